@@ -1,0 +1,1 @@
+"""The Holdout site: Django apps, in the order in which the data flows."""

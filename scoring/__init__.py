@@ -1,0 +1,1 @@
+"""The arithmetic of Holdout: arrays in, dataclasses out, and no Django."""

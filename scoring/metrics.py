@@ -1,0 +1,123 @@
+"""The registry of metrics.
+
+Each gives one value per row. Their mean is the score, and their spread about it is each row's
+influence on the score, so standard errors and comparisons are written once, for all metrics.
+
+An outcome is a float or a class code (-1 for a class that the training rows lack). A prediction
+is a float, a class code, or a row of probabilities with one column for each class.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from scoring.arrays import Floats, Values
+
+Predicts = Literal["number", "label", "probability"]
+RowValues = Callable[[Values, Values], Floats]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    meaning: str
+    predicts: Predicts
+    row_values: RowValues
+    higher_is_better: bool = False
+
+    @property
+    def sign(self) -> float:
+        """Times a score, this gives a loss: lower is better."""
+        return -1.0 if self.higher_is_better else 1.0
+
+
+def squared_errors(outcome: Values, predicted: Values) -> Floats:
+    errors: Floats = outcome - predicted
+    return errors * errors
+
+
+def absolute_errors(outcome: Values, predicted: Values) -> Floats:
+    errors: Floats = np.abs(outcome - predicted)
+    return errors
+
+
+def rmse_values(outcome: Values, predicted: Values) -> Floats:
+    losses = squared_errors(outcome, predicted)
+    root = float(np.sqrt(losses.mean()))
+    return (root + losses / root) / 2 if root else losses
+
+
+def r2_values(outcome: Values, predicted: Values) -> Floats:
+    losses = squared_errors(outcome, predicted)
+    spread = squared_errors(outcome, outcome.mean())
+    variance = float(spread.mean())
+    if not variance:
+        return np.full(len(outcome), float(not losses.any()))
+    unexplained = float(losses.mean()) / variance
+    return 1 - unexplained - (losses - unexplained * spread) / variance
+
+
+def hits(outcome: Values, predicted: Values) -> Floats:
+    return np.asarray(outcome == predicted, dtype=np.float64)
+
+
+def _probability_of_outcome(outcome: Values, predicted: Values) -> Floats:
+    return np.where(outcome < 0, 0.0, predicted[np.arange(len(outcome)), outcome])
+
+
+def log_losses(outcome: Values, predicted: Values) -> Floats:
+    tiny = np.finfo(np.float64).eps
+    losses: Floats = -np.log(np.clip(_probability_of_outcome(outcome, predicted), tiny, 1 - tiny))
+    return losses
+
+
+def brier_losses(outcome: Values, predicted: Values) -> Floats:
+    classes = predicted.shape[1]
+    errors = predicted - (outcome[:, None] == np.arange(classes))
+    losses: Floats = (errors * errors).sum(axis=1) + (outcome < 0)
+    return losses / 2 if classes == 2 else losses
+
+
+def auc_values(outcome: Values, predicted: Values) -> Floats:
+    """DeLong's placements, scaled so that the common standard error is DeLong's."""
+    positive, chance, rows = outcome == 1, predicted[:, 1], len(outcome)
+    if positive.all() or not positive.any():
+        return np.full(rows, 0.5)
+    values = np.empty(rows)
+    for side, sign in ((positive, 1.0), (~positive, -1.0)):
+        own, others = sign * chance[side], np.sort(sign * chance[~side])
+        beaten = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
+        placements = beaten / (2 * len(others))
+        scale = np.sqrt(rows * (rows - 1) / (len(own) * max(len(own) - 1, 1)))
+        values[side] = placements.mean() + (placements - placements.mean()) * scale
+    return values
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("mse", "MSE", "mean squared error", "number", squared_errors),
+        Metric("rmse", "RMSE", "root mean squared error", "number", rmse_values),
+        Metric("mae", "MAE", "mean absolute error", "number", absolute_errors),
+        Metric("r2", "R²", "share of variance explained", "number", r2_values, True),
+        Metric("accuracy", "accuracy", "share of labels that are right", "label", hits, True),
+        Metric(
+            "log_loss",
+            "log loss",
+            "mean negative log of the probability given to the true class",
+            "probability",
+            log_losses,
+        ),
+        Metric(
+            "brier",
+            "Brier score",
+            "mean squared error of the probabilities",
+            "probability",
+            brier_losses,
+        ),
+        Metric("auc", "AUC", "area under the ROC curve", "probability", auc_values, True),
+    )
+}
