@@ -26,12 +26,18 @@ class Metric:
     meaning: str
     predicts: Predicts
     row_values: RowValues
-    higher_is_better: bool = False
+    higher_is_better: bool = False  # such a metric is 1 at best; the others are 0
+    row_losses: RowValues | None = None  # what it is built from, where that is not `row_values`
+    squared: bool = False  # doubling every error makes it four times as far from its best
 
     @property
     def sign(self) -> float:
         """Times a score, this gives a loss: lower is better."""
         return -1.0 if self.higher_is_better else 1.0
+
+    def shortfall(self, score: float) -> float:
+        """How far a score is from a perfect one."""
+        return max(1 - score if self.higher_is_better else score, 0.0)
 
 
 def squared_errors(outcome: Values, predicted: Values) -> Floats:
@@ -53,9 +59,9 @@ def rmse_values(outcome: Values, predicted: Values) -> Floats:
 def r2_values(outcome: Values, predicted: Values) -> Floats:
     losses = squared_errors(outcome, predicted)
     spread = squared_errors(outcome, outcome.mean())
-    variance = float(spread.mean())
-    if not variance:
+    if outcome.min() == outcome.max():  # rounding can leave equal outcomes a tiny variance
         return np.full(len(outcome), float(not losses.any()))
+    variance = float(spread.mean())
     unexplained = float(losses.mean()) / variance
     return 1 - unexplained - (losses - unexplained * spread) / variance
 
@@ -99,10 +105,26 @@ def auc_values(outcome: Values, predicted: Values) -> Floats:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("mse", "MSE", "mean squared error", "number", squared_errors),
-        Metric("rmse", "RMSE", "root mean squared error", "number", rmse_values),
+        Metric("mse", "MSE", "mean squared error", "number", squared_errors, squared=True),
+        Metric(
+            "rmse",
+            "RMSE",
+            "root mean squared error",
+            "number",
+            rmse_values,
+            row_losses=squared_errors,
+        ),
         Metric("mae", "MAE", "mean absolute error", "number", absolute_errors),
-        Metric("r2", "R²", "share of variance explained", "number", r2_values, True),
+        Metric(
+            "r2",
+            "R²",
+            "share of variance explained",
+            "number",
+            r2_values,
+            higher_is_better=True,
+            row_losses=squared_errors,
+            squared=True,
+        ),
         Metric("accuracy", "accuracy", "share of labels that are right", "label", hits, True),
         Metric(
             "log_loss",

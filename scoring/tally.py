@@ -7,10 +7,13 @@ from typing import Self
 import numpy as np
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.metrics import Metric
+from scoring.metrics import Metric, RowValues
+from scoring.wording import decimals_of
 
 # Past this many units they are folded into random blocks, so a tally's size is bounded.
 MAX_BLOCKS = 1000
+# Markov's inequality: a mean of losses is over 20 times its expectation at most 1 time in 20.
+MARKOV = 20.0
 
 
 @dataclass(frozen=True)
@@ -19,11 +22,14 @@ class Score:
     se: float
     n: int
 
-    def rounded(self) -> "Score":
+    @property
+    def decimals(self) -> int:
         """To the third significant digit of the standard error: more digits leak outcomes."""
-        scale = self.se or abs(self.score)
-        digits = 2 - math.floor(math.log10(scale)) if scale else 0
-        return Score(round(self.score, digits), round(self.se, digits), self.n)
+        return decimals_of(self.se or self.score)
+
+    def rounded(self) -> "Score":
+        # Adding 0.0 turns a rounded -0.0 into 0.0.
+        return Score(round(self.score, self.decimals) + 0.0, round(self.se, self.decimals), self.n)
 
 
 @dataclass(frozen=True)
@@ -57,38 +63,70 @@ class Tally:
     top_share: float  # of the whole loss, the share of the worst unit
     sums: Floats  # by block, signed so that lower is better
     sizes: Floats  # rows in each block
+    floor: float = -math.inf  # the true `loss` is at least this, 19 times in 20
 
     @property
     def loss(self) -> float:
         return float(self.sums.sum()) / self.score.n
 
     def to_bytes(self) -> bytes:
-        head = [self.score.score, self.score.se, self.score.n, self.units, self.top_share]
+        head = [
+            self.score.score,
+            self.score.se,
+            self.score.n,
+            self.units,
+            self.top_share,
+            self.floor,
+        ]
         return np.concatenate([head, self.sums, self.sizes]).astype("<f8").tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> Self:
         numbers = np.frombuffer(data, "<f8")
-        score, se, n, units, top_share = numbers[:5].tolist()
-        sums, sizes = numbers[5:].reshape(2, -1)
-        return cls(Score(score, se, int(n)), int(units), top_share, sums, sizes)
+        score, se, n, units, top_share, floor = numbers[:6].tolist()
+        sums, sizes = numbers[6:].reshape(2, -1)
+        return cls(Score(score, se, int(n)), int(units), top_share, sums, sizes, floor)
 
 
 def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
-    """The mean over rows, and its standard error with units (or blocks) as the independent draws."""
+    """The mean over rows, and its standard error with units or blocks as the independent draws."""
     rows, units = float(sizes.sum()), len(sizes)
     mean = float(sums.sum()) / rows
     if units < 2:
         return mean, 0.0
     deviations = sums - mean * sizes
-    return mean, math.sqrt(units / (units - 1) * float(np.square(deviations).sum())) / rows
+    se = math.sqrt(units / (units - 1) * float(deviations @ deviations)) / rows
+    # Equal losses leave only rounding error, which must not set the digits that feedback shows.
+    return mean, se if se > 1e-13 * abs(mean) else 0.0
 
 
 def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
     """Score the part's rows of `predicted`, which covers every row that is predicted."""
-    by_unit = np.bincount(part.units, metric.row_values(part.outcome, predicted[part.rows]))
-    sums = np.asarray(by_unit, np.float64)
+    own = predicted[part.rows]
+
+    def by_unit(row_values: RowValues) -> Floats:
+        return np.asarray(np.bincount(part.units, row_values(part.outcome, own)), np.float64)
+
+    sums = by_unit(metric.row_values)
     mean, se = mean_and_se(sums, part.unit_sizes)
-    top_share = float(sums.max() / sums.sum()) if mean > 0 and not metric.higher_is_better else 0.0
+    if metric.row_losses:
+        top_share = _top_share(by_unit(metric.row_losses))
+    else:
+        top_share = 0.0 if metric.higher_is_better else _top_share(sums)
     by_block = metric.sign * np.bincount(part.blocks, sums)
-    return Tally(Score(mean, se, len(part.rows)), len(sums), top_share, by_block, part.block_sizes)
+    score = Score(mean, se, len(part.rows))
+    return Tally(score, len(sums), top_share, by_block, part.block_sizes, _floor(metric, mean))
+
+
+def _top_share(losses: Floats) -> float:
+    total = float(losses.sum())
+    return float(losses.max()) / total if total else 0.0
+
+
+def _floor(metric: Metric, score: float) -> float:
+    """Only a number can be wild: the losses of labels and probabilities are bounded."""
+    if metric.predicts != "number":
+        return -math.inf
+    is_root = metric.row_losses is not None and not metric.squared
+    least = metric.shortfall(score) / (math.sqrt(MARKOV) if is_root else MARKOV)
+    return least - 1 if metric.higher_is_better else least

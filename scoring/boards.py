@@ -1,0 +1,186 @@
+"""The public board, the final board, and the board for teams with splits of their own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scoring import flags
+from scoring.entries import Entry, FinalEntry, Setting
+from scoring.flags import Flag
+from scoring.notices import Notice, notices
+from scoring.ranking import paired, standings
+from scoring.tally import Score, Tally
+from scoring.tuning import differing_parts, gaps
+from scoring.twins import ROUNDING, originals, sketch
+
+__all__ = [
+    "Board",
+    "Entry",
+    "FinalEntry",
+    "Notice",
+    "Row",
+    "as_feedback",
+    "final_board",
+    "notices",
+    "own_split_board",
+    "public_board",
+    "sketch",
+]
+
+ONE_ROW_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class Row:
+    key: int
+    team: str
+    reference: bool = False
+    rank: int | None = None
+    rank_low: int | None = None
+    rank_high: int | None = None
+    first_share: float | None = None
+    could_be_first: bool = False
+    score: float | None = None
+    se: float | None = None
+    n: int | None = None
+    submissions: int = 0
+    flags: list[Flag] = field(default_factory=list)
+    public: Score | None = None
+    overall: Score | None = None
+    public_rank: int | None = None
+    rank_change: int | None = None  # positive for a team that rose
+    gap: float | None = None  # positive where the public score flattered
+    gap_se: float | None = None
+    baseline: float | None = None  # the reference's score on the team's own split
+    versus: float | None = None  # score - baseline
+    versus_se: float | None = None
+
+
+@dataclass(frozen=True)
+class Board:
+    flags: list[Flag]
+    rows: list[Row]
+
+
+def public_board(teams: Sequence[Entry], references: Sequence[Entry], setting: Setting) -> Board:
+    return _ranked([(entry, entry.public) for entry in (*teams, *references)], setting)
+
+
+def final_board(
+    teams: Sequence[FinalEntry], references: Sequence[FinalEntry], setting: Setting
+) -> Board:
+    finals = {final.entry.key: final for final in (*teams, *references)}
+    board = _ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], setting)
+    board_flags = list(board.flags)
+    some = next(iter(finals.values()), None)
+    if some and some.private is None:
+        board_flags.append(flags.same_rows(some.overall.units, setting.unit))
+    differ = differing_parts(teams, references, setting.seed) if setting.supplied_division else None
+    if differ:
+        board_flags.append(differ)
+    keys = (team.entry.key for team in teams)
+    gap_of = dict(zip(keys, gaps(teams, references, setting.seed), strict=False))
+    rows = []
+    for row in board.rows:
+        final, gap = finals[row.key], gap_of.get(row.key)
+        if gap and gap.over_tuned and not differ:
+            row.flags.append(flags.over_tuned(gap.gap, gap.se, setting.unit))
+        rows.append(
+            replace(
+                row,
+                public=final.entry.public.score,
+                overall=final.overall.score,
+                public_rank=final.public_rank,
+                rank_change=final.public_rank - row.rank
+                if final.public_rank and row.rank
+                else None,
+                gap=gap.gap if gap else None,
+                gap_se=gap.se if gap else None,
+            )
+        )
+    return Board(board_flags, rows)
+
+
+def own_split_board(
+    teams: Sequence[tuple[Entry, Tally | None]], reference_name: str | None, setting: Setting
+) -> Board:
+    """Teams in order of their lead over the reference on their own split, with no ranks."""
+    sign = setting.metric.sign
+    placed = []
+    for entry, reference in teams:
+        row, loss = _row(entry, entry.public, setting), entry.public.loss
+        if reference:
+            loss, se = paired(entry.public, reference)
+            row = replace(row, baseline=reference.score.score, versus=sign * loss, versus_se=se)
+        placed.append(((reference is None, loss, entry.key), row))
+    placed.sort(key=lambda item: item[0])
+    return Board([flags.own_splits(reference_name)], [row for _, row in placed])
+
+
+def as_feedback(board: Board, setting: Setting) -> Board:
+    """A public or own-split board as students may see it before the reveal."""
+    if setting.feedback == "blind":
+        teams = [Row(r.key, r.team, submissions=r.submissions) for r in board.rows if r.key > 0]
+        return Board([], sorted(teams, key=lambda row: (row.team.casefold(), row.key)))
+    return Board(board.flags, [_rounded(row) for row in board.rows])
+
+
+def _rounded(row: Row) -> Row:
+    exact = Score(row.score or 0.0, row.se or 0.0, row.n or 0)
+    # A perfect score sets no digits of its own.
+    decimals = (exact if exact.score or exact.se else Score(row.baseline or 0.0, 0.0, 0)).decimals
+
+    def shown(number: float | None, decimals: int = decimals) -> float | None:
+        return None if number is None else round(number, decimals) + 0.0
+
+    return replace(
+        row,
+        score=shown(row.score),
+        se=shown(row.se),
+        first_share=shown(row.first_share, 3),
+        baseline=shown(row.baseline),
+        versus=shown(row.versus),
+        versus_se=shown(row.versus_se),
+    )
+
+
+def _row(entry: Entry, tally: Tally, setting: Setting) -> Row:
+    row_flags = [entry.risk] if entry.risk else []
+    if tally.top_share > ONE_ROW_SHARE and tally.units > 1:
+        row_flags.append(flags.one_row(tally.top_share, tally.units, setting.unit))
+    return Row(
+        entry.key,
+        entry.name,
+        reference=entry.key < 0,
+        score=tally.score.score,
+        se=tally.score.se,
+        n=tally.score.n,
+        submissions=entry.submissions,
+        flags=row_flags,
+    )
+
+
+def _ranked(scored: Sequence[tuple[Entry, Tally]], setting: Setting) -> Board:
+    ordered = sorted(scored, key=lambda item: (item[1].loss, item[0].key))
+    placed = [
+        ((tally.loss, place), _row(entry, tally, setting))
+        for place, (entry, tally) in enumerate(ordered)
+    ]
+    places = [place for place, (entry, _) in enumerate(ordered) if entry.key > 0]
+    if places:
+        tallies = [ordered[place][1] for place in places]
+        matches = originals([ordered[place][0].sketch for place in places], tallies, ROUNDING)
+        distinct, groups, copies = np.unique(matches, return_inverse=True, return_counts=True)
+        found = standings([tallies[original] for original in distinct], copies, setting.seed)
+        for place, original, group in zip(places, matches, groups, strict=True):
+            standing = found[group]
+            row = replace(placed[place][1], **vars(standing), could_be_first=standing.rank_low == 1)
+            # Teams that share a rank stand together.
+            placed[place] = ((tallies[original].loss, places[original]), row)
+    rows = [row for _, row in sorted(placed, key=lambda item: item[0])]
+    units = ordered[0][1].units if ordered else 0
+    board_flags = [flags.one_unit(setting.unit)] if units == 1 else []
+    if (contenders := sum(row.could_be_first for row in rows)) > 1:
+        board_flags.insert(0, flags.split_variance(contenders, units, setting.unit))
+    return Board(board_flags, rows)

@@ -1,0 +1,38 @@
+"""What the boards are built from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from scoring.arrays import Floats
+from scoring.flags import Flag
+from scoring.metrics import Metric
+from scoring.tally import Tally
+
+
+@dataclass(frozen=True)
+class Setting:
+    metric: Metric
+    unit: str
+    seed: int
+    feedback: Literal["score", "ladder", "blind"] = "score"
+    supplied_division: bool = False  # the organizer, not chance, chose which rows are public
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: int  # positive for a team, negative for a reference model
+    name: str
+    sketch: Floats
+    public: Tally
+    submissions: int = 0
+    risk: Flag | None = None
+
+
+@dataclass(frozen=True)
+class FinalEntry:
+    entry: Entry
+    private: Tally | None
+    overall: Tally
+    early: Sequence[tuple[Tally, Tally]] = ()  # (public, private) for each of `early_looks`
+    public_rank: int | None = None

@@ -1,0 +1,192 @@
+"""Whether the public rows flattered an entry, confirmed on the private rows.
+
+Chance divides the hidden units into public and private, so without feedback an entry's losses are
+exchangeable between the two. A regression takes out the luck of hard rows, and a permutation test
+asks whether what is left is lower on the public side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoring import flags
+from scoring.arrays import Floats
+from scoring.entries import FinalEntry
+from scoring.flags import Flag
+from scoring.tally import Tally
+from scoring.wording import format_score
+
+LEVEL = 0.01
+PARTS_LEVEL = 0.05
+PERMUTATIONS = 1999
+WORTH_TESTING = 1.5  # standard deviations; a smaller gap is not worth permuting
+MATTERS = 0.1  # of the public score's standard error
+BLOCKS_PER_COVARIATE = 3
+CHUNK = 16  # teams whose regressions fit in the processor's cache together
+NEGLIGIBLE = 1e-9
+
+Pair = tuple[Tally, Tally]
+
+
+@dataclass(frozen=True)
+class Gap:
+    gap: float  # positive where the public score flattered
+    se: float
+    over_tuned: bool
+
+
+class Division:
+    """The public blocks followed by the private ones, each scaled to the variance of one unit."""
+
+    def __init__(self, public: Tally, private: Tally, seed: int) -> None:
+        self.seed = seed
+        self.counts = len(public.sums), len(private.sums)
+        self.blocks = sum(self.counts)
+        units = np.array([public.units, private.units])
+        self.scale = np.repeat(np.sqrt(self.counts / units), self.counts)
+        self.sizes = np.concatenate([public.sizes, private.sizes]) * self.scale
+        self.private_sizes = self.sizes * np.repeat([0, 1], self.counts)
+        contrast = np.repeat(np.array([-1, 1]) / units, self.counts) / self.scale
+        self.contrast: Floats = contrast / np.linalg.norm(contrast)
+
+    def losses(self, pairs: Sequence[Pair | None]) -> Floats:
+        joined = np.zeros((len(pairs), self.blocks))
+        for row, pair in zip(joined, pairs, strict=True):
+            if pair:
+                np.concatenate([pair[0].sums, pair[1].sums], out=row)
+        joined *= self.scale
+        return joined
+
+    @cached_property
+    def _shuffles(self) -> "np.typing.NDArray[np.float32]":
+        """Random divisions, one a row: 1 marks a private block."""
+        keys = np.random.default_rng(self.seed).random((PERMUTATIONS, self.blocks), np.float32)
+        cut = np.partition(keys, self.counts[0], axis=1)[:, self.counts[0], None]
+        return (keys >= cut).astype(np.float32)
+
+    def p_values(self, residuals: Floats) -> Floats:
+        """For each row, the share of divisions on which private exceeds public by as much."""
+        centred = residuals - residuals.mean(axis=1, keepdims=True)
+        lengths = np.maximum(np.linalg.norm(centred, axis=1), np.finfo(float).tiny)
+        observed = residuals @ self.contrast / lengths
+        tested = observed * np.sqrt(self.blocks) > WORTH_TESTING
+        p_values = np.ones(len(residuals))
+        if tested.any():
+            shuffled = self._shuffles @ (centred[tested].T / lengths[tested]).astype(np.float32)
+            shuffled *= np.sqrt(self.blocks / np.prod(self.counts))
+            as_large = (shuffled >= observed[tested] - 1e-5).sum(axis=0)
+            p_values[tested] = (1 + as_large) / (1 + PERMUTATIONS)
+        return p_values
+
+
+def gaps(teams: Sequence[FinalEntry], references: Sequence[FinalEntry], seed: int) -> list[Gap]:
+    """Each team's gap; none at all where a side has under two units."""
+    pairs = _pairs(teams)
+    if not pairs or min(side.units for side in pairs[0]) < 2:
+        return []
+    division = Division(*pairs[0], seed)
+    losses = division.losses(pairs)
+    own_covariates = max(len(team.early) for team in teams) + (len(teams) > 1)
+    room = division.blocks // BLOCKS_PER_COVARIATE - 1
+    strongest = sorted(_pairs(references), key=lambda pair: pair[0].loss + pair[1].loss)
+    shared = _basis(
+        np.vstack([division.sizes, division.losses(strongest[: max(room - own_covariates, 0)])])
+    )
+    middle = np.sort(losses, axis=0)[max(len(teams) - 2, 0) // 2 :][:3].copy()
+    estimates = []
+    for start in range(0, len(teams), CHUNK):
+        chunk, own = teams[start : start + CHUNK], losses[start : start + CHUNK]
+        covariates = [_median_of_others(own, middle, len(teams))] if len(teams) > 1 else []
+        for place in range(max(len(team.early) for team in chunk)):
+            early = [team.early[place] if place < len(team.early) else None for team in chunk]
+            covariates.append(division.losses(early))
+        own[:], gap, se = _regress(own, shared, covariates[: max(room, 0)], division)
+        estimates += zip(gap.tolist(), se.tolist(), strict=True)
+    p_values = division.p_values(losses).tolist()
+    return [
+        Gap(gap, se, p_value <= LEVEL and gap > MATTERS * public.score.se)
+        for (gap, se), p_value, (public, _) in zip(estimates, p_values, pairs, strict=True)
+    ]
+
+
+def differing_parts(
+    teams: Sequence[FinalEntry], references: Sequence[FinalEntry], seed: int
+) -> Flag | None:
+    """A flag where models that had no feedback already score differently on the two parts."""
+    names, pairs = [reference.entry.name for reference in references], _pairs(references)
+    if not pairs:
+        pairs = [team.early[0] for team in teams if team.early]
+        pairs += _pairs([team for team in teams if team.entry.submissions == 1])
+        pairs = sorted(pairs, key=lambda pair: pair[0].loss + pair[1].loss)[len(pairs) // 2 :][:1]
+        names = ["a typical first submission"]
+    if not pairs:
+        return None
+    division = Division(*pairs[0], seed)
+    residuals = _without(division.losses(pairs), _basis(division.sizes[None]))
+    p_values = np.minimum(division.p_values(residuals), division.p_values(-residuals))
+    if p_values.min() > PARTS_LEVEL / 2 / len(pairs):
+        return None
+    clearest = int(p_values.argmin())
+    scores = (format_score(side.score.score, side.score.se) for side in pairs[clearest])
+    return flags.parts_differ(names[clearest], *scores)
+
+
+def _pairs(entries: Sequence[FinalEntry]) -> list[Pair]:
+    return [(final.entry.public, final.private) for final in entries if final.private]
+
+
+def _median_of_others(own: Floats, middle: Floats, teams: int) -> Floats:
+    """`middle` holds the central values of all teams' losses; leaving one out shifts by a place."""
+    lower = np.where(own > middle[0], middle[0], middle[1])
+    if teams % 2 == 0:
+        return lower
+    return (lower + np.where(own > middle[1], middle[1], middle[2])) / 2
+
+
+def _dots(a: Floats, b: Floats) -> Floats:
+    dots: Floats = np.vecdot(a, b)
+    return dots
+
+
+def _without(rows: Floats, shared: Floats, own: Sequence[Floats] = ()) -> Floats:
+    """What is left of each row outside the shared directions and its own; 0 if only rounding."""
+    left = rows - (rows @ shared.T) @ shared
+    for direction in own:
+        left -= _dots(left, direction)[:, None] * direction
+    left[_dots(left, left) <= NEGLIGIBLE**2 * _dots(rows, rows)] = 0
+    return left
+
+
+def _unit_length(rows: Floats) -> Floats:
+    lengths = np.sqrt(_dots(rows, rows))
+    rows *= (1 / np.where(lengths > 0, lengths, 1))[:, None]
+    return rows
+
+
+def _basis(rows: Floats) -> Floats:
+    basis = rows[:0]
+    for row in rows:
+        basis = np.vstack([basis, _unit_length(_without(row[None], basis))])
+    return basis[basis.any(axis=1)]
+
+
+def _regress(
+    losses: Floats, shared: Floats, covariates: Sequence[Floats], division: Division
+) -> tuple[Floats, Floats, Floats]:
+    """Residuals; and the coefficient, with its standard error, that "is private" would add."""
+    own: list[Floats] = []
+    for covariate in covariates:
+        own.append(_unit_length(_without(covariate, shared, own)))
+    residuals = _without(losses, shared, own)
+    side = division.private_sizes
+    unexplained = np.full(len(losses), side @ side - np.square(shared @ side).sum())
+    freedom = np.full(len(losses), float(division.blocks - len(shared) - 1))
+    for direction in own:
+        unexplained -= np.square(direction @ side)
+        freedom -= _dots(direction, direction)
+    unexplained = np.maximum(unexplained, NEGLIGIBLE * (side @ side))
+    gap = residuals @ side / unexplained
+    variance = np.maximum(_dots(residuals, residuals) - gap * gap * unexplained, 0) / freedom
+    return residuals, gap, np.sqrt(variance / unexplained)

@@ -1,0 +1,64 @@
+"""Which entries are the same predictions, judged from a small summary of each."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.arrays import Floats, Ints, Values
+from scoring.ranking import paired
+from scoring.tally import Tally
+
+BUCKETS = 254
+SAMPLE = 2000
+ROUNDING = 0.01  # tolerances, as a share of the predictions' size and of the score's standard error
+NEARLY = 0.05
+LAST_DIGITS = 1e-6
+
+
+def sketch(predicted: Values) -> Floats:
+    """The median, the interquartile range, then sums of the predictions under fixed random signs.
+
+    The distance between two sketches' sums estimates the root mean square difference of the
+    predictions (a count sketch), and is exactly that for up to BUCKETS values.
+    """
+    values = np.ravel(predicted)
+    count = len(values)
+    # A bit generator's raw stream is fixed across numpy versions, as stored sketches need.
+    words = np.random.PCG64(0).random_raw(count // 64 + 1).astype("<u8")
+    signs = 1 - 2 * np.unpackbits(words.view(np.uint8), count=count).view(np.int8)
+    signed = np.zeros(-(-count // BUCKETS) * BUCKETS)
+    np.multiply(values, signs, out=signed[:count])
+    sample = np.sort(values[:: count // SAMPLE + 1]).astype(np.float64)
+    low, middle, high = sample[np.arange(1, 4) * (len(sample) - 1) // 4]
+    sums = signed.reshape(-1, BUCKETS).sum(axis=0) / np.sqrt(count)
+    return np.concatenate([[middle, high - low], sums])
+
+
+def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: float) -> Ints:
+    """For each entry, the position of the first entry that it matches, which may be its own.
+
+    The losses must agree too: where models are very accurate, predictions that look alike can
+    still have different scores.
+    """
+    stacked = np.array(sketches)
+    middle, spread, sums = stacked[:, 0], stacked[:, 1], stacked[:, 2:]
+    reach = tolerance * (np.abs(middle) + spread)
+    losses = np.array([tally.loss for tally in tallies])
+    noise = tolerance * np.array([tally.score.se for tally in tallies])
+    first_sums = sums[:, 0].copy()
+    found = np.arange(len(tallies))
+    is_original = np.ones(len(tallies), bool)
+    for own in range(1, len(tallies)):
+        last_digits = LAST_DIGITS * spread[own]
+        alike = np.abs(losses[:own] - losses[own]) <= 3 * noise[own]
+        alike |= np.abs(first_sums[:own] - first_sums[own]) <= last_digits
+        others = np.flatnonzero(alike & is_original[:own])
+        apart = sums[others] - sums[own]
+        distances = np.sqrt(np.einsum("ij,ij->i", apart, apart))
+        near = distances <= reach[own]
+        for other, distance in zip(others[near], distances[near], strict=True):
+            difference, se = paired(tallies[own], tallies[other])
+            if distance <= last_digits or max(abs(difference) / 3, se) <= noise[own]:
+                found[own], is_original[own] = other, False
+                break
+    return found

@@ -1,0 +1,66 @@
+"""Counts and numbers as they read in a sentence."""
+
+import math
+import re
+
+IRREGULAR = {
+    "child": "children",
+    "man": "men",
+    "woman": "women",
+    "person": "people",
+    "mouse": "mice",
+    "leaf": "leaves",
+    "quiz": "quizzes",
+    "analysis": "analyses",
+    "diagnosis": "diagnoses",
+    **{same: same for same in ("aircraft", "deer", "fish", "series", "sheep", "species")},
+}
+
+
+def plural(noun: str) -> str:
+    """The English plural of a noun or of a phrase such as "block of time"."""
+    head, of, tail = noun.partition(" of ")
+    before, space, word = head.rpartition(" ")
+    if irregular := IRREGULAR.get(word.lower()):
+        word = word[0] + irregular[1:]
+    elif re.search(r"[^aeiou]y$", word):
+        word = word[:-1] + "ies"
+    elif re.search(r"(ss|us|as|x|z|ch|sh)$", word):
+        word += "es"
+    elif not word.endswith("s"):
+        word += "s"
+    return before + space + word + of + tail
+
+
+def count_of(n: int, noun: str) -> str:
+    return f"{n:,} {noun if n == 1 else plural(noun)}"
+
+
+def decimals_of(x: float) -> int:
+    """The decimal places that keep three significant digits of x; negative from 1,000 up."""
+    return 2 - int(f"{x:.2e}".partition("e")[2]) if x else 0
+
+
+def format_to(x: float, decimals: int) -> str:
+    """x rounded to so many decimal places, in scientific notation where it would be long."""
+    x = round(x, decimals)
+    if not x:
+        return f"{0:.{decimals}f}" if 0 < decimals <= 6 else "0"
+    exponent = math.floor(math.log10(abs(x)))
+    if -5 < exponent < 9:
+        return f"{x:,.{max(decimals, 0)}f}"
+    mantissa, _, power = f"{x:.{min(max(exponent + decimals, 0), 15)}e}".partition("e")
+    return f"{mantissa}e{int(power)}"
+
+
+def format_number(x: float) -> str:
+    """Three significant digits, with no trailing zeros."""
+    return re.sub(r"(\.\d*[1-9])0+(?=e|$)|\.0+(?=e|$)", r"\1", format_to(x, decimals_of(x)))
+
+
+def format_score(score: float, se: float) -> str:
+    """Both to the third significant digit of the standard error."""
+    if not se:
+        return f"{format_number(score)} ± 0"
+    decimals = decimals_of(se)
+    return f"{format_to(score, decimals)} ± {format_to(se, decimals)}"
