@@ -1,0 +1,1 @@
+"""What every app uses: errors, the work queue, storage, charts, styles and the audit trail."""

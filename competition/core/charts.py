@@ -1,0 +1,48 @@
+"""Charts are Vega-Lite specs, drawn in the browser, each with its numbers in a table."""
+
+import gzip
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from django.conf import settings
+
+# Stand-ins that charts.js swaps for the light or dark theme's colours.
+ACCENT, WARNING, MUTED, INK = "#0b63ce", "#c2510a", "#737b88", "#171c26"
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # unique on its page; also names the downloads
+    label: str  # what it shows, for those who can't see it
+    spec: dict[str, Any]  # Vega-Lite without data, which comes from `rows`
+    columns: dict[str, str]  # the fields to show in the table, with their headings
+    rows: list[dict[str, Any]]
+
+    @property
+    def with_data(self) -> dict[str, Any]:
+        return {"description": self.label, "data": {"values": self.rows}, **self.spec}
+
+    @property
+    def cells(self) -> list[list[Any]]:
+        return [[row.get(field) for field in self.columns] for row in self.rows]
+
+
+@cache
+def vega_bundle() -> bytes:
+    """Vega for the browser, gzipped. A child builds it once: its engine never frees its memory."""
+    kept = settings.DATA_DIR / f"vega-{version('vl-convert-python')}.js.gz"
+    if not kept.exists():
+        build = (
+            "import sys, vl_convert as v; sys.stdout.buffer.write(v.javascript_bundle().encode())"
+        )
+        built = subprocess.run([sys.executable, "-c", build], capture_output=True, check=True)
+        with NamedTemporaryFile(dir=settings.DATA_DIR, delete=False) as draft:
+            draft.write(gzip.compress(built.stdout))
+        Path(draft.name).replace(kept)
+    return bytes(kept.read_bytes())

@@ -1,0 +1,73 @@
+from django.conf import settings
+from django.db import models, transaction
+from django.dispatch import Signal
+from django.utils import timezone
+
+# Sent on commit, with `pk`: how later apps hear that what they derived is stale.
+changed = Signal()
+
+
+class Revised(models.Model):
+    """A row whose revision counts the changes that standings depend on."""
+
+    revision = models.BigIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+    def touch(self) -> None:
+        model, pk = type(self), self.pk
+        model._base_manager.filter(pk=pk).update(revision=models.F("revision") + 1)
+        transaction.on_commit(lambda: changed.send(model, pk=pk), robust=True)
+
+
+class Claimable(models.Model):
+    """Work whose row is the record: a worker claims it, and the sweep finds it if abandoned."""
+
+    status = models.CharField(max_length=10, default="queued")
+    tries = models.PositiveSmallIntegerField(default=0)
+    lease_until = models.DateTimeField(null=True)
+    received_at = models.DateTimeField(default=timezone.now)
+    problems = models.JSONField(default=list)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def queued(self) -> bool:
+        return self.status == "queued"
+
+
+class Job(Claimable):
+    """Slow work. Its status goes from queued to done, rejected (the input's fault) or failed."""
+
+    kind = models.CharField(max_length=30)
+    subject = models.CharField(max_length=60, db_index=True)
+    arguments = models.JSONField(default=dict)
+    progress = models.FloatField(default=0)
+    step = models.CharField(max_length=200, default="Waiting for a worker")
+
+    class Meta:
+        indexes = [models.Index(fields=["status"])]
+
+    def report(self, progress: float, step: str) -> None:
+        Job.objects.filter(pk=self.pk).update(progress=progress, step=step)
+
+
+class WorkerSeen(models.Model):
+    name = models.CharField(max_length=200, primary_key=True)
+    seen_at = models.DateTimeField()
+
+
+class AuditEntry(models.Model):
+    subject = models.CharField(max_length=60, db_index=True)
+    actor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+
+def subject_of(row: models.Model) -> str:
+    """How jobs and audit entries point at a row of a later app."""
+    return f"{row._meta.model_name}:{row.pk}"

@@ -1,0 +1,72 @@
+// Behaviour that any page can ask for by a data- attribute.
+
+function showError(text) {
+  const note = Object.assign(document.createElement("p"), { className: "note error", textContent: text });
+  document.getElementById("messages")?.replaceChildren(note);
+  note.scrollIntoView({ block: "nearest" });
+}
+
+async function drawCharts() {
+  if (document.querySelector("[data-chart]")) (await import("./charts.js")).drawAll();
+}
+
+function countDown() {
+  for (const clock of document.querySelectorAll("time[data-countdown]")) {
+    const seconds = Math.max(0, Math.floor((new Date(clock.dateTime) - Date.now()) / 1000));
+    const [days, hours, minutes] = [seconds / 86400, (seconds / 3600) % 24, (seconds / 60) % 60].map(Math.floor);
+    const two = (n) => String(n).padStart(2, "0");
+    clock.textContent = days ? `${days} d ${hours} h` : `${hours}:${two(minutes)}:${two(seconds % 60)}`;
+  }
+}
+
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  getSelection().selectAllChildren(document.getElementById(button.dataset.copy));
+  // The Clipboard API needs HTTPS, which a classroom's own network doesn't have.
+  document.execCommand("copy");
+  const label = button.textContent;
+  button.textContent = "Copied";
+  setTimeout(() => (button.textContent = label), 1500);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
+});
+
+// A drop zone's file input covers it, so the browser itself takes the dropped file.
+for (const type of ["dragenter", "dragleave", "drop"]) {
+  document.addEventListener(type, ({ target }) => {
+    target.closest?.(".dropzone")?.classList.toggle("over", type === "dragenter");
+  });
+}
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr, requestConfig } }) => {
+  const isSentence = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  if (requestConfig.verb !== "get") showError(isSentence ? xhr.responseText : "That didn't go through. Reload the page and try again.");
+});
+
+document.addEventListener("htmx:sendError", ({ detail }) => {
+  if (detail.requestConfig.verb !== "get") showError("The server can't be reached, so nothing was sent. Try again.");
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { target, serverResponse, xhr } = detail;
+  const signedOut = new URL(xhr.responseURL).pathname.startsWith("/accounts/");
+  const gone = target.matches("[data-reload-when-gone]") && !serverResponse.includes(`id="${target.id}"`);
+  if (signedOut || gone) {
+    detail.shouldSwap = false;
+    location.reload();
+  }
+});
+
+document.addEventListener("htmx:afterSettle", drawCharts);
+document.addEventListener("htmx:afterSwap", countDown);
+drawCharts();
+countDown();
+setInterval(countDown, 1000);

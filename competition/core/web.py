@@ -1,0 +1,36 @@
+"""Small helpers for views."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import IO
+
+from django.conf import settings
+from django.http import FileResponse, HttpRequest
+
+
+def public_url(path: str, request: HttpRequest | None = None) -> str:
+    """An address that works on other people's machines, for links, QR codes and starters."""
+    if request and not settings.PUBLIC_URL:
+        return request.build_absolute_uri(path)
+    served = settings.ADDRESS_FILE.read_text() if settings.ADDRESS_FILE.exists() else ""
+    return f"{settings.PUBLIC_URL or served or 'http://127.0.0.1:8000'}{path}"
+
+
+def download(name: str, content: bytes | IO[bytes]) -> FileResponse:
+    file = io.BytesIO(content) if isinstance(content, bytes) else content
+    response = FileResponse(file, as_attachment=True, filename=name)
+    response.block_size = 1 << 18
+    return response
+
+
+def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A CSV for people to open, in which text that looks like a formula stays text."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in (header, *rows))
+    return text.getvalue().encode()
+
+
+def _inert(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if is_formula else cell

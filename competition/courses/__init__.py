@@ -1,0 +1,1 @@
+"""People, sign-in, tokens, courses and rosters."""

@@ -1,0 +1,27 @@
+"""Fetching a course and authorizing it are one call. An outsider is told that it doesn't exist."""
+
+from django.http import HttpRequest
+from django.utils import timezone
+
+from competition.core.errors import Forbidden, NotFound
+from competition.courses.models import Membership, User
+
+
+def user_of(request: HttpRequest) -> User:
+    """Whoever is signed in, by session or by API token."""
+    user = request.user
+    if not isinstance(user, User):
+        raise Forbidden("Sign in first.")
+    return user
+
+
+def membership_in(user: User, slug: str, *, organizer: bool = False) -> Membership:
+    memberships = Membership.objects.filter(user=user, course__slug=slug, removed=False)
+    membership = memberships.select_related("course").first()
+    if membership is None:
+        raise NotFound(f"You are in no course called “{slug}”.")
+    if organizer and not membership.is_organizer:
+        raise Forbidden("Only the course's organizers can do that.")
+    membership.user = user
+    timezone.activate(membership.course.zone)
+    return membership

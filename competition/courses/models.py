@@ -1,0 +1,62 @@
+from zoneinfo import ZoneInfo
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+from competition.core.models import Revised
+
+
+class User(AbstractUser):
+    name = models.CharField(max_length=150)
+    may_create_courses = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    label = models.CharField(max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class SignInLink(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="sign_in_links")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+class Course(Revised):
+    slug = models.SlugField(max_length=60, unique=True)
+    name = models.CharField(max_length=200)
+    time_zone = models.CharField(max_length=64, default="UTC")
+    join_code = models.CharField(max_length=20, unique=True)
+    joining_open = models.BooleanField(default=True)
+    roster_columns = models.JSONField(default=list)  # the identity columns; empty with no roster
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+
+class Membership(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    is_organizer = models.BooleanField(default=False)
+    alias = models.CharField(max_length=40)
+    removed = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "course"], name="one_membership_per_course")
+        ]
+
+
+class Seat(models.Model):
+    """A row of the roster, which one person claims."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="seats")
+    name = models.CharField(max_length=150)
+    identity = models.JSONField()  # the cells under the course's `roster_columns`, in that order
+    membership = models.OneToOneField(Membership, models.SET_NULL, null=True, related_name="seat")

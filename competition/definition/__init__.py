@@ -1,0 +1,1 @@
+"""A competition: its four parts, its split, its files and its rules."""

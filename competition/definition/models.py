@@ -1,0 +1,169 @@
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from competition.core.models import Revised
+from competition.courses.models import Course
+from scoring.arrays import Floats
+from scoring.metrics import METRICS, Metric
+from scoring.spec import Rules, Spec
+
+State = Literal["draft", "scheduled", "open", "closed", "revealed"]
+
+
+class Table(models.Model):
+    """An organizer's table, as it was uploaded."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="tables")
+    name = models.CharField(max_length=200)
+    file = models.CharField(max_length=200)
+    size = models.BigIntegerField()
+    rows = models.BigIntegerField(null=True)
+    columns = models.JSONField(default=list)  # of scoring.tables.Column, once it has been read
+    uploaded_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def is_small(self) -> bool:
+        return self.size < 2_000_000
+
+
+class Competition(Revised):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="competitions")
+    slug = models.SlugField(max_length=60, unique=True)
+    table = models.ForeignKey(Table, models.RESTRICT, related_name="competitions")
+    definition = models.JSONField()  # a Spec, without its seed
+    seed = models.BigIntegerField()
+    # Switching this one key switches every score and board. Null until the split is prepared.
+    solution = models.OneToOneField("Solution", models.SET_NULL, null=True, related_name="+")
+    published = models.BooleanField(default=False)
+    closed_at = models.DateTimeField(null=True)
+    revealed_at = models.DateTimeField(null=True)
+    received = models.BigIntegerField(default=0)  # submissions that were made to be ranked
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def get_absolute_url(self) -> str:
+        return reverse("overview", args=[self.slug])
+
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec.model_validate(self.definition)
+
+    @property
+    def title(self) -> str:
+        return self.spec.title
+
+    @property
+    def rules(self) -> Rules:
+        return self.spec.rules
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.spec.score.metric]
+
+    @property
+    def per_team(self) -> bool:
+        return self.spec.split.kind == "per_team"
+
+    @property
+    def version(self) -> int:
+        """Grows with each change that the standings depend on."""
+        return self.revision + self.course.revision
+
+    @property
+    def opens(self) -> datetime | None:
+        return self._in_zone(self.rules.opens)
+
+    @property
+    def deadline(self) -> datetime | None:
+        return self.closed_at or self._in_zone(self.rules.closes)
+
+    @property
+    def reveals(self) -> datetime | None:
+        return self._in_zone(self.rules.reveals)
+
+    @property
+    def revealed(self) -> bool:
+        return self.revealed_at is not None
+
+    @property
+    def state(self) -> State:
+        now = timezone.now()
+        if self.revealed:
+            return "revealed"
+        if not self.published or self.solution_id is None:
+            return "draft"
+        if self.closed_at or (self.deadline and self.deadline <= now):
+            return "closed"
+        return "scheduled" if self.opens and now < self.opens else "open"
+
+    def _in_zone(self, moment: datetime | None) -> datetime | None:
+        if moment is None or moment.tzinfo:
+            return moment
+        return moment.replace(tzinfo=self.course.zone)
+
+
+class Solution(models.Model):
+    """A prepared split with its metric. It never changes: a correction makes another."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="solutions")
+    split_file = models.CharField(max_length=200)
+    files = models.JSONField()  # stored files, by the name that they are downloaded under
+    definition = models.JSONField()  # the Spec that it was prepared from
+    facts = models.JSONField()  # sizes, classes and columns: what the class may know of the split
+    corrections = models.JSONField(default=dict)  # outcomes by id
+    notice = models.TextField(blank=True)  # why it replaced the one before, for the class
+    preview = models.JSONField()  # this and `leaks` come from hidden outcomes
+    leaks = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @cached_property
+    def spec(self) -> Spec:
+        return Spec.model_validate(self.definition)
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.spec.score.metric]
+
+
+class Scored(models.Model):
+    """One set of predictions under one solution: its scores, and tallies to compare it by."""
+
+    solution = models.ForeignKey(Solution, models.CASCADE, related_name="%(class)ss")
+    public_score = models.JSONField(null=True)
+    private_score = models.JSONField(null=True)
+    overall_score = models.JSONField()
+    sketch = models.BinaryField()
+    public = models.BinaryField(null=True)
+    private = models.BinaryField(null=True)
+    overall = models.BinaryField()
+
+    class Meta:
+        abstract = True
+
+    @staticmethod
+    def read_sketch(stored: Any) -> Floats:
+        return np.frombuffer(stored, "<f8")
+
+
+class ReferenceFit(Scored):
+    position = models.PositiveSmallIntegerField()
+    reference = models.JSONField()  # a scoring.spec.Reference
+    predictions_file = models.CharField(max_length=200)
+    extra_scores = models.JSONField(default=dict)  # by extra test
+
+    class Meta:
+        ordering = ["position"]
+
+    @property
+    def name(self) -> str:
+        return str(self.reference["name"])
+
+    @property
+    def key(self) -> int:
+        """On a board. Teams have the positive keys."""
+        return -1 - self.position

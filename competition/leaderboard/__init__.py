@@ -1,0 +1,1 @@
+"""Standings, flags and grades."""

@@ -1,0 +1,44 @@
+"""Derived data: the stored uploads and the split can always rebuild these rows."""
+
+from django.db import models
+
+from competition.definition.models import Solution
+from competition.submissions.models import Team
+
+
+class TeamSummary(models.Model):
+    """What a team's public history comes to, kept so that only a changed team's is read again."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="summaries")
+    solution = models.ForeignKey(Solution, models.CASCADE, related_name="summaries")
+    revision = models.BigIntegerField()  # the team's, when this was made
+    best = models.BigIntegerField(null=True)  # submission ids
+    entry = models.BigIntegerField(null=True)
+    early = models.JSONField(default=list)
+    looks = models.IntegerField(default=0)
+    risk = models.JSONField(null=True)
+    verdicts = models.JSONField(default=dict)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["solution", "team"], name="one_summary_each")
+        ]
+
+
+class Snapshot(models.Model):
+    class Kind(models.TextChoices):
+        FEEDBACK = "feedback"  # the public board as the class sees it before the reveal
+        PUBLIC = "public"
+        FINAL = "final"
+
+    solution = models.ForeignKey(Solution, models.CASCADE, related_name="snapshots")
+    kind = models.CharField(max_length=10, choices=Kind)
+    version = models.BigIntegerField()  # the competition's, when this was built
+    settled = models.BigIntegerField()  # how many of its received submissions this reflects
+    digest = models.CharField(max_length=64)
+    content = models.TextField()  # JSON: flags and rows, and on the final board notices
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["solution", "kind"], name="one_snapshot_of_a_kind")
+        ]

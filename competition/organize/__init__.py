@@ -1,0 +1,1 @@
+"""Organizers' work that spans the other apps."""

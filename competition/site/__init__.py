@@ -1,0 +1,1 @@
+"""Settings, URLs, the worker and the `holdout` command."""

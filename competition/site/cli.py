@@ -1,0 +1,64 @@
+"""The `holdout` command. Its help and `score` start without Django."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+USAGE = """\
+usage: holdout COMMAND [options]
+
+  serve      run the site; --demo adds a simulated class
+  worker     score submissions, where a broker is set
+  adduser    make accounts, and print their API tokens and sign-in links
+  score      score a file of predictions, with no server
+  backup     write everything to one archive
+  restore    read such an archive into an empty installation
+
+`holdout COMMAND --help` says more. Django's own commands work too."""
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help"):
+        print(USAGE)
+    elif command == "score":
+        score(sys.argv[2:])
+    else:
+        # The arrays are small and the work is parallel already: more threads only contend.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ["DJANGO_SETTINGS_MODULE"] = "competition.site.settings"
+        from django.core.management import execute_from_command_line
+
+        execute_from_command_line(["holdout", *sys.argv[1:]])
+
+
+def score(arguments: list[str]) -> None:
+    from scoring.errors import BadInput
+    from scoring.metrics import METRICS
+    from scoring.offline import score_files
+    from scoring.wording import count_of, format_score
+
+    parser = argparse.ArgumentParser("holdout score", description="Score a file of predictions.")
+    parser.add_argument("solution", type=Path, help="the id, the outcome, and optionally Usage")
+    parser.add_argument("predictions", type=Path)
+    parser.add_argument("--metric", choices=METRICS, default="mse", type=str.lower)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    options = parser.parse_args(arguments)
+    try:
+        solution, predictions = options.solution.read_bytes(), options.predictions.read_bytes()
+        result = score_files(solution, predictions, options.metric)
+    except OSError as error:
+        sys.exit(f"Can't read {error.filename}: {error.strerror}.")
+    except BadInput as error:
+        sys.exit("\n".join(error.problems))
+    if options.json:
+        print(json.dumps(result))
+        return
+    parts = {"all": result, "public": result.get("public"), "private": result.get("private")}
+    print(f"{METRICS[options.metric].label} ± 1 standard error")
+    for name, part in parts.items():
+        if part:
+            rows = count_of(part["n"], "row")
+            print(f"{name:<8} {format_score(part['score'], part['se'])} on {rows}")

@@ -1,0 +1,85 @@
+"""A Celery worker for each queue, and the sweep, as threads of the calling process."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from celery.signals import task_prerun
+from celery.worker import WorkController
+from django.db import close_old_connections
+from django.utils import timezone
+
+from competition.core import queue
+from competition.core.jobs import run_job
+from competition.core.models import Job, WorkerSeen
+from competition.leaderboard.tasks import resend_stale_standings
+from competition.site.celery import make_app
+from competition.submissions.deadlines import reveal_on_schedule
+from competition.submissions.models import Submission
+from competition.submissions.tasks import score
+
+# Each has its own worker, so that neither standings nor slow jobs hold up a score.
+QUEUES = ("scores", "standings", "slow")
+SWEEP_SECONDS = 1.0
+NAME = f"{socket.gethostname()}:{os.getpid()}"
+
+log = logging.getLogger(__name__)
+
+
+@task_prerun.connect
+def drop_broken_connections(**_: Any) -> None:
+    close_old_connections()
+
+
+def start_workers() -> None:
+    for name in QUEUES:
+        worker = WorkController(
+            app=make_app(),
+            hostname=f"{name}@{NAME}",
+            queues=[name],
+            pool_cls="solo",
+            concurrency=1,
+            use_eventloop=False,
+            without_heartbeat=True,
+            without_mingle=True,
+            without_gossip=True,
+        )
+        threading.Thread(target=worker.start, name=name, daemon=True).start()
+    _repeat(3, show_life)
+    _repeat(SWEEP_SECONDS, sweep)
+
+
+def take_back_claims() -> None:
+    """With the only worker starting, every claim belongs to a process that is gone."""
+    for model in (Submission, Job):
+        model.objects.filter(status="queued").update(lease_until=None)
+    WorkerSeen.objects.all().delete()
+
+
+def show_life() -> None:
+    queue.renew_leases()
+    WorkerSeen(name=NAME, seen_at=timezone.now()).save()
+
+
+def sweep() -> None:
+    queue.resend(Submission, score)
+    queue.resend(Job, run_job)
+    resend_stale_standings()
+    reveal_on_schedule()
+
+
+def _repeat(seconds: float, step: Callable[[], None]) -> None:
+    def loop() -> None:
+        while True:
+            try:
+                close_old_connections()
+                step()
+            except Exception:
+                log.exception("%s failed, and will run again.", step.__name__)
+            time.sleep(seconds)
+
+    threading.Thread(target=loop, name=step.__name__, daemon=True).start()

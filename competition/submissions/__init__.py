@@ -1,0 +1,1 @@
+"""Teams, uploads, limits and scoring."""

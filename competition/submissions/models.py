@@ -1,0 +1,84 @@
+import secrets
+
+from django.db import models
+
+from competition.core.models import Claimable
+from competition.courses.models import Membership
+from competition.definition.models import Competition, Scored
+
+
+def new_invitation() -> str:
+    return secrets.token_urlsafe(12)
+
+
+class Submission(Claimable):
+    """Its status goes from queued to scored, rejected (the file's fault) or failed (ours)."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="submissions")
+    author = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="submissions")
+    file = models.CharField(max_length=200)
+    file_name = models.CharField(max_length=200)
+    file_digest = models.CharField(max_length=64)
+    note = models.CharField(max_length=500, blank=True)
+    test = models.CharField(max_length=40, blank=True)  # an extra test's name
+    practice = models.BooleanField(default=False)  # after the reveal, or an organizer's trial
+    split_seed = models.BigIntegerField(null=True)  # of its team's own split, under per_team
+    # It uses an attempt and, once scored, is a look at the public rows.
+    counts = models.BooleanField(default=False)
+    causes = models.JSONField(default=list)
+    hints = models.JSONField(default=list)
+    predictions_digest = models.CharField(max_length=64, blank=True)
+    repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    withheld = models.BooleanField(default=False)
+    excluded_because = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["status", "competition"])]
+
+    @property
+    def ranked(self) -> bool:
+        return not self.practice and not self.test
+
+
+class Result(Scored):
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="results")
+    baseline = models.BinaryField(null=True)  # per_team: the reference's tally on the same split
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["submission", "solution"], name="scored_once")
+        ]
+
+
+class Team(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
+    name = models.CharField(max_length=40, blank=True)  # blank: its members' aliases
+    invitation = models.CharField(max_length=20, unique=True, default=new_invitation)
+    # A merge unites histories and whoever leaves takes a copy, so neither resets anything.
+    history = models.ManyToManyField(Submission, related_name="teams")
+    selected = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
+    split_seed = models.BigIntegerField(null=True)  # per_team: set by its first download
+    method = models.CharField(max_length=1000, blank=True)  # shown to the class at the reveal
+    revision = models.BigIntegerField(default=0)  # counts changes to its history and selection
+
+
+class TeamMember(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="members")
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="+")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="places")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["membership", "competition"], name="one_team_each")
+        ]
+
+
+class Extension(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="extensions")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="extensions")
+    until = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "membership"], name="one_extension_each")
+        ]
