@@ -1,0 +1,115 @@
+"""Scoring a file against a solution file, with no server: `holdout score`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from scoring.arrays import Bools, Values
+from scoring.errors import BadInput
+from scoring.metrics import METRICS, Predicts
+from scoring.predictions import Expected, read_predictions
+from scoring.predictions.values import BOUND
+from scoring.tables.cells import MISSING, Cells, distinct, is_empty, matches, pick, trimmed
+from scoring.tables.files import read_grid
+from scoring.tables.grid import name_key
+from scoring.tables.labels import as_number, in_natural_order, number_label
+from scoring.tables.limits import TABLE_LIMITS
+from scoring.tables.numbers import read_numbers
+from scoring.tables.wording import listed, quoted
+from scoring.tally import Part, tally
+
+USAGES = ("public", "private", "ignored")
+
+
+def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dict[str, Any]:
+    """The score over all rows not Ignored, and over the public and private ones if marked."""
+    if metric not in METRICS:
+        raise BadInput(f"There is no metric {quoted(metric)}. Choose from {', '.join(METRICS)}.")
+    try:
+        expected, outcome, marked = _read_solution(solution, METRICS[metric].predicts)
+        if metric == "auc" and len(expected.classes) != 2:
+            raise BadInput(f"AUC needs two classes, and there are {len(expected.classes)}.")
+    except BadInput as error:
+        problems = (f"In the solution: {problem}" for problem in error.problems)
+        raise BadInput(*problems, causes=("bad solution",)) from error
+    predicted = read_predictions(predictions, expected).values
+
+    def score(rows: Bools) -> dict[str, Any]:
+        part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), seed=0)
+        return asdict(tally(METRICS[metric], part, predicted).score)
+
+    parts = {usage: score(rows) for usage, rows in marked.items() if rows.any()}
+    return {"metric": metric, **score(expected.required), **parts}
+
+
+def _read_solution(data: bytes, predicts: Predicts) -> tuple[Expected, Values, dict[str, Bools]]:
+    grid = read_grid(data, TABLE_LIMITS)
+    columns = [(n.strip(), trimmed(c)) for n, c in zip(grid.header, grid.columns, strict=True)]
+    usage = [cells for name, cells in columns[2:] if name_key(name) == "usage"][-1:]
+    columns = [
+        (name, cells)
+        for name, cells in columns
+        if not any(cells is marks for marks in usage) and (name or not is_empty(cells).all())
+    ]
+    if len(columns) > 2 and not columns[0][0]:
+        del columns[0]  # R's row names, or pandas' index
+    if len(columns) < 2 or not grid.rows or as_number(columns[1][0]) is not None:
+        raise BadInput("It needs a header, and rows with the id and then the outcome.")
+    (id_column, ids), (outcome_name, cells) = columns[:2]
+    different, places = distinct(ids)
+    if len(different) < len(ids):
+        repeated = pick(different, np.bincount(places) > 1).to_pylist()
+        raise BadInput(f"Ids are repeated: {listed([quoted(text) for text in repeated])}.")
+    marked = _read_usage(usage[0]) if usage else {}
+    ignored = marked.pop("ignored", np.zeros(len(ids), np.bool_))
+    if ignored.all():
+        raise BadInput("Every row is Ignored.")
+    classes: tuple[str, ...] = ()
+    if predicts == "number":
+        outcome: Values = read_numbers(cells, grid.separator)
+        unusable = ~(np.abs(outcome) <= BOUND)
+    else:
+        outcome, classes = _read_classes(cells, ignored)
+        unusable = outcome < 0
+    for row in np.flatnonzero(unusable & ~ignored)[:1]:
+        raise BadInput(
+            f"The outcome of id {quoted(ids[row].as_py())} is {quoted(cells[row].as_py())}, "
+            "which this metric can't score."
+        )
+    if predicts == "probability" and len(classes) < 2:
+        raise BadInput("Probabilities need at least two classes among the outcomes.")
+    expected = Expected(
+        ids,
+        id_column=id_column or "id",
+        outcome=outcome_name,
+        predicts=predicts,
+        classes=classes,
+        inputs=[name for name, _ in columns[2:]],
+        optional=ignored,
+    )
+    return expected, outcome, marked
+
+
+def _read_usage(cells: Cells) -> dict[str, Bools]:
+    words, rows = distinct(pc.ascii_lower(cells))
+    for word in words.to_pylist():
+        if word not in USAGES:
+            raise BadInput(f"Usage must be Public, Private or Ignored, not {quoted(word)}.")
+    return {usage: matches(words, usage)[rows] for usage in USAGES}
+
+
+def _read_classes(cells: Cells, ignored: Bools) -> tuple[Values, tuple[str, ...]]:
+    """Class codes, with -1 where the outcome is missing, and the classes."""
+    different, rows = distinct(cells)
+    labels: list[str] = different.to_pylist()
+    gaps = matches(different, MISSING)
+    numbers = [as_number(label) for label in labels]
+    if all(gap or number is not None for gap, number in zip(gaps, numbers, strict=True)):
+        labels = ["" if number is None else number_label(number) for number in numbers]
+    scored = np.bincount(rows[~ignored], minlength=len(labels)) > 0
+    used = np.flatnonzero(scored | ~gaps)
+    classes = in_natural_order({labels[place] for place in used} - {""})
+    codes = {label: code for code, label in enumerate(classes)}
+    return np.array([codes.get(label, -1) for label in labels])[rows], classes

@@ -1,0 +1,72 @@
+"""What a competition asks of a file of predictions. It holds no hidden outcome."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from scoring.arrays import Bools, Floats
+from scoring.metrics import Predicts
+from scoring.predictions.hints import TrainingSummary
+from scoring.predictions.ids import IdIndex
+from scoring.predictions.limits import limits_for
+from scoring.tables.cells import Cells, cells_of
+from scoring.tables.grid import name_key
+from scoring.tables.labels import label_key
+
+
+class Expected:
+    """Built once for a competition, and then shared by threads. `optional` rows may be absent."""
+
+    def __init__(
+        self,
+        ids: Sequence[str] | pa.Array,
+        *,
+        id_column: str,
+        outcome: str,
+        predicts: Predicts,
+        classes: Sequence[str] = (),
+        inputs: Sequence[str] = (),
+        optional: Bools | None = None,
+        training_ids: Sequence[str] | pa.Array | None = None,
+        training_outcome: Floats | None = None,
+    ) -> None:
+        self.ids = _as_cells(ids)
+        self.id_column, self.outcome, self.predicts = id_column, outcome, predicts
+        self.classes, self.inputs = tuple(classes), tuple(inputs)
+        self.required = np.ones(len(ids), np.bool_) if optional is None else ~np.asarray(optional)
+        self.limits = limits_for(len(ids), len(inputs), len(classes))
+        self.index = IdIndex(self.ids)
+        self.input_keys = {name_key(name) for name in inputs}
+        self.training = None
+        if predicts == "number" and training_outcome is not None and len(training_outcome):
+            self.training = TrainingSummary.of(np.asarray(training_outcome, np.float64))
+        self._training_ids = _as_cells(() if training_ids is None else training_ids)
+        keys = [label_key(label) for label in classes]
+        self._exact_codes = {label: code for code, label in enumerate(classes)}
+        self._loose_codes: dict[str, int] = {}
+        for code, key in enumerate(keys):
+            self._loose_codes[key] = -1 if key in self._loose_codes else code
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns of sample_submission.csv after the id."""
+        by_class = self.predicts == "probability" and len(self.classes) > 2
+        return list(self.classes) if by_class else [self.outcome]
+
+    @cached_property
+    def training_index(self) -> IdIndex:
+        """Only a rejection needs it."""
+        return IdIndex(self._training_ids)
+
+    def class_code(self, label: str) -> int:
+        """The class that a label spells, or -1."""
+        code = self._exact_codes.get(label.strip())
+        return self._loose_codes.get(label_key(label), -1) if code is None else code
+
+
+def _as_cells(ids: Sequence[str] | pa.Array) -> Cells:
+    if isinstance(ids, pa.ChunkedArray):
+        ids = ids.combine_chunks()
+    return ids.cast(pa.string()) if isinstance(ids, pa.Array) else cells_of([*map(str, ids)])

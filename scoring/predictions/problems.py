@@ -1,0 +1,88 @@
+"""Everything that is wrong with one file, gathered so that it is all said at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from scoring.arrays import Bools, Ints
+from scoring.errors import BadInput
+from scoring.predictions.expected import Expected
+from scoring.tables.cells import Cells, pick
+from scoring.tables.wording import SHOWN, counted, listed, quoted
+
+
+class Problems:
+    def __init__(self) -> None:
+        self.ids: Cells | None = None  # the file's, to name its rows by
+        self._sentences: list[str] = []
+        self._causes: dict[str, None] = {}
+
+    def add(self, cause: str, sentence: str) -> None:
+        self._sentences.append(sentence)
+        self._causes[cause] = None
+
+    @contextmanager
+    def gathered(self) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            self._sentences += error.problems
+            self._causes |= dict.fromkeys(error.causes)
+
+    def raise_any(self) -> None:
+        if self._sentences:
+            raise BadInput(*self._sentences[:30], causes=tuple(self._causes))
+
+    def add_rows(self, cause: str, wrong: Bools, cells: Cells, fault: str, advice: str) -> None:
+        """One sentence for all rows with this fault, showing the first few and their values."""
+        if not (count := np.count_nonzero(wrong)):
+            return
+        examples = []
+        for row in np.flatnonzero(wrong)[:SHOWN].tolist():
+            value = cells[row].as_py().strip()
+            which = "" if self.ids is None else f" (id {quoted(self.ids[row].as_py().strip())})"
+            examples.append(f"{quoted(value) if value else 'nothing'} in row {row + 1:,}{which}")
+        has = "has" if count == 1 else "have"
+        self.add(
+            cause, f"{counted(count, 'row')} {has} {fault}: {listed(examples, count)}. {advice}"
+        )
+
+    def add_ids(self, cells: Cells, found: Ints, expected: Expected, separator: str) -> None:
+        """Ids that are missing, repeated or unknown."""
+        counts = np.bincount(found + 1, minlength=len(expected.ids) + 1)[1:]
+        missing, repeated, unknown = (counts == 0) & expected.required, counts > 1, found < 0
+        if missing.any():
+            self.add(
+                "missing ids",
+                f"The file lacks {_some(expected.ids, missing)}. Every row of test.csv needs a "
+                "prediction, also a row with missing inputs.",
+            )
+        if repeated.any():
+            self.add(
+                "repeated ids",
+                f"The file repeats {_some(expected.ids, repeated)}. Give each id one row.",
+            )
+        if not unknown.any():
+            return
+        strangers = pick(cells, unknown)
+        if 2 * np.count_nonzero(expected.training_index.find(strangers, separator) >= 0) > len(
+            strangers
+        ):
+            self.add(
+                "training ids",
+                f"The file has {_some(cells, unknown)} from the training rows. Predict the rows of "
+                "test.csv, not those of train.csv.",
+            )
+        else:
+            self.add(
+                "unknown ids",
+                f"The file has {_some(cells, unknown)} that test.csv doesn't have. "
+                f"Copy the column {quoted(expected.id_column)} from test.csv as it is.",
+            )
+
+
+def _some(ids: Cells, which: Bools) -> str:
+    rows = np.flatnonzero(which)
+    examples = [quoted(text.strip()) for text in pick(ids, rows[:SHOWN]).to_pylist()]
+    return f"{counted(len(rows), 'id')} ({listed(examples, len(rows))})"

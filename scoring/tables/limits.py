@@ -1,0 +1,43 @@
+"""How large a file may be, and the refusals past that."""
+
+from dataclasses import dataclass
+
+from scoring.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Limits:
+    upload_bytes: int
+    unpacked_bytes: int
+    rows: int
+    columns: int
+
+    def check_upload(self, size: int) -> None:
+        if size > self.upload_bytes:
+            raise too_large(f"The file is larger than the limit of {_size(self.upload_bytes)}.")
+
+    def check_unpacked(self, size: int) -> None:
+        if size > self.unpacked_bytes:
+            limit = _size(self.unpacked_bytes)
+            raise too_large(f"Unpacked, the file is larger than the limit of {limit}.")
+
+    def check_shape(self, rows: int, columns: int, cell_bytes: int = 2) -> None:
+        """Empty cells take memory too, so each counts `cell_bytes` toward the unpacked size."""
+        if rows > self.rows:
+            raise too_large(f"The file has more rows than the limit of {self.rows:,}.")
+        if columns > self.columns:
+            raise too_large(f"The file has more columns than the limit of {self.columns:,}.")
+        if rows * columns * cell_bytes > self.unpacked_bytes:
+            limit = self.unpacked_bytes // cell_bytes
+            raise too_large(f"The file has more cells than the limit of {limit:,}.")
+
+
+TABLE_LIMITS = Limits(upload_bytes=10**9, unpacked_bytes=10**9, rows=5_000_000, columns=2_000)
+
+
+def too_large(problem: str) -> BadInput:
+    return BadInput(problem, causes=("too large",))
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e9:.3g} GB" if size >= 10**9 else f"{size / 1e6:.3g} MB"

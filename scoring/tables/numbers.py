@@ -1,0 +1,121 @@
+"""Numbers as people write them: decimal commas, thousands marks, currency, one-element lists."""
+
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scoring.arrays import Floats
+from scoring.errors import BadInput
+from scoring.tables.cells import Cells, holds, matches, offsets_and_bytes, pick, to_numpy, trimmed
+from scoring.tables.wording import quoted
+
+Mark = Literal[".", ","]
+GLANCE = 100  # cells to look at before working on a whole column
+
+_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+_GROUPED = {
+    ",": r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$",
+    ".": r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$",
+}
+_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
+# Letters that call for a tidying, what it looks for, and what it leaves.
+_TIDYINGS = (
+    (b"(", r"^(?:np\.(?:float|int)\d+|array|tensor|c)\(([^()]*?)(?:, dtype=[\w.]+)?\)$", r"\1"),
+    (b"[", r"^\[+\s*([^\[\], ]*)\s*\]+$", r"\1"),
+    (b"\xe2", "^[−–]([\\d.,$€£])", r"-\1"),
+    (b"$\xe2\xc2", r"^([-+]?)[$€£¥]\pZ?|\pZ?[$€£¥]$", r"\1"),
+    (b" '\xe2\xc2", r"^([-+]?\d{1,3})[\pZ'’](\d{3})(?:[\pZ'’](\d{3}))?([.,]\d*)?$", r"\1\2\3\4"),
+)
+
+
+def plain_numbers(cells: Cells, kind: pa.DataType = pa.float64()) -> Floats | None:  # noqa: B008
+    """The cells as numbers, if each is one just as a program would write it."""
+    try:
+        cells[:GLANCE].cast(kind)  # a cast that fails is slow, so let it fail on a few
+        return to_numpy(cells.cast(kind))
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(
+    cells: Cells, separator: str, *, percents: bool = False, usual_mark: Mark | None = None
+) -> Floats:
+    """NaN where a cell is no number. `usual_mark` is the decimal mark elsewhere in the file."""
+    quick = _quick_numbers(cells, separator)
+    if quick is not None:
+        return quick
+    cells = _tidied(cells)
+    scale = np.where(matches(cells, "%$"), 100.0, 1.0) if percents and holds(cells, b"%") else None
+    if scale is not None:
+        cells = pc.replace_substring_regex(cells, r"\pZ?%$", "")
+    mark = shown_mark(cells) or usual_mark or _likely_mark(cells, separator)
+    thousands = "," if mark == "." else "."
+    readable = np.ones(len(cells), np.bool_)
+    if holds(cells, thousands.encode()):
+        readable = matches(cells, _GROUPED[thousands]) | ~matches(cells, f"[{thousands}]")
+        cells = pc.replace_substring(cells, thousands, "")
+    cells = _with_points(cells)
+    readable &= matches(cells, _NUMBER)
+    values = np.full(len(cells), np.nan)
+    values[readable] = to_numpy(pick(cells, readable).cast(pa.float64()))
+    return values if scale is None else values / scale
+
+
+def looks_numeric(cells: Cells) -> Floats:
+    """For each cell, 1 if it could be a number under either decimal mark, else 0."""
+    pattern = r"(?i)^[-+]?([\d.,]*\d[\d.,]*(e[-+]?\d+)?\pZ?%?|inf|infinity)$"
+    return matches(_tidied(cells), pattern).astype(np.float64)
+
+
+def shown_mark(cells: Cells) -> Mark | None:
+    """The decimal mark that most cells prove: 1,5 and 1.234,5 do, and 1,234 does not."""
+    proof = ~matches(cells, _EITHER_WAY)
+    points = matches(cells, rf"^[-+]?\d*\.\d*([eE][-+]?\d+)?$|{_GROUPED[',']}") & proof
+    commas = matches(cells, rf"^[-+]?\d*,\d+([eE][-+]?\d+)?$|{_GROUPED['.']}") & proof
+    if not (points.any() or commas.any()):
+        return None
+    return "." if points.sum() >= commas.sum() else ","
+
+
+def _quick_numbers(cells: Cells, separator: str) -> Floats | None:
+    plain = plain_numbers(cells)
+    if plain is not None:
+        return plain if separator != ";" or shown_mark(cells[:GLANCE]) else None
+    if shown_mark(cells[:GLANCE]) == "," and not holds(cells, b"."):
+        return plain_numbers(_with_points(cells))
+    return None
+
+
+def _tidied(cells: Cells) -> Cells:
+    cells = trimmed(cells)
+    for letters, pattern, replacement in _TIDYINGS:
+        if holds(cells, letters):
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
+
+
+def _with_points(cells: Cells) -> Cells:
+    offsets, letters = offsets_and_bytes(cells)
+    swapped = letters.tobytes().replace(b",", b".")
+    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(swapped))
+
+
+def _likely_mark(cells: Cells, separator: str) -> Mark:
+    """For a column whose only marks are like the one in 1,234 or 1.234."""
+    unclear = pick(cells, matches(cells, _EITHER_WAY))
+    commas, points = holds(unclear, b","), holds(unclear, b".")
+    # Among whole numbers, a mark that is always followed by three digits may group thousands.
+    among_whole = matches(cells, r"^[-+]?\d{1,3}$").any()
+    if not commas and not (points and among_whole and separator == ";"):
+        return "."
+    if commas and not points and separator == ";":
+        return ","
+    example = unclear[0].as_py()
+    raise BadInput(
+        f"{quoted(example)} could mean {example.replace(',', '').replace('.', '')} or "
+        f"{example.replace(',', '.')}. Save the file with commas between the columns, decimal "
+        "points, and no thousands separators.",
+        causes=("ambiguous numbers",),
+    )

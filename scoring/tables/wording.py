@@ -1,0 +1,33 @@
+"""Pieces of the sentences that say what is wrong with a file."""
+
+from collections.abc import Sequence
+
+from scoring.errors import BadInput
+
+SHOWN = 5  # examples in one sentence
+
+
+def quoted(text: str) -> str:
+    """A user's text, short and printable."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:60])
+    return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[str], total: int = 0) -> str:
+    """The first few items, and how many more of `total` there are."""
+    shown = list(items[:SHOWN])
+    if more := max(total, len(items)) - len(shown):
+        shown.append(f"{more:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def unreadable(problem: str) -> BadInput:
+    return BadInput(problem, causes=("unreadable file",))
+
+
+def empty_file() -> BadInput:
+    return BadInput("The file is empty.", causes=("empty file",))
