@@ -25,3 +25,14 @@ def membership_in(user: User, slug: str, *, organizer: bool = False) -> Membersh
     membership.user = user
     timezone.activate(membership.course.zone)
     return membership
+
+
+def why_not_sign_in_as(organizer: User, student: User) -> str | None:
+    """An organizer can use any link that she makes, so it must open nothing beyond her courses."""
+    places = student.memberships.all()
+    if student.may_create_courses or places.filter(is_organizer=True).exists():
+        return f"{student} is an organizer, so a link would open more than a student's place."
+    hers = organizer.memberships.filter(is_organizer=True, removed=False).values("course")
+    if places.exclude(course__in=hers).exists():
+        return f"{student} is also in a course that you don't organize."
+    return None

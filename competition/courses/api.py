@@ -1,19 +1,65 @@
-import hashlib
-
 from django.http import HttpRequest
-from ninja import Router
+from ninja import Router, Schema, Status
 from ninja.security import HttpBearer
 
-from competition.courses.models import User
+from competition.courses import actions
+from competition.courses.access import user_of
+from competition.courses.guessing import guess_course
+from competition.courses.keys import digest_of
+from competition.courses.models import Course, User
 
 router = Router()
 
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        user = User.objects.filter(
-            tokens__digest=hashlib.sha256(token.encode()).hexdigest()
-        ).first()
-        if user:
-            request.user = user
+        try:
+            request.user = user = User.objects.get(tokens__digest=digest_of(token.strip()))
+        except User.DoesNotExist:
+            return None
         return user
+
+
+class Me(Schema):
+    name: str
+
+
+class NewCourse(Schema):
+    slug: str
+    name: str
+    time_zone: str = "UTC"
+
+
+class CreatedCourse(Schema):
+    slug: str
+    join_code: str
+
+
+class JoinCode(Schema):
+    code: str
+
+
+class Joined(Schema):
+    slug: str
+    name: str
+    alias: str
+
+
+@router.get("/me", response=Me)
+def me(request: HttpRequest) -> User:
+    """Whose token this is."""
+    return user_of(request)
+
+
+@router.post("/courses", response={201: CreatedCourse})
+def create_course(request: HttpRequest, body: NewCourse) -> Status[Course]:
+    """Create a course, with the caller as its organizer."""
+    return Status(201, actions.create_course(actor=user_of(request), **body.model_dump()))
+
+
+@router.post("/courses/join", response=Joined)
+def join_course(request: HttpRequest, body: JoinCode) -> Joined:
+    """Join a course as a student. Joining again changes nothing."""
+    course = guess_course(request, body.code)
+    membership = actions.join_course(user=user_of(request), code=course.join_code)
+    return Joined(slug=course.slug, name=course.name, alias=membership.alias)

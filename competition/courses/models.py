@@ -1,3 +1,4 @@
+import secrets
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AbstractUser
@@ -9,6 +10,8 @@ from competition.core.models import Revised
 class User(AbstractUser):
     name = models.CharField(max_length=150)
     may_create_courses = models.BooleanField(default=False)
+    # The name under which the server's operator made the account. Its holder can't change it.
+    added_as = models.CharField(max_length=150, null=True, unique=True)
 
     def __str__(self) -> str:
         return self.name
@@ -25,6 +28,8 @@ class SignInLink(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="sign_in_links")
     digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField()
+    # The organizer who asked for it; null where the server's operator did.
+    issuer = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
 
 
 class Course(Revised):
@@ -45,12 +50,26 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     is_organizer = models.BooleanField(default=False)
     alias = models.CharField(max_length=40)
+    alias_look = models.CharField(max_length=64, null=True)  # noqa: DJ001 (see aliases.look_of)
     removed = models.BooleanField(default=False)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["user", "course"], name="one_membership_per_course")
+            models.UniqueConstraint(fields=["user", "course"], name="one_membership_per_course"),
+            models.UniqueConstraint(fields=["course", "alias_look"], name="aliases_look_different"),
         ]
+
+
+class OrganizerInvitation(models.Model):
+    """A link that makes one person an organizer of the issuer's course."""
+
+    issuer = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    expires_at = models.DateTimeField()
+
+
+def new_seat_key() -> str:
+    return secrets.token_hex(16)
 
 
 class Seat(models.Model):
@@ -60,3 +79,5 @@ class Seat(models.Model):
     name = models.CharField(max_length=150)
     identity = models.JSONField()  # the cells under the course's `roster_columns`, in that order
     membership = models.OneToOneField(Membership, models.SET_NULL, null=True, related_name="seat")
+    # In its personal link. Kept readable for mail merges: it opens nothing once it is claimed.
+    key = models.CharField(max_length=32, unique=True, default=new_seat_key)

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from competition.courses.views import joining
+
+urlpatterns = [path("sign-in/<slug:key>/", joining.sign_in_link, name="sign_in_link")]

@@ -1,0 +1,170 @@
+"""Accounts, and the tokens and links that open them."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from competition.core.audit import record
+from competition.core.errors import Conflict, NotFound, Refusal
+from competition.courses.access import why_not_sign_in_as
+from competition.courses.keys import digest_of, new_secret
+from competition.courses.models import ApiToken, Course, Membership, SignInLink, User
+from competition.courses.names import free_usernames, tidy
+
+LINK_LIFE = timedelta(days=7)
+MAX_TOKENS = 100
+
+
+def _unsaved_users(names: Sequence[str]) -> list[User]:
+    return [
+        User(name=name, username=username, password=make_password(None))
+        for name, username in zip(names, free_usernames(names), strict=True)
+    ]
+
+
+@transaction.atomic
+def register(*, name: str, password_hash: str = "") -> User:
+    """Someone's own account. The slow hashing comes first, so that it holds no database lock."""
+    [user] = _unsaved_users([tidy(name, "A name", 150)])
+    user.password = password_hash or user.password
+    user.save()
+    record(actor=user, subject=user, text="Made the account.")
+    return user
+
+
+@transaction.atomic
+def create_user(*, name: str, may_create_courses: bool = False) -> User:
+    """A new account from the server's operator, which `adduser` finds again by this name."""
+    user = register(name=name)
+    user.may_create_courses = may_create_courses
+    if not User.objects.filter(added_as=user.name).exists():
+        user.added_as = user.name
+    user.save()
+    return user
+
+
+@transaction.atomic
+def find_or_create_users(*, names: Sequence[str]) -> list[User]:
+    """The operator's account for each name. Anyone can choose a display name, so that counts
+    only for those whom the operator has trusted to create courses."""
+    names = [tidy(name, "A name", 150) for name in names]
+    found = User.objects.in_bulk(names, field_name="added_as")
+    for user in User.objects.filter(may_create_courses=True, name__in=set(names) - set(found)):
+        if found.setdefault(user.name, user) != user:
+            raise Conflict(f"Several organizers are called “{user.name}”. Use --by-username.")
+    new = _unsaved_users([name for name in dict.fromkeys(names) if name not in found])
+    for user in new:
+        user.added_as = user.name
+        found[user.name] = user
+    User.objects.bulk_create(new)
+    return [found[name] for name in names]
+
+
+@transaction.atomic
+def hand_over(*, users: Sequence[User], may_create_courses: bool) -> list[tuple[str, str]]:
+    """A new API token and sign-in link for each, from the server's operator."""
+    if may_create_courses:
+        User.objects.filter(pk__in=[user.pk for user in users]).update(may_create_courses=True)
+    tokens, links = _new_tokens(users, "adduser"), _new_links(users, issuer=None)
+    return list(zip(tokens, links, strict=True))
+
+
+def _new_tokens(users: Sequence[User], label: str) -> list[str]:
+    tokens = [f"hold_{new_secret()}" for _ in users]
+    ApiToken.objects.bulk_create(
+        ApiToken(user=user, digest=digest_of(token), label=label)
+        for user, token in zip(users, tokens, strict=True)
+    )
+    return tokens
+
+
+def _new_links(users: Sequence[User], issuer: User | None) -> list[str]:
+    """Each replaces its account's earlier links, which may have gone astray."""
+    SignInLink.objects.filter(user__in=users).delete()
+    keys, expires_at = [new_secret() for _ in users], timezone.now() + LINK_LIFE
+    SignInLink.objects.bulk_create(
+        SignInLink(user=user, digest=digest_of(key), expires_at=expires_at, issuer=issuer)
+        for user, key in zip(users, keys, strict=True)
+    )
+    return [reverse("sign_in_link", args=[key]) for key in keys]
+
+
+@transaction.atomic
+def issue_token(*, user: User, label: str) -> str:
+    if user.tokens.count() >= MAX_TOKENS:
+        raise Refusal(f"An account can have {MAX_TOKENS} tokens. Revoke one on your account page.")
+    label = tidy(label[:100], "A token's label", 100)
+    record(actor=user, subject=user, text=f"Made the token “{label}”.")
+    return _new_tokens([user], label)[0]
+
+
+@transaction.atomic
+def revoke_token(*, user: User, token_id: int) -> None:
+    token = user.tokens.filter(pk=token_id).first()
+    if token is None:
+        raise NotFound("You have no such token. It may be revoked already.")
+    token.delete()
+    record(actor=user, subject=user, text=f"Revoked the token “{token.label}”.")
+
+
+@transaction.atomic
+def issue_sign_in_link(*, user: User) -> str:
+    """The path of a link that signs `user` in, once. The caller vouches for whoever gets it."""
+    return _new_links([user], issuer=None)[0]
+
+
+@transaction.atomic
+def issue_link_for_student(*, actor: User, student: Membership) -> str:
+    if reason := why_not_sign_in_as(actor, student.user):
+        raise Conflict(f"{reason} Whoever runs this server can give them a link.")
+    record(actor=actor, subject=student.course, text=f"Made a sign-in link for {student.alias}.")
+    return _new_links([student.user], issuer=actor)[0]
+
+
+def live_link(key: str) -> SignInLink:
+    links = SignInLink.objects.filter(digest=digest_of(key), expires_at__gt=timezone.now())
+    link = links.select_related("user", "issuer").first()
+    # Asked again, since the account may have come to hold more since the link was made.
+    if link is None or (link.issuer and why_not_sign_in_as(link.issuer, link.user)):
+        raise _spent()
+    return link
+
+
+@transaction.atomic
+def use_sign_in_link(*, key: str) -> User:
+    link = live_link(key)
+    if not link.delete()[0]:
+        raise _spent()
+    whose = f"from {link.issuer}" if link.issuer else "from the server's operator"
+    record(actor=link.user, subject=link.user, text=f"Signed in by a link {whose}.")
+    return link.user
+
+
+def _spent() -> NotFound:
+    return NotFound(
+        "This sign-in link has been used or has expired. "
+        "Your instructor, or whoever runs this server, can make a new one."
+    )
+
+
+@transaction.atomic
+def rename(*, user: User, name: str) -> None:
+    user.name = tidy(name, "A name", 150)
+    user.save(update_fields=["name"])
+    courses = Course.objects.filter(memberships__user=user).order_by("pk")
+    for course in courses:
+        record(actor=user, subject=course, text="Changed their name.")
+        course.touch()
+
+
+@transaction.atomic
+def set_sign_in(*, user: User, username: str, password_hash: str) -> None:
+    if User.objects.filter(username=username).exclude(pk=user.pk).exists():
+        raise Conflict(f"The user name “{username}” is taken.")
+    user.username, user.password = username, password_hash
+    user.save(update_fields=["username", "password"])
+    record(actor=user, subject=user, text="Set the user name and password.")
