@@ -1,0 +1,158 @@
+"""Ready-made competitions, each with a table and a point for the debrief to make."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from scoring.examples import tables
+
+SEMINAR = {"daily_limit": 0, "share_solution": True}
+MEAN = {"name": "Training mean", "model": "constant"}
+LINE = {"name": "Straight line", "model": "linear"}
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    summary: str
+    table: Callable[[int | None], pd.DataFrame]  # from a seed
+    fields: dict[str, Any]  # a definition, but for its course and slug
+
+
+def _neighbors(k: int, **more: Any) -> dict[str, Any]:
+    return {"name": f"{k} nearest neighbor{'s' * (k > 1)}", "model": "knn", "k": k, **more}
+
+
+def _polynomial(degree: int, suffix: str = "", **more: Any) -> dict[str, Any]:
+    return {"name": f"Degree {degree}{suffix}", "model": "polynomial", "degree": degree, **more}
+
+
+def _example(
+    title: str, summary: str, table: Callable[[int | None], pd.DataFrame], **fields: Any
+) -> Example:
+    return Example(title, summary, table, {"title": title, "rules": SEMINAR, **fields})
+
+
+GAPMINDER = _example(
+    "Life expectancy in 2007",
+    "Predict 42 countries from 100. So few rows show how much of a ranking is luck.",
+    tables.gapminder,
+    description=(
+        "How long do people live in a country, given how rich it is? You have 100 countries in "
+        "2007. Predict life expectancy at birth, in years, for 42 others.\n\n"
+        "`lgdp` is the base-10 logarithm of GDP per person: 3 is $1,000 and 4 is $10,000. "
+        "Start with a straight line, then try nearest neighbors. Which k would you choose, "
+        "and would you choose it again with another 42 countries?\n\n"
+        "`test_1997.csv` has all 142 countries ten years earlier. Does your model hold there?"
+    ),
+    data={
+        "where": {"year": 2007},
+        "outcome": "lifeExp",
+        "inputs": ["lgdp", "continent"],
+        "groups": ["continent"],
+        "train_only": ["country"],
+        "known_because": {
+            "lgdp": "National accounts are compiled without counting deaths.",
+            "continent": "A country's continent doesn't change.",
+        },
+        "credit": "Gapminder Foundation (CC BY 3.0); excerpt by Jennifer Bryan (CC0).",
+        "can_be_looked_up": True,
+    },
+    unit={"name": "country", "column": "country"},
+    split={"hidden": 42},
+    references=[
+        MEAN,
+        {**LINE, "inputs": ["lgdp"]},
+        *(_neighbors(k, inputs=["lgdp"]) for k in (1, 2, 3, 5, 10, 25, 50)),
+    ],
+    extra_tests=[{"name": "1997", "where": {"year": 1997}}],
+)
+
+RIDE_WAITS = _example(
+    "How long until the ride comes?",
+    "Simulated waits in four neighbourhoods. A good average score hides who is served badly.",
+    tables.ride_waits,
+    description=(
+        "A ride service tells each customer how many minutes they will wait. Predict `wait` "
+        "from the hour of the day (0 to 23) and the neighbourhood. The rides are simulated.\n\n"
+        "Fit the hour alone first, and look at your errors in each neighbourhood. Then add the "
+        "neighbourhood. The score improves, but what has the model learned about the city, "
+        "and is an accurate promise of a long wait the same as fair service?"
+    ),
+    data={
+        "outcome": "wait",
+        "inputs": ["hour", "neighbourhood"],
+        "groups": ["neighbourhood"],
+        "known_because": {
+            "hour": "It is the time of the request.",
+            "neighbourhood": "The customer gives a pickup point with the request.",
+        },
+    },
+    unit={"name": "ride"},
+    split={"hidden": 1_000},
+    references=[
+        MEAN,
+        *(_polynomial(degree, " in the hour", inputs=["hour"]) for degree in (1, 4, 15)),
+        _polynomial(15, " with the neighbourhood"),
+    ],
+)
+
+SINE = _example(
+    "A curve in the noise",
+    "One input and a known truth, so each model's error splits into bias², variance and noise.",
+    tables.sine,
+    description=(
+        "Each `y` is a smooth function of `x` plus random noise. Predict `y` at new values of "
+        "`x`. The points are simulated, so the debrief can show the true curve's own score.\n\n"
+        "Try models from stiff to flexible. Training error keeps falling as they bend more. "
+        "Where does the hidden error stop following it, and how low could it ever go?"
+    ),
+    data={
+        "outcome": "y",
+        "inputs": ["x"],
+        "truth": "truth",
+        "known_because": {"x": "It is drawn first, and y is then drawn from it."},
+    },
+    unit={"name": "point"},
+    split={"hidden": 400},
+    references=[
+        MEAN,
+        *(_polynomial(degree) for degree in (1, 3, 5, 9)),
+        *(_neighbors(k) for k in (1, 3, 10, 25, 50)),
+    ],
+)
+
+DIGITS = _example(
+    "Handwritten digits",
+    "Name the digit in an 8 × 8 image. Good models differ by a few images: is that real?",
+    tables.digits,
+    description=(
+        "Each row is a handwritten digit, shrunk to 8 × 8 pixels. `pixel_2_5` is the ink in row 2 "
+        "and column 5, counted from 0, on a scale of 0 to 16. Predict `digit`, from 0 to 9.\n\n"
+        "Most sensible models are right more than nine times in ten. When yours beats another by "
+        "two images, what would convince you that it is better?"
+    ),
+    data={
+        "outcome": "digit",
+        "inputs": tables.PIXELS,
+        "groups": ["digit"],
+        "known_because": dict.fromkeys(tables.PIXELS, "It is part of the image to be read."),
+        "credit": (
+            "E. Alpaydin and C. Kaynak, Optical Recognition of Handwritten Digits, "
+            "UCI Machine Learning Repository, as shipped with scikit-learn."
+        ),
+        "can_be_looked_up": True,
+    },
+    unit={"name": "image"},
+    score={"metric": "accuracy"},
+    split={"hidden": 600},
+    references=[
+        {"name": "Commonest class", "model": "constant"},
+        {"name": "Logistic regression", "model": "linear"},
+        *(_neighbors(k) for k in (1, 5, 25, 100)),
+    ],
+)
+
+EXAMPLES = {"gapminder": GAPMINDER, "ride-waits": RIDE_WAITS, "sine": SINE, "digits": DIGITS}

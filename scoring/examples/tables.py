@@ -1,0 +1,49 @@
+"""The examples' tables. A generated one is drawn afresh, and secretly, when the seed is None."""
+
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+# Share of rides, base wait in minutes, and drivers.
+NEIGHBOURHOODS = {
+    "Centre": (0.35, 3, 50),
+    "Campus": (0.30, 4, 35),
+    "Riverside": (0.20, 7, 15),
+    "Outskirts": (0.15, 9, 10),
+}
+RUSH_HOURS = (7, 8, 9, 17, 18, 19)
+
+
+def gapminder(seed: int | None = None) -> pd.DataFrame:
+    with files(__package__).joinpath("gapminder.csv").open("rb") as source:
+        table = pd.read_csv(source)
+    return table.assign(lgdp=np.log10(table["gdpPercap"]))
+
+
+def ride_waits(seed: int | None = None) -> pd.DataFrame:
+    rng, rides = np.random.default_rng(seed), 3_000
+    shares, bases, drivers = np.array(list(NEIGHBOURHOODS.values())).T
+    place = rng.choice(len(shares), rides, p=shares)
+    hour = rng.integers(24, size=rides)
+    usual = bases[place] + np.isin(hour, RUSH_HOURS) * (10 - drivers[place] / 10)
+    wait = np.maximum(0.5, rng.normal(usual, 1.5)).round(2)
+    names = np.array(list(NEIGHBOURHOODS))[place]
+    return pd.DataFrame({"hour": hour, "neighbourhood": names, "wait": wait})
+
+
+def sine(seed: int | None = None) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(0, 2 * np.pi, 1_000).round(4)
+    truth = np.sin(x)
+    return pd.DataFrame({"x": x, "y": rng.normal(truth, 0.3).round(4), "truth": truth})
+
+
+PIXELS = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
+
+
+def digits(seed: int | None = None) -> pd.DataFrame:
+    from sklearn.datasets import load_digits
+
+    images, labels = load_digits(return_X_y=True)
+    return pd.DataFrame(images.astype(int), columns=PIXELS).assign(digit=labels)

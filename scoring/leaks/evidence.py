@@ -1,0 +1,65 @@
+"""The rows that the leak checks look at, and whether pairs of them have like outcomes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.spec import Spec
+from scoring.splits import Split
+from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
+
+MAX_PAIRS = 2_000
+SHUFFLES = 999
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The competition's training and scored rows."""
+
+    spec: Spec
+    table: pd.DataFrame
+    rows: Ints  # in the table
+    training: Bools
+    outcome: Values
+    has_classes: bool
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, split: Split) -> Self:
+        frame = split.frame
+        used = np.flatnonzero((frame[TEST] == 0) & (frame[USAGE] != IGNORED))
+        training = frame[USAGE].to_numpy()[used] == TRAIN
+        outcome = split.outcomes(used, split.metric)
+        rows = frame[ROW].to_numpy()[used]
+        return cls(split.spec, table, rows, training, outcome, bool(split.classes))
+
+    def column(self, name: str, among: Ints | None = None) -> pd.Series:
+        """Any column of the table, whether or not the definition uses it."""
+        rows = self.rows if among is None else self.rows[among]
+        return self.table[name].iloc[rows].reset_index(drop=True)
+
+    def likeness(self, first: Ints, second: Ints) -> float:
+        """How alike the paired rows' outcomes are, up to 1; 0 unless it beats every shuffle.
+
+        This is the rank correlation of numbers, or Cohen's kappa of classes.
+        """
+        rng = np.random.default_rng(0)
+        chosen = rng.permutation(len(first))[:MAX_PAIRS]
+        one, other = self.outcome[first[chosen]], self.outcome[second[chosen]]
+        if len(chosen) < 2 or not np.ptp(one) or not np.ptp(other):
+            return 0.0
+        if not self.has_classes:
+            one, other = _standard_ranks(one), _standard_ranks(other)
+        others = np.vstack([other, rng.permuted(np.tile(other, (SHUFFLES, 1)), axis=1)])
+        agreement = (others == one if self.has_classes else others * one).mean(axis=1)
+        found, by_chance = agreement[0], agreement[1:]
+        if found <= by_chance.max():
+            return 0.0
+        return float((found - by_chance.mean()) / (1 - by_chance.mean()))
+
+
+def _standard_ranks(values: Values) -> Floats:
+    ranks = pd.Series(values).rank().to_numpy(np.float64)
+    return np.asarray((ranks - ranks.mean()) / ranks.std())

@@ -1,0 +1,169 @@
+"""Inputs that give the outcome away, alone or together.
+
+The bar is near perfection, on rows that the rule was not drawn from: a strong input is no leak.
+"""
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from scoring.arrays import Floats, Ints, Values
+from scoring.leaks.evidence import Evidence
+from scoring.leaks.leak import Leak, listed, without_inputs
+from scoring.references.features import finite_numbers
+
+MAX_ROWS, MAX_FEATURES, MAX_LEVELS = 4_000, 200, 12
+FEWEST_ROWS = 20
+FEWEST_ROWS_FOR_CLASS_RULES = 500  # on fewer, honest classifiers are often perfect
+TOLERANCE = 0.05  # of the outcome's usual distance from its median, in nine rows of ten
+MISSES = 0.02  # of the mistakes that guessing the commonest class makes
+
+
+def find(evidence: Evidence) -> Iterator[Leak]:
+    sample = np.random.default_rng(0).permutation(len(evidence.rows))[:MAX_ROWS]
+    if len(sample) < FEWEST_ROWS:
+        return
+    spec, outcome = evidence.spec, evidence.outcome[sample]
+    columns = {name: evidence.column(name, sample) for name in spec.data.inputs}
+    alone = [name for name, c in columns.items() if _alone(c, outcome, evidence.has_classes)]
+    advice = (
+        "known only once the outcome is, students can copy the answer instead of predicting it."
+    )
+    if alone:
+        verb, subject = ("gives", "it is") if len(alone) == 1 else ("each give", "they are")
+        message = f"{listed(alone)} {verb} “{spec.data.outcome}” away almost exactly."
+        fix = without_inputs(spec, alone)
+        yield Leak("input_gives_outcome", f"{message} If {subject} {advice}", alone, fix)
+
+    x, owners = _features({n: c for n, c in columns.items() if n not in alone}, outcome)
+    used, how = _class_rule(x, outcome) if evidence.has_classes else _formula(x, outcome)
+    if names := [name for name in columns if name in {owners[index] for index in used}]:
+        message = f"“{spec.data.outcome}” is almost exactly {how} {listed(names)}."
+        subject = "it is" if len(names) == 1 else "they are"
+        fix = without_inputs(spec, names)
+        yield Leak("input_gives_outcome", f"{message} If {subject} {advice}", names, fix)
+
+
+def _is_number(column: pd.Series) -> bool:
+    return is_numeric_dtype(column) or is_datetime64_any_dtype(column)
+
+
+def _reproduces(guess: Values, outcome: Values, has_classes: bool) -> bool:
+    if has_classes:
+        mistakes = len(outcome) - np.unique_counts(outcome).counts.max()
+        return bool(mistakes >= 8 and (guess != outcome).sum() <= MISSES * mistakes)
+    distance = np.abs(outcome - np.median(outcome))
+    unusual = distance > 0  # an outcome that is mostly 0 must be right where it isn't, too
+    if unusual.sum() < 8:
+        return False
+    close = np.abs(guess - outcome) <= TOLERANCE * np.median(distance[unusual])
+    return bool(min(close.mean(), close[unusual].mean()) >= 0.9)
+
+
+def _alone(column: pd.Series, outcome: Values, has_classes: bool) -> bool:
+    """Is it a rising or falling copy, or does the next row in its order have the same outcome?"""
+    codes = pd.factorize(column, sort=True, use_na_sentinel=False)[0]
+    order = np.argsort(codes, kind="stable")
+    ordered = outcome[order]
+    if not _is_number(column):
+        same = np.diff(codes[order]) == 0
+        return same.mean() >= 0.5 and _reproduces(
+            ordered[:-1][same], ordered[1:][same], has_classes
+        )
+    if has_classes:
+        # Each class's first row follows another class, which is no mistake of the input's.
+        later = np.ones(len(ordered), bool)
+        later[np.unique(ordered, return_index=True)[1]] = False
+        return later.mean() >= 0.5 and _reproduces(np.roll(ordered, 1)[later], ordered[later], True)
+    rising = np.sort(outcome)
+    guesses = (rising, rising[::-1], np.roll(ordered, 1))
+    return any(_reproduces(guess, ordered, False) for guess in guesses)
+
+
+def _features(columns: dict[str, pd.Series], outcome: Values) -> tuple[Floats, list[str]]:
+    """Numbers and 0/1 columns with the input that each came from: as many as the rows can fit."""
+    found: list[tuple[str, Floats]] = []
+    for name, column in columns.items():
+        if _is_number(column):
+            found.append((name, np.nan_to_num(finite_numbers(column))))
+        elif column.nunique() <= MAX_LEVELS:
+            codes = pd.factorize(column, use_na_sentinel=False)[0]
+            found += [(name, (codes == code).astype(float)) for code in range(1, codes.max() + 1)]
+    found = [(name, values) for name, values in found if values.std() > 0]
+    if not found or not outcome.std():
+        return np.empty((len(outcome), 0)), []
+    found.sort(key=lambda feature: -abs(np.corrcoef(feature[1], outcome)[0, 1]))
+    names, values = zip(*found[: min(MAX_FEATURES, len(outcome) // 5)], strict=True)
+    return np.column_stack(values), list(names)
+
+
+def _weights(x: Floats, outcome: Floats) -> tuple[Floats, Floats]:
+    """Least squares on the even rows, less those that fit worst: each weight, and the odd rows' fit."""
+    scale = x.std(axis=0)
+    design = np.column_stack([(x - x.mean(axis=0)) / scale, np.ones(len(x))])
+    fitting, target = design[::2], outcome[::2]
+    kept = np.ones(len(target), bool)
+    for _ in range(4):
+        weights = np.linalg.lstsq(fitting[kept], target[kept])[0]
+        errors = np.abs(fitting @ weights - target)
+        kept = errors <= np.quantile(errors, 0.9)
+    return weights[:-1] / scale, design[1::2] @ weights
+
+
+def _linear_terms(x: Floats, outcome: Floats) -> tuple[Ints, Floats]:
+    """The fewest columns whose weighted sum is the outcome, with their weights."""
+    weights, guess = _weights(x, outcome)
+    if _reproduces(guess, outcome[1::2], False):
+        order = np.argsort(-np.abs(weights) * x.std(axis=0))
+        for count in [*range(1, min(len(order), 12)), len(order)]:
+            weights, guess = _weights(x[:, order[:count]], outcome)
+            if _reproduces(guess, outcome[1::2], False):
+                return order[:count], weights
+    return np.empty(0, np.intp), np.empty(0)
+
+
+def _formula(x: Floats, outcome: Floats) -> tuple[Ints, str]:
+    used, weights = _linear_terms(x, outcome)
+    if len(used):
+        return used, "the sum of" if np.allclose(weights, 1, atol=0.01) else "a linear function of"
+    rows = outcome > 0
+    if rows.sum() < FEWEST_ROWS:
+        return used, ""
+    x = x[rows]
+    positive = np.flatnonzero((x.min(axis=0) > 0) & (x.max(axis=0) > 1.000001 * x.min(axis=0)))
+    used, _ = _linear_terms(np.log(x[:, positive]), np.log(outcome[rows]))
+    return positive[used], "a product or ratio of"
+
+
+def _class_rule(x: Floats, outcome: Values) -> tuple[Ints, str]:
+    """Two or three columns that settle the class, by thresholds or by a weighted sum."""
+    nothing = np.empty(0, np.intp), ""
+    classes = len(np.unique(outcome[::2]))
+    if len(x) < FEWEST_ROWS_FOR_CLASS_RULES or x.shape[1] < 2 or not 2 <= classes <= MAX_LEVELS:
+        return nothing
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.tree import DecisionTreeClassifier
+
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+
+    def fitted(model: Any, columns: Ints) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", UserWarning)  # separable classes never converge
+            return model.fit(x[::2, columns], outcome[::2])
+
+    everything = np.arange(x.shape[1])
+    tree = fitted(DecisionTreeClassifier(max_leaf_nodes=16, random_state=0), everything)
+    line = fitted(LogisticRegression(C=1e4), everything)
+    for model, importance in (
+        (tree, tree.feature_importances_),
+        (line, abs(line.coef_).sum(axis=0)),
+    ):
+        for count in (2, 3):
+            best = np.argsort(-importance)[:count]
+            if _reproduces(fitted(model, best).predict(x[1::2, best]), outcome[1::2], True):
+                return best, "settled by"
+    return nothing

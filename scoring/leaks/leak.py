@@ -1,0 +1,52 @@
+"""What a leak check reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from scoring.spec import Spec
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str
+    changes: dict[str, Any]  # by dotted key of the definition; None removes the key
+
+
+@dataclass(frozen=True)
+class Leak:
+    kind: str
+    message: str
+    columns: list[str]
+    fix: Fix | None = None
+
+
+def listed(names: Sequence[str]) -> str:
+    quoted = [f"“{name}”" for name in names[:6]]
+    if len(names) > 6:
+        quoted.append(f"{len(names) - 6} more")
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+
+
+def percent(share: float) -> str:
+    return "under 1%" if share < 0.005 else f"{share:.0%}"
+
+
+def without_inputs(spec: Spec, names: Sequence[str]) -> Fix | None:
+    """Drop the inputs wherever the definition names them. None if no input would be left."""
+    inputs = [name for name in spec.data.inputs if name not in names]
+    if not inputs:
+        return None
+    changes: dict[str, Any] = {"data.inputs": inputs}
+    reasons = {name: why for name, why in spec.data.known_because.items() if name not in names}
+    if reasons != spec.data.known_because:
+        changes["data.known_because"] = reasons
+    if any(set(reference.inputs or ()) & set(names) for reference in spec.references or ()):
+        references = [
+            reference.model_dump(exclude_none=True) for reference in spec.references or ()
+        ]
+        for reference in references:
+            if left := [name for name in reference.pop("inputs", ()) if name not in names]:
+                reference["inputs"] = left
+        changes["references"] = references
+    return Fix(f"Leave out {listed(names)}", changes)

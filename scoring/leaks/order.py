@@ -1,0 +1,62 @@
+"""Kept ids and row numbers that predict the outcome.
+
+The table's order can leak only through these: test.csv is shuffled, and new ids are random.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_integer_dtype
+
+from scoring.leaks.evidence import Evidence
+from scoring.leaks.leak import Fix, Leak, without_inputs
+
+LIKENESS = 0.3
+
+
+def find(evidence: Evidence) -> Iterator[Leak]:
+    spec = evidence.spec
+    consequence = f"has much the same “{spec.data.outcome}” as the training row next to it"
+    if spec.data.id and _predicts(evidence, _sortable(evidence.column(spec.data.id))):
+        fix = Fix("Use new, random ids", {"data.id": None})
+        if spec.data.id in spec.data.inputs:
+            dropped = without_inputs(spec, [spec.data.id])
+            fix = Fix(fix.label, fix.changes | (dropped.changes if dropped else {}))
+        yield Leak(
+            "id_predicts_outcome",
+            f"The kept id “{spec.data.id}” predicts the outcome: in order of id, a hidden row "
+            f"{consequence}. Leave data.id out to get random ids.",
+            [spec.data.id],
+            fix,
+        )
+    if len(spec.data.inputs) == 1:  # a lone input that counts up is the x of the exercise
+        return
+    for name in spec.data.inputs:
+        if _counts_rows(evidence.table[name]) and _predicts(evidence, evidence.column(name)):
+            yield Leak(
+                "row_order_predicts_outcome",
+                f"The input “{name}” numbers the table's rows, and the row order predicts the "
+                f"outcome: a hidden row {consequence}. Leave it out, or split by time.",
+                [name],
+                without_inputs(spec, [name]),
+            )
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    if not is_integer_dtype(column) or column.hasnans:
+        return False
+    return column.iloc[0] in (0, 1) and bool((np.diff(column.to_numpy()) == 1).all())
+
+
+def _sortable(ids: pd.Series) -> pd.Series:
+    """Padded, so that 9 comes before 10 and row9 before row10."""
+    text = ids.astype("str").str.slice(0, 60)
+    return text.str.pad(int(text.str.len().max()))
+
+
+def _predicts(evidence: Evidence, keys: pd.Series) -> bool:
+    order = keys.argsort(kind="stable").to_numpy()
+    training = evidence.training[order]
+    steps = np.flatnonzero(training[:-1] & ~training[1:])
+    return evidence.likeness(order[steps], order[steps + 1]) >= LIKENESS

@@ -1,0 +1,49 @@
+"""Reference models: simple fits on the training rows, to stand among the teams."""
+
+import numpy as np
+
+from scoring.arrays import Values
+from scoring.metrics import Metric
+from scoring.references.features import Inputs
+from scoring.references.models import MAX_ROWS, fit
+from scoring.spec import Reference, Spec
+from scoring.splits import Split
+
+__all__ = ["predict_reference", "references_for", "subsample_of"]
+
+
+def references_for(spec: Spec, split: Split) -> list[Reference]:
+    if spec.references is not None:
+        return list(spec.references)
+    if spec.score.metric in ("log_loss", "brier", "auc"):
+        # Shares among a few neighbors are often 0 or 1, which makes a poor probability.
+        constant, linear, k = "Training shares", "Logistic regression", 25
+    elif spec.score.metric == "accuracy":
+        constant, linear, k = "Commonest class", "Logistic regression", 5
+    else:
+        constant, linear, k = "Training mean", "Straight line", 5
+    k = max(1, min(k, len(split.training_positions) // 2))
+    return [
+        Reference(name=constant, model="constant"),
+        Reference(name=linear, model="linear"),
+        Reference(name=f"{k} nearest neighbor{'s' * (k > 1)}", model="knn", k=k),
+        Reference(name="Boosting", model="boosting"),
+    ]
+
+
+def subsample_of(reference: Reference, split: Split) -> int | None:
+    """How many training rows the model is fitted on, where that is not all of them."""
+    most = MAX_ROWS.get(reference.model)
+    return most if most and most < len(split.training_positions) else None
+
+
+def predict_reference(reference: Reference, split: Split, metric: Metric, test: str = "") -> Values:
+    training, targets = split.training_positions, split.test_positions(test)
+    if size := subsample_of(reference, split):
+        training = np.sort(np.random.default_rng(0).choice(training, size, replace=False))
+    columns = [] if reference.model == "constant" else reference.inputs or split.spec.data.inputs
+    inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])
+    rows = np.arange(len(training) + len(targets))
+    outcome, classes = split.outcomes(training, metric), len(split.classes_for(metric))
+    predict = fit([reference], inputs, rows[: len(training)], outcome, metric.predicts, classes)
+    return predict(rows[len(training) :])[0]

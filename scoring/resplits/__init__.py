@@ -1,0 +1,6 @@
+"""The reference models fitted again on other rows. This uses hidden outcomes."""
+
+from scoring.resplits.decomposing import BiasVariance, ErrorParts, bias_variance
+from scoring.resplits.refitting import Refitted, Resplits, refit
+
+__all__ = ["BiasVariance", "ErrorParts", "Refitted", "Resplits", "bias_variance", "refit"]

@@ -1,0 +1,34 @@
+"""Random streams drawn from a split's seed, and the opaque ids."""
+
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+# No vowels, so that no id spells a word, and one letter case, since Excel's lookups ignore case.
+ALPHABET = np.frombuffer(b"23456789bcdfghjkmnpqrstvwxz", np.uint8)
+PREFIX = np.frombuffer(b"id_", np.uint8)
+
+
+def stream(seed: int, purpose: str) -> np.random.Generator:
+    """Hashed apart, so that what students see of one stream says nothing of another."""
+    return np.random.default_rng(
+        int.from_bytes(hashlib.sha256(f"{seed}/{purpose}".encode()).digest())
+    )
+
+
+def opaque_ids(count: int, seed: int) -> "pd.Series[str]":
+    """Distinct ids such as id_7kq2x, sparse enough that a mistyped one is unlikely to be another."""
+    base, width = len(ALPHABET), 5
+    while base**width < 100 * count:
+        width += 1
+    numbers = stream(seed, "ids").choice(base**width, count, replace=False)
+    letters = np.empty((count, len(PREFIX) + width), np.uint8)
+    letters[:, : len(PREFIX)] = PREFIX
+    for position in range(len(PREFIX), letters.shape[1]):
+        numbers, digits = np.divmod(numbers, base)
+        letters[:, position] = ALPHABET[digits]
+    offsets = np.arange(count + 1, dtype=np.int64) * letters.shape[1]
+    ids = pa.LargeStringArray.from_buffers(count, pa.py_buffer(offsets), pa.py_buffer(letters))
+    return pd.Series(pd.array(ids, dtype="str"))

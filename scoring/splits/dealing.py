@@ -1,0 +1,157 @@
+"""Dealing rows to the training, public and private parts, for each kind of split."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from pandas.api.types import is_numeric_dtype
+
+from scoring.arrays import Bools, Ints
+from scoring.errors import BadInput
+from scoring.spec import Spec
+from scoring.splits.layout import EITHER, IGNORED, PRIVATE, PUBLIC, TRAIN
+from scoring.tables import as_labels
+
+MAX_STRATA = 20  # numbers with more values than this are cut into tenths
+USAGE_WORDS = {
+    "train": TRAIN,
+    "training": TRAIN,
+    "public": PUBLIC,
+    "private": PRIVATE,
+    "ignored": IGNORED,
+    "test": EITHER,
+    "hidden": EITHER,
+}
+
+
+@dataclass(frozen=True)
+class Design:
+    units: Ints  # each row's independent draw, numbered from 0
+    deal: Callable[[Generator], Ints]  # each row's usage
+    in_blocks: bool = False  # whether the draws are blocks of time
+
+
+def unit_codes(rows: pd.DataFrame, spec: Spec) -> Ints:
+    if spec.unit.column is None:
+        return np.arange(len(rows))
+    return np.asarray(pd.factorize(rows[spec.unit.column])[0], np.intp)
+
+
+def pair_codes(first: Ints, second: Ints) -> Ints:
+    """A number from 0 for each distinct pair."""
+    return np.asarray(pd.factorize(first * (second.max() + 1) + second)[0], np.intp)
+
+
+def per_unit(values: Ints, units: Ints) -> Ints:
+    """Each unit's value, where its rows all have the same."""
+    found = np.zeros(units.max() + 1, np.intp)
+    found[units] = values
+    return found
+
+
+def hidden_count(spec: Spec, units: int) -> int:
+    asked = spec.split.hidden
+    count = asked if isinstance(asked, int) else round(asked * units)
+    if not 0 < count < units:
+        fault = "none for training" if count else "none hidden"
+        raise BadInput(f"split.hidden = {asked} leaves {fault}: there are {units:,} to divide.")
+    return count
+
+
+def public_count(spec: Spec, hidden: int) -> int:
+    share = spec.split.public
+    count = round(share * hidden)
+    if count == 0 or (count == hidden and share < 1):
+        raise BadInput(
+            f"split.public = {share} of {hidden:,} hidden leaves the "
+            f"{'private' if count else 'public'} part empty. Raise split.hidden or change split.public."
+        )
+    return count
+
+
+def _evenly(size: int, count: int, rng: Generator) -> Bools:
+    """`count` of `size` places, evenly spaced from a random start, so every run gets its share."""
+    return np.diff((np.arange(size + 1) * count + rng.integers(size)) // size) > 0
+
+
+def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
+    size = int(units.max()) + 1
+    hidden = hidden_count(spec, size)
+    public = public_count(spec, hidden)
+
+    def deal(rng: Generator) -> Ints:
+        order = rng.permutation(size)
+        if strata is not None:
+            order = order[np.argsort(strata[order], kind="stable")]
+        chosen = order[_evenly(size, hidden, rng)]
+        usage = np.full(size, TRAIN)
+        usage[chosen] = np.where(_evenly(hidden, public, rng), PUBLIC, PRIVATE)
+        return usage[units]
+
+    return Design(units, deal)
+
+
+def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
+    column = rows[spec.split.column or spec.data.outcome]
+    if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
+        ranks = column.astype(float).groupby(units).mean().rank(pct=True)
+        return at_random(units, spec, np.ceil(10 * ranks.fillna(0)).to_numpy(np.intp))
+    values = np.asarray(pd.factorize(column, use_na_sentinel=False)[0], np.intp)
+    # A unit's stratum is its commonest value: written last, in order of count.
+    pairs = pair_codes(units, values)
+    order = np.argsort(np.bincount(pairs)[pairs], kind="stable")
+    return at_random(units, spec, per_unit(values[order], units[order]))
+
+
+def with_sides_drawn(usage: Ints, units: Ints, spec: Spec) -> Callable[[Generator], Ints]:
+    """Training rows stay put, and the undecided units go to public or private at random."""
+    undecided = usage == EITHER
+    if not undecided.any():
+        return lambda _: usage
+    distinct, own = np.unique(units[undecided], return_inverse=True)
+    public = public_count(spec, len(distinct))
+
+    def deal(rng: Generator) -> Ints:
+        dealt = usage.copy()
+        dealt[undecided] = np.where(rng.permutation(len(distinct)) < public, PUBLIC, PRIVATE)[own]
+        return dealt
+
+    return deal
+
+
+def stated_usage(column: pd.Series) -> Ints:
+    """-1 where the column says none of the known words."""
+    codes, words = pd.factorize(as_labels(column))
+    usages = [USAGE_WORDS.get(word.strip().lower(), -1) for word in words]
+    return np.array([*usages, -1], np.intp)[codes]
+
+
+def by_column(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
+    column = rows[str(spec.split.column)]
+    usage = stated_usage(column)
+    if (usage < 0).any():
+        stray = column.iloc[int(usage.argmin())]
+        raise BadInput(
+            f"split.column “{column.name}” must hold Train, Public, Private or Ignored, "
+            f"but has {'an empty cell' if pd.isna(stray) else f'“{str(stray)[:60]}”'}."
+        )
+    for needed, word in (([TRAIN], "Train"), ([PUBLIC, EITHER], "Public")):
+        if not np.isin(usage, needed).any():
+            raise BadInput(f"split.column “{column.name}” marks no row with an outcome as {word}.")
+    return Design(units, with_sides_drawn(usage, units, spec))
+
+
+def reshuffled(usage: Ints, units: Ints) -> Design:
+    """An organizer's own division, dealt again at random with parts of the same sizes."""
+    pieces = pair_codes(units, usage)
+    stated = per_unit(usage, pieces)
+    scored = stated != IGNORED
+
+    def deal(rng: Generator) -> Ints:
+        dealt = stated.copy()
+        dealt[scored] = rng.permutation(stated[scored])
+        return dealt[pieces]
+
+    return Design(units, deal)

@@ -1,0 +1,20 @@
+"""The design that each kind of split stands for."""
+
+import pandas as pd
+
+from scoring.spec import Spec
+from scoring.splits.dealing import Design, at_random, by_column, stratified, unit_codes
+from scoring.splits.timing import by_time
+
+
+def design_for(rows: pd.DataFrame, spec: Spec) -> Design:
+    units = unit_codes(rows, spec)
+    match spec.split.kind:
+        case "random" | "per_team":
+            return at_random(units, spec)
+        case "stratified":
+            return stratified(rows, units, spec)
+        case "time":
+            return by_time(rows, units, spec)
+        case "column":
+            return by_column(rows, units, spec)

@@ -1,0 +1,67 @@
+"""The CSV files of a split."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from scoring.arrays import Ints
+from scoring.errors import BadInput
+from scoring.splits.layout import ID, USAGE, USAGE_NAMES
+from scoring.tables import as_labels, write_csv
+
+if TYPE_CHECKING:
+    from scoring.splits.split import Split
+
+
+def write(split: "Split", name: str) -> bytes:
+    data = split.spec.data
+    if name == "train.csv":
+        columns = [*data.inputs, *data.train_only, data.outcome]
+        return write_csv(_rows(split, split.training_positions, columns))
+    if name == "sample_submission.csv":
+        return write_csv(_sample_submission(split))
+    for test in ["", *(extra.name for extra in split.spec.extra_tests)]:
+        ending = f"_{test}.csv" if test else ".csv"
+        if name == f"test{ending}":
+            return write_csv(_rows(split, split.test_positions(test), data.inputs))
+        if name == f"solution{ending}":
+            return write_csv(_solution(split, test))
+    raise BadInput(f"There is no file called “{name[:60]}”.")
+
+
+def _rows(split: "Split", positions: Ints, columns: list[str]) -> pd.DataFrame:
+    spec, outcome = split.spec, split.spec.data.outcome
+    others = [name for name in dict.fromkeys(columns) if name != spec.id_column]
+    rows = split.frame[[ID, *others]].iloc[positions].rename(columns={ID: spec.id_column})
+    if outcome in others:
+        # Written in one form, whatever type the hidden outcomes gave the whole column.
+        numeric = split.metric.predicts == "number"
+        rows[outcome] = (
+            split.outcomes(positions, split.metric) if numeric else as_labels(rows[outcome])
+        )
+    return rows
+
+
+def _solution(split: "Split", test: str) -> pd.DataFrame:
+    positions = split.test_positions(test)
+    rows = _rows(split, positions, [split.spec.data.outcome])
+    if test:
+        return rows
+    return rows.assign(Usage=np.array(USAGE_NAMES)[split.frame[USAGE].to_numpy()[positions]])
+
+
+def _sample_submission(split: "Split") -> pd.DataFrame:
+    """The training mean, the commonest class or the classes' shares, for every row."""
+    metric = split.metric
+    outcome = split.outcomes(split.training_positions, metric)
+    columns = split.expected(metric).columns
+    guesses: list[Any]
+    if metric.predicts == "number":
+        guesses = [outcome.mean()]
+    elif metric.predicts == "label":
+        guesses = [split.classes[np.bincount(outcome).argmax()]]
+    else:  # for two classes the one column is the second's
+        guesses = list(np.bincount(outcome) / len(outcome))[-len(columns) :]
+    ids = _rows(split, split.test_positions(), [])
+    return ids.assign(**dict(zip(columns, guesses, strict=True)))

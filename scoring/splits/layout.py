@@ -1,0 +1,13 @@
+"""The columns that a split adds to the organizer's own."""
+
+PREFIX = "holdout:"
+ID = f"{PREFIX}id"
+ROW = f"{PREFIX}row"  # the row's position in the organizer's table
+PLACE = f"{PREFIX}place"  # test rows are listed in this order, which is random
+UNIT = f"{PREFIX}unit"  # the independent draw: a unit, or a block of time
+TEST = f"{PREFIX}test"  # 0 for the competition's own rows, then 1, 2, ... for the extra tests
+USAGE = f"{PREFIX}usage"
+
+# The values of USAGE. EITHER is hidden but not yet dealt to a side; an extra test's rows are private.
+TRAIN, PUBLIC, PRIVATE, IGNORED, EITHER = range(5)
+USAGE_NAMES = ("Train", "Public", "Private", "Ignored")

@@ -1,0 +1,72 @@
+"""Making a split from a table, a definition and a seed."""
+
+import numpy as np
+import pandas as pd
+
+from scoring.arrays import Bools
+from scoring.errors import BadInput
+from scoring.spec import Spec
+from scoring.splits.chance import opaque_ids, stream
+from scoring.splits.checks import check_scorable
+from scoring.splits.dealing import stated_usage, unit_codes
+from scoring.splits.designs import design_for
+from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNIT, USAGE
+from scoring.splits.selecting import check_columns, kept_columns, rows_where
+from scoring.splits.split import Split
+from scoring.tables import as_labels, read_table
+
+
+def read_source(data: bytes, spec: Spec) -> pd.DataFrame:
+    ids = [spec.data.id] if spec.data.id else []
+    return read_table(data, text_columns=ids, date_order=spec.data.date_order)
+
+
+def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
+    check_columns(table, spec)
+    known = table[spec.data.outcome].notna().to_numpy(bool)
+    own = rows_where(table, spec.data.where, "data.where")
+    usable = known
+    if spec.split.kind == "column":  # an ignored row needs no outcome
+        usable = known | (stated_usage(table[str(spec.split.column)]) == IGNORED)
+    rows = _take(table, own & usable, spec, "the competition")
+    design = design_for(rows, spec)
+    parts = [rows.assign(**{UNIT: design.units, USAGE: design.deal(stream(seed, "deal")), TEST: 0})]
+    left_out = own & ~usable
+
+    for number, test in enumerate(spec.extra_tests, 1):
+        chosen = rows_where(table, test.where, f"the where of extra_tests “{test.name}”")
+        if shared := int((chosen & own).sum()):
+            raise BadInput(
+                f"In extra_tests, “{test.name}” takes {shared:,} of the competition's own rows. "
+                "Set its where, or data.where, so that they have none in common."
+            )
+        rows = _take(table, chosen & known, spec, f"extra_tests “{test.name}”")
+        parts.append(rows.assign(**{UNIT: unit_codes(rows, spec), USAGE: PRIVATE, TEST: number}))
+        left_out |= chosen & ~known
+
+    frame = pd.concat(parts, ignore_index=True).astype({USAGE: np.int8, TEST: np.int8})
+    if spec.data.id is None:
+        frame[ID] = opaque_ids(len(frame), seed)
+    frame[PLACE] = stream(seed, "order").permutation(len(frame))
+    split = Split(spec, frame, int(left_out.sum()), design.in_blocks)
+    check_scorable(split)
+    return split
+
+
+def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.DataFrame:
+    if not chosen.any():
+        raise BadInput(f"The outcome “{spec.data.outcome}” is missing in every row of {whose}.")
+    rows = table.loc[chosen, kept_columns(spec)].reset_index(drop=True)
+    for key, name in (("unit.column", spec.unit.column), ("data.id", spec.data.id)):
+        if name and (empty := int(rows[name].isna().sum())):
+            raise BadInput(f"{key} “{name}” is empty in {empty:,} of the rows of {whose}.")
+    rows = rows.assign(**{ROW: np.flatnonzero(chosen)})
+    if spec.data.id is None:
+        return rows
+    ids = as_labels(rows[spec.data.id])
+    if not ids.is_unique:
+        raise BadInput(
+            f"data.id “{spec.data.id}” must differ from row to row, but {whose} has "
+            f"“{ids[ids.duplicated()].iloc[0][:60]}” more than once. Leave data.id out to get new ids."
+        )
+    return rows.assign(**{ID: ids})

@@ -1,0 +1,101 @@
+"""Which columns and rows of the table a definition asks for."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from scoring.arrays import Bools
+from scoring.errors import BadInput
+from scoring.spec import Cell, Spec, Where
+from scoring.splits.layout import PREFIX
+from scoring.tables import ambiguous_dates, as_labels
+
+
+def _kept(spec: Spec) -> Iterator[tuple[str, str]]:
+    data = spec.data
+    for key, names in {
+        "data.id": [data.id],
+        "data.inputs": data.inputs,
+        "data.train_only": data.train_only,
+        "data.outcome": [data.outcome],
+        "data.groups": data.groups,
+        "data.truth": [data.truth],
+        "unit.column": [spec.unit.column],
+        "split.column": [spec.split.column],
+    }.items():
+        yield from ((key, name) for name in names if name)
+
+
+def kept_columns(spec: Spec) -> list[str]:
+    return list(dict.fromkeys(name for _, name in _kept(spec)))
+
+
+def check_columns(table: pd.DataFrame, spec: Spec) -> None:
+    filters = [("data.where", name) for name in spec.data.where]
+    filters += [("extra_tests.where", name) for test in spec.extra_tests for name in test.where]
+    named = [*_kept(spec), *filters]
+    absent = [(key, name) for key, name in named if name not in table.columns]
+    problems = [
+        f"{key} names “{name}”, which is not a column of the table.{_suggestion(name, table)}"
+        for key, name in absent[:20]
+    ]
+    problems += [
+        f"Rename the column “{name}”: names that start with “{PREFIX}” are reserved."
+        for _, name in named
+        if name.startswith(PREFIX)
+    ]
+    if problems:
+        raise BadInput(*problems)
+    labels_only = ("data.id", "data.outcome", "unit.column")
+    read = dict.fromkeys(name for key, name in named if key not in labels_only)
+    if spec.data.date_order is None and (unsettled := ambiguous_dates(table[list(read)])):
+        raise BadInput(
+            *(
+                f"The dates in “{name}” could have the day or the month first. "
+                'Set data.date_order to "day_first" or "month_first".'
+                for name in unsettled
+            )
+        )
+
+
+def _suggestion(name: str, table: pd.DataFrame) -> str:
+    columns = {str(column).lower(): column for column in table.columns}
+    near = get_close_matches(name.lower(), columns, n=1)
+    return f" Did you mean “{columns[near[0]]}”?" if near else ""
+
+
+def rows_where(table: pd.DataFrame, where: Where, key: str) -> Bools:
+    chosen = np.ones(len(table), bool)
+    for name, wanted in where.items():
+        cells = wanted if isinstance(wanted, list) else [wanted]
+        try:
+            chosen &= _matches(table[name], cells)
+        except (ValueError, TypeError, OverflowError):
+            raise BadInput(f"{key} gives “{name}” a value of another type than it holds.") from None
+    if not chosen.any():
+        asked = ", ".join(f"{name} = {wanted}" for name, wanted in where.items())
+        raise BadInput(
+            f"No row matches {key} ({asked[:200]})." if where else "The table has no rows."
+        )
+    return chosen
+
+
+def _matches(column: pd.Series, cells: list[Cell]) -> Bools:
+    if is_datetime64_any_dtype(column):
+        return _matches_times(column, [str(cell) for cell in cells])
+    if is_numeric_dtype(column):
+        numbers = [pd.to_numeric(cell if isinstance(cell, int) else str(cell)) for cell in cells]
+        return column.isin(numbers).to_numpy(bool)
+    return as_labels(column).isin([str(cell) for cell in cells]).to_numpy(bool)
+
+
+def _matches_times(column: pd.Series, texts: list[str]) -> Bools:
+    """A date stands for its whole day."""
+    times = column.dt.tz_localize(None)
+    moments = {text: datetime.fromisoformat(text).replace(tzinfo=None) for text in texts}
+    days = [moment for text, moment in moments.items() if ":" not in text]
+    return (times.isin(list(moments.values())) | times.dt.normalize().isin(days)).to_numpy(bool)

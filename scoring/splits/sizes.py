@@ -1,0 +1,53 @@
+"""How many rows and units each part of a split has."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from scoring.spec import Spec
+from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN, UNIT, USAGE
+
+
+@dataclass(frozen=True)
+class PartSize:
+    rows: int
+    units: int
+
+
+@dataclass(frozen=True)
+class ExtraSizes:
+    name: str
+    rows: int
+    units: int
+    units_in_training: int
+
+
+@dataclass(frozen=True)
+class Sizes:
+    training: PartSize
+    public: PartSize
+    private: PartSize
+    ignored: PartSize
+    test_rows: int  # in test.csv: public, private and ignored
+    left_out: int  # for want of an outcome
+    extra_tests: list[ExtraSizes]
+
+
+def measure(frame: pd.DataFrame, spec: Spec, left_out: int) -> Sizes:
+    def size(chosen: "pd.Series[bool]") -> PartSize:
+        return PartSize(int(chosen.sum()), frame[UNIT][chosen].nunique())
+
+    own = frame[TEST] == 0
+    training, public, private, ignored = (
+        size(own & (frame[USAGE] == usage)) for usage in (TRAIN, PUBLIC, PRIVATE, IGNORED)
+    )
+    extras = []
+    for number, test in enumerate(spec.extra_tests, 1):
+        chosen, seen = frame[TEST] == number, 0
+        if spec.unit.column:
+            units = frame[spec.unit.column]
+            seen = int(units[chosen].drop_duplicates().isin(units[frame[USAGE] == TRAIN]).sum())
+        extra = size(chosen)
+        extras.append(ExtraSizes(test.name, extra.rows, extra.units, seen))
+    test_rows = public.rows + private.rows + ignored.rows
+    return Sizes(training, public, private, ignored, test_rows, left_out, extras)
