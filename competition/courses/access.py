@@ -1,5 +1,7 @@
 """Fetching a course and authorizing it are one call. An outsider is told that it doesn't exist."""
 
+from django.apps import apps
+from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -27,6 +29,21 @@ def membership_in(user: User, slug: str, *, organizer: bool = False) -> Membersh
     return membership
 
 
+def person_in(user: User, slug: str, pk: int) -> tuple[Membership, Membership]:
+    """An organizer's own place in a course, and that of one of its people, even a removed one."""
+    membership = membership_in(user, slug, organizer=True)
+    person = membership.course.memberships.select_related("user", "seat").filter(pk=pk).first()
+    if person is None:
+        raise NotFound("This course has no such person.")
+    return membership, person
+
+
+def uses_campus_sign_in(user: User) -> bool:
+    if not settings.OIDC_ISSUER:
+        return False
+    return bool(apps.get_model("socialaccount.SocialAccount").objects.filter(user=user).exists())
+
+
 def why_not_sign_in_as(organizer: User, student: User) -> str | None:
     """An organizer can use any link that she makes, so it must open nothing beyond her courses."""
     places = student.memberships.all()
@@ -35,4 +52,6 @@ def why_not_sign_in_as(organizer: User, student: User) -> str | None:
     hers = organizer.memberships.filter(is_organizer=True, removed=False).values("course")
     if places.exclude(course__in=hers).exists():
         return f"{student} is also in a course that you don't organize."
+    if uses_campus_sign_in(student):
+        return f"{student} signs in with {settings.OIDC_NAME}."
     return None

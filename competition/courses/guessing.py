@@ -1,7 +1,9 @@
-"""The limit on guessing join codes. Only wrong guesses count, and a hall shares one address."""
+"""Limits on guessing. Only wrong guesses count, and a whole lecture hall may share one address."""
 
 import time
+from dataclasses import dataclass
 
+from allauth.core.internal.ratelimit import truncate_ip
 from django.core.cache import cache
 from django.db import transaction
 from django.http import HttpRequest
@@ -14,35 +16,59 @@ from competition.courses.models import Course
 WINDOW_MINUTES = 10
 WRONG_PER_ACCOUNT = 10
 WRONG_PER_ADDRESS = 300
+KNOWN_SECONDS = 200 * 86_400
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A try at a join code, or at a user name's password.
+
+    What an address has had right before passes its limit, so no prankster can shut out the hall.
+    """
+
+    request: HttpRequest
+    kind: str
+    target: str
+
+    def is_allowed(self) -> bool:
+        limits = self._limits()
+        within = all(count < limits[key] for key, count in cache.get_many(limits).items())
+        return within or cache.has_key(self._known())
+
+    def was_right(self) -> None:
+        if not cache.has_key(self._known()):
+            cache.set(self._known(), True, KNOWN_SECONDS)
+
+    def was_wrong(self) -> None:
+        with transaction.atomic():
+            for key in self._limits():
+                cache.set(key, cache.get(key, 0) + 1, 60 * WINDOW_MINUTES)
+
+    def _address(self) -> str:
+        return str(truncate_ip(self.request.META["REMOTE_ADDR"]))  # one IPv6 network, one address
+
+    def _known(self) -> str:
+        return f"known:{self.kind}:{self._address()}:{digest_of(self.target)}"
+
+    def _limits(self) -> dict[str, int]:
+        stem = f"wrong:{self.kind}:{int(time.time() // (60 * WINDOW_MINUTES))}"
+        limits = {f"{stem}:address:{self._address()}": WRONG_PER_ADDRESS}
+        if self.request.user.is_authenticated:
+            limits[f"{stem}:account:{self.request.user.pk}"] = WRONG_PER_ACCOUNT
+        return limits
 
 
 def guess_course(request: HttpRequest, code: str) -> Course:
     """The course with this code. Call it outside a transaction, which would undo the count."""
-    account = {f"account:{request.user.pk}": WRONG_PER_ACCOUNT} if request.user.pk else {}
-    address = {f"address:{request.META['REMOTE_ADDR']}": WRONG_PER_ADDRESS}
-    # A code that this address has had right is no guess, so no prankster can shut out the hall.
-    known = cache.get(_known_key(request, code))
-    window = int(time.time() // (60 * WINDOW_MINUTES))
-    limits = {f"codes:{window}:{who}": limit for who, limit in (account | address).items()}
-    if not known and any(n >= limits[key] for key, n in cache.get_many(limits).items()):
+    guess = Guess(request, "code", code_in(code))
+    if not guess.is_allowed():
         raise TooMany(
             f"Too many wrong codes. Check yours, and try again in {WINDOW_MINUTES} minutes."
         )
     try:
         course = course_with_code(code)
     except NotFound:
-        with transaction.atomic():
-            for key in limits:
-                cache.set(key, cache.get(key, 0) + 1, 60 * WINDOW_MINUTES)
+        guess.was_wrong()
         raise
-    if not known:
-        note_known(request, code)
+    guess.was_right()
     return course
-
-
-def note_known(request: HttpRequest, code: str) -> None:
-    cache.set(_known_key(request, code), True, 14 * 86_400)
-
-
-def _known_key(request: HttpRequest, code: str) -> str:
-    return f"known:{request.META['REMOTE_ADDR']}:{digest_of(code_in(code))}"

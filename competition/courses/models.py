@@ -11,7 +11,7 @@ class User(AbstractUser):
     name = models.CharField(max_length=150)
     may_create_courses = models.BooleanField(default=False)
     # The name under which the server's operator made the account. Its holder can't change it.
-    added_as = models.CharField(max_length=150, null=True, unique=True)
+    added_as = models.CharField(max_length=150, null=True, unique=True)  # noqa: DJ001
 
     def __str__(self) -> str:
         return self.name
@@ -39,6 +39,7 @@ class Course(Revised):
     join_code = models.CharField(max_length=20, unique=True)
     joining_open = models.BooleanField(default=True)
     roster_columns = models.JSONField(default=list)  # the identity columns; empty with no roster
+    roster_mapping = models.JSONField(default=dict)  # how it was read: a `rosters.Mapping`
 
     @property
     def zone(self) -> ZoneInfo:
@@ -81,3 +82,9 @@ class Seat(models.Model):
     membership = models.OneToOneField(Membership, models.SET_NULL, null=True, related_name="seat")
     # In its personal link. Kept readable for mail merges: it opens nothing once it is claimed.
     key = models.CharField(max_length=32, unique=True, default=new_seat_key)
+
+    @property
+    def id_cell(self) -> str:
+        """Its cell in the column that tells students apart."""
+        course = self.course
+        return str(self.identity[course.roster_columns.index(course.roster_mapping["key"])])

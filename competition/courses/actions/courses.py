@@ -40,10 +40,14 @@ def enrol(course: Course, user: User, *, is_organizer: bool = False) -> Membersh
     )
 
 
-@transaction.atomic
-def create_course(*, actor: User, slug: str, name: str, time_zone: str = "UTC") -> Course:
+def check_may_create(actor: User) -> None:
     if not actor.may_create_courses:
         raise Forbidden("Your account can't create courses. Ask whoever runs this server.")
+
+
+@transaction.atomic
+def create_course(*, actor: User, slug: str, name: str, time_zone: str = "UTC") -> Course:
+    check_may_create(actor)
     if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,59}", slug):
         raise Refusal("A slug has up to 60 letters, digits and hyphens, like “stats-101”.")
     course = Course(slug=slug, join_code=new_join_code())

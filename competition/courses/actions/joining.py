@@ -13,6 +13,7 @@ from competition.courses.keys import code_in, digest_of, new_secret
 from competition.courses.models import Course, Membership, OrganizerInvitation, Seat, User
 
 INVITATION_LIFE = timedelta(days=7)
+MAX_PEOPLE = 20_000
 
 
 def course_with_code(code: str) -> Course:
@@ -34,6 +35,8 @@ def check_code_admits(course: Course) -> None:
             "Use the personal link from your instructor."
         )
     check_open(course)
+    if course.memberships.count() >= MAX_PEOPLE:
+        raise Forbidden(f"{course.name} is full: a course can have {MAX_PEOPLE:,} people.")
 
 
 def _place_of(user: User, course: Course) -> Membership | None:

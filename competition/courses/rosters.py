@@ -1,0 +1,155 @@
+"""Reading a class list as Canvas, Moodle, Blackboard or a spreadsheet saves it."""
+
+import re
+from dataclasses import dataclass
+
+from competition.core.errors import Refusal
+from competition.courses.names import tidy
+from scoring import tables
+
+LIMITS = tables.Limits(upload_bytes=10**7, unpacked_bytes=5 * 10**7, rows=20_000, columns=1_000)
+
+# Headers without case, spaces or punctuation. The keys are in order of preference.
+CANVAS = ("student", "id", "sisuserid", "sisloginid", "section")
+WHOLE_NAMES = ("name", "fullname", "studentname", "student")
+FIRST_NAMES = ("firstname", "givenname", "first", "forename")
+LAST_NAMES = ("lastname", "surname", "familyname", "last")
+KEYS = ("username", "emailaddress", "email", "idnumber", "studentid", "studentnumber", "id")
+OTHERS = ("section", "group", "groups", "sisuserid", "sisloginid")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: list[str]
+    rows: list[dict[str, str]]
+
+    def find(self, *headers: str) -> str:
+        """The first of these that the sheet has, as the sheet spells it, or else ""."""
+        spelled = {_plain(column): column for column in reversed(self.columns)}
+        return next((spelled[key] for key in map(_plain, headers) if key in spelled), "")
+
+    def find_all(self, *headers: str) -> list[str]:
+        return list(filter(None, map(self.find, headers)))
+
+
+@dataclass(frozen=True)
+class Mapping:
+    name: list[str]  # one column, or the first name and the last
+    key: str  # what tells students apart; "" where only their names do
+    identity: list[str]  # what a gradebook hands back: these two, and any others
+
+
+@dataclass(frozen=True)
+class Student:
+    name: str
+    cells: dict[str, str]  # under the identity columns that the file has
+
+
+def read_sheet(data: bytes) -> Sheet:
+    frame = tables.read_cells(data, LIMITS)
+    columns = list(frame.columns)
+    rows = frame.to_numpy(dtype=object).tolist()
+    sheet = Sheet(columns, [dict(zip(columns, row, strict=True)) for row in rows])
+    lone_stranger = len(columns) == 1 and not sheet.find(*WHOLE_NAMES, *KEYS)
+    if lone_stranger or any(re.fullmatch(r"\S+@\S+\.\w+|\d{4,}", c[:200]) for c in columns[:5]):
+        raise Refusal(
+            f"The file starts with “{columns[0][:60]}”, which may be a student. "
+            "Put a first row over the columns, such as “Name” and “Email”."
+        )
+    if not rows:
+        raise Refusal("The file has a header but no students.")
+    return sheet
+
+
+def guess_mapping(sheet: Sheet) -> tuple[Mapping, bool]:
+    """The likeliest mapping, and whether it is sure enough to use without asking."""
+    if len(sheet.find_all("student", "id")) == 2 and sheet.find(
+        "sisuserid", "sisloginid", "section"
+    ):
+        return Mapping([sheet.find("student")], sheet.find("id"), sheet.find_all(*CANVAS)), True
+    parts = [sheet.find(*FIRST_NAMES), sheet.find(*LAST_NAMES)]
+    name = parts if all(parts) else sheet.find_all(*WHOLE_NAMES)[:1]
+    keys = sheet.find_all(*KEYS)
+    key = min(keys, key=lambda column: sum(not row[column] for row in sheet.rows), default="")
+    known = {*name, *keys, *sheet.find_all(*OTHERS)}
+    identity = [column for column in sheet.columns if column in known]
+    # An unknown column may hold half of the name, or the only thing that tells students apart.
+    sure = (all(parts) and bool(key)) or identity == sheet.columns
+    return Mapping(name or keys[:1], key, identity), sure and bool(name or key)
+
+
+def students_in(sheet: Sheet, mapping: Mapping) -> dict[str, Student]:
+    """Each student once, under the form of the key by which a later upload finds them again."""
+    places = {column: found for column in mapping.identity if (found := sheet.find(column))}
+    places |= {column: column for column in mapping.identity if column in sheet.columns}
+    if missing := [c for c in (*mapping.name, mapping.key) if c and c not in places]:
+        raise Refusal(
+            f"This file has no column “{missing[0]}”, which the roster has. "
+            "Upload it in the same form as before, or remove the roster first."
+        )
+    students: dict[str, Student] = {}
+    for row in sheet.rows:
+        cells = {column: row[place] for column, place in places.items()}
+        if _is_nobody(cells, mapping):
+            continue
+        student = _student(cells, mapping)
+        first = students.setdefault(key_of(cells, mapping), student)
+        if first is not student and not mapping.key:
+            raise Refusal(
+                f"“{student.name}” is there twice. Add a column that tells students apart, "
+                "such as “Email” or “ID”."
+            )
+        if first.name != student.name:  # the same name is one student, in two sections
+            raise Refusal(
+                f"“{first.name}” and “{student.name}” have the same {mapping.key}, "
+                f"“{cells[mapping.key]}”. Each student needs their own."
+            )
+    if not students:
+        raise Refusal("The file has a header but no students.")
+    return students
+
+
+def key_of(cells: dict[str, str], mapping: Mapping) -> str:
+    return settled(cells[mapping.key] if mapping.key else _name(cells, mapping))
+
+
+def settled(cell: str) -> str:
+    """A cell without what a trip through a spreadsheet changes: 007, 7 and 7.0 are one id."""
+    whole = re.fullmatch(r"(\d+)(\.0+)?", cell)
+    return whole[1].lstrip("0") or "0" if whole else " ".join(cell.casefold().split())
+
+
+def _plain(header: str) -> str:
+    return "".join(filter(str.isalnum, header.casefold()))
+
+
+def _name(cells: dict[str, str], mapping: Mapping) -> str:
+    name = " ".join(cells[column] for column in mapping.name).strip()
+    last, comma, first = name.partition(",")
+    is_canvas = [_plain(column) for column in mapping.name] == ["student"]
+    return f"{first.strip()} {last}" if is_canvas and comma and "," not in first else name
+
+
+def _is_nobody(cells: dict[str, str], mapping: Mapping) -> bool:
+    """Canvas adds rows for the points possible, its posting policy and its test student."""
+    name, key = _plain(_name(cells, mapping)), cells.get(mapping.key)
+    has_sis_id = any(cell for column, cell in cells.items() if _plain(column) == "sisuserid")
+    is_canvas = _plain(mapping.name[0]) == "student"
+    if is_canvas and name == "teststudent" and not has_sis_id:
+        return True
+    return not key and name in ("", "pointspossible")
+
+
+def _student(cells: dict[str, str], mapping: Mapping) -> Student:
+    name = tidy(_name(cells, mapping) or cells[mapping.key], "A name on the roster", 150)
+    for column, cell in cells.items():
+        if len(cell) > 1_000:
+            raise Refusal(f"The {column} of “{name}” is longer than the limit of 1,000 characters.")
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", cell):
+            raise Refusal(
+                f"The {column} of “{name}” is “{cell}”: a spreadsheet has rounded it. "
+                "Upload the file as it was exported."
+            )
+    if mapping.key and not cells[mapping.key]:
+        raise Refusal(f"“{name}” has no {mapping.key}. Fill it in, or delete that row.")
+    return Student(name, cells)

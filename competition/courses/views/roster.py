@@ -1,0 +1,94 @@
+"""The roster: uploading it, and handing out its personal links."""
+
+from codecs import BOM_UTF8
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRedirect
+
+from competition.core.errors import Refusal
+from competition.core.web import download, public_url, spreadsheet
+from competition.courses import queries, rosters
+from competition.courses.access import membership_in, user_of
+from competition.courses.actions import seats
+from competition.courses.forms import MappingForm, SearchForm
+from competition.courses.views.pages import PAGE_SIZE, done
+
+
+@require_safe
+@never_cache
+def roster(request: HttpRequest, slug: str) -> HttpResponse:
+    membership = membership_in(user_of(request), slug, organizer=True)
+    course, search = membership.course, SearchForm(request.GET).words()
+    pages = Paginator(queries.free_seats(course, search), PAGE_SIZE)
+    context = {
+        "membership": membership,
+        "course": course,
+        "search": search,
+        "listed": pages.get_page(request.GET.get("page")),
+        "site": public_url("/", request).rstrip("/"),
+        "seats": course.seats.count(),
+        "claimed": course.seats.exclude(membership=None).count(),
+        "unseated": queries.students_of(course).filter(seat=None).select_related("user"),
+    }
+    return render(request, "courses/roster.html", context)
+
+
+@require_POST
+def upload_roster(request: HttpRequest, slug: str) -> HttpResponse:
+    """Where columns need mapping, the form sends the file again with them: none is ever stored."""
+    membership = membership_in(user_of(request), slug, organizer=True)
+    course, file = membership.course, request.FILES.get("file")
+    if file is None:
+        raise Refusal("Choose the file with your class list.")
+    sheet = rosters.read_sheet(file.read(rosters.LIMITS.upload_bytes + 1))
+    mapping, sure = rosters.guess_mapping(sheet)
+    if not sure and not course.roster_columns:
+        # Choices made for one file don't carry over to the next that is dropped in.
+        answered = request.POST.get("columns") == ascii(sheet.columns)
+        form = MappingForm(request.POST if answered else None, sheet, mapping)
+        if not form.is_valid():
+            context = {"form": form, "columns": ascii(sheet.columns), "file": file}
+            return render(request, "courses/mapping.html", context)
+        mapping = form.mapping()
+    imported = seats.import_roster(
+        actor=membership.user, course=course, sheet=sheet, mapping=mapping
+    )
+    messages.success(request, str(imported))
+    page = reverse("roster", args=[slug])
+    return HttpResponseClientRedirect(page) if "HX-Request" in request.headers else redirect(page)
+
+
+@require_safe
+@never_cache
+def personal_links(request: HttpRequest, slug: str) -> HttpResponseBase:
+    course = membership_in(user_of(request), slug, organizer=True).course
+    site = public_url("/", request).rstrip("/")
+    rows = (
+        [*seat.identity, site + reverse("join_by_seat", args=[seat.key])]
+        for seat in queries.free_seats(course)
+    )
+    # Without the mark, Excel and Word garble names with accents.
+    content = BOM_UTF8 + spreadsheet([*course.roster_columns, "Personal link"], rows)
+    return download(f"{slug}-links.csv", content)
+
+
+@require_POST
+def remove_seat(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    membership = membership_in(user_of(request), slug, organizer=True)
+    seats.remove_seat(actor=membership.user, course=membership.course, seat_id=pk)
+    return done(request, "The seat is removed, and its link no longer works.", "roster", slug)
+
+
+@require_POST
+def remove_roster(request: HttpRequest, slug: str) -> HttpResponse:
+    membership = membership_in(user_of(request), slug, organizer=True)
+    seats.remove_roster(actor=membership.user, course=membership.course)
+    return done(
+        request, "The roster is removed. Joining is closed until you open it.", "people", slug
+    )
