@@ -2,11 +2,18 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from typing import IO
 
 from django.conf import settings
-from django.http import FileResponse, HttpRequest
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseNotModified
+from django.utils import formats, timezone
+
+
+def when(moment: datetime) -> str:
+    """As pages write a time, in the zone of the course that the request is about."""
+    return formats.date_format(timezone.localtime(moment), "DATETIME_FORMAT")
 
 
 def public_url(path: str, request: HttpRequest | None = None) -> str:
@@ -34,3 +41,14 @@ def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
 def _inert(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell
+
+
+def unless_unchanged(
+    request: HttpRequest, etag: str, answer: Callable[[], HttpResponse]
+) -> HttpResponse:
+    """304 for a poll that has seen `etag` already, with no work spent on the answer."""
+    # By containment, since a proxy that compresses marks the tag as weak.
+    seen = etag in request.headers.get("If-None-Match", "")
+    response = HttpResponseNotModified() if seen else answer()
+    response["ETag"], response["Cache-Control"] = etag, "private, no-cache"
+    return response

@@ -29,7 +29,7 @@ class Table(models.Model):
 
     @property
     def is_small(self) -> bool:
-        return self.size < 2_000_000
+        return self.size < 400_000
 
 
 class Competition(Revised):
@@ -40,6 +40,7 @@ class Competition(Revised):
     seed = models.BigIntegerField()
     # Switching this one key switches every score and board. Null until the split is prepared.
     solution = models.OneToOneField("Solution", models.SET_NULL, null=True, related_name="+")
+    notice = models.TextField(blank=True)  # for the class: why everything was scored again
     published = models.BooleanField(default=False)
     closed_at = models.DateTimeField(null=True)
     revealed_at = models.DateTimeField(null=True)
@@ -116,7 +117,6 @@ class Solution(models.Model):
     definition = models.JSONField()  # the Spec that it was prepared from
     facts = models.JSONField()  # sizes, classes and columns: what the class may know of the split
     corrections = models.JSONField(default=dict)  # outcomes by id
-    notice = models.TextField(blank=True)  # why it replaced the one before, for the class
     preview = models.JSONField()  # this and `leaks` come from hidden outcomes
     leaks = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)

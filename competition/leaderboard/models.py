@@ -17,7 +17,6 @@ class TeamSummary(models.Model):
     early = models.JSONField(default=list)
     looks = models.IntegerField(default=0)
     risk = models.JSONField(null=True)
-    verdicts = models.JSONField(default=dict)
 
     class Meta:
         constraints = [

@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from competition.leaderboard import views
+
+urlpatterns = [
+    path("c/<slug:slug>/leaderboard/", views.leaderboard, name="leaderboard"),
+]

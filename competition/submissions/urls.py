@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from competition.submissions import team_views, views
+
+urlpatterns = [
+    path("c/<slug:slug>/files/<str:name>", views.file, name="file"),
+    path("c/<slug:slug>/submit/", views.submit, name="submit"),
+    path("c/<slug:slug>/submissions/<int:pk>/file", views.submitted_file, name="submitted_file"),
+    path("c/<slug:slug>/submissions/<int:pk>/select/", views.select, name="select"),
+    path("c/<slug:slug>/team/", team_views.team, name="team"),
+    path("c/<slug:slug>/team/join/<slug:code>/", team_views.invitation, name="invitation"),
+]

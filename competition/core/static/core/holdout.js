@@ -51,6 +51,12 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr, requestConfig 
   if (requestConfig.verb !== "get") showError(isSentence ? xhr.responseText : "That didn't go through. Reload the page and try again.");
 });
 
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful } }) => {
+  if (!elt.matches("form[data-reset]")) return;
+  if (successful) document.getElementById("messages").replaceChildren();
+  elt.reset();
+});
+
 document.addEventListener("htmx:sendError", ({ detail }) => {
   if (detail.requestConfig.verb !== "get") showError("The server can't be reached, so nothing was sent. Try again.");
 });
@@ -59,6 +65,8 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const { target, serverResponse, xhr } = detail;
   const signedOut = new URL(xhr.responseURL).pathname.startsWith("/accounts/");
   const gone = target.matches("[data-reload-when-gone]") && !serverResponse.includes(`id="${target.id}"`);
+  // A board doesn't update under someone who has opened an explanation in it.
+  if (target.matches("[data-live]:has(details[open])")) detail.shouldSwap = false;
   if (signedOut || gone) {
     detail.shouldSwap = false;
     location.reload();

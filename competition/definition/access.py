@@ -1,0 +1,106 @@
+"""Fetching a competition and authorizing it are one call. An outsider gets 404."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Any, Concatenate
+
+from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
+
+from competition.core.errors import Forbidden, NotFound
+from competition.courses.access import user_of
+from competition.courses.models import Membership, User
+from competition.definition.models import Competition, Solution
+
+PREVIEW = "preview_as_student"  # the session's key for the competition that is being previewed
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One person at one competition."""
+
+    competition: Competition
+    membership: Membership
+    organizer: bool  # False for an organizer who is looking as a student would
+
+    @property
+    def user(self) -> User:
+        return self.membership.user
+
+    @property
+    def previewing(self) -> bool:
+        return self.membership.is_organizer and not self.organizer
+
+    @property
+    def sees_private(self) -> bool:
+        return self.organizer or self.competition.revealed
+
+    def as_student(self) -> "Visit":
+        return replace(self, organizer=False)
+
+    def require_private(self, what: str) -> None:
+        if not self.sees_private:
+            raise Forbidden(f"{what} is shown to the class after the reveal.")
+
+    def require_started(self) -> None:
+        if self.competition.solution_id is None:
+            raise NotFound("This competition's split isn't prepared yet.")
+        if self.competition.state == "scheduled" and not self.membership.is_organizer:
+            raise Forbidden("This competition hasn't opened yet.")
+
+    @property
+    def solution(self) -> Solution:
+        self.require_started()
+        assert self.competition.solution
+        return self.competition.solution
+
+    @property
+    def files(self) -> list[str]:
+        """The names of the files that this person may download."""
+        competition, names = self.competition, list(self.solution.facts["student_files"])
+        if self.organizer or (competition.revealed and competition.rules.share_solution):
+            names += sorted(name for name in self.solution.files if name not in names)
+        return names
+
+
+def visit_to(user: User, slug: str, *, organizer: bool = False) -> Visit:
+    competition = Competition.objects.select_related("course").filter(slug=slug).first()
+    memberships = Membership.objects.filter(user=user, removed=False)
+    membership = competition and memberships.filter(course=competition.course_id).first()
+    if not competition or not membership or not _may_know_of(competition, membership):
+        raise NotFound(f"None of your courses has a competition called “{slug}”.")
+    if organizer and not membership.is_organizer:
+        raise Forbidden("Only the course's organizers can do that.")
+    membership.user, membership.course = user, competition.course
+    timezone.activate(competition.course.zone)
+    return Visit(competition, membership, membership.is_organizer)
+
+
+def _may_know_of(competition: Competition, membership: Membership) -> bool:
+    return membership.is_organizer or competition.state != "draft"
+
+
+View = Callable[..., HttpResponseBase]
+VisitView = Callable[Concatenate[HttpRequest, Visit, ...], HttpResponseBase]
+
+
+def for_class(view: VisitView) -> View:
+    """Makes `view(request, visit)` the page at a competition's slug, for its whole course."""
+
+    @wraps(view)
+    def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+        visit = visit_to(user_of(request), slug)
+        if request.session.get(PREVIEW) == visit.competition.pk:
+            visit = visit.as_student()
+        return view(request, visit, **arguments)
+
+    return page
+
+
+def for_organizers(view: VisitView) -> View:
+    @wraps(view)
+    def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+        return view(request, visit_to(user_of(request), slug, organizer=True), **arguments)
+
+    return page

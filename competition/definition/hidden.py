@@ -1,0 +1,55 @@
+"""A solution's split and hidden outcomes, kept in memory between submissions."""
+
+import json
+from functools import lru_cache
+from typing import Any
+
+from competition.core.storage import load
+from competition.definition.models import Solution
+from scoring.arrays import Values
+from scoring.boards import sketch
+from scoring.entries import Setting
+from scoring.hidden import Hidden
+from scoring.spec import Spec
+from scoring.splits import Split
+from scoring.tally import Tally
+
+
+def split_of(solution: Solution, split_seed: int | None = None) -> Split:
+    """The whole split or, given a team's seed, that team's own deal of it."""
+    split = Split.from_parquet(load(solution.split_file), solution.spec)
+    return split if split_seed is None else split.redeal(split_seed)
+
+
+def hidden_of(solution: Solution, test: str = "", split_seed: int | None = None) -> Hidden:
+    return _hidden(solution.split_file, json.dumps(solution.definition), test, split_seed)
+
+
+@lru_cache(maxsize=8)
+def _hidden(split_file: str, definition: str, test: str, split_seed: int | None) -> Hidden:
+    spec = Spec.model_validate_json(definition)
+    split = Split.from_parquet(load(split_file), spec, scoring_only=split_seed is None)
+    if split_seed is not None:
+        split = split.redeal(split_seed)
+    return split.hidden(split.metric, test)
+
+
+def scored_fields(hidden: Hidden, predicted: Values) -> dict[str, Any]:
+    """The fields of a `Scored` row."""
+    fields: dict[str, Any] = {"sketch": sketch(predicted).astype("<f8").tobytes()}
+    parts: dict[str, Tally | None] = vars(hidden.evaluate(predicted))
+    for part, tally in parts.items():
+        if tally:
+            fields |= {part: tally.to_bytes(), f"{part}_score": vars(tally.score)}
+    return fields
+
+
+def setting_of(solution: Solution) -> Setting:
+    competition = solution.competition
+    return Setting(
+        solution.metric,
+        solution.facts["unit"],
+        competition.seed,
+        competition.rules.feedback,
+        supplied_division=solution.spec.split.kind == "column",
+    )

@@ -1,0 +1,99 @@
+"""A competition's four parts and its rules, in plain words."""
+
+from dataclasses import dataclass
+
+from competition.definition.models import Competition, Solution
+from scoring.wording import count_of, plural
+
+NAMES_SHOWN = 6
+FEEDBACK = {
+    "score": "Each submission shows its score on the public rows.",
+    "ladder": "A new public score is shown only when it beats your last by a standard error.",
+    "blind": "No scores are shown until the reveal.",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    headline: str
+    detail: str
+
+
+def four_parts(solution: Solution) -> list[Part]:
+    return [_unit(solution), _inputs_and_outcome(solution), _score(solution), _split(solution)]
+
+
+def _unit(solution: Solution) -> Part:
+    unit, training = solution.spec.unit, solution.facts["sizes"]["training"]
+    rows = count_of(training["rows"], "row")
+    if solution.facts["unit"] != unit.name or training["rows"] == training["units"]:
+        detail = f"You get {rows} to train on."
+    else:
+        units = count_of(training["units"], unit.name)
+        detail = f"You get {rows} from {units} to train on. The rows of one are never separated."
+    return Part("The unit", f"One {unit.name}", detail)
+
+
+def _inputs_and_outcome(solution: Solution) -> Part:
+    data, classes = solution.spec.data, solution.facts["classes"]
+    detail = f"From {_listed(data.inputs)}."
+    if solution.metric.predicts == "label":
+        detail += f" Give a class: {_listed(classes, 'or')}."
+    elif len(classes) == 2:
+        detail += f" Give the probability that it is {classes[1]}."
+    elif classes:
+        detail += f" Give a probability for each of {_listed(classes)}."
+    return Part("Inputs and outcome", f"Predict {data.outcome}", detail)
+
+
+def _score(solution: Solution) -> Part:
+    metric = solution.metric
+    better = "Higher" if metric.higher_is_better else "Lower"
+    headline = metric.label[0].upper() + metric.label[1:]
+    detail = f"The {metric.meaning}, with its standard error. {better} is better."
+    return Part("The score", headline, detail)
+
+
+def _split(solution: Solution) -> Part:
+    design, sizes, unit = solution.spec.split, solution.facts["sizes"], solution.facts["unit"]
+    public, private = sizes["public"]["units"], sizes["private"]["units"]
+    how = {
+        "random": "Chosen at random.",
+        "stratified": f"Chosen at random, in proportion to {design.column or 'the outcome'}.",
+        "time": f"The latest by {design.column}.",
+        "column": "Chosen by the organizer.",
+        "per_team": "Chosen at random, and differently for each team.",
+    }[design.kind]
+    if private:
+        use = f"{public:,} public ones give feedback; {private:,} private ones decide the result."
+    else:
+        use = f"All of these {plural(unit)} give feedback."
+    return Part("The hidden set", count_of(public + private, unit), f"{how} {use}")
+
+
+def rules_in_words(competition: Competition) -> list[str]:
+    rules = competition.rules
+    limits = [
+        f"{count_of(limit, 'submission')} {period}"
+        for limit, period in ((rules.daily_limit, "a day"), (rules.total_limit, "in all"))
+        if limit
+    ]
+    sentences = [
+        f"{' and '.join(limits)}. Rejected files and repeats don't count."
+        if limits
+        else "Submit as often as you like.",
+        f"Teams of up to {rules.team_size}." if rules.team_size > 1 else "Everyone works alone.",
+        FEEDBACK[rules.feedback],
+        "Your final entry is the submission that you choose, or else your "
+        + ("latest." if rules.feedback == "blind" else "best public one."),
+    ]
+    if rules.share_solution:
+        sentences.append("The hidden outcomes are shared after the reveal.")
+    return sentences
+
+
+def _listed(names: list[str], joiner: str = "and") -> str:
+    if len(names) > NAMES_SHOWN:
+        return f"{', '.join(names[:3])} {joiner} {len(names) - 3:,} more"
+    return f"{', '.join(names[:-1])} {joiner} {names[-1]}" if len(names) > 1 else names[0]

@@ -1,0 +1,113 @@
+"""From a table and a definition to a solution: the split, its files and its reference models."""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from competition.core.models import Job
+from competition.core.storage import load, store
+from competition.definition import actions
+from competition.definition.hidden import scored_fields, split_of
+from competition.definition.models import Competition, ReferenceFit, Solution
+from scoring.leaks import GivenOut, find_leaks
+from scoring.preview import preview
+from scoring.references import predict_reference, references_for
+from scoring.spec import Spec
+from scoring.splits import Split, make_split, read_source
+from scoring.tables import describe_columns
+
+Report = Callable[[float, str], None]
+EARLIER_COMPETITIONS = 20  # how far back the check for outcomes already given out looks
+
+
+def prepare(job: Job) -> None:
+    competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
+    if competition is None:
+        return
+    spec, seed = Spec.model_validate(job.arguments["definition"]), job.arguments["seed"]
+    job.report(0.05, "Reading the table")
+    table = read_source(load(competition.table.file), spec)
+    job.report(0.2, "Dealing the rows")
+    split = make_split(table, spec, seed)
+    if corrections := job.arguments["corrections"]:
+        split = split.corrected(corrections)
+    job.report(0.3, "Looking for leaks")
+    leaks = find_leaks(table, split, list(_given_out(competition, job.arguments["actor"])))
+    del table
+    solution = build_solution(
+        competition,
+        split,
+        job.report,
+        leaks=[asdict(leak) for leak in leaks],
+        corrections=corrections,
+    )
+    actions.adopt_split(competition=competition, solution=solution, seed=seed)
+
+
+def build_solution(
+    competition: Competition, split: Split, report: Report, **fields: Any
+) -> Solution:
+    """Store a split with its reference models. Nothing uses it until the competition points to it."""
+    spec, metric = split.spec, split.metric
+    tests = [test.name for test in spec.extra_tests]
+    hidden = {test: split.hidden(metric, test) for test in ["", *tests]}
+    references = references_for(spec, split)
+    fits, predictions = [], {}
+    for position, reference in enumerate(references):
+        report(0.45 + 0.4 * position / len(references), f"Fitting “{reference.name}”"[:200])
+        predicted = predictions[reference.name] = predict_reference(reference, split, metric)
+        saved = io.BytesIO()
+        np.save(saved, predicted)
+        elsewhere = {
+            test: hidden[test].evaluate(predict_reference(reference, split, metric, test)).overall
+            for test in tests
+        }
+        fits.append(
+            ReferenceFit(
+                position=position,
+                reference=reference.model_dump(),
+                predictions_file=store("splits", saved.getvalue()),
+                extra_scores={test: vars(tally.score) for test, tally in elsewhere.items()},
+                **scored_fields(hidden[""], predicted),
+            )
+        )
+    report(0.85, "Writing the files")
+    names = [*split.student_files, "solution.csv", *(f"solution_{test}.csv" for test in tests)]
+    shown = [*spec.data.inputs, *spec.data.train_only]
+    solution = Solution(
+        competition=competition,
+        definition=actions.definition_of(spec),
+        split_file=store("splits", split.to_parquet()),
+        files={name: store("splits", split.file(name)) for name in names},
+        facts={
+            "sizes": asdict(split.sizes),
+            "unit": split.unit_name,
+            "classes": split.classes,
+            "student_files": split.student_files,
+            "prediction_columns": list(hidden[""].expected.columns),
+            "upload_bytes": max(test.expected.limits.upload_bytes for test in hidden.values()),
+            "columns": [asdict(column) for column in describe_columns(split.training[shown])],
+        },
+        preview=asdict(preview(split, metric, predictions)),
+        **fields,
+    )
+    with transaction.atomic():
+        solution.save()
+        for fit in fits:
+            fit.solution = solution
+        ReferenceFit.objects.bulk_create(fits)
+    return solution
+
+
+def _given_out(competition: Competition, organizer: int) -> Iterator[GivenOut]:
+    earlier = Competition.objects.filter(
+        course__memberships__user=organizer, course__memberships__is_organizer=True, published=True
+    ).exclude(pk=competition.pk)
+    for other in earlier.select_related("solution").order_by("-pk")[:EARLIER_COMPETITIONS]:
+        if other.solution:
+            shared = other.per_team or (other.revealed and other.rules.share_solution)
+            yield GivenOut(other.title, split_of(other.solution), shared)

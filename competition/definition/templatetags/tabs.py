@@ -1,0 +1,50 @@
+from functools import lru_cache
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from competition.definition.access import Visit
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def tabs(context: template.RequestContext, visit: Visit) -> SafeString:
+    competition, member = visit.competition, visit.membership
+    started = competition.solution_id is not None and (
+        member.is_organizer or competition.state != "scheduled"
+    )
+    shown = {
+        ("overview", "Overview"): competition.solution_id is not None,
+        ("starters", "Starter code"): started,
+        ("submit", "Submit"): started,
+        ("leaderboard", "Leaderboard"): started,
+        ("team", "Team"): started and not member.is_organizer and competition.rules.team_size > 1,
+        ("debrief", "Debrief"): started and visit.sees_private,
+        ("discussion", "Discussion"): started,
+        ("grades", "Grades"): started and visit.organizer,
+        ("dashboard", "Manage"): visit.organizer,
+    }
+    wanted = tuple(tab for tab, is_shown in shown.items() if is_shown)
+    return _links(competition.slug, wanted, context.request.path)
+
+
+@lru_cache(maxsize=1024)
+def _links(slug: str, wanted: tuple[tuple[str, str], ...], path: str) -> SafeString:
+    links = {}
+    for name, label in wanted:
+        try:
+            links[reverse(name, args=[slug])] = label
+        except NoReverseMatch:
+            continue
+    current = max((link for link in links if path.startswith(link)), key=len, default=None)
+    return format_html_join(
+        "",
+        '<a href="{}"{}>{}</a>',
+        (
+            (link, SafeString(' aria-current="page"' if link == current else ""), label)
+            for link, label in links.items()
+        ),
+    )

@@ -1,0 +1,66 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from competition.courses.access import membership_in, user_of
+from competition.courses.models import Membership
+from competition.definition.access import PREVIEW, Visit, for_class, for_organizers
+from competition.definition.models import Competition
+from competition.definition.parts import four_parts, rules_in_words
+
+
+def _competitions_for(membership: Membership) -> list[Competition]:
+    newest_first = sorted(membership.course.competitions.all(), key=lambda found: -found.pk)
+    return [found for found in newest_first if membership.is_organizer or found.state != "draft"]
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    memberships = user_of(request).memberships.filter(removed=False).order_by("-pk")
+    courses = [
+        (membership, _competitions_for(membership))
+        for membership in memberships.select_related("course").prefetch_related(
+            "course__competitions"
+        )
+    ]
+    return render(request, "definition/home.html", {"courses": courses})
+
+
+@require_safe
+def course(request: HttpRequest, slug: str) -> HttpResponse:
+    membership = membership_in(user_of(request), slug)
+    context = {"membership": membership, "competitions": _competitions_for(membership)}
+    return render(request, "definition/course.html", context)
+
+
+@require_safe
+@for_class
+def overview(request: HttpRequest, visit: Visit) -> HttpResponse:
+    competition = visit.competition
+    solution, data = competition.solution, competition.spec.data
+    if solution is None:
+        return redirect("dashboard", competition.slug)
+    started = competition.state != "scheduled" or visit.membership.is_organizer
+    columns = [
+        column
+        | {"why": data.known_because.get(column["name"]), "input": column["name"] in data.inputs}
+        for column in solution.facts["columns"]
+    ]
+    context = {
+        "visit": visit,
+        "parts": four_parts(solution),
+        "rules": rules_in_words(competition),
+        "columns": columns if started else [],
+        "files": visit.files if started else [],
+    }
+    return render(request, "definition/overview.html", context)
+
+
+@require_POST
+@for_organizers
+def preview_as_student(request: HttpRequest, visit: Visit) -> HttpResponse:
+    if "stop" in request.POST:
+        request.session.pop(PREVIEW, None)
+    else:
+        request.session[PREVIEW] = visit.competition.pk
+    return redirect(visit.competition)

@@ -1,0 +1,94 @@
+"""Reading a board: one small query says which snapshot, and its parsed form is kept in memory."""
+
+import hashlib
+import json
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from competition.core.axis import Axis
+from competition.definition.access import Visit
+from competition.leaderboard.models import Snapshot
+from competition.leaderboard.tasks import bring_up_to_date
+from competition.submissions.models import TeamMember
+
+BoardName = Literal["public", "final"]
+Row = dict[str, Any]
+KEPT = 16
+
+_kept: OrderedDict[str, "Standings"] = OrderedDict()
+_keeping = threading.Lock()
+
+
+class Standings:
+    """A snapshot's content, shared between requests: read it, and don't change it."""
+
+    def __init__(self, digest: str, content: str) -> None:
+        fields = json.loads(content)
+        self.digest = digest
+        self.rows: list[Row] = fields["rows"]  # of scoring.boards.Row
+        self.flags: list[dict[str, Any]] = fields["flags"]
+        # The rest is for organizers, or for code that must find a team's final entry.
+        self.notices: list[dict[str, Any]] = fields.get("notices", [])
+        self.members = {int(key): names for key, names in fields.get("members", {}).items()}
+        self.entries = {int(key): pk for key, pk in fields.get("entries", {}).items()}
+        self.place_of = {row["key"]: place for place, row in enumerate(self.rows)}
+        self.teams = sum(not row["reference"] for row in self.rows)
+        self.rendered: dict[tuple[Any, ...], str] = {}
+
+    @cached_property
+    def axis(self) -> Axis:
+        return Axis.over(
+            [(row["score"], row["se"]) for row in self.rows if row["score"] is not None]
+        )
+
+
+@dataclass(frozen=True)
+class BoardView:
+    """A board as one person sees it now."""
+
+    name: BoardName
+    standings: Standings
+    pending: int
+    own: int | None  # the place of the viewer's team among the rows
+    organizer: bool
+
+    def etag(self, *more: object) -> str:
+        state = (self.name, self.standings.digest, self.pending, self.own, self.organizer, more)
+        return f'"{hashlib.sha256(repr(state).encode()).hexdigest()[:24]}"'
+
+
+def read_board(visit: Visit, name: BoardName) -> BoardView:
+    visit.require_started()
+    competition = visit.competition
+    if name == "final":
+        visit.require_private("The final board")
+    kind = name if visit.sees_private else Snapshot.Kind.FEEDBACK
+    snapshot = Snapshot.objects.filter(solution=competition.solution_id, kind=kind)
+    found = snapshot.values("version", "settled", "digest").first()
+    if found is None:  # asked for in the moment between a split and its first standings
+        bring_up_to_date(competition.pk)
+        found = snapshot.values("version", "settled", "digest").get()
+    standings = _kept.get(found["digest"])
+    if standings is None:
+        found = snapshot.values("version", "settled", "digest", "content").get()
+        standings = _keep(Standings(found["digest"], found["content"]))
+    stale = found["version"] < competition.version
+    own = TeamMember.objects.filter(membership=visit.membership, competition=competition)
+    return BoardView(
+        name,
+        standings,
+        pending=max(competition.received - found["settled"], int(stale)),
+        own=standings.place_of.get(own.values_list("team", flat=True).first()),
+        organizer=visit.organizer,
+    )
+
+
+def _keep(standings: Standings) -> Standings:
+    with _keeping:
+        _kept[standings.digest] = standings
+        if len(_kept) > KEPT:
+            _kept.popitem(last=False)
+    return standings

@@ -1,0 +1,193 @@
+"""Building the boards from stored results, and keeping them as snapshots for pages to read."""
+
+import hashlib
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q
+
+from competition.definition.hidden import setting_of
+from competition.definition.models import Competition, Scored, Solution
+from competition.leaderboard.models import Snapshot, TeamSummary
+from competition.submissions.models import Result, TeamMember
+from competition.submissions.queries import review_teams
+from competition.submissions.scorer import baseline_reference
+from competition.submissions.teams import name_of
+from scoring import boards
+from scoring.boards import Board, Entry, FinalEntry
+from scoring.flags import Flag
+from scoring.history import early_looks
+from scoring.tally import Tally
+
+PUBLIC_FIELDS = ("sketch", "public")
+PRIVATE_FIELDS = ("private", "overall")
+Stored = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A team with a submission on the board."""
+
+    key: int
+    name: str
+    members: list[str]
+    summary: TeamSummary
+
+    def entry(self, stored: Stored) -> Entry:
+        risk = Flag(**self.summary.risk) if self.summary.risk else None
+        return _entry(self.key, self.name, stored, submissions=self.summary.looks, risk=risk)
+
+
+def build_standings(solution: Solution) -> None:
+    # The version is read before the results, so a change meanwhile leaves these snapshots stale.
+    waiting = Q(submissions__status="queued", submissions__practice=False, submissions__test="")
+    competition = (
+        Competition.objects.select_related("course")
+        .annotate(waiting=Count("submissions", filter=waiting))
+        .get(pk=solution.competition_id)
+    )
+    solution.competition = competition
+    stamp = {"version": competition.version, "settled": competition.received - competition.waiting}
+    teams = contenders(solution)
+    members = {team.key: team.members for team in teams}
+
+    def keep(kind: str, board: Board, **more: Any) -> None:
+        _keep(solution, kind, json.dumps({**vars(board), **more}, default=vars), **stamp)
+
+    public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
+    with transaction.atomic():
+        keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(public, setting_of(solution)))
+        keep(Snapshot.Kind.PUBLIC, public, members=members)
+    entries = {team.key: team.summary.entry for team in teams}
+    if competition.per_team:
+        final, notices = _public_board(solution, teams, entries), []
+    else:
+        final, notices = _final_board(solution, teams, public)
+    keep(Snapshot.Kind.FINAL, final, members=members, notices=notices, entries=entries)
+
+
+def contenders(solution: Solution) -> list[Contender]:
+    """Reads again only the histories that changed since they were last summed up."""
+    places = TeamMember.objects.filter(
+        competition=solution.competition_id,
+        membership__removed=False,
+        membership__is_organizer=False,
+    ).order_by("team", "membership")
+    teams, aliases, names = {}, defaultdict(list), defaultdict(list)
+    for key, own_name, revision, selected, alias, name in places.values_list(
+        "team",
+        "team__name",
+        "team__revision",
+        "team__selected",
+        "membership__alias",
+        "membership__user__name",
+    ):
+        teams[key] = (own_name, revision, selected)
+        aliases[key].append(alias)
+        names[key].append(name)
+    summaries = {summary.team_id: summary for summary in solution.summaries.all()}
+    stale = [
+        key for key in teams if key not in summaries or summaries[key].revision != teams[key][1]
+    ]
+    for start in range(0, len(stale), 100):  # in batches, to bound the histories held at once
+        batch = {key: teams[key][1:] for key in stale[start : start + 100]}
+        summaries |= _summarize(solution, batch)
+    return [
+        Contender(key, name_of(teams[key][0], aliases[key]), names[key], summaries[key])
+        for key in teams
+        if summaries[key].looks
+    ]
+
+
+def _summarize(
+    solution: Solution, teams: dict[int, tuple[int, int | None]]
+) -> dict[int, TeamSummary]:
+    reviews, summaries = review_teams(solution, list(teams)), {}
+    for key, (revision, selected) in teams.items():
+        summary = summaries[key] = TeamSummary(team_id=key, solution=solution, revision=revision)
+        if review := reviews.get(key):
+            summary.best, summary.entry = review.history.best, review.entry(selected)
+            summary.early = early_looks(review.looks, summary.entry)
+            summary.looks = review.history.looks
+            summary.risk = vars(review.history.risk) if review.history.risk else None
+    TeamSummary.objects.bulk_create(
+        summaries.values(),
+        update_conflicts=True,
+        unique_fields=["solution", "team"],
+        update_fields=["revision", "best", "entry", "early", "looks", "risk"],
+    )
+    return summaries
+
+
+def _public_board(solution: Solution, teams: list[Contender], shown: dict[int, Any]) -> Board:
+    """`shown` names a submission for each team. This reads no private row."""
+    setting = setting_of(solution)
+    stored = _results(solution, list(shown.values()), (*PUBLIC_FIELDS, "baseline"))
+    entries = [team.entry(stored[shown[team.key]]) for team in teams]
+    if solution.competition.per_team:
+        baselines = (_tally(stored[shown[team.key]]["baseline"]) for team in teams)
+        reference = baseline_reference(solution)
+        pairs = list(zip(entries, baselines, strict=True))
+        return boards.own_split_board(pairs, reference.name if reference else None, setting)
+    references = [entry for entry, _ in _references(solution, PUBLIC_FIELDS)]
+    return boards.public_board(entries, references, setting)
+
+
+def _final_board(
+    solution: Solution, teams: list[Contender], public: Board
+) -> tuple[Board, list[boards.Notice]]:
+    setting, ranks = setting_of(solution), {row.key: row.rank for row in public.rows}
+    stored = _results(solution, [t.summary.entry for t in teams], PUBLIC_FIELDS + PRIVATE_FIELDS)
+    early = _results(solution, [pk for t in teams for pk in t.summary.early], ("public", "private"))
+    pairs = {
+        pk: (Tally.from_bytes(found["public"]), Tally.from_bytes(found["private"]))
+        for pk, found in early.items()
+        if found["private"]
+    }
+    finals = []
+    for team in teams:
+        own = stored[team.summary.entry]
+        before = [pairs[pk] for pk in team.summary.early if pk in pairs]
+        finals.append(_final(team.entry(own), own, early=before, public_rank=ranks[team.key]))
+    references = [_final(*found) for found in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)]
+    return boards.final_board(finals, references, setting), boards.notices(
+        finals, references, setting
+    )
+
+
+def _results(
+    solution: Solution, submissions: list[Any], fields: tuple[str, ...]
+) -> dict[Any, Stored]:
+    results = Result.objects.filter(solution=solution, submission__in=submissions)
+    return {stored["submission"]: stored for stored in results.values("submission", *fields)}
+
+
+def _references(solution: Solution, fields: tuple[str, ...]) -> list[tuple[Entry, Stored]]:
+    fits = solution.referencefits.only("solution", "position", "reference", *fields)
+    return [(_entry(fit.key, fit.name, vars(fit)), vars(fit)) for fit in fits]
+
+
+def _entry(key: int, name: str, stored: Stored, **more: Any) -> Entry:
+    sketch = Scored.read_sketch(stored["sketch"])
+    return Entry(key, name, sketch, Tally.from_bytes(stored["public"]), **more)
+
+
+def _final(entry: Entry, stored: Stored, **more: Any) -> FinalEntry:
+    return FinalEntry(entry, _tally(stored["private"]), Tally.from_bytes(stored["overall"]), **more)
+
+
+def _tally(data: bytes | None) -> Tally | None:
+    return Tally.from_bytes(data) if data else None
+
+
+def _keep(solution: Solution, kind: str, content: str, *, version: int, settled: int) -> None:
+    """Unless another worker has kept a newer one."""
+    digest = hashlib.sha256(content.encode()).hexdigest()
+    fields = {"version": version, "settled": settled, "digest": digest, "content": content}
+    older = Snapshot.objects.filter(solution=solution, kind=kind, version__lte=version)
+    if not older.update(**fields):
+        snapshot = Snapshot(solution=solution, kind=kind, **fields)
+        Snapshot.objects.bulk_create([snapshot], ignore_conflicts=True)

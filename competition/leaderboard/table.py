@@ -1,0 +1,97 @@
+"""A board as an HTML table. Each row is rendered once for a snapshot, then only joined."""
+
+from typing import Any
+
+from django.template.loader import get_template
+from django.utils.safestring import SafeString
+
+from competition.core.axis import Axis
+from competition.definition.access import Visit
+from competition.leaderboard.queries import BoardView, Row
+from scoring.flags import FLAG_LABELS
+
+PAGE = 100
+
+
+def board_context(
+    visit: Visit, view: BoardView, *, offset: int = 0, limit: int = PAGE
+) -> dict[str, Any]:
+    """What leaderboard/board.html takes."""
+    standings, competition = view.standings, visit.competition
+    total = len(standings.rows)
+    places = list(range(total)[offset : offset + limit])
+    if view.own is not None and view.own not in places:
+        places = sorted([*places, view.own])
+    layout = _layout(visit, view)
+    return {
+        "visit": visit,
+        "view": view,
+        "layout": layout,
+        "metric": competition.metric,
+        "head": _once(
+            view,
+            ("head", layout, competition.metric.name),
+            "head",
+            lambda: {
+                "layout": layout,
+                "metric": competition.metric,
+                "ticks": [
+                    (standings.axis.percent(tick), f"{tick:,.10g}") for tick in standings.axis.ticks
+                ],
+            },
+        ),
+        "rows": SafeString("".join([_row(view, place, layout) for place in places])),
+        "flags": standings.flags,
+        "earlier": max(offset - limit, 0) if offset else None,
+        "later": offset + limit if offset + limit < total else None,
+    }
+
+
+def _layout(visit: Visit, view: BoardView) -> str:
+    rows = view.standings.rows
+    if visit.competition.rules.feedback == "blind" and not visit.sees_private:
+        return "blind"
+    if visit.competition.per_team:
+        return "own_splits"
+    same_rows = any(flag["kind"] == "same_rows" for flag in view.standings.flags)
+    return "final" if view.name == "final" and rows and not same_rows else "public"
+
+
+def _row(view: BoardView, place: int, layout: str) -> str:
+    standings, mine = view.standings, place == view.own
+
+    def context() -> dict[str, Any]:
+        row = standings.rows[place]
+        return {
+            "row": row,
+            "layout": layout,
+            "mine": mine,
+            "members": standings.members.get(row["key"]) if view.organizer else None,
+            "flags": [{**flag, "label": FLAG_LABELS[flag["kind"]]} for flag in row["flags"]],
+            "gap": row["gap"] is not None and {"score": row["gap"], "se": row["gap_se"]},
+            "versus": row["versus"] is not None
+            and {"score": row["versus"], "se": row["versus_se"]},
+            "mark": row["score"] is not None and _mark(row, standings.axis),
+        }
+
+    return _once(view, (place, layout, mine, view.organizer), "row", context)
+
+
+def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) -> SafeString:
+    rendered = view.standings.rendered
+    if key not in rendered:
+        html = get_template(f"leaderboard/{template}.html").render(context())
+        rendered[key] = "".join(line.strip() + "\n" for line in html.splitlines() if line.strip())
+    return SafeString(rendered[key])
+
+
+def _mark(row: Row, axis: Axis) -> dict[str, Any]:
+    score, se = row["score"], row["se"]
+    return {
+        "at": axis.percent(score),
+        "low": axis.percent(score - se),
+        "high": axis.percent(score + se),
+        "beyond": "right" if score > axis.high else "left" if score < axis.low else None,
+        "baseline": row["baseline"] is not None and str(axis.percent(row["baseline"])),
+        "grid": [axis.percent(tick) for tick in axis.ticks],
+    }

@@ -1,0 +1,149 @@
+"""Taking an upload, choosing a final entry, and organizers' say over single submissions."""
+
+import hashlib
+from datetime import datetime, timedelta
+
+from django.core.files.base import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F
+from django.template.defaultfilters import filesizeformat
+from django.utils import timezone
+
+from competition.core import audit
+from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
+from competition.core.queue import nudge
+from competition.core.storage import store
+from competition.core.web import when
+from competition.courses.models import User
+from competition.definition.access import Visit
+from competition.definition.actions import locked
+from competition.definition.models import Competition
+from competition.submissions.allowance import attempts_left, deadline_for
+from competition.submissions.models import Submission, Team
+from competition.submissions.tasks import score
+from competition.submissions.teams import ensure_team, mark_changed, own_split_seed, team_of
+
+UPLOADS_AN_HOUR = 1000
+MAX_NOTE = 500
+
+
+def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "") -> Submission:
+    """Store the file, then commit its row: once this returns, the submission can't be lost."""
+    received_at = timezone.now()
+    _check_upload(visit, upload, note, test)
+    digest = hashlib.sha256()
+    for chunk in upload.chunks(1 << 20):
+        digest.update(chunk)
+    submission = Submission(
+        competition=visit.competition,
+        author=visit.membership,
+        received_at=received_at,
+        file=store("submissions", upload),
+        file_name=(upload.name or "")[:200],
+        file_digest=digest.hexdigest(),
+        note=note,
+        test=test,
+    )
+    try:
+        _enter(visit, submission)
+    except Refusal:
+        default_storage.delete(submission.file)
+        raise
+    return submission
+
+
+def _check_upload(visit: Visit, upload: "File[bytes]", note: str, test: str) -> None:
+    most = visit.solution.facts["upload_bytes"]
+    if upload.size > most:
+        raise TooLarge(f"Predictions for this competition can be {filesizeformat(most)} at most.")
+    if len(note) > MAX_NOTE or "\0" in note:
+        raise Refusal(f"A note is up to {MAX_NOTE} characters of text.")
+    tests = [extra.name for extra in visit.competition.spec.extra_tests]
+    if test and test not in tests:
+        known = ", ".join(tests) or "none"
+        raise Refusal(f"There is no extra test called “{test[:40]}”. This competition has {known}.")
+
+
+@transaction.atomic
+def _enter(visit: Visit, submission: Submission) -> None:
+    competition, now = locked(visit.competition), submission.received_at
+    after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
+    submission.practice = after_reveal or visit.membership.is_organizer
+    team = ensure_team(visit)
+    if team.history.filter(received_at__gt=now - timedelta(hours=1)).count() >= UPLOADS_AN_HOUR:
+        raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
+    if not submission.practice:
+        _require_in_time(competition, visit, now)
+    if submission.ranked:
+        # A queued submission holds an attempt, so that simultaneous uploads can't pass the limit.
+        repeat = team.history.filter(counts=True, file_digest=submission.file_digest).exists()
+        submission.counts = not repeat
+        if submission.counts:
+            _require_attempt(competition, visit, now)
+        Competition.objects.filter(pk=competition.pk).update(received=F("received") + 1)
+    submission.split_seed = own_split_seed(competition, team)
+    submission.save()
+    Team.history.through.objects.create(team=team, submission=submission)
+    nudge(score, submission.pk)
+
+
+def _require_in_time(competition: Competition, visit: Visit, now: datetime) -> None:
+    deadline = deadline_for(competition, visit.membership)
+    if deadline and deadline <= now:
+        raise Conflict(f"This competition closed on {when(deadline)}.")
+
+
+def _require_attempt(competition: Competition, visit: Visit, now: datetime) -> None:
+    left, rules = attempts_left(competition, visit.membership, now), competition.rules
+    if left.in_all == 0:
+        raise TooMany(f"Your team has reached the total limit of {rules.total_limit}.")
+    if left.today == 0:
+        raise TooMany(
+            f"Your team has reached the daily limit of {rules.daily_limit}. "
+            f"It starts again on {when(left.renewed_at)}."
+        )
+
+
+@transaction.atomic
+def select(*, visit: Visit, submission: Submission | None) -> None:
+    """Make it the team's final entry. None goes back to the default."""
+    competition, team = locked(visit.competition), team_of(visit)
+    if team is None or (submission and not team.history.filter(pk=submission.pk).exists()):
+        raise Forbidden("Only a team's own members choose its final entry.")
+    _require_in_time(competition, visit, timezone.now())
+    if submission:
+        submission = submission.repeat_of or submission
+        if not submission.counts or submission.status != "scored" or submission.excluded_because:
+            raise Conflict("Only a scored submission that is on the board can be the final entry.")
+    team.selected = submission
+    team.save(update_fields=["selected"])
+    mark_changed(competition, Team.objects.filter(pk=team.pk))
+
+
+@transaction.atomic
+def exclude(*, actor: User, submission: Submission, reason: str) -> None:
+    """Take it off the boards. An empty reason puts it back."""
+    competition = locked(submission.competition)
+    submission = submission.repeat_of or submission
+    submission.excluded_because = reason = reason.strip()[:MAX_NOTE]
+    submission.save(update_fields=["excluded_because"])
+    mark_changed(competition, submission.teams.all())
+    did = (
+        f"Excluded submission {submission.pk}: {reason}"
+        if reason
+        else f"Restored submission {submission.pk}."
+    )
+    audit.record(actor=actor, subject=competition, text=did)
+
+
+@transaction.atomic
+def score_again(*, actor: User, submission: Submission) -> None:
+    """Queue a submission that failed through no fault of its own."""
+    competition = locked(submission.competition)
+    failed = Submission.objects.filter(pk=submission.pk, status="failed")
+    if not failed.update(status="queued", tries=1, lease_until=None, problems=[], causes=[]):
+        raise Conflict("Only a failed submission can be scored again.")
+    competition.touch()
+    audit.record(actor=actor, subject=competition, text=f"Queued submission {submission.pk} again.")
+    nudge(score, submission.pk)

@@ -1,0 +1,75 @@
+"""Extensions, and the reveal, which waits for them."""
+
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from competition.core import audit
+from competition.core.errors import Conflict, Refusal
+from competition.core.web import when
+from competition.courses.models import Membership, User
+from competition.definition.actions import locked
+from competition.definition.models import Competition
+from competition.submissions.models import Extension
+from scoring.wording import count_of
+
+
+def running_extensions(competition: Competition) -> QuerySet[Extension]:
+    return competition.extensions.filter(until__gt=timezone.now(), membership__removed=False)
+
+
+@transaction.atomic
+def extend(*, actor: User, competition: Competition, student: Membership, until: datetime) -> None:
+    competition = locked(competition)
+    if competition.revealed:
+        raise Conflict("The private scores are out, so it is too late for an extension.")
+    if until <= max(timezone.now(), competition.deadline or timezone.now()):
+        raise Refusal("An extension must end in the future, and after the deadline.")
+    Extension.objects.update_or_create(
+        competition=competition, membership=student, defaults={"until": until}
+    )
+    text = f"Gave {student.alias} an extension until {when(until)}."
+    audit.record(actor=actor, subject=competition, text=text)
+
+
+@transaction.atomic
+def end_extension(*, actor: User, competition: Competition, student: Membership) -> None:
+    if (
+        running_extensions(locked(competition))
+        .filter(membership=student)
+        .update(until=timezone.now())
+    ):
+        audit.record(actor=actor, subject=competition, text=f"Ended {student.alias}'s extension.")
+
+
+@transaction.atomic
+def reveal(*, actor: User | None, competition: Competition, end_extensions: bool = False) -> None:
+    """Show the class the private scores, closing the competition first if need be."""
+    competition, now = locked(competition), timezone.now()
+    if competition.revealed:
+        return
+    if competition.state == "draft":
+        raise Conflict("This competition hasn't been opened.")
+    running = running_extensions(competition)
+    if not end_extensions and (count := running.count()):
+        raise Conflict(f"The reveal waits for {count_of(count, 'extension')}, unless you end them.")
+    ended = running.update(until=now)
+    competition.closed_at = min(competition.deadline or now, now)
+    competition.revealed_at = now
+    competition.save()
+    competition.touch()
+    ending = f", ending {count_of(ended, 'extension')}" if ended else ""
+    audit.record(actor=actor, subject=competition, text=f"Revealed the private scores{ending}.")
+
+
+def reveal_on_schedule() -> None:
+    waiting = Competition.objects.filter(published=True, revealed_at=None).exclude(
+        definition__rules__reveals=None
+    )
+    for competition in waiting.select_related("course"):
+        if competition.reveals and competition.reveals <= timezone.now():
+            with suppress(Conflict):
+                reveal(actor=None, competition=competition)

@@ -1,0 +1,44 @@
+"""A competition's files. They are here because under per_team they depend on the team."""
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.http import FileResponse
+
+from competition.core.errors import Forbidden, NotFound, Refusal
+from competition.core.web import download
+from competition.definition.access import Visit
+from competition.definition.actions import locked
+from competition.definition.hidden import split_of
+from competition.submissions.teams import ensure_team, members_of, name_of, own_split_seed
+
+
+def competition_file(visit: Visit, name: str, team: str = "") -> FileResponse:
+    """`team` lets an organizer ask for a team's own split, by its name or a member's."""
+    solution = visit.solution
+    if name not in solution.files:
+        raise NotFound(f"This competition's files are {', '.join(visit.files)}.")
+    if name not in visit.files:
+        raise Forbidden("The solution is for organizers, unless they share it after the reveal.")
+    if not visit.competition.per_team:
+        return download(name, default_storage.open(solution.files[name]))
+    seed = _seed_of_named(visit, team) if team and visit.organizer else _own_seed(visit)
+    return download(name, split_of(solution, seed).file(name))
+
+
+@transaction.atomic
+def _own_seed(visit: Visit) -> int | None:
+    return own_split_seed(locked(visit.competition), ensure_team(visit))
+
+
+def _seed_of_named(visit: Visit, name: str) -> int | None:
+    dealt = visit.competition.teams.exclude(split_seed=None)
+    found = dealt.filter(name=name) or dealt.filter(
+        members__membership__alias=name.partition(" & ")[0]
+    )
+    found = found or dealt.filter(members__membership__user__name=name).distinct()
+    if not found:
+        raise NotFound(f"No team called “{name[:60]}” has downloaded its split.")
+    if len(found) > 1:
+        names = (name_of(team.name, (m.alias for m in members_of(team))) for team in found)
+        raise Refusal(f"That could be any of these teams: {', '.join(names)}.")
+    return found[0].split_seed

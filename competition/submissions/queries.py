@@ -1,0 +1,113 @@
+"""Submissions as their viewer may see them, and teams' public histories."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from competition.definition.access import Visit
+from competition.definition.hidden import setting_of
+from competition.definition.models import Solution
+from competition.submissions.models import Result, Submission
+from scoring.history import History, Look, review_history
+from scoring.tally import Score, Tally
+
+
+@dataclass(frozen=True)
+class Shown:
+    id: int
+    status: str
+    problems: list[str]
+    hints: list[str]
+    public: Score | None
+    withheld: bool
+    private: Score | None
+    overall: Score | None
+    received_at: datetime
+    file_name: str
+    note: str
+    test: str
+    practice: bool
+    repeat_of: int | None
+    excluded_because: str
+
+
+def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
+    """The one place that decides which of a submission's scores someone sees, and how exactly."""
+    parts = ("public", "private", "overall") if visit.sees_private else ("public",)
+    scored = [submission.pk for submission in submissions if submission.status == "scored"]
+    results = Result.objects.filter(solution=visit.competition.solution_id, submission__in=scored)
+    stored = {
+        row[0]: row[1:] for row in results.values_list("submission", *(f"{p}_score" for p in parts))
+    }
+    shown = []
+    for submission in submissions:
+        found = zip(parts, stored.get(submission.pk, ()), strict=False)
+        scores = {part: Score(**score) for part, score in found if score}
+        withheld = submission.withheld and not visit.sees_private
+        public = None if withheld else scores.get("public")
+        shown.append(
+            Shown(
+                id=submission.pk,
+                status=submission.status,
+                problems=submission.problems,
+                hints=submission.hints,
+                public=public.rounded() if public and not visit.sees_private else public,
+                withheld=withheld,
+                # Every row of an extra test is private.
+                private=scores.get("overall" if submission.test else "private"),
+                overall=scores.get("overall"),
+                received_at=submission.received_at,
+                file_name=submission.file_name,
+                note=submission.note,
+                test=submission.test,
+                practice=submission.practice,
+                repeat_of=submission.repeat_of_id,
+                excluded_because=submission.excluded_because,
+            )
+        )
+    return shown
+
+
+def own_submissions(visit: Visit) -> list[Submission]:
+    """Those of the visitor's team, oldest first."""
+    own = visit.competition.submissions.filter(teams__members__membership=visit.membership)
+    return list(own.order_by("pk"))
+
+
+@dataclass(frozen=True)
+class Review:
+    looks: list[int]  # the submissions that count, in order
+    history: History
+
+    def entry(self, selected: int | None) -> int:
+        return selected if selected is not None and selected in self.looks else self.history.best
+
+
+def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review]:
+    """For each of these teams that has a submission on the board. It reads no private row."""
+    setting, looks = setting_of(solution), defaultdict(list)
+    ranked = Submission.objects.filter(teams__in=teams, results__solution=solution).order_by("pk")
+    fields = (
+        "teams",
+        "pk",
+        "counts",
+        "excluded_because",
+        "repeat_of",
+        "withheld",
+        "results__public",
+    )
+    latest = {}
+    for team, pk, counts, excluded, original, withheld, public in ranked.values_list(*fields):
+        if counts and not excluded:
+            looks[team].append(Look(pk, Tally.from_bytes(public), withheld))
+            latest[team] = pk
+        elif original and any(look.id == original for look in looks.get(team, ())):
+            latest[team] = original
+    reviews = {}
+    for team, own in looks.items():
+        history = review_history(own, setting)
+        if setting.feedback == "blind":  # sending earlier predictions again makes them the latest
+            history = replace(history, best=latest[team])
+        reviews[team] = Review([look.id for look in own], history)
+    return reviews

@@ -1,0 +1,137 @@
+"""From a stored file to a result. However often it runs, a submission is settled once."""
+
+import hashlib
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+
+from competition.core import audit
+from competition.core.storage import load
+from competition.definition.actions import locked
+from competition.definition.hidden import hidden_of, scored_fields, split_of
+from competition.definition.models import Competition, ReferenceFit, Solution
+from competition.submissions.models import Result, Submission
+from competition.submissions.teams import mark_changed
+from scoring.errors import BadInput
+from scoring.history import beats_ladder
+from scoring.predictions import Predictions, read_predictions
+from scoring.spec import Reference
+from scoring.tally import Tally
+
+OUR_FAULT = (
+    "We couldn't score this file, through no fault of yours. It used no attempt, "
+    "and the organizers have been told."
+)
+
+
+def score_submission(submission: Submission) -> None:
+    solution = submission.competition.solution
+    assert solution
+    try:
+        predictions = predictions_of(submission, solution)
+    except BadInput as error:
+        _settle_unscored(submission, "rejected", error.problems, error.causes)
+        return
+    if not _settle_scored(submission, predictions, result_of(submission, solution, predictions)):
+        # A rescore switched the solution meanwhile.
+        score_submission(Submission.objects.get(pk=submission.pk))
+
+
+def predictions_of(submission: Submission, solution: Solution) -> Predictions:
+    hidden = hidden_of(solution, submission.test, submission.split_seed)
+    return read_predictions(load(submission.file), hidden.expected)
+
+
+def result_of(submission: Submission, solution: Solution, predictions: Predictions) -> Result:
+    hidden = hidden_of(solution, submission.test, submission.split_seed)
+    result = Result(
+        submission=submission, solution=solution, **scored_fields(hidden, predictions.values)
+    )
+    if submission.split_seed is not None and not submission.test:
+        result.baseline = _baseline(solution, solution.split_file, submission.split_seed)
+    return result
+
+
+def baseline_reference(solution: Solution) -> ReferenceFit | None:
+    """The reference model that teams with their own splits are set against."""
+    fits = list(solution.referencefits.only("reference", "solution"))
+    learners = [fit for fit in fits if fit.reference["model"] != "constant"]
+    return next(iter(learners or fits), None)
+
+
+@lru_cache(maxsize=256)
+def _baseline(solution: Solution, split_file: str, split_seed: int) -> bytes | None:
+    from scoring.references import predict_reference  # scikit-learn takes a second to import
+
+    fit = baseline_reference(solution)
+    if fit is None:
+        return None
+    split = split_of(solution, split_seed)
+    predicted = predict_reference(Reference.model_validate(fit.reference), split, solution.metric)
+    return split.hidden(solution.metric).evaluate(predicted).overall.to_bytes()
+
+
+@transaction.atomic
+def give_up(submission: Submission) -> None:
+    if _settle_unscored(submission, "failed", [OUR_FAULT], ["scoring failed"]):
+        text = f"Submission {submission.pk} stopped its worker on every try, and has failed."
+        audit.record(actor=None, subject=submission.competition, text=text)
+
+
+@transaction.atomic
+def _settle_unscored(
+    submission: Submission, status: str, problems: list[str], causes: list[str]
+) -> bool:
+    competition = locked(submission.competition)
+    return _settle(
+        competition, submission, status=status, problems=problems, causes=causes, counts=False
+    )
+
+
+def _settle_scored(submission: Submission, predictions: Predictions, result: Result) -> bool:
+    """False if the result is for a solution that is no longer the competition's."""
+    # Adding 0 makes -0.0 and 0.0 the same bytes.
+    digest = hashlib.sha256(np.ascontiguousarray(predictions.values + 0).data).hexdigest()
+    fields: dict[str, Any] = {
+        "status": "scored",
+        "hints": predictions.hints,
+        "predictions_digest": digest,
+    }
+    with transaction.atomic():
+        competition = locked(submission.competition)
+        if competition.solution_id != result.solution_id:
+            return False
+        if submission.ranked:
+            fields |= _place_in_history(competition, submission, digest, result)
+        if _settle(competition, submission, **fields):
+            result.save()
+    return True
+
+
+def _place_in_history(
+    competition: Competition, submission: Submission, digest: str, result: Result
+) -> dict[str, Any]:
+    looks = Submission.objects.filter(teams__history=submission, counts=True, status="scored")
+    if original := looks.filter(predictions_digest=digest).values("pk", "withheld").first():
+        return {"counts": False, "repeat_of": original["pk"], "withheld": original["withheld"]}
+    withheld = competition.rules.feedback == "blind"
+    if competition.rules.feedback == "ladder":
+        assert result.public
+        shown = looks.filter(withheld=False, excluded_because="", results__solution=result.solution)
+        tallies = [
+            Tally.from_bytes(data) for data in shown.values_list("results__public", flat=True)
+        ]
+        best = min(tallies, key=lambda tally: tally.loss, default=None)
+        withheld = not beats_ladder(Tally.from_bytes(result.public), best)
+    return {"counts": True, "withheld": withheld}
+
+
+def _settle(competition: Competition, submission: Submission, **fields: Any) -> bool:
+    still_queued = Submission.objects.filter(pk=submission.pk, status="queued")
+    if not still_queued.update(lease_until=None, **fields):
+        return False
+    if not submission.practice:
+        mark_changed(competition, submission.teams.all())
+    return True

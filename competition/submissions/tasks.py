@@ -1,0 +1,25 @@
+from celery import shared_task
+
+from competition.core.queue import MAX_TRIES, claim, run_apart
+from competition.submissions import scorer
+from competition.submissions.models import Submission
+
+SECONDS_APART = 600
+
+
+@shared_task(name="score", queue="scores")
+def score(pk: int) -> None:
+    with claim(Submission.objects.select_related("competition__solution"), pk) as submission:
+        if submission is None:
+            return
+        if submission.tries > MAX_TRIES:
+            scorer.give_up(submission)
+        elif submission.tries > 1:
+            # The last try never finished. If this file was the cause, it now kills only a child.
+            run_apart(score_apart, pk, seconds=SECONDS_APART)
+        else:
+            scorer.score_submission(submission)
+
+
+def score_apart(pk: int) -> None:
+    scorer.score_submission(Submission.objects.get(pk=pk))

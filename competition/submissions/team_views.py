@@ -1,0 +1,54 @@
+"""The pages where students form teams."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods
+
+from competition.core.web import public_url
+from competition.definition.access import Visit, for_class
+from competition.submissions import teams
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_class
+def team(request: HttpRequest, visit: Visit) -> HttpResponse:
+    competition = visit.competition
+    if request.method == "POST":
+        if "leave" in request.POST:
+            teams.leave(visit=visit)
+        elif "name" in request.POST:
+            teams.rename(visit=visit, name=request.POST["name"])
+        else:
+            teams.invite(visit=visit)
+        return redirect("team", competition.slug)
+    own = teams.team_of(visit)
+    members = teams.members_of(own) if own else [visit.membership]
+    dealt = own and competition.per_team and own.split_seed is not None
+    invitation = own and reverse("invitation", args=[competition.slug, own.invitation])
+    context = {
+        "visit": visit,
+        "team": own,
+        "name": teams.name_of(own.name if own else "", (member.alias for member in members)),
+        "members": members,
+        "changeable": competition.state in ("scheduled", "open") and not dealt,
+        "has_room": len(members) < competition.rules.team_size,
+        "link": invitation and public_url(invitation, request),
+    }
+    return render(request, "submissions/team.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_class
+def invitation(request: HttpRequest, visit: Visit, code: str) -> HttpResponse:
+    host, own = teams.invited_team(visit, code), teams.team_of(visit)
+    if request.method == "POST":
+        teams.join(visit=visit, invitation=code)
+    if request.method == "POST" or host == own:
+        return redirect("team", visit.competition.slug)
+    context = {
+        "visit": visit,
+        "name": teams.name_of(host.name, (member.alias for member in teams.members_of(host))),
+        "with_others": own and len(teams.members_of(own)) > 1,
+    }
+    return render(request, "submissions/invitation.html", context)

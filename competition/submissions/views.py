@@ -1,0 +1,91 @@
+"""The page where a team submits and sees its history, and the downloads."""
+
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from competition.core.errors import Refusal
+from competition.core.web import download
+from competition.definition.access import Visit, for_class
+from competition.submissions import actions
+from competition.submissions.access import submission_in
+from competition.submissions.allowance import deadline_for
+from competition.submissions.charts import history_chart
+from competition.submissions.downloads import competition_file
+from competition.submissions.queries import own_submissions, review_teams, show
+from competition.submissions.teams import team_of
+
+ROWS_SHOWN = 200
+
+
+@require_safe
+@for_class
+def file(request: HttpRequest, visit: Visit, name: str) -> HttpResponseBase:
+    return competition_file(visit, name, request.GET.get("team", ""))
+
+
+@require_safe
+@for_class
+def submitted_file(request: HttpRequest, visit: Visit, pk: int) -> HttpResponseBase:
+    submission = submission_in(visit, pk)
+    return download(submission.file_name or "predictions", default_storage.open(submission.file))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_class
+def submit(request: HttpRequest, visit: Visit) -> HttpResponse:
+    in_place = "HX-Request" in request.headers
+    if request.method == "POST":
+        if "file" not in request.FILES:
+            raise Refusal("Choose a file of predictions first.")
+        note, test = request.POST.get("note", ""), request.POST.get("test", "")
+        actions.submit(visit=visit, upload=request.FILES.getlist("file")[0], note=note, test=test)
+        if not in_place:
+            return redirect("submit", visit.competition.slug)
+    page = "submissions/results.html" if in_place else "submissions/submit.html"
+    return render(request, page, {"visit": visit, "in_place": in_place, **_history(visit)})
+
+
+@require_POST
+@for_class
+def select(request: HttpRequest, visit: Visit, pk: int) -> HttpResponse:
+    submission = submission_in(visit, pk)
+    actions.select(visit=visit, submission=None if "undo" in request.POST else submission)
+    return redirect("submit", visit.competition.slug)
+
+
+def _history(visit: Visit) -> dict[str, Any]:
+    solution, competition, team = visit.solution, visit.competition, team_of(visit)
+    submissions = own_submissions(visit)
+    numbers = {submission.pk: number for number, submission in enumerate(submissions, 1)}
+    review = review_teams(solution, [team.pk]).get(team.pk) if team else None
+    looks, verdicts = (set(review.looks), review.history.verdicts) if review else (set(), {})
+    deadline = deadline_for(competition, visit.membership)
+    in_time = not deadline or timezone.now() < deadline
+    shown = show(visit, submissions[-ROWS_SHOWN:])
+    points = [(numbers[row.id], row.public) for row in shown if row.public and row.id in looks]
+    best = numbers.get(review.history.best) if review else None
+    return {
+        "rows": [
+            {
+                "shown": row,
+                "number": numbers[row.id],
+                "repeats": numbers.get(row.repeat_of or 0),
+                "verdict": verdicts.get(row.id),
+                "selectable": in_time and row.id in looks,
+            }
+            for row in reversed(shown)
+        ],
+        "total": len(submissions),
+        "waiting": any(submission.queued for submission in submissions),
+        "entry": review.entry(team.selected_id) if review and team else None,
+        "selected": team and team.selected_id,
+        "risk": review and review.history.risk,
+        "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
+        "may_submit": in_time or competition.revealed or visit.membership.is_organizer,
+        "facts": solution.facts,
+    }

@@ -1,0 +1,91 @@
+"""A course inside the test's own process. `work()` stands in for the workers' loop."""
+
+import io
+
+import pandas as pd
+from django.test import Client
+
+from competition.core.jobs import run_here
+from competition.core.models import Job
+from competition.courses import actions
+from competition.definition.access import visit_to
+from competition.definition.models import Competition
+from competition.leaderboard.tasks import bring_up_to_date, stale_competitions
+from competition.submissions.models import Submission
+from competition.submissions.tasks import score
+from tests.support.tables import as_csv, competition_files, definition, line_table, named
+
+
+def work():
+    while job := Job.objects.filter(status="queued", lease_until=None).order_by("pk").first():
+        run_here(job.pk)
+    for submission in Submission.objects.filter(status="queued").order_by("pk"):
+        score(submission.pk)
+    for competition in stale_competitions():
+        bring_up_to_date(competition.pk)
+
+
+class Person:
+    """Someone with a signed-in browser, `pages`, and an API token for `get` and `post`."""
+
+    def __init__(self, user):
+        self.user = user
+        self.pages = Client()
+        self.pages.force_login(user)
+        token = actions.issue_token(user=user, label="tests")
+        self.api = Client(headers={"Authorization": f"Bearer {token}"})
+
+    def get(self, path, **options):
+        return self.api.get(f"/api/v1{path}", **options)
+
+    def post(self, path, data=None, **options):
+        return self.api.post(f"/api/v1{path}", data, **options)
+
+    def visit(self, slug="line"):
+        return visit_to(self.user, slug)
+
+    def download(self, name, slug="line"):
+        response = self.get(f"/competitions/{slug}/files/{name}")
+        assert response.status_code == 200, response.content
+        return pd.read_csv(io.BytesIO(response.getvalue()))
+
+    def upload(self, predictions, slug="line", **fields):
+        file = named("predictions.csv", as_csv(predictions))
+        return self.post(f"/competitions/{slug}/submissions", {"file": file, **fields})
+
+    def submit(self, predictions, slug="line", **fields):
+        """The submission, once scored."""
+        response = self.upload(predictions, slug, **fields)
+        assert response.status_code == 202, response.content
+        work()
+        return self.get(f"/submissions/{response.json()['id']}").json()
+
+    def board(self, board="public", slug="line"):
+        work()
+        response = self.get(f"/competitions/{slug}/leaderboard?board={board}&limit=5000")
+        assert response.status_code == 200, response.content
+        return response.json()
+
+
+class Classroom:
+    def __init__(self, slug="stats", time_zone="UTC"):
+        self.organizer = Person(
+            actions.create_user(name=f"{slug} teacher", may_create_courses=True)
+        )
+        self.course = actions.create_course(
+            actor=self.organizer.user, slug=slug, name="Statistics", time_zone=time_zone
+        )
+
+    def student(self, name):
+        person = Person(actions.create_user(name=name))
+        person.membership = actions.join_course(user=person.user, code=self.course.join_code)
+        return person
+
+    def open(self, table=None, slug="line", **sections):
+        """A competition made through the API; `sections` replace those of `definition`."""
+        fields = definition(slug, self.course.slug, **sections)
+        files = competition_files(line_table() if table is None else table, fields)
+        response = self.organizer.post("/competitions", files)
+        assert response.status_code == 201, response.content
+        work()
+        return Competition.objects.get(slug=slug)

@@ -1,0 +1,54 @@
+"""Small tables and definitions for tests, and files in the forms that the API takes."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import tomli_w
+
+
+def line_table(rows=200, seed=0):
+    """y = 2x + noise, with a group column. Each x is distinct, so it identifies its row."""
+    rng = np.random.default_rng(seed)
+    x = rng.permutation(rows) / rows * 10
+    return pd.DataFrame(
+        {"x": x, "kind": rng.choice(["a", "b", "c"], rows), "y": 2 * x + rng.normal(size=rows)}
+    )
+
+
+def definition(slug="line", course="stats", **sections):
+    """For `line_table`, unless `data` says otherwise."""
+    return {
+        "course": course,
+        "slug": slug,
+        "title": "A noisy line",
+        "data": {"outcome": "y", "inputs": ["x"], "groups": ["kind"]},
+        "split": {"hidden": 80, "seed": 7},
+        "rules": {"daily_limit": 0},
+        "references": [
+            {"name": "Training mean", "model": "constant"},
+            {"name": "Straight line", "model": "linear"},
+        ],
+        **sections,
+    }
+
+
+def named(name, content):
+    file = io.BytesIO(content)
+    file.name = name
+    return file
+
+
+def as_csv(frame):
+    return frame if isinstance(frame, bytes) else frame.to_csv(index=False).encode()
+
+
+def competition_files(table, fields):
+    spec = tomli_w.dumps(fields).encode()
+    return {"spec": named("competition.toml", spec), "data": named("table.csv", as_csv(table))}
+
+
+def line_predictions(test, slope=2.0, noise=0.0, seed=0):
+    """For the test.csv of `line_table`."""
+    errors = np.random.default_rng(seed).normal(scale=noise, size=len(test))
+    return pd.DataFrame({"id": test["id"], "y": slope * test["x"] + errors})
