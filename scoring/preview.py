@@ -98,7 +98,7 @@ def _edges(values: Floats, bins: int) -> Floats:
     step = next((size * power for size in (1, 2, 5) if size * power >= wanted), 10 * power)
     if step < 1 and (values == values.round()).all():
         step = 1.0
-    return np.arange(math.floor(low / step), math.floor(high / step) + 2) * step
+    return np.arange(math.floor(low / step), math.floor(high / step) + 2, dtype=np.float64) * step
 
 
 def _histogram(training: Floats, hidden: Floats) -> list[Bar]:

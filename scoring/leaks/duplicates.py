@@ -10,7 +10,7 @@ from scoring.leaks.evidence import Evidence
 from scoring.leaks.leak import Leak, percent
 from scoring.splits.dealing import pair_codes
 
-FEW_OUTCOMES = 20
+FEW_VALUES = 20
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
@@ -62,7 +62,8 @@ def _by_coincidence(evidence: Evidence, columns: list[str], copies: int) -> bool
     rng, rounds = np.random.default_rng(0), min(20, 1 + 20_000 // len(evidence.rows))
     if copies <= 10 * np.mean([_copies(evidence, columns, rng) for _ in range(rounds)]):
         return True
-    if len(pd.unique(evidence.outcome)) > FEW_OUTCOMES:
-        return False
-    # Rows that match by coincidence often differ in their outcome; copies never do.
-    return _copies(evidence, columns[1:]) > 1.05 * copies
+    # Where rows match by coincidence, many others miss by a single such column.
+    coarse = [name for name in columns if evidence.table[name].head(1_000).nunique() <= FEW_VALUES]
+    tried = coarse[: max(3, rounds)]
+    near = sum(_copies(evidence, [n for n in columns if n != name]) - copies for name in tried)
+    return near * len(coarse) > len(tried) * copies / 4

@@ -15,6 +15,7 @@ from scoring.arrays import Floats, Ints, Values
 from scoring.leaks.evidence import Evidence
 from scoring.leaks.leak import Leak, listed, without_inputs
 from scoring.references.features import finite_numbers
+from scoring.spec import Spec
 
 MAX_ROWS, MAX_FEATURES, MAX_LEVELS = 4_000, 200, 12
 FEWEST_ROWS = 20
@@ -30,22 +31,38 @@ def find(evidence: Evidence) -> Iterator[Leak]:
     spec, outcome = evidence.spec, evidence.outcome[sample]
     columns = {name: evidence.column(name, sample) for name in spec.data.inputs}
     alone = [name for name, c in columns.items() if _alone(c, outcome, evidence.has_classes)]
-    advice = (
-        "known only once the outcome is, students can copy the answer instead of predicting it."
-    )
     if alone:
-        verb, subject = ("gives", "it is") if len(alone) == 1 else ("each give", "they are")
-        message = f"{listed(alone)} {verb} “{spec.data.outcome}” away almost exactly."
-        fix = without_inputs(spec, alone)
-        yield Leak("input_gives_outcome", f"{message} If {subject} {advice}", alone, fix)
+        yield _leak(spec, alone, f"can be read almost exactly from {'each of ' * (len(alone) > 1)}")
 
     x, owners = _features({n: c for n, c in columns.items() if n not in alone}, outcome)
     used, how = _class_rule(x, outcome) if evidence.has_classes else _formula(x, outcome)
-    if names := [name for name in columns if name in {owners[index] for index in used}]:
-        message = f"“{spec.data.outcome}” is almost exactly {how} {listed(names)}."
-        subject = "it is" if len(names) == 1 else "they are"
-        fix = without_inputs(spec, names)
-        yield Leak("input_gives_outcome", f"{message} If {subject} {advice}", names, fix)
+    if len(used):
+        together = {owners[index] for index in used}
+        yield _leak(spec, [n for n in columns if n in together], f"is almost exactly {how} ")
+    elif not alone and not evidence.has_classes:
+        summands = _summands(evidence, sample)
+        if parts := [name for name in columns if name in summands]:
+            yield _leak(spec, parts, f"is the sum of {listed(summands)}, and students would get ")
+
+
+def _leak(spec: Spec, names: list[str], finding: str) -> Leak:
+    message = (
+        f"“{spec.data.outcome}” {finding}{listed(names)}. "
+        f"If {'that is' if len(names) == 1 else 'those are'} known only once the outcome is, "
+        "students can copy the answer instead of predicting it."
+    )
+    return Leak("input_gives_outcome", message, names, without_inputs(spec, names))
+
+
+def _summands(evidence: Evidence, sample: Ints) -> list[str]:
+    """Amounts anywhere in the table that add up to the outcome: even one gives much away."""
+    data, outcome = evidence.spec.data, evidence.outcome[sample]
+    names = [name for name in evidence.table.columns if name not in (data.outcome, data.truth)]
+    numbers = (evidence.column(n, sample) for n in names if is_numeric_dtype(evidence.table[n]))
+    x, owners = _features({str(c.name): c for c in numbers if not (c < 0).any()}, outcome)
+    used, _ = _linear_terms(x, outcome)
+    adds_up = np.isclose(x[:, used].sum(axis=1), outcome, rtol=1e-3).mean() >= 0.9
+    return [name for name in names if name in {owners[index] for index in used}] if adds_up else []
 
 
 def _is_number(column: pd.Series) -> bool:
@@ -102,7 +119,7 @@ def _features(columns: dict[str, pd.Series], outcome: Values) -> tuple[Floats, l
 
 
 def _weights(x: Floats, outcome: Floats) -> tuple[Floats, Floats]:
-    """Least squares on the even rows, less those that fit worst: each weight, and the odd rows' fit."""
+    """Trimmed least squares on the even rows: the weights, and the fit for the odd rows."""
     scale = x.std(axis=0)
     design = np.column_stack([(x - x.mean(axis=0)) / scale, np.ones(len(x))])
     fitting, target = design[::2], outcome[::2]

@@ -4,13 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scoring.spec import Spec
+from scoring.spec import Spec, validate_spec
 
 
 @dataclass(frozen=True)
 class Fix:
     label: str
     changes: dict[str, Any]  # by dotted key of the definition; None removes the key
+
+    def applied_to(self, spec: Spec) -> Spec:
+        fields = spec.model_dump()
+        for key, value in self.changes.items():
+            section, _, name = key.rpartition(".")
+            (fields[section] if section else fields)[name] = value
+        return validate_spec(fields)
 
 
 @dataclass(frozen=True)

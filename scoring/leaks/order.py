@@ -11,6 +11,7 @@ from pandas.api.types import is_integer_dtype
 
 from scoring.leaks.evidence import Evidence
 from scoring.leaks.leak import Fix, Leak, without_inputs
+from scoring.spec import Spec
 
 LIKENESS = 0.3
 
@@ -19,16 +20,12 @@ def find(evidence: Evidence) -> Iterator[Leak]:
     spec = evidence.spec
     consequence = f"has much the same “{spec.data.outcome}” as the training row next to it"
     if spec.data.id and _predicts(evidence, _sortable(evidence.column(spec.data.id))):
-        fix = Fix("Use new, random ids", {"data.id": None})
-        if spec.data.id in spec.data.inputs:
-            dropped = without_inputs(spec, [spec.data.id])
-            fix = Fix(fix.label, fix.changes | (dropped.changes if dropped else {}))
         yield Leak(
             "id_predicts_outcome",
             f"The kept id “{spec.data.id}” predicts the outcome: in order of id, a hidden row "
             f"{consequence}. Leave data.id out to get random ids.",
             [spec.data.id],
-            fix,
+            _new_ids(spec, spec.data.id),
         )
     if len(spec.data.inputs) == 1:  # a lone input that counts up is the x of the exercise
         return
@@ -41,6 +38,15 @@ def find(evidence: Evidence) -> Iterator[Leak]:
                 [name],
                 without_inputs(spec, [name]),
             )
+
+
+def _new_ids(spec: Spec, name: str) -> Fix | None:
+    if not (dropped := without_inputs(spec, [name])):
+        return None
+    changes = dropped.changes if name in spec.data.inputs else {}
+    if name in spec.data.train_only:
+        changes["data.train_only"] = [other for other in spec.data.train_only if other != name]
+    return Fix("Use new, random ids", {"data.id": None, **changes})
 
 
 def _counts_rows(column: pd.Series) -> bool:
@@ -56,7 +62,7 @@ def _sortable(ids: pd.Series) -> pd.Series:
 
 
 def _predicts(evidence: Evidence, keys: pd.Series) -> bool:
-    order = keys.argsort(kind="stable").to_numpy()
+    order = keys.argsort(kind="stable").to_numpy(np.intp)
     training = evidence.training[order]
     steps = np.flatnonzero(training[:-1] & ~training[1:])
     return evidence.likeness(order[steps], order[steps + 1]) >= LIKENESS

@@ -33,7 +33,9 @@ class Inputs:
             if is_datetime64_any_dtype(column):
                 times = column.dt.tz_localize(None)
                 numbers.append(finite_numbers(times))
-                marks += [_categories(p) for p in (times.dt.month, times.dt.weekday, times.dt.hour)]
+                marks += [
+                    _categories(p) for p in (times.dt.month, times.dt.day_of_week, times.dt.hour)
+                ]
             elif is_numeric_dtype(column):
                 numbers.append(finite_numbers(column))
             else:

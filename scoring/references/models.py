@@ -85,9 +85,8 @@ def _neighbors(
         if not classes:
             return np.asarray(near.mean(axis=1))
         cells = (near + classes * np.arange(len(near))[:, None]).ravel()
-        return (
-            np.bincount(cells, minlength=classes * len(near)).reshape(-1, classes) / near.shape[1]
-        )
+        votes = np.bincount(cells, minlength=classes * len(near)).reshape(-1, classes)
+        return np.asarray(votes / near.shape[1])
 
     def predict(x: Floats) -> dict[str, Floats]:
         near = outcome[search.kneighbors(x, return_distance=False)]

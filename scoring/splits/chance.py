@@ -19,7 +19,7 @@ def stream(seed: int, purpose: str) -> np.random.Generator:
 
 
 def opaque_ids(count: int, seed: int) -> "pd.Series[str]":
-    """Distinct ids such as id_7kq2x, sparse enough that a mistyped one is unlikely to be another."""
+    """Distinct ids such as id_7kq2x, so sparse that a mistyped one is seldom another."""
     base, width = len(ALPHABET), 5
     while base**width < 100 * count:
         width += 1

@@ -66,7 +66,8 @@ def public_count(spec: Spec, hidden: int) -> int:
     if count == 0 or (count == hidden and share < 1):
         raise BadInput(
             f"split.public = {share} of {hidden:,} hidden leaves the "
-            f"{'private' if count else 'public'} part empty. Raise split.hidden or change split.public."
+            f"{'private' if count else 'public'} part empty. "
+            "Raise split.hidden or change split.public."
         )
     return count
 
@@ -97,7 +98,7 @@ def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
     column = rows[spec.split.column or spec.data.outcome]
     if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
         ranks = column.astype(float).groupby(units).mean().rank(pct=True)
-        return at_random(units, spec, np.ceil(10 * ranks.fillna(0)).to_numpy(np.intp))
+        return at_random(units, spec, np.ceil(10 * ranks.fillna(0).to_numpy()).astype(np.intp))
     values = np.asarray(pd.factorize(column, use_na_sentinel=False)[0], np.intp)
     # A unit's stratum is its commonest value: written last, in order of count.
     pairs = pair_codes(units, values)

@@ -30,7 +30,8 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
         usable = known | (stated_usage(table[str(spec.split.column)]) == IGNORED)
     rows = _take(table, own & usable, spec, "the competition")
     design = design_for(rows, spec)
-    parts = [rows.assign(**{UNIT: design.units, USAGE: design.deal(stream(seed, "deal")), TEST: 0})]
+    rows[UNIT], rows[USAGE], rows[TEST] = design.units, design.deal(stream(seed, "deal")), 0
+    parts = [rows]
     left_out = own & ~usable
 
     for number, test in enumerate(spec.extra_tests, 1):
@@ -41,7 +42,8 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
                 "Set its where, or data.where, so that they have none in common."
             )
         rows = _take(table, chosen & known, spec, f"extra_tests “{test.name}”")
-        parts.append(rows.assign(**{UNIT: unit_codes(rows, spec), USAGE: PRIVATE, TEST: number}))
+        rows[UNIT], rows[USAGE], rows[TEST] = unit_codes(rows, spec), PRIVATE, number
+        parts.append(rows)
         left_out |= chosen & ~known
 
     frame = pd.concat(parts, ignore_index=True).astype({USAGE: np.int8, TEST: np.int8})
@@ -67,6 +69,7 @@ def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.Data
     if not ids.is_unique:
         raise BadInput(
             f"data.id “{spec.data.id}” must differ from row to row, but {whose} has "
-            f"“{ids[ids.duplicated()].iloc[0][:60]}” more than once. Leave data.id out to get new ids."
+            f"“{ids[ids.duplicated()].iloc[0][:60]}” more than once. "
+            "Leave data.id out to get new ids."
         )
     return rows.assign(**{ID: ids})

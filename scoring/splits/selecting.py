@@ -1,6 +1,6 @@
 """Which columns and rows of the table a definition asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from difflib import get_close_matches
 
@@ -17,7 +17,7 @@ from scoring.tables import ambiguous_dates, as_labels
 
 def _kept(spec: Spec) -> Iterator[tuple[str, str]]:
     data = spec.data
-    for key, names in {
+    columns: dict[str, Sequence[str | None]] = {
         "data.id": [data.id],
         "data.inputs": data.inputs,
         "data.train_only": data.train_only,
@@ -26,8 +26,8 @@ def _kept(spec: Spec) -> Iterator[tuple[str, str]]:
         "data.truth": [data.truth],
         "unit.column": [spec.unit.column],
         "split.column": [spec.split.column],
-    }.items():
-        yield from ((key, name) for name in names if name)
+    }
+    return ((key, name) for key, names in columns.items() for name in names if name)
 
 
 def kept_columns(spec: Spec) -> list[str]:
@@ -98,4 +98,4 @@ def _matches_times(column: pd.Series, texts: list[str]) -> Bools:
     times = column.dt.tz_localize(None)
     moments = {text: datetime.fromisoformat(text).replace(tzinfo=None) for text in texts}
     days = [moment for text, moment in moments.items() if ":" not in text]
-    return (times.isin(list(moments.values())) | times.dt.normalize().isin(days)).to_numpy(bool)
+    return np.asarray(times.isin(list(moments.values())) | times.dt.normalize().isin(days))

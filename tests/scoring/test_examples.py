@@ -1,0 +1,33 @@
+import pytest
+
+from scoring.examples import EXAMPLES
+from scoring.leaks import find_leaks
+from scoring.references import predict_reference
+from tests.scoring.definitions import example_split
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+def test_an_example_is_explained_and_raises_no_warning(key):
+    split, example = example_split(key), EXAMPLES[key]
+    data = split.spec.data
+    assert find_leaks(example.table(1), split) == []
+    assert list(data.known_because) == data.inputs
+    is_fixed = example.table(None).equals(example.table(None))
+    assert is_fixed == data.can_be_looked_up == bool(data.credit)
+
+
+def errors_by_neighbourhood(split, reference):
+    rows = split.test_rows()
+    losses = (rows.wait - predict_reference(reference, split, split.metric)) ** 2
+    return losses.groupby(rows.neighbourhood).mean()
+
+
+def test_ride_waits_are_predicted_worst_where_service_is_worst():
+    splits = [example_split("ride-waits", seed) for seed in range(10)]
+    hour_only, with_place = (
+        sum(errors_by_neighbourhood(split, reference) for split in splits) / len(splits)
+        for reference in splits[0].spec.references[-2:]
+    )
+    assert hour_only["Outskirts"] == pytest.approx(25, abs=2)
+    assert hour_only.drop("Outskirts").between(3.5, 10.5).all()
+    assert with_place.max() == pytest.approx(4.5, abs=0.4)

@@ -1,0 +1,140 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from scoring.examples import EXAMPLES
+from scoring.leaks import GivenOut, find_leaks
+from scoring.splits import make_split
+from tests.scoring.definitions import example_split, points, split_of
+
+LIFE = {"outcome": "lifeExp", "inputs": ["lgdp", "year"]}
+
+
+def found(table, *args, **sections):
+    """Each leak's kind and columns, once its fix is seen to remove it."""
+    split = split_of(table, *args, **sections)
+    leaks = find_leaks(table, split)
+    for leak in leaks:
+        if leak.fix:
+            after = find_leaks(table, make_split(table, leak.fix.applied_to(split.spec), 1))
+            assert leak.kind not in [other.kind for other in after]
+    return [(leak.kind, leak.columns) for leak in leaks]
+
+
+def rentals(rows=1_000):
+    rng = np.random.default_rng(0)
+    table = points(rows).assign(casual=1 + rng.poisson(20, rows), members=rng.poisson(90, rows))
+    return table.assign(y=table.casual + table.members)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda y: 1.8 * y + 32,
+        lambda y: np.exp(-y),
+        lambda y: y.round(2),
+        lambda y: y.where(y.index % 50 > 0),
+    ],
+)
+def test_a_copy_of_the_outcome_is_found_in_disguise(copy):
+    table = points(500).assign(w=lambda rows: copy(rows.y))
+    assert found(table, {"inputs": ["x", "w"]}) == [("input_gives_outcome", ["w"])]
+
+
+@pytest.mark.parametrize(
+    "clue", [lambda t: t.y, lambda t: t.label.str.upper(), lambda t: t.z.where(t.label == "yes")]
+)
+def test_an_input_that_settles_the_class_is_found(clue):
+    table, data = points().assign(w=clue), {"outcome": "label", "inputs": ["x", "w"]}
+    assert found(table, data, "accuracy") == [("input_gives_outcome", ["w"])]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "metric"),
+    [
+        (lambda t: t.y, "mse"),
+        (lambda t: t.y.where(t.index % 40 > 0, 500), "mse"),
+        (lambda t: t.members - 3 * t.casual, "mse"),
+        (lambda t: t.members / t.casual, "mse"),
+        (lambda t: t.y > 110, "auc"),
+        (lambda t: (t.casual > 20) & (t.members > 90), "accuracy"),
+    ],
+)
+def test_inputs_that_give_the_outcome_together_are_named_and_no_others(outcome, metric):
+    data = {"inputs": ["x", "casual", "z", "members", "label"]}
+    assert found(rentals().assign(y=outcome), data, metric) == [
+        ("input_gives_outcome", ["casual", "members"])
+    ]
+
+
+def test_one_part_of_a_sum_is_a_leak_too():
+    assert found(rentals(), {"inputs": ["x", "members"]}) == [("input_gives_outcome", ["members"])]
+
+
+def test_a_fix_drops_an_input_wherever_the_definition_names_it():
+    data = {"inputs": ["x", "w"], "known_because": {"w": "It is."}}
+    references = [{"name": "Line", "model": "linear", "inputs": ["w"]}]
+    assert len(found(points().assign(w=points().y), data, references=references)) == 1
+
+
+def test_all_gapminder_years_split_by_row_repeat_the_countries():
+    table = EXAMPLES["gapminder"].table(None)
+    assert found(table, LIFE, split={"hidden": 500}) == [("same_entity", ["country"])]
+    assert found(table, LIFE, split={"kind": "time", "column": "year"}) == []
+
+
+def test_an_organizers_column_that_cuts_through_units_is_reported():
+    table = points().assign(town=np.arange(200) // 4, part=["Train", "Public"] * 100)
+    design = {"kind": "column", "column": "part"}
+    assert found(table, unit={"column": "town"}, split=design) == [("same_entity", ["town"])]
+
+
+def test_duplicates_are_counted_even_when_numbered_apart():
+    table = pd.concat([points(), points().head(40)], ignore_index=True).assign(serial=range(240))
+    split = split_of(table)
+    (leak,) = find_leaks(table, split)
+    assert (
+        f" {split.test_rows().x.isin(split.training.x).sum()} of the 72 hidden rows" in leak.message
+    )
+
+
+def test_a_sorted_table_leaks_only_through_a_kept_id_or_a_row_number():
+    table = points().sort_values("label").assign(n=range(200), code=[f"r{n}" for n in range(200)])
+    data = {"outcome": "label", "inputs": ["z"]}
+    assert found(table, data, "accuracy") == []
+    assert found(table, {**data, "id": "code"}, "accuracy") == [("id_predicts_outcome", ["code"])]
+    assert ("row_order_predicts_outcome", ["n"]) in found(table, {"inputs": ["z", "n"]})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_sound_definitions_raise_no_alarm(seed):
+    rng, table = np.random.default_rng(seed + 100), points(600, seed)
+    strong = table.assign(y=table.x + table.z + rng.normal(0, 0.15, 600), key=range(600))
+    assert found(strong, {"inputs": ["x", "z", "key"], "id": "key"}) == []
+    assert found(table.assign(y=np.exp(3 * table.y)), {"inputs": ["x", "z"]}) == []
+    assert found(table.assign(y=(table.y - 4).clip(0)), {"inputs": ["x", "z"]}) == []
+    assert found(table, {"outcome": "label", "inputs": ["x", "z"]}, "auc") == []
+    survey = pd.DataFrame({f"q{n}": table.y + rng.normal(size=600) > 0 for n in range(16)})
+    assert found(survey, {"outcome": "q0", "inputs": list(survey)[1:]}, "accuracy") == []
+
+
+@pytest.mark.parametrize("resaved", [False, True])
+def test_outcomes_that_an_earlier_competition_gave_out_are_counted(resaved):
+    earlier = split_of(points(), {"inputs": ["z"]}, seed=2)
+    table = points().iloc[::-1] if resaved else points()
+    split = split_of(table)
+    (leak,) = find_leaks(table, split, [GivenOut("Spring", earlier, solution_shared=False)])
+    count = split.test_rows().y.isin(earlier.training.y).sum()
+    assert f"“Spring” already gave out the outcomes of {count} of these 60" in leak.message
+
+
+def test_the_same_hidden_rows_are_safe_until_the_solution_is_shared():
+    split, table = example_split("gapminder"), EXAMPLES["gapminder"].table(None)
+    assert find_leaks(table, split, [GivenOut("Spring", split, False)]) == []
+    (leak,) = find_leaks(table, split, [GivenOut("Spring", split, True)])
+    assert "(100%)" in leak.message
+
+
+def test_a_table_generated_afresh_was_not_given_out():
+    earlier = GivenOut("Spring", example_split("ride-waits", seed=2), True)
+    assert find_leaks(EXAMPLES["ride-waits"].table(1), example_split("ride-waits"), [earlier]) == []
