@@ -76,11 +76,11 @@ def final_board(
     some = next(iter(finals.values()), None)
     if some and some.private is None:
         board_flags.append(flags.same_rows(some.overall.units, setting.unit))
-    differ = differing_parts(teams, references, setting.seed) if setting.supplied_division else None
+    differ = differing_parts(teams, references, setting) if setting.supplied_division else None
     if differ:
         board_flags.append(differ)
     keys = (team.entry.key for team in teams)
-    gap_of = dict(zip(keys, gaps(teams, references, setting.seed), strict=False))
+    gap_of = dict(zip(keys, gaps(teams, references, setting), strict=False))
     rows = []
     for row in board.rows:
         final, gap = finals[row.key], gap_of.get(row.key)

@@ -74,19 +74,26 @@ def review_history(looks: Sequence[Look], setting: Setting) -> History:
     return History(best.id, len(looks), verdicts, _risk(best.public, earlier, setting.unit))
 
 
+def _decimals(*tallies: Tally) -> int:
+    """No finer than any of these scores is shown, or their difference would leak more digits."""
+    return min((t.score.decimals for t in tallies if t.score.score or t.score.se), default=0)
+
+
 def _verdict(new: Tally, best: Tally, unit: str) -> Verdict:
     gain, se = paired(best, new)
-    # No finer than the two scores as they are shown, or the difference would leak more digits.
-    decimals = min((t.score.decimals for t in (new, best) if t.score.score), default=0)
+    decimals, rows = _decimals(new, best), count_of(new.units, unit)
     change = (
         f"{'Better' if gain > 0 else 'Worse'} than your earlier best by "
         f"{format_to(abs(gain), decimals)} ± {format_to(se, decimals)}"
     )
-    rows = count_of(new.units, unit)
+    # Short of about two standard errors, only the bound on wild predictions makes a change clear.
+    why = (
+        f"beyond the noise of {rows}" if abs(gain) > 1.9 * se else "as the errors differ so vastly"
+    )
     if clearly_ahead(new, best):
-        return Verdict("gain", f"{change}: a real gain, beyond the noise of {rows}.")
+        return Verdict("gain", f"{change}: a real gain, {why}.")
     if clearly_ahead(best, new):
-        return Verdict("worse", f"{change}: a real loss, beyond the noise of {rows}.")
+        return Verdict("worse", f"{change}: a real loss, {why}.")
     if not round(gain, decimals):
         return Verdict("noise", "The same score as your earlier best.")
     return Verdict("noise", f"{change}: within the noise of {rows}.")
@@ -99,6 +106,6 @@ def _risk(best: Tally, earlier: Sequence[tuple[int, Tally]], unit: str) -> Flag 
         by_chance = (math.sqrt(looks) / 2 + 1) * se
         unproven = MATTERS * best.score.se < gain < by_chance and former.floor <= ceiling(best)
         if looks >= MANY_LOOKS and unproven:
-            decimals = min(t.score.decimals for t in (best, former) if t.score.score or t.score.se)
+            decimals = _decimals(best, former)
             return flags.tuning_risk(looks, gain, by_chance, decimals, best.units, unit)
     return None

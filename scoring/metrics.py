@@ -29,6 +29,7 @@ class Metric:
     higher_is_better: bool = False  # such a metric is 1 at best; the others are 0
     row_losses: RowValues | None = None  # what it is built from, where that is not `row_values`
     squared: bool = False  # doubling every error makes it four times as far from its best
+    rooted: bool = False  # it is the square root of the mean of `row_losses`
 
     @property
     def sign(self) -> float:
@@ -113,6 +114,7 @@ METRICS = {
             "number",
             rmse_values,
             row_losses=squared_errors,
+            rooted=True,
         ),
         Metric("mae", "MAE", "mean absolute error", "number", absolute_errors),
         Metric(

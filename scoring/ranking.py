@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from scoring.arrays import Floats, Ints
 from scoring.tally import Tally, mean_and_se
@@ -47,14 +47,25 @@ def ceiling(tally: Tally, level: float = LEVEL) -> float:
     """A loss that the true one is clearly under. An entry whose floor is above it is behind."""
     if tally.units < 2:
         return np.inf
-    return tally.loss + float(stdtrit(tally.units - 1, 1 - level / 2)) * tally.score.se
+    margin = float(stdtrit(tally.units - 1, 1 - level / 2)) * tally.score.se
+    return tally.loss + margin + TIE * abs(tally.loss)
 
 
 def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
     """Whether a beats b by more than chance explains, in one comparison."""
     lead = b.sums - a.sums
-    beyond_noise = lead.sum() > -ndtri(level / 2) * np.sqrt(lead @ lead)
+    beyond_noise = lead.sum() > _critical(level / 2, len(lead)) * np.sqrt(lead @ lead)
     return bool(beyond_noise) or b.floor > ceiling(a, level)
+
+
+def _critical(level: float | Floats, blocks: int) -> Floats:
+    """What sum(d) / sqrt(sum(d²)) must pass in a one-sided paired t-test of the differences d.
+
+    That ratio is at most sqrt(blocks). The bar is put out of its reach where even a win on every
+    block would be no surprise, as on three rows.
+    """
+    t = -stdtrit(max(blocks - 1, 1), level)
+    return np.where(0.5**blocks <= level, t * np.sqrt(blocks / (blocks - 1 + t * t)), 2.0 * blocks)
 
 
 def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standing]:
@@ -63,8 +74,14 @@ def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standin
     order = np.argsort(losses)
     ahead = np.searchsorted(losses[order], losses - TIE * np.abs(losses))
     ranks = 1 + np.concatenate([[0], np.cumsum(copies[order])])[ahead]
-    better, worse = _clear_counts(tallies, copies)
-    columns = (ranks, 1 + better, copies.sum() - worse, _first_shares(tallies, copies, seed))
+    floors = np.array([tally.floor for tally in tallies])
+    ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
+    better, worse = _clear_counts(tallies, copies, floors, ceilings)
+    # A third of the resamples leave out any one row, which must not put a wild entry first.
+    sane = np.flatnonzero(floors <= ceilings.min()).tolist()
+    shares = np.zeros(len(tallies))
+    shares[sane] = _first_shares([tallies[place] for place in sane], copies[sane], seed)
+    columns = (ranks, 1 + better, copies.sum() - worse, shares)
     return [Standing(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
 
@@ -76,30 +93,31 @@ def _first_shares(tallies: Sequence[Tally], copies: Ints, seed: int) -> Floats:
     return np.bincount(winner, 1 / sharing[draw], len(tallies)) / DRAWS
 
 
-def _clear_counts(tallies: Sequence[Tally], copies: Ints) -> tuple[Ints, Ints]:
-    """For each entry, the teams clearly better and clearly worse, by Holm's step-down method.
-
-    The statistic is sum(d) / sqrt(sum(d²)) over the blocks' loss differences d. It orders pairs as
-    the paired t does, but cannot exceed the root of the number of blocks, so a few rows that
-    happen to agree prove nothing.
-    """
+def _clear_counts(
+    tallies: Sequence[Tally], copies: Ints, floors: Floats, ceilings: Floats
+) -> tuple[Ints, Ints]:
+    """For each entry, the teams clearly better and clearly worse, by Holm's step-down method."""
     count = len(tallies)
     sums = np.array([tally.sums for tally in tallies])
     totals, squares = sums.sum(axis=1), np.einsum("ij,ij->i", sums, sums)
     squares *= 1 + TIE  # keeps the sum of d² positive where its terms cancel
-    floors = np.array([tally.floor for tally in tallies])
-    ceilings = np.array([ceiling(tally, LEVEL / max(count - 1, 1)) for tally in tallies])
-    # Once k comparisons are settled, the next must pass critical[k].
-    critical = -ndtri(LEVEL / 2 / np.maximum(count - 1 - np.arange(count), 1))
+    # Each other entry could be better or worse. With k of those claims open, the bar is bars[k].
+    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * count), 1), sums.shape[1])
     better, worse = np.empty((2, count), np.int64)
     for start in range(0, count, CHUNK):
         own = slice(start, start + CHUNK)
         spread = squares[own, None] + squares - 2 * (sums[own] @ sums.T)
         behind = (totals[own, None] - totals) / np.sqrt(np.maximum(spread, np.finfo(float).tiny))
-        behind[floors[own, None] > ceilings] = np.inf
-        behind[floors > ceilings[own, None]] = -np.inf
-        strongest = np.sort(np.abs(behind), axis=1)[:, ::-1]
-        # An entry's comparison with itself is 0, so every row stops somewhere.
-        bar = critical[np.argmax(strongest <= critical, axis=1), None]
+        far_behind, far_ahead = floors[own, None] > ceilings, floors > ceilings[own, None]
+        behind[far_behind], behind[far_ahead] = np.inf, -np.inf
+        # A wild entry leaves no claim open, so it does not blunt the other comparisons.
+        claims = 2 * (count - 1) - (far_behind | far_ahead).sum(axis=1)
+        strength, settled = np.abs(behind), np.zeros_like(claims)
+        while True:
+            bar = bars[claims - settled, None]
+            passing = (strength > bar).sum(axis=1)
+            if (passing <= settled).all():
+                break
+            settled = np.maximum(passing, settled)
         better[own], worse[own] = (behind > bar) @ copies, (behind < -bar) @ copies
     return better, worse

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -51,7 +52,7 @@ class Part:
         blocks = np.arange(len(sizes))
         if len(sizes) > MAX_BLOCKS:
             blocks = np.random.default_rng(seed).permutation(blocks) % MAX_BLOCKS
-        return cls(rows, outcome[rows], own_units, sizes, blocks, np.bincount(blocks, sizes))
+        return cls(rows, outcome[rows], own_units, sizes, blocks, _sums_by(blocks, sizes))
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Tally:
     sizes: Floats  # rows in each block
     floor: float = -math.inf  # the true `loss` is at least this, 19 times in 20
 
-    @property
+    @cached_property
     def loss(self) -> float:
         return float(self.sums.sum()) / self.score.n
 
@@ -105,7 +106,7 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
     own = predicted[part.rows]
 
     def by_unit(row_values: RowValues) -> Floats:
-        return np.asarray(np.bincount(part.units, row_values(part.outcome, own)), np.float64)
+        return _sums_by(part.units, row_values(part.outcome, own))
 
     sums = by_unit(metric.row_values)
     mean, se = mean_and_se(sums, part.unit_sizes)
@@ -113,9 +114,13 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
         top_share = _top_share(by_unit(metric.row_losses))
     else:
         top_share = 0.0 if metric.higher_is_better else _top_share(sums)
-    by_block = metric.sign * np.bincount(part.blocks, sums)
+    by_block = _sums_by(part.blocks, metric.sign * sums)
     score = Score(mean, se, len(part.rows))
     return Tally(score, len(sums), top_share, by_block, part.block_sizes, _floor(metric, mean))
+
+
+def _sums_by(groups: Ints, values: Floats) -> Floats:
+    return np.asarray(np.bincount(groups, values), np.float64)
 
 
 def _top_share(losses: Floats) -> float:
@@ -127,6 +132,5 @@ def _floor(metric: Metric, score: float) -> float:
     """Only a number can be wild: the losses of labels and probabilities are bounded."""
     if metric.predicts != "number":
         return -math.inf
-    is_root = metric.row_losses is not None and not metric.squared
-    least = metric.shortfall(score) / (math.sqrt(MARKOV) if is_root else MARKOV)
+    least = metric.shortfall(score) / (math.sqrt(MARKOV) if metric.rooted else MARKOV)
     return least - 1 if metric.higher_is_better else least

@@ -7,18 +7,22 @@ asks whether what is left is lower on the public side.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scoring import flags
-from scoring.arrays import Floats
-from scoring.entries import FinalEntry
+from scoring.arrays import Bools, Floats
+from scoring.entries import FinalEntry, Setting
 from scoring.flags import Flag
 from scoring.tally import Tally
 from scoring.wording import format_score
 
 LEVEL = 0.01
+CLUMP = 3  # this many teams with like residuals may be sharing one piece of luck
+CLUMP_LEVEL = 0.001
+ALIKE = 0.5  # correlation
 PARTS_LEVEL = 0.05
 PERMUTATIONS = 1999
 WORTH_TESTING = 1.5  # standard deviations; a smaller gap is not worth permuting
@@ -37,11 +41,19 @@ class Gap:
     over_tuned: bool
 
 
+@lru_cache(maxsize=2)  # a competition's board is rebuilt many times from one seed
+def _shuffles(public: int, private: int, seed: int) -> NDArray[np.float32]:
+    """Random divisions, one a row: 1 marks a private block."""
+    keys = np.random.default_rng(seed).random((PERMUTATIONS, public + private), np.float32)
+    keys[:] = keys >= np.partition(keys, public, axis=1)[:, public, None]
+    return keys
+
+
 class Division:
     """The public blocks followed by the private ones, each scaled to the variance of one unit."""
 
-    def __init__(self, public: Tally, private: Tally, seed: int) -> None:
-        self.seed = seed
+    def __init__(self, public: Tally, private: Tally, setting: Setting) -> None:
+        self.seed, self.rooted = setting.seed, setting.metric.rooted
         self.counts = len(public.sums), len(private.sums)
         self.blocks = sum(self.counts)
         units = np.array([public.units, private.units])
@@ -55,38 +67,37 @@ class Division:
         joined = np.zeros((len(pairs), self.blocks))
         for row, pair in zip(joined, pairs, strict=True):
             if pair:
-                np.concatenate([pair[0].sums, pair[1].sums], out=row)
+                np.concatenate(_unrooted(pair) if self.rooted else [t.sums for t in pair], out=row)
         joined *= self.scale
         return joined
 
-    @cached_property
-    def _shuffles(self) -> "np.typing.NDArray[np.float32]":
-        """Random divisions, one a row: 1 marks a private block."""
-        keys = np.random.default_rng(self.seed).random((PERMUTATIONS, self.blocks), np.float32)
-        cut = np.partition(keys, self.counts[0], axis=1)[:, self.counts[0], None]
-        return (keys >= cut).astype(np.float32)
-
     def p_values(self, residuals: Floats) -> Floats:
         """For each row, the share of divisions on which private exceeds public by as much."""
-        centred = residuals - residuals.mean(axis=1, keepdims=True)
-        lengths = np.maximum(np.linalg.norm(centred, axis=1), np.finfo(float).tiny)
+        means = residuals.mean(axis=1)
+        squares = _dots(residuals, residuals) - self.blocks * means * means
+        lengths = np.sqrt(np.maximum(squares, np.finfo(float).tiny))
         observed = residuals @ self.contrast / lengths
         tested = observed * np.sqrt(self.blocks) > WORTH_TESTING
         p_values = np.ones(len(residuals))
         if tested.any():
-            shuffled = self._shuffles @ (centred[tested].T / lengths[tested]).astype(np.float32)
+            directions = ((residuals[tested].T - means[tested]) / lengths[tested]).astype(
+                np.float32
+            )
+            shuffled = _shuffles(*self.counts, self.seed) @ directions
             shuffled *= np.sqrt(self.blocks / np.prod(self.counts))
             as_large = (shuffled >= observed[tested] - 1e-5).sum(axis=0)
             p_values[tested] = (1 + as_large) / (1 + PERMUTATIONS)
         return p_values
 
 
-def gaps(teams: Sequence[FinalEntry], references: Sequence[FinalEntry], seed: int) -> list[Gap]:
+def gaps(
+    teams: Sequence[FinalEntry], references: Sequence[FinalEntry], setting: Setting
+) -> list[Gap]:
     """Each team's gap; none at all where a side has under two units."""
     pairs = _pairs(teams)
     if not pairs or min(side.units for side in pairs[0]) < 2:
         return []
-    division = Division(*pairs[0], seed)
+    division = Division(*pairs[0], setting)
     losses = division.losses(pairs)
     own_covariates = max(len(team.early) for team in teams) + (len(teams) > 1)
     room = division.blocks // BLOCKS_PER_COVARIATE - 1
@@ -95,7 +106,7 @@ def gaps(teams: Sequence[FinalEntry], references: Sequence[FinalEntry], seed: in
         np.vstack([division.sizes, division.losses(strongest[: max(room - own_covariates, 0)])])
     )
     middle = np.sort(losses, axis=0)[max(len(teams) - 2, 0) // 2 :][:3].copy()
-    estimates = []
+    estimates: list[tuple[float, float]] = []
     for start in range(0, len(teams), CHUNK):
         chunk, own = teams[start : start + CHUNK], losses[start : start + CHUNK]
         covariates = [_median_of_others(own, middle, len(teams))] if len(teams) > 1 else []
@@ -104,15 +115,25 @@ def gaps(teams: Sequence[FinalEntry], references: Sequence[FinalEntry], seed: in
             covariates.append(division.losses(early))
         own[:], gap, se = _regress(own, shared, covariates[: max(room, 0)], division)
         estimates += zip(gap.tolist(), se.tolist(), strict=True)
-    p_values = division.p_values(losses).tolist()
+    surprising = _surprising(losses, division).tolist()
     return [
-        Gap(gap, se, p_value <= LEVEL and gap > MATTERS * public.score.se)
-        for (gap, se), p_value, (public, _) in zip(estimates, p_values, pairs, strict=True)
+        Gap(gap, se, flagged and gap > MATTERS * public.score.se)
+        for (gap, se), flagged, (public, _) in zip(estimates, surprising, pairs, strict=True)
     ]
 
 
+def _surprising(residuals: Floats, division: Division) -> Bools:
+    """The class's median cannot remove the luck of a minority's model, so a clump needs more."""
+    p_values = division.p_values(residuals)
+    surprising = p_values <= LEVEL
+    borderline = surprising & (p_values > CLUMP_LEVEL)
+    likeness = _unit_length(residuals[borderline]) @ _unit_length(residuals[surprising]).T
+    surprising[borderline] = (likeness > ALIKE).sum(axis=1) < CLUMP
+    return surprising
+
+
 def differing_parts(
-    teams: Sequence[FinalEntry], references: Sequence[FinalEntry], seed: int
+    teams: Sequence[FinalEntry], references: Sequence[FinalEntry], setting: Setting
 ) -> Flag | None:
     """A flag where models that had no feedback already score differently on the two parts."""
     names, pairs = [reference.entry.name for reference in references], _pairs(references)
@@ -123,7 +144,7 @@ def differing_parts(
         names = ["a typical first submission"]
     if not pairs:
         return None
-    division = Division(*pairs[0], seed)
+    division = Division(*pairs[0], setting)
     residuals = _without(division.losses(pairs), _basis(division.sizes[None]))
     p_values = np.minimum(division.p_values(residuals), division.p_values(-residuals))
     if p_values.min() > PARTS_LEVEL / 2 / len(pairs):
@@ -137,12 +158,21 @@ def _pairs(entries: Sequence[FinalEntry]) -> list[Pair]:
     return [(final.entry.public, final.private) for final in entries if final.private]
 
 
+def _unrooted(pair: Pair) -> list[Floats]:
+    """RMSE scales each side's rows by that side's own score, which makes them not exchangeable.
+
+    These are the squared errors on one scale, on which the sides' means differ as their RMSEs do.
+    """
+    both = pair[0].loss + pair[1].loss
+    return [(2 * side.sums - side.loss * side.sizes) * (side.loss / (both or 1)) for side in pair]
+
+
 def _median_of_others(own: Floats, middle: Floats, teams: int) -> Floats:
     """`middle` holds the central values of all teams' losses; leaving one out shifts by a place."""
-    lower = np.where(own > middle[0], middle[0], middle[1])
-    if teams % 2 == 0:
-        return lower
-    return (lower + np.where(own > middle[1], middle[1], middle[2])) / 2
+    median: Floats = np.where(own > middle[0], middle[0], middle[1])
+    if teams % 2:
+        median = (median + np.where(own > middle[1], middle[1], middle[2])) / 2
+    return median
 
 
 def _dots(a: Floats, b: Floats) -> Floats:

@@ -1,0 +1,68 @@
+"""A small competition whose entries are made from arrays of predictions."""
+
+import numpy as np
+
+from scoring.boards import Entry, FinalEntry, final_board, public_board, sketch
+from scoring.history import Setting
+from scoring.metrics import METRICS
+from scoring.tally import Part, tally
+
+
+class Contest:
+    def __init__(self, public=100, private=100, metric="mse", rows_per_unit=1, seed=0, **setting):
+        self.rng = np.random.default_rng(seed)
+        self.setting = Setting(METRICS[metric], "country", 7, **setting)
+        self.units = np.repeat(np.arange(public + private), rows_per_unit)
+        self.is_public = self.units < public
+        self.truth = self.noise(1.5)
+        self.outcome = self.truth + self.noise(1)
+
+    def noise(self, sd):
+        return self.rng.normal(0, sd, self.units[-1] + 1)[self.units]
+
+    def model(self, sd):
+        return self.truth + self.noise(sd)
+
+    def encode(self, numbers):
+        """For a metric of classes, the class is whether the number is above 0."""
+        chance = (1 + np.tanh(numbers)) / 2
+        return {
+            "number": numbers,
+            "label": (numbers > 0).astype(int),
+            "probability": np.column_stack([1 - chance, chance]),
+        }[self.setting.metric.predicts]
+
+    def tally(self, numbers, rows=None):
+        rows = np.flatnonzero(self.is_public if rows is None else rows)
+        metric = self.setting.metric
+        outcome = self.outcome if metric.predicts == "number" else (self.outcome > 0).astype(int)
+        return tally(metric, Part.of(rows, outcome, self.units, 7), self.encode(numbers))
+
+    def entry(self, key, numbers, early=(), submissions=0, public_rank=None):
+        private = ~self.is_public
+        summary = sketch(self.encode(numbers))
+        return FinalEntry(
+            Entry(key, f"Team {key}", summary, self.tally(numbers), submissions),
+            self.tally(numbers, private) if private.any() else None,
+            self.tally(numbers, self.units >= 0),
+            [(self.tally(file), self.tally(file, private)) for file in early],
+            public_rank,
+        )
+
+    def entries(self, files, sign=1):
+        return [self.entry(sign * (key + 1), numbers) for key, numbers in enumerate(files)]
+
+    def public(self, teams, references=()):
+        sides = (self.entries(teams), self.entries(references, -1))
+        return public_board(*([final.entry for final in side] for side in sides), self.setting)
+
+    def final(self, teams, references=()):
+        return final_board(self.entries(teams), self.entries(references, -1), self.setting)
+
+
+def kinds(flagged):
+    return [flag.kind for flag in flagged.flags]
+
+
+def by_key(board):
+    return {row.key: row for row in board.rows}

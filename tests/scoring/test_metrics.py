@@ -1,0 +1,106 @@
+"""One set of invariants, run over every metric in the registry."""
+
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from scoring.metrics import METRICS
+from scoring.tally import Part, tally
+
+SKLEARN = {
+    "mse": sk.mean_squared_error,
+    "rmse": sk.root_mean_squared_error,
+    "mae": sk.mean_absolute_error,
+    "r2": sk.r2_score,
+    "accuracy": sk.accuracy_score,
+    "log_loss": sk.log_loss,
+    "brier": lambda y, p: sk.brier_score_loss(y, p if p.shape[1] > 2 else p[:, 1]),
+    "auc": lambda y, p: sk.roc_auc_score(y, p[:, 1]),
+}
+every_metric = pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
+
+
+def draw(metric, rng, rows=200, classes=2, skill=1.5):
+    if metric.predicts == "number":
+        outcome = rng.normal(5, 2, rows)
+        return outcome, outcome + rng.normal(0, 1.5 / skill, rows)
+    outcome = rng.integers(classes, size=rows)
+    # Whole-number evidence gives tied and extreme probabilities.
+    odds = np.exp(skill * np.eye(classes)[outcome] + rng.normal(size=(rows, classes)).round())
+    chances = odds / odds.sum(axis=1, keepdims=True)
+    return outcome, chances.argmax(axis=1) if metric.predicts == "label" else chances
+
+
+def scored(metric, outcome, predicted):
+    rows = np.arange(len(outcome))
+    return tally(metric, Part.of(rows, outcome, rows, 0), predicted)
+
+
+@every_metric
+def test_the_score_is_scikit_learns(metric):
+    for classes in (2,) if metric.name == "auc" else (2, 4):
+        outcome, predicted = draw(metric, np.random.default_rng(0), classes=classes)
+        expected = SKLEARN[metric.name](outcome, predicted)
+        assert scored(metric, outcome, predicted).score.score == pytest.approx(expected, rel=1e-12)
+
+
+@every_metric
+def test_the_standard_error_is_the_spread_over_fresh_rows(metric):
+    rng = np.random.default_rng(1)
+    scores = [scored(metric, *draw(metric, rng)).score for _ in range(500)]
+    spread = np.std([score.score for score in scores])
+    assert np.mean([score.se for score in scores]) == pytest.approx(spread, rel=0.1)
+
+
+@every_metric
+def test_the_order_of_rows_changes_nothing(metric):
+    outcome, predicted = draw(metric, np.random.default_rng(2))
+    first, second = (scored(metric, outcome[::step], predicted[::step]).score for step in (1, -1))
+    assert (first.score, first.se) == pytest.approx((second.score, second.se))
+
+
+@every_metric
+def test_better_predictions_have_the_lower_loss(metric):
+    good, poor = (scored(metric, *draw(metric, np.random.default_rng(3), skill=s)) for s in (3, 1))
+    assert good.loss < poor.loss
+    assert good.loss == pytest.approx(metric.sign * good.score.score)
+
+
+@every_metric
+def test_perfect_predictions_fall_short_by_nothing(metric):
+    outcome, _ = draw(metric, np.random.default_rng(4))
+    perfect = np.eye(2)[outcome] if metric.predicts == "probability" else outcome
+    score = scored(metric, outcome, perfect).score
+    assert (metric.shortfall(score.score), score.se) == pytest.approx((0, 0), abs=1e-15)
+
+
+@every_metric
+@pytest.mark.parametrize("rows", [1, 2, 3])
+def test_a_few_rows_with_one_outcome_give_finite_numbers(metric, rows):
+    outcome, predicted = draw(metric, np.random.default_rng(5), rows)
+    found = scored(metric, np.full(rows, outcome[0]), predicted)
+    assert np.isfinite([found.score.score, found.score.se, found.top_share, *found.sums]).all()
+
+
+def test_r2_of_equal_outcomes_is_not_blown_up_by_rounding():
+    assert scored(METRICS["r2"], np.full(3, 0.1), np.full(3, 0.2)).score.score == 0
+
+
+def test_log_loss_clips_a_certain_mistake_as_scikit_learn_does():
+    outcome, predicted = np.array([0, 1]), np.array([[0.0, 1.0], [0.0, 1.0]])
+    found = scored(METRICS["log_loss"], outcome, predicted).score.score
+    assert found == pytest.approx(sk.log_loss(outcome, predicted))
+
+
+@pytest.mark.parametrize(("name", "expected"), [("log_loss", 36.0437), ("brier", 1.38)])
+def test_a_class_that_training_lacks_was_given_no_probability(name, expected):
+    found = scored(METRICS[name], np.array([-1]), np.array([[0.2, 0.3, 0.5]]))
+    assert found.score.score == pytest.approx(expected, abs=1e-4)
+
+
+def test_the_standard_error_of_auc_is_delongs():
+    outcome, predicted = draw(METRICS["auc"], np.random.default_rng(6), 60)
+    positive, negative = predicted[outcome == 1, 1, None], predicted[outcome == 0, 1]
+    wins = (positive > negative) + (positive == negative) / 2
+    variance = sum(wins.mean(axis=a).var(ddof=1) / wins.shape[1 - a] for a in (0, 1))
+    assert scored(METRICS["auc"], outcome, predicted).score.se == pytest.approx(variance**0.5)
