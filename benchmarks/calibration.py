@@ -1,0 +1,213 @@
+"""How often the boards' flags and rank ranges are right, on simulated competitions.
+
+Run `python -m benchmarks.calibration`. It is seeded, and prints Markdown tables.
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from benchmarks import simulated_teams as simulated
+from benchmarks.simulated_teams import Behaviour, Table, World
+from scoring.arrays import Floats
+from scoring.boards import Entry, Row, final_board, public_board, sketch
+from scoring.history import Setting
+from scoring.metrics import METRICS
+from scoring.tally import Part, tally
+
+SIZES = ((21, 21), (100, 100), (300, 700))
+CLASS_SIZE = 30
+TEAM_ERRORS = {
+    "spread out": np.linspace(0.3, 0.9, 20),
+    "ten tied": np.concatenate([np.full(10, 0.3), np.linspace(0.36, 0.9, 10)]),
+}
+Noise = Callable[[np.random.Generator, int], Floats]
+NOISES: dict[str, Noise] = {
+    "normal": lambda rng, rows: rng.normal(size=rows),
+    "t(4)": simulated.heavy_noise,
+    # A log-normal less its mean, over its standard deviation.
+    "skewed": lambda rng, rows: (rng.lognormal(size=rows) - np.e**0.5) / (np.e**2 - np.e) ** 0.5,
+}
+
+
+@dataclass(frozen=True)
+class Rates:
+    z_test: float
+    over_tuned: float
+    tuning_risk: float
+    either: float
+    gap: float  # mean of private less public loss, less the reference's
+
+
+def flagged(row: Row, kind: str) -> bool:
+    return any(flag.kind == kind for flag in row.flags)
+
+
+def flag_rates(
+    kind: str,
+    size: tuple[int, int],
+    runs: int,
+    metric: str = "mse",
+    feedback: Literal["score", "ladder"] = "score",
+    unit_rows: int = 1,
+) -> Rates:
+    """One team of this kind and one reference model in each of `runs` competitions."""
+    make_world, behaviour = (simulated.HONEST | simulated.TUNERS)[kind]
+    rng = np.random.default_rng([*size, *(kind + metric).encode()])
+    results = []
+    for _ in range(runs):
+        world = make_world(rng, *size, metric, feedback, unit_rows)
+        team, reference = world.play(behaviour, 1), world.play(simulated.reference, -1)
+        assert team.private and reference.private
+        (row,) = (r for r in final_board([team], [reference], world.setting).rows if r.key > 0)
+        gap = team.private.loss - team.entry.public.loss
+        se = np.hypot(team.private.score.se, team.entry.public.score.se)
+        tuned, risk = flagged(row, "over_tuned"), flagged(row, "tuning_risk")
+        luck = reference.private.loss - reference.entry.public.loss
+        z_test = gap > NormalDist().inv_cdf(0.99) * se
+        results.append((z_test, tuned, risk, tuned or risk, gap - luck))
+    return Rates(*np.mean(results, axis=0).tolist())
+
+
+def shared_error(world: World) -> Behaviour:
+    """Teams with one kind of model: most of their error is the same."""
+    common = world.truth + world.noise(0.8)
+    return lambda team: team.submit(common + world.noise(0.15))
+
+
+CLASSES: dict[str, tuple[type[World], Callable[[World], Behaviour]]] = {
+    "one shared error": (World, shared_error),
+    "scikit-learn: nearest neighbors": (Table, lambda world: simulated.neighbors),
+}
+
+
+def flagged_per_class(kind: str, size: tuple[int, int], runs: int) -> list[int]:
+    """How many honest teams with like models are called over-tuned, in each of `runs` classes."""
+    make_world, make_behaviour = CLASSES[kind]
+    rng = np.random.default_rng([*size, *kind.encode()])
+    counts = []
+    for _ in range(runs):
+        world = make_world(rng, *size)
+        behaviour = make_behaviour(world)
+        teams = [world.play(behaviour, key + 1) for key in range(CLASS_SIZE)]
+        board = final_board(teams, [world.play(simulated.reference, -1)], world.setting)
+        counts.append(sum(flagged(row, "over_tuned") for row in board.rows))
+    return counts
+
+
+def rank_ranges(teams: str, noise: str, rows: int, runs: int) -> tuple[float, float]:
+    """The worst team's share of ranges that hold its true rank, and the mean number of ranks.
+
+    A tied team's range must hold every rank that the tie spans.
+    """
+    errors = TEAM_ERRORS[teams]
+    lowest = 1 + np.searchsorted(errors, errors, "left")
+    highest = np.searchsorted(errors, errors, "right")
+    rng = np.random.default_rng([rows, *(teams + noise).encode()])
+    setting, every = Setting(METRICS["mse"], "row", 0), np.arange(rows)
+    ranges = []
+    for _ in range(runs):
+        truth = rng.normal(0, 1.5, rows)
+        part = Part.of(every, truth + NOISES[noise](rng, rows), every, 0)
+        # Skewed errors make a team look better than it is on most draws: the hardest case.
+        draw_error = NOISES["skewed" if noise == "skewed" else "normal"]
+        files = (truth + error * draw_error(rng, rows) for error in errors)
+        entries = [
+            Entry(key + 1, str(key), sketch(predicted), tally(setting.metric, part, predicted))
+            for key, predicted in enumerate(files)
+        ]
+        board = sorted(public_board(entries, [], setting).rows, key=lambda row: row.key)
+        ranges.append([(row.rank_low, row.rank_high) for row in board])
+    low, high = np.moveaxis(np.array(ranges), 2, 0)
+    held = (low <= lowest) & (highest <= high)
+    return float(held.mean(axis=0).min()), float((high - low + 1).mean())
+
+
+def show(title: str, header: str, rows: Iterable[Iterable[object]]) -> None:
+    print(f"\n## {title}\n\n| {header} |\n|{' --- |' * (header.count('|') + 1)}")
+    for row in rows:
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def flag_rows(size: tuple[int, int], runs: int) -> Iterator[list[str]]:
+    for kind, (world, _) in (simulated.HONEST | simulated.TUNERS).items():
+        honest = kind in simulated.HONEST
+        # False alarms are rare, so they take more runs to measure; real models are slow to fit.
+        own_runs = runs * (3 if honest else 2) // (10 if world is Table else 1)
+        rates = flag_rates(kind, size, own_runs)
+        shares = (rates.z_test, rates.over_tuned, rates.tuning_risk, rates.either)
+        name = f"honest, {kind}" if honest else kind
+        yield [name, f"{own_runs:,}", *(f"{share:.1%}" for share in shares)]
+
+
+def design_rows(runs: int) -> Iterator[list[str]]:
+    designs = [(metric.label, name, (50, 50), 1) for name, metric in METRICS.items()]
+    designs += [("MSE, 1 to 9 rows a unit", "mse", (50, 50), 9), ("MSE", "mse", (200, 5000), 1)]
+    for label, metric, size, unit_rows in designs:
+        rates = (
+            flag_rates(kind, size, own_runs, metric, unit_rows=unit_rows).over_tuned
+            for kind, own_runs in (("one submission", 2 * runs), ("climber, 100 looks", runs // 5))
+        )
+        yield [label, f"{size[0]:,}/{size[1]:,}", *(f"{rate:.1%}" for rate in rates)]
+
+
+def class_rows(runs: int) -> Iterator[list[str]]:
+    for kind, (world, _) in CLASSES.items():
+        for size in SIZES:
+            counts = flagged_per_class(kind, size, runs // (5 if world is Table else 1))
+            share = f"{np.mean(counts) / CLASS_SIZE:.1%}"
+            yield [kind, f"{size[0]}/{size[1]}", str(len(counts)), share, str(max(counts))]
+
+
+def ladder_rows(runs: int) -> Iterator[list[str]]:
+    for size in SIZES:
+        modes: tuple[Literal["score", "ladder"], ...] = ("score", "ladder")
+        gaps = (flag_rates("climber, 100 looks", size, runs, feedback=mode).gap for mode in modes)
+        yield [f"{size[0]}/{size[1]}", *(f"{gap:.2f}" for gap in gaps)]
+
+
+def range_rows(runs: int) -> Iterator[list[str]]:
+    for rows in (21, 42, 300, 3000):
+        for teams in TEAM_ERRORS:
+            found = (rank_ranges(teams, noise, rows, runs) for noise in NOISES)
+            yield [f"{rows:,}", teams, *(f"{held:.1%}, {width:.1f}" for held, width in found)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=500, help="competitions for a typical figure")
+    runs = max(parser.parse_args().runs, 5)
+    for size in SIZES:
+        show(
+            f"Share flagged, on {size[0]} public and {size[1]} private rows",
+            "Team | Runs | z-test | `over_tuned` | `tuning_risk` | Either flag",
+            flag_rows(size, runs),
+        )
+    show(
+        "`over_tuned` with other metrics and designs",
+        "Design | Units | Honest, one submission | Climber, 100 looks",
+        design_rows(runs),
+    )
+    show(
+        f"Classes of {CLASS_SIZE} honest teams with one kind of model",
+        "Model | Rows | Classes | `over_tuned` | Most in one class",
+        class_rows(runs),
+    )
+    show(
+        "What a climber with 100 looks gains on the public rows alone (MSE)",
+        "Rows | `score` | `ladder`",
+        ladder_rows(runs // 5),
+    )
+    show(
+        "Rank ranges of 20 teams: the worst team's coverage, and the mean width",
+        f"Rows | Teams | {' | '.join(NOISES)}",
+        range_rows(runs),
+    )
+
+
+if __name__ == "__main__":
+    main()
