@@ -1,6 +1,5 @@
 """Fetching a course and authorizing it are one call. An outsider is told that it doesn't exist."""
 
-from django.apps import apps
 from django.conf import settings
 from django.http import HttpRequest
 from django.utils import timezone
@@ -39,9 +38,8 @@ def person_in(user: User, slug: str, pk: int) -> tuple[Membership, Membership]:
 
 
 def uses_campus_sign_in(user: User) -> bool:
-    if not settings.OIDC_ISSUER:
-        return False
-    return bool(apps.get_model("socialaccount.SocialAccount").objects.filter(user=user).exists())
+    connections = getattr(user, "socialaccount_set", None)  # there only where OIDC is set up
+    return connections is not None and connections.exists()
 
 
 def why_not_sign_in_as(organizer: User, student: User) -> str | None:
