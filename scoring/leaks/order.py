@@ -62,7 +62,7 @@ def _sortable(ids: pd.Series) -> pd.Series:
 
 
 def _predicts(evidence: Evidence, keys: pd.Series) -> bool:
-    order = keys.argsort(kind="stable").to_numpy(np.intp)
+    order = np.asarray(keys.argsort(kind="stable"), np.intp)
     training = evidence.training[order]
     steps = np.flatnonzero(training[:-1] & ~training[1:])
     return evidence.likeness(order[steps], order[steps + 1]) >= LIKENESS

@@ -26,7 +26,7 @@ def check_scorable(split: "Split") -> None:
             if (truth.isna() & split.frame[data.outcome].notna()).any():
                 raise BadInput(f"data.truth “{data.truth}” is empty in rows that have an outcome.")
     else:
-        _check_classes(len(split.classes), subject, metric)
+        _check_classes(split, subject, metric)
     problems = list(_uniform_parts(split, subject, metric))
     training = split.sizes.training.rows
     problems += [
@@ -39,7 +39,8 @@ def check_scorable(split: "Split") -> None:
         raise BadInput(*problems)
 
 
-def _check_classes(count: int, subject: str, metric: Metric) -> None:
+def _check_classes(split: "Split", subject: str, metric: Metric) -> None:
+    count, id_column = len(split.classes), split.spec.id_column
     if count < 2:
         raise BadInput(f"{subject} has only one class in the training rows.")
     if count > MAX_CLASSES:
@@ -52,6 +53,10 @@ def _check_classes(count: int, subject: str, metric: Metric) -> None:
             f"{subject} has {count} classes, and AUC takes two. "
             "Set score.metric to accuracy, log_loss or brier."
         )
+    # With many classes, each heads a column of probabilities.
+    by_class = metric.predicts == "probability" and count > 2
+    if by_class and id_column.lower() in map(str.lower, split.classes):
+        raise BadInput(f"{subject} has a class named as the id column, “{id_column}”. Rename it.")
 
 
 def _uniform_parts(split: "Split", subject: str, metric: Metric) -> Iterator[str]:
@@ -67,7 +72,7 @@ def _uniform_parts(split: "Split", subject: str, metric: Metric) -> Iterator[str
             continue
         if metric.name == "auc" and (part.outcome < 0).any():
             yield f"{subject} has a third class in {name}, and AUC takes two."
-        elif not np.ptp(part.outcome):
+        elif not (np.ptp(part.outcome) and part.outcome.var()):  # either can be 0 by rounding
             yield (
                 f"{subject} has only one {'class' if metric.name == 'auc' else 'value'} in {name}, "
                 f"so {metric.label} can't be computed. Raise split.hidden, "

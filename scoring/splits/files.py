@@ -64,4 +64,4 @@ def _sample_submission(split: "Split") -> pd.DataFrame:
     else:  # for two classes the one column is the second's
         guesses = list(np.bincount(outcome) / len(outcome))[-len(columns) :]
     ids = _rows(split, split.test_positions(), [])
-    return ids.assign(**dict(zip(columns, guesses, strict=True)))
+    return ids.join(pd.DataFrame(dict(zip(columns, guesses, strict=True)), index=ids.index))

@@ -151,8 +151,9 @@ class Split:
 
     def corrected(self, outcomes: Mapping[str, Any]) -> Self:
         """With the outcomes of some rows, given by id, put right."""
-        column = with_corrections(self, outcomes)
-        split = replace(self, frame=self.frame.assign(**{self.spec.data.outcome: column}))
+        frame = self.frame.copy(deep=False)
+        frame[self.spec.data.outcome] = with_corrections(self, outcomes)
+        split = replace(self, frame=frame)
         if split.classes != self.classes:
             raise BadInput("That would change which classes the training rows have.")
         check_scorable(split)

@@ -39,6 +39,8 @@ PARTS = ["Train", "Train", "Public", "Private"] * 10
             {"metric": "auc", **BY_PART},
             "third class in the private",
         ),
+        ({"y": ["de", "en", "fr", "id"] * 10}, {"metric": "brier"}, "class named as the id column"),
+        ({"y": 1e-200 * np.arange(40)}, {"metric": "r2"}, "only one value"),
         ({"y": 0.1}, {"metric": "r2"}, "only one value"),
         ({"part": ["Train", "Dev"] * 20}, BY_PART, "“part” must hold .* “Dev”"),
         ({"part": ["Train", "Private"] * 20}, BY_PART, "as Public"),
