@@ -82,7 +82,10 @@ def redefine(*, actor: User, competition: Competition, spec: Spec) -> Job | None
         return None
     if competition.solution_id is None:
         _save_definition(competition, spec)
-    return _start_preparing(actor, competition, spec, seed, None)
+    solution = competition.solution
+    same_outcome = solution and solution.spec.data.outcome == spec.data.outcome
+    corrections = solution.corrections if solution and same_outcome else None
+    return _start_preparing(actor, competition, spec, seed, corrections)
 
 
 @transaction.atomic

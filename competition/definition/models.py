@@ -116,7 +116,7 @@ class Solution(models.Model):
     files = models.JSONField()  # stored files, by the name that they are downloaded under
     definition = models.JSONField()  # the Spec that it was prepared from
     facts = models.JSONField()  # sizes, classes and columns: what the class may know of the split
-    corrections = models.JSONField(default=dict)  # outcomes by id
+    corrections = models.JSONField(default=dict)  # outcomes, by their row in the table
     preview = models.JSONField()  # this and `leaks` come from hidden outcomes
     leaks = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)

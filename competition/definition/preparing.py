@@ -18,6 +18,7 @@ from scoring.preview import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
 from scoring.splits import Split, make_split, read_source
+from scoring.splits.layout import ID, ROW
 from scoring.tables import describe_columns
 
 Report = Callable[[float, str], None]
@@ -34,7 +35,9 @@ def prepare(job: Job) -> None:
     job.report(0.2, "Dealing the rows")
     split = make_split(table, spec, seed)
     if corrections := job.arguments["corrections"]:
-        split = split.corrected(corrections)
+        rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
+        ids = zip(rows[ID], rows[ROW], strict=True)
+        split = split.corrected({name: corrections[str(row)] for name, row in ids})
     job.report(0.3, "Looking for leaks")
     leaks = find_leaks(table, split, list(_given_out(competition, job.arguments["actor"])))
     del table
@@ -51,7 +54,7 @@ def prepare(job: Job) -> None:
 def build_solution(
     competition: Competition, split: Split, report: Report, **fields: Any
 ) -> Solution:
-    """Store a split with its reference models. Nothing uses it until the competition points to it."""
+    """Store a split with its reference models, unused until the competition points to it."""
     spec, metric = split.spec, split.metric
     tests = [test.name for test in spec.extra_tests]
     hidden = {test: split.hidden(metric, test) for test in ["", *tests]}

@@ -1,3 +1,18 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, URLResolver, include, path
 
-urlpatterns: list[URLPattern] = []
+from competition.organize import views
+
+managing = [
+    path("", views.dashboard, name="dashboard"),
+    path("state/", views.change_state, name="change_state"),
+    path("extension/", views.extension, name="extension"),
+    path("submissions/", views.all_submissions, name="all_submissions"),
+    path("submissions/<int:pk>/", views.review_submission, name="review_submission"),
+    path("rescore/", views.rescore, name="rescore"),
+    path("audit/", views.audit_trail, name="audit_trail"),
+    path("clone/", views.clone, name="clone_competition"),
+    path("delete/", views.delete, name="delete_competition"),
+]
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("c/<slug:slug>/manage/", include(managing)),
+]

@@ -11,7 +11,7 @@ from competition.courses.api import BearerToken
 from scoring.errors import BadInput
 
 api = NinjaAPI(title="Holdout", version="1", auth=BearerToken(), urls_namespace="api")
-for app in ("courses", "definition", "submissions", "leaderboard", "debrief"):
+for app in ("courses", "definition", "submissions", "leaderboard", "debrief", "organize"):
     api.add_router("", f"competition.{app}.api.router", tags=[app])
 
 

@@ -1,0 +1,67 @@
+"""The forms of a running competition."""
+
+from typing import Any
+
+from django import forms
+
+from competition.courses.models import Course
+from competition.definition.access import Visit
+from competition.organize.rescoring import other_metrics
+
+
+class ExtensionForm(forms.Form):
+    until = forms.DateTimeField()
+
+    def __init__(self, visit: Visit, data: Any) -> None:
+        super().__init__(data)
+        students = visit.competition.course.memberships.filter(is_organizer=False)
+        self.fields["student"] = forms.ModelChoiceField(students)
+
+
+class RescoreForm(forms.Form):
+    metric = forms.ChoiceField(label="Score by")
+    outcomes = forms.CharField(
+        label="Outcomes to correct",
+        help_text="One on each line: the row's id as in solution.csv or train.csv, a comma, and the right outcome.",
+        widget=forms.Textarea({"rows": 4, "placeholder": "id_k7x2m, 71.3"}),
+        required=False,
+    )
+
+    def __init__(self, visit: Visit, data: Any) -> None:
+        super().__init__(data, initial={"metric": visit.competition.metric.name})
+        choices = [(m.name, f"{m.label}: {m.meaning}") for m in other_metrics(visit.competition)]
+        self.fields["metric"] = forms.ChoiceField(label="Score by", choices=choices)
+
+    def clean_outcomes(self) -> dict[str, str]:
+        outcomes: dict[str, str] = {}
+        for line in filter(str.strip, self.cleaned_data["outcomes"].splitlines()):
+            separator = next((mark for mark in "\t;,= " if mark in line.strip()), None)
+            name, _, value = (
+                part.strip().strip('"') for part in line.strip().partition(separator or ",")
+            )
+            if not name or not value:
+                raise forms.ValidationError(f"“{line[:60]}” isn't an id, a comma and an outcome.")
+            if outcomes.setdefault(name, value) != value:
+                raise forms.ValidationError(f"“{name[:60]}” is given two different outcomes.")
+        return outcomes
+
+
+class CloneForm(forms.Form):
+    course = forms.ChoiceField()
+    slug = forms.SlugField(
+        label="The copy's slug", max_length=60, help_text="The last part of its address."
+    )
+    fresh_split = forms.BooleanField(
+        label="Draw a fresh split",
+        help_text="Last term's train.csv then holds most of the new hidden outcomes. "
+        "Left off, the same rows stay hidden.",
+        required=False,
+    )
+
+    def __init__(self, visit: Visit, data: Any) -> None:
+        organized = Course.objects.filter(
+            memberships__user=visit.user, memberships__is_organizer=True, memberships__removed=False
+        )
+        super().__init__(data, initial={"slug": f"{visit.competition.slug[:55]}-copy"})
+        choices = list(organized.order_by("-pk").values_list("slug", "name"))
+        self.fields["course"] = forms.ChoiceField(label="Into the course", choices=choices)

@@ -1,0 +1,142 @@
+"""Correcting outcomes or changing the metric. The new boards are built aside, then switched to."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from competition.core import audit
+from competition.core.errors import Conflict, Refusal
+from competition.core.jobs import latest_job, start_job
+from competition.core.models import Job
+from competition.core.web import when
+from competition.courses.models import User
+from competition.definition.actions import locked
+from competition.definition.hidden import split_of
+from competition.definition.models import Competition, Solution
+from competition.leaderboard.standings import build_standings
+from competition.submissions.models import Result, Submission
+from competition.submissions.scorer import predictions_of, result_of
+from competition.submissions.teams import mark_changed
+from scoring.metrics import METRICS, Metric
+from scoring.spec import Scoring
+from scoring.splits import check_scorable
+from scoring.splits.layout import ID, ROW, TRAIN, USAGE
+from scoring.wording import count_of
+
+BATCH = 100
+MAX_CORRECTIONS = 10_000
+
+
+def other_metrics(competition: Competition) -> list[Metric]:
+    """Those that can score the files which the class has sent already."""
+    return [metric for metric in METRICS.values() if metric.predicts == competition.metric.predicts]
+
+
+@transaction.atomic
+def start_rescore(
+    *, actor: User, competition: Competition, metric: str | None, outcomes: Mapping[str, Any]
+) -> Job:
+    competition = locked(competition)
+    metric = metric or competition.metric.name
+    usable = [found.name for found in other_metrics(competition)]
+    if competition.solution_id is None:
+        raise Conflict("This competition's split isn't prepared yet.")
+    if metric not in usable:
+        raise Refusal(
+            f"The class's files can be scored by {', '.join(usable)}, not “{metric[:30]}”."
+        )
+    if metric == competition.metric.name and not outcomes:
+        raise Refusal("Choose another metric, or give an outcome to correct.")
+    if len(outcomes) > MAX_CORRECTIONS or "\\u0000" in json.dumps(outcomes):
+        raise Refusal(f"Correct up to {MAX_CORRECTIONS:,} outcomes at a time, as plain text.")
+    if (running := latest_job("rescore", competition)) and running.queued:
+        raise Conflict("A rescore is running already. Wait for it to end.")
+    return start_job(
+        "rescore",
+        competition,
+        quick=competition.table.is_small and competition.received < 200,
+        competition=competition.pk,
+        replaces=competition.solution_id,
+        actor=actor.pk,
+        metric=metric,
+        outcomes={key.strip(): str(value) for key, value in outcomes.items()},
+    )
+
+
+def rescore(job: Job) -> None:
+    from competition.definition.preparing import build_solution  # it imports scikit-learn
+
+    asked = job.arguments
+    current = Competition.objects.filter(pk=asked["competition"], solution=asked["replaces"])
+    competition = current.first()
+    if competition is None or competition.solution is None:
+        return  # deleted, or an earlier try of this job got as far as the switch
+    old = competition.solution
+    spec = old.spec.model_copy(update={"score": Scoring(metric=asked["metric"])})
+    split = replace(split_of(old), spec=spec)
+    check_scorable(split)
+    if asked["outcomes"]:
+        split = split.corrected(asked["outcomes"])
+    corrected = split.frame[split.frame[ID].isin(asked["outcomes"])].drop_duplicates(ID)
+    by_row = {
+        str(row): asked["outcomes"][name]
+        for row, name in zip(corrected[ROW], corrected[ID], strict=True)
+    }
+    new = build_solution(
+        competition,
+        split,
+        lambda progress, step: job.report(progress / 4, step),
+        leaks=old.leaks,
+        corrections=old.corrections | by_row,
+    )
+    _score_missing(new, job)
+    job.report(0.95, "Building the boards")
+    build_standings(new)
+    _switch(old, new, job, in_training=bool((corrected[USAGE] == TRAIN).any()))
+
+
+def _score_missing(solution: Solution, job: Job) -> None:
+    scored = Submission.objects.filter(competition=solution.competition_id, status="scored")
+    # Each set of hidden rows in turn, so that it is loaded once.
+    missing = list(scored.exclude(results__solution=solution).order_by("test", "split_seed", "pk"))
+    for start in range(0, len(missing), BATCH):
+        job.report(
+            0.25 + 0.7 * start / len(missing), f"Scoring {count_of(len(missing), 'submission')}"
+        )
+        Result.objects.bulk_create(
+            result_of(submission, solution, predictions_of(submission, solution))
+            for submission in missing[start : start + BATCH]
+        )
+
+
+def _switch(old: Solution, new: Solution, job: Job, *, in_training: bool) -> None:
+    _score_missing(new, job)  # those that came meanwhile, so that few are left for under the lock
+    with transaction.atomic():
+        competition = locked(new.competition)
+        if competition.solution_id != old.pk:
+            raise Conflict("The competition's split changed during the rescore. Start it again.")
+        _score_missing(new, job)
+        changes = []
+        if new.metric != old.metric:
+            changes.append(f"the score changed from {old.metric.label} to {new.metric.label}")
+        if outcomes := job.arguments["outcomes"]:
+            changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
+        with timezone.override(competition.course.zone):
+            competition.notice = (
+                f"Everything was scored again on {when(timezone.now())}: {' and '.join(changes)}."
+                + " Download train.csv again." * in_training
+            )
+        competition.solution = new
+        competition.definition["score"] = new.definition["score"]
+        competition.save()
+        mark_changed(competition, competition.teams.all())
+        values = "".join(f" {name} = {value}." for name, value in islice(outcomes.items(), 20))
+        actor = User.objects.filter(pk=job.arguments["actor"]).first()
+        audit.record(actor=actor, subject=competition, text=competition.notice + values)
+        # The one before stays, for requests that are reading it just now.
+        competition.solutions.filter(pk__lt=new.pk).exclude(pk=old.pk).delete()
