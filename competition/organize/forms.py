@@ -22,7 +22,8 @@ class RescoreForm(forms.Form):
     metric = forms.ChoiceField(label="Score by")
     outcomes = forms.CharField(
         label="Outcomes to correct",
-        help_text="One on each line: the row's id as in solution.csv or train.csv, a comma, and the right outcome.",
+        help_text="One on each line: the row's id as in solution.csv or train.csv, "
+        "a comma, and the right outcome.",
         widget=forms.Textarea({"rows": 4, "placeholder": "id_k7x2m, 71.3"}),
         required=False,
     )
