@@ -76,21 +76,20 @@ def checked_alias(membership: Membership, typed: str) -> str:
             raise Refusal(f"An alias can't have “{word}” in it.")
     course = membership.course
     others = course.memberships.exclude(pk=membership.pk)
-    names = [
+    names = {
         *others.values_list("user__name", flat=True),
         *course.seats.exclude(membership=membership).values_list("name", flat=True),
-    ]
-    # One answer for a name and an alias, and any order of words: rosters put the surname first.
-    words = _words(alias)
-    if others.filter(alias_look=look_of(alias)).exists() or any(
-        skeleton(name) == look or _words(name) == words for name in names
-    ):
+    }
+    # Any order of words: rosters put the surname first.
+    words = sorted(_words(alias))
+    is_a_name = any("".join(name) == look or sorted(name) == words for name in map(_words, names))
+    if is_a_name or others.filter(alias_look=look_of(alias)).exists():
         raise Conflict(f"“{alias}” could be taken for someone else. Choose another alias.")
     return alias
 
 
 def _words(text: str) -> list[str]:
-    return sorted(map(skeleton, text.split()))
+    return [skeleton(word) for word in text.split()]
 
 
 def _is_latin(letter: str) -> bool:

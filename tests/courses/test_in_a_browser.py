@@ -80,8 +80,11 @@ def test_a_class_joins_by_code_and_then_by_roster(site, browser):
 
 @pytest.mark.browser
 def test_campus_sign_in_finds_an_account_by_its_subject_alone(site, provider, browser):
+    page = open_page(browser)
+
     def arrive(claims, path="/accounts/login/?next=/account/"):
-        provider.claims, page = claims, open_page(browser)
+        provider.claims = claims
+        page.context.clear_cookies()
         page.goto(site.url + path)
         press(page, "Sign in with NetID")
         return page

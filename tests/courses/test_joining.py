@@ -52,6 +52,11 @@ def test_a_code_is_found_however_it_is_typed(client, stats, spell):
     assert client.post("/join/", {"code": typed}).url == f"/join/{stats.join_code}/"
 
 
+def test_the_address_works_as_typed_without_its_last_slash(client, stats):
+    assert client.get("/join").status_code == 200
+    assert "Statistics 101" in client.get(f"/join/{stats.join_code.lower()}").text
+
+
 def test_closing_keeps_newcomers_out_until_it_is_opened(client, desk, stats):
     link = f"/join/{stats.join_code}/"
     desk.post(reverse("set_joining", args=["stats"]), {"joining": "closed"})

@@ -19,19 +19,15 @@ LINK_LIFE = timedelta(days=7)
 MAX_TOKENS = 100
 
 
-def _unsaved_users(names: Sequence[str]) -> list[User]:
-    return [
-        User(name=name, username=username, password=make_password(None))
-        for name, username in zip(names, free_usernames(names), strict=True)
-    ]
-
-
 @transaction.atomic
 def register(*, name: str, password_hash: str = "") -> User:
     """Someone's own account. The slow hashing comes first, so that it holds no database lock."""
-    [user] = _unsaved_users([tidy(name, "A name", 150)])
-    user.password = password_hash or user.password
-    user.save()
+    name = tidy(name, "A name", 150)
+    created = False
+    while not created:  # a namesake may take the user name at the same moment
+        [username] = free_usernames([name])
+        fields = {"name": name, "password": password_hash or make_password(None)}
+        user, created = User.objects.get_or_create(username=username, defaults=fields)
     record(actor=user, subject=user, text="Made the account.")
     return user
 
@@ -56,11 +52,12 @@ def find_or_create_users(*, names: Sequence[str]) -> list[User]:
     for user in User.objects.filter(may_create_courses=True, name__in=set(names) - set(found)):
         if found.setdefault(user.name, user) != user:
             raise Conflict(f"Several organizers are called “{user.name}”. Use --by-username.")
-    new = _unsaved_users([name for name in dict.fromkeys(names) if name not in found])
-    for user in new:
-        user.added_as = user.name
-        found[user.name] = user
-    User.objects.bulk_create(new)
+    new = [name for name in dict.fromkeys(names) if name not in found]
+    for name, username in zip(new, free_usernames(new), strict=True):
+        found[name] = User(
+            name=name, added_as=name, username=username, password=make_password(None)
+        )
+    User.objects.bulk_create(found[name] for name in new)
     return [found[name] for name in names]
 
 

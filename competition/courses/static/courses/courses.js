@@ -11,3 +11,6 @@ for (const form of document.querySelectorAll("form[data-once]")) {
     setTimeout(() => (button.disabled = false), 20_000);
   });
 }
+
+// Choosing a file again after mending it counts as a change only if the first choice is forgotten.
+document.querySelector(".dropzone input")?.addEventListener("click", ({ target }) => (target.value = ""));
