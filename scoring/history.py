@@ -67,7 +67,8 @@ def review_history(looks: Sequence[Look], setting: Setting) -> History:
     for place, look in shown[1:]:
         verdicts[look.id] = _verdict(look.public, best.public, setting.unit)
         to_beat = best.public.loss
-        if setting.feedback == "ladder" or look.public.loss < to_beat - TIE * abs(to_beat):
+        # Under a ladder this is the last one shown, unless two teams' histories were merged.
+        if look.public.loss < to_beat - TIE * abs(to_beat):
             best = look
             records.append(place)
     earlier = [(len(looks) - 1 - place, looks[place].public) for place in records[:-1]]

@@ -1,4 +1,5 @@
 import os
+from datetime import datetime
 
 import pytest
 
@@ -35,3 +36,13 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_CHROMIUM)
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`clock("2030-03-01T12:00+00:00")` sets the site's time."""
+
+    def set_to(moment):
+        monkeypatch.setattr("django.utils.timezone.now", lambda: datetime.fromisoformat(moment))
+
+    return set_to

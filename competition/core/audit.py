@@ -8,7 +8,9 @@ from competition.core.models import AuditEntry, subject_of
 
 def record(*, actor: AbstractBaseUser | None, subject: Model, text: str) -> None:
     """An actor of None is the schedule."""
-    AuditEntry.objects.create(actor_id=actor and actor.pk, subject=subject_of(subject), text=text)
+    AuditEntry.objects.create(
+        actor_id=actor.pk if actor else None, subject=subject_of(subject), text=text
+    )
 
 
 def trail(subject: Model) -> QuerySet[AuditEntry]:

@@ -59,7 +59,7 @@ def run_here(pk: int) -> None:
             perform(pk)
 
 
-@shared_task(name="run_job", queue="slow")
+@shared_task(name="run_job")
 def run_job(pk: int) -> None:
     with claim(Job.objects.all(), pk) as job:
         if job is None:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,8 +63,9 @@ def build_standings(solution: Solution) -> None:
         keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(public, setting_of(solution)))
         keep(Snapshot.Kind.PUBLIC, public, members=members)
     entries = {team.key: team.summary.entry for team in teams}
+    notices: list[boards.Notice] = []
     if competition.per_team:
-        final, notices = _public_board(solution, teams, entries), []
+        final = _public_board(solution, teams, entries)
     else:
         final, notices = _final_board(solution, teams, public)
     keep(Snapshot.Kind.FINAL, final, members=members, notices=notices, entries=entries)
@@ -103,7 +105,7 @@ def contenders(solution: Solution) -> list[Contender]:
 
 
 def _summarize(
-    solution: Solution, teams: dict[int, tuple[int, int | None]]
+    solution: Solution, teams: Mapping[int, tuple[int, int | None]]
 ) -> dict[int, TeamSummary]:
     reviews, summaries = review_teams(solution, list(teams)), {}
     for key, (revision, selected) in teams.items():

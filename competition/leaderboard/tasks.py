@@ -35,7 +35,7 @@ def bring_up_to_date(pk: int) -> Competition | None:
     return competition
 
 
-@shared_task(name="rebuild_standings", queue="standings")
+@shared_task(name="rebuild_standings")
 def rebuild_standings(pk: int) -> None:
     started = time.monotonic()
     _rebuilding.add(pk)

@@ -127,7 +127,7 @@ def _plans() -> Iterator[list[Attempt]]:
     yield [Attempt("Support vectors", make_pipeline(StandardScaler(), SVR(C=20)), True)]
     yield [Attempt(f"Ridge regression, penalty {a}", Ridge(a), True) for a in (100, 30, 10)]
     yield [curve(12), curve(7)]
-    yield [tree(None)]
+    yield [tree(5)]
     yield [tree(1)]
 
 

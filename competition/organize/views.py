@@ -125,7 +125,7 @@ def rescore(request: HttpRequest, visit: Visit) -> HttpResponse:
     job = latest_job("rescore", competition)
     if job and job.problems and not form.is_bound:
         typed = "\n".join(f"{name}, {value}" for name, value in job.arguments["outcomes"].items())
-        form.initial |= {"metric": job.arguments["metric"], "outcomes": typed}
+        form.initial.update(metric=job.arguments["metric"], outcomes=typed)
     return render(request, "organize/rescore.html", {"visit": visit, "form": form, "job": job})
 
 

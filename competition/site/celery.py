@@ -14,6 +14,7 @@ def make_app() -> Celery:
         broker_transport_options=in_redis if settings.BROKER_URL else in_memory,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        task_routes={"score": "scores", "rebuild_standings": "standings", "run_job": "slow"},
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,

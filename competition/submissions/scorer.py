@@ -121,7 +121,9 @@ def _place_in_history(
         assert result.public
         shown = looks.filter(withheld=False, excluded_because="", results__solution=result.solution)
         tallies = [
-            Tally.from_bytes(data) for data in shown.values_list("results__public", flat=True)
+            Tally.from_bytes(data)
+            for data in shown.values_list("results__public", flat=True)
+            if data
         ]
         best = min(tallies, key=lambda tally: tally.loss, default=None)
         withheld = not beats_ladder(Tally.from_bytes(result.public), best)

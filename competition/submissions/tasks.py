@@ -7,7 +7,7 @@ from competition.submissions.models import Submission
 SECONDS_APART = 600
 
 
-@shared_task(name="score", queue="scores")
+@shared_task(name="score")
 def score(pk: int) -> None:
     with claim(Submission.objects.select_related("competition__solution"), pk) as submission:
         if submission is None:

@@ -1,6 +1,7 @@
 """A course inside the test's own process. `work()` stands in for the workers' loop."""
 
 import io
+from functools import cached_property
 
 import pandas as pd
 from django.test import Client
@@ -30,10 +31,14 @@ class Person:
 
     def __init__(self, user):
         self.user = user
-        self.pages = Client()
-        self.pages.force_login(user)
         token = actions.issue_token(user=user, label="tests")
         self.api = Client(headers={"Authorization": f"Bearer {token}"})
+
+    @cached_property
+    def pages(self):
+        browser = Client()
+        browser.force_login(self.user)
+        return browser
 
     def get(self, path, **options):
         return self.api.get(f"/api/v1{path}", **options)

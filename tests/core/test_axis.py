@@ -1,0 +1,23 @@
+import pytest
+
+from competition.core.axis import Axis
+
+
+def test_the_axis_holds_every_bar():
+    axis = Axis.over([(50, 10), (60, 12), (147, 20)])
+    assert axis.low < 40 and 167 < axis.high < 180
+    assert axis.ticks == [50, 100, 150]
+
+
+@pytest.mark.parametrize("sane", [[(50, 10)], [(50, 10), (60, 12), (55, 9)]])
+def test_a_wild_score_falls_off_the_end(sane):
+    axis = Axis.over([*sane, (1e58, 1e58)])
+    assert axis.high < 100
+    assert axis.percent(1e58) == 100
+
+
+@pytest.mark.parametrize("scores", [[], [(0, 0)], [(1, 0), (1, 0)], [(-3e-12, 1e-13)]])
+def test_scores_without_spread_still_get_an_axis(scores):
+    axis = Axis.over(scores)
+    assert axis.low < axis.high and axis.ticks
+    assert all(axis.low <= score <= axis.high for score, _ in scores)

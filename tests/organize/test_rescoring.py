@@ -1,0 +1,95 @@
+import pytest
+
+from competition.core import audit
+from competition.definition.models import Competition
+from competition.organize import rescoring
+from tests.support.classroom import work
+from tests.support.tables import line_predictions
+
+
+def rescore(room, **body):
+    return room.organizer.post("/competitions/line/rescore", body, content_type="application/json")
+
+
+def private_errors(room, test, slope=2):
+    rows = room.organizer.download("solution.csv").query("Usage == 'Private'").merge(test)
+    return rows.y - slope * rows.x
+
+
+def final_scores(room):
+    return {
+        row["members"][0]: row["score"]
+        for row in room.organizer.board("final")["rows"]
+        if row["members"]
+    }
+
+
+@pytest.fixture
+def contest(room):
+    room.open()
+    ada = room.student("ada")
+    test = ada.download("test.csv")
+    ada.submit(line_predictions(test))
+    return ada, test
+
+
+def test_a_correction_rescores_everything_and_tells_the_class_no_value(room, contest):
+    ada, test = contest
+    wrong = room.organizer.download("solution.csv").query("Usage == 'Private'").id.iloc[0]
+    before = final_scores(room)["ada"]
+    room.organizer.pages.post(
+        "/c/line/manage/rescore/", {"metric": "mse", "outcomes": f"{wrong}, 123.5"}
+    )
+    assert final_scores(room)["ada"] == pytest.approx((private_errors(room, test) ** 2).mean())
+    assert final_scores(room)["ada"] > 100 * before
+    page = ada.pages.get("/c/line/leaderboard/").content.decode()
+    assert "corrected 1 outcome" in page and wrong not in page and "123.5" not in page
+    assert f"{wrong} = 123.5" in audit.trail(Competition.objects.get()).first().text
+
+
+def test_a_change_of_metric_switches_the_board_whole(room, contest, monkeypatch):
+    ada, test = contest
+    bo, seen, build = room.student("bo"), [], rescoring.build_standings
+
+    def while_someone_submits(solution):
+        build(solution)
+        bo.submit(line_predictions(test, slope=1))
+        seen.append((ada.board()["metric"], final_scores(room)["bo"]))
+
+    monkeypatch.setattr(rescoring, "build_standings", while_someone_submits)
+    assert rescore(room, metric="mae").json()["score"] == {"metric": "mae"}
+    assert seen == [("mse", pytest.approx((private_errors(room, test, 1) ** 2).mean()))]
+    expected = {
+        name: private_errors(room, test, slope).abs().mean()
+        for name, slope in (("ada", 2), ("bo", 1))
+    }
+    assert final_scores(room) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [({"metric": "auc"}, "auc"), ({"outcomes": {"nobody": 1}}, "nobody"), ({}, "Choose")],
+)
+def test_a_rescore_that_can_t_be_done_changes_nothing(room, contest, body, named):
+    before = room.organizer.board("final")
+    response = rescore(room, **body)
+    assert response.status_code == 400 and named in response.json()["detail"]
+    assert room.organizer.board("final") == before
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_clone_keeps_corrections_and_unless_asked_the_hidden_rows(room, contest, fresh):
+    ada, test = contest
+    rescore(room, outcomes={test.id[0]: 123.5})
+    form = {"course": "stats", "slug": "next", **({"fresh_split": "on"} if fresh else {})}
+    room.organizer.pages.post("/c/line/manage/clone/", form)
+    work()
+    assert ada.get("/competitions/next").status_code == 404
+    train, hidden, solution = (
+        room.organizer.download(name, "next") for name in ("train.csv", "test.csv", "solution.csv")
+    )
+    assert (set(hidden.x) == set(test.x)) is not fresh
+    outcomes = dict(zip(train.x, train.y, strict=True)) | dict(
+        hidden.merge(solution)[["x", "y"]].values
+    )
+    assert outcomes[test.x[0]] == 123.5
