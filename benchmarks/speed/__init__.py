@@ -1,0 +1,1 @@
+"""Holdout beside its baselines, timed in one run: python -m benchmarks.speed [SECTION...]"""

@@ -1,0 +1,109 @@
+"""A real server, and classes put straight into its database so that set-up takes seconds."""
+
+import io
+import os
+import tempfile
+from contextlib import contextmanager
+
+import django
+import pandas as pd
+import tomli_w
+
+from benchmarks.speed import inputs
+from benchmarks.speed.measure import Connection, multipart
+from tests.support.server import Server
+
+
+@contextmanager
+def running_site(**settings):
+    with tempfile.TemporaryDirectory() as folder, Server(folder, **settings) as server:
+        os.environ.update(server.env, DJANGO_SETTINGS_MODULE="competition.site.settings")
+        django.setup()
+        yield Site(server)
+        assert "Traceback" not in server.log.read_text(), server.log.read_text()
+
+
+class Site:
+    def __init__(self, server):
+        from competition.courses.actions import create_course, create_user
+
+        self.server = server
+        self.teacher = create_user(name="teacher", may_create_courses=True)
+        self.course = create_course(actor=self.teacher, slug="stats", name="Statistics")
+        self.organizer = self.connect(self.teacher)
+        self.students = []
+
+    def connect(self, user):
+        """With both a token and a session."""
+        from django.test import Client
+
+        from competition.courses.actions import issue_token
+
+        browser = Client()
+        browser.force_login(user)
+        headers = {
+            "Authorization": f"Bearer {issue_token(user=user, label='benchmark')}",
+            "Cookie": "; ".join(f"{key}={morsel.value}" for key, morsel in browser.cookies.items()),
+        }
+        return Connection(self.server.port, headers)
+
+    def enrol(self, count):
+        """The first `count` students' memberships."""
+        from competition.courses.actions import create_user, join_course
+
+        while len(self.students) < count:
+            user = create_user(name=f"student {len(self.students)}")
+            self.students.append(join_course(user=user, code=self.course.join_code))
+        return self.students[:count]
+
+    def competition_form(self, slug, hidden, training=1000, numeric_ids=False):
+        spec = tomli_w.dumps(inputs.definition(slug, hidden, numeric_ids=numeric_ids)).encode()
+        return multipart(spec=spec, data=inputs.SAVED_BY["clean"](inputs.table(hidden + training)))
+
+    def open(self, slug, hidden, **options):
+        """Gives test.csv as a table, and solution.csv as bytes."""
+        self.organizer.api("/competitions", *self.competition_form(slug, hidden, **options))
+        test, solution = (
+            self.organizer.call(f"/api/v1/competitions/{slug}/files/{name}.csv")
+            for name in ("test", "solution")
+        )
+        return pd.read_csv(io.BytesIO(test)), solution
+
+    def fill(self, slug, test, *, teams, each, distinct=None):
+        """Really scored submissions. `distinct` bounds how many different files they share."""
+        from django.db import transaction
+
+        from competition.core.storage import store
+        from competition.definition.hidden import hidden_of, scored_fields
+        from competition.definition.models import Competition
+        from competition.submissions.models import Result, Submission, Team, TeamMember
+
+        competition = Competition.objects.get(slug=slug)
+        hidden, files = hidden_of(competition.solution), []
+        for _ in range(distinct or min(teams * each, 4000)):
+            frame = inputs.predictions(test)
+            stored = store("submissions", inputs.SAVED_BY["clean"](frame))
+            files.append((stored, scored_fields(hidden, frame["y"].to_numpy())))
+        for student in self.enrol(teams):
+            own = [files[pick] for pick in inputs.rng.choice(len(files), each, replace=False)]
+            with transaction.atomic():
+                team = Team.objects.create(competition=competition)
+                TeamMember.objects.create(team=team, competition=competition, membership=student)
+                made = Submission.objects.bulk_create(
+                    Submission(
+                        competition=competition,
+                        author=student,
+                        file=file,
+                        status="scored",
+                        counts=True,
+                    )
+                    for file, _ in own
+                )
+                team.history.add(*made)
+                Result.objects.bulk_create(
+                    Result(submission=submission, solution=competition.solution, **fields)
+                    for submission, (_, fields) in zip(made, own, strict=True)
+                )
+        Competition.objects.filter(slug=slug).update(received=teams * each)
+        competition.touch()
+        self.organizer.current_board(slug, "final", pause=0.2)
