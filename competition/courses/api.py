@@ -1,7 +1,9 @@
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Router, Schema, Status
 from ninja.security import HttpBearer
 
+from competition.core.prepared import prepared
 from competition.courses import actions
 from competition.courses.access import user_of
 from competition.courses.guessing import guess_course
@@ -11,13 +13,17 @@ from competition.courses.models import Course, User
 router = Router()
 
 
+@prepared
+def _holder_of(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest).only("name", "may_create_courses")
+
+
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        try:
-            request.user = user = User.objects.get(tokens__digest=digest_of(token.strip()))
-        except User.DoesNotExist:
-            return None
-        return user
+        for user in _holder_of(digest_of(token.strip())):
+            request.user = user
+            return user
+        return None
 
 
 class Me(Schema):

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
 from competition.core.errors import Forbidden, NotFound
+from competition.core.prepared import prepared
 from competition.courses.access import user_of
 from competition.courses.models import Membership, User
+from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, Solution
 
 PREVIEW = "preview_as_student"  # the session's key for the competition that is being previewed
@@ -52,8 +55,7 @@ class Visit:
     @property
     def solution(self) -> Solution:
         self.require_started()
-        assert self.competition.solution
-        return self.competition.solution
+        return solution_of(self.competition)
 
     @property
     def files(self) -> list[str]:
@@ -64,10 +66,19 @@ class Visit:
         return names
 
 
+@prepared
+def _competition_called(slug: str) -> QuerySet[Competition]:
+    return Competition.objects.select_related("course").filter(slug=slug)
+
+
+@prepared
+def _membership(user: int, course: int) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user, course=course, removed=False)
+
+
 def visit_to(user: User, slug: str, *, organizer: bool = False) -> Visit:
-    competition = Competition.objects.select_related("course").filter(slug=slug).first()
-    memberships = Membership.objects.filter(user=user, removed=False)
-    membership = competition and memberships.filter(course=competition.course_id).first()
+    competition = next(iter(_competition_called(slug) if slug.isprintable() else ()), None)
+    membership = competition and next(iter(_membership(user.pk, competition.course_id)), None)
     if not competition or not membership or not _may_know_of(competition, membership):
         raise NotFound(f"None of your courses has a competition called “{slug}”.")
     if organizer and not membership.is_organizer:

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from competition.core import audit
 from competition.core.errors import Conflict, NotFound, TooLarge
 from competition.core.jobs import start_job
 from competition.core.models import Job
+from competition.core.prepared import prepared
 from competition.core.storage import store
 from competition.courses.models import Course, User
 from competition.definition.models import Competition, Solution, Table
@@ -27,13 +29,17 @@ WORDING_AND_RULES: dict[str, Any] = {
 }
 
 
+@prepared
+def _lock(pk: int) -> QuerySet[Competition]:
+    rows = Competition.objects.select_for_update(of=["self"], no_key=True)
+    return rows.select_related("course").filter(pk=pk)
+
+
 def locked(competition: Competition) -> Competition:
     """The competition as it is now. Until the transaction ends, no one else can change it."""
-    rows = Competition.objects.select_for_update(of=["self"], no_key=True)
-    try:
-        return rows.select_related("course").get(pk=competition.pk)
-    except Competition.DoesNotExist:
-        raise NotFound("This competition has been deleted.") from None
+    for current in _lock(competition.pk):
+        return current
+    raise NotFound("This competition has been deleted.")
 
 
 def definition_of(spec: Spec) -> dict[str, Any]:

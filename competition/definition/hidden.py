@@ -4,15 +4,32 @@ import json
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
+
+from competition.core.prepared import prepared
 from competition.core.storage import load
-from competition.definition.models import Solution
+from competition.definition.models import Competition, Solution, spec_of
 from scoring.arrays import Values
 from scoring.boards import sketch
 from scoring.entries import Setting
 from scoring.hidden import Hidden
-from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.tally import Tally
+
+
+@prepared
+def _solution(pk: int) -> QuerySet[Solution]:
+    return Solution.objects.filter(pk=pk).defer("preview", "leaks", "corrections")
+
+
+def solution_of(competition: Competition) -> Solution:
+    """The current one, which must exist."""
+    assert competition.solution_id
+    if not Competition.solution.is_cached(competition):
+        [competition.solution] = _solution(competition.solution_id)
+    assert competition.solution
+    competition.solution.competition = competition
+    return competition.solution
 
 
 def split_of(solution: Solution, split_seed: int | None = None) -> Split:
@@ -27,7 +44,7 @@ def hidden_of(solution: Solution, test: str = "", split_seed: int | None = None)
 
 @lru_cache(maxsize=8)
 def _hidden(split_file: str, definition: str, test: str, split_seed: int | None) -> Hidden:
-    spec = Spec.model_validate_json(definition)
+    spec = spec_of(definition)
     split = Split.from_parquet(load(split_file), spec, scoring_only=split_seed is None)
     if split_seed is not None:
         split = split.redeal(split_seed)

@@ -1,5 +1,6 @@
+import json
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +15,12 @@ from scoring.metrics import METRICS, Metric
 from scoring.spec import Rules, Spec
 
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
+
+
+@lru_cache(maxsize=64)
+def spec_of(definition: str) -> Spec:
+    """From its JSON. Checking that again on each request would cost as much as a query."""
+    return Spec.model_validate(json.loads(definition))
 
 
 class Table(models.Model):
@@ -52,7 +59,7 @@ class Competition(Revised):
 
     @cached_property
     def spec(self) -> Spec:
-        return Spec.model_validate(self.definition)
+        return spec_of(json.dumps(self.definition))
 
     @property
     def title(self) -> str:
@@ -123,7 +130,7 @@ class Solution(models.Model):
 
     @cached_property
     def spec(self) -> Spec:
-        return Spec.model_validate(self.definition)
+        return spec_of(json.dumps(self.definition))
 
     @property
     def metric(self) -> Metric:

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+from django.db.models import QuerySet, Subquery
+
 from competition.core.axis import Axis
+from competition.core.prepared import prepared
 from competition.definition.access import Visit
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
@@ -66,24 +69,25 @@ def read_board(visit: Visit, name: BoardName) -> BoardView:
     if name == "final":
         visit.require_private("The final board")
     kind = name if visit.sees_private else Snapshot.Kind.FEEDBACK
-    snapshot = Snapshot.objects.filter(solution=competition.solution_id, kind=kind)
-    found = snapshot.values("version", "settled", "digest").first()
-    if found is None:  # asked for in the moment between a split and its first standings
+    whose = (competition.solution_id, str(kind), competition.pk, visit.membership.pk)
+    if not (heads := _head(*whose)):  # asked for between a split and its first standings
         bring_up_to_date(competition.pk)
-        found = snapshot.values("version", "settled", "digest").get()
-    standings = _kept.get(found["digest"])
+        heads = _head(*whose)
+    version, settled, digest, team = heads[0]
+    standings = _kept.get(digest)
     if standings is None:
-        found = snapshot.values("version", "settled", "digest", "content").get()
-        standings = _keep(Standings(found["digest"], found["content"]))
-    stale = found["version"] < competition.version
-    own = TeamMember.objects.filter(membership=visit.membership, competition=competition)
-    return BoardView(
-        name,
-        standings,
-        pending=max(competition.received - found["settled"], int(stale)),
-        own=standings.place_of.get(own.values_list("team", flat=True).first()),
-        organizer=visit.organizer,
-    )
+        snapshot = Snapshot.objects.get(solution=competition.solution_id, kind=kind)
+        version, settled = snapshot.version, snapshot.settled
+        standings = _keep(Standings(snapshot.digest, snapshot.content))
+    pending = max(competition.received - settled, int(version < competition.version))
+    return BoardView(name, standings, pending, standings.place_of.get(team), visit.organizer)
+
+
+@prepared
+def _head(solution: Any, kind: str, competition: int, membership: int) -> QuerySet[Snapshot, Any]:
+    own = TeamMember.objects.filter(competition=competition, membership=membership).values("team")
+    snapshot = Snapshot.objects.filter(solution=solution, kind=kind).annotate(team=Subquery(own))
+    return snapshot.values_list("version", "settled", "digest", "team")
 
 
 def _keep(standings: Standings) -> Standings:

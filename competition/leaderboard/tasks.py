@@ -8,8 +8,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import receiver
 
 from competition.core.models import changed
+from competition.core.prepared import prepared
 from competition.core.queue import nudge
 from competition.courses.models import Course
+from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.standings import build_standings
@@ -27,12 +29,17 @@ def stale_competitions() -> QuerySet[Competition]:
     return Competition.objects.filter(~Exists(current), solution__isnull=False)
 
 
+@prepared
+def _if_stale(pk: int) -> QuerySet[Competition]:
+    return stale_competitions().filter(pk=pk)
+
+
 def bring_up_to_date(pk: int) -> Competition | None:
     """Rebuild the competition's standings, and return it, if they were stale."""
-    competition = stale_competitions().select_related("solution").filter(pk=pk).first()
-    if competition and competition.solution:
-        build_standings(competition.solution)
-    return competition
+    for competition in _if_stale(pk):
+        build_standings(solution_of(competition))
+        return competition
+    return None
 
 
 @shared_task(name="rebuild_standings")

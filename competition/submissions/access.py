@@ -1,26 +1,38 @@
 """A submission is for its team and the organizers. To anyone else it doesn't exist."""
 
+from contextlib import suppress
+
+from django.db.models import F, QuerySet
+
 from competition.core.errors import NotFound
+from competition.core.prepared import prepared
 from competition.courses.models import User
 from competition.definition.access import Visit, visit_to
-from competition.submissions.models import Submission
+from competition.submissions.models import Submission, Team
+
+
+@prepared
+def _submission(pk: int) -> QuerySet[Submission]:
+    return Submission.objects.filter(pk=pk).annotate(slug=F("competition__slug"))
+
+
+@prepared
+def _in_history(pk: int, membership: int) -> QuerySet[Team, int]:
+    teams = Team.objects.filter(history=pk, members__membership=membership)
+    return teams.values_list("pk", flat=True)
 
 
 def submission_for(user: User, pk: int) -> tuple[Visit, Submission]:
-    missing = NotFound(f"You have no submission {pk}.")
-    slug = Submission.objects.filter(pk=pk).values_list("competition__slug", flat=True).first()
-    try:
-        visit = visit_to(user, slug or "")
-    except NotFound:
-        raise missing from None
-    return visit, submission_in(visit, pk)
+    for submission in _submission(pk) if pk < 2**63 else ():
+        with suppress(NotFound):
+            visit = visit_to(user, vars(submission)["slug"])
+            if visit.organizer or _in_history(pk, visit.membership.pk):
+                return visit, submission
+    raise NotFound(f"You have no submission {pk}.")
 
 
 def submission_in(visit: Visit, pk: int) -> Submission:
-    submissions = visit.competition.submissions.all()
-    if not visit.organizer:
-        submissions = submissions.filter(teams__members__membership=visit.membership)
-    submission = submissions.filter(pk=pk).first()
-    if submission is None:
-        raise NotFound(f"You have no submission {pk}.")
+    submission = submission_for(visit.user, pk)[1]
+    if submission.competition_id != visit.competition.pk:
+        raise NotFound(f"This competition has no submission {pk}.")
     return submission

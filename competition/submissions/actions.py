@@ -2,16 +2,18 @@
 
 import hashlib
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
 from competition.core import audit
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
+from competition.core.prepared import prepared, prepared_update
 from competition.core.queue import nudge
 from competition.core.storage import store
 from competition.core.web import when
@@ -71,21 +73,36 @@ def _enter(visit: Visit, submission: Submission) -> None:
     after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
     submission.practice = after_reveal or visit.membership.is_organizer
     team = ensure_team(visit)
-    if team.history.filter(received_at__gt=now - timedelta(hours=1)).count() >= UPLOADS_AN_HOUR:
+    if len(_uploads_since(team.pk, now - timedelta(hours=1))) >= UPLOADS_AN_HOUR:
         raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
     if not submission.practice:
         _require_in_time(competition, visit, now)
     if submission.ranked:
         # A queued submission holds an attempt, so that simultaneous uploads can't pass the limit.
-        repeat = team.history.filter(counts=True, file_digest=submission.file_digest).exists()
-        submission.counts = not repeat
+        submission.counts = not _same_file(team.pk, submission.file_digest)
         if submission.counts:
             _require_attempt(competition, visit, now)
-        Competition.objects.filter(pk=competition.pk).update(received=F("received") + 1)
+        _count_received(competition.pk)
     submission.split_seed = own_split_seed(competition, team)
     submission.save()
     Team.history.through.objects.create(team=team, submission=submission)
     nudge(score, submission.pk)
+
+
+@prepared
+def _uploads_since(team: int, since: datetime) -> QuerySet[Submission, int]:
+    return Submission.objects.filter(teams=team, received_at__gt=since).values_list("pk", flat=True)
+
+
+@prepared
+def _same_file(team: int, digest: str) -> QuerySet[Submission, int]:
+    same = Submission.objects.filter(teams=team, counts=True, file_digest=digest)
+    return same.values_list("pk", flat=True)
+
+
+@prepared_update
+def _count_received(pk: int) -> tuple[QuerySet[Competition], dict[str, Any]]:
+    return Competition.objects.filter(pk=pk), {"received": F("received") + 1}
 
 
 def _require_in_time(competition: Competition, visit: Visit, now: datetime) -> None:

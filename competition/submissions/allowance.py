@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from django.db.models import Count, Max, Q
+from django.db.models import Q, QuerySet
 
+from competition.core.prepared import prepared
 from competition.courses.models import Membership
 from competition.definition.models import Competition
-from competition.submissions.models import Submission
+from competition.submissions.models import Extension, Submission, TeamMember
 
 
 @dataclass(frozen=True)
@@ -19,17 +20,29 @@ class Attempts:
     renewed_at: datetime
 
 
+@prepared
+def _extensions(competition: int, membership: int) -> QuerySet[Extension, datetime]:
+    teammates = TeamMember.objects.filter(
+        competition=competition, team__members__membership=membership
+    )
+    in_team = Q(membership=membership) | Q(membership__in=teammates.values("membership"))
+    extensions = Extension.objects.filter(
+        in_team, competition=competition, membership__removed=False
+    )
+    return extensions.values_list("until", flat=True)
+
+
+@prepared
+def _attempts(competition: int, membership: int) -> QuerySet[Submission, datetime]:
+    own = {"teams__members__membership": membership, "teams__members__competition": competition}
+    return Submission.objects.filter(counts=True, **own).values_list("received_at", flat=True)
+
+
 def deadline_for(competition: Competition, membership: Membership) -> datetime | None:
     """The competition's deadline, or the latest extension of anyone in this person's team."""
     if competition.deadline is None:
         return None
-    in_team = Q(membership=membership) | Q(
-        membership__places__competition=competition,
-        membership__places__team__members__membership=membership,
-    )
-    extensions = competition.extensions.filter(in_team, membership__removed=False)
-    until: datetime | None = extensions.aggregate(until=Max("until"))["until"]
-    return max(competition.deadline, until) if until else competition.deadline
+    return max([competition.deadline, *_extensions(competition.pk, membership.pk)])
 
 
 def attempts_left(competition: Competition, membership: Membership, now: datetime) -> Attempts:
@@ -39,13 +52,10 @@ def attempts_left(competition: Competition, membership: Membership, now: datetim
     start, end = (datetime.combine(day + timedelta(days), time.min, zone) for days in (0, 1))
     if not rules.daily_limit and not rules.total_limit:
         return Attempts(None, None, end)
-    used = Submission.objects.filter(
-        teams__members__membership=membership, teams__members__competition=competition, counts=True
-    ).aggregate(
-        in_all=Count("pk"), today=Count("pk", filter=Q(received_at__gte=start, received_at__lt=end))
-    )
+    used = _attempts(competition.pk, membership.pk)
+    today = sum(start <= moment < end for moment in used)
     return Attempts(
-        max(0, rules.daily_limit - used["today"]) if rules.daily_limit else None,
-        max(0, rules.total_limit - used["in_all"]) if rules.total_limit else None,
+        max(0, rules.daily_limit - today) if rules.daily_limit else None,
+        max(0, rules.total_limit - len(used)) if rules.total_limit else None,
         end,
     )

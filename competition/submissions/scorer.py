@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import F, QuerySet
 
 from competition.core import audit
+from competition.core.prepared import prepared, prepared_update
 from competition.core.storage import load
 from competition.definition.actions import locked
-from competition.definition.hidden import hidden_of, scored_fields, split_of
+from competition.definition.hidden import hidden_of, scored_fields, solution_of, split_of
 from competition.definition.models import Competition, ReferenceFit, Solution
-from competition.submissions.models import Result, Submission
-from competition.submissions.teams import mark_changed
+from competition.submissions.models import Result, Submission, Team
 from scoring.errors import BadInput
 from scoring.history import beats_ladder
 from scoring.predictions import Predictions, read_predictions
@@ -27,8 +28,7 @@ OUR_FAULT = (
 
 
 def score_submission(submission: Submission) -> None:
-    solution = submission.competition.solution
-    assert solution
+    solution = solution_of(submission.competition)
     try:
         predictions = predictions_of(submission, solution)
     except BadInput as error:
@@ -113,13 +113,14 @@ def _settle_scored(submission: Submission, predictions: Predictions, result: Res
 def _place_in_history(
     competition: Competition, submission: Submission, digest: str, result: Result
 ) -> dict[str, Any]:
-    looks = Submission.objects.filter(teams__history=submission, counts=True, status="scored")
-    if original := looks.filter(predictions_digest=digest).values("pk", "withheld").first():
-        return {"counts": False, "repeat_of": original["pk"], "withheld": original["withheld"]}
+    for original, withheld in _same_predictions(submission.pk, digest):
+        return {"counts": False, "repeat_of": original, "withheld": withheld}
     withheld = competition.rules.feedback == "blind"
     if competition.rules.feedback == "ladder":
         assert result.public
-        shown = looks.filter(withheld=False, excluded_because="", results__solution=result.solution)
+        shown = _looks_beside(submission.pk).filter(
+            withheld=False, excluded_because="", results__solution=result.solution
+        )
         tallies = [
             Tally.from_bytes(data)
             for data in shown.values_list("results__public", flat=True)
@@ -130,10 +131,26 @@ def _place_in_history(
     return {"counts": True, "withheld": withheld}
 
 
+def _looks_beside(pk: int) -> QuerySet[Submission]:
+    """The scored submissions that count for this one's team."""
+    return Submission.objects.filter(teams__history=pk, counts=True, status="scored")
+
+
+@prepared
+def _same_predictions(pk: int, digest: str) -> QuerySet[Submission, tuple[int, bool]]:
+    return _looks_beside(pk).filter(predictions_digest=digest).values_list("pk", "withheld")
+
+
+@prepared_update
+def _revise_teams_of(pk: int) -> tuple[QuerySet[Team], dict[str, Any]]:
+    return Team.objects.filter(history=pk), {"revision": F("revision") + 1}
+
+
 def _settle(competition: Competition, submission: Submission, **fields: Any) -> bool:
     still_queued = Submission.objects.filter(pk=submission.pk, status="queued")
     if not still_queued.update(lease_until=None, **fields):
         return False
     if not submission.practice:
-        mark_changed(competition, submission.teams.all())
+        _revise_teams_of(submission.pk)
+        competition.touch()
     return True

@@ -9,7 +9,7 @@ SECONDS_APART = 600
 
 @shared_task(name="score")
 def score(pk: int) -> None:
-    with claim(Submission.objects.select_related("competition__solution"), pk) as submission:
+    with claim(Submission.objects.select_related("competition"), pk) as submission:
         if submission is None:
             return
         if submission.tries > MAX_TRIES:

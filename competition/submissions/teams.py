@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
+from competition.core.prepared import prepared
 from competition.courses.models import Membership
 from competition.definition.access import Visit
 from competition.definition.actions import fresh_seed, locked
@@ -13,9 +14,13 @@ from competition.definition.models import Competition
 from competition.submissions.models import Team, TeamMember, new_invitation
 
 
+@prepared
+def _team_of(membership: int, competition: int) -> QuerySet[Team]:
+    return Team.objects.filter(members__membership=membership, members__competition=competition)
+
+
 def team_of(visit: Visit) -> Team | None:
-    place = {"members__membership": visit.membership, "members__competition": visit.competition}
-    return Team.objects.filter(**place).first()
+    return next(iter(_team_of(visit.membership.pk, visit.competition.pk)), None)
 
 
 def members_of(team: Team) -> list[Membership]:

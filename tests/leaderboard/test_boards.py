@@ -97,10 +97,10 @@ def test_reading_a_board_takes_a_fixed_number_of_queries(
 ):
     room.open()
     [ada, *_], _ = fill(room, teams)
-    ada.get(BOARD)
-    with django_assert_max_num_queries(5):
+    ada.pages.get("/c/line/leaderboard/")
+    with django_assert_max_num_queries(4):
         ada.get(BOARD)
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(5):
         ada.pages.get("/c/line/leaderboard/")
 
 
