@@ -47,7 +47,10 @@ class Connection:
     def call(self, path, body=None, headers=None):
         """POSTs if there is a body. Any error status stops the benchmark."""
         method = "GET" if body is None else "POST"
-        self.http.request(method, path, body, self.headers | (headers or {}))
+        # A program sends its token, and a browser its cookie.
+        unused = "Cookie" if path.startswith("/api/") else "Authorization"
+        own = {name: value for name, value in self.headers.items() if name != unused}
+        self.http.request(method, path, body, own | (headers or {}))
         self.response = self.http.getresponse()
         content = self.response.read()
         assert self.response.status < 300 or self.response.status == 304, (

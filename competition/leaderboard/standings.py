@@ -42,7 +42,7 @@ class Contender:
         return _entry(self.key, self.name, stored, submissions=self.summary.looks, risk=risk)
 
 
-def build_standings(solution: Solution) -> None:
+def build_standings(solution: Solution, *, final: bool = True) -> None:
     # The version is read before the results, so a change meanwhile leaves these snapshots stale.
     waiting = Q(submissions__status="queued", submissions__practice=False, submissions__test="")
     competition = (
@@ -62,13 +62,15 @@ def build_standings(solution: Solution) -> None:
     with transaction.atomic():
         keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(public, setting_of(solution)))
         keep(Snapshot.Kind.PUBLIC, public, members=members)
+    if not final:
+        return
     entries = {team.key: team.summary.entry for team in teams}
     notices: list[boards.Notice] = []
     if competition.per_team:
-        final = _public_board(solution, teams, entries)
+        board = _public_board(solution, teams, entries)
     else:
-        final, notices = _final_board(solution, teams, public)
-    keep(Snapshot.Kind.FINAL, final, members=members, notices=notices, entries=entries)
+        board, notices = _final_board(solution, teams, public)
+    keep(Snapshot.Kind.FINAL, board, members=members, notices=notices, entries=entries)
 
 
 def contenders(solution: Solution) -> list[Contender]:

@@ -15,8 +15,10 @@ from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.standings import build_standings
+from competition.submissions.models import Submission
 
-LONGEST_REST = 2.0
+RUSH = 10  # submissions in the queue
+LONGEST_REST = 4.0
 _rebuilding: set[int] = set()
 
 
@@ -34,30 +36,38 @@ def _if_stale(pk: int) -> QuerySet[Competition]:
     return stale_competitions().filter(pk=pk)
 
 
-def bring_up_to_date(pk: int) -> Competition | None:
-    """Rebuild the competition's standings, and return it, if they were stale."""
+@prepared
+def _backlog(pk: int) -> QuerySet[Submission, int]:
+    """Not empty while the competition is in a rush."""
+    queued = Submission.objects.filter(status="queued", competition=pk)
+    return queued.values_list("pk", flat=True)[RUSH : RUSH + 1]
+
+
+def bring_up_to_date(pk: int, *, final: bool = True) -> None:
     for competition in _if_stale(pk):
-        build_standings(solution_of(competition))
-        return competition
-    return None
+        build_standings(solution_of(competition), final=final)
 
 
 @shared_task(name="rebuild_standings")
 def rebuild_standings(pk: int) -> None:
-    started = time.monotonic()
     _rebuilding.add(pk)
     try:
-        competition = bring_up_to_date(pk)
-        if competition and competition.submissions.filter(status="queued").exists():
-            # In a rush, most of the processor goes to scoring.
-            time.sleep(min(LONGEST_REST, 0.2 + 8 * (time.monotonic() - started)))
+        # In a rush the processor goes to scoring: only the class's board is built, and less often.
+        started = time.monotonic()
+        bring_up_to_date(pk, final=not _backlog(pk))
+        rested = time.monotonic() + min(LONGEST_REST, 0.3 + 8 * (time.monotonic() - started))
+        while _backlog(pk) and time.monotonic() < rested:
+            time.sleep(0.1)
     finally:
         _rebuilding.discard(pk)
+    if _if_stale(pk):
+        nudge(rebuild_standings, pk)
 
 
 @receiver(changed, sender=Competition)
 def competition_changed(pk: int, **_: Any) -> None:
-    nudge(rebuild_standings, pk)
+    if pk not in _rebuilding:  # or else that rebuild asks for the next
+        nudge(rebuild_standings, pk)
 
 
 @receiver(changed, sender=Course)

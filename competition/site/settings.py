@@ -99,6 +99,7 @@ _database: dict[str, Any] = {
 if _database_url := env.str("DATABASE_URL", ""):
     _database = env.db_url_config(_database_url)
 if "sqlite" in _database["ENGINE"]:
+    _database["ENGINE"] = "competition.core.sqlite"
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,

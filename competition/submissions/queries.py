@@ -35,11 +35,13 @@ class Shown:
 def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
     """The one place that decides which of a submission's scores someone sees, and how exactly."""
     parts = ("public", "private", "overall") if visit.sees_private else ("public",)
-    scored = [submission.pk for submission in submissions if submission.status == "scored"]
-    results = Result.objects.filter(solution=visit.competition.solution_id, submission__in=scored)
-    stored = {
-        row[0]: row[1:] for row in results.values_list("submission", *(f"{p}_score" for p in parts))
-    }
+    stored = {}
+    if scored := [submission.pk for submission in submissions if submission.status == "scored"]:
+        results = Result.objects.filter(
+            solution=visit.competition.solution_id, submission__in=scored
+        )
+        columns = [f"{part}_score" for part in parts]
+        stored = {row[0]: row[1:] for row in results.values_list("submission", *columns)}
     shown = []
     for submission in submissions:
         found = zip(parts, stored.get(submission.pk, ()), strict=False)
