@@ -44,6 +44,7 @@ def submit(
 def list_submissions(request: HttpRequest, slug: str) -> dict[str, Any]:
     """Your team's submissions, oldest first, and the one that it has selected."""
     visit = visit_to(user_of(request), slug)
+    visit.require_started()
     team = team_of(visit)
     rows = [asdict(shown) for shown in show(visit, own_submissions(visit))]
     return {"rows": rows, "selected": team and team.selected_id}

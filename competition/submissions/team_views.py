@@ -13,6 +13,7 @@ from competition.submissions import teams
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_class
 def team(request: HttpRequest, visit: Visit) -> HttpResponse:
+    teams.require_student(visit)
     competition = visit.competition
     if request.method == "POST":
         if "leave" in request.POST:
@@ -41,6 +42,7 @@ def team(request: HttpRequest, visit: Visit) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_class
 def invitation(request: HttpRequest, visit: Visit, code: str) -> HttpResponse:
+    teams.require_student(visit)
     host, own = teams.invited_team(visit, code), teams.team_of(visit)
     if request.method == "POST":
         teams.join(visit=visit, invitation=code)

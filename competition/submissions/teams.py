@@ -7,9 +7,11 @@ from django.db.models import F, QuerySet
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
 from competition.core.prepared import prepared
+from competition.courses.aliases import skeleton
 from competition.courses.models import Membership
 from competition.definition.access import Visit
 from competition.definition.actions import fresh_seed, locked
+from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.submissions.models import Team, TeamMember, new_invitation
 
@@ -114,19 +116,23 @@ def rename(*, visit: Visit, name: str) -> None:
     others = [
         *competition.teams.exclude(pk=team.pk).values_list("name", flat=True),
         *competition.course.memberships.exclude(places__team=team).values_list("alias", flat=True),
-        *(fit["name"] for fit in visit.solution.referencefits.values_list("reference", flat=True)),
+        *(fit.name for fit in solution_of(competition).referencefits.only("reference", "solution")),
     ]
-    if name and name.casefold() in {other.casefold() for other in others}:
+    if name and skeleton(name) in {skeleton(other) for other in others}:
         raise Conflict(f"“{name}” is someone else's name on this board.")
     team.name = name
     team.save(update_fields=["name"])
     competition.touch()
 
 
+def require_student(visit: Visit) -> None:
+    if visit.membership.is_organizer:
+        raise Forbidden("Teams are for students, and you organize this course.")
+
+
 def _require_changeable(visit: Visit) -> Competition:
     competition = locked(visit.competition)
-    if visit.membership.is_organizer:
-        raise Forbidden("Organizers don't belong to teams.")
+    require_student(visit)
     if competition.rules.team_size == 1:
         raise Conflict("Everyone works alone in this competition.")
     if competition.state not in ("scheduled", "open"):

@@ -21,7 +21,7 @@ def tabs(context: template.RequestContext, visit: Visit) -> SafeString:
         ("starters", "Starter code"): started,
         ("submit", "Submit"): started,
         ("leaderboard", "Leaderboard"): started,
-        ("team", "Team"): started and not member.is_organizer and competition.rules.team_size > 1,
+        ("team", "Team"): not member.is_organizer and competition.rules.team_size > 1,
         ("debrief", "Debrief"): started and visit.sees_private,
         ("discussion", "Discussion"): started,
         ("grades", "Grades"): started and visit.organizer,

@@ -1,0 +1,75 @@
+"""Who may use each route. A route with no entry here fails the access test."""
+
+AUDIENCES = {
+    "anyone": """
+        /healthz /vega.js /accounts/login/ /accounts/logout/ /join /join/
+        /api/v1/docs /api/v1/openapi.json
+    """,
+    "whoever holds its key": """
+        /join/<code> /join/<code>/ /sign-in/<key>/ /seat/<key>/ /invitation/<key>/
+    """,
+    "nobody": "/api/v1/",
+    "anyone signed in": """
+        / /account/ /account/tokens/ /api/v1/me /api/v1/courses/join
+    """,
+    "its owner": "/account/tokens/<pk>/revoke/",
+    "those who may create courses": "/new-course/ /api/v1/courses",
+    "the course": "/courses/<slug>/ /courses/<slug>/alias/",
+    "the class, once it is announced": """
+        /c/<slug>/ /api/v1/competitions/<slug>
+    """,
+    "the class, once it has started": """
+        /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/
+        /api/v1/competitions/<slug>/files/<name>
+        /api/v1/competitions/<slug>/submissions
+        /api/v1/competitions/<slug>/leaderboard
+    """,
+    "the class, once it is revealed": """
+        /c/<slug>/leaderboard/?board=final /c/<slug>/files/solution.csv
+        /api/v1/competitions/<slug>/leaderboard?board=final
+        /api/v1/competitions/<slug>/files/solution.csv
+    """,
+    "students": "/c/<slug>/team/ /c/<slug>/team/join/<code>/",
+    "the team and organizers": "/c/<slug>/submissions/<pk>/file /api/v1/submissions/<id>",
+    "the team": "/c/<slug>/submissions/<pk>/select/ /api/v1/submissions/<id>/select",
+    "organizers": """
+        /courses/<slug>/code/ /courses/<slug>/invite/ /courses/<slug>/joining/
+        /courses/<slug>/settings/ /courses/<slug>/people/ /courses/<slug>/people/invitation/
+        /courses/<slug>/people/<pk>/ /courses/<slug>/people/<pk>/link/
+        /courses/<slug>/roster/ /courses/<slug>/roster/upload/ /courses/<slug>/roster/links.csv
+        /courses/<slug>/roster/remove/ /courses/<slug>/roster/<pk>/remove/
+
+        /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/
+        /c/<slug>/manage/delete/ /c/<slug>/manage/extension/ /c/<slug>/manage/rescore/
+        /c/<slug>/manage/state/ /c/<slug>/manage/submissions/ /c/<slug>/manage/submissions/<pk>/
+
+        /api/v1/competitions /api/v1/competitions/<slug>/competition.toml
+        /api/v1/competitions/<slug>/close /api/v1/competitions/<slug>/reopen
+        /api/v1/competitions/<slug>/reveal /api/v1/competitions/<slug>/rescore
+    """,
+}
+AUDIENCE_OF = {route: who for who, listed in AUDIENCES.items() for route in listed.split()}
+
+
+def admitted(audience, state):
+    """The roles that are let in."""
+    students = {"classmate", "teammate"} if state != "draft" else set()
+    signed_in = {"other student", "other organizer", "classmate", "teammate", "organizer"}
+    return {
+        "anyone": signed_in | {"anonymous"},
+        "whoever holds its key": set(),  # the test sends a wrong one
+        "nobody": set(),
+        "anyone signed in": signed_in,
+        "its owner": {"teammate"},
+        "those who may create courses": {"organizer", "other organizer"},
+        "the course": {"classmate", "teammate", "organizer"},
+        "the class, once it is announced": students | {"organizer"},
+        "the class, once it has started": (students if state != "scheduled" else set())
+        | {"organizer"},
+        "the class, once it is revealed": (students if state == "revealed" else set())
+        | {"organizer"},
+        "students": students,
+        "the team and organizers": students - {"classmate"} | {"organizer"},
+        "the team": students - {"classmate"},
+        "organizers": {"organizer"},
+    }[audience]

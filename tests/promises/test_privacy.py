@@ -1,0 +1,127 @@
+"""Before the reveal, nothing that a student can see depends on a private outcome.
+
+The same term is played twice, with the same clock and the same random draws. The second time,
+every private outcome is different. Everything that the student was ever sent must be the same.
+"""
+
+import random
+
+import numpy as np
+import pytest
+from django.core.cache import cache
+from django.core.management import call_command
+
+from competition.submissions import teams
+from tests.support.classroom import Classroom, work
+from tests.support.routes import address, routes
+from tests.support.tables import line_predictions, line_table, named
+
+FILES = [
+    "train.csv",
+    "test.csv",
+    "test_later.csv",
+    "sample_submission.csv",
+    "solution.csv",
+    "solution_later.csv",
+]
+QUERIES = ["", "?board=final", "?board=public&offset=1&limit=2", "?team=ada"]
+
+
+def table_for(metric):
+    table = line_table(240).assign(year=[1, 1, 2] * 80)
+    return table if metric == "mse" else table.assign(y=np.where(table.y > 10, "high", "low"))
+
+
+def predictions_for(metric, test, seed):
+    predictions = line_predictions(test, noise=0.2 + seed % 3, seed=seed)
+    return (
+        predictions
+        if metric == "mse"
+        else predictions.assign(y=1 / (1 + np.exp(predictions.y - 10)))
+    )
+
+
+def play(table, metric, feedback, monkeypatch):
+    """Gives what the student got, what the organizer's final board says, and the private x."""
+    call_command("flush", interactive=False)
+    cache.clear()
+    monkeypatch.setattr(random, "_urandom", random.Random(0).randbytes)  # the source of `secrets`
+    random.seed(0)
+    room = Classroom()
+    room.open(
+        table,
+        data={"outcome": "y", "inputs": ["x"], "groups": ["kind"], "where": {"year": 1}},
+        score={"metric": metric},
+        rules={"daily_limit": 20, "feedback": feedback, "team_size": 2, "share_solution": True},
+        extra_tests=[{"name": "later", "where": {"year": 2}}],
+    )
+    ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
+    test, got, sent = ada.download("test.csv"), {}, []
+
+    def keep(label, response):
+        headers = {name: value for name, value in response.headers.items() if name != "Expires"}
+        got[label] = (response.status_code, headers, response.getvalue())
+
+    good = [predictions_for(metric, test, seed) for seed in range(10)]
+    slips = [
+        good[0].head(5),
+        good[0].assign(y=good[0].y / 1000),
+        good[0].assign(y="other"),
+        good[1],
+    ]
+    for number, predictions in enumerate(good + slips):
+        keep(f"upload {number}", response := ada.upload(predictions))
+        sent.append(response.json()["id"])
+        work()
+    later = predictions_for(metric, ada.download("test_later.csv"), 0)
+    sent.append(ada.submit(later, test="later")["id"])
+    keep("upload by the page", ada.pages.post("/c/line/submit/", {"file": named("a.csv", b"id,y")}))
+    sent += [
+        other.submit(predictions_for(metric, test, 20 + n))["id"]
+        for n, other in enumerate((bo, cy))
+    ]
+    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    keep("select", ada.post(f"/submissions/{sent[2]}/select"))
+    for state in ("open", "closed"):
+        room.organizer.get("/competitions/line/debrief")  # it exists, and must not show
+        work()
+        for path in addresses(sent):
+            keep((state, path), (ada.api if path.startswith("/api") else ada.pages).get(path))
+        room.organizer.post("/competitions/line/close")
+    solution = room.organizer.download("solution.csv").merge(test)
+    return got, room.organizer.board("final"), solution.query("Usage == 'Private'").x
+
+
+def addresses(submissions):
+    for route in sorted(routes() - {"/vega.js"}):
+        slug = "stats" if route.startswith("/courses") else "line"
+        fixed = {"slug": slug, "key": "none", "code": "none"}
+        for name in FILES if "<name>" in route else [""]:
+            for pk in submissions if "<pk>" in route or "<id>" in route else [0]:
+                for query in QUERIES if "board" in route or name else [""]:
+                    yield address(route, name=name, pk=pk, id=pk, **fixed) + query
+
+
+@pytest.mark.django_db(transaction=True, reset_sequences=True)
+@pytest.mark.parametrize(
+    ("metric", "feedback"),
+    [("mse", "score"), ("mse", "ladder"), ("mse", "blind"), ("log_loss", "score")],
+)
+def test_with_every_private_outcome_changed_a_student_gets_the_same(
+    metric, feedback, monkeypatch, clock
+):
+    clock("2026-03-01T12:00+00:00")
+    table = table_for(metric)
+    first, final, private = play(table, metric, feedback, monkeypatch)
+    secret = table.x.isin(private) | (table.year == 2)
+    assert secret.sum() == 40 + 80
+    other = (
+        1000 - 7 * table.y if metric == "mse" else table.y.map({"high": "low", "low": "unheard of"})
+    )
+    second, other_final, _ = play(
+        table.assign(y=table.y.mask(secret, other)), metric, feedback, monkeypatch
+    )
+    assert other_final != final
+    assert sum(status == 200 for status, _, _ in first.values()) > 100
+    assert first.keys() == second.keys()
+    assert [label for label in first if first[label] != second[label]] == []
