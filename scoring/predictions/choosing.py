@@ -13,9 +13,12 @@ from scoring.tables.labels import as_number
 from scoring.tables.numbers import GLANCE, looks_numeric
 from scoring.tables.wording import listed, quoted
 
-_SOUNDS_PREDICTED = re.compile(r"pred|hat$|fit|prob|estimat|forecast|guess|^[py]\d?$")
+_SOUNDS_PREDICTED = re.compile(
+    r"(?i)pred(?!ator)|(^|[\W_y])hat\b|(^|[\W_])(fit|fitted|prob|proba|probability)([\W_\d]|$)"
+    r"|estimate|forecast|guess|^$"
+)
 _BESIDE_PREDICTION = re.compile(r"usage|(pred|conf)?(lwr|upr|lower|upper)|sefit|stderror")
-_CLASS_PREFIX = re.compile(r"(?i)\.?(pred(icted|iction)?|prob(a|ability)?|p|class|x)[ _.(]*")
+_BEFORE_CLASS = re.compile(r"(?i)(?<!\d)[ .]|[_(\[=]|^(pred|proba?|p|class|x)(?=\d)")
 
 
 def prediction_field(fields: list[Field], expected: Expected) -> Field:
@@ -29,23 +32,26 @@ def prediction_field(fields: list[Field], expected: Expected) -> Field:
     others = _candidates([field for field in fields if field not in named], expected)
     fitting = [field for field in others if _fits(field, expected)]
     if named:
-        rivals = [f for f in fitting if _SOUNDS_PREDICTED.search(f.key) or outcome in f.key]
+        rivals = [field for field in fitting if _sounds_predicted(field, expected)]
         if rivals and len(named) == 1 and _is_unfilled(named[0]):
             named = []
         elif fitting and len(named[0].cells.unique()) == 1:
             rivals = fitting  # the sample's constant may have been left in
         chosen = named + rivals
     else:
-        sounding = [field for field in others if _SOUNDS_PREDICTED.search(field.key)]
+        sounding = [field for field in others if field.name and _sounds_predicted(field, expected)]
         chosen = fitting or sounding or others
         if fitting and expected.predicts == "number" and not set(sounding) & set(fitting):
             chosen = fitting + sounding  # predictions that are all text are still predictions
     if len(chosen) == 1 or (chosen and all(f.cells.equals(chosen[0].cells) for f in chosen)):
         return chosen[0]
     if chosen:
+        keep = "one of them"
+        if expected.predicts == "probability":
+            keep = f"only the probability of {quoted(expected.classes[1])}"
         raise BadInput(
             f"The columns {listed([field.title for field in chosen])} could each be the "
-            f"prediction. Keep one of them, and name it {quoted(expected.outcome)}.",
+            f"prediction. Keep {keep}, and name it {quoted(expected.outcome)}.",
             causes=("several prediction columns",),
         )
     raise BadInput(
@@ -58,6 +64,8 @@ def prediction_field(fields: list[Field], expected: Expected) -> Field:
 def probability_fields(fields: list[Field], expected: Expected) -> dict[int, Field]:
     """By class code: a column for every class, or for one of two."""
     candidates = _candidates(fields, expected)
+    if len(expected.classes) == 2 and any(field.name == expected.outcome for field in fields):
+        candidates = [f for f in candidates if not re.fullmatch(r"x\d+", f.name)]  # inputs
     for code_of in (_class_named, _class_suffixed):
         pairs = [(code_of(field.name, expected), field) for field in candidates]
         pairs = [(code, field) for code, field in pairs if code >= 0]
@@ -77,11 +85,13 @@ def probability_fields(fields: list[Field], expected: Expected) -> dict[int, Fie
     field = prediction_field(fields, expected)
     if field.key == name_key(expected.outcome) or _class_suffixed(field.name, expected) != 0:
         return {1: field}
-    # 0 and X1 are also what pandas and R call a column that has no name.
-    if as_number(field.name.lstrip("xX")) is not None:
+    # 0, X1, pred_1 and p are also just what people and programs call a column.
+    is_numbered = field.name[-1].isdigit() and not re.search(r"(?i)^\.pred_|prob", field.name)
+    if is_numbered or field.key in ("p", "x", "y"):
         raise BadInput(
             f"The column {field.title} could be the probability of either class. Give the "
-            f"probability of {quoted(expected.classes[1])}, and name it {quoted(expected.outcome)}.",
+            f"probability of {quoted(expected.classes[1])}, and name it "
+            f"{quoted(expected.outcome)}.",
             causes=("class columns",),
         )
     return {0: field}
@@ -97,13 +107,9 @@ def _class_named(name: str, expected: Expected) -> int:
 
 def _class_suffixed(name: str, expected: Expected) -> int:
     """The class in a name such as yes, .pred_yes, prob_1, X1, yes_prob or species_Adelie."""
-    prefix = _CLASS_PREFIX.match(name)
-    endings = [
-        name,
-        name[prefix.end() :].removesuffix(")") if prefix else "",
-        re.sub(rf"(?i)^{re.escape(expected.outcome)}[ _.]|[ _.]prob(a|ability)?$", "", name),
-    ]
-    return next((code for text in endings if (code := _class_named(text, expected)) >= 0), -1)
+    name = re.sub(r"(?i)[ _.]prob(a|ability)?$|[)\]]$", "", name[:200])
+    starts = [0, *(found.end() for found in _BEFORE_CLASS.finditer(name))]
+    return next((code for at in starts if (code := _class_named(name[at:], expected)) >= 0), -1)
 
 
 def _candidates(fields: list[Field], expected: Expected) -> list[Field]:
@@ -111,15 +117,8 @@ def _candidates(fields: list[Field], expected: Expected) -> list[Field]:
         return expected.predicts == "probability" and field.name in expected.classes
 
     def is_input(field: Field) -> bool:
-        if field.name in expected.inputs:
-            return True
-        # R puts an X before a name that starts with a digit.
-        key = (
-            re.sub(r"^x(?=\d)", "", field.key)
-            if field.key not in expected.input_keys
-            else field.key
-        )
-        return bool(key) and key in expected.input_keys
+        keys = {field.key, re.sub(r"^x(?=\d)", "", field.key)}  # R reads the name 2020 as X2020
+        return field.name in expected.inputs or bool(keys & expected.input_keys - {""})
 
     return [
         field
@@ -127,6 +126,12 @@ def _candidates(fields: list[Field], expected: Expected) -> list[Field]:
         if is_class(field)
         or not (is_input(field) or field.is_index or _BESIDE_PREDICTION.fullmatch(field.key))
     ]
+
+
+def _sounds_predicted(field: Field, expected: Expected) -> bool:
+    """A name such as y_hat, none at all, or the outcome's with something added."""
+    like_outcome = rf"(?i)(^|[\W_]){re.escape(expected.outcome)}([\W_\d]|$)"
+    return bool(_SOUNDS_PREDICTED.search(field.name) or re.search(like_outcome, field.name))
 
 
 def _is_unfilled(field: Field) -> bool:

@@ -1,5 +1,6 @@
 """Hints for a file that scores but looks like a slip. They draw on training outcomes only."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -26,13 +27,10 @@ class TrainingSummary:
         low, high = np.quantile(outcome, [0.05, 0.95]).tolist()
         scales = []
         if outcome.min() >= 0:
-            log = np.log if low > 0 else np.log1p
+            log = math.log if low > 0 else math.log1p
             scales = [
-                (name, undo, *transform(np.array([low, high])).tolist())
-                for name, undo, transform in (
-                    ("a log scale", "exp() or 10^", lambda x: log(x) / [np.log(10), 1]),
-                    ("a square-root scale", "squaring", np.sqrt),
-                )
+                ("a log scale", "exp() or 10^", log(low) / math.log(10), log(high)),
+                ("a square-root scale", "squaring", math.sqrt(low), math.sqrt(high)),
             ]
         return cls(low, high, float(outcome.mean()), float(outcome.std()), tuple(scales))
 

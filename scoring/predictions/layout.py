@@ -49,9 +49,11 @@ class Field:
         """Row numbers that a program added. They may have been shuffled with their rows."""
         if not _INDEX_NAME.fullmatch(self.name):
             return False
-        if not self.headed or self.key == "x":
-            return self.place < 2 and self.counts_rows
-        return self.place == 0 or plain_numbers(self.cells[:GLANCE], pa.int64()) is not None
+        if not self.headed or self.key == "x" or (self.place and not self.name):
+            return self.counts_rows
+        top = self.cells[:GLANCE]
+        numbered = plain_numbers(top, pa.int64()) is not None and len(top.unique()) == len(top)
+        return numbered or not self.place
 
 
 def fields_of(grid: Grid, expected: Expected) -> list[Field]:
@@ -88,7 +90,7 @@ def _is_header(first: list[str], grid: Grid, expected: Expected) -> bool:
     return not any(map(is_value, first)) and not (expected.index.find(cells_of(first)) >= 0).any()
 
 
-def find_ids(fields: list[Field], expected: Expected, separator: str) -> Field:
+def find_ids(fields: list[Field], expected: Expected) -> Field:
     named = [field for field in fields if field.name == expected.id_column] or [
         field for field in fields if field.key and field.key == name_key(expected.id_column)
     ]
@@ -100,7 +102,7 @@ def find_ids(fields: list[Field], expected: Expected, separator: str) -> Field:
         for field in fields
         if field.key not in taken and not (field.headed and field.is_index and field.counts_rows)
     ]
-    shares = [_known_share(field, expected, separator) for field in possible]
+    shares = [_known_share(field, expected) for field in possible]
     if max(shares, default=0) < 0.5 or len(fields) == 1:
         if named:
             return named[0]
@@ -115,12 +117,12 @@ def find_ids(fields: list[Field], expected: Expected, separator: str) -> Field:
     return best[0]
 
 
-def _known_share(field: Field, expected: Expected, separator: str) -> float:
+def _known_share(field: Field, expected: Expected) -> float:
     """How many different ids the column's first cells hold, as a share of those cells."""
     top = field.cells[: min(10 * GLANCE, len(expected.ids) - 1) or 1]
     counts = []
     for index in (expected.index, expected.training_index):
-        found = index.find(top, separator)
+        found = index.find(top)
         counts.append(len(np.unique(found[found >= 0])))
         if 2 * counts[0] >= len(top):
             return counts[0] / len(top)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.arrays import Ints, Values
+from scoring.arrays import Floats, Ints, Values
 from scoring.tables.cells import Cells, offsets_and_bytes
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -40,6 +40,29 @@ class KeyTable:
         slots: Values = keys * _GOLDEN
         slots >>= self._shift
         return slots.view(np.int64)
+
+
+class NumberTable:
+    """Positions of distinct numbers. Whole ones that lie close together need no hashing."""
+
+    def __init__(self, numbers: Floats) -> None:
+        self._before, span = int(numbers.min()) - 1, int(np.ptp(numbers)) + 1
+        self._hashed = KeyTable(_number_keys(numbers))
+        self._by_offset = None
+        if span <= 16 * len(numbers) and (numbers == numbers.round()).all():
+            self._by_offset = np.full(span + 2, -1, np.int32)  # with a miss at each end
+            self._by_offset[numbers.astype(np.int64) - self._before] = np.arange(len(numbers))
+
+    def find(self, numbers: Values) -> Ints:
+        if self._by_offset is None or numbers.dtype.kind != "i":
+            return self._hashed.find(_number_keys(numbers))
+        return self._by_offset.take(numbers - self._before, mode="clip").astype(np.intp)
+
+
+def _number_keys(numbers: Values) -> Values:
+    # Adding zero makes -0 into 0. Swapped, the bytes that differ are the ones that hash well.
+    keys: Values = (numbers + 0.0).view(np.uint64).byteswap(inplace=True)
+    return keys
 
 
 def text_keys(cells: Cells, words: int) -> Values:

@@ -36,7 +36,7 @@ class Problems:
 
     def add_rows(self, cause: str, wrong: Bools, cells: Cells, fault: str, advice: str) -> None:
         """One sentence for all rows with this fault, showing the first few and their values."""
-        if not (count := np.count_nonzero(wrong)):
+        if not (count := int(wrong.sum())):
             return
         examples = []
         for row in np.flatnonzero(wrong)[:SHOWN].tolist():
@@ -48,8 +48,12 @@ class Problems:
             cause, f"{counted(count, 'row')} {has} {fault}: {listed(examples, count)}. {advice}"
         )
 
-    def add_ids(self, cells: Cells, found: Ints, expected: Expected, separator: str) -> None:
+    def add_ids(self, cells: Cells, found: Ints, expected: Expected) -> None:
         """Ids that are missing, repeated or unknown."""
+        present = np.zeros(len(expected.ids) + 1, np.bool_)
+        present[found] = True
+        if len(found) == len(expected.ids) and present[:-1].all():
+            return
         counts = np.bincount(found + 1, minlength=len(expected.ids) + 1)[1:]
         missing, repeated, unknown = (counts == 0) & expected.required, counts > 1, found < 0
         if missing.any():
@@ -66,9 +70,7 @@ class Problems:
         if not unknown.any():
             return
         strangers = pick(cells, unknown)
-        if 2 * np.count_nonzero(expected.training_index.find(strangers, separator) >= 0) > len(
-            strangers
-        ):
+        if 2 * np.count_nonzero(expected.training_index.find(strangers) >= 0) > len(strangers):
             self.add(
                 "training ids",
                 f"The file has {_some(cells, unknown)} from the training rows. Predict the rows of "

@@ -27,11 +27,11 @@ def read_predictions(data: bytes, expected: Expected) -> Predictions:
     problems = Problems()
     excused = np.zeros(len(fields[0].cells), np.bool_)
     with problems.gathered():
-        ids = find_ids(fields, expected, grid.separator)
+        ids = find_ids(fields, expected)
         fields.remove(ids)
         problems.ids = ids.cells
-        found = expected.index.find(ids.cells, grid.separator)
-        problems.add_ids(ids.cells, found, expected, grid.separator)
+        found = expected.index.find(ids.cells)
+        problems.add_ids(ids.cells, found, expected)
         if not expected.required.all():
             excused = (found >= 0) & ~expected.required[found]
     if problems.ids is not None or sum(not field.is_index for field in fields) == 1:

@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from scoring.arrays import Bools, Ints, Values
 
 Cells: TypeAlias = pa.StringArray
 
+_PADDING = " \t\r\n\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 MISSING = r"(?i)^(|na|n/a|n\.a\.|<na>|nan|nat|null|none|missing|[-–—.?]|--|#[a-z/0!?]{3,8})$"
 
 
@@ -48,7 +50,7 @@ def offsets_and_bytes(cells: Cells) -> tuple[Values, Values]:
 
 
 def holds(cells: Cells, letters: bytes) -> bool:
-    """Whether any cell has any of these ASCII letters."""
+    """Whether any cell has any of these bytes."""
     text = offsets_and_bytes(cells)[1].tobytes()
     return any(letter in text for letter in letters)
 
@@ -64,7 +66,16 @@ def matches(cells: Cells, pattern: str) -> Bools:
 
 
 def trimmed(cells: Cells) -> Cells:
-    return pc.utf8_trim_whitespace(cells)
+    letters = offsets_and_bytes(cells)[1].view(np.int8)  # signed, so that all but ASCII is low
+    return cells if letters.min(initial=127) > ord(" ") else pc.utf8_trim(cells, _PADDING)
+
+
+def composed(cells: Cells) -> Cells:
+    """With each accent joined to its letter. macOS keeps them apart."""
+    if not holds(cells, b"\xcc\xcd"):  # how the UTF-8 of an accent starts
+        return cells
+    different, rows = distinct(cells)
+    return pick(cells_of([normalize("NFC", text) for text in different.to_pylist()]), rows)
 
 
 def pick(cells: Cells, rows: Ints | Bools) -> Cells:

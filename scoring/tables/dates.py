@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoring.arrays import Values
-from scoring.tables.cells import Cells, distinct, filled, is_empty, matches, to_numpy, trimmed
+from scoring.tables.cells import Cells, distinct, filled, is_empty, matches, pick, to_numpy, trimmed
 
 DateOrder = Literal["day_first", "month_first"]
 
@@ -56,7 +56,7 @@ def date_readings(cells: Cells) -> dict[DateOrder, Values]:
     day_first, month_first = np.full((2, len(different)), _NOT_A_DATE)
     for spelling in _SPELLINGS:
         left = np.flatnonzero(np.isnat(day_first) & np.isnat(month_first))
-        found = pc.extract_regex(different.take(left), spelling)
+        found = pc.extract_regex(pick(different, left), spelling)
         places = left[to_numpy(found.is_valid())]
         if len(places):
             parts = dict(zip(found.type.names, found.drop_null().flatten(), strict=True))
@@ -73,7 +73,7 @@ def whole_readings(cells: Cells) -> dict[DateOrder, Values]:
     if all(np.isnat(dates).any() for dates in date_readings(cells[:20]).values()):
         return {}
     whole = {way: dates for way, dates in date_readings(cells).items() if not np.isnat(dates).any()}
-    if len(whole) == 2 and np.array_equal(*whole.values()):
+    if len(whole) == 2 and np.array_equal(whole["day_first"], whole["month_first"]):
         del whole["month_first"]
     return whole
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import deque
 from collections.abc import Collection, Iterator
@@ -24,17 +25,21 @@ from scoring.tables.grid import (
 from scoring.tables.limits import Limits
 from scoring.tables.wording import empty_file, unreadable
 
-# A tie goes to the earlier one: commas also turn up inside the cells of the others' files.
-SEPARATORS = "\t;|,"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# A tie goes to the earlier one: decimal commas stand inside the cells of the first two.
+SEPARATORS = "\t;,|"
 TOP_BYTES = 2**20
 # Larger texts are parsed piece by piece, so that too many rows are refused before all are read.
 WHOLE_BYTES = 2**27
 _PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf|[\r\n])*+(?:"?sep=([\t -~])"?[,;\t]*[\r\n]+)?', re.I)
+_FOOTER = re.compile(rb"(?<=[\r\n])(```|\x1a)\s*\Z")  # a code fence, or the end mark of DOS
 _LINE = re.compile(rb"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
 
 
 def read_delimited(data: bytes, limits: Limits, names: Collection[str]) -> Grid:
     text = _as_utf8(data)
+    if footer := _FOOTER.search(text, max(0, len(text) - 20)):
+        text = text[: footer.start()]
     preamble = _PREAMBLE.match(text)
     start, declared = (preamble.end(), preamble[1]) if preamble else (0, None)
     lines = _top_lines(text, start, limits)
@@ -46,6 +51,8 @@ def read_delimited(data: bytes, limits: Limits, names: Collection[str]) -> Grid:
             raise empty_file()
         at = find_header(rows, names)
         header, under = rows[at], lines[ends[at] :]
+        if separator == " " and header[0] == "#":  # as numpy starts a header
+            header = header[1:]
         quotes_text = lines[ends[at] - 1].startswith('"')
         if quotes_text and _has_row_names(header, rows[at + 1 :], under):
             header = ["", *header]
@@ -58,11 +65,10 @@ def read_delimited(data: bytes, limits: Limits, names: Collection[str]) -> Grid:
         if b'"' in text and any(holds(cells, b"\r\n") for cells in columns):
             # A quote that is never closed swallows the rows after it.
             deque(_rows(body, separator, strict=True), maxlen=0)
-    except (csv.Error, ValueError) as error:
-        if not isinstance(error, csv.Error) and type(error) is not ValueError:
-            raise
+    except csv.Error as error:
         raise unreadable(
-            "The rows can't be told apart. Look for a quotation mark (\") that is never closed."
+            "The rows can't be told apart. Look for a quotation mark (\") that is never closed, "
+            f"or a cell longer than the limit of {csv.field_size_limit():,} characters."
         ) from error
     # R quotes all text, so its bare NA is no label.
     bare_na = quotes_text and b'"NA"' not in text
@@ -70,9 +76,11 @@ def read_delimited(data: bytes, limits: Limits, names: Collection[str]) -> Grid:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
+    # The first encoding that decodes it: the library's own ranking takes some UTF-8 for cp1252.
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     text = b"\0" if match is None else data if match.encoding == "utf_8" else match.output()
     if b"\0" in text:
         raise unreadable(

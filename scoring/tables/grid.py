@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 
 from scoring.errors import BadInput
-from scoring.tables.cells import Cells, cells_of, is_empty, pick, trimmed
+from scoring.tables.cells import MISSING, Cells, cells_of, is_empty, pick, trimmed
 from scoring.tables.limits import Limits
 from scoring.tables.wording import quoted
 
 Row = Sequence[str]
 TOP_ROWS = 60  # the header is among these
+_GAP = re.compile(MISSING)
 _VALUE = re.compile(r"[\s\[$€£]*[-+−]?[.,]?\d[\d.,:/eE+\- ]*[\s\]%]*|\s*(NA|NaN|nan)\s*")
 
 
@@ -61,15 +63,23 @@ def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
         return used[0]
     usual = widths.most_common(1)[0][0]
     used = [number for number in used if not _is_lone_title(rows[number], usual)] or used
-    # A title of several cells is told by the row of names between it and the first values.
-    wordy = next((n for n, at in enumerate(used) if any(map(is_value, rows[at][1:]))), 0)
-    for place, number in enumerate(used[:10]):
-        if place and _heads_values(rows[number], [rows[below] for below in used[place + 1 :]]):
-            above = [rows[title] for title in used[:place]]
-            set_apart = number - used[place - 1] > 1 and place < wordy
-            if set_apart or all(_is_out_of_shape(title, rows[number]) for title in above):
-                return number
+    for place, number in enumerate(used[1:10], 1):
+        titles, below = [rows[n] for n in used[:place]], [rows[n] for n in used[place + 1 :]]
+        if _are_titles(titles, rows[number], below, set_apart=number - used[place - 1] > 1):
+            return number
     return used[0]
+
+
+def _are_titles(titles: list[Row], header: Row, below: list[Row], *, set_apart: bool) -> bool:
+    """Titles of several cells are told by their shape, and by a row of names under them."""
+    if not below or any(is_value(cell) or _GAP.match(cell.strip()) for cell in header if cell):
+        return False
+    narrower = all(extent(title) < extent(header) for title in titles)
+    if all(2 * _filled(title) <= _filled(header) for title in titles) or (narrower and set_apart):
+        return True
+    odd = all(len(title) != len(header) or title[0].startswith("#") for title in titles)
+    fills_width = _filled(header) >= max(map(_filled, below)) - 1
+    return (narrower or odd or set_apart) and fills_width and _heads_values(header, below)
 
 
 def _filled(row: Row) -> int:
@@ -82,9 +92,7 @@ def _is_lone_title(row: Row, usual_cells: int) -> bool:
 
 
 def _heads_values(row: Row, below: Sequence[Row]) -> bool:
-    """Whether the row has only names, and one of them stands over nothing but values."""
-    if any(map(is_value, row)) or not below:
-        return False
+    """Whether one of the row's names stands over nothing but values."""
     for place, name in enumerate(row):
         under = [other[place] for other in below if place < len(other) and other[place].strip()]
         if name.strip() and under and all(map(is_value, under)):
@@ -92,24 +100,13 @@ def _heads_values(row: Row, below: Sequence[Row]) -> bool:
     return False
 
 
-def _is_out_of_shape(title: Row, header: Row) -> bool:
-    fewer = extent(title) < extent(header) or 2 * _filled(title) <= _filled(header)
-    return fewer or len(title) != len(header) or title[0].startswith("#")
-
-
 def without_blank_rows(columns: list[Cells]) -> list[Cells]:
-    blank = is_empty(trimmed(columns[-1])) if _may_be_blank(columns[-1]) else None
-    if blank is None:
-        return columns
-    for cells in columns[:-1]:
+    blank = np.ones(len(columns[0]), np.bool_)
+    for cells in columns:
+        blank &= is_empty(trimmed(cells))
         if not blank.any():
             return columns
-        blank &= is_empty(trimmed(cells))
-    return [pick(cells, ~blank) for cells in columns] if blank.any() else columns
-
-
-def _may_be_blank(cells: Cells) -> bool:
-    return len(cells) > 0
+    return [pick(cells, ~blank) for cells in columns]
 
 
 def columns_of(rows: Iterable[Row], width: int, limits: Limits) -> list[Cells]:

@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
-_TRUTHS = {"true": "1", "false": "0", "t": "1", "f": "0"}
+_TRUTHS = {"true": "1", "false": "0"}
 
 
 def number_label(number: float) -> str:
@@ -20,7 +21,7 @@ def as_number(label: str) -> float | None:
 
 def label_key(label: str) -> str:
     """The same for every spelling of a label: 1, 1.0, [1] and TRUE, or Yes and 'yes'."""
-    bare = label.strip().strip("[]'\" ").casefold()
+    bare = normalize("NFC", label).strip().strip("[]'\" ").casefold()
     number = as_number(bare)
     return _TRUTHS.get(bare, bare) if number is None else number_label(number)
 

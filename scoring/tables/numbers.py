@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scoring.arrays import Floats
+from scoring.arrays import Bools, Floats, Values
 from scoring.errors import BadInput
 from scoring.tables.cells import Cells, holds, matches, offsets_and_bytes, pick, to_numpy, trimmed
 from scoring.tables.wording import quoted
@@ -14,6 +14,7 @@ from scoring.tables.wording import quoted
 Mark = Literal[".", ","]
 GLANCE = 100  # cells to look at before working on a whole column
 
+_FLOAT = pa.float64()
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = {
     ",": r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$",
@@ -30,7 +31,7 @@ _TIDYINGS = (
 )
 
 
-def plain_numbers(cells: Cells, kind: pa.DataType = pa.float64()) -> Floats | None:  # noqa: B008
+def plain_numbers(cells: Cells, kind: pa.DataType = _FLOAT) -> Values | None:
     """The cells as numbers, if each is one just as a program would write it."""
     try:
         cells[:GLANCE].cast(kind)  # a cast that fails is slow, so let it fail on a few
@@ -40,17 +41,17 @@ def plain_numbers(cells: Cells, kind: pa.DataType = pa.float64()) -> Floats | No
 
 
 def read_numbers(
-    cells: Cells, separator: str, *, percents: bool = False, usual_mark: Mark | None = None
+    cells: Cells, separator: str = "", *, percents: bool = False, mark: Mark | None = None
 ) -> Floats:
-    """NaN where a cell is no number. `usual_mark` is the decimal mark elsewhere in the file."""
-    quick = _quick_numbers(cells, separator)
+    """NaN where a cell is no number. `mark` is the decimal mark, if the cells don't show it."""
+    quick = _quick_numbers(cells, doubt_points=mark == "," or separator == ";")
     if quick is not None:
         return quick
     cells = _tidied(cells)
     scale = np.where(matches(cells, "%$"), 100.0, 1.0) if percents and holds(cells, b"%") else None
     if scale is not None:
         cells = pc.replace_substring_regex(cells, r"\pZ?%$", "")
-    mark = shown_mark(cells) or usual_mark or _likely_mark(cells, separator)
+    mark = shown_mark(cells) or mark or _likely_mark(cells, separator)
     thousands = "," if mark == "." else "."
     readable = np.ones(len(cells), np.bool_)
     if holds(cells, thousands.encode()):
@@ -63,10 +64,10 @@ def read_numbers(
     return values if scale is None else values / scale
 
 
-def looks_numeric(cells: Cells) -> Floats:
-    """For each cell, 1 if it could be a number under either decimal mark, else 0."""
+def looks_numeric(cells: Cells) -> Bools:
+    """Whether each cell could be a number, under either decimal mark."""
     pattern = r"(?i)^[-+]?([\d.,]*\d[\d.,]*(e[-+]?\d+)?\pZ?%?|inf|infinity)$"
-    return matches(_tidied(cells), pattern).astype(np.float64)
+    return matches(_tidied(cells), pattern)
 
 
 def shown_mark(cells: Cells) -> Mark | None:
@@ -79,10 +80,10 @@ def shown_mark(cells: Cells) -> Mark | None:
     return "." if points.sum() >= commas.sum() else ","
 
 
-def _quick_numbers(cells: Cells, separator: str) -> Floats | None:
+def _quick_numbers(cells: Cells, *, doubt_points: bool) -> Floats | None:
     plain = plain_numbers(cells)
     if plain is not None:
-        return plain if separator != ";" or shown_mark(cells[:GLANCE]) else None
+        return plain if not doubt_points or shown_mark(cells[:GLANCE]) else None
     if shown_mark(cells[:GLANCE]) == "," and not holds(cells, b"."):
         return plain_numbers(_with_points(cells))
     return None
@@ -90,6 +91,8 @@ def _quick_numbers(cells: Cells, separator: str) -> Floats | None:
 
 def _tidied(cells: Cells) -> Cells:
     cells = trimmed(cells)
+    if holds(cells, b"\xef"):  # full-width digits
+        cells = pc.utf8_normalize(cells, "NFKC")
     for letters, pattern, replacement in _TIDYINGS:
         if holds(cells, letters):
             cells = pc.replace_substring_regex(cells, pattern, replacement)
@@ -108,6 +111,13 @@ def _likely_mark(cells: Cells, separator: str) -> Mark:
     commas, points = holds(unclear, b","), holds(unclear, b".")
     # Among whole numbers, a mark that is always followed by three digits may group thousands.
     among_whole = matches(cells, r"^[-+]?\d{1,3}$").any()
+    if (
+        among_whole
+        and commas != points
+        and (commas or separator == ";")
+        and matches(unclear, "0$").any()
+    ):
+        return "." if commas else ","  # no format writes both 17 and 4.500 for four and a half
     if not commas and not (points and among_whole and separator == ";"):
         return "."
     if commas and not points and separator == ";":

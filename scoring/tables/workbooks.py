@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from xml.parsers import expat
@@ -23,18 +23,14 @@ from scoring.tables.grid import TOP_ROWS, Grid, Row, columns_of, find_header, is
 from scoring.tables.limits import Limits
 from scoring.tables.wording import empty_file, listed, quoted
 
+MAX_SHEETS = 100
 CELL_BYTES = 32  # what calamine takes for a cell, empty or not
 
 
 def read_workbook(archive: zipfile.ZipFile, limits: Limits, names: Collection[str]) -> Grid:
     try:
         book = CalamineWorkbook.from_filelike(_measured_copy(archive, limits))
-        sheets = [
-            book.get_sheet_by_name(sheet.name)
-            for sheet in book.sheets_metadata[: len(archive.namelist())]
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
-        rows = _rows(_choose([sheet for sheet in sheets if sheet.height], names))
+        rows = _rows(_choose(_filled_sheets(book, limits), names))
         top = list(islice(rows, TOP_ROWS))
         if all(map(is_blank, top)):
             raise empty_file()
@@ -46,6 +42,16 @@ def read_workbook(archive: zipfile.ZipFile, limits: Limits, names: Collection[st
         if panic or isinstance(error, CalamineError | expat.ExpatError):
             raise zipfile.BadZipFile from error
         raise
+
+
+def _filled_sheets(book: CalamineWorkbook, limits: Limits) -> list[CalamineSheet]:
+    sheets: list[CalamineSheet] = []
+    for about in book.sheets_metadata[:MAX_SHEETS]:
+        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
+            sheets.append(book.get_sheet_by_name(about.name, load_merged_cells=False))
+            # Sheets may share their XML, which was measured only once.
+            limits.check_unpacked(sum(s.height * s.width for s in sheets) * CELL_BYTES)
+    return [sheet for sheet in sheets if sheet.height]
 
 
 def _choose(sheets: list[CalamineSheet], names: Collection[str]) -> CalamineSheet:
@@ -72,7 +78,7 @@ def _mentions(sheet: CalamineSheet, names: Collection[str]) -> bool:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    rows = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     above = sheet.start[0] if sheet.start else 0
     return ([_as_text(cell) for cell in row] for row in islice(rows, above, None))
 
@@ -164,5 +170,5 @@ class _Measure:
     def _text(self, text: str) -> None:
         if self.in_shared_table:
             self.shared_sizes[-1] += len(text)
-        elif self.cell_is_shared and text.isdigit():
-            self.shared_uses[text] += 1
+        elif self.cell_is_shared and text.strip():
+            self.shared_uses[text if text.isdigit() else "0"] += 1
