@@ -60,6 +60,13 @@ class Connection:
         )
         return content
 
+    def can_read(self, path):
+        try:
+            self.call(path)
+        except AssertionError:
+            return False
+        return True
+
     def api(self, path, body=None, headers=None):
         return json.loads(self.call(f"/api/v1{path}", body, headers))
 
