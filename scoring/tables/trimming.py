@@ -63,10 +63,9 @@ def _is_footer(columns: list[Cells], row: int) -> bool:
 
 def _starts_with_units(columns: list[Cells]) -> bool:
     """Words over numbers, and nothing over the other columns."""
-    filled = [cells for cells in columns if cells[0].as_py()]
-    return all(
-        not (is_value(cells[0].as_py()) or matches(cells[:1], MISSING)[0])
-        and not looks_numeric(cells[:1])[0]
+    filled = [cells for cells in columns if not matches(cells[:1], MISSING)[0]]
+    return bool(filled) and all(
+        not (is_value(cells[0].as_py()) or looks_numeric(cells[:1])[0])
         and looks_numeric(cells[1:]).any()
         and (looks_numeric(cells[1:]) | matches(cells[1:], MISSING)).all()
         for cells in filled

@@ -41,7 +41,7 @@ def column(*cells, separator=";", **options):
         "Source,shop,,\nSaved,2024-04-01,,\n,,,\n" + CLEAN,
         "```csv\n" + CLEAN + "```\n",
         CLEAN + ",,,\n\nTotal,,1191.25,1220\nSource: the shop\n",
-        CLEAN.replace("count\n", "count\n,,EUR,pieces\n"),
+        CLEAN.replace("count\n", "count\n,,EUR,-\n"),
         CLEAN.replace("Li,", "name,day,price,count\nLi,"),
         CLEAN.replace("\n", "\n\n"),
         CLEAN.replace("\n", ",,\r"),
