@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
-from scoring.predictions.lookup import MAX_WORDS, KeyTable, NumberTable, text_keys
-from scoring.tables.cells import Cells, composed, filled, offsets_and_bytes, pick, trimmed
+from scoring.predictions.lookup import KeyTable, NumberTable, TextTable
+from scoring.tables.cells import Cells, composed, filled, trimmed
 from scoring.tables.dates import date_readings, whole_readings
 from scoring.tables.numbers import plain_numbers, read_numbers
 from scoring.tables.wording import quoted
@@ -42,10 +42,8 @@ class IdIndex:
             for mark in (".", ","):  # 1.000 and 1,000 may be a thousand
                 yield self._numbers.find(read_numbers(cells, mark=mark))
             return
-        if self._words <= MAX_WORDS:
-            found = self._texts.find(text_keys(cells, self._words))
-            if found.min() >= 0 and pick(self._ids, found).equals(cells):
-                yield found
+        if (found := self._texts.find_all(cells)) is not None:
+            yield found
         yield filled(pc.index_in(trimmed(cells), trimmed(self._ids)), -1).astype(np.intp)
         if self._lower_case is not None:
             yield filled(pc.index_in(_folded(cells), self._lower_case), -1).astype(np.intp)
@@ -64,12 +62,8 @@ class IdIndex:
         return max(one, other, key=lambda found: np.count_nonzero(found >= 0))
 
     @cached_property
-    def _words(self) -> int:
-        return (int(np.diff(offsets_and_bytes(self._ids)[0]).max()) + 7) // 8
-
-    @cached_property
-    def _texts(self) -> KeyTable:
-        return KeyTable(text_keys(self._ids, self._words))
+    def _texts(self) -> TextTable:
+        return TextTable(self._ids)
 
     @cached_property
     def _numbers(self) -> NumberTable | None:

@@ -65,20 +65,49 @@ def _number_keys(numbers: Values) -> Values:
     return keys
 
 
-def text_keys(cells: Cells, words: int) -> Values:
-    """A key from each cell's first `words` times 8 bytes. One word is the text itself."""
+class TextTable:
+    """Positions of distinct short texts, each taken as a few 8-byte words."""
+
+    def __init__(self, cells: Cells) -> None:
+        self._count = min(MAX_WORDS, (_longest(cells) + 7) // 8 or 1)
+        self._words = _words(cells, self._count)
+        self._usable = _longest(cells) <= 8 * self._count
+        self._table = KeyTable(_mixed(self._words))
+
+    def find_all(self, cells: Cells) -> Ints | None:
+        """Each cell's position, or None unless all of them are found."""
+        if not self._usable or _longest(cells) > 8 * self._count:
+            return None
+        words = _words(cells, self._count)
+        found = self._table.find(_mixed(words))
+        # Mixing can be undone, so with the key and the later words equal, the first is too.
+        later = zip(self._words[1:], words[1:], strict=True)
+        same = found.min() >= 0 and all((own.take(found) == word).all() for own, word in later)
+        return found if same else None
+
+
+def _longest(cells: Cells) -> int:
+    return int(np.diff(offsets_and_bytes(cells)[0]).max())
+
+
+def _words(cells: Cells, count: int) -> list[Values]:
+    """Each cell's first 8 bytes, its next 8, and so on, padded with zeros."""
     offsets, letters = offsets_and_bytes(cells)
     lengths = np.diff(offsets)
-    padded = np.concatenate([letters, np.zeros(8 * words + 8, np.uint8)])
+    padded = np.concatenate([letters, np.zeros(8 * count + 8, np.uint8)])
     eights = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))  # one from every byte on
-    width = int(lengths[0]) if len(cells) and (lengths == lengths[0]).all() else 0
-    keys = np.zeros(len(cells), np.uint64)
-    for start in range(0, 8 * words, 8):
-        if start:
-            keys *= _GOLDEN
-            keys ^= keys >> np.uint64(29)
-        if width:
-            keys += eights[start::width][: len(cells)] & _LOW_BYTES[min(max(width - start, 0), 8)]
-        else:
-            keys += eights[offsets[:-1] + start] & _LOW_BYTES[np.clip(lengths - start, 0, 8)]
+    starts = range(0, 8 * count, 8)
+    if (width := int(lengths[0])) and (lengths == width).all():
+        return [
+            eights[at::width][: len(cells)] & _LOW_BYTES[np.clip(width - at, 0, 8)] for at in starts
+        ]
+    return [eights[offsets[:-1] + at] & _LOW_BYTES[np.clip(lengths - at, 0, 8)] for at in starts]
+
+
+def _mixed(words: list[Values]) -> Values:
+    keys = words[0]
+    for word in words[1:]:
+        keys = keys * _GOLDEN
+        keys ^= keys >> np.uint64(29)
+        keys += word
     return keys

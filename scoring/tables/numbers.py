@@ -1,5 +1,6 @@
 """Numbers as people write them: decimal commas, thousands marks, currency, one-element lists."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from scoring.tables.wording import quoted
 Mark = Literal[".", ","]
 GLANCE = 100  # cells to look at before working on a whole column
 
+TWO_THREADS_FROM = 100_000  # cells
 _FLOAT = pa.float64()
 _NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 _GROUPED = {
@@ -35,7 +37,11 @@ def plain_numbers(cells: Cells, kind: pa.DataType = _FLOAT) -> Values | None:
     """The cells as numbers, if each is one just as a program would write it."""
     try:
         cells[:GLANCE].cast(kind)  # a cast that fails is slow, so let it fail on a few
-        return to_numpy(cells.cast(kind))
+        if len(cells) < TWO_THREADS_FROM:
+            return to_numpy(cells.cast(kind))
+        with ThreadPoolExecutor(2) as pool:
+            halves = cells[: len(cells) // 2], cells[len(cells) // 2 :]
+            return np.concatenate(list(pool.map(lambda half: to_numpy(half.cast(kind)), halves)))
     except pa.ArrowInvalid:
         return None
 
