@@ -14,6 +14,8 @@ from django.db import connection, models
 from django.http import JsonResponse
 from django.urls import path
 
+from competition.site.servers import WAITRESS
+
 port, folder, database_url = int(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
 sqlite = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -28,6 +30,7 @@ database = environ.Env.db_url_config(database_url) if database_url else sqlite
 settings.configure(
     SECRET_KEY="benchmark",
     ALLOWED_HOSTS=["127.0.0.1"],
+    MIDDLEWARE=["django.middleware.common.CommonMiddleware"],  # for keep-alive
     ROOT_URLCONF=__name__,
     DATABASES={"default": {**database, "CONN_MAX_AGE": None}},
     LOGGING={"version": 1, "loggers": {"waitress.queue": {"level": "ERROR"}}},
@@ -62,6 +65,6 @@ urlpatterns = [path("empty", empty), path("upload", upload)]
 with connection.schema_editor() as editor:
     editor.create_model(Upload)
 Upload.objects.create(name="first")
-server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=port, threads=8)
+server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=port, **WAITRESS)
 print("ready", flush=True)
 server.run()

@@ -8,7 +8,6 @@ from benchmarks.speed.baselines import bare_server
 from benchmarks.speed.measure import Connection, medians, multipart, report, timed
 from benchmarks.speed.site import running_site
 
-
 SIZES = ((30, 1000), (300, 1000), (3000, 200))  # teams, and hidden rows
 
 

@@ -1,4 +1,4 @@
-"""Every page and API call that can be read, for a class of the usual size and one ten times that."""
+"""Every page and API call that reads, for a class of the usual size and one ten times that."""
 
 import re
 from functools import partial

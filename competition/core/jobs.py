@@ -54,17 +54,17 @@ def wait_for(job: Job) -> Job:
 
 
 def run_here(pk: int) -> None:
-    with claim(Job.objects.all(), pk) as job:
-        if job:
+    with claim(Job, pk) as won:
+        if won:
             perform(pk)
 
 
 @shared_task(name="run_job")
 def run_job(pk: int) -> None:
-    with claim(Job.objects.all(), pk) as job:
-        if job is None:
+    with claim(Job, pk) as won:
+        if not won:
             return
-        if job.tries > MAX_TRIES:
+        if Job.objects.get(pk=pk).tries > MAX_TRIES:
             _end(pk, "failed", "This work stopped several times. The server's log has the cause.")
             return
         try:

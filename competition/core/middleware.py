@@ -1,15 +1,34 @@
-"""Turns a refusal raised under a page into an answer that a person can act on."""
+"""Turns what a request can't have into an answer that a person, or a program, can act on."""
 
 from collections.abc import Callable
 
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from competition.core.errors import Forbidden, NotFound, Refusal
 from scoring.errors import BadInput
+
+MAX_BODY_BYTES = 2**30 + 2**20  # the largest table, and the form around it
+API_ERRORS = {
+    400: "The request can't be read. Check its host name and its body.",
+    404: "The API has no such path. See /api/v1/docs.",
+    405: "This path doesn't take that method. See /api/v1/docs.",
+    500: "Something went wrong on our side. The server's log has the cause.",
+}
+
+
+def refuse(request: HttpRequest, status: int, reason: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": reason}, status=status)
+    if "HX-Request" in request.headers:
+        return HttpResponse(reason, status=status, content_type="text/plain; charset=utf-8")
+    # Without the request, and so without its session, where the database may be the trouble.
+    known = request if status < 500 and hasattr(request, "user") else None
+    return render(known, "core/refusal.html", {"reason": reason}, status=status)
 
 
 class RefusalMiddleware:
@@ -18,19 +37,33 @@ class RefusalMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         timezone.deactivate()  # a course's zone must not outlast its request on this thread
-        return self.get_response(request)
+        if settings.SECURE_PROXY_SSL_HEADER and "HTTP_X_FORWARDED_FOR" in request.META:
+            # The last address is the one that our own proxy saw. The client wrote any others.
+            request.META["REMOTE_ADDR"] = (
+                request.META["HTTP_X_FORWARDED_FOR"].split(",")[-1].strip()
+            )
+        length = request.META.get("CONTENT_LENGTH") or ""
+        if length.isdecimal() and int(length[:20]) > MAX_BODY_BYTES:
+            return refuse(request, 413, "An upload can be 1 GB at most.")
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return refuse(request, 400, "An address can't hold a NUL character.")
+        response = self.get_response(request)
+        status = response.status_code
+        from_api = status in API_ERRORS and request.path.startswith("/api/")
+        if from_api and not response.get("Content-Type", "").startswith("application/json"):
+            plain = refuse(request, status, API_ERRORS[status])
+            response.content, response["Content-Type"] = plain.content, plain["Content-Type"]
+            response["Content-Length"] = len(plain.content)
+        return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refusal | BadInput):
             return None
-        status = error.status if isinstance(error, Refusal) else 400
-        if "HX-Request" in request.headers:
-            return HttpResponse(str(error), status=status, content_type="text/plain; charset=utf-8")
         back = request.headers.get("Referer", "")
-        came_from_form = request.method == "POST" and url_has_allowed_host_and_scheme(
-            back, {request.get_host()}
-        )
-        if came_from_form and not isinstance(error, Forbidden | NotFound):
+        from_a_page = "HX-Request" not in request.headers and not request.path.startswith("/api/")
+        from_a_form = request.method == "POST" and from_a_page
+        can_mend = from_a_form and not isinstance(error, Forbidden | NotFound)
+        if can_mend and url_has_allowed_host_and_scheme(back, {request.get_host()}):
             messages.error(request, str(error))
             return redirect(back)
-        return render(request, "core/refusal.html", {"reason": str(error)}, status=status)
+        return refuse(request, error.status if isinstance(error, Refusal) else 400, str(error))

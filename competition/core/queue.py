@@ -6,16 +6,19 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db import Error as DatabaseError
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
-from competition.core.models import Claimable
+from competition.core.errors import is_outage
+from competition.core.models import Claimable, WorkerSeen
+from competition.core.prepared import prepared_update
 
 LEASE = timedelta(seconds=12)
 MAX_TRIES = 4
@@ -24,6 +27,7 @@ Work = TypeVar("Work", bound=Claimable)
 log = logging.getLogger(__name__)
 _held: set[tuple[type[Claimable], int]] = set()
 _last_claim: dict[type[Claimable], float] = {}
+_broker_down_until = 0.0
 _children: set[subprocess.Popen[bytes]] = set()
 
 
@@ -31,37 +35,49 @@ def nudge(task: Any, pk: int) -> None:
     """Tell a worker once the row is committed. If the broker is down, the sweep tells it later."""
 
     def send() -> None:
+        global _broker_down_until
+        if time.monotonic() < _broker_down_until:
+            return
         try:
             task.apply_async((pk,), retry=False)
         except BrokerError as error:
-            log.warning("The broker is unreachable (%s); %s will wait.", error, task.name)
+            _broker_down_until = time.monotonic() + 2  # so that uploads don't each wait for it
+            log.warning("The broker is unreachable (%s). Work waits in the database.", error)
 
     transaction.on_commit(send, robust=True)
 
 
-def unclaimed(model: type[Work]) -> QuerySet[Work]:
-    free = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+def _unclaimed(model: type[Work], now: datetime) -> QuerySet[Work]:
+    free = Q(lease_until=None) | Q(lease_until__lt=now)
     return model._default_manager.filter(free, status="queued")
 
 
+@cache
+def _claimer(model: type[Claimable]) -> Callable[[int, datetime, datetime], int]:
+    return prepared_update(
+        lambda pk, now, until: (
+            _unclaimed(model, now).filter(pk=pk),
+            {"lease_until": until, "tries": F("tries") + 1},
+        )
+    )
+
+
 @contextmanager
-def claim(rows: QuerySet[Work], pk: int) -> Iterator[Work | None]:
-    """The row if this caller won it, else None. Unfinished work is free again afterwards."""
-    model = rows.model
-    lease = {"lease_until": timezone.now() + LEASE, "tries": F("tries") + 1}
-    if not unclaimed(model).filter(pk=pk).update(**lease):
-        yield None
+def claim(model: type[Claimable], pk: int) -> Iterator[bool]:
+    """Whether this caller won the row. Work that it leaves unfinished is free again afterwards."""
+    now = timezone.now()
+    if not _claimer(model)(pk, now, now + LEASE):
+        yield False
         return
     _last_claim[model] = time.monotonic()
     _held.add((model, pk))
-    still_queued = model._default_manager.filter(pk=pk, status="queued")
     try:
-        yield rows.get(pk=pk)
+        yield True
     except Exception as error:
         # An outage is not the row's fault, so it costs no try.
-        outage = isinstance(error, OperationalError | InterfaceError | OSError)
-        refund = int(outage and not isinstance(error, FileNotFoundError))
+        refund = int(is_outage(error))
         with suppress(DatabaseError):
+            still_queued = model._default_manager.filter(pk=pk, status="queued")
             still_queued.update(lease_until=None, tries=F("tries") - refund)
         raise
     finally:
@@ -75,11 +91,16 @@ def renew_leases() -> None:
 
 
 def resend(model: type[Claimable], task: Any) -> None:
-    """Nudge again for the oldest waiting rows: a few if messages are flowing, else many."""
-    flowing = time.monotonic() - _last_claim.get(model, -10) < 0.5
-    oldest = unclaimed(model).order_by("pk").values_list("pk", flat=True)
-    for pk in oldest[: 5 if flowing or _held else 500]:
+    """Nudge again for the oldest waiting rows: a few while such work is going on, else many."""
+    busy = any(held is model for held, _ in _held.copy())
+    busy |= time.monotonic() - _last_claim.get(model, -10) < 0.5
+    oldest = _unclaimed(model, timezone.now()).order_by("pk").values_list("pk", flat=True)
+    for pk in oldest[: 3 if busy else 500]:
         nudge(task, pk)
+
+
+def live_workers() -> QuerySet[WorkerSeen]:
+    return WorkerSeen.objects.filter(seen_at__gt=timezone.now() - LEASE)
 
 
 def run_apart(function: Callable[[int], None], pk: int, *, seconds: float) -> None:

@@ -1,9 +1,14 @@
+import sys
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
+from django.views import defaults
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from competition.core.charts import vega_bundle
+from competition.core.errors import is_outage
+from competition.core.middleware import refuse
 from competition.core.models import Job
 
 
@@ -22,3 +27,10 @@ def vega(request: HttpRequest) -> HttpResponse:
     return HttpResponse(
         vega_bundle(), content_type="text/javascript; charset=utf-8", headers=headers
     )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not is_outage(sys.exception()):
+        return defaults.server_error(request)
+    reason = "The server can't reach its database, or its disk is full. Try again in a minute."
+    return refuse(request, 503, reason)

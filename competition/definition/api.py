@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponseBase
 from ninja import File, Router, Status, UploadedFile
 
@@ -33,7 +32,6 @@ def create_competition(
             raise Refusal(" ".join(job.problems) or "No worker prepared the table in time.")
     except Refusal:
         table.delete()
-        default_storage.delete(table.file)
         raise
     actions.publish(actor=user, competition=competition)
     leaks = visit_to(user, competition.slug).solution.leaks

@@ -79,7 +79,9 @@ def _user(name: str, may_create_courses: bool = False) -> User:
 def _open_gapminder(organizer: User, course: Course, slug: str, year: int) -> Competition:
     example = EXAMPLES["gapminder"]
     fields, content = example.fields, write_csv(example.table(None))
-    description = fields["description"].replace("2007", str(year)).replace("ten years earlier", "in 1997")
+    description = (
+        fields["description"].replace("2007", str(year)).replace("ten years earlier", "in 1997")
+    )
     spec = validate_spec(
         {
             **fields,

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from competition.organize import views
+from competition.organize import operations, views
 
 managing = [
     path("", views.dashboard, name="dashboard"),
@@ -15,4 +15,7 @@ managing = [
 ]
 urlpatterns: list[URLPattern | URLResolver] = [
     path("c/<slug:slug>/manage/", include(managing)),
+    path("courses/<slug:slug>/export/", operations.export_course, name="export_course"),
+    path("courses/<slug:slug>/erase/<int:pk>/", operations.erase_student, name="erase_student"),
+    path("status/", operations.status, name="status"),
 ]

@@ -11,6 +11,7 @@ for pattern in api_urls[0]:
     if isinstance(pattern, URLPattern):
         login_not_required(pattern.callback)  # the API asks for a token instead
 
+handler500 = views.server_error
 urlpatterns = [
     path("api/v1/", api_urls),
     path("healthz", views.health, name="health"),

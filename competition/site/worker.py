@@ -6,6 +6,8 @@ import socket
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from celery.signals import task_prerun
@@ -23,7 +25,8 @@ from competition.submissions.models import Submission
 from competition.submissions.tasks import score
 
 # Each has its own worker, so that neither standings nor slow jobs hold up a score.
-QUEUES = ("scores", "standings", "slow")
+# The seconds are how often it looks at an in-memory queue.
+QUEUES = {"scores": 0.004, "standings": 0.01, "slow": 0.1}
 SWEEP_SECONDS = 1.0
 NAME = f"{socket.gethostname()}:{os.getpid()}"
 
@@ -37,20 +40,23 @@ def drop_broken_connections(**_: Any) -> None:
 
 def start_workers() -> None:
     for name in QUEUES:
-        worker = WorkController(
-            app=make_app(),
-            hostname=f"{name}@{NAME}",
-            queues=[name],
-            pool_cls="solo",
-            concurrency=1,
-            use_eventloop=False,
-            without_heartbeat=True,
-            without_mingle=True,
-            without_gossip=True,
-        )
-        threading.Thread(target=worker.start, name=name, daemon=True).start()
-    _repeat(3, show_life)
-    _repeat(SWEEP_SECONDS, sweep)
+        _repeat(1, name, partial(_consume, name))
+    _repeat(3, "The heartbeat", show_life)
+    _repeat(SWEEP_SECONDS, "The sweep", sweep)
+
+
+def _consume(name: str) -> None:
+    WorkController(
+        app=make_app(QUEUES[name]),
+        hostname=f"{name}@{NAME}",
+        queues=[name],
+        pool_cls="solo",
+        concurrency=1,
+        use_eventloop=False,
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    ).start()
 
 
 def take_back_claims() -> None:
@@ -62,6 +68,7 @@ def take_back_claims() -> None:
 
 def show_life() -> None:
     queue.renew_leases()
+    WorkerSeen.objects.filter(seen_at__lt=timezone.now() - timedelta(days=7)).delete()
     WorkerSeen(name=NAME, seen_at=timezone.now()).save()
 
 
@@ -72,14 +79,14 @@ def sweep() -> None:
     reveal_on_schedule()
 
 
-def _repeat(seconds: float, step: Callable[[], None]) -> None:
+def _repeat(seconds: float, name: str, step: Callable[[], None]) -> None:
     def loop() -> None:
         while True:
             try:
                 close_old_connections()
                 step()
             except Exception:
-                log.exception("%s failed, and will run again.", step.__name__)
+                log.exception("%s failed, and will run again.", name)
             time.sleep(seconds)
 
-    threading.Thread(target=loop, name=step.__name__, daemon=True).start()
+    threading.Thread(target=loop, name=name, daemon=True).start()

@@ -13,7 +13,7 @@ AUDIENCES = {
         / /account/ /account/tokens/ /api/v1/me /api/v1/courses/join
     """,
     "its owner": "/account/tokens/<pk>/revoke/",
-    "those who may create courses": "/new-course/ /api/v1/courses",
+    "those who may create courses": "/new-course/ /status/ /api/v1/courses",
     "the course": "/courses/<slug>/ /courses/<slug>/alias/",
     "the class, once it is announced": """
         /c/<slug>/ /api/v1/competitions/<slug>
@@ -37,6 +37,7 @@ AUDIENCES = {
         /courses/<slug>/settings/ /courses/<slug>/people/ /courses/<slug>/people/invitation/
         /courses/<slug>/people/<pk>/ /courses/<slug>/people/<pk>/link/
         /courses/<slug>/roster/ /courses/<slug>/roster/upload/ /courses/<slug>/roster/links.csv
+        /courses/<slug>/export/ /courses/<slug>/erase/<pk>/
         /courses/<slug>/roster/remove/ /courses/<slug>/roster/<pk>/remove/
 
         /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/

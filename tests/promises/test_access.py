@@ -44,6 +44,7 @@ class Term:
         self.keys = {
             "/submissions/": submission,
             "/people/": author.membership.pk,
+            "/erase/": author.membership.pk,
             "/tokens/": teammate.user.tokens.get().pk,
             "/roster/": Seat.objects.create(course=room.course, name="Ed", identity=["Ed"]).pk,
         }

@@ -3,16 +3,16 @@ from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
-import waitress
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
-from django.core.wsgi import get_wsgi_application
+from django.core.files import locks
+from django.core.management import BaseCommand, CommandError
 
 from competition.core import queue
 from competition.core.web import public_url
 from competition.courses.actions import create_user, issue_sign_in_link
-from competition.courses.models import User
-from competition.definition.actions import MAX_TABLE_BYTES
+from competition.courses.models import ApiToken, User
+from competition.site import addresses, servers
+from competition.site.upgrade import migrate
 from competition.site.worker import start_workers, take_back_claims
 
 
@@ -22,35 +22,58 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets the classroom in")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=8000, help="8000 by default")
         parser.add_argument("--demo", action="store_true", help="add a simulated class")
+        parser.add_argument(
+            "--processes", type=int, default=1, help="web processes; needs a broker"
+        )
 
-    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            server = waitress.create_server(
-                get_wsgi_application(),
-                host=host,
-                port=port,
-                threads=8,
-                connection_limit=900,
-                asyncore_use_poll=True,
-                max_request_body_size=MAX_TABLE_BYTES + 2**20,
-                clear_untrusted_proxy_headers=False,
-            )
-        except (OSError, ValueError) as error:
+            with suppress(KeyboardInterrupt):
+                self.serve(options["host"], options["port"], options["demo"], options["processes"])
+        finally:
+            queue.stop_children()
+
+    def serve(self, host: str, port: int, demo: bool, processes: int) -> None:
+        embedded = not settings.BROKER_URL
+        if embedded and processes > 1:
+            raise CommandError("Several processes need HOLDOUT_BROKER_URL and `holdout worker`.")
+        try:
+            listener = servers.listen(host, port)
+        except (OSError, OverflowError) as error:
             raise CommandError(f"Can't listen on {host}:{port} ({error}). Try --port.") from None
-        call_command("migrate", verbosity=0)
-        address = f"http://{host}:{port}"
-        settings.ADDRESS_FILE.write_text(address)
-        if not settings.BROKER_URL:
+        self.only_server = (settings.DATA_DIR / "serving").open("w")  # locked until exit
+        if embedded and not locks.lock(self.only_server, locks.LOCK_EX | locks.LOCK_NB):
+            raise CommandError(f"Another `holdout serve` is using {settings.DATA_DIR}.")
+        if copy := migrate():
+            self.stdout.write(f"The database was upgraded. Its earlier state is in {copy}.")
+        lines = addresses.announce(host, listener.getsockname()[1])
+        if demo:
+            self.stdout.write("Preparing the demo…")
+            self.stdout.flush()
+            from competition.organize.demo import start_demo  # it imports scikit-learn
+
+            lines += start_demo()
+        else:
+            lines += first_sign_in()
+        if embedded:
             take_back_claims()
             start_workers()
-        self.stdout.write(f"Holdout is at {public_url('/')}")
-        if not User.objects.exists():
-            first = create_user(name="Organizer", may_create_courses=True)
-            self.stdout.write(f"Sign in once with {public_url(issue_sign_in_link(user=first))}")
+        self.stdout.write("\n".join(lines))
         self.stdout.flush()
-        with suppress(KeyboardInterrupt):
-            server.run()
-        queue.stop_children()
+        if processes > 1:
+            servers.serve_in_processes(listener, processes)
+        else:
+            servers.serve_in_threads(listener)
+
+
+def first_sign_in() -> list[str]:
+    """A link for the first organizer, on each start until somebody has got in."""
+    if ApiToken.objects.exists() or User.objects.exclude(last_login=None).exists():
+        return []
+    first = User.objects.filter(may_create_courses=True).order_by("pk").first()
+    first = first or create_user(name="Organizer", may_create_courses=True)
+    link = public_url(issue_sign_in_link(user=first))
+    return [f"Sign in as the first organizer (the link works once): {link}"]

@@ -1,0 +1,188 @@
+"""Everything in one zip: a manifest, each table as lines of JSON, and the stored files.
+
+The manifest names the migrations that the rows follow. A restore rebuilds that schema, loads the
+rows and migrates onward, so any later release reads the archive, into either kind of database.
+"""
+
+import base64
+import io
+import json
+import os
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+
+from competition.core.errors import Refusal
+from competition.organize.files import stored_files
+
+FORMAT = 1
+BATCH = 200
+REMADE_BY_MIGRATING = {"contenttypes.contenttype", "auth.permission"}
+STORED_NAME = re.compile(r"files/([a-z]+/[0-9a-f]{32})")
+
+
+def back_up(path: Path) -> None:
+    if path.exists():
+        raise Refusal(f"{path} exists already. A backup never overwrites.")
+    executor = MigrationExecutor(connection)
+    migrations = sorted(executor.loader.applied_migrations)
+    if not migrations:
+        raise Refusal(f"There is nothing to back up in {settings.DATA_DIR}. Set HOLDOUT_DATA_DIR.")
+    draft = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        draft.touch(mode=0o600)
+        with zipfile.ZipFile(draft, "w") as archive:
+            manifest = {"format": FORMAT, "migrations": migrations, "secret": settings.SECRET_KEY}
+            archive.writestr("manifest.json", json.dumps(manifest))
+            with _one_moment():
+                for model in _models(executor, migrations):
+                    _write_rows(archive, model)
+                names = stored_files()
+            for name in sorted(names):
+                _write_file(archive, name)
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def restore(path: Path) -> None:
+    _require_unused()
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read("manifest.json"))
+            models = _rebuild_schema(manifest)
+            for member in archive.namelist():
+                if stored := STORED_NAME.fullmatch(member):
+                    default_storage.delete(stored[1])  # an earlier try may have left half of it
+                    with archive.open(member) as source:
+                        default_storage.save(stored[1], _Member(source, archive.getinfo(member)))
+            with transaction.atomic(), connection.cursor() as cursor:
+                tables = [model._meta.db_table for model in models]
+                for sql in connection.ops.sql_flush(no_style(), tables):
+                    cursor.execute(sql)
+                for model in models:
+                    _read_rows(archive, model)
+                for sql in connection.ops.sequence_reset_sql(no_style(), models):
+                    cursor.execute(sql)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise Refusal(f"{path} is not a whole Holdout backup ({error}).") from None
+    secret = settings.DATA_DIR / "secret"  # with it, everyone stays signed in
+    secret.touch(mode=0o600)
+    secret.write_text(manifest["secret"])
+    call_command("migrate", verbosity=0)
+
+
+class _Member(File):  # type: ignore[type-arg]
+    def __init__(self, source: Any, about: zipfile.ZipInfo) -> None:
+        super().__init__(source)
+        self.size = about.file_size
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """Every read inside sees the same state of the database, and holds up no writer."""
+    sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED" if sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def _models(executor: MigrationExecutor, migrations: list[Any]) -> list[type[Model]]:
+    graph, nodes = executor.loader.graph, [tuple(node) for node in migrations]
+    if unknown := sorted({app for app, name in nodes if (app, name) not in graph.nodes}):
+        raise Refusal(
+            "These data are from a later release, or need campus sign-in's settings "
+            f"({', '.join(unknown)})."
+        )
+    apps = executor.loader.project_state(nodes).apps  # type: ignore[arg-type]
+    models = apps.get_models(include_auto_created=True)
+    return [model for model in models if model._meta.label_lower not in REMADE_BY_MIGRATING]
+
+
+def _write_rows(archive: zipfile.ZipFile, model: type[Model]) -> None:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    with archive.open(f"rows/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as lines:
+        for row in model._base_manager.values(*columns).iterator(BATCH):
+            lines.write(json.dumps(row, default=_as_text).encode() + b"\n")
+
+
+def _as_text(value: Any) -> str:
+    return value.isoformat() if isinstance(value, datetime) else base64.b64encode(value).decode()
+
+
+def _write_file(archive: zipfile.ZipFile, name: str) -> None:
+    try:
+        source = default_storage.open(name)
+    except FileNotFoundError:
+        raise Refusal(
+            f"The file {name} is missing. If it was deleted just now, try again."
+        ) from None
+    with source, archive.open(f"files/{name}", "w", force_zip64=True) as member:
+        shutil.copyfileobj(source, member, 2**20)
+
+
+def _require_unused() -> None:
+    """A first start leaves one account that nobody has signed in to. That may go."""
+    signs = {
+        "courses_course": "",
+        "courses_apitoken": "",
+        "courses_user": "WHERE last_login IS NOT NULL",
+    }
+    with connection.cursor() as cursor:
+        for table in signs.keys() & set(connection.introspection.table_names()):
+            cursor.execute(f"SELECT 1 FROM {table} {signs[table]} LIMIT 1")
+            if cursor.fetchone():
+                raise Refusal(
+                    "This installation is in use, and a restore never overwrites. "
+                    "Point HOLDOUT_DATA_DIR or HOLDOUT_DATABASE_URL at an empty one."
+                )
+
+
+def _rebuild_schema(manifest: dict[str, Any]) -> list[type[Model]]:
+    if manifest["format"] > FORMAT:
+        raise Refusal("This backup is from a later release. Upgrade Holdout first.")
+    executor = MigrationExecutor(connection)
+    models = _models(executor, manifest["migrations"])
+    wanted, graph = {tuple(node) for node in manifest["migrations"]}, executor.loader.graph
+    applied = set(executor.loader.applied_migrations)
+    order = list(
+        dict.fromkeys(node for leaf in graph.leaf_nodes() for node in graph.forwards_plan(leaf))
+    )
+    undo = [(graph.nodes[node], True) for node in reversed(order) if node in applied - wanted]
+    do = [(graph.nodes[node], False) for node in order if node in wanted - applied]
+    for plan in filter(None, (undo, do)):
+        MigrationExecutor(connection).migrate(None, plan)  # type: ignore[arg-type]
+    return models
+
+
+def _read_rows(archive: zipfile.ZipFile, model: type[Model]) -> None:
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    for field in fields.values():
+        vars(field).update(auto_now=False, auto_now_add=False)  # keep the times as they were
+    with archive.open(f"rows/{model._meta.label_lower}.jsonl") as member:
+        rows = map(json.loads, io.BufferedReader(member, 2**20))  # type: ignore[type-var]
+        while batch := list(islice(rows, BATCH)):
+            model._base_manager.bulk_create(
+                model(**{name: fields[name].to_python(value) for name, value in row.items()})
+                for row in batch
+            )

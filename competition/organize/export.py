@@ -1,0 +1,95 @@
+"""A course as a zip that people can read without Holdout."""
+
+import shutil
+import tempfile
+import zipfile
+from pathlib import PurePosixPath
+from typing import IO
+
+from django.core.files.storage import default_storage
+from django.utils.text import slugify
+
+from competition.core import audit
+from competition.core.web import spreadsheet
+from competition.courses.models import Membership
+from competition.definition.access import Visit
+from competition.submissions.queries import show
+from scoring.spec import write_spec
+from scoring.tally import Score
+
+SCORES = [f"{part}_{number}" for part in ("public", "private") for number in ("score", "se")]
+
+
+def export_course(organizer: Membership) -> IO[bytes]:
+    course, file = organizer.course, tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        people = course.memberships.order_by("pk").values_list(
+            "user__name", "alias", "is_organizer", "removed"
+        )
+        archive.writestr(
+            "people.csv", spreadsheet(["name", "alias", "organizer", "removed"], people)
+        )
+        for competition in course.competitions.exclude(solution=None):
+            _add_competition(archive, Visit(competition, organizer, organizer=True))
+    file.seek(0)
+    return file
+
+
+def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
+    competition = visit.competition
+
+    def write(name: str, content: str | bytes) -> None:
+        archive.writestr(f"{competition.slug}/{name}", content)
+
+    def copy(name: str, stored: str) -> None:
+        target = archive.open(f"{competition.slug}/{name}", "w", force_zip64=True)
+        with target, default_storage.open(stored) as source:
+            shutil.copyfileobj(source, target)
+
+    write("competition.toml", write_spec(competition.spec))
+    copy(f"table{_extension(competition.table.name)}", competition.table.file)
+    for name, stored in visit.solution.files.items():
+        copy(name, stored)
+    trail = ([entry.at, entry.actor or "", entry.text] for entry in audit.trail(competition))
+    write(
+        "audit_trail.csv",
+        spreadsheet(["time", "who", "what"], ([at, str(who), what] for at, who, what in trail)),
+    )
+    submissions = list(competition.submissions.select_related("author__user").order_by("pk"))
+    rows = []
+    for submission, shown in zip(submissions, show(visit, submissions), strict=True):
+        name = f"submissions/{submission.pk}{_extension(submission.file_name)}"
+        copy(name, submission.file)
+        author = submission.author.user.name if submission.author else ""
+        facts = [
+            name,
+            author,
+            shown.received_at,
+            shown.status,
+            shown.note,
+            shown.test,
+            shown.practice,
+        ]
+        rows.append(
+            [*facts, shown.excluded_because, *_numbers(shown.public), *_numbers(shown.private)]
+        )
+    header = [
+        "file",
+        "author",
+        "received",
+        "status",
+        "note",
+        "test",
+        "practice",
+        "excluded_because",
+    ]
+    write("submissions.csv", spreadsheet(header + SCORES, rows))
+
+
+def _extension(name: str) -> str:
+    ending = slugify(PurePosixPath(name).suffix)[:10]
+    return f".{ending}" if ending else ""
+
+
+def _numbers(score: Score | None) -> list[float | None]:
+    return [score.score, score.se] if score else [None, None]

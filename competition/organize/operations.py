@@ -1,0 +1,55 @@
+"""Pages for looking after a course and its server: export, erasure and status."""
+
+from django.contrib import messages
+from django.db.models import Count, Min
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from competition.core import audit
+from competition.core.errors import Forbidden, NotFound
+from competition.core.models import Job, WorkerSeen
+from competition.core.queue import live_workers
+from competition.core.web import download
+from competition.courses.access import membership_in, user_of
+from competition.organize import erasure, export
+from competition.submissions.models import Submission
+
+
+@require_safe
+def export_course(request: HttpRequest, slug: str) -> HttpResponseBase:
+    organizer = membership_in(user_of(request), slug, organizer=True)
+    audit.record(actor=organizer.user, subject=organizer.course, text="Exported the course.")
+    return download(f"{slug}.zip", export.export_course(organizer))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def erase_student(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    organizer = membership_in(user_of(request), slug, organizer=True)
+    student = organizer.course.memberships.select_related("user").filter(pk=pk).first()
+    if student is None:
+        raise NotFound("There is no such student in this course.")
+    if request.method != "POST":
+        return render(request, "organize/erase.html", {"membership": organizer, "student": student})
+    erasure.erase(actor=organizer.user, student=student, typed_name=request.POST.get("name", ""))
+    messages.success(request, "The student is erased.")
+    return redirect("people", slug)
+
+
+@require_safe
+def status(request: HttpRequest) -> HttpResponse:
+    if not user_of(request).may_create_courses:
+        raise Forbidden("The server's status is for those who may create courses.")
+    queues = {
+        name: model.objects.filter(status="queued").aggregate(
+            depth=Count("pk"), oldest=Min("received_at")
+        )
+        | {"failed": model.objects.filter(status="failed").count()}
+        for name, model in (("Submissions", Submission), ("Slow jobs", Job))
+    }
+    context = {
+        "queues": queues,
+        "workers": WorkerSeen.objects.order_by("-seen_at")[:50],
+        "live": set(live_workers().values_list("name", flat=True)),
+    }
+    return render(request, "organize/status.html", context)

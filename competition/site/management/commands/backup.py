@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from competition.core.errors import Refusal
+from competition.organize.backup import back_up
+
+
+class Command(BaseCommand):
+    help = (
+        "Write the database and every stored file to one new archive. The server can keep running."
+    )
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        try:
+            back_up(file)
+        except (Refusal, OSError) as error:
+            raise CommandError(error) from None
+        self.stdout.write(f"Wrote {file}. It holds hidden outcomes and sessions: keep it private.")

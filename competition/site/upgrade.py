@@ -1,0 +1,32 @@
+"""Bringing the database up to this release."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+MIGRATION_LOCK = 0x486F6C64
+
+
+def is_current() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def migrate() -> Path | None:
+    """Returns where an SQLite database was copied to, if it had to change."""
+    if is_current():
+        return None
+    copy = None
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # web servers that start together take turns
+            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        elif MigrationExecutor(connection).loader.applied_migrations:
+            copy = settings.DATA_DIR / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+            cursor.execute("VACUUM INTO %s", [str(copy)])
+    call_command("migrate", verbosity=0)
+    connection.close()  # which releases the lock
+    return copy

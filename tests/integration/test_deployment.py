@@ -1,0 +1,215 @@
+import json
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from tests.support.server import Server, eventually, free_port
+from tests.support.services import PATH, ROOT, Postgres, Redis, Service, Worker, listens, program
+from tests.support.tables import line_predictions
+
+pytestmark = pytest.mark.integration
+
+
+def play_a_competition(server, adapt=lambda person: None):
+    [organizer], [ada] = server.add("teacher", organizer=True), server.add("ada")
+    adapt(organizer), adapt(ada)
+    organizer.create_course([ada])
+    organizer.open()
+    score = ada.submit(line_predictions(ada.download("test.csv")))["public"]["score"]
+    assert ada.board()["own"]["score"] == score
+    return organizer, ada
+
+
+def compose_config(**variables):
+    command = [program("docker-compose"), "--env-file", "/dev/null", "config", "--format", "json"]
+    return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+
+
+class Nginx(Service):
+    """With deploy/nginx.conf, and a certificate for 127.0.0.1."""
+
+    def command(self):
+        self.folder.chmod(0o755)
+        request = "req -x509 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
+        made = [
+            program("openssl"),
+            *request.split(),
+            "-newkey",
+            "rsa:2048",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+        ]
+        subprocess.run(made, cwd=self.folder, check=True, capture_output=True)
+        site = (
+            (ROOT / "deploy/nginx.conf").read_text().replace("/etc/ssl/holdout", str(self.folder))
+        )
+        site = site.replace("listen 443", f"listen 127.0.0.1:{self.port}").replace(
+            ":8000", f":{self.upstream}"
+        )
+        paths = "".join(
+            f"{kind}_temp_path {kind};"
+            for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        (self.folder / "nginx.conf").write_text(
+            f"daemon off; pid pid; events {{}} http {{ {paths}\n{site} }}"
+        )
+        return [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
+
+
+class Plain(Service):
+    def __init__(self, line, env):
+        super().__init__()
+        self.line, self.env = line, env
+
+    def command(self):
+        return self.line
+
+    def ready(self):
+        return True
+
+
+def test_compose_has_no_default_secret_and_publishes_only_the_web_port():
+    assert "POSTGRES_PASSWORD" in compose_config(HOLDOUT_URL="https://a.example").stderr
+    services = json.loads(
+        compose_config(HOLDOUT_URL="https://a.example", POSTGRES_PASSWORD="x").stdout
+    )["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["web"]
+    assert all("healthcheck" in service for service in services.values())
+
+
+def test_compose_s_commands_run_a_competition_behind_nginx(tmp_path):
+    with ExitStack() as stack:
+        postgres, nginx, server = stack.enter_context(Postgres("pw")), Nginx(), Server(tmp_path)
+        url, redis_port = f"https://127.0.0.1:{nginx.port}", free_port()
+        config = compose_config(HOLDOUT_URL=url, POSTGRES_PASSWORD="pw").stdout
+        here = {
+            "@postgres:": "@127.0.0.1:",
+            "//redis:": "//127.0.0.1:",
+            "0.0.0.0": "127.0.0.1",
+            '"/data"': json.dumps(str(tmp_path / "data")),
+            "5432": postgres.port,
+            "6379": redis_port,
+            "8000": server.port,
+        }
+        pattern = "|".join(rf"\b{key}\b" if key.isdigit() else re.escape(key) for key in here)
+        services = json.loads(re.sub(pattern, lambda found: str(here[found[0]]), config))[
+            "services"
+        ]
+        services["redis"]["command"] += ["--bind", "127.0.0.1"]
+        path = {"PATH": f"{Path(sys.executable).parent}:{PATH}"}
+        running = {}
+        for name in ("redis", "worker", "web", "postgres"):
+            env = path | services[name].get("environment", {})
+            if name != "postgres":  # its command is its image's
+                running[name] = stack.enter_context(Plain(services[name]["command"], env))
+        for service in services.values():
+            check, env = service["healthcheck"]["test"][1:], path | service.get("environment", {})
+            eventually(
+                lambda check=check, env=env: (
+                    not subprocess.run(check, env=env, capture_output=True).returncode
+                )
+            )
+        nginx.upstream, server.env, server.url = server.port, running["web"].env, url
+        stack.enter_context(nginx)
+
+        def trust(person):
+            person.session.verify = str(nginx.folder / "fullchain.pem")
+
+        _, ada = play_a_competition(server, trust)
+        form = ada.session.get(ada.link)
+        token = re.search(r'csrfmiddlewaretoken" value="(\w+)', form.text)[1]
+        home = ada.session.post(ada.link, {"csrfmiddlewaretoken": token}, headers={"Origin": url})
+        assert "A noisy line" in home.text and "Strict-Transport-Security" in home.headers
+        assert all(cookie.secure for cookie in ada.session.cookies)
+        checked = server.run("check", "--deploy", "--fail-level", "WARNING")
+        assert checked.returncode == 0, checked.stderr
+        assert "Traceback" not in running["web"].log.read_text() + running["worker"].log.read_text()
+
+
+class Seaweed(Service):
+    stop_signal = 9  # it takes ten seconds over a polite one
+
+    def command(self):
+        identity = {
+            "name": "holdout",
+            "credentials": [{"accessKey": "key", "secretKey": "secret"}],
+            "actions": ["Admin"],
+        }
+        (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        ports = [
+            f"-{part}.port{kind}={free_port()}"
+            for part in ("master", "volume", "filer")
+            for kind in ("", ".grpc")
+        ]
+        s3 = ["-s3", f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}", "-s3.config=s3.json"]
+        sizes = ["-master.volumeSizeLimitMB=16", "-volume.max=40", "-volume.minFreeSpace=0"]
+        return [
+            program("weed"),
+            "server",
+            "-dir=.",
+            "-ip=127.0.0.1",
+            "-ip.bind=127.0.0.1",
+            *ports,
+            *s3,
+            *sizes,
+        ]
+
+    def ready(self):
+        return listens(self.port)
+
+
+def test_a_worker_with_no_shared_disk_reads_files_from_an_s3_store(tmp_path):
+    import boto3
+
+    with ExitStack() as stack:
+        postgres, redis, store = (
+            stack.enter_context(kind()) for kind in (Postgres, Redis, Seaweed)
+        )
+        endpoint = f"http://127.0.0.1:{store.port}"
+        s3 = boto3.client(
+            "s3",
+            "us-east-1",
+            endpoint_url=endpoint,
+            aws_access_key_id="key",
+            aws_secret_access_key="secret",
+        )
+        s3.create_bucket(Bucket="holdout")
+        s3.put_object(Bucket="holdout", Key="ready", Body=b"yes")
+        settings = {
+            "S3_BUCKET": "holdout",
+            "S3_ENDPOINT": endpoint,
+            "S3_ACCESS_KEY": "key",
+            "S3_SECRET_KEY": "secret",
+        }
+        server = stack.enter_context(
+            Server(tmp_path, DATABASE_URL=postgres.url, BROKER_URL=redis.url, **settings)
+        )
+        stack.enter_context(Worker(server, DATA_DIR=tmp_path / "elsewhere"))
+        play_a_competition(server)
+        assert s3.list_objects_v2(Bucket="holdout", Prefix="submissions/")["KeyCount"] == 1
+        assert not list(tmp_path.glob("*/files"))
+        assert server.run("backup", "all.zip").returncode == 0
+
+
+def test_a_backup_moves_a_course_from_sqlite_to_postgresql_with_identical_boards(tmp_path):
+    with Server(tmp_path) as first:
+        organizer, ada = play_a_competition(first)
+        organizer.post("/competitions/line/reveal")
+        boards = [organizer.board(name) for name in ("public", "final")]
+        assert first.run("backup", "all.zip").returncode == 0
+    with Postgres() as postgres:
+        second = Server(tmp_path, DATA_DIR=tmp_path / "second", DATABASE_URL=postgres.url)
+        restored = second.run("restore", "all.zip")
+        assert restored.returncode == 0, restored.stderr
+        with second:
+            organizer.url = ada.url = second.url
+            assert [organizer.board(name) for name in ("public", "final")] == boards
+            for metric in ("mae", "mse"):  # from the restored files, not the stored snapshots
+                assert organizer.post("/competitions/line/rescore", json={"metric": metric}).ok
+            assert [organizer.board(name) for name in ("public", "final")] == boards
+            assert ada.submit(line_predictions(ada.download("test.csv"), 1))["id"] == 2
+            assert second.run("backup", "again.zip").returncode == 0

@@ -1,0 +1,91 @@
+import os
+import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.drills import Department, OneCommand, Stream, drill
+from tests.support.server import Server, eventually
+from tests.support.tables import line_predictions
+
+pytestmark = pytest.mark.integration
+
+# Loaded by every Python that the server starts: reading a file of this size kills the process.
+POISON_SIZE = 4321
+DEADLY_HOOK = f"""
+import os, sys
+def hook(event, arguments):
+    path, mode = (*arguments, None, None)[:2]
+    if event == "open" and mode == "r" and "submissions" in str(path) and os.path.isfile(path):
+        if "files" in str(path) and os.path.getsize(path) == {POISON_SIZE}:
+            os.kill(os.getpid(), 9)
+sys.addaudithook(hook)
+"""
+
+
+@pytest.mark.parametrize("kind", [OneCommand, Department])
+def test_no_acknowledged_upload_is_lost_to_a_fault(kind, tmp_path):
+    if kind is OneCommand and os.geteuid():
+        pytest.skip("A disk to fill has to be mounted, which takes root.")
+    acknowledged, refused, _ = drill(kind, tmp_path)
+    assert acknowledged >= 30 and refused > 0
+
+
+def test_a_file_that_kills_its_worker_stops_the_server_once_and_then_fails(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(DEADLY_HOOK)
+    server = Server(tmp_path)
+    server.env["PYTHONPATH"] = str(tmp_path)
+    with server:
+        [organizer], [ada] = server.add("teacher", organizer=True), server.add("ada")
+        organizer.create_course([ada])
+        organizer.open(rules={"daily_limit": 1})
+        predictions = line_predictions(ada.download("test.csv"))
+        with ThreadPoolExecutor(1) as pool:  # the answer races with the crash
+            pool.submit(ada.upload, b"x" * POISON_SIZE)
+        assert server.process.wait(60) == -signal.SIGKILL
+        server.start()
+        [poison] = ada.get("/competitions/line/submissions").json()["rows"]
+        assert ada.settled(poison["id"])["status"] == "failed"
+        assert ada.submit(predictions)["status"] == "scored"
+
+
+def test_a_rescore_and_a_reveal_amid_uploads_never_show_a_mixed_board(tmp_path):
+    with ExitStack() as stack:
+        stream = Stream(Department(stack, tmp_path).server, pause=0.05)
+        organizer, boards, done = stream.organizer, [], threading.Event()
+
+        def watch():
+            while not done.wait(0.01):
+                for name in ("public", "final"):
+                    boards.append(
+                        stream.students[0]
+                        .get(f"/competitions/line/leaderboard?board={name}")
+                        .json()
+                    )
+
+        with stream.flowing(), ThreadPoolExecutor(1) as pool:
+            watching = pool.submit(watch)
+            try:
+                for metric in ("r2", "mse"):
+                    stream.wait_for_more(20)
+                    assert organizer.post("/competitions/line/rescore", json={"metric": metric}).ok
+                assert organizer.post("/competitions/line/reveal").ok
+                stream.wait_for_more(20)
+            finally:
+                done.set()
+            watching.result()
+        # Here every R² is under 1, and every team's and the mean's MSE is over 1.5.
+        shown = [board for board in boards if "rows" in board]
+        for board in shown:
+            scores = [row["score"] for row in board["rows"] if row["team"] != "Straight line"]
+            assert {score < 1 for score in scores} == {board["metric"] == "r2"}
+        assert {(b["board"], b["metric"]) for b in shown} == {
+            ("public", "mse"),
+            ("public", "r2"),
+            ("final", "mse"),
+        }
+        eventually(lambda: organizer.settled(max(stream.acknowledged)))
+        for pk, expected in stream.acknowledged.items():
+            assert organizer.settled(pk)["public"]["score"] == pytest.approx(expected)
