@@ -15,8 +15,8 @@ from tests.support.server import Server
 
 
 @contextmanager
-def running_site(**settings):
-    with tempfile.TemporaryDirectory() as folder, Server(folder, **settings) as server:
+def running_site(*arguments, **settings):
+    with tempfile.TemporaryDirectory() as folder, Server(folder, *arguments, **settings) as server:
         os.environ.update(server.env, DJANGO_SETTINGS_MODULE="competition.site.settings")
         django.setup()
         yield Site(server)

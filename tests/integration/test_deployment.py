@@ -156,6 +156,8 @@ class Seaweed(Service):
             *ports,
             *s3,
             *sizes,
+            "-s3.port.iceberg=0",
+            "-master.telemetry=false",
         ]
 
     def ready(self):
