@@ -1,13 +1,14 @@
 import json
 from typing import Annotated
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
 from pydantic import Field
 
 from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import visit_to
+from competition.leaderboard.grades.files import Form, grades_file
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 
 router = Router()
@@ -42,6 +43,12 @@ def leaderboard(
         return HttpResponse(body, content_type="application/json")
 
     return unless_unchanged(request, view.etag(metric, limit, offset), answer)
+
+
+@router.get("/competitions/{slug}/grades.csv")
+def grades(request: HttpRequest, slug: str, form: Form = "full") -> HttpResponseBase:
+    """For organizers: a row for each enrolled student. `import` has identity and points only."""
+    return grades_file(visit_to(user_of(request), slug, organizer=True), form)
 
 
 def _row(view: BoardView, place: int) -> str:

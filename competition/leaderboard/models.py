@@ -1,8 +1,8 @@
-"""Derived data: the stored uploads and the split can always rebuild these rows."""
+"""Summaries and snapshots, which the uploads and the split can always rebuild; and points."""
 
 from django.db import models
 
-from competition.definition.models import Solution
+from competition.definition.models import Competition, Solution
 from competition.submissions.models import Team
 
 
@@ -40,4 +40,17 @@ class Snapshot(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["solution", "kind"], name="one_snapshot_of_a_kind")
+        ]
+
+
+class ReferencePoints(models.Model):
+    """What reaching a reference model is worth. It goes by name, so it outlasts a rescore."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="reference_points")
+    reference = models.TextField()
+    points = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["competition", "reference"], name="points_set_once")
         ]

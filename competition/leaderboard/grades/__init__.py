@@ -1,0 +1,1 @@
+"""The gradebook: the final board, with a row for each enrolled student."""
