@@ -5,15 +5,20 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from functools import cache
+from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.conf import settings
+from django.utils.safestring import SafeString
+
+from competition.core.templatetags.holdout import number
 
 # Stand-ins that charts.js swaps for the light or dark theme's colours.
 ACCENT, WARNING, MUTED, INK = "#0b63ce", "#c2510a", "#737b88", "#171c26"
+SURFACE = "#fefefe"
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,10 @@ class Chart:
         return {"description": self.label, "data": {"values": self.rows}, **self.spec}
 
     @property
-    def cells(self) -> list[list[Any]]:
-        return [[row.get(field) for field in self.columns] for row in self.rows]
+    def table_rows(self) -> SafeString:
+        """Written here, since a template's loop is slow over a large class."""
+        cells = ((escape(str(number(row.get(f)))) for f in self.columns) for row in self.rows)
+        return SafeString("".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in cells))
 
 
 @cache

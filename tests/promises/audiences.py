@@ -19,12 +19,16 @@ AUDIENCES = {
         /c/<slug>/ /api/v1/competitions/<slug>
     """,
     "the class, once it has started": """
-        /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/
+        /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/ /c/<slug>/own-splits/
+        /c/<slug>/discussion/
+        /c/<slug>/starters/ /c/<slug>/starters/python.ipynb /c/<slug>/starters/r.qmd
         /api/v1/competitions/<slug>/files/<name>
         /api/v1/competitions/<slug>/submissions
         /api/v1/competitions/<slug>/leaderboard
     """,
     "the class, once it is revealed": """
+        /c/<slug>/debrief/ /c/<slug>/debrief/slide/ /c/<slug>/debrief/numbers.csv
+        /c/<slug>/debrief/offline.html /api/v1/competitions/<slug>/debrief
         /c/<slug>/leaderboard/?board=final /c/<slug>/files/solution.csv
         /api/v1/competitions/<slug>/leaderboard?board=final
         /api/v1/competitions/<slug>/files/solution.csv
@@ -43,6 +47,9 @@ AUDIENCES = {
         /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/
         /c/<slug>/manage/delete/ /c/<slug>/manage/extension/ /c/<slug>/manage/rescore/
         /c/<slug>/manage/state/ /c/<slug>/manage/submissions/ /c/<slug>/manage/submissions/<pk>/
+
+        /c/<slug>/projector/ /c/<slug>/discussion/moderate/
+        /c/<slug>/grades/ /c/<slug>/grades.csv /api/v1/competitions/<slug>/grades.csv
 
         /api/v1/competitions /api/v1/competitions/<slug>/competition.toml
         /api/v1/competitions/<slug>/close /api/v1/competitions/<slug>/reopen

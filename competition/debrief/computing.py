@@ -1,0 +1,167 @@
+"""The debrief's slow work. One entry's predictions are in memory at a time."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from competition.core.models import Job
+from competition.core.storage import load
+from competition.debrief.slides.drawing import MOST_ROWS
+from competition.definition.hidden import hidden_of, setting_of, split_of
+from competition.definition.models import Scored, Solution
+from competition.submissions.models import Result, Submission
+from competition.submissions.scorer import predictions_of
+from scoring.arrays import Values
+from scoring.crowd import Average, Guess, Misses, wild
+from scoring.groups import Breakdown, Grouping
+from scoring.pairs import compare
+from scoring.redraws import redraw
+from scoring.spec import Reference
+from scoring.splits import Split
+from scoring.splits.layout import ID, TEST, UNIT
+from scoring.tables import as_labels
+from scoring.tally import Tally, tally
+
+Content = dict[str, Any]
+
+
+def refit_references(solution: Solution, job: Job) -> Content:
+    from scoring.resplits import bias_variance, refit  # scikit-learn takes a second to import
+
+    def progress(done: int, wanted: int) -> None:
+        if done % 10 == 1:
+            job.report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
+
+    split, stored = split_of(solution), solution.referencefits.values_list("reference", flat=True)
+    references = [Reference.model_validate(reference) for reference in stored]
+    resplits = refit(split, references, solution.metric, progress=progress)
+    job.report(0.95, "Measuring bias and variance")
+    errors = bias_variance(split, references)
+    return {**asdict(resplits), "bias_variance": errors and asdict(errors)}
+
+
+def compare_entries(solution: Solution, split: Split, a: int, b: int) -> Content:
+    """Each is a submission's id, or a reference model's key."""
+    hidden = hidden_of(solution)
+    predicted = (_predictions(solution, source) for source in (a, b))
+    found = compare(solution.metric, hidden.private or hidden.overall, *predicted)
+    rows = split.test_positions()[[row for row, _ in found.drivers]].tolist()
+    parts = (part for _, part in found.drivers)
+    return {**asdict(found), "drivers": list(zip(_unit_names(split, rows), parts, strict=True))}
+
+
+def _predictions(solution: Solution, source: int) -> Values:
+    if source > 0:
+        return predictions_of(Submission.objects.get(pk=source), solution).values
+    fit = solution.referencefits.only("solution", "predictions_file").get(position=-1 - source)
+    return np.asarray(np.load(io.BytesIO(load(fit.predictions_file))))
+
+
+def _unit_names(split: Split, rows: list[int]) -> list[str]:
+    column = split.spec.unit.column
+    names = as_labels(split.frame[column or ID].iloc[rows]).str[:60]
+    if split.in_blocks:
+        return [f"the time around {name}" for name in names]
+    is_a_name = column and split.frame[column].dtype.kind not in "iuf"
+    return [name if is_a_name else f"{split.spec.unit.name} {name}" for name in names]
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: int  # on the board
+    source: int
+    split_seed: int | None
+    sketch: bytes
+    final: Tally  # on the rows that the final board scores
+    overall: Tally
+
+
+class Deal:
+    """The hidden rows of one split, ready for any number of entries."""
+
+    def __init__(self, split: Split, groupings: dict[str, Grouping]) -> None:
+        self.hidden, self.positions = split.hidden(split.metric), split.test_positions()
+        self.classes = len(split.classes)
+        self.breakdowns = {
+            column: Breakdown(grouping, self.positions, self.hidden.overall, split.metric)
+            for column, grouping in groupings.items()
+        }
+
+
+class ClassReview:
+    """What comes of the final entries, by their keys on the board. No team's name is stored."""
+
+    def __init__(self, solution: Solution, entries: dict[int, int]) -> None:
+        """`entries` gives each team's final submission, in the board's order."""
+        self.solution, self.split = solution, split_of(solution)
+        self.paired = not solution.competition.per_team
+        results = Result.objects.filter(solution=solution, submission__in=entries.values())
+        fields = ("submission", "submission__split_seed", "sketch", "private", "overall")
+        found = {
+            pk: (seed, bytes(sketch), Tally.from_bytes(private or whole), Tally.from_bytes(whole))
+            for pk, seed, sketch, private, whole in results.values_list(*fields)
+        }
+        self.teams = [Entry(key, pk, *found[pk]) for key, pk in entries.items()]
+        rows = self.split.frame[self.split.frame[TEST] == 0]
+        self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
+
+    @cached_property
+    def common(self) -> Deal:
+        return Deal(self.split, self.groupings)
+
+    def content(self, job: Job) -> Content:
+        metric, common = self.solution.metric, self.common
+        left_out = wild([team.overall for team in self.teams]) if self.teams else []
+        tame = {team.key for team, out in zip(self.teams, left_out, strict=True) if not out}
+        misses = Misses(len(self.split.frame))
+        average = Average(len(common.positions), common.classes, vote=metric.predicts == "label")
+        groups: dict[str, dict[int, list[Content]]] = {column: {} for column in self.groupings}
+        for key, deal, predicted in self._stream(job):
+            for column, breakdown in deal.breakdowns.items():
+                groups[column][key] = [vars(s) for s in breakdown.scores(predicted, deal.classes)]
+            if key in tame:
+                part = deal.hidden.overall
+                misses.add(
+                    deal.positions[part.rows], part.outcome, predicted[part.rows], deal.classes
+                )
+                if self.paired:
+                    average.add(predicted)
+        content: Content = {"groups": list(groups.items()), "left_out": sum(left_out)}
+        if tame:
+            hardest = misses.hardest(self.split.frame[UNIT].to_numpy(np.intp))
+            names = _unit_names(self.split, [guess.row for guess in hardest])
+            named = zip(self._guesses(hardest), names, strict=True)
+            content["hardest"] = [{**guess, "unit": name} for guess, name in named]
+            content["sample"] = self._guesses(misses.sample())
+        if average.entries > 1:
+            part = common.hidden.private or common.hidden.overall
+            content["crowd"] = vars(tally(metric, part, average.predicted).score)
+        if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
+            sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
+            finals, setting = [team.final for team in self.teams], setting_of(self.solution)
+            content["redraws"] = vars(redraw(finals, sketches, setting, MOST_ROWS))
+        return content
+
+    def _stream(self, job: Job) -> Iterator[tuple[int, Deal, Values]]:
+        for done, team in enumerate(self.teams):
+            if done % 5 == 0:
+                job.report(done / len(self.teams), f"Reading entry {done + 1} of {len(self.teams)}")
+            deal = self.common
+            if team.split_seed is not None:
+                deal = Deal(self.split.redeal(team.split_seed), self.groupings)
+            yield team.key, deal, _predictions(self.solution, team.source)
+        if self.groupings:
+            for fit in self.solution.referencefits.only("solution", "position"):
+                yield fit.key, self.common, _predictions(self.solution, fit.key)
+
+    def _guesses(self, guesses: list[Guess]) -> list[Content]:
+        outcome = self.split.frame[self.solution.spec.data.outcome].iloc[[g.row for g in guesses]]
+        actual = as_labels(outcome) if self.split.classes else outcome.astype(float)
+        return [
+            {"actual": value, "mean": guess.mean, "low": guess.low, "high": guess.high}
+            for guess, value in zip(guesses, actual.tolist(), strict=True)
+        ]

@@ -1,0 +1,98 @@
+"""The debrief's stored parts. Asking for one that is missing starts its job, once."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from competition.core.jobs import start_job
+from competition.core.models import Job, subject_of
+from competition.debrief.models import DebriefPart
+from competition.definition.actions import locked
+from competition.definition.models import Competition, Solution
+from competition.leaderboard.queries import Standings
+
+CLASS, REFERENCES, PAIR = "debrief_class", "debrief_references", "debrief_pair"
+KEPT = {CLASS: 1, REFERENCES: 1, PAIR: 200}
+RETRY_AFTER = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Asked:
+    content: dict[str, Any]  # empty until it is stored
+    job: Job | None = None  # the one that is at work on it, or that failed
+
+    @property
+    def pending(self) -> bool:
+        return self.job is not None and self.job.status in ("queued", "done")
+
+
+def final_entries(standings: Standings) -> dict[int, int]:
+    """Each team's final submission, in the board's order."""
+    return {r["key"]: standings.entries[r["key"]] for r in standings.rows if not r["reference"]}
+
+
+def class_key(standings: Standings) -> str:
+    """Of all that the class's part depends on. A new alias leaves it as it is."""
+    return hashlib.sha256(repr(final_entries(standings)).encode()).hexdigest()
+
+
+def pair_key(a: int, b: int) -> str:
+    return f"{a} {b}"
+
+
+def opening_pair(standings: Standings) -> list[int]:
+    """The winner and the next entry that scored differently, a team if there is one."""
+    rows = sorted(standings.rows, key=lambda row: row["reference"])
+    others = sorted(rows[1:], key=lambda row: row["score"] == rows[0]["score"])
+    return [row["key"] for row in rows[:1] + others[:1]]
+
+
+def stored(solution: Solution, kind: str, key: str) -> QuerySet[DebriefPart]:
+    return DebriefPart.objects.filter(solution=solution, kind=kind, key=key)
+
+
+@transaction.atomic
+def keep(solution: Solution, kind: str, key: str, content: dict[str, Any]) -> None:
+    part = DebriefPart(solution=solution, kind=kind, key=key, content=json.dumps(content))
+    DebriefPart.objects.bulk_create([part], ignore_conflicts=True)
+    same_kind = DebriefPart.objects.filter(solution=solution, kind=kind).order_by("-pk")
+    same_kind.filter(pk__in=list(same_kind.values_list("pk", flat=True)[KEPT[kind] :])).delete()
+
+
+def ask_for(solution: Solution, kind: str, key: str = "", *, quick: bool = False) -> Asked:
+    found = stored(solution, kind, key).values_list("content", flat=True)
+    if content := found.first():
+        return Asked(json.loads(content))
+    job = start_once(solution.competition, kind, key, quick=quick)
+    if content := found.first():
+        return Asked(json.loads(content))
+    return Asked({}, job)
+
+
+def start_once(competition: Competition, kind: str, key: str = "", *, quick: bool = False) -> Job:
+    """A competition has one job of a kind at a time, and work that failed rests before a retry."""
+    jobs = Job.objects.filter(kind=kind, subject=subject_of(competition))
+    arguments = {"competition": competition.pk, "solution": competition.solution_id, "key": key}
+
+    def standing_in() -> Job | None:
+        for job in jobs.exclude(status="done"):
+            same = job.arguments == arguments
+            recent = job.received_at > timezone.now() - RETRY_AFTER
+            if (job.queued and (same or not quick)) or (same and recent):
+                return job
+        return None
+
+    if job := standing_in():
+        return job
+    with transaction.atomic():
+        locked(competition)
+        if job := standing_in():
+            return job
+        jobs.exclude(status="queued").delete()
+        return start_job(kind, competition, quick=quick, **arguments)

@@ -1,0 +1,121 @@
+"""Everything that a debrief is drawn from, each piece read when a slide first needs it."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from competition.core.errors import Refusal
+from competition.core.models import Job
+from competition.debrief import parts
+from competition.debrief.parts import Asked, ask_for
+from competition.definition.access import Visit
+from competition.leaderboard.queries import Row, read_board
+from competition.submissions.models import Result, Team
+from scoring.wording import count_of
+
+QUICK_BYTES = 2_000_000  # of a table whose entries are compared without waiting for a worker
+
+
+class Debrief:
+    def __init__(self, visit: Visit, choices: Mapping[str, Any] | None = None) -> None:
+        visit.require_private("The debrief")
+        self.visit, self.choices = visit, choices or {}
+        self.solution, self.competition = visit.solution, visit.competition
+        self.metric, self.board = self.solution.metric, read_board(visit, "final")
+        self.rows = self.board.standings.rows
+        self.teams = [row for row in self.rows if not row["reference"]]
+        self.by_key = {row["key"]: row for row in self.rows}
+        self.unit: str = self.solution.facts["unit"]
+        self.sizes = self.solution.facts["sizes"]
+        self.has_private = self.sizes["private"]["units"] > 0
+        self.final_side = "private" if self.has_private else "hidden"
+
+    @property
+    def final_units(self) -> str:
+        """Such as “21 private countries”."""
+        units = self.sizes["private" if self.has_private else "public"]["units"]
+        return count_of(units, f"{self.final_side} {self.unit}")
+
+    def chosen(self, field: str, default: int) -> Row:
+        """The entry that the visitor picked in a slide's menu."""
+        key = self.choices.get(field, str(default))
+        for row in self.rows:
+            if str(row["key"]) == key:
+                return row
+        raise Refusal("That entry is not on the final board. Reload the page.")
+
+    @cached_property
+    def of_class(self) -> Asked:
+        return ask_for(self.solution, parts.CLASS, parts.class_key(self.board.standings))
+
+    @cached_property
+    def of_references(self) -> Asked:
+        return ask_for(self.solution, parts.REFERENCES)
+
+    def of_pair(self, a: Row, b: Row) -> Asked:
+        standings, keys = self.board.standings, [a["key"], b["key"]]
+        if keys == parts.opening_pair(standings):
+            return Asked(self.of_class.content.get("opening_pair", {}), self.of_class.job)
+        key = parts.pair_key(*(standings.entries.get(key, key) for key in keys))
+        quick = self.competition.table.size < QUICK_BYTES
+        return ask_for(self.solution, parts.PAIR, key, quick=quick)
+
+    @property
+    def pending(self) -> int:
+        return self.of_class.pending + self.of_references.pending + bool(self.board.pending)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [asked.job for asked in (self.of_class, self.of_references) if asked.job]
+
+    @cached_property
+    def groups(self) -> dict[str, dict[int, list[Row]]]:
+        """By column and then by entry, in the board's order."""
+        return {
+            column: {
+                row["key"]: scores[str(row["key"])]
+                for row in self.rows
+                if str(row["key"]) in scores
+            }
+            for column, scores in self.of_class.content.get("groups", [])
+        }
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """With the reference models, which a board of teams with their own splits leaves out."""
+        fits = self.solution.referencefits.only("solution", "position", "reference")
+        return {row["key"]: row["team"] for row in self.rows} | {f.key: f.name for f in fits}
+
+    def group_rows(self, column: str) -> Iterator[Row]:
+        scores = dict(self.of_class.content["groups"])[column]
+        for key, name in self.names.items():
+            for group in scores[str(key)]:
+                yield {"team": name, "reference": key < 0, "column": column, **group}
+
+    @property
+    def methods(self) -> list[tuple[Row, str]]:
+        notes = dict(self.competition.teams.exclude(method="").values_list("pk", "method"))
+        return [(team, notes[team["key"]]) for team in self.teams if team["key"] in notes]
+
+    def looks_of(self, team: Row) -> list[tuple[int, Row, Row]]:
+        """Its submissions in order, each with its public and private scores."""
+        results = Result.objects.filter(
+            solution=self.solution,
+            submission__teams=team["key"],
+            submission__counts=True,
+            submission__excluded_because="",
+        ).order_by("submission")
+        return list(results.values_list("submission", "public_score", "private_score"))
+
+    def scores_on(self, test: str) -> dict[int, Row]:
+        """On an extra test: each team's latest submission to it, and each reference model."""
+        sent = Team.history.through.objects.filter(
+            team__competition=self.competition,
+            submission__test=test,
+            submission__practice=False,
+            submission__excluded_because="",
+            submission__results__solution=self.solution,
+        ).order_by("submission")
+        scores = dict(sent.values_list("team", "submission__results__overall_score"))
+        fits = self.solution.referencefits.only("solution", "position", "extra_scores")
+        return scores | {fit.key: fit.extra_scores[test] for fit in fits}

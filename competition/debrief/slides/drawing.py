@@ -1,0 +1,157 @@
+"""The pieces of Vega-Lite that the slides share.
+
+Users' text reaches a chart as data only. It is never a scale's domain or part of an expression.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from competition.core.axis import Axis
+from competition.core.charts import ACCENT, INK, MUTED, WARNING
+from competition.leaderboard.queries import Row
+from scoring.metrics import Metric
+
+Spec = dict[str, Any]
+MOST_ROWS = 14  # labelled rows that can be read from the back of a hall
+TONES = {"accent": ACCENT, "warning": WARNING, "muted": MUTED, "ink": INK}
+TONE = {
+    "field": "tone",
+    "type": "nominal",
+    "scale": {"domain": list(TONES), "range": list(TONES.values())},
+    "legend": None,
+}
+
+
+def layer(kind: str, encoding: Spec, data: Sequence[Row] | None = None, **mark: Any) -> Spec:
+    own = {} if data is None else {"data": {"values": data}}
+    return {"mark": {"type": kind, **mark}, "encoding": encoding, **own}
+
+
+def only(test: str, spec: Spec) -> Spec:
+    return {**spec, "transform": [{"filter": test}]}
+
+
+def plot(*layers: Spec, height: int = 380, **more: Any) -> Spec:
+    return {"height": height, "layer": list(layers), **more}
+
+
+def field(name: str) -> Spec:
+    return {"field": name}
+
+
+def along(name: str, title: str | None, axis: Axis) -> Spec:
+    """What lies beyond the axis is drawn at its end."""
+    scale = {"domain": [axis.low, axis.high], "clamp": True, "nice": False, "zero": False}
+    ticks = {"values": axis.ticks, "labelOverlap": True, "format": ",~g"}
+    return {"field": name, "type": "quantitative", "title": title, "scale": scale, "axis": ticks}
+
+
+def spanning(values: Sequence[float]) -> Axis:
+    low, high = min(values), max(values)
+    margin = (high - low) * 0.05 or abs(high) * 0.1 or 1
+    return Axis(low - margin, high + margin)
+
+
+def axis_over(rows: Sequence[Row]) -> Axis:
+    return Axis.over([(row["score"], row["se"] or 0.0) for row in rows if row["score"] is not None])
+
+
+def score_title(metric: Metric, rows: str = "") -> str:
+    better = "higher" if metric.higher_is_better else "lower"
+    return f"{metric.label[0].upper()}{metric.label[1:]} {rows}".strip() + f" ({better} is better)"
+
+
+def legend(name: str, colours: dict[str, str]) -> Spec:
+    scale = {"domain": list(colours), "range": list(colours.values())}
+    return {"field": name, "type": "nominal", "title": None, "scale": scale}
+
+
+def listing(labels: Sequence[str], *layers: Spec) -> Spec:
+    """One line for each label. Each layer's rows name theirs by `place`."""
+    axis = {"labelExpr": "labels[datum.value]", "ticks": False, "domain": False, "labelPadding": 10}
+    y = {
+        "field": "place",
+        "type": "ordinal",
+        "title": None,
+        "scale": {"domain": list(range(len(labels)))},
+        "axis": axis,
+    }
+    placed = [
+        {
+            **own,
+            "encoding": {"y": y, **own["encoding"]},
+            "transform": [*own.get("transform", []), {"filter": "isValid(datum.place)"}],
+        }
+        if "datum" not in own["encoding"].get("x", {})
+        else own
+        for own in layers
+    ]
+    params = [{"name": "labels", "value": list(labels)}]
+    return plot(*placed, height=max(200, 30 * len(labels) + 40), params=params)
+
+
+def line_at(value: float) -> Spec:
+    """A dashed upright line across a listing."""
+    return layer("rule", {"x": {"datum": value}}, [{}], color=INK, strokeDash=[5, 4])
+
+
+def margin_notes() -> Spec:
+    """Each row's `note`, right of the plot."""
+    encoding = {"text": field("note"), "color": TONE}
+    return layer("text", encoding, x="width", dx=12, align="left", fontWeight=500)
+
+
+def with_bar(row: Row) -> Row:
+    if row["score"] is None:
+        return row
+    return {**row, "low": row["score"] - (row["se"] or 0), "high": row["score"] + (row["se"] or 0)}
+
+
+def dots(title: str, axis: Axis) -> list[Spec]:
+    """Each row's `score` with its bar from `low` to `high`, in its `tone`."""
+    bar = {"x": along("low", title, axis), "x2": field("high"), "color": TONE}
+    dot = {"x": along("score", title, axis), "color": TONE}
+    return [
+        layer("rule", bar, strokeWidth=3, opacity=0.6, strokeCap="round"),
+        layer("circle", dot, size=150, opacity=1),
+    ]
+
+
+def placed(rows: Sequence[Row], shown: Sequence[bool] | None = None) -> tuple[list[str], list[Row]]:
+    """The labels of the rows that are `shown`, and every row, those with their `place`."""
+    labels: list[str] = []
+    found = []
+    for at, row in enumerate(rows):
+        if shown[at] if shown else at < MOST_ROWS:
+            row = {**row, "place": len(labels)}
+            labels.append(row["label"])
+        found.append(row)
+    return labels, found
+
+
+def leading(rows: Sequence[Row], always: Sequence[Row] = ()) -> list[bool]:
+    """Which of the rows to show: the first ones, and those that must be there."""
+    wanted = list(dict.fromkeys(id(row) for row in (*always, *rows)))[:MOST_ROWS]
+    return [id(row) in wanted for row in rows]
+
+
+def spread_out(wanted: Sequence[float], gap: float, low: float, high: float) -> list[float]:
+    """Positions for labels, near the ascending ones that they want, and `gap` apart."""
+    found: list[float] = []
+    for position in wanted:
+        found.append(max(position, found[-1] + gap if found else low))
+    for at in reversed(range(len(found))):
+        found[at] = min(found[at], found[at + 1] - gap if at + 1 < len(found) else high)
+    return found
+
+
+def scattered(at: int) -> float:
+    """An even, repeatable jitter between -1 and 1."""
+    return round((at * 0.618034) % 1 * 2 - 1, 3)
+
+
+def cloud(rows: Sequence[Row], title: str, axis: Axis, **mark: Any) -> Spec:
+    """Faint dots at each row's `score`, jittered within its line of a listing."""
+    points = [{**row, "jitter": scattered(at)} for at, row in enumerate(rows)]
+    offset = {"expr": "datum.jitter * min(14, 0.3 * height / length(labels))"}
+    return layer("circle", {"x": along("score", title, axis)}, points, yOffset=offset, **mark)

@@ -1,0 +1,116 @@
+"""Who is it wrong for?"""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from competition.core.charts import MUTED, Chart
+from competition.debrief.queries import Debrief
+from competition.debrief.slides import drawing as d
+from competition.debrief.slides.slide import Menu, Slide, scored
+from competition.leaderboard.queries import Row
+from scoring.wording import format_number
+
+MARKS = {"": "", "worse": "served worse", "too small": "too small to say"}
+TONES = {"": "accent", "worse": "warning", "too small": "muted"}
+TEAMS_DRAWN = 60
+
+
+def groups(debrief: Debrief) -> Iterator[Slide]:
+    for number, (column, scores) in enumerate(debrief.groups.items(), 1):
+        if scores:
+            yield _column(debrief, column, scores, f"groups-{number}")
+
+
+def _typical(scores: dict[int, list[Row]]) -> int:
+    """The middle entry of those that fail the group that most fail, or else the best team."""
+    keys = sorted(scores, key=lambda key: key < 0)
+    failing = [(g["value"], key) for key in keys for g in scores[key] if g["mark"] == "worse"]
+    if not failing:
+        return keys[0]
+    [(worst, _)] = Counter(value for value, _ in failing).most_common(1)
+    keys = [key for value, key in failing if value == worst]
+    keys = [key for key in keys if key > 0] or keys
+    return keys[(len(keys) - 1) // 2]
+
+
+def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: str) -> Slide:
+    entry, metric = debrief.chosen("entry", _typical(scores)), debrief.metric
+    own = scores[entry["key"]]
+    known = [group for group in own if group["score"] is not None]
+    worst_first = sorted(known, key=lambda g: (g["mark"] != "worse", -metric.sign * g["score"]))
+    points = [
+        d.with_bar(
+            {
+                **group,
+                "team": entry["team"],
+                "label": f"{group['value']} ({group['n']:,})",
+                "tone": TONES[group["mark"]],
+                "note": _note(group),
+            }
+        )
+        for group in own
+    ]
+    labels, rows = d.placed(points, d.leading(own, worst_first))
+    places = {row["value"]: row["place"] for row in rows if "place" in row}
+    teams = [key for key in scores if key > 0]
+    whole = (entry["overall"] or entry)["score"]
+    others = [
+        {"place": places[group["value"]], "score": group["score"]}
+        for key in teams[:: 1 + len(teams) // TEAMS_DRAWN]
+        for group in scores[key]
+        if group["value"] in places and group["score"] is not None
+    ]
+    ends = [row[end] for row in rows if "place" in row for end in ("low", "high") if end in row]
+    best = 1.0 if metric.higher_is_better else 0.0
+    axis, title = d.spanning([best, whole, *ends]), d.score_title(metric, "on all hidden rows")
+    others = [point for point in others if axis.low <= point["score"] <= axis.high]
+    cloud = d.cloud(others, title, axis, color=MUTED, size=24, opacity=0.35)
+    spec = d.listing(labels, cloud, d.line_at(whole), *d.dots(title, axis), d.margin_notes())
+    columns = {
+        "team": "Entry",
+        "value": column,
+        "n": "Rows",
+        "score": metric.label,
+        "se": "Standard error",
+        "mean_error": "Mean error",
+        "mark": "Mark",
+    }
+    return Slide(
+        f"Who is it wrong for? By {column}",
+        _finding(debrief, entry, worst_first, [scores[key] for key in teams]),
+        "Who would bear these errors in use, and does the overall score speak for them?",
+        Chart(name, f"One entry's score for each value of {column}", spec, columns, rows),
+        "Rows in brackets, bars ± 1 standard error, dashes at the overall score, other teams in "
+        "grey. Mean error is actual minus predicted.",
+        menus=[Menu("entry", "Entry", debrief.rows, entry)],
+        all_rows=partial(debrief.group_rows, column),
+    )
+
+
+def _note(group: Row) -> str:
+    error = group["mean_error"]
+    signed = "" if error is None else f"mean error {'+' * (error > 0)}{error:.2g}"
+    if error is not None and abs(error) >= 10:
+        signed = f"mean error {'+' * (error > 0)}{format_number(error)}"
+    mark = MARKS[group["mark"]] if group["score"] is not None else "one outcome only"
+    return " · ".join(filter(None, (mark, signed)))
+
+
+def _finding(debrief: Debrief, entry: Row, worst_first: list[Row], teams: list[list[Row]]) -> str:
+    label = debrief.metric.label
+    if not worst_first:
+        return f"No group has the different outcomes that {label} needs."
+    worst, whole = worst_first[0], format_number((entry["overall"] or entry)["score"])
+    if worst["mark"] != "worse":
+        small = sum(group["mark"] == "too small" for group in worst_first)
+        but = (
+            f", but {small} of {len(worst_first)} {'is' if small == 1 else 'are'} too small to say"
+        )
+        return f"{entry['team']} serves no group worse beyond noise{but if small else ''}."
+    alike = sum(g["value"] == worst["value"] and g["mark"] == "worse" for own in teams for g in own)
+    shared = f" That holds for {alike:,} of {len(teams):,} teams." if len(teams) > 1 else ""
+    return (
+        f"{entry['team']} serves “{worst['value']}” worse, beyond noise: "
+        f"{label} {scored(worst)}, against {whole} overall.{shared}"
+    )

@@ -1,0 +1,86 @@
+"""Is A really better than B?"""
+
+from collections.abc import Iterator
+
+from competition.core.charts import Chart
+from competition.debrief.parts import opening_pair
+from competition.debrief.queries import Debrief
+from competition.debrief.slides import drawing as d
+from competition.debrief.slides.slide import Menu, Slide, StillComputing
+from competition.leaderboard.queries import Row
+from scoring.wording import count_of, format_number, format_score, plural
+
+
+def pair(debrief: Debrief) -> Iterator[Slide]:
+    if debrief.competition.per_team or len(debrief.rows) < 2 or not debrief.of_class.content:
+        return
+    a, b = map(debrief.chosen, "ab", opening_pair(debrief.board.standings))
+    asked = debrief.of_pair(a, b)
+    if asked.job:
+        raise StillComputing(asked.job)
+    found = asked.content
+    yield Slide(
+        "Is A really better than B?",
+        _verdict(debrief, a, b, found),
+        f"If two or three of these {plural(debrief.unit)} were different, who would be ahead?",
+        _waterfall(debrief, a, b, found),
+        "The bars add up to the difference. Its line is a 95% paired t interval, "
+        "which covers less often than that on a few skewed errors.",
+        menus=[Menu("a", "A", debrief.rows, a), Menu("b", "B", debrief.rows, b)],
+    )
+
+
+def _verdict(debrief: Debrief, a: Row, b: Row, found: Row) -> str:
+    if not found["drivers"]:
+        return f"{a['team']} and {b['team']} do equally well on each of {debrief.final_units}."
+    ahead, behind = (a, b) if found["lead"] >= 0 else (b, a)
+    lead = format_score(abs(found["lead"]), found["se"])
+    verdict = "beyond" if found["clear"] else "within"
+    if found["clear"] and abs(found["lead"]) < found["margin"]:
+        verdict = "errors so much larger that it is beyond"
+    if found["units"] == 1:
+        return f"{ahead['team']} leads {behind['team']}, but on only {debrief.final_units}."
+    return (
+        f"{ahead['team']} leads {behind['team']} by {lead} in {debrief.metric.label}: "
+        f"{verdict} the noise of {debrief.final_units}."
+    )
+
+
+def _waterfall(debrief: Debrief, a: Row, b: Row, found: Row) -> Chart:
+    lead, steps = found["lead"], list(found["drivers"])
+    if others := found["units"] - len(steps):
+        rest = lead - sum(part for _, part in steps)
+        steps.append((count_of(others, f"other {debrief.unit}" if steps else debrief.unit), rest))
+    rows, reached = [], 0.0
+    for name, part in steps:
+        tone = "accent" if part > 0 else "warning"
+        rows.append(
+            {"label": name, "part": part, "from": reached, "to": reached + part, "tone": tone}
+        )
+        reached += part
+    interval = {"low": lead - found["margin"], "high": lead + found["margin"]}
+    rows.append(
+        {"label": "The whole difference", "part": lead, "score": lead, "tone": "ink", **interval}
+    )
+    labels, rows = d.placed([{**row, "note": _signed(row["part"])} for row in rows])
+    axis = d.spanning([0, *interval.values(), *(row.get("to", 0) for row in rows)])
+    title = f"← B ({b['team'][:30]}) is better   ·   A ({a['team'][:30]}) is better →"
+    bars = {"x": d.along("from", title, axis), "x2": d.field("to"), "color": d.TONE}
+    spec = d.listing(
+        labels,
+        d.layer("bar", bars, height={"band": 0.62}, cornerRadius=2),
+        *d.dots(title, axis),
+        d.margin_notes(),
+        d.line_at(0),
+    )
+    columns = {
+        "label": "Unit",
+        "part": "Part of A's lead",
+        "low": "Interval from",
+        "high": "Interval to",
+    }
+    return Chart("pair", "The difference between two entries, unit by unit", spec, columns, rows)
+
+
+def _signed(number: float) -> str:
+    return f"{'+' * (number > 0)}{format_number(number)}"

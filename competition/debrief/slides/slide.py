@@ -1,0 +1,64 @@
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from competition.core.charts import Chart
+from competition.core.models import Job
+from competition.leaderboard.queries import Row
+from scoring.wording import format_score
+
+
+@dataclass(frozen=True)
+class Menu:
+    field: str
+    label: str
+    rows: list[Row]
+    chosen: Row
+
+    @property
+    def options(self) -> SafeString:
+        rows = ((r["key"], " selected" * (r is self.chosen), r["team"]) for r in self.rows)
+        return format_html_join("", '<option value="{}"{}>{}</option>', rows)
+
+
+@dataclass(frozen=True)
+class Slide:
+    title: str
+    sentence: str
+    question: str
+    chart: Chart
+    method: str  # how to read the chart, in small print
+    menus: list[Menu] = field(default_factory=list)
+    notes: list[tuple[Row, str]] = field(default_factory=list)  # teams' own words
+    boards: dict[str, Any] | None = None  # for the button that draws another hidden set
+    all_rows: Callable[[], Iterable[Row]] | None = None  # where the chart holds only some
+
+    @property
+    def name(self) -> str:
+        return self.chart.name
+
+    @property
+    def query(self) -> str:
+        return urlencode({"slide": self.name} | {m.field: m.chosen["key"] for m in self.menus})
+
+
+class StillComputing(Exception):
+    """The slide that was asked for waits on a job."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+def scored(row: Row) -> str:
+    return format_score(row["score"], row["se"] or 0.0)
+
+
+def ordinal(rank: int) -> str:
+    ending = (
+        "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    )
+    return f"{rank:,}{ending}"

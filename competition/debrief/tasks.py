@@ -1,0 +1,68 @@
+"""The debrief's jobs. They start at the reveal, so that the class doesn't wait for them."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.dispatch import receiver
+
+from competition.core.jobs import handles
+from competition.core.models import Job, changed
+from competition.core.prepared import prepared
+from competition.debrief import computing, parts
+from competition.definition.hidden import solution_of, split_of
+from competition.definition.models import Competition, Solution
+from competition.leaderboard.models import Snapshot
+from competition.leaderboard.queries import Standings
+from competition.leaderboard.tasks import bring_up_to_date
+
+
+@prepared
+def _if_revealed(pk: int) -> QuerySet[Competition]:
+    return Competition.objects.filter(pk=pk, revealed_at__isnull=False, solution__isnull=False)
+
+
+@receiver(changed, sender=Competition)
+def start_after_the_reveal(pk: int, **_: Any) -> None:
+    for competition in _if_revealed(pk):
+        parts.start_once(competition, parts.CLASS)
+        if not parts.stored(solution_of(competition), parts.REFERENCES, "").exists():
+            parts.start_once(competition, parts.REFERENCES)
+
+
+def _current_solution(job: Job) -> Solution | None:
+    competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
+    return solution_of(competition) if competition and competition.solution_id else None
+
+
+@handles(parts.REFERENCES)
+def refit_references(job: Job) -> None:
+    solution = _current_solution(job)
+    if solution and not parts.stored(solution, parts.REFERENCES, "").exists():
+        parts.keep(solution, parts.REFERENCES, "", computing.refit_references(solution, job))
+
+
+@handles(parts.CLASS)
+def review_class(job: Job) -> None:
+    solution = _current_solution(job)
+    if solution is None:
+        return
+    bring_up_to_date(solution.competition_id)
+    snapshot = solution.snapshots.get(kind=Snapshot.Kind.FINAL)
+    standings = Standings(snapshot.digest, snapshot.content)
+    key = parts.class_key(standings)
+    if parts.stored(solution, parts.CLASS, key).exists():
+        return
+    review = computing.ClassReview(solution, parts.final_entries(standings))
+    content = review.content(job)
+    pair = [standings.entries.get(entry, entry) for entry in parts.opening_pair(standings)]
+    if review.paired and len(pair) == 2:
+        content["opening_pair"] = computing.compare_entries(solution, review.split, *pair)
+    parts.keep(solution, parts.CLASS, key, content)
+
+
+@handles(parts.PAIR)
+def compare_pair(job: Job) -> None:
+    solution, key = _current_solution(job), job.arguments["key"]
+    if solution and solution.pk == job.arguments["solution"]:
+        content = computing.compare_entries(solution, split_of(solution), *map(int, key.split()))
+        parts.keep(solution, parts.PAIR, key, content)

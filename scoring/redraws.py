@@ -1,0 +1,54 @@
+"""The board on other hidden sets, drawn with replacement from the one that there is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from scoring.arrays import Floats
+from scoring.entries import Setting
+from scoring.ranking import DRAWS, LEVEL, TIE, ceiling, resampled_losses
+from scoring.tally import Tally
+from scoring.twins import ROUNDING, originals
+
+BAND_ENDS = (*range(1, 11), 15, 20, 30, 50, 100, 200, 500, 1000)
+BOARDS, BOARD_ROWS = 200, 10
+
+
+@dataclass(frozen=True)
+class Redraws:
+    bands: list[tuple[int, int]]  # ranks, from and to
+    shares: list[list[float]]  # for each leading team, the share of draws that put it in each band
+    boards: list[list[tuple[int, int]]]  # the top of some draws: a team's place, and its rank there
+
+
+def redraw(
+    tallies: Sequence[Tally], sketches: Sequence[Floats], setting: Setting, leading: int
+) -> Redraws:
+    """From the teams in the board's order. The draws are those behind its `first_share`."""
+    count = len(tallies)
+    matches = originals(sketches, tallies, ROUNDING)
+    losses = resampled_losses(tallies, setting.seed, DRAWS)[:, matches]
+    # A third of the draws leave out any one row, which must not put a wild entry first.
+    level = LEVEL / max(len(set(matches)) - 1, 1)
+    least = min(ceiling(tally, level) for tally in tallies)
+    for place, tally in enumerate(tallies):
+        if tally.floor > least:
+            losses[:, place] = np.maximum(losses[:, place], tally.loss)
+    ends = np.array([0, *(end for end in BAND_ENDS if end < count), count])
+    shares = []
+    for own in losses.T[:leading, :, None]:
+        ahead = (losses < own - TIE * np.abs(own)).sum(axis=1, keepdims=True)
+        tied = (losses <= own + TIE * np.abs(own)).sum(axis=1, keepdims=True) - ahead
+        # Teams that tie share the ranks that they span.
+        shares.append(np.diff(np.clip((ends - ahead) / tied, 0, 1).mean(axis=0)).tolist())
+    bands = [(start + 1, end) for start, end in pairwise(ends.tolist())]
+    return Redraws(bands, shares, [_top(drawn) for drawn in losses[:BOARDS]])
+
+
+def _top(losses: Floats) -> list[tuple[int, int]]:
+    places = np.argsort(losses, kind="stable")[:BOARD_ROWS]
+    best = losses[places]
+    ranks = 1 + np.searchsorted(best, best - TIE * np.abs(best))
+    return list(zip(places.tolist(), ranks.tolist(), strict=True))
