@@ -1,9 +1,13 @@
 from django.urls import path
 
 from competition.submissions import team_views, views
+from competition.submissions.starters import views as starters
 
 urlpatterns = [
     path("c/<slug:slug>/files/<str:name>", views.file, name="file"),
+    path("c/<slug:slug>/starters/", starters.starters, name="starters"),
+    path("c/<slug:slug>/starters/python.ipynb", starters.notebook, name="starter_notebook"),
+    path("c/<slug:slug>/starters/r.qmd", starters.document, name="starter_document"),
     path("c/<slug:slug>/submit/", views.submit, name="submit"),
     path("c/<slug:slug>/submissions/<int:pk>/file", views.submitted_file, name="submitted_file"),
     path("c/<slug:slug>/submissions/<int:pk>/select/", views.select, name="select"),

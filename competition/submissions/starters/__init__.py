@@ -1,0 +1,1 @@
+"""Code that a student runs as it is: it fetches the data, fits two models and submits."""

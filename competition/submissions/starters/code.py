@@ -1,0 +1,92 @@
+"""Filling in the starters' templates for one competition."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
+
+from competition.definition.models import Solution
+from competition.submissions.starters.quoting import Text, for_markdown, for_python, for_r
+
+ATTEMPTS_TO_SPARE = 5
+
+
+def notebook(solution: Solution, site: str) -> str:
+    """Its template is a script in which `# %% code` and `# %% markdown` start the cells."""
+    script = _filled("notebook", solution, site, for_python)
+    parts = re.split(r"^# %% (\w+)\n", script, flags=re.MULTILINE)[1:]
+    cells = []
+    for place, (kind, source) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+        cell: dict[str, Any] = {"cell_type": kind, "id": f"cell-{place}", "metadata": {}}
+        if kind == "code":
+            cell |= {"execution_count": None, "outputs": []}
+        cells.append({**cell, "source": source.strip()})
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return json.dumps(
+        {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5},
+        indent=1,
+    )
+
+
+def document(solution: Solution, site: str) -> str:
+    return _filled("document", solution, site, for_r)
+
+
+def snippets(solution: Solution, site: str) -> dict[str, str]:
+    return {
+        "Python": _filled("python", solution, site, for_python),
+        "R": _filled("r", solution, site, for_r),
+        "curl": _filled("curl", solution, site, lambda text: shlex.quote(str(text))),
+    }
+
+
+def token_lines(token: str) -> dict[str, str]:
+    return {
+        "Python": f'import os; os.environ["HOLDOUT_TOKEN"] = "{token}"',
+        "R": f'Sys.setenv(HOLDOUT_TOKEN = "{token}")',
+        "Terminal": f"export HOLDOUT_TOKEN={token}",
+        "PowerShell": f'$env:HOLDOUT_TOKEN = "{token}"',
+    }
+
+
+def submits_baseline(solution: Solution) -> bool:
+    """Only where it shows a score, and costs an attempt that won't be missed."""
+    rules = solution.competition.rules
+    scarce = rules.total_limit or 0 < (rules.daily_limit or 0) < ATTEMPTS_TO_SPARE
+    return rules.feedback != "blind" and not scarce
+
+
+def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], str]) -> str:
+    competition, spec, metric = solution.competition, solution.spec, solution.metric
+    kinds = {column["name"]: column["kind"] for column in solution.facts["columns"]}
+
+    def inputs(*wanted: str) -> list[str]:
+        return [column for column in spec.data.inputs if kinds[column] in wanted]
+
+    literals: dict[str, Text] = {
+        "api": f"{site}/api/v1",
+        "competition": f"{site}/api/v1/competitions/{competition.slug}",
+        "id": spec.id_column,
+        "outcome": spec.data.outcome,
+        "numbers": inputs("number"),
+        "dates": inputs("date"),
+        "categories": inputs("category", "text"),
+        "classes": solution.facts["classes"],
+        "metric": metric.label,
+    }
+    context = {
+        **{key: SafeString(quote(value)) for key, value in literals.items()},
+        "title": SafeString(for_markdown(competition.title)),
+        "page": f"{site}/c/{competition.slug}/starters/",
+        "predicts": metric.predicts,
+        "two_classes": len(solution.facts["classes"]) == 2,
+        "has_dates": bool(inputs("date")),
+        "submits_baseline": submits_baseline(solution),
+        "blind": competition.rules.feedback == "blind",
+        "per_team": competition.per_team,
+    }
+    return render_to_string(f"submissions/starters/{name}.txt", context)

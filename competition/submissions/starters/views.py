@@ -1,0 +1,44 @@
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from competition.core.web import download, public_url
+from competition.courses.actions import issue_token
+from competition.courses.views.pages import form_page
+from competition.definition.access import Visit, for_class
+from competition.submissions.starters import code
+
+
+@form_page
+@never_cache
+@for_class
+def starters(request: HttpRequest, visit: Visit) -> HttpResponse:
+    """A post makes a token, which only its answer shows."""
+    context = {
+        "visit": visit,
+        "snippets": code.snippets(visit.solution, _site(request)),
+        "submits_baseline": code.submits_baseline(visit.solution),
+    }
+    if request.method == "POST":
+        token = issue_token(user=visit.user, label=f"Starter code for {visit.competition.slug}")
+        context |= {"token": token, "token_lines": code.token_lines(token)}
+    return render(request, "submissions/starters.html", context)
+
+
+@require_safe
+@for_class
+def notebook(request: HttpRequest, visit: Visit) -> HttpResponseBase:
+    text = code.notebook(visit.solution, _site(request))
+    return download(f"{visit.competition.slug}.ipynb", text.encode())
+
+
+@require_safe
+@for_class
+def document(request: HttpRequest, visit: Visit) -> HttpResponseBase:
+    text = code.document(visit.solution, _site(request))
+    return download(f"{visit.competition.slug}.qmd", text.encode())
+
+
+def _site(request: HttpRequest) -> str:
+    return public_url("/", request).rstrip("/")

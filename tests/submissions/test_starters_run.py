@@ -1,0 +1,177 @@
+"""Every starter, as downloaded, run against a live server."""
+
+import html
+import json
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import requests
+
+from scoring.metrics import METRICS
+from tests.support.tables import line_table
+
+pytestmark = pytest.mark.integration
+
+X, KIND, DAY, ID = 'size "in" m²', "it's a `kind`\n```\n{{< x >}}", "day\\1, #2", "the id"
+OUTCOME, NOTES = "`r stop()` <y>", "y"
+LABELS = np.array(["007", "NA", 'très "haut"'])
+CASES = [
+    *((name, 0) for name, metric in METRICS.items() if metric.predicts == "number"),
+    *[("accuracy", 3), ("log_loss", 3), ("brier", 2), ("auc", 2)],
+]
+
+
+def awkward_table(classes):
+    """With gaps, dates, kept ids, and a category that only hidden rows have."""
+    table = line_table(240)
+    outcome = LABELS[pd.qcut(table.y, classes, labels=False)] if classes else table.y
+    return pd.DataFrame(
+        {
+            ID: [f"{n:03}" for n in table.index],
+            X: table.x.mask(table.index % 41 == 0),
+            KIND: table.kind.mask(table.index % 17 == 0).mask(table.index > 232, "unseen"),
+            DAY: pd.date_range("2024-01-01", periods=240, freq="25h").where(table.index % 50 > 0),
+            NOTES: [f"note {n}" for n in table.index],
+            OUTCOME: outcome,
+            "part": ["Train"] * 160 + ["Public", "Private"] * 40,
+        }
+    )
+
+
+class Student:
+    def __init__(self, server, folder):
+        self.url, self.folder = server.url, folder
+        [self.teacher] = server.add("teacher", organizer=True)
+        [self.remote] = server.add("ada")
+        self.teacher.create_course([self.remote])
+        self.pages = requests.Session()
+        self.pages.trust_env = False
+        self.pages.get(self.remote.link)
+        self.pages.post(self.remote.link, {"csrfmiddlewaretoken": self.pages.cookies["csrftoken"]})
+
+    def open_awkward(self, slug, metric, classes):
+        self.teacher.open(
+            awkward_table(classes),
+            slug,
+            title='"A" `r stop()`\n```{r}\nstop()\n```',
+            data={"outcome": OUTCOME, "inputs": [X, KIND, DAY, NOTES], "id": ID},
+            score={"metric": metric},
+            split={"kind": "column", "column": "part"},
+            references=[{"name": "Baseline", "model": "constant"}],
+        )
+
+    def fetch(self, slug, name=""):
+        response = self.pages.get(f"{self.url}/c/{slug}/starters/{name}")
+        assert response.ok, response.text
+        return response.content.decode()
+
+    def run(self, *command, token=None, typed=None):
+        env = {"HOLDOUT_TOKEN": self.remote.token if token is None else token}
+        env |= {"LC_ALL": "C.UTF-8", "no_proxy": "127.0.0.1"}
+        done = subprocess.run(
+            command,
+            input=typed,
+            cwd=self.folder,
+            env=os.environ | env,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            start_new_session=True,  # with no terminal, a prompt reads `typed`
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def notebook(self, slug):
+        import nbclient
+        import nbformat
+
+        book = nbformat.reads(self.fetch(slug, "python.ipynb"), as_version=4)
+        nbformat.validate(book)
+        env = os.environ | {"HOLDOUT_TOKEN": self.remote.token, "no_proxy": "127.0.0.1"}
+        nbclient.NotebookClient(book, startup_timeout=180).execute(env=env, cwd=self.folder)
+        assert self.remote.token not in json.dumps(book)
+        return "".join(
+            out.get("text", "") for cell in book.cells for out in cell.get("outputs", [])
+        )
+
+    def document(self, slug):
+        (self.folder / "starter.qmd").write_text(self.fetch(slug, "r.qmd"))
+        knit = 'knitr::opts_chunk$set(error = FALSE); knitr::knit("starter.qmd", "starter.md")'
+        self.run("Rscript", "-e", knit)
+        knitted = (self.folder / "starter.md").read_text()
+        assert self.remote.token not in knitted
+        return "\n".join(re.findall(r"^## (.*)", knitted, re.MULTILINE))
+
+    def snippet(self, slug, language, **how):
+        code = re.search(rf'<pre id="snippet-{language}".*?>(.*?)</pre>', self.fetch(slug), re.S)[1]
+        (self.folder / "snippet").write_text(html.unescape(code))
+        program = {"Python": sys.executable, "R": "Rscript", "curl": "sh"}[language]
+        return self.run(program, "snippet", **how)
+
+    def submissions(self, slug):
+        return self.remote.get(f"/competitions/{slug}/submissions").json()["rows"]
+
+    def reference(self, slug, name):
+        rows = self.remote.board(slug=slug)["rows"]
+        return next(row["score"] for row in rows if row["team"] == name)
+
+
+@pytest.fixture(scope="module")
+def ada(server, tmp_path_factory):
+    return Student(server, tmp_path_factory.mktemp("student"))
+
+
+def printed_scores(output):
+    return [float(score) for score in re.findall(r"^public .*: (\S+) \+/- ", output, re.MULTILINE)]
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+@pytest.mark.parametrize(("metric", "classes"), CASES)
+def test_a_starter_matches_the_baseline_then_beats_it(ada, starter, metric, classes):
+    slug = f"{starter}-{metric}".replace("_", "-")
+    ada.open_awkward(slug, metric, classes)
+    output = getattr(ada, starter)(slug)
+    baseline, line = printed_scores(output)
+    assert [baseline, line] == [row["public"]["score"] for row in ada.submissions(slug)]
+    assert baseline == ada.reference(slug, "Baseline")
+    assert METRICS[metric].sign * (line - baseline) < 0
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+def test_a_starter_spends_a_scarce_attempt_on_the_line_which_equals_the_reference(ada, starter):
+    slug = f"{starter}-scarce"
+    ada.teacher.open(slug=slug, rules={"total_limit": 1})
+    assert printed_scores(getattr(ada, starter)(slug)) == [ada.reference(slug, "Straight line")]
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+def test_a_starter_says_when_a_score_is_withheld_or_the_limit_is_reached(ada, starter):
+    slug = f"{starter}-blind"
+    ada.teacher.open(slug=slug, rules={"daily_limit": 1, "feedback": "blind"})
+    output = getattr(ada, starter)(slug)
+    assert "Its score is withheld" in output
+    assert printed_scores(output) == []
+    slug = f"{starter}-spent"
+    ada.teacher.open(slug=slug, rules={"daily_limit": 1})
+    ada.remote.submit(ada.remote.download("sample_submission.csv", slug), slug)
+    assert "Not submitted: Your team has reached the daily limit" in getattr(ada, starter)(slug)
+
+
+@pytest.mark.parametrize("language", ["Python", "R", "curl"])
+@pytest.mark.parametrize(("metric", "classes"), [("mse", 0), ("accuracy", 3)])
+def test_the_lines_to_copy_submit_the_sample_and_print_its_score(ada, language, metric, classes):
+    slug = f"{language.lower()}-{metric}"
+    ada.open_awkward(slug, metric, classes)
+    numbers = re.findall(r"\d+\.\d+", ada.snippet(slug, language))
+    assert ada.reference(slug, "Baseline") in map(float, numbers)
+
+
+def test_python_asks_for_a_token_that_is_not_set(ada):
+    ada.teacher.open(slug="asked")
+    ada.snippet("asked", "Python", token="", typed=f"{ada.remote.token}\n")
+    assert [row["status"] for row in ada.submissions("asked")] == ["scored"]
