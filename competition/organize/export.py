@@ -13,6 +13,7 @@ from competition.core import audit
 from competition.core.web import spreadsheet
 from competition.courses.models import Membership
 from competition.definition.access import Visit
+from competition.leaderboard.grades.files import grades_file
 from competition.submissions.queries import show
 from scoring.spec import write_spec
 from scoring.tally import Score
@@ -47,6 +48,7 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
             shutil.copyfileobj(source, target)
 
     write("competition.toml", write_spec(competition.spec))
+    write("grades.csv", grades_file(visit, "full").getvalue())
     copy(f"table{_extension(competition.table.name)}", competition.table.file)
     for name, stored in visit.solution.files.items():
         copy(name, stored)

@@ -74,7 +74,7 @@ class Stream:
             len(one.get("/competitions/line/submissions").json()["rows"]) for one in self.students
         )
         assert sum(row["submissions"] for row in board["rows"]) == stored
-        assert set(self.refused) <= {"no answer", 503}
+        assert set(self.refused) <= {"no answer", 503}, set(self.refused)
         return stored - len(self.acknowledged)
 
 
