@@ -15,6 +15,7 @@ managing = [
 ]
 urlpatterns: list[URLPattern | URLResolver] = [
     path("c/<slug:slug>/manage/", include(managing)),
+    path("", include("competition.organize.creating.urls")),
     path("courses/<slug:slug>/export/", operations.export_course, name="export_course"),
     path("courses/<slug:slug>/erase/<int:pk>/", operations.erase_student, name="erase_student"),
     path("status/", operations.status, name="status"),

@@ -49,5 +49,13 @@ def _describe(name: str, series: pd.Series) -> Column:
         kind = "date"
     elif len(values) == present > 2:
         kind = "text"
-    examples = [label[:80] for label in as_labels(values.head(EXAMPLES))]
+    first = values.head(EXAMPLES)
+    if series.dtype.kind == "f":
+        first = first.map(_shortened)
+    examples = [label[:80] for label in as_labels(first)]
     return Column(name, kind, len(series) - present, len(values), examples, ambiguous)
+
+
+def _shortened(number: float) -> float:
+    """To five significant digits, but with every digit before the point."""
+    return float(f"{number:.5g}" if abs(number) < 1e5 else f"{number:.0f}")

@@ -46,6 +46,8 @@ AUDIENCES = {
 
         /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/
         /c/<slug>/manage/delete/ /c/<slug>/manage/extension/ /c/<slug>/manage/rescore/
+        /courses/<slug>/new/ /courses/<slug>/new/<pk>/ /c/<slug>/manage/edit/
+        /c/<slug>/manage/preview/ /c/<slug>/manage/competition.toml
         /c/<slug>/manage/state/ /c/<slug>/manage/submissions/ /c/<slug>/manage/submissions/<pk>/
 
         /c/<slug>/projector/ /c/<slug>/discussion/moderate/

@@ -46,6 +46,7 @@ class Term:
             "/people/": author.membership.pk,
             "/erase/": author.membership.pk,
             "/tokens/": teammate.user.tokens.get().pk,
+            "/new/": competition.table_id,
             "/roster/": Seat.objects.create(course=room.course, name="Ed", identity=["Ed"]).pk,
         }
         if state in ("closed", "revealed"):

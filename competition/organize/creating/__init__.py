@@ -1,0 +1,1 @@
+"""The guided form: from a table to a competition that is ready to open."""

@@ -1,0 +1,273 @@
+"""A definition as a form. The field `split_hidden` is the key `split.hidden`.
+
+What the organizer leaves alone is carried over from the definition as it was, so that a round
+trip changes nothing that the form shows less exactly, such as a time's seconds or a list's order.
+"""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from competition.definition.actions import WORDING_AND_RULES
+from competition.definition.models import Competition, Table
+from competition.organize.creating import lists, suggestions
+from competition.organize.creating.fields import (
+    ColumnField,
+    MomentField,
+    ShareField,
+    TextField,
+    whole_number,
+    with_names_restored,
+)
+from scoring.errors import BadInput
+from scoring.metrics import METRICS
+from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
+from scoring.splits.selecting import kept_columns
+from scoring.tables import Column
+
+ROLES = ("inputs", "train_only", "groups")
+PREDICTS = {"number": "A number", "label": "A class", "probability": "Probabilities of classes"}
+METRIC_CHOICES = [
+    (group, [(m.name, f"{m.label}: {m.meaning}") for m in METRICS.values() if m.predicts == kind])
+    for kind, group in PREDICTS.items()
+]
+SPLITS = {
+    "random": "At random",
+    "stratified": "At random, in proportion to a column",
+    "time": "The latest, by time",
+    "column": "As a column of mine says",
+    "per_team": "At random, differently for each team",
+}
+FEEDBACK = {
+    "score": "Every public score",
+    "ladder": "Only clear improvements (ladder)",
+    "blind": "None until the reveal",
+}
+DATE_ORDERS = {
+    "": "Choose the order",
+    "day_first": "Day first: 03/04 is 3 April",
+    "month_first": "Month first: 03/04 is March 4",
+}
+MODELS = {
+    "constant": "Constant",
+    "linear": "Linear or logistic",
+    "polynomial": "Polynomial",
+    "knn": "Nearest neighbors",
+    "boosting": "Boosting",
+}
+REFERENCE_SETS = {
+    "default": "A constant, a line, nearest neighbors and boosting",
+    "own": "My own list",
+    "none": "None",
+}
+
+
+class DefinitionForm(forms.Form):
+    title = TextField(max_length=200)
+    slug = TextField(
+        required=False, help_text="Ends its address. Left empty, it follows the title."
+    )
+    description = TextField(
+        label="The task, for students",
+        help_text="Optional. Markdown works.",
+        widget=forms.Textarea({"rows": 3}),
+        required=False,
+    )
+    unit_name = TextField(label="One unit is a", help_text="Such as a country, a patient, an hour.")
+    unit_column = ColumnField(
+        label="Rows of one unit share",
+        none="Nothing: each row is a unit",
+        help_text="A unit is never on both sides of the split.",
+    )
+    data_outcome = ColumnField(label="Outcome", help_text="Rows without one are left out.")
+    data_date_order = forms.ChoiceField(choices=DATE_ORDERS, label="Dates", required=False)
+    score_metric = forms.ChoiceField(
+        choices=METRIC_CHOICES, label="Score", help_text="Always shown with its standard error."
+    )
+    split_kind = forms.ChoiceField(choices=SPLITS, label="Hide units")
+    split_column = ColumnField(label="By the column", none="The outcome")
+    split_hidden = ShareField(label="How many", help_text="A share, or a number of units.")
+    split_public = ShareField(label="Public share", help_text="The rest decide the result.")
+    split_seed = whole_number("Seed", "Left empty, it is secret and random, and then kept.")
+    data_id = ColumnField(
+        label="Ids", none="New, random ids", help_text="Your own ids can give outcomes away."
+    )
+    data_truth = ColumnField(
+        label="The outcome without its noise", none="Not known", help_text="For simulated data."
+    )
+    data_credit = TextField(label="Credit for the data", required=False)
+    data_can_be_looked_up = forms.BooleanField(
+        label="Tell the class that these outcomes can be looked up", required=False
+    )
+    reference_set = forms.ChoiceField(choices=REFERENCE_SETS, label="Reference models")
+    rules_daily_limit = whole_number("Submissions a day", "0 for no limit.", required=True)
+    rules_total_limit = whole_number("Submissions in all", "0 for no limit.", required=True)
+    rules_team_size = whole_number("Largest team", min_value=1, required=True)
+    rules_feedback = forms.ChoiceField(choices=FEEDBACK, label="Feedback")
+    rules_opens = MomentField(label="Opens", required=False)
+    rules_closes = MomentField(label="Closes", required=False)
+    rules_reveals = MomentField(label="Reveal", required=False)
+    rules_share_solution = forms.BooleanField(
+        label="Share the hidden outcomes after the reveal", required=False
+    )
+
+    spec: Spec  # once it is valid
+
+    def __init__(
+        self,
+        data: QueryDict | None,
+        table: Table,
+        start: Mapping[str, Any],
+        *,
+        editing: Competition | None = None,
+        fixed: bool = False,
+    ) -> None:
+        """`start` is a definition, or the beginnings of one. `fixed` leaves wording and rules."""
+        self.start = _with_defaults(start)
+        data = data and with_names_restored(data, [column["name"] for column in table.columns])
+        super().__init__(data, initial=_initial(self.start))
+        self.table, self.editing, self.fixed = table, editing, fixed
+        self.columns = {column["name"]: Column(**column) for column in table.columns}
+        self.ambiguous = [name for name, column in self.columns.items() if column.ambiguous_date]
+        self.shown = self.start["data"]["inputs"] if fixed else list(self.columns)
+        self.first_lines = lists.lines_of(self.start)
+        self.lines = lists.lines_in(data) if data and not fixed else self.first_lines
+        self.ticked = {
+            role: set(data.getlist(role) if data and not fixed else self.start["data"][role])
+            for role in ROLES
+        }
+        for name, field in list(self.fields.items()):
+            if isinstance(field, ColumnField):
+                field.offer(list(self.columns))
+            if fixed and not _is_wording_or_rule(name):
+                del self.fields[name]
+        self.fields["rules_feedback"].disabled = fixed
+        if self.ambiguous and not fixed:
+            names = ", ".join(f"“{name}”" for name in self.ambiguous[:5])
+            self.fields["data_date_order"].help_text = f"Those in {names} can be read both ways."
+        else:
+            self.fields.pop("data_date_order", None)
+
+    @property
+    def column_lines(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "name": name,
+                "why": self._why(place, name),
+                **{role: name in names for role, names in self.ticked.items()},
+                **({} if self.fixed else self._about(self.columns[name])),
+            }
+            for place, name in enumerate(self.shown)
+        ]
+
+    @property
+    def shown_lines(self) -> dict[str, list[lists.Line]]:
+        return {kind: lines or [{}] for kind, lines in self.lines.items()}
+
+    def _about(self, column: Column) -> dict[str, Any]:
+        return {
+            "column": column,
+            "doubt": suggestions.why_not_an_input(column, self.table.rows or 0),
+            "metric": suggestions.metric_for(column),
+            "is_time": suggestions.is_time(column),
+        }
+
+    def _why(self, place: int, name: str) -> str:
+        before = str(self.start["data"]["known_because"].get(name, ""))
+        typed = str(self.data.get(f"why_{place}", before))
+        return before if "".join(typed.split()) == "".join(before.split()) else typed.strip()
+
+    def clean_slug(self) -> str:
+        slug = self.cleaned_data["slug"].lower()
+        others = Competition.objects.exclude(pk=self.editing.pk if self.editing else None)
+        if others.filter(slug=slug).exists():
+            free = suggestions.free_slug(slug)
+            raise forms.ValidationError(f"The slug “{slug}” is taken. “{free}” is free.")
+        return str(slug)
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        try:
+            self.spec = validate_spec(self._definition())
+        except BadInput as error:
+            for problem in error.problems:
+                about = (name for name in self.fields if problem.startswith(f"{_key(name)} "))
+                self.add_error(next(about, None), problem)
+            return
+        unsettled = set(self.ambiguous) & {*kept_columns(self.spec), *self.spec.data.where}
+        if unsettled and not self.fixed and not self.spec.data.date_order:
+            self.add_error("data_date_order", f"Say how “{min(unsettled)}” writes its dates.")
+
+    def _definition(self) -> dict[str, Any]:
+        fields = deepcopy(self.start)
+        for name in set(self.changed_data) - {"reference_set"}:
+            section, _, key = _key(name).rpartition(".")
+            value = self.cleaned_data[name]
+            chosen = isinstance(self.fields[name], forms.ChoiceField)
+            (fields[section] if section else fields)[key] = (value or None) if chosen else value
+        fields["course"] = self.table.course.slug
+        kept = self.editing.slug if self.editing else None
+        fields["slug"] = self.cleaned_data["slug"] or kept or suggestions.free_slug(fields["title"])
+        if not self.fixed:
+            self._add_split(fields)
+            self._add_lines(fields)
+        reasons = {name: self._why(place, name) for place, name in enumerate(self.shown)}
+        inputs = fields["data"]["inputs"]
+        fields["data"]["known_because"] = {n: reasons[n] for n in inputs if reasons.get(n)}
+        return fields
+
+    def _add_split(self, fields: dict[str, Any]) -> None:
+        data, split = fields["data"], fields["split"]
+        if split["kind"] in ("random", "per_team"):
+            split["column"] = None
+        for role in ROLES:
+            in_order = dict.fromkeys([*data[role], *self.columns])
+            data[role] = [n for n in in_order if n in self.ticked[role] and n in self.columns]
+        secret = {data["outcome"], data.get("truth"), split["kind"] == "column" and split["column"]}
+        data["inputs"] = [name for name in data["inputs"] if name not in secret]
+        if not data["inputs"]:
+            raise BadInput("Tick at least one input besides the outcome.")
+
+    def _add_lines(self, fields: dict[str, Any]) -> None:
+        changed = {kind for kind, lines in self.lines.items() if lines != self.first_lines[kind]}
+        if "where" in changed:
+            fields["data"]["where"] = lists.where_from(self.lines["where"], self.columns)
+        if "test" in changed:
+            fields["extra_tests"] = lists.tests_from(self.lines["test"], self.columns)
+        if (wanted := self.cleaned_data["reference_set"]) != "own":
+            fields["references"] = None if wanted == "default" else []
+        elif "reference" in changed or not fields.get("references"):
+            fields["references"] = lists.references_from(self.lines["reference"])
+
+
+def _key(name: str) -> str:
+    return name.replace("_", ".", 1)
+
+
+def _is_wording_or_rule(name: str) -> bool:
+    section, _, key = name.partition("_")
+    free = WORDING_AND_RULES.get(section, ())
+    return free is True or key in free
+
+
+def _with_defaults(start: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        **start,
+        "data": {"known_because": {}, **{role: [] for role in ROLES}, **start["data"]},
+        "unit": Unit(**start.get("unit", {})).model_dump(),
+        "split": SplitDesign(**start.get("split", {})).model_dump(),
+        "rules": Rules(**start.get("rules", {})).model_dump(),
+    }
+
+
+def _initial(start: Mapping[str, Any]) -> dict[str, Any]:
+    initial = dict(start)
+    for section in ("data", "unit", "score", "split", "rules"):
+        initial |= {f"{section}_{key}": value for key, value in start[section].items()}
+    references = start.get("references")
+    chosen = "default" if references is None else "own" if references else "none"
+    return initial | {"reference_set": chosen}

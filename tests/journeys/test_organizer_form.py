@@ -1,0 +1,130 @@
+"""Organizers make working competitions in the browser, from tables of three common shapes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.browser import sign_in
+
+pytestmark = pytest.mark.browser
+
+
+def panel():
+    rng, years = np.random.default_rng(0), [1997, 2002, 2007]
+    table = pd.DataFrame({"nation": np.repeat([f"Land {n}" for n in range(90)], 3)})
+    table["region"] = np.repeat(rng.choice(["north", "south", "east"], 90), 3)
+    table["year"], wealth = years * 90, np.repeat(rng.normal(size=90), 3)
+    table["lifespan"] = 65 + 5 * wealth + rng.normal(scale=4, size=270)
+    return table.assign(income=np.exp(8 + wealth + rng.normal(scale=0.1, size=270)))
+
+
+def hourly_counts():
+    rng, hours = np.random.default_rng(1), pd.date_range("2020-01-01", periods=2400, freq="h")
+    table = pd.DataFrame({"record": range(1, 2401), "day": hours.date, "hour": hours.hour})
+    table["warmth"] = rng.uniform(size=2400).round(2)
+    table["visitors"], table["members"] = rng.poisson(30 + 20 * table.warmth), rng.poisson(40, 2400)
+    return table.assign(rides=table.visitors + table.members)
+
+
+def birds():
+    rng = np.random.default_rng(2)
+    kind = rng.integers(3, size=240)
+    table = pd.DataFrame({"species": np.array(["auk", "gull", "tern"])[kind]})
+    table["beak"], table["mass"] = (kind + rng.normal(size=(2, 240))).round(2)
+    table["sex"] = np.where(np.arange(240) % 24, rng.choice(["female", "male"], 240), "NA")
+    return table.assign(year=rng.choice([2007, 2008], 240))
+
+
+@pytest.fixture(scope="module")
+def student(server):
+    [student] = server.add("ada")
+    return student
+
+
+@pytest.fixture
+def start(server, browser, student, tmp_path):
+    """Signs in a new organizer, who uploads the table to her new course."""
+
+    def upload(course, table, separator=","):
+        [organizer] = server.add(f"teacher-{course}", organizer=True)
+        organizer.create_course([student], course)
+        page = sign_in(browser, organizer.link)
+        page.get_by_role("link", name="Upload a table").click()
+        table.to_csv(tmp_path / "table.txt", sep=separator, index=False)
+        page.set_input_files("[name=files]", tmp_path / "table.txt")
+        expect(page.get_by_role("heading", name="What is one case?")).to_be_visible()
+        return page
+
+    return upload
+
+
+def open_and_submit(page, student, slug):
+    """Gives train.csv and test.csv, once the sample submission has been scored."""
+    page.get_by_role("button", name="Open", exact=True).click()
+    expect(page.get_by_role("button", name="Close submissions")).to_be_visible()
+    assert page.errors == []
+    sample = student.download("sample_submission.csv", slug)
+    assert student.submit(sample, slug)["status"] == "scored"
+    return student.download("train.csv", slug), student.download("test.csv", slug)
+
+
+def serious_faults(page):
+    found = Axe().run(page).response["violations"]
+    return [fault["id"] for fault in found if fault["impact"] in ("serious", "critical")]
+
+
+def test_a_panel_is_filtered_to_one_year_and_split_by_its_unit(start, student):
+    page = start("panel", panel(), "\t")
+    page.get_by_label("Rows of one unit share").select_option("nation")
+    page.get_by_label("Filter: column").select_option("year")
+    page.get_by_label("Filter: values").fill("2007")
+    page.get_by_label("Outcome", exact=True).select_option("lifespan")
+    page.get_by_label("How many").fill("30")
+    page.get_by_role("radio", name="Seminar").check()
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Preview the split").click()
+    expect(page.get_by_text("With 15 public nations, gaps under")).to_be_visible()
+    expect(page.locator("[data-drawn]")).to_have_count(2)
+    assert serious_faults(page) == []
+    train, test = open_and_submit(page, student, "predict-lifespan")
+    assert (len(train), len(test), list(test.columns)) == (60, 30, ["id", "region", "income"])
+    rules = student.get("/competitions/predict-lifespan").json()["rules"]
+    assert (rules["daily_limit"], rules["share_solution"]) == (0, True)
+
+
+def test_hourly_counts_are_split_by_time_and_lose_the_inputs_that_sum_to_them(start, student):
+    page = start("hours", hourly_counts())
+    page.get_by_label("Hide units").select_option("time")
+    page.get_by_role("button", name="Preview the split").click()
+    page.get_by_role("button", name="Leave out").click()
+    expect(page.get_by_text("The checks found no leak")).to_be_visible()
+    train, test = open_and_submit(page, student, "predict-rides")
+    assert list(test.columns) == ["id", "day", "hour", "warmth"]
+    assert train.day.max() < test.day.min()
+
+
+def test_classes_with_missing_outcomes_and_no_id_get_ids_and_a_score_for_classes(start, student):
+    page = start("birds", birds())
+    page.get_by_label("Outcome", exact=True).select_option("mass")
+    expect(page.get_by_label("Score", exact=True)).to_have_value("mse")
+    page.get_by_label("Outcome", exact=True).select_option("sex")
+    page.get_by_role("button", name="Preview the split").click()
+    expect(page.get_by_text("for want of an outcome: 10 rows")).to_be_visible()
+    expect(page.get_by_role("region", name="The score")).to_contain_text("Accuracy")
+    train, test = open_and_submit(page, student, "predict-sex")
+    assert len(train) + len(test) == 230
+    assert list(test.columns) == ["id", "species", "beak", "mass", "year"]
+
+
+def test_a_file_past_the_limit_is_refused_before_it_is_sent(start, tmp_path):
+    page = start("huge", birds())
+    page.go_back()
+    with (tmp_path / "huge.csv").open("wb") as sparse:
+        sparse.truncate(1_200_000_000)
+    methods = []
+    page.on("request", lambda request: methods.append(request.method))
+    page.set_input_files("[name=files]", tmp_path / "huge.csv")
+    expect(page.locator("#messages")).to_contain_text("1.2 GB, and the limit is 1 GB")
+    assert "POST" not in methods
