@@ -1,0 +1,66 @@
+"""Words from the class: posts in the thread, and each team's note on its method."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from competition.core import audit
+from competition.core.errors import Conflict, Refusal, TooMany
+from competition.courses.models import User
+from competition.definition.access import Visit
+from competition.definition.actions import locked
+from competition.definition.models import Competition
+from competition.submissions.teams import ensure_team, require_student
+
+MAX_POST = 2000
+MAX_METHOD = 1000
+POSTS_AN_HOUR = 20
+
+
+@transaction.atomic
+def post(*, visit: Visit, text: str) -> None:
+    competition, text = locked(visit.competition), _checked(text, "A post", MAX_POST)
+    if not text:
+        raise Refusal("Write something first.")
+    now = timezone.now()
+    recent = competition.posts.filter(
+        author=visit.membership, posted_at__gt=now - timedelta(hours=1)
+    )
+    if recent.filter(text=text, posted_at__gt=now - timedelta(minutes=1)).exists():
+        return  # a double click
+    if recent.count() >= POSTS_AN_HOUR:
+        raise TooMany(f"One person can post {POSTS_AN_HOUR} times an hour. Try again later.")
+    competition.posts.create(author=visit.membership, text=text, posted_at=now)
+
+
+@transaction.atomic
+def set_hidden(*, actor: User, competition: Competition, post_id: int, hidden: bool) -> None:
+    if not locked(competition).posts.filter(pk=post_id).update(hidden=hidden):
+        raise Conflict("That post isn't in this discussion.")
+    text = f"{'Hid' if hidden else 'Restored'} post {post_id}."
+    audit.record(actor=actor, subject=competition, text=text)
+
+
+@transaction.atomic
+def describe_method(*, visit: Visit, text: str) -> None:
+    require_student(visit)
+    locked(visit.competition)
+    team = ensure_team(visit)
+    team.method = _checked(text, "A note", MAX_METHOD)
+    team.save(update_fields=["method"])
+
+
+@transaction.atomic
+def remove_method(*, actor: User, competition: Competition, team_id: int) -> None:
+    if not locked(competition).teams.filter(pk=team_id).update(method=""):
+        raise Conflict("That team isn't in this competition.")
+    text = f"Removed the note of team {team_id} on its method."
+    audit.record(actor=actor, subject=competition, text=text)
+
+
+def _checked(text: str, what: str, most: int) -> str:
+    text = text.replace("\r\n", "\n").rstrip()  # a browser counts a line end as one, and sends two
+    if len(text) > most or "\0" in text:
+        raise Refusal(f"{what} is up to {most:,} characters of text.")
+    return text

@@ -1,0 +1,65 @@
+"""The board for the front of the room. It is built from what a student may see, and no more."""
+
+import hashlib
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from competition.core.errors import Forbidden
+from competition.core.web import public_url, unless_unchanged
+from competition.courses.actions.joining import check_code_admits
+from competition.courses.guessing import Guess
+from competition.courses.models import Course
+from competition.definition.access import Visit, for_organizers
+from competition.leaderboard.queries import read_board
+from competition.leaderboard.table import board_context
+
+ROWS = 10
+
+
+@require_safe
+@for_organizers
+def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
+    visit, competition = visit.as_student(), visit.competition
+    state, code = competition.state, _code_that_admits(competition.course)
+    given = request.GET.get("offset", "")
+    offset = int(given) if given.isdecimal() and len(given) < 9 else 0
+    view = None
+    if state not in ("draft", "scheduled"):
+        view = read_board(visit, "final" if competition.revealed else "public")
+    screen = {
+        "state": state,
+        "title": competition.course.name if state == "draft" else competition.title,
+        "until": {
+            "scheduled": competition.opens,
+            "open": competition.deadline,
+            "closed": competition.reveals,
+        }.get(state),
+        "code": code,
+        "link": code and public_url(reverse("join_with", args=[code]), request),
+        "address": public_url(reverse("join"), request).removeprefix("https://").rstrip("/"),
+    }
+    shown = (screen, view and view.etag(offset, competition.solution_id))
+    etag = f'"{hashlib.sha256(repr(shown).encode()).hexdigest()[:24]}"'
+
+    def page(template: str) -> HttpResponse:
+        board = board_context(visit, view, offset=offset, limit=ROWS) if view else {}
+        return render(request, template, {**screen, **board, "visit": visit, "etag": etag})
+
+    if "HX-Request" in request.headers:
+        response = unless_unchanged(request, etag, lambda: page("debrief/projector_screen.html"))
+        response["Vary"] = "HX-Request"
+        return response
+    if code:
+        Guess(request, "code", code).was_right()  # the hall shares this address
+    return page("debrief/projector.html")
+
+
+def _code_that_admits(course: Course) -> str:
+    try:
+        check_code_admits(course)
+    except Forbidden:
+        return ""
+    return course.join_code

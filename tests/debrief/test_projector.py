@@ -1,0 +1,92 @@
+import html
+import re
+from datetime import datetime
+
+import pytest
+
+from competition.courses.actions import courses
+from tests.support.gradebooks import upload_roster
+from tests.support.tables import line_predictions
+
+PAGE = "/c/line/projector/"
+
+
+def compete(room, count):
+    students = [room.student(f"Real Name {n}") for n in range(count)]
+    test = students[0].download("test.csv")
+    for n, student in enumerate(students):
+        student.submit(line_predictions(test, noise=0.5 + n, seed=n))
+    return students
+
+
+def table_in(response):
+    return re.search(r'<table class="board.*</table>', response.text, re.DOTALL)[0]
+
+
+@pytest.mark.parametrize("feedback", ["score", "ladder", "blind"])
+def test_it_shows_an_organizer_exactly_the_board_that_a_student_gets(room, feedback):
+    room.open(rules={"feedback": feedback})
+    compete(room, 3)
+    onlooker, organizer = room.student("onlooker").pages, room.organizer.pages
+    for step in ("close", "reveal", "reveal"):
+        assert "Real Name" in organizer.get("/c/line/leaderboard/").text
+        shown = organizer.get(f"{PAGE}?board=final")
+        assert table_in(shown) == table_in(onlooker.get("/c/line/leaderboard/"))
+        assert "Real Name" not in shown.text
+        room.organizer.post(f"/competitions/line/{step}")
+    assert "Private" in table_in(shown)
+
+
+def test_before_the_opening_it_counts_down_and_shows_no_board(room, clock):
+    clock("2030-03-01T09:00+00:00")
+    room.open(rules={"opens": datetime(2030, 3, 2, 9), "closes": datetime(2030, 3, 9, 17)})
+    early = room.organizer.pages.get(PAGE).text
+    assert 'Opens in <time data-countdown datetime="2030-03-02T09:00:00+00:00"' in early
+    assert "Straight line" not in early
+    clock("2030-03-02T09:00+00:00")
+    later = room.organizer.pages.get(PAGE).text
+    assert 'Closes in <time data-countdown datetime="2030-03-09T17:00:00+00:00"' in later
+    assert "Straight line" in later
+
+
+def test_the_code_is_shown_only_while_it_admits_people(room):
+    room.open()
+
+    def invites():
+        return room.course.join_code in room.organizer.pages.get(PAGE).text
+
+    assert invites()
+    courses.set_joining(actor=room.organizer.user, course=room.course, is_open=False)
+    assert not invites()
+    courses.set_joining(actor=room.organizer.user, course=room.course, is_open=True)
+    upload_roster(room, "Name,Email\nAda,ada@example.edu")
+    assert not invites()
+
+
+def test_a_poll_gets_304_until_something_on_the_screen_changes(room):
+    room.open()
+
+    def poll(etag):
+        return room.organizer.pages.get(PAGE, headers={"HX-Request": "true", "If-None-Match": etag})
+
+    etag = poll("")["ETag"]
+    assert etag.strip('"') in html.unescape(room.organizer.pages.get(PAGE).text)
+    for change in (
+        lambda: compete(room, 1),
+        lambda: courses.renew_code(actor=room.organizer.user, course=room.course),
+        lambda: room.organizer.post("/competitions/line/close"),
+    ):
+        assert poll(etag).status_code == 304
+        change()
+        changed = poll(etag)
+        assert changed.status_code == 200
+        etag = changed["ETag"]
+
+
+def test_a_long_board_comes_ten_rows_at_a_time(room):
+    room.open()
+    compete(room, 11)
+    first, second = (room.organizer.pages.get(f"{PAGE}?offset={n}") for n in (0, 10))
+    assert [table_in(page).count('scope="row"') for page in (first, second)] == [10, 3]
+    assert 'href="?offset=10"' in first.text
+    assert 'href="?offset=0"' in second.text
