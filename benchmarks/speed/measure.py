@@ -42,7 +42,7 @@ def multipart(**files):
 class Connection:
     def __init__(self, port, headers=None):
         self.http = http.client.HTTPConnection("127.0.0.1", port, timeout=1200)
-        self.headers = headers or {}
+        self.headers, self.last_used = headers or {}, time.monotonic()
 
     def call(self, path, body=None, headers=None):
         """POSTs if there is a body. Any error status stops the benchmark."""
@@ -50,6 +50,9 @@ class Connection:
         # A program sends its token, and a browser its cookie.
         unused = "Cookie" if path.startswith("/api/") else "Authorization"
         own = {name: value for name, value in self.headers.items() if name != unused}
+        if time.monotonic() - self.last_used > 10:  # the server closes idle connections
+            self.http.close()
+        self.last_used = time.monotonic()
         self.http.request(method, path, body, own | (headers or {}))
         self.response = self.http.getresponse()
         content = self.response.read()

@@ -1,10 +1,12 @@
 """The child process of `queue.run_apart`."""
 
 import sys
+from pathlib import Path
 
 import django
 from django.utils.module_loading import import_string
 
 if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[2]))
     django.setup()
     import_string(sys.argv[1])(int(sys.argv[2]))

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from django.db import Error as DatabaseError
@@ -106,7 +107,8 @@ def live_workers() -> QuerySet[WorkerSeen]:
 def run_apart(function: Callable[[int], None], pk: int, *, seconds: float) -> None:
     """Call `function(pk)` in a child process, which can die or be stopped without harm to this."""
     path = f"{function.__module__}.{function.__name__}"
-    command = [sys.executable, "-m", "competition.core.apart", path, str(pk)]
+    # -P: a scoring.py of the organizer's, in the working folder, must not stand in for ours.
+    command = [sys.executable, "-P", str(Path(__file__).with_name("apart.py")), path, str(pk)]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
         _children.add(child)
         try:

@@ -1,6 +1,7 @@
 """The web servers: waitress in this process, or gunicorn in several."""
 
 import socket
+import sys
 from typing import Any
 
 import waitress
@@ -15,7 +16,6 @@ WAITRESS: dict[str, Any] = {
     "recv_bytes": 2**18,
     "inbuf_overflow": 2**21,
     "asyncore_use_poll": True,
-    "connection_limit": 500,  # under the 512 sockets that Windows can watch
     "channel_timeout": 20,  # idle browsers give their connections back
     "cleanup_interval": 5,
     # Up to here a body too large gets our own refusal; past it, waitress's, at once.
@@ -30,7 +30,23 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve_in_threads(listener: socket.socket) -> None:
-    waitress.create_server(get_wsgi_application(), sockets=[listener], **WAITRESS).run()
+    limit = _most_connections()
+    application = get_wsgi_application()
+    waitress.create_server(
+        application, sockets=[listener], connection_limit=limit, **WAITRESS
+    ).run()
+
+
+def _most_connections() -> int:
+    """Each open leaderboard holds one, so a large class needs more than the system's default."""
+    if sys.platform == "win32":
+        return 500  # it can watch 512 sockets
+    import resource
+
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = 10_000 if hard == resource.RLIM_INFINITY else min(hard, 10_000)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return files // 2  # an upload needs a file beside its socket
 
 
 def serve_in_processes(listener: socket.socket, processes: int) -> None:

@@ -171,7 +171,8 @@ CONTENT_SECURITY_POLICY = {
 # Sign-in
 
 AUTH_USER_MODEL = "courses.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTHENTICATION_BACKENDS = ["competition.courses.sessions.Backend"]
+SESSION_ENGINE = "competition.courses.sessions"
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_AGE = 200 * 86_400  # a term: many students never set a password
