@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from scoring.arrays import Bools
 from scoring.errors import BadInput
@@ -87,6 +87,9 @@ def rows_where(table: pd.DataFrame, where: Where, key: str) -> Bools:
 def _matches(column: pd.Series, cells: list[Cell]) -> Bools:
     if is_datetime64_any_dtype(column):
         return _matches_times(column, [str(cell) for cell in cells])
+    if is_bool_dtype(column):  # true may be written as a word, in any letter case
+        cells = [{"true": 1, "false": 0}.get(str(cell).lower(), cell) for cell in cells]
+        column = column.astype("Int8")
     if is_numeric_dtype(column):
         numbers = [pd.to_numeric(cell if isinstance(cell, int) else str(cell)) for cell in cells]
         return column.isin(numbers).to_numpy(bool)

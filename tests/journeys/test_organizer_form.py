@@ -54,7 +54,7 @@ def start(server, browser, student, tmp_path):
         page.get_by_role("link", name="Upload a table").click()
         table.to_csv(tmp_path / "table.txt", sep=separator, index=False)
         page.set_input_files("[name=files]", tmp_path / "table.txt")
-        expect(page.get_by_role("heading", name="What is one case?")).to_be_visible()
+        expect(page.get_by_role("heading", name="What is one unit?")).to_be_visible()
         return page
 
     return upload

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
 from scoring.metrics import Metric
+from scoring.wording import format_score
 
 
 def _colour(grey: str, blue: str) -> dict[str, Any]:
@@ -52,22 +52,22 @@ def references_chart(references: Sequence[Mapping[str, Any]], metric: Metric) ->
         for part in parts
         if (score := reference[part.lower()])
     ]
-    axis = Axis.over([(row["score"], row["se"]) for row in rows])
+    rows = [row | {"text": format_score(row["score"], row["se"])} for row in rows]
     x = {
         "type": "quantitative",
         "title": f"{metric.label} ± 1 standard error",
-        "scale": {"domain": [axis.low, axis.high], "clamp": True, "nice": False, "zero": False},
-        "axis": {"tickCount": 4},
+        "scale": {"nice": False, "zero": False, "padding": 10},
+        "axis": {"tickCount": 4, "labelOverlap": True, "labelSeparation": 6},
     }
     spec = {
         "width": "container",
-        "height": max(34 * len(references), 100),
+        "height": max(42 * len(references), 100),
         "transform": [
             {"calculate": "datum.score - datum.se", "as": "low"},
             {"calculate": "datum.score + datum.se", "as": "high"},
         ],
         "encoding": {
-            "y": {"field": "name", "sort": None, "title": None, "scale": {"paddingInner": 0.45}},
+            "y": {"field": "name", "sort": None, "title": None, "scale": {"paddingInner": 0.3}},
             "yOffset": {"field": "part", "sort": parts},
             "color": _colour(*parts),
         },
@@ -79,6 +79,10 @@ def references_chart(references: Sequence[Mapping[str, Any]], metric: Metric) ->
             {
                 "mark": {"type": "circle", "size": 60, "opacity": 1},
                 "encoding": {"x": {"field": "score", **x}},
+            },
+            {
+                "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 12},
+                "encoding": {"x": {"value": "width"}, "text": {"field": "text"}},
             },
         ],
     }

@@ -7,6 +7,7 @@ trip changes nothing that the form shows less exactly, such as a time's seconds 
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
+from urllib.parse import quote
 
 from django import forms
 from django.http import QueryDict
@@ -67,9 +68,7 @@ REFERENCE_SETS = {
 
 class DefinitionForm(forms.Form):
     title = TextField(max_length=200)
-    slug = TextField(
-        required=False, help_text="Ends its address. Left empty, it follows the title."
-    )
+    slug = TextField(required=False, help_text="The last part of its address.")
     description = TextField(
         label="The task, for students",
         help_text="Optional. Markdown works.",
@@ -80,7 +79,7 @@ class DefinitionForm(forms.Form):
     unit_column = ColumnField(
         label="Rows of one unit share",
         none="Nothing: each row is a unit",
-        help_text="A unit is never on both sides of the split.",
+        help_text="A random split keeps a unit's rows together.",
     )
     data_outcome = ColumnField(label="Outcome", help_text="Rows without one are left out.")
     data_date_order = forms.ChoiceField(choices=DATE_ORDERS, label="Dates", required=False)
@@ -145,6 +144,9 @@ class DefinitionForm(forms.Form):
             if fixed and not _is_wording_or_rule(name):
                 del self.fields[name]
         self.fields["rules_feedback"].disabled = fixed
+        self.fields["slug"].widget.attrs["placeholder"] = (
+            editing.slug if editing else "From the title"
+        )
         if self.ambiguous and not fixed:
             names = ", ".join(f"“{name}”" for name in self.ambiguous[:5])
             self.fields["data_date_order"].help_text = f"Those in {names} can be read both ways."
@@ -156,11 +158,12 @@ class DefinitionForm(forms.Form):
         return [
             {
                 "name": name,
-                "why": self._why(place, name),
+                "why": self._why(name),
+                "why_field": _why_field(name),
                 **{role: name in names for role, names in self.ticked.items()},
                 **({} if self.fixed else self._about(self.columns[name])),
             }
-            for place, name in enumerate(self.shown)
+            for name in self.shown
         ]
 
     @property
@@ -175,14 +178,14 @@ class DefinitionForm(forms.Form):
             "is_time": suggestions.is_time(column),
         }
 
-    def _why(self, place: int, name: str) -> str:
+    def _why(self, name: str) -> str:
         before = str(self.start["data"]["known_because"].get(name, ""))
-        typed = str(self.data.get(f"why_{place}", before))
+        typed = str(self.data.get(_why_field(name), before))
         return before if "".join(typed.split()) == "".join(before.split()) else typed.strip()
 
     def clean_slug(self) -> str:
         slug = self.cleaned_data["slug"].lower()
-        others = Competition.objects.exclude(pk=self.editing.pk if self.editing else None)
+        others = Competition.objects.exclude(slug=self.editing.slug if self.editing else "")
         if others.filter(slug=slug).exists():
             free = suggestions.free_slug(slug)
             raise forms.ValidationError(f"The slug “{slug}” is taken. “{free}” is free.")
@@ -215,7 +218,7 @@ class DefinitionForm(forms.Form):
         if not self.fixed:
             self._add_split(fields)
             self._add_lines(fields)
-        reasons = {name: self._why(place, name) for place, name in enumerate(self.shown)}
+        reasons = {name: self._why(name) for name in self.shown}
         inputs = fields["data"]["inputs"]
         fields["data"]["known_because"] = {n: reasons[n] for n in inputs if reasons.get(n)}
         return fields
@@ -242,6 +245,10 @@ class DefinitionForm(forms.Form):
             fields["references"] = None if wanted == "default" else []
         elif "reference" in changed or not fields.get("references"):
             fields["references"] = lists.references_from(self.lines["reference"])
+
+
+def _why_field(column: str) -> str:
+    return f"why_{quote(column)}"
 
 
 def _key(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeAlias
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
@@ -22,10 +22,11 @@ from scoring.spec import MAX_SPEC_BYTES, read_spec, validate_spec
 from scoring.splits.selecting import check_columns
 from scoring.tables import TABLE_LIMITS, describe_columns, read_table, write_csv
 
+Upload: TypeAlias = "UploadedFile[bytes]"
 KAGGLE_ROLES = ("train", "test", "solution")
 
 
-def take_upload(*, course: Course, files: "MultiValueDict[str, UploadedFile]") -> Table:
+def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
     """From a table or a Kaggle-style set, either with or without a competition.toml."""
     dropped = files.getlist("files")
     definitions = [file for file in dropped if str(file.name).lower().endswith(".toml")]
@@ -46,7 +47,7 @@ def take_upload(*, course: Course, files: "MultiValueDict[str, UploadedFile]") -
     return table
 
 
-def _in_order(files: Sequence[UploadedFile]) -> Sequence[UploadedFile]:
+def _in_order(files: Sequence[Upload]) -> Sequence[Upload]:
     if not files:
         raise Refusal("Choose a table. With a competition.toml, choose both files at once.")
     if len(files) == 1:
@@ -64,7 +65,7 @@ def _role(name: str) -> str:
     return next((role for role in ("solution", "train", "test") if role in name), "")
 
 
-def _is_sample(file: UploadedFile) -> bool:
+def _is_sample(file: Upload) -> bool:
     return "submission" in str(file.name).lower()
 
 

@@ -113,12 +113,16 @@ if (form) {
     show();
   });
   // The browser can't point at a field that is folded away.
-  form.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
-  for (const problem of form.querySelectorAll("details .problem")) problem.closest("details").open = true;
+  const unfold = (element) => {
+    element.closest("details")?.setAttribute("open", "");
+    element.closest("[data-when]")?.removeAttribute("hidden");
+  };
+  form.addEventListener("invalid", ({ target }) => unfold(target), true);
   const finder = document.getElementById("find-columns");
   finder?.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
   finder?.addEventListener("input", () => {
     for (const [name, row] of rows) row.hidden = !name.toLowerCase().includes(finder.value.trim().toLowerCase());
   });
   show();
+  form.querySelectorAll(".problem").forEach(unfold);
 }
