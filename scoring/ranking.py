@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import stdtrit
@@ -28,16 +29,19 @@ def paired(a: Tally, b: Tally) -> tuple[float, float]:
     return mean_and_se(a.sums - b.sums, a.sizes)
 
 
+@lru_cache(maxsize=4)  # a competition's boards are rebuilt many times from one seed
+def _resamples(blocks: int, seed: int, draws: int) -> Floats:
+    """How often each block (columns) is drawn in each resample (rows)."""
+    picks = np.random.default_rng(seed).integers(blocks, size=(draws, blocks), dtype=np.uint16)
+    return np.array([np.bincount(picked, minlength=blocks) for picked in picks], np.float64)
+
+
 def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
     """Each entry's mean loss (columns) on hidden sets drawn with replacement (rows)."""
     if not tallies:
         return np.empty((draws, 0))
     sizes = tallies[0].sizes
-    blocks = len(sizes)
-    picks = np.random.default_rng(seed).integers(blocks, size=(draws, blocks), dtype=np.uint16)
-    counts = np.empty((draws, blocks))
-    for draw, picked in enumerate(picks):
-        counts[draw] = np.bincount(picked, minlength=blocks)
+    counts = _resamples(len(sizes), seed, draws)
     losses: Floats = counts @ np.array([tally.sums for tally in tallies]).T
     losses /= (counts @ sizes)[:, None]
     return losses

@@ -42,9 +42,8 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
     """
     stacked = np.array(sketches)
     middle, spread, sums = stacked[:, 0], stacked[:, 1], stacked[:, 2:]
-    reach = tolerance * (
-        spread + np.abs(middle) / 20
-    )  # a constant has no spread, yet can be rounded
+    # A constant has no spread, yet can be rounded.
+    reach = tolerance * (spread + np.abs(middle) / 20)
     losses = np.array([tally.loss for tally in tallies])
     noise = tolerance * np.array([tally.score.se for tally in tallies])
     first_sums = sums[:, 0].copy()

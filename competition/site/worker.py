@@ -1,5 +1,6 @@
 """A Celery worker for each queue, and the sweep, as threads of the calling process."""
 
+import gc
 import logging
 import os
 import socket
@@ -39,6 +40,8 @@ def drop_broken_connections(**_: Any) -> None:
 
 
 def start_workers() -> None:
+    # What is loaded by now stays for good, so the garbage collector needn't keep walking it.
+    gc.freeze()
     for name in QUEUES:
         _repeat(1, name, partial(_consume, name))
     _repeat(3, "The heartbeat", show_life)

@@ -1,6 +1,7 @@
 import signal
 from argparse import ArgumentParser
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -58,6 +59,7 @@ class Command(BaseCommand):
             lines += start_demo()
         else:
             lines += first_sign_in()
+        import_module(settings.ROOT_URLCONF)  # now, and not under the first request
         if embedded:
             take_back_claims()
             start_workers()
