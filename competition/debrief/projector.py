@@ -1,19 +1,22 @@
 """The board for the front of the room. It is built from what a student may see, and no more."""
 
+import copy
 import hashlib
+from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
+from competition.core.axis import Axis
 from competition.core.errors import Forbidden
 from competition.core.web import public_url, unless_unchanged
 from competition.courses.actions.joining import check_code_admits
 from competition.courses.guessing import Guess
 from competition.courses.models import Course
 from competition.definition.access import Visit, for_organizers
-from competition.leaderboard.queries import read_board
+from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.table import board_context
 
 ROWS = 10
@@ -39,13 +42,15 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
         }.get(state),
         "code": code,
         "link": code and public_url(reverse("join_with", args=[code]), request),
-        "address": public_url(reverse("join"), request).removeprefix("https://").rstrip("/"),
+        "site": public_url("/", request).removeprefix("https://").rstrip("/"),
     }
     shown = (screen, view and view.etag(offset, competition.solution_id))
     etag = f'"{hashlib.sha256(repr(shown).encode()).hexdigest()[:24]}"'
 
     def page(template: str) -> HttpResponse:
-        board = board_context(visit, view, offset=offset, limit=ROWS) if view else {}
+        board = {}
+        if view:
+            board = board_context(visit, _zoomed(view, offset), offset=offset, limit=ROWS)
         return render(request, template, {**screen, **board, "visit": visit, "etag": etag})
 
     if "HX-Request" in request.headers:
@@ -55,6 +60,15 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
     if code:
         Guess(request, "code", code).was_right()  # the hall shares this address
     return page("debrief/projector.html")
+
+
+def _zoomed(view: BoardView, offset: int) -> BoardView:
+    """With an axis over the rows on the screen: on that of 300 teams, the top ten are one dot."""
+    standings = copy.copy(view.standings)
+    rows = standings.rows[offset : offset + ROWS]
+    scores = [(row["score"], row["se"]) for row in rows if row["score"] is not None]
+    standings.axis, standings.rendered = Axis.over(scores), {}
+    return replace(view, standings=standings)
 
 
 def _code_that_admits(course: Course) -> str:

@@ -88,5 +88,7 @@ def test_a_long_board_comes_ten_rows_at_a_time(room):
     compete(room, 11)
     first, second = (room.organizer.pages.get(f"{PAGE}?offset={n}") for n in (0, 10))
     assert [table_in(page).count('scope="row"') for page in (first, second)] == [10, 3]
+    axes = [re.findall(r'y="85%">(.*?)<', page.text) for page in (first, second)]
+    assert float(axes[0][0]) < float(axes[1][0])
     assert 'href="?offset=10"' in first.text
     assert 'href="?offset=0"' in second.text

@@ -86,12 +86,13 @@ class Student:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    def notebook(self, slug):
+    def notebook(self, slug, then=""):
         import nbclient
         import nbformat
 
         book = nbformat.reads(self.fetch(slug, "python.ipynb"), as_version=4)
         nbformat.validate(book)
+        book.cells.append(nbformat.v4.new_code_cell(then))
         env = os.environ | {"HOLDOUT_TOKEN": self.remote.token, "no_proxy": "127.0.0.1"}
         nbclient.NotebookClient(book, startup_timeout=180).execute(env=env, cwd=self.folder)
         assert self.remote.token not in json.dumps(book)
@@ -99,8 +100,10 @@ class Student:
             out.get("text", "") for cell in book.cells for out in cell.get("outputs", [])
         )
 
-    def document(self, slug):
-        (self.folder / "starter.qmd").write_text(self.fetch(slug, "r.qmd"))
+    def document(self, slug, then=""):
+        (self.folder / "starter.qmd").write_text(
+            self.fetch(slug, "r.qmd") + f"\n```{{r}}\n{then}\n```\n"
+        )
         knit = 'knitr::opts_chunk$set(error = FALSE); knitr::knit("starter.qmd", "starter.md")'
         self.run("Rscript", "-e", knit)
         knitted = (self.folder / "starter.md").read_text()
@@ -160,6 +163,29 @@ def test_a_starter_says_when_a_score_is_withheld_or_the_limit_is_reached(ada, st
     ada.teacher.open(slug=slug, rules={"daily_limit": 1})
     ada.remote.submit(ada.remote.download("sample_submission.csv", slug), slug)
     assert "Not submitted: Your team has reached the daily limit" in getattr(ada, starter)(slug)
+
+
+@pytest.mark.parametrize(
+    ("starter", "slip"),
+    [("notebook", "submit(predictions_of(model).head())"), ("document", "submit(head(baseline))")],
+)
+def test_a_starter_takes_useless_inputs_and_prints_a_rejected_files_problems(ada, starter, slip):
+    table = line_table().assign(same="a", one=1, flag=[True, False] * 100, key=range(200))
+    table = table.assign(
+        rare=table.x.where(table.index > 190), part=["Train"] * 120 + ["Public", "Private"] * 40
+    )
+    table = table.rename(columns={"kind": "two\r\nlines", "flag": "...", "same": "NA"})
+    inputs = [name for name in table if name not in ("y", "part")]
+    ada.teacher.open(
+        table,
+        slug := f"{starter}-slip",
+        data={"outcome": "y", "inputs": inputs, "id": "key"},
+        split={"kind": "column", "column": "part"},
+    )
+    output = getattr(ada, starter)(slug, then=slip)
+    baseline, line = printed_scores(output)
+    assert line < baseline / 10
+    assert ada.submissions(slug)[-1]["problems"][0] in output
 
 
 @pytest.mark.parametrize("language", ["Python", "R", "curl"])
