@@ -37,7 +37,7 @@ ROOT_URLCONF = "competition.site.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
-DATETIME_FORMAT = "D j M Y, H:i T"
+FORMAT_MODULE_PATH = "competition.site.formats"
 
 INSTALLED_APPS = [
     "competition.site",

@@ -1,0 +1,1 @@
+"""How pages write times. Django prefers a language's formats to any in the settings."""
