@@ -1,7 +1,7 @@
 from functools import lru_cache
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
@@ -33,12 +33,7 @@ def tabs(context: template.RequestContext, visit: Visit) -> SafeString:
 
 @lru_cache(maxsize=1024)
 def _links(slug: str, wanted: tuple[tuple[str, str], ...], path: str) -> SafeString:
-    links = {}
-    for name, label in wanted:
-        try:
-            links[reverse(name, args=[slug])] = label
-        except NoReverseMatch:
-            continue
+    links = {reverse(name, args=[slug]): label for name, label in wanted}
     current = max((link for link in links if path.startswith(link)), key=len, default=None)
     return format_html_join(
         "",
