@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from scoring.arrays import Bools
 from scoring.errors import BadInput
@@ -87,13 +87,14 @@ def rows_where(table: pd.DataFrame, where: Where, key: str) -> Bools:
 def _matches(column: pd.Series, cells: list[Cell]) -> Bools:
     if is_datetime64_any_dtype(column):
         return _matches_times(column, [str(cell) for cell in cells])
-    if is_bool_dtype(column):  # true may be written as a word, in any letter case
-        cells = [{"true": 1, "false": 0}.get(str(cell).lower(), cell) for cell in cells]
-        column = column.astype("Int8")
     if is_numeric_dtype(column):
         numbers = [pd.to_numeric(cell if isinstance(cell, int) else str(cell)) for cell in cells]
         return column.isin(numbers).to_numpy(bool)
-    return as_labels(column).isin([str(cell) for cell in cells]).to_numpy(bool)
+    words = [str(cell) for cell in cells]
+    # R, Python and TOML each write true in their own letter case.
+    truths = [word for word in words if word.lower() in ("true", "false")]
+    words += [case(word) for word in truths for case in (str.lower, str.upper, str.title)]
+    return as_labels(column).isin(words).to_numpy(bool)
 
 
 def _matches_times(column: pd.Series, texts: list[str]) -> Bools:
