@@ -53,14 +53,15 @@ def _bins(column: pd.Series) -> tuple[list[str], Ints]:
     known = ~np.isnan(ranks)
     codes = np.full(len(column), -1)
     codes[known] = np.unique((ranks[known] - 1) * BINS // known.sum(), return_inverse=True)[1]
-    ends = column[known].groupby(codes[known]).agg(["min", "max"]).stack()
+    bins = column[known].groupby(codes[known])
+    ends = pd.concat([bins.min(), bins.max()], ignore_index=True)
     if ends.dtype.kind == "f":  # with the fewest digits that keep the ends apart
         for digits in range(3, 18):
             short = ends.map(f"{{:.{digits}g}}".format).astype(float)
             if short.nunique() == ends.nunique():
                 break
         ends = short
-    pairs = as_labels(ends).to_numpy().reshape(-1, 2)
+    pairs = as_labels(ends).to_numpy().reshape(2, -1).T
     return [low if low == high else f"{low} to {high}" for low, high in pairs], codes
 
 
@@ -132,7 +133,7 @@ class Breakdown:
         """Each group against all the others: a one-sided t-test by unit, with Bonferroni's bar."""
         sizes, units = self.sizes * self.defined, self.units * self.defined
         fewest = np.minimum(units, units.sum() - units)
-        tested = fewest >= FEWEST_TO_TEST
+        tested: Bools = fewest >= FEWEST_TO_TEST
         if not tested.any():
             return tested
         rest = np.maximum(sizes.sum() - sizes, 1)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from competition.core.models import Job
 from competition.core.storage import load
@@ -25,8 +26,10 @@ from scoring.splits import Split
 from scoring.splits.layout import ID, TEST, UNIT
 from scoring.tables import as_labels
 from scoring.tally import Tally, tally
+from scoring.wording import format_number
 
 Content = dict[str, Any]
+INPUTS_NAMED = 3
 
 
 def refit_references(solution: Solution, job: Job) -> Content:
@@ -62,12 +65,23 @@ def _predictions(solution: Solution, source: int) -> Values:
 
 
 def _unit_names(split: Split, rows: list[int]) -> list[str]:
-    column = split.spec.unit.column
-    names = as_labels(split.frame[column or ID].iloc[rows]).str[:60]
-    if split.in_blocks:
-        return [f"the time around {name}" for name in names]
-    is_a_name = column and split.frame[column].dtype.kind not in "iuf"
-    return [name if is_a_name else f"{split.spec.unit.name} {name}" for name in names]
+    """By the unit's own name if it has one, else by a few inputs, which say more than an id."""
+    spec, found = split.spec, split.frame.iloc[rows]
+    column = spec.unit.column
+    names = as_labels(found[column or ID]).str[:60].tolist()
+    if not (column or spec.data.id) and len(spec.data.inputs) <= INPUTS_NAMED:
+        inputs = zip(*(_described(found[name]) for name in spec.data.inputs), strict=True)
+        names = [f"({', '.join(own)})" for own in inputs]
+    if not column or found[column].dtype.kind in "iuf":
+        names = [f"{spec.unit.name} {name}" for name in names]
+    return [f"the time around {name}" for name in names] if split.in_blocks else names
+
+
+def _described(values: pd.Series) -> list[str]:
+    if values.dtype.kind not in "iufb":
+        return as_labels(values).fillna(f"no {values.name}").str[:30].tolist()
+    shown = values.map(format_number, "ignore") if values.dtype.kind == "f" else as_labels(values)
+    return [f"no {values.name}" if pd.isna(value) else f"{values.name} {value}" for value in shown]
 
 
 @dataclass(frozen=True)

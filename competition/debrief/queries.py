@@ -9,6 +9,7 @@ from competition.core.models import Job
 from competition.debrief import parts
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import Visit
+from competition.definition.models import ReferenceFit
 from competition.leaderboard.queries import Row, read_board
 from competition.submissions.models import Result, Team
 from scoring.wording import count_of
@@ -53,7 +54,8 @@ class Debrief:
         return ask_for(self.solution, parts.REFERENCES)
 
     def of_pair(self, a: Row, b: Row) -> Asked:
-        standings, keys = self.board.standings, [a["key"], b["key"]]
+        standings = self.board.standings
+        keys: list[int] = [a["key"], b["key"]]
         if keys == parts.opening_pair(standings):
             return Asked(self.of_class.content.get("opening_pair", {}), self.of_class.job)
         key = parts.pair_key(*(standings.entries.get(key, key) for key in keys))
@@ -81,14 +83,15 @@ class Debrief:
         }
 
     @cached_property
-    def names(self) -> dict[int, str]:
-        """With the reference models, which a board of teams with their own splits leaves out."""
-        fits = self.solution.referencefits.only("solution", "position", "reference")
-        return {row["key"]: row["team"] for row in self.rows} | {f.key: f.name for f in fits}
+    def fits(self) -> list[ReferenceFit]:
+        fields = ("solution", "position", "reference", "extra_scores")
+        return list(self.solution.referencefits.only(*fields))
 
     def group_rows(self, column: str) -> Iterator[Row]:
+        """With the reference models, even where each team's own split keeps them off the board."""
         scores = dict(self.of_class.content["groups"])[column]
-        for key, name in self.names.items():
+        names = {row["key"]: row["team"] for row in self.rows} | {f.key: f.name for f in self.fits}
+        for key, name in names.items():
             for group in scores[str(key)]:
                 yield {"team": name, "reference": key < 0, "column": column, **group}
 
@@ -97,15 +100,15 @@ class Debrief:
         notes = dict(self.competition.teams.exclude(method="").values_list("pk", "method"))
         return [(team, notes[team["key"]]) for team in self.teams if team["key"] in notes]
 
-    def looks_of(self, team: Row) -> list[tuple[int, Row, Row]]:
-        """Its submissions in order, each with its public and private scores."""
+    def looks_of(self, team: Row) -> list[tuple[Any, ...]]:
+        """The public and private scores of each of its submissions, in order."""
         results = Result.objects.filter(
             solution=self.solution,
             submission__teams=team["key"],
             submission__counts=True,
             submission__excluded_because="",
         ).order_by("submission")
-        return list(results.values_list("submission", "public_score", "private_score"))
+        return list(results.values_list("public_score", "private_score"))
 
     def scores_on(self, test: str) -> dict[int, Row]:
         """On an extra test: each team's latest submission to it, and each reference model."""
@@ -117,5 +120,4 @@ class Debrief:
             submission__results__solution=self.solution,
         ).order_by("submission")
         scores = dict(sent.values_list("team", "submission__results__overall_score"))
-        fits = self.solution.referencefits.only("solution", "position", "extra_scores")
-        return scores | {fit.key: fit.extra_scores[test] for fit in fits}
+        return scores | {fit.key: fit.extra_scores[test] for fit in self.fits}

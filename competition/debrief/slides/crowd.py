@@ -9,7 +9,9 @@ from competition.debrief.slides import drawing as d
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide, ordinal, scored
 from competition.leaderboard.queries import Row
+from scoring.crowd import SAMPLE
 from scoring.ranking import TIE
+from scoring.tables.labels import in_natural_order
 from scoring.wording import count_of, format_number, plural
 
 
@@ -32,18 +34,18 @@ def hardest(debrief: Debrief) -> Iterator[Slide]:
                 f", and every entry was too {'high' if worst['low'] > worst['actual'] else 'low'}"
             )
         sentence = f"For {worst['unit']} the class said {said} on average. It was {actual}{every}."
-        method = "Orange lines span the entries' predictions. Blue dots are up to 300 hidden rows."
+        method = f"Orange lines span the entries' predictions. Dots are up to {SAMPLE} hidden rows."
     else:
-        chart = _beliefs(debrief, found["hardest"])
+        chart = _beliefs(debrief, found["hardest"], found["sample"])
         belief = f"{worst['mean']:.0%} of the entries said so"
         if debrief.metric.predicts == "probability":
             belief = f"on average the class gave that a probability of {worst['mean']:.0%}"
         sentence = f"The hardest was {worst['unit']}: it was “{worst['actual']}”, and {belief}."
-        method = "Dots are the class's mean, and lines span the entries."
+        method = f"Dots are up to {SAMPLE} hidden rows, and the hardest are orange."
     yield Slide(
         f"The hardest {units}",
         sentence,
-        f"What would you need to know about these {units} that the inputs don't tell you?",
+        f"What would you need to know about these {units} to predict them better?",
         chart,
         method + _without_wild(debrief),
     )
@@ -96,24 +98,33 @@ def _tags(hardest: list[Row], axis: Axis) -> list[Row]:
     return [{**row, "y": height} for row, height in zip(rows, heights, strict=True)]
 
 
-def _beliefs(debrief: Debrief, hardest: list[Row]) -> Chart:
+def _beliefs(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
+    """A line for each actual class, those of the hardest units first."""
     by_vote = debrief.metric.predicts == "label"
     title = "Share of entries that were right" if by_vote else "Probability given to the true class"
-    labels, rows = d.placed(
-        [
-            {
-                **row,
-                "label": row["unit"],
-                "score": row["mean"],
-                "note": f"was “{row['actual']}”",
-                "tone": "warning",
-            }
-            for row in hardest
-        ]
+    rows = hardest + [{"actual": row["actual"], "mean": row["mean"]} for row in sample]
+    classes = in_natural_order(list(dict.fromkeys(row["actual"] for row in rows))[: d.MOST_ROWS])
+    points = [
+        {"place": classes.index(row["actual"]), "score": row["mean"], "unit": row.get("unit")}
+        for row in rows
+        if row["actual"] in classes
+    ]
+    named, axis = points[: len(hardest)], Axis(-0.02, 1.02)
+    notes = [
+        {
+            "place": place,
+            "tone": "warning",
+            "note": ", ".join(p["unit"] for p in named if p["place"] == place),
+        }
+        for place in range(len(classes))
+    ]
+    spec = d.listing(
+        [f"Actually “{name}”" for name in classes],
+        d.cloud(points[len(hardest) :], title, axis, color=ACCENT, size=40, opacity=0.4),
+        d.cloud(named, title, axis, color=WARNING, size=140, opacity=1),
+        {**d.margin_notes(), "data": {"values": notes}},
     )
-    bars, dots = d.dots(title, Axis(0, 1))
-    spec = d.listing(labels, *([dots] if by_vote else [bars, dots]), d.margin_notes())
-    columns = {"unit": "Unit", "actual": "Actual", "score": title}
+    columns = {"unit": "Unit", "actual": "Actual", "mean": title}
     return Chart("hardest", "How much belief the class gave the true classes", spec, columns, rows)
 
 
@@ -133,6 +144,6 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
         f"{scored(score)}: ahead of {behind:,} of the {len(debrief.teams):,} teams.",
         "When does combining models beat most of them, and what kind of error does it leave?",
         final_scores(debrief, "crowd", rows, star),
-        "The final entries, combined row by row. Bars are ± 1 standard error."
-        + _without_wild(debrief),
+        "The final entries combined row by row, among teams from all over the board. "
+        "Bars are ± 1 standard error." + _without_wild(debrief),
     )

@@ -39,10 +39,10 @@ def field(name: str) -> Spec:
     return {"field": name}
 
 
-def along(name: str, title: str | None, axis: Axis) -> Spec:
+def along(name: str, title: Sequence[str], axis: Axis) -> Spec:
     """What lies beyond the axis is drawn at its end."""
     scale = {"domain": [axis.low, axis.high], "clamp": True, "nice": False, "zero": False}
-    ticks = {"values": axis.ticks, "labelOverlap": True, "format": ",~g"}
+    ticks = {"values": axis.ticks, "labelOverlap": True, "format": ",.9~g"}
     return {"field": name, "type": "quantitative", "title": title, "scale": scale, "axis": ticks}
 
 
@@ -107,7 +107,7 @@ def with_bar(row: Row) -> Row:
     return {**row, "low": row["score"] - (row["se"] or 0), "high": row["score"] + (row["se"] or 0)}
 
 
-def dots(title: str, axis: Axis) -> list[Spec]:
+def dots(title: Sequence[str], axis: Axis) -> list[Spec]:
     """Each row's `score` with its bar from `low` to `high`, in its `tone`."""
     bar = {"x": along("low", title, axis), "x2": field("high"), "color": TONE}
     dot = {"x": along("score", title, axis), "color": TONE}

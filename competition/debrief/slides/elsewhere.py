@@ -10,7 +10,7 @@ from competition.debrief.slides.slide import Slide
 from competition.leaderboard.queries import Row
 from scoring.wording import count_of, format_number
 
-MAIN, OTHER = "The competition's hidden rows", "The extra test"
+MAIN = "The competition's hidden rows"
 
 
 def elsewhere(debrief: Debrief) -> Iterator[Slide]:
@@ -25,6 +25,7 @@ def _beside(
     debrief: Debrief, test: Row, entries: list[Row], scores: dict[int, Row], name: str
 ) -> Slide:
     metric, teams = debrief.metric, [row for row in entries if not row["reference"]]
+    other = f"The extra test “{test['name']}”"
     rows = [
         {
             "label": entry["team"],
@@ -51,10 +52,10 @@ def _beside(
         )
         for row in rows
         if "place" in row
-        for side, key, shift in ((MAIN, "main", -4), (OTHER, "other", 4))
+        for side, key, shift in ((MAIN, "main", -4), (other, "other", 4))
     ]
     axis, title = d.axis_over(points), d.score_title(metric)
-    colour, offset = d.legend("side", {MAIN: ACCENT, OTHER: WARNING}), {"expr": "datum.shift"}
+    colour, offset = d.legend("side", {MAIN: ACCENT, other: WARNING}), {"expr": "datum.shift"}
     bar = {"x": d.along("low", title, axis), "x2": d.field("high"), "color": colour}
     dot = {"x": d.along("score", title, axis), "color": colour}
     spec = d.listing(
@@ -71,7 +72,8 @@ def _beside(
     }
     here, there = (format_number(median(row[key] for row in counted)) for key in ("main", "other"))
     units = count_of(test["units"], debrief.solution.spec.unit.name)
-    seen = f"; {test['units_in_training']:,} of its {units} were already in training"
+    about = "about " * debrief.competition.per_team  # each team trained on other units
+    seen = f"; {about}{test['units_in_training']:,} of its {units} were already in training"
     sentence = (
         f"On “{test['name']}” the median {'team' if teams else 'reference model'} has "
         f"{metric.label} {there}, against {here} here"

@@ -7,13 +7,14 @@ from functools import partial
 from competition.core.charts import MUTED, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import drawing as d
-from competition.debrief.slides.slide import Menu, Slide, scored
+from competition.debrief.slides.slide import Menu, Slide, scored, with_sign
 from competition.leaderboard.queries import Row
 from scoring.wording import format_number
 
 MARKS = {"": "", "worse": "served worse", "too small": "too small to say"}
 TONES = {"": "accent", "worse": "warning", "too small": "muted"}
 TEAMS_DRAWN = 60
+COMMON = 0.15  # well above the share of entries that chance alone marks
 
 
 def groups(debrief: Debrief) -> Iterator[Slide]:
@@ -22,20 +23,23 @@ def groups(debrief: Debrief) -> Iterator[Slide]:
             yield _column(debrief, column, scores, f"groups-{number}")
 
 
-def _typical(scores: dict[int, list[Row]]) -> int:
-    """The middle entry of those that fail the group that most fail, or else the best team."""
-    keys = sorted(scores, key=lambda key: key < 0)
-    failing = [(g["value"], key) for key in keys for g in scores[key] if g["mark"] == "worse"]
-    if not failing:
-        return keys[0]
-    [(worst, _)] = Counter(value for value, _ in failing).most_common(1)
-    keys = [key for value, key in failing if value == worst]
-    keys = [key for key in keys if key > 0] or keys
-    return keys[(len(keys) - 1) // 2]
+def _typical(debrief: Debrief, scores: dict[int, list[Row]]) -> int:
+    """An entry to open with: one that fails a group, if a good part of the class does so too.
+
+    Failing that, a reference model that does. A constant fails groups as a matter of course.
+    """
+    teams = [key for key in scores if key > 0]
+    learners = {fit.key for fit in debrief.fits if fit.reference["model"] != "constant"}
+    for keys in (teams, [key for key in scores if key in learners]):
+        failing = [(g["value"], key) for key in keys for g in scores[key] if g["mark"] == "worse"]
+        for worst, count in Counter(value for value, _ in failing).most_common(1):
+            if count >= COMMON * len(keys):
+                return [key for value, key in failing if value == worst][(count - 1) // 2]
+    return next(iter(teams or scores))
 
 
 def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: str) -> Slide:
-    entry, metric = debrief.chosen("entry", _typical(scores)), debrief.metric
+    entry, metric = debrief.chosen("entry", _typical(debrief, scores)), debrief.metric
     own = scores[entry["key"]]
     known = [group for group in own if group["score"] is not None]
     worst_first = sorted(known, key=lambda g: (g["mark"] != "worse", -metric.sign * g["score"]))
@@ -90,9 +94,7 @@ def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: s
 
 def _note(group: Row) -> str:
     error = group["mean_error"]
-    signed = "" if error is None else f"mean error {'+' * (error > 0)}{error:.2g}"
-    if error is not None and abs(error) >= 10:
-        signed = f"mean error {'+' * (error > 0)}{format_number(error)}"
+    signed = "" if error is None else f"mean error {with_sign(error)}"
     mark = MARKS[group["mark"]] if group["score"] is not None else "one outcome only"
     return " · ".join(filter(None, (mark, signed)))
 

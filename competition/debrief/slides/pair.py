@@ -6,9 +6,9 @@ from competition.core.charts import Chart
 from competition.debrief.parts import opening_pair
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import drawing as d
-from competition.debrief.slides.slide import Menu, Slide, StillComputing
+from competition.debrief.slides.slide import Menu, Slide, StillComputing, with_sign
 from competition.leaderboard.queries import Row
-from scoring.wording import count_of, format_number, format_score, plural
+from scoring.wording import count_of, format_score, plural
 
 
 def pair(debrief: Debrief) -> Iterator[Slide]:
@@ -62,9 +62,9 @@ def _waterfall(debrief: Debrief, a: Row, b: Row, found: Row) -> Chart:
     rows.append(
         {"label": "The whole difference", "part": lead, "score": lead, "tone": "ink", **interval}
     )
-    labels, rows = d.placed([{**row, "note": _signed(row["part"])} for row in rows])
+    labels, rows = d.placed([{**row, "note": with_sign(row["part"])} for row in rows])
     axis = d.spanning([0, *interval.values(), *(row.get("to", 0) for row in rows)])
-    title = f"← B ({b['team'][:30]}) is better   ·   A ({a['team'][:30]}) is better →"
+    title = ["← B is better   ·   A is better →", f"A is {a['team']}, and B is {b['team']}"]
     bars = {"x": d.along("from", title, axis), "x2": d.field("to"), "color": d.TONE}
     spec = d.listing(
         labels,
@@ -80,7 +80,3 @@ def _waterfall(debrief: Debrief, a: Row, b: Row, found: Row) -> Chart:
         "high": "Interval to",
     }
     return Chart("pair", "The difference between two entries, unit by unit", spec, columns, rows)
-
-
-def _signed(number: float) -> str:
-    return f"{'+' * (number > 0)}{format_number(number)}"

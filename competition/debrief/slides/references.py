@@ -63,7 +63,13 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
     sentence = f"{top['model']} wins {top['win_share']:.0%} of {splits}; {spread}."
     if len(models) == 1:
         sentence = f"{top['model']} was refitted on {splits}: {spread}."
-    has_k = sum(model["kind"] == "knn" for model in models) > 1
+    neighbors = [model for model in models if model["kind"] == "knn"]
+    if has_k := len(neighbors) > 1:
+        best = max(neighbors, key=lambda model: model["kind_win_share"])
+        sentence = (
+            f"The best k is {best['flexibility']} on {best['kind_win_share']:.0%} of {splits}. "
+            f"Among all the models, {top['model']} wins {top['win_share']:.0%}."
+        )
     yield Slide(
         f"Did the same {'k' if has_k else 'model'} win?",
         sentence,
@@ -101,19 +107,20 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         "scale": {"domain": [model["flexibility"] for model in models]},
         "axis": {"labelAngle": 0},
     }
+    axis = Axis.over([(row["score"], 0.0) for row in rows])
+    room = metric.sign * (axis.high - axis.low) * 0.07  # for the labels
+    axis = Axis(axis.low + min(room, 0), axis.high + max(room, 0))
     at = {
         "x": x,
-        "y": d.along("score", d.score_title(metric), Axis.over([(r["score"], 0.0) for r in rows])),
+        "y": d.along("score", d.score_title(metric), axis),
         "color": d.legend("side", {"Hidden rows": WARNING, "Training rows": ACCENT}),
     }
+    # Wins among a kind say nothing of this curve where others of the kind have other inputs.
+    is_whole_kind = sum(model["kind_win_share"] for model in models) > 0.999
     wins = [
-        {
-            "dial": m["flexibility"],
-            "side": "Hidden rows",
-            "score": m["mean"],
-            "text": f"wins {m['kind_win_share']:.0%}",
-        }
-        for m in models
+        {**row, "text": f"wins {model['kind_win_share']:.0%}"}
+        for model, row in zip(models, rows[::2], strict=True)
+        if is_whole_kind
     ]
     shares = d.layer(
         "text", {**at, "text": d.field("text")}, wins, dy=-18 * metric.sign, fontWeight=550
@@ -128,14 +135,14 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
     sentence = (
         f"The training rows favour {_setting(trained)}; the hidden rows "
         f"{'agree' if best is trained else f'favour {_setting(best)}'}, "
-        f"and it wins {best['kind_win_share']:.0%} of splits among the {family}."
+        f"with {metric.label} {format_number(best['mean'])}."
     )
     return Slide(
         f"How flexible should {family} be?",
         sentence,
-        f"Why can't the training error choose the {dial} for you?",
+        f"Why can't the training error choose {'k' if dial == 'k' else 'the degree'} for you?",
         Chart(name, f"Training and hidden scores against the {dial}", spec, columns, rows),
-        f"Means over the fresh splits. Wins are counted among all the {family}.",
+        "Means over the fresh splits." + f" Wins are counted among the {family}." * is_whole_kind,
     )
 
 

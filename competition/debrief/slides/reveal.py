@@ -11,6 +11,8 @@ from scoring.ranking import DRAWS
 from scoring.wording import count_of, plural
 
 REFERENCES_NAMED = 3
+LABELS = 18  # that fit beside the slopes
+TWO_LINES = "split(replace(datum.value, '–', '–|'), '|')"
 
 
 def reveal(debrief: Debrief) -> Iterator[Slide]:
@@ -50,8 +52,10 @@ def _outcome(debrief: Debrief) -> str:
 
 
 def final_scores(debrief: Debrief, name: str, rows: list[Row], star: Row | None = None) -> Chart:
-    """Dots and bars for the top of the board, and for a `star` wherever it stands."""
-    shown = d.leading(rows, [star] if star else [])
+    """Dots and bars for rows from all over the board, and for a `star` wherever it stands."""
+    steps = d.MOST_ROWS - 4
+    spaced = [rows[step * (len(rows) - 1) // steps] for step in range(steps + 1)]
+    shown = d.leading(rows, [*([star] if star else []), *rows[:3], *spaced])
     points = [
         d.with_bar(
             {
@@ -137,9 +141,7 @@ def _slopes(debrief: Debrief) -> Chart:
     ]
     for side, rank, at, edge in (("before", "public_rank", 0, -0.08), ("after", "rank", 1, 1.08)):
         own = sorted((row for row in rows if row["named"]), key=lambda row: row[side])
-        heights = d.spread_out(
-            [row[side] for row in own], (count - 1) / (d.MOST_ROWS + 3), 0, count - 1
-        )
+        heights = d.spread_out([row[side] for row in own], (count - 1) / (LABELS - 1), 0, count - 1)
         tags = [
             {
                 "text": _label(row["team"], row[rank]),
@@ -172,13 +174,13 @@ def _slopes(debrief: Debrief) -> Chart:
 
 
 def _named(debrief: Debrief) -> set[int]:
-    """The leaders of both boards, the largest fall and the best reference models come first."""
+    """All that fit, or the leaders of both boards, the largest fall and the best references."""
     teams, references = debrief.teams, [row for row in debrief.rows if row["reference"]]
     by_public = sorted(teams, key=lambda team: team["public_rank"])
     fallen = sorted(teams, key=lambda team: team["rank_change"])
     order = [*teams[:3], *by_public[:3], *fallen[:1], *references[:REFERENCES_NAMED], *teams]
     keys = list(dict.fromkeys(row["key"] for row in (*order, *references)))
-    return set(keys[: d.MOST_ROWS + 4 if len(keys) <= d.MOST_ROWS + 4 else d.MOST_ROWS])
+    return set(keys if len(keys) <= LABELS else keys[: d.MOST_ROWS])
 
 
 def another_winner(debrief: Debrief) -> Iterator[Slide]:
@@ -192,22 +194,28 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         for place, (team, shares) in enumerate(zip(shown, redraws["shares"], strict=True))
         for band, share in zip(bands, shares, strict=True)
     ]
-    darkest = max(row["share"] for row in rows)
+    widths = {
+        band: high - low + 1 for band, (low, high) in zip(bands, redraws["bands"], strict=True)
+    }
+    for row in rows:  # or else a wide band would look like a likely rank
+        row["shade"] = row["share"] / widths[row["band"]]
+    darkest = max(row["shade"] for row in rows)
     x = {
         "field": "band",
         "type": "ordinal",
         "title": "Rank on a redrawn hidden set (numbers are % of draws)",
         "scale": {"domain": bands},
         "axis": {
-            "labelAngle": 0 if len(bands) <= 11 else -40,
+            "labelAngle": 0,
             "labelOverlap": True,
+            "labelExpr": TWO_LINES,
             "ticks": False,
             "domain": False,
         },
     }
     scale = {"domain": [0, darkest], "range": [0.03, 1]}
-    shade = {"field": "share", "type": "quantitative", "scale": scale, "legend": None}
-    ink = {"condition": {"test": f"datum.share > {darkest * 0.62}", "value": SURFACE}, "value": INK}
+    shade = {"field": "shade", "type": "quantitative", "scale": scale, "legend": None}
+    ink = {"condition": {"test": f"datum.shade > {darkest * 0.62}", "value": SURFACE}, "value": INK}
     percent = {"x": x, "color": ink, "text": {"value": {"expr": "round(100 * datum.share)"}}}
     spec = d.listing(
         [_label(team["team"], team["rank"]) for team in shown],
@@ -223,7 +231,7 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         f"redrawn hidden sets, and {rest}."
     )
     method = (
-        f"Each draw takes {debrief.final_units} with replacement. "
+        f"Each draw takes {debrief.final_units} with replacement. Shading is per rank. "
         "A share of draws is not the probability of being best."
     )
     boards = {

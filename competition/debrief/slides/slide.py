@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 from competition.core.charts import Chart
 from competition.core.models import Job
 from competition.leaderboard.queries import Row
-from scoring.wording import format_score
+from scoring.wording import format_number, format_score
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,10 @@ class Slide:
         return self.chart.name
 
     @property
+    def unbroken_sentence(self) -> str:
+        return self.sentence.replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}")
+
+    @property
     def query(self) -> str:
         return urlencode({"slide": self.name} | {m.field: m.chosen["key"] for m in self.menus})
 
@@ -55,6 +59,10 @@ class StillComputing(Exception):
 
 def scored(row: Row) -> str:
     return format_score(row["score"], row["se"] or 0.0)
+
+
+def with_sign(number: float) -> str:
+    return f"{'+' if number > 0 else '−' if number < 0 else ''}{format_number(abs(number))}"
 
 
 def ordinal(rank: int) -> str:

@@ -9,7 +9,10 @@ from competition.debrief.queries import Debrief
 from competition.debrief.slides import drawing as d
 from competition.debrief.slides.slide import Menu, Slide
 from competition.leaderboard.queries import Row
+from scoring.history import MANY_LOOKS
 from scoring.wording import count_of, format_number, format_score
+
+FAR = 15  # times the typical gap: one such dot would flatten all the others
 
 
 def _flagged(team: Row) -> bool:
@@ -24,7 +27,8 @@ def path(debrief: Debrief) -> Iterator[Slide]:
     if not _applies(debrief):
         return
     busiest = max(
-        debrief.teams, key=lambda t: (t["submissions"] > 1, _flagged(t), t["submissions"])
+        debrief.teams,
+        key=lambda t: (_flagged(t) and t["submissions"] >= MANY_LOOKS, t["submissions"]),
     )
     team = debrief.chosen("team", busiest["key"])
     looks, metric = debrief.looks_of(team), debrief.metric
@@ -32,8 +36,8 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         return
     rows, best = [], looks[0]
     for number, look in enumerate(looks, 1):
-        best = min(best, look, key=lambda own: metric.sign * own[1]["score"])
-        for side, at in (("Public", 1), ("Private", 2)):
+        best = min(best, look, key=lambda own: metric.sign * own[0]["score"])
+        for side, at in (("Public", 0), ("Private", 1)):
             rows.append({"number": number, "side": side, **look[at], "kept": best[at]["score"]})
     axis = Axis.over([(row["score"], 0.0) for row in rows])
     ticks = {"tickMinStep": 1, "format": "d", "tickCount": min(len(looks), 10), "grid": False}
@@ -69,7 +73,7 @@ def path(debrief: Debrief) -> Iterator[Slide]:
     }
     public, private = (
         f"from {format_number(looks[0][at]['score'])} to {format_number(best[at]['score'])}"
-        for at in (1, 2)
+        for at in (0, 1)
     )
     tries = count_of(len(looks), "submission")
     sentence = (
@@ -98,7 +102,13 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     teams = [team for team in debrief.teams if team["gap"] is not None]
     if not _applies(debrief) or len(teams) < 2:
         return
-    by_gap = sorted(teams, key=lambda team: (not _flagged(team), -team["gap"]))
+    reach = FAR * median(abs(team["gap"]) + team["gap_se"] for team in teams)
+    far = {
+        t["key"]
+        for t in teams
+        if abs(t["gap"]) > reach > 0 and t["gap_se"] > reach / 2 and not _flagged(t)
+    }
+    by_gap = sorted(teams, key=lambda t: (not _flagged(t), t["key"] in far, -t["gap"]))
     flagged = [team for team in by_gap if _flagged(team)]
     rows = [
         d.with_bar(
@@ -114,8 +124,7 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         )
         for at, team in enumerate(by_gap)
     ]
-    reach = 12 * median(abs(row["score"]) + row["se"] for row in rows)
-    near = [row for row in rows if abs(row["score"]) <= reach or row["flag"]]
+    near = rows[: len(rows) - len(far)]
     axis = d.spanning([0, *(row[end] for row in near for end in ("low", "high"))])
     most = max(team["submissions"] for team in teams)
     values = [step * 10**power for power in range(6) for step in (1, 2, 5)]
@@ -131,12 +140,12 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high"), "color": d.TONE}
     spec = d.plot(
         d.layer("rule", {"y": {"datum": 0}}, [{}], color=INK, strokeDash=[5, 4]),
-        d.layer("rule", bar, strokeWidth=2, opacity=0.4 if few else 0.12),
-        d.layer("circle", dot, size=110 if few else 40, opacity=0.9 if few else 0.6),
+        d.layer("rule", bar, near, strokeWidth=2, opacity=0.4 if few else 0.12),
+        d.layer("circle", dot, near[::-1], size=110 if few else 40, opacity=0.9 if few else 0.6),
         d.layer(
             "text",
             {**dot, "text": d.field("team")},
-            rows[: min(len(flagged), 1)],
+            rows[:1],
             align="right",
             dx=-10,
             fontWeight=600,
@@ -164,5 +173,6 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "Nobody saw a public outcome. So how can a model come to fit the public rows?",
         Chart("gaps", "Each team's gap against its number of submissions", spec, columns, rows),
         "A dot is a team, ± 1 standard error, after allowing for which rows were hard. "
-        "Orange is flagged, as luck alone does to about 1 team in 100.",
+        "Orange is flagged, as luck alone does to about 1 team in 100."
+        + (f" Too wild to draw: {len(far):,}." if far else ""),
     )

@@ -31,11 +31,10 @@ async function draw(figure) {
   const text = { labelColor: colour("--soft"), titleColor: colour("--soft"), labelFontSize: size, titleFontSize: size, titleFontWeight: 500 };
   const limit = Math.min(size * 20, width * 0.31);
   const config = {
-    aria: false, // the plot has one label, and its numbers are in a table
     background: colour("--surface"),
     font: style.fontFamily,
     view: { stroke: null },
-    mark: { color: colour("--accent") },
+    mark: { color: colour("--accent"), aria: false }, // the plot has one label, and its numbers are in a table
     text: { color: colour("--ink"), fontSize: size, limit },
     axis: { ...text, gridColor: colour("--line"), domainColor: colour("--line"), tickColor: colour("--line"), labelLimit: limit, titlePadding: size * 0.7 },
     axisX: { titleLimit: width * 0.7 },
