@@ -15,7 +15,7 @@ from scoring.spec import validate_spec
 def clone(
     *, actor: User, original: Competition, course: Course, slug: str, fresh_split: bool
 ) -> Competition:
-    """A draft with the same table, definition and corrections, and no schedule."""
+    """A draft with the same table, definition, corrections and points, and no schedule."""
     definition = original.definition
     spec = validate_spec(
         {
@@ -31,6 +31,8 @@ def clone(
     table.save(force_insert=True)
     corrections = original.solution.corrections if original.solution else {}
     copy, _ = create_competition(actor=actor, table=table, spec=spec, corrections=corrections)
+    for worth in original.reference_points.all():
+        copy.reference_points.create(reference=worth.reference, points=worth.points)
     rows = "a fresh split" if fresh_split else "the same hidden rows"
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")

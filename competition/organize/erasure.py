@@ -55,3 +55,4 @@ def _erase_from(competition: Competition, student: Membership) -> None:
     # What was derived from the class names this student too. Workers build it again.
     for solution in competition.solutions.all():
         solution.snapshots.all().delete()
+        solution.debrief_parts.all().delete()

@@ -57,6 +57,10 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
         "audit_trail.csv",
         spreadsheet(["time", "who", "what"], ([at, str(who), what] for at, who, what in trail)),
     )
+    posts = competition.posts.order_by("pk").values_list(
+        "posted_at", "author__alias", "text", "hidden"
+    )
+    write("posts.csv", spreadsheet(["time", "alias", "text", "hidden"], posts))
     submissions = list(competition.submissions.select_related("author__user").order_by("pk"))
     rows = []
     for submission, shown in zip(submissions, show(visit, submissions), strict=True):

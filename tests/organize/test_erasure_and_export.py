@@ -65,9 +65,13 @@ def test_a_course_s_export_has_every_file_and_score(room, pair):
     for row in submissions.itertuples():
         both = solution.merge(pd.read_csv(exported.open(f"line/{row.file}")), on="id")
         assert row.private_score == pytest.approx(((both.y_x - both.y_y) ** 2).mean())
-    assert {"people.csv", "line/table.csv", "line/competition.toml", "line/grades.csv"} < set(
-        exported.namelist()
-    )
+    assert {
+        "people.csv",
+        "line/table.csv",
+        "line/competition.toml",
+        "line/grades.csv",
+        "line/posts.csv",
+    } < set(exported.namelist())
 
 
 def test_deleting_a_competition_deletes_its_files_but_not_a_clone_s_table(room, pair):
