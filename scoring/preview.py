@@ -18,7 +18,7 @@ from scoring.splits import Sizes, Split
 from scoring.tally import Score, Tally
 from scoring.wording import count_of, format_number
 
-CONTENDERS = 4  # the best references, whose differences stand in for those between good teams
+CONTENDERS = 3  # the best references, whose differences stand in for those between good teams
 
 
 @dataclass(frozen=True)

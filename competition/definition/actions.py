@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import IO, Any
 
 from django.db import IntegrityError, transaction
@@ -19,6 +20,7 @@ from competition.definition.models import Competition, Solution, Table
 from scoring.spec import Spec
 
 MAX_TABLE_BYTES = 2**30
+UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
 # The keys that can change with no new split. `True` stands for a whole section.
 WORDING_AND_RULES: dict[str, Any] = {
     "slug": True,
@@ -53,6 +55,7 @@ def fresh_seed() -> int:
 def add_table(*, course: Course, name: str, content: bytes | IO[bytes], size: int) -> Table:
     if size > MAX_TABLE_BYTES:
         raise TooLarge("A table can be 1 GB at most. Leave out some rows or columns.")
+    course.tables.filter(competitions=None, uploaded_at__lt=timezone.now() - UNUSED_FOR).delete()
     file = store("tables", content)
     return Table.objects.create(course=course, name=name[:200], file=file, size=size)
 

@@ -36,7 +36,6 @@ from scoring.tables import write_csv
 
 COURSE = "simulated-class"
 SEED = 2007
-CLIMBER_LOOKS = 100
 SIMULATED = "**This class is simulated.** Its teams are scikit-learn models, not people."
 
 
@@ -154,17 +153,19 @@ def _simulate(visits: list[Visit], *, finished: bool) -> None:
         if finished:
             _send(visit, earlier, predict(plan[-1], earlier), plan[-1].note, test="1997")
         _describe(visit, f"We tried: {'; '.join(attempt.note for attempt in plan)}.")
-    _climb(climber, test, predict(Attempt("", LinearRegression()), test))
+    _climb(
+        climber, test, predict(Attempt("", LinearRegression()), test), looks=100 if finished else 20
+    )
     _describe(
         climber, "A straight line. Then we nudged it at random, and kept each nudge that helped."
     )
 
 
-def _climb(visit: Visit, rows: pd.DataFrame, best: Floats) -> None:
+def _climb(visit: Visit, rows: pd.DataFrame, best: Floats, looks: int) -> None:
     """Over-tuning, with nothing but the feedback that any student gets."""
     rng = np.random.default_rng(SEED)
     to_beat = _send(visit, rows, best, "A straight line")
-    for look in range(1, CLIMBER_LOOKS):
+    for look in range(1, looks):
         nudged = best + rng.normal(scale=1.5, size=len(best))
         if (shown := _send(visit, rows, nudged, f"Random nudge {look}")) < to_beat:
             best, to_beat = nudged, shown

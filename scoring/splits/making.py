@@ -58,7 +58,7 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
 def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.DataFrame:
     if not chosen.any():
         raise BadInput(f"The outcome “{spec.data.outcome}” is missing in every row of {whose}.")
-    rows = table.loc[chosen, kept_columns(spec)].reset_index(drop=True)
+    rows = table.loc[chosen, kept_columns(spec)].reset_index(drop=True).copy()  # in one block
     for key, name in (("unit.column", spec.unit.column), ("data.id", spec.data.id)):
         if name and (empty := int(rows[name].isna().sum())):
             raise BadInput(f"{key} “{name}” is empty in {empty:,} of the rows of {whose}.")

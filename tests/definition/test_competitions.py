@@ -136,3 +136,15 @@ def test_an_organizer_who_previews_sees_what_a_student_sees(room):
     assert pages.get("/c/line/leaderboard/?board=final").status_code == 403
     pages.post("/c/line/as-student/", {"stop": ""})
     assert pages.get("/c/line/leaderboard/?board=final").status_code == 200
+
+
+def test_a_table_that_nothing_uses_goes_after_thirty_days(room, clock):
+    def upload(name, day):
+        clock(f"2030-{day}T12:00+00:00")
+        actions.add_table(course=room.course, name=name, content=b"x,y", size=3)
+
+    upload("old", "01-01")
+    room.open()
+    upload("recent", "01-20")
+    upload("new", "02-05")
+    assert set(Table.objects.values_list("name", flat=True)) == {"table.csv", "recent", "new"}
