@@ -9,6 +9,9 @@ from typing import IO
 from django.conf import settings
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseNotModified
 from django.utils import formats, timezone
+from django.views.decorators.http import require_http_methods
+
+form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def when(moment: datetime) -> str:

@@ -10,7 +10,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from competition.core.errors import Refusal
-from competition.courses.views.pages import done, form_page
+from competition.core.web import form_page
+from competition.courses.views.pages import done
 from competition.debrief import discussion_actions as actions
 from competition.definition.access import Visit, for_class, for_organizers
 from competition.leaderboard.queries import Row, read_board

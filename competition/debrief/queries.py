@@ -25,7 +25,6 @@ class Debrief:
         self.metric, self.board = self.solution.metric, read_board(visit, "final")
         self.rows = self.board.standings.rows
         self.teams = [row for row in self.rows if not row["reference"]]
-        self.by_key = {row["key"]: row for row in self.rows}
         self.unit: str = self.solution.facts["unit"]
         self.sizes = self.solution.facts["sizes"]
         self.has_private = self.sizes["private"]["units"] > 0

@@ -48,6 +48,10 @@ def definition_of(spec: Spec) -> dict[str, Any]:
     return spec.model_dump(mode="json", exclude={"split": {"seed"}})
 
 
+def split_is_fixed(competition: Competition) -> bool:
+    return competition.revealed or competition.submissions.filter(practice=False).exists()
+
+
 def fresh_seed() -> int:
     return secrets.randbits(53)  # the most that every reader of JSON keeps whole
 
@@ -154,7 +158,7 @@ def _split_keys(spec: Spec) -> dict[str, Any]:
 
 
 def _require_no_submissions(competition: Competition, what: str) -> None:
-    if competition.revealed or competition.submissions.filter(practice=False).exists():
+    if split_is_fixed(competition):
         raise Conflict(f"{what} can't change once the class has submitted. Clone it instead.")
 
 

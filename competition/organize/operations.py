@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
 from competition.core import audit
 from competition.core.errors import Forbidden, NotFound
 from competition.core.models import Job, WorkerSeen
 from competition.core.queue import live_workers
-from competition.core.web import download
+from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.organize import erasure, export
 from competition.submissions.models import Submission
@@ -23,7 +23,7 @@ def export_course(request: HttpRequest, slug: str) -> HttpResponseBase:
     return download(f"{slug}.zip", export.export_course(organizer))
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 def erase_student(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     organizer = membership_in(user_of(request), slug, organizer=True)
     student = organizer.course.memberships.select_related("user").filter(pk=pk).first()

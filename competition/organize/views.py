@@ -6,11 +6,12 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from competition.core import audit
 from competition.core.errors import Refusal
 from competition.core.jobs import latest_job
+from competition.core.web import form_page
 from competition.courses.access import membership_in
 from competition.definition import actions as definition
 from competition.definition.access import Visit, for_organizers
@@ -21,8 +22,6 @@ from competition.submissions import actions as submissions
 from competition.submissions import deadlines
 from competition.submissions.access import submission_in
 from competition.submissions.queries import show
-
-form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @require_safe

@@ -3,14 +3,13 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_http_methods
 
-from competition.core.web import public_url
+from competition.core.web import form_page, public_url
 from competition.definition.access import Visit, for_class
 from competition.submissions import teams
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @for_class
 def team(request: HttpRequest, visit: Visit) -> HttpResponse:
     teams.require_student(visit)
@@ -39,7 +38,7 @@ def team(request: HttpRequest, visit: Visit) -> HttpResponse:
     return render(request, "submissions/team.html", context)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @for_class
 def invitation(request: HttpRequest, visit: Visit, code: str) -> HttpResponse:
     teams.require_student(visit)

@@ -6,10 +6,10 @@ from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
-from competition.core.web import download
+from competition.core.web import download, form_page
 from competition.definition.access import Visit, for_class
 from competition.submissions import actions
 from competition.submissions.access import submission_in
@@ -35,7 +35,7 @@ def submitted_file(request: HttpRequest, visit: Visit, pk: int) -> HttpResponseB
     return download(submission.file_name or "predictions", default_storage.open(submission.file))
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@form_page
 @for_class
 def submit(request: HttpRequest, visit: Visit) -> HttpResponse:
     in_place = "HX-Request" in request.headers

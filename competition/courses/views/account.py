@@ -13,11 +13,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from competition.core.audit import trail
+from competition.core.web import form_page
 from competition.courses.access import user_of, uses_campus_sign_in
 from competition.courses.actions import accounts
 from competition.courses.forms import NameForm, PasswordForm, refusals_on
 from competition.courses.models import User
-from competition.courses.views.pages import done, form_page, show_once
+from competition.courses.views.pages import done, show_once
 
 RESET_SECONDS = 3600  # after a sign-in link, a forgotten password isn't asked for
 

@@ -7,13 +7,13 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.audit import trail
-from competition.core.web import public_url
+from competition.core.web import form_page, public_url
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import courses
 from competition.courses.forms import CourseForm, NewCourseForm, refusals_on
 from competition.courses.guessing import Guess
 from competition.courses.queries import students_of
-from competition.courses.views.pages import done, form_page, posted
+from competition.courses.views.pages import done, posted
 
 
 @form_page

@@ -9,12 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
+from competition.core.web import form_page
 from competition.courses.actions import joining
 from competition.courses.actions.accounts import register
 from competition.courses.forms import CodeForm, NewcomerForm, refusals_on
 from competition.courses.guessing import guess_course
 from competition.courses.models import Course, Membership, Seat, User
-from competition.courses.views.pages import done, form_page, posted
+from competition.courses.views.pages import done, posted
 
 
 @login_not_required

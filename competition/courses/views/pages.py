@@ -6,9 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
-from django.views.decorators.http import require_http_methods
 
-form_page = require_http_methods(["GET", "HEAD", "POST"])
 PAGE_SIZE = 100
 
 

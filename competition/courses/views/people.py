@@ -7,13 +7,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
-from competition.core.web import public_url
+from competition.core.web import form_page, public_url
 from competition.courses import queries
 from competition.courses.access import membership_in, person_in, user_of, why_not_sign_in_as
 from competition.courses.actions import accounts, joining, people, seats
 from competition.courses.forms import AliasForm, SearchForm, SeatForm, refusals_on
 from competition.courses.models import Membership
-from competition.courses.views.pages import PAGE_SIZE, done, form_page, posted, show_once
+from competition.courses.views.pages import PAGE_SIZE, done, posted, show_once
 
 
 @form_page

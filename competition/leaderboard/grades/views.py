@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from competition.courses.views.pages import PAGE_SIZE, form_page, posted
+from competition.core.web import form_page
+from competition.courses.views.pages import PAGE_SIZE, posted
 from competition.definition.access import Visit, for_organizers
 from competition.leaderboard.grades.book import read_gradebook
 from competition.leaderboard.grades.files import grades_file

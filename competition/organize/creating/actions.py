@@ -18,10 +18,6 @@ from scoring.tables import write_csv
 from scoring.wording import count_of
 
 
-def split_is_fixed(competition: Competition) -> bool:
-    return competition.revealed or competition.submissions.filter(practice=False).exists()
-
-
 def unfinished_split(competition: Competition) -> Job | None:
     """The job for a split that is still being prepared, or that couldn't be."""
     job = latest_job("prepare", competition)

@@ -11,15 +11,14 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from competition.core.errors import NotFound, Refusal
-from competition.core.web import download
+from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
 from competition.definition.access import Visit, for_organizers
-from competition.definition.actions import create_competition
+from competition.definition.actions import create_competition, split_is_fixed
 from competition.definition.parts import four_parts, rules_in_words
 from competition.organize.creating import actions, charts, suggestions, uploads
 from competition.organize.creating.forms import MODELS, DefinitionForm
-from competition.organize.views import form_page
 from scoring.examples import EXAMPLES
 from scoring.spec import write_spec
 from scoring.tables import TABLE_LIMITS, Column
@@ -93,7 +92,7 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @for_organizers
 def edit(request: HttpRequest, visit: Visit) -> HttpResponse:
     competition, table = visit.competition, visit.competition.table
-    fixed = actions.split_is_fixed(competition)
+    fixed = split_is_fixed(competition)
     failed = None if fixed else actions.unfinished_split(competition)
     if failed and failed.queued:
         return redirect("preview_competition", competition.slug)
@@ -141,7 +140,7 @@ def preview(request: HttpRequest, visit: Visit) -> HttpResponse:
         visit=visit,
         job=job,
         solution=solution,
-        fixed=actions.split_is_fixed(competition),
+        fixed=split_is_fixed(competition),
         parts=four_parts(solution),
         rules=rules_in_words(competition),
         sizes={part: sizes[part] for part in ("training", "public", "private", "ignored")},

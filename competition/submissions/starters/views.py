@@ -3,9 +3,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from competition.core.web import download, public_url
+from competition.core.web import download, form_page, public_url
 from competition.courses.actions import issue_token
-from competition.courses.views.pages import form_page
 from competition.definition.access import Visit, for_class
 from competition.submissions.starters import code
 
