@@ -82,3 +82,16 @@ def test_on_a_large_table_pairs_are_compared_by_a_worker_one_at_a_time(room, stu
     work()
     assert "Straight line leads Training mean" in pages.get(address.format(-1, -2)).text
     assert pages.get(address.format(-1, "nobody")).status_code == 400
+
+
+def test_a_rescore_after_the_reveal_renews_every_part(room, students):
+    reveal(room)
+    body = {"data": {"metric": "rmse"}, "content_type": "application/json"}
+    before = answer_to(students[0])
+    assert room.organizer.post("/competitions/line/rescore", **body).status_code < 300
+    work()
+    after = answer_to(students[0])
+    assert after["groups"][0]["score"] ** 2 == pytest.approx(before["groups"][0]["score"])
+    assert after["resplits"][0]["mean"] ** 2 == pytest.approx(
+        before["resplits"][0]["mean"], rel=0.02
+    )

@@ -161,3 +161,27 @@ def test_panels_that_do_not_apply_are_left_out(room, noises, sections, names, sa
     reveal(room)
     assert " ".join(slides_of(room.organizer)) == names
     assert said in room.organizer.pages.get("/c/line/debrief/").text
+
+
+@pytest.mark.parametrize(
+    ("split", "unit"),
+    [
+        ({"kind": "time", "column": "day", "hidden": 0.4}, "the time around row (x "),
+        ({"kind": "column", "column": "use"}, "row (x "),
+    ],
+)
+def test_three_classes_have_a_debrief_by_time_and_with_ignored_rows(room, split, unit):
+    table = line_table(400).assign(
+        day=range(400), use=["Train", "Public", "Private", "Ignored"] * 100
+    )
+    data = {"outcome": "kind", "inputs": ["x"], "groups": ["day"]}
+    room.open(table, data=data, split=split, score={"metric": "log_loss"})
+    ids = room.organizer.download("solution.csv").query("Usage != 'Ignored'")[["id"]]
+    for name, chances in (("ada", [0.2, 0.3, 0.5]), ("bo", [0.1, 0.5, 0.4])):
+        entry = ids.assign(**dict(zip("abc", chances, strict=True)))
+        assert room.student(name).submit(entry)["status"] == "scored"
+    reveal(room)
+    sentence = slides_of(room.organizer)["hardest"].sentence
+    assert f"The hardest was {unit}" in sentence
+    assert sentence.endswith("it was “a”, and on average the class gave that a probability of 15%.")
+    assert {row["mean_error"] for row in answer_to(room.organizer)["groups"]} == {None}

@@ -54,7 +54,7 @@ def _outcome(debrief: Debrief) -> str:
 def final_scores(debrief: Debrief, name: str, rows: list[Row], star: Row | None = None) -> Chart:
     """Dots and bars for rows from all over the board, and for a `star` wherever it stands."""
     steps = d.MOST_ROWS - 4
-    spaced = [rows[step * (len(rows) - 1) // steps] for step in range(steps + 1)]
+    spaced = [rows[step * len(rows) // (steps + 1)] for step in range(steps + 1)]
     shown = d.leading(rows, [*([star] if star else []), *rows[:3], *spaced])
     points = [
         d.with_bar(
