@@ -1,6 +1,6 @@
 """What a competition asks of a file of predictions. It holds no hidden outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -31,9 +31,12 @@ class Expected:
         optional: Bools | None = None,
         training_ids: Sequence[str] | pa.Array | None = None,
         training_outcome: Floats | None = None,
+        test_file: str = "test.csv",
+        other_tests: Mapping[str, pa.Array] | None = None,  # their ids, by file name
     ) -> None:
         self.ids = _as_cells(ids)
         self.id_column, self.outcome, self.predicts = id_column, outcome, predicts
+        self.test_file, self._other_tests = test_file, other_tests or {}
         self.classes, self.inputs = tuple(classes), tuple(inputs)
         self.required = np.ones(len(ids), np.bool_) if optional is None else ~np.asarray(optional)
         self.limits = limits_for(len(ids), len(inputs), len(classes))
@@ -59,6 +62,13 @@ class Expected:
     def training_index(self) -> IdIndex:
         """Only a rejection needs it."""
         return IdIndex(self._training_ids)
+
+    def other_test_with(self, ids: Cells) -> str | None:
+        """The file of another test that has most of these ids."""
+        for name, own in self._other_tests.items():
+            if 2 * np.count_nonzero(IdIndex(_as_cells(own)).find(ids) >= 0) > len(ids):
+                return name
+        return None
 
     def class_code(self, label: str) -> int:
         """The class that a label spells, or -1."""

@@ -133,7 +133,7 @@ def _no_ids(fields: list[Field], expected: Expected) -> BadInput:
     name, outcome = expected.id_column, expected.outcome
     numbered = any(field.counts_rows for field in fields)
     return BadInput(
-        f"The file has no column {quoted(name)} with the ids of test.csv"
+        f"The file has no column {quoted(name)} with the ids of {expected.test_file}"
         f"{', only row numbers' if numbered else ''}, and matching rows by their order would be "
         f'a guess. In R: write.csv(data.frame("{name}" = test[["{name}"]], "{outcome}" = pred), '
         '"predictions.csv", row.names = FALSE). '

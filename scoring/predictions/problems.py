@@ -59,8 +59,8 @@ class Problems:
         if missing.any():
             self.add(
                 "missing ids",
-                f"The file lacks {_some(expected.ids, missing)}. Every row of test.csv needs a "
-                "prediction, also a row with missing inputs.",
+                f"The file lacks {_some(expected.ids, missing)}. Every row of "
+                f"{expected.test_file} needs a prediction, also a row with missing inputs.",
             )
         if repeated.any():
             self.add(
@@ -74,13 +74,19 @@ class Problems:
             self.add(
                 "training ids",
                 f"The file has {_some(cells, unknown)} from the training rows. Predict the rows of "
-                "test.csv, not those of train.csv.",
+                f"{expected.test_file}, not those of train.csv.",
+            )
+        elif other := expected.other_test_with(strangers):
+            self.add(
+                "another test's ids",
+                f"The file has {_some(cells, unknown)} from {other}, but was sent as predictions "
+                f"for {expected.test_file}. Send it again for the test that it predicts.",
             )
         else:
             self.add(
                 "unknown ids",
-                f"The file has {_some(cells, unknown)} that test.csv doesn't have. "
-                f"Copy the column {quoted(expected.id_column)} from test.csv as it is.",
+                f"The file has {_some(cells, unknown)} that {expected.test_file} doesn't have. "
+                f"Copy the column {quoted(expected.id_column)} from {expected.test_file} as it is.",
             )
 
 

@@ -79,9 +79,15 @@ class Split:
     def training_positions(self) -> Ints:
         return np.flatnonzero(self.frame[USAGE].to_numpy() == TRAIN)
 
+    @cached_property
+    def _test_files(self) -> dict[str, str]:
+        """By the test's name, which is empty for the competition's own."""
+        extra = {test.name: f"test_{test.name}.csv" for test in self.spec.extra_tests}
+        return {"": "test.csv", **extra}
+
     def test_positions(self, test: str = "") -> Ints:
         """Where in `frame` the rows to predict are, in the order of the predictions."""
-        names = ["", *(extra.name for extra in self.spec.extra_tests)]
+        names = list(self._test_files)
         if test not in names:
             raise BadInput(f"There is no extra test called “{test[:60]}”.")
         own = self.frame[TEST].to_numpy() == names.index(test)
@@ -107,6 +113,7 @@ class Split:
         """What a file of predictions is checked against. It holds no hidden outcome."""
         positions, ids = self.test_positions(test), self.frame[ID]
         ignored = self.frame[USAGE].to_numpy()[positions] == IGNORED
+        others = [name for name in self._test_files if name != test]
         return Expected(
             pa.array(ids.iloc[positions]),
             id_column=self.spec.id_column,
@@ -117,6 +124,11 @@ class Split:
             optional=ignored if ignored.any() else None,
             training_ids=pa.array(ids.iloc[self.training_positions]),
             training_outcome=self.outcomes(self.training_positions, metric),
+            test_file=self._test_files[test],
+            other_tests={
+                self._test_files[name]: pa.array(ids.iloc[self.test_positions(name)])
+                for name in others
+            },
         )
 
     def hidden(self, metric: Metric, test: str = "") -> Hidden:
@@ -161,8 +173,8 @@ class Split:
 
     @property
     def student_files(self) -> list[str]:
-        extra = [f"test_{test.name}.csv" for test in self.spec.extra_tests]
-        return ["train.csv", "test.csv", "sample_submission.csv", *extra]
+        own, *extra = self._test_files.values()
+        return ["train.csv", own, "sample_submission.csv", *extra]
 
     def file(self, name: str) -> bytes:
         """One of `student_files`, solution.csv, or solution_NAME.csv for an extra test."""

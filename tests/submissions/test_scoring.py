@@ -103,6 +103,13 @@ def test_an_extra_test_is_unranked_and_shows_its_score_after_the_reveal(room):
         None,
         None,
     )
+    for sent, test, wanted in (
+        ("test_later.csv", "", "test.csv"),
+        ("test.csv", "later", "test_later.csv"),
+    ):
+        lacking, astray = ada.submit(line_predictions(ada.download(sent)), test=test)["problems"]
+        assert f"Every row of {wanted}" in lacking
+        assert f"from {sent}, but was sent as predictions for {wanted}" in astray
     assert ada.upload(b"id,y", test="sooner").status_code == 400
     assert all(row["reference"] for row in ada.board()["rows"])
     room.organizer.post("/competitions/line/reveal")
