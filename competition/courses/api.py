@@ -3,6 +3,7 @@ from django.http import HttpRequest
 from ninja import Router, Schema, Status
 from ninja.security import HttpBearer
 
+from competition.core.bodies import Body
 from competition.core.prepared import prepared
 from competition.courses import actions
 from competition.courses.access import user_of
@@ -30,7 +31,7 @@ class Me(Schema):
     name: str
 
 
-class NewCourse(Schema):
+class NewCourse(Body):
     slug: str
     name: str
     time_zone: str = "UTC"
@@ -41,7 +42,7 @@ class CreatedCourse(Schema):
     join_code: str
 
 
-class JoinCode(Schema):
+class JoinCode(Body):
     code: str
 
 

@@ -1,8 +1,9 @@
 from typing import Any
 
 from django.http import HttpRequest
-from ninja import Router, Schema
+from ninja import Router
 
+from competition.core.bodies import Body
 from competition.core.errors import Refusal
 from competition.core.jobs import wait_for
 from competition.courses.access import user_of
@@ -13,7 +14,7 @@ from competition.organize.rescoring import start_rescore
 router = Router()
 
 
-class Rescore(Schema):
+class Rescore(Body):
     metric: str | None = None
     outcomes: dict[str, str | float] = {}
 

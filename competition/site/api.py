@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, ValidationError
+from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from competition.core.middleware import refuse
 from competition.courses.api import BearerToken
@@ -22,7 +22,20 @@ def unknown_token(request: HttpRequest, error: Any) -> HttpResponse:
     return refuse(request, 401, "Send a valid API token as “Authorization: Bearer TOKEN”.")
 
 
+@api.exception_handler(HttpError)
+def unreadable(request: HttpRequest, error: Any) -> HttpResponse:
+    not_json = isinstance(error.__cause__, ValueError)
+    reason = f"The body must be JSON: {error.__cause__}." if not_json else str(error)
+    return refuse(request, error.status_code, reason)
+
+
 @api.exception_handler(ValidationError)
 def malformed(request: HttpRequest, error: Any) -> HttpResponse:
-    problems = (f"“{problem['loc'][-1]}”: {problem['msg']}." for problem in error.errors)
-    return refuse(request, 422, " ".join(problems))
+    return refuse(request, 422, " ".join(map(_sentence, error.errors[:30])))
+
+
+def _sentence(problem: dict[str, Any]) -> str:
+    # A place in JSON starts with "body" and the view's argument, and may end with a type's name.
+    source, *path = problem["loc"]
+    key = ".".join(map(str, path[1:3])) if source == "body" and path[1:] else problem["loc"][-1]
+    return f"“{key}”: {problem['msg']}."

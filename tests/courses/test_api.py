@@ -61,6 +61,7 @@ def test_an_organizer_creates_a_course_that_a_student_joins_once(client, teacher
         ({"name": "x" * 201}, 400, "200"),
         ({"time_zone": "Mars/Olympus"}, 400, "Mars/Olympus"),
         ({"time_zone": "\ud800"}, 400, "time zone"),
+        ({"timezone": "Asia/Tokyo"}, 422, "“timezone”"),
     ],
 )
 def test_a_bad_course_is_refused_with_its_cause(client, teacher, stats, change, status, cause):
@@ -68,6 +69,13 @@ def test_a_bad_course_is_refused_with_its_cause(client, teacher, stats, change, 
     assert answer.status_code == status
     assert cause in answer.json()["detail"]
     assert Course.objects.count() == 1
+
+
+def test_a_body_sent_as_a_form_is_told_to_be_json(client, teacher):
+    headers = bearer(issue_token(user=teacher, label="test"))
+    answer = client.post("/api/v1/courses", {"slug": "new", "name": "New"}, headers=headers)
+    assert answer.status_code == 400
+    assert "must be JSON" in answer.json()["detail"]
 
 
 def test_a_student_cannot_create_a_course(client, ada):

@@ -95,3 +95,16 @@ def test_a_clone_keeps_corrections_and_unless_asked_the_hidden_rows(room, contes
         hidden.merge(solution)[["x", "y"]].values
     )
     assert outcomes[test.x[0]] == 123.5
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [({"outcome": {"a": 1}}, "“outcome”"), ({"outcomes": {"a": None}}, "“outcomes.a”")],
+)
+def test_a_misshapen_rescore_is_named_and_none_of_it_is_done(room, change, named):
+    room.open()
+    answer = room.organizer.post(
+        "/competitions/line/rescore", {"metric": "mae", **change}, content_type="application/json"
+    )
+    assert (answer.status_code, named in answer.json()["detail"]) == (422, True)
+    assert room.organizer.board()["metric"] == "mse"
