@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date, datetime, time
+from datetime import date, datetime, time, tzinfo
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
@@ -66,6 +66,15 @@ class Data(Section):
 class Unit(Section):
     name: Name = "row"
     column: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def named_after_its_column(cls, fields: Any) -> Any:
+        """Several rows can't be called one row."""
+        if isinstance(fields, Mapping) and fields.get("name", "row") == "row":
+            column = fields.get("column")
+            return {**fields, "name": column} if column and isinstance(column, str) else fields
+        return fields
 
 
 class Scoring(Section):
@@ -158,7 +167,7 @@ class Spec(Section):
         problems = [
             *_column_problems(self.data),
             *_split_problems(self.split, self.data),
-            *_schedule_problems(self.rules),
+            *schedule_problems(self.rules),
             *_reference_problems(self.references or [], self.data),
             *_repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
         ]
@@ -210,9 +219,13 @@ def _split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
         yield f"split.column “{split.column}” can't be in test.csv: it says which rows are public."
 
 
-def _schedule_problems(rules: Rules) -> Iterator[str]:
+def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
+    """A time with an offset can be set against one without only in the course's `zone`."""
     for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
-        first, second = getattr(rules, early), getattr(rules, late)
+        first, second = (
+            moment and moment.replace(tzinfo=moment.tzinfo or zone)
+            for moment in (getattr(rules, early), getattr(rules, late))
+        )
         comparable = first and second and (first.tzinfo is None) == (second.tzinfo is None)
         if comparable and second < first:
             yield f"rules.{late} can't be before rules.{early}."

@@ -17,7 +17,8 @@ from competition.core.prepared import prepared
 from competition.core.storage import store
 from competition.courses.models import Course, User
 from competition.definition.models import Competition, Solution, Table
-from scoring.spec import Spec
+from scoring.errors import BadInput
+from scoring.spec import Spec, schedule_problems
 
 MAX_TABLE_BYTES = 2**30
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
@@ -163,6 +164,8 @@ def _require_no_submissions(competition: Competition, what: str) -> None:
 
 
 def _save_definition(competition: Competition, spec: Spec) -> None:
+    if problems := list(schedule_problems(spec.rules, competition.course.zone)):
+        raise BadInput(*problems)
     competition.slug, competition.definition = spec.slug, definition_of(spec)
     try:
         competition.save()

@@ -10,6 +10,7 @@ from competition.courses.access import membership_in, user_of
 from competition.definition import actions
 from competition.definition.access import Visit, visit_to
 from competition.definition.parts import four_parts
+from scoring.errors import BadInput
 from scoring.spec import MAX_SPEC_BYTES, read_spec, write_spec
 
 router = Router()
@@ -30,7 +31,7 @@ def create_competition(
         if wait_for(job).status != "done":
             competition.delete()
             raise Refusal(" ".join(job.problems) or "No worker prepared the table in time.")
-    except Refusal:
+    except (Refusal, BadInput):
         table.delete()
         raise
     actions.publish(actor=user, competition=competition)

@@ -31,7 +31,9 @@ def _unit(solution: Solution) -> Part:
         detail = f"You get {rows} to train on."
     else:
         units = count_of(training["units"], unit.name)
-        detail = f"You get {rows} from {units} to train on. The rows of one are never separated."
+        detail = f"You get {rows} from {units} to train on."
+        if solution.spec.split.kind not in ("time", "column"):  # these can cut through a unit
+            detail += " The rows of one are never separated."
     return Part("The unit", f"One {unit.name}", detail)
 
 

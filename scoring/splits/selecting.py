@@ -81,7 +81,27 @@ def rows_where(table: pd.DataFrame, where: Where, key: str) -> Bools:
         raise BadInput(
             f"No row matches {key} ({asked[:200]})." if where else "The table has no rows."
         )
+    for name, wanted in where.items():
+        if isinstance(wanted, list):
+            _require_every_text(table[name], wanted, key)
     return chosen
+
+
+def _require_every_text(column: pd.Series, cells: list[Cell], key: str) -> None:
+    """A misspelt text would drop its rows unseen. A run of numbers or dates may well have gaps."""
+    if is_datetime64_any_dtype(column) or is_numeric_dtype(column):
+        return
+    held = set(as_labels(column).dropna().unique())
+    for cell in cells:
+        if held.isdisjoint(_spellings(cell)):
+            raise BadInput(f"{key} lists “{str(cell)[:60]}”, which no row has in “{column.name}”.")
+
+
+def _spellings(cell: Cell) -> list[str]:
+    # R, Python and TOML each write true in their own letter case.
+    word = str(cell)
+    is_truth = word.lower() in ("true", "false")
+    return [word, word.lower(), word.upper(), word.title()] if is_truth else [word]
 
 
 def _matches(column: pd.Series, cells: list[Cell]) -> Bools:
@@ -90,10 +110,7 @@ def _matches(column: pd.Series, cells: list[Cell]) -> Bools:
     if is_numeric_dtype(column):
         numbers = [pd.to_numeric(cell if isinstance(cell, int) else str(cell)) for cell in cells]
         return column.isin(numbers).to_numpy(bool)
-    words = [str(cell) for cell in cells]
-    # R, Python and TOML each write true in their own letter case.
-    truths = [word for word in words if word.lower() in ("true", "false")]
-    words += [case(word) for word in truths for case in (str.lower, str.upper, str.title)]
+    words = [word for cell in cells for word in _spellings(cell)]
     return as_labels(column).isin(words).to_numpy(bool)
 
 

@@ -50,6 +50,7 @@ def test_the_seed_is_for_organizers_and_no_export_has_it(room):
         ({"data": {"outcome": "weight", "inputs": ["x"]}}, "weight"),
         ({"rules": {"dayly_limit": 3}}, "dayly_limit"),
         ({"split": {"hidden": 500}}, "hidden"),
+        ({"rules": {"opens": "2030-01-02T00:00Z", "closes": "2030-01-01T09:00"}}, "rules.closes"),
     ],
 )
 def test_a_bad_definition_is_named_and_leaves_nothing_behind(room, sections, named):
@@ -148,3 +149,20 @@ def test_a_table_that_nothing_uses_goes_after_thirty_days(room, clock):
     upload("recent", "01-20")
     upload("new", "02-05")
     assert set(Table.objects.values_list("name", flat=True)) == {"table.csv", "recent", "new"}
+
+
+@pytest.mark.parametrize(
+    ("split", "promise"),
+    [
+        ({"hidden": 10}, " The rows of one are never separated."),
+        ({"kind": "column", "column": "part"}, ""),
+    ],
+)
+def test_a_unit_is_named_after_its_column_and_called_whole_only_where_it_is(room, split, promise):
+    table = line_table().assign(
+        clinic=[row // 10 for row in range(200)], part=["Train"] * 100 + ["Public", "Private"] * 50
+    )
+    room.open(table, unit={"column": "clinic"}, split=split)
+    unit = room.organizer.get("/competitions/line").json()["parts"][0]
+    assert unit["headline"] == "One clinic"
+    assert unit["detail"] == f"You get 100 rows from 10 clinics to train on.{promise}"

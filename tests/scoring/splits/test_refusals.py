@@ -14,6 +14,7 @@ PARTS = ["Train", "Train", "Public", "Private"] * 10
     [
         ({}, {"data": {"inputs": ["X"]}}, "data.inputs names “X”.*Did you mean “x”"),
         ({}, {"data": {"where": {"label": "maybe"}}}, "No row matches data.where"),
+        ({}, {"data": {"where": {"label": ["yes", "on"]}}}, "data.where lists “on”.*“label”"),
         ({}, {"data": {"where": {"x": "high"}}}, "data.where gives “x” a value of another type"),
         ({}, {"data": {"outcome": "label"}}, "“label” holds text"),
         ({}, {"data": {"id": "label"}}, "data.id “label” must differ"),
