@@ -31,6 +31,9 @@ def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dic
         expected, outcome, marked = _read_solution(solution, METRICS[metric].predicts)
         if metric == "auc" and len(expected.classes) != 2:
             raise BadInput(f"AUC needs two classes, and there are {len(expected.classes)}.")
+        for usage, rows in (marked or {"scored": expected.required}).items():
+            if metric == "auc" and len(np.unique(outcome[rows])) == 1:
+                raise BadInput(f"AUC needs two classes, and the {usage} rows have one.")
     except BadInput as error:
         problems = (f"In the solution: {problem}" for problem in error.problems)
         raise BadInput(*problems, causes=("bad solution",)) from error
