@@ -36,7 +36,8 @@ class Command(BaseCommand):
             raise CommandError(
                 "Set HOLDOUT_BROKER_URL. Without one, `holdout serve` is the worker."
             )
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             while not _database_ready():
                 self.stderr.write("Waiting for `holdout serve` to prepare the database.")
