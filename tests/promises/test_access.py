@@ -73,7 +73,10 @@ class Term:
         if route == "/api/v1/competitions":
             return {"data": competition_files(line_table(), definition())}
         if route.startswith("/api") and not route.endswith("/submissions"):
-            fields = {"slug": "new", "name": "New", "code": self.code}
+            fields = {
+                "/api/v1/courses": {"slug": "new", "name": "New"},
+                "/api/v1/courses/join": {"code": self.code},
+            }.get(route, {})
             return {"data": fields, "content_type": "application/json"}
         return {"data": {"file": named("p.csv", b"id,y"), "name": "New"}}
 
