@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -24,9 +26,14 @@ def unknown_token(request: HttpRequest, error: Any) -> HttpResponse:
 
 @api.exception_handler(HttpError)
 def unreadable(request: HttpRequest, error: Any) -> HttpResponse:
-    not_json = isinstance(error.__cause__, ValueError)
-    reason = f"The body must be JSON: {error.__cause__}." if not_json else str(error)
+    reason = f"The body must be JSON: {error.__cause__}." if error.__cause__ else str(error)
     return refuse(request, error.status_code, reason)
+
+
+@api.exception_handler(RequestDataTooBig)
+def too_large(request: HttpRequest, error: Any) -> HttpResponse:
+    megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) / 2**20
+    return refuse(request, 413, f"Apart from its files, a request can be {megabytes:g} MB at most.")
 
 
 @api.exception_handler(ValidationError)

@@ -61,6 +61,7 @@ def test_an_organizer_creates_a_course_that_a_student_joins_once(client, teacher
         ({"name": "x" * 201}, 400, "200"),
         ({"time_zone": "Mars/Olympus"}, 400, "Mars/Olympus"),
         ({"time_zone": "\ud800"}, 400, "time zone"),
+        ({"name": "x" * 20_000_000}, 413, "MB at most"),
         ({"timezone": "Asia/Tokyo"}, 422, "“timezone”"),
     ],
 )
