@@ -23,7 +23,9 @@ API_ERRORS = {
 
 def refuse(request: HttpRequest, status: int, reason: str) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": reason}, status=status)
+        return JsonResponse(
+            {"detail": reason}, status=status, json_dumps_params={"ensure_ascii": False}
+        )
     if "HX-Request" in request.headers:
         return HttpResponse(reason, status=status, content_type="text/plain; charset=utf-8")
     # Without the request, and so without its session, where the database may be the trouble.

@@ -69,7 +69,9 @@ def prepared_update(
     return _once_per_thread(build, compile_update)
 
 
-def _once_per_thread(build: Any, compile_statement: Callable[[Any], Statement]) -> Any:
+def _once_per_thread(
+    build: Any, compile_statement: Callable[[Any], Statement]
+) -> Callable[..., Any]:
     compiled = threading.local()  # a compiler holds its thread's connection
 
     def call(*values: Any) -> Any:

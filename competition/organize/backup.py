@@ -114,7 +114,7 @@ def _models(executor: MigrationExecutor, migrations: list[Any]) -> list[type[Mod
             "These data are from a later release, or need campus sign-in's settings "
             f"({', '.join(unknown)})."
         )
-    apps = executor.loader.project_state(nodes).apps  # type: ignore[arg-type]
+    apps = executor.loader.project_state(nodes).apps
     models = apps.get_models(include_auto_created=True)
     return [model for model in models if model._meta.label_lower not in REMADE_BY_MIGRATING]
 
@@ -171,7 +171,7 @@ def _rebuild_schema(manifest: dict[str, Any]) -> list[type[Model]]:
     undo = [(graph.nodes[node], True) for node in reversed(order) if node in applied - wanted]
     do = [(graph.nodes[node], False) for node in order if node in wanted - applied]
     for plan in filter(None, (undo, do)):
-        MigrationExecutor(connection).migrate(None, plan)  # type: ignore[arg-type]
+        MigrationExecutor(connection).migrate(None, plan)
     return models
 
 

@@ -17,8 +17,7 @@ RUSH_HOURS = (7, 8, 9, 17, 18, 19)
 
 def gapminder(seed: int | None = None) -> pd.DataFrame:
     with files(__package__).joinpath("gapminder.csv").open("rb") as source:
-        table = pd.read_csv(source)
-    return table.assign(lgdp=np.log10(table["gdpPercap"]))
+        return pd.read_csv(source)
 
 
 def ride_waits(seed: int | None = None) -> pd.DataFrame:

@@ -76,7 +76,7 @@ class ValueReader:
             "unknown labels",
             (codes < 0) & ~self._gaps(cells, codes < 0),
             cells,
-            "a label that the training rows don't have",
+            "a label that is none of the outcome's classes",
             "This competition takes labels, not probabilities or codes: "
             f"{listed([quoted(label) for label in self.expected.classes])}.",
         )

@@ -31,3 +31,8 @@ def test_ride_waits_are_predicted_worst_where_service_is_worst():
     assert hour_only["Outskirts"] == pytest.approx(25, abs=2)
     assert hour_only.drop("Outskirts").between(3.5, 10.5).all()
     assert with_place.max() == pytest.approx(4.5, abs=0.4)
+
+
+def test_lgdp_is_the_base_ten_logarithm_of_gdp_per_person():
+    table = EXAMPLES["gapminder"].table(None)
+    assert list(10**table.lgdp) == pytest.approx(list(table.gdpPercap))

@@ -31,7 +31,7 @@ def test_labels_are_read_in_any_spelling(classes, header, first, second):
 
 @pytest.mark.parametrize(("classes", "label"), [(BINARY, "0.7"), (WORDS, "1"), (WORDS, "maybe")])
 def test_a_label_that_the_training_rows_lack_is_rejected(classes, label):
-    with pytest.raises(BadInput, match=f"training rows don't have: “{label}” in row 2"):
+    with pytest.raises(BadInput, match=f"none of the outcome's classes: “{label}” in row 2"):
         read("label", classes, "y", label, classes[0])
 
 
