@@ -1,5 +1,6 @@
 """The child process of `queue.run_apart`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import django
 from django.utils.module_loading import import_string
 
 if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(5)  # students' scores come first
     sys.path.append(str(Path(__file__).parents[2]))
     django.setup()
     import_string(sys.argv[1])(int(sys.argv[2]))
