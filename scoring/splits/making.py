@@ -46,7 +46,9 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
         parts.append(rows)
         left_out |= chosen & ~known
 
-    frame = pd.concat(parts, ignore_index=True).astype({USAGE: np.int8, TEST: np.int8})
+    frame = pd.concat(parts, ignore_index=True)
+    for small in (USAGE, TEST):
+        frame[small] = frame[small].astype(np.int8)
     if spec.data.id is None:
         frame[ID] = opaque_ids(len(frame), seed)
     frame[PLACE] = stream(seed, "order").permutation(len(frame))
