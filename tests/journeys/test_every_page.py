@@ -44,7 +44,7 @@ def test_every_page_is_accessible_and_raises_no_error(tmp_path, browser):
             page = sign_in(browser, link)
             for path in addresses():
                 answer = page.request.get(server.url + path)
-                if answer.ok and "text/html" in answer.headers["content-type"]:
+                if answer.ok and answer.body().lstrip().startswith(b"<!doctype html>"):
                     page.errors.clear()
                     page.goto(server.url + path)
                     faults += [f"{path}: {fault}" for fault in faults_of(page)]
