@@ -16,7 +16,7 @@ from scoring.tables.files import read_grid
 from scoring.tables.grid import name_key
 from scoring.tables.labels import as_number, in_natural_order, number_label
 from scoring.tables.limits import TABLE_LIMITS
-from scoring.tables.numbers import read_numbers
+from scoring.tables.numbers import plain_numbers, read_numbers
 from scoring.tables.wording import listed, quoted
 from scoring.tally import Part, tally
 
@@ -61,10 +61,7 @@ def _read_solution(data: bytes, predicts: Predicts) -> tuple[Expected, Values, d
     if len(columns) < 2 or not grid.rows or as_number(columns[1][0]) is not None:
         raise BadInput("It needs a header, and rows with the id and then the outcome.")
     (id_column, ids), (outcome_name, cells) = columns[:2]
-    different, places = distinct(ids)
-    if len(different) < len(ids):
-        repeated = pick(different, np.bincount(places) > 1).to_pylist()
-        raise BadInput(f"Ids are repeated: {listed([quoted(text) for text in repeated])}.")
+    _require_distinct(ids)
     marked = _read_usage(usage[0]) if usage else {}
     ignored = marked.pop("ignored", np.zeros(len(ids), np.bool_))
     if ignored.all():
@@ -93,6 +90,16 @@ def _read_solution(data: bytes, predicts: Predicts) -> tuple[Expected, Values, d
         optional=ignored,
     )
     return expected, outcome, marked
+
+
+def _require_distinct(ids: Cells) -> None:
+    numbers = plain_numbers(ids)
+    if numbers is not None and (np.diff(np.sort(numbers)) > 0).all():
+        return  # sorting numbers is quicker than hashing their text
+    different, places = distinct(ids)
+    if len(different) < len(ids):
+        repeated = pick(different, np.bincount(places) > 1).to_pylist()
+        raise BadInput(f"Ids are repeated: {listed([quoted(text) for text in repeated])}.")
 
 
 def _read_usage(cells: Cells) -> dict[str, Bools]:

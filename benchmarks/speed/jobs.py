@@ -19,10 +19,10 @@ def main():
     with running_site() as site:
         test, solution = site.open("small", 42)
         commands(site.server, test, solution)
-        creating(site, test)
         times = [for_a_class(site, teams) for teams in (25, 250)]
         for work in times[0]:
             report(f"{work}: 5,000 submissions", times[1][work], times[0][work], "500")
+        creating(site, test)
         site.server.stop()
         bare_start = timed(partial(python, "import django.core.wsgi, celery, pandas"))
         report(
@@ -101,8 +101,7 @@ def for_a_class(site, teams):
         "Rescoring": partial(organizer.api, f"{path}/rescore", json.dumps({"metric": "mae"}), JSON),
         "The reveal and the whole debrief": debrief,
         "The gradebook": partial(organizer.call, f"/api/v1{path}/grades.csv"),
-        "A backup, with the large tables above": partial(
-            holdout, site.server, "backup", f"{slug}.backup"
-        ),
+        "A course's export": partial(organizer.call, "/courses/stats/export/"),
+        "A backup": partial(holdout, site.server, "backup", f"{slug}.backup"),
     }
     return {name: timed(work) for name, work in works.items()}

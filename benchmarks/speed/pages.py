@@ -27,7 +27,7 @@ def main():
             student = site.enrol(1)[0]
             pk = Submission.objects.filter(author=student).latest("pk").pk
             viewers = (site.connect(student.user), site.organizer)
-            for route in sorted(routes()):
+            for route in sorted(routes() - {"/courses/<slug>/export/"}):
                 if set(re.findall(r"<(\w+)>", route)) <= {"slug", "id", "name"}:
                     own = "stats" if route.startswith("/courses") else slug
                     path = address(route, slug=own, id=pk, name="test.csv")

@@ -23,7 +23,7 @@ SCORES = [f"{part}_{number}" for part in ("public", "private") for number in ("s
 
 def export_course(organizer: Membership) -> IO[bytes]:
     course, file = organizer.course, tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(file, "w") as archive:  # uncompressed: that takes far less time
         people = course.memberships.order_by("pk").values_list(
             "user__name", "alias", "is_organizer", "removed"
         )
@@ -45,7 +45,7 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
     def copy(name: str, stored: str) -> None:
         target = archive.open(f"{competition.slug}/{name}", "w", force_zip64=True)
         with target, default_storage.open(stored) as source:
-            shutil.copyfileobj(source, target)
+            shutil.copyfileobj(source, target, 2**20)
 
     write("competition.toml", write_spec(competition.spec))
     write("grades.csv", grades_file(visit, "full").getvalue())

@@ -1,5 +1,7 @@
 """A hash table in numpy. Arrow's `index_in` builds its table anew for every file; this is kept."""
 
+from functools import cached_property
+
 import numpy as np
 
 from scoring.arrays import Floats, Ints, Values
@@ -47,11 +49,14 @@ class NumberTable:
 
     def __init__(self, numbers: Floats) -> None:
         self._before, span = int(numbers.min()) - 1, int(np.ptp(numbers)) + 1
-        self._hashed = KeyTable(_number_keys(numbers))
-        self._by_offset = None
+        self._numbers, self._by_offset = numbers, None
         if span <= 16 * len(numbers) and (numbers == numbers.round()).all():
             self._by_offset = np.full(span + 2, -1, np.int32)  # with a miss at each end
             self._by_offset[numbers.astype(np.int64) - self._before] = np.arange(len(numbers))
+
+    @cached_property
+    def _hashed(self) -> KeyTable:
+        return KeyTable(_number_keys(self._numbers))
 
     def find(self, numbers: Values) -> Ints:
         if self._by_offset is None or numbers.dtype.kind != "i":

@@ -71,7 +71,8 @@ def read_delimited(data: bytes, limits: Limits, names: Collection[str]) -> Grid:
             f"or a cell longer than the limit of {csv.field_size_limit():,} characters."
         ) from error
     # R quotes all text, so its bare NA is no label.
-    bare_na = quotes_text and b'"NA"' not in text
+    # The search for one letter is far quicker, and most bodies have none.
+    bare_na = quotes_text and (text.find(b"N", len(text) - len(body)) < 0 or b'"NA"' not in text)
     return Grid(header, columns, separator, "missing" if bare_na else None)
 
 

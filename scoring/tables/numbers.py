@@ -107,7 +107,7 @@ def _tidied(cells: Cells) -> Cells:
 
 def _with_points(cells: Cells) -> Cells:
     offsets, letters = offsets_and_bytes(cells)
-    swapped = letters.tobytes().replace(b",", b".")
+    swapped = letters + (letters == ord(",")).view(np.uint8) * np.uint8(ord(".") - ord(","))
     return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(swapped))
 
 
