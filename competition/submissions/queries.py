@@ -5,10 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from django.db.models import OuterRef, Subquery
+
 from competition.definition.access import Visit
 from competition.definition.hidden import setting_of
 from competition.definition.models import Solution
 from competition.submissions.models import Result, Submission
+from competition.submissions.teams import team_of
 from scoring.history import History, Look, review_history
 from scoring.tally import Score, Tally
 
@@ -73,8 +76,8 @@ def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
 
 def own_submissions(visit: Visit) -> list[Submission]:
     """Those of the visitor's team, oldest first."""
-    own = visit.competition.submissions.filter(teams__members__membership=visit.membership)
-    return list(own.order_by("pk"))
+    team = team_of(visit)
+    return list(team.history.order_by("pk")) if team else []
 
 
 @dataclass(frozen=True)
@@ -89,18 +92,16 @@ class Review:
 def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review]:
     """For each of these teams that has a submission on the board. It reads no private row."""
     setting, looks = setting_of(solution), defaultdict(list)
-    ranked = Submission.objects.filter(teams__in=teams, results__solution=solution).order_by("pk")
-    fields = (
-        "teams",
-        "pk",
-        "counts",
-        "excluded_because",
-        "repeat_of",
-        "withheld",
-        "results__public",
+    # As a join, SQLite would start from the results of the whole class.
+    result = Result.objects.filter(submission=OuterRef("pk"), solution=solution).values("public")
+    sent = (
+        Submission.objects.filter(teams__in=teams).annotate(public=Subquery(result)).order_by("pk")
     )
+    fields = ("teams", "pk", "counts", "excluded_because", "repeat_of", "withheld", "public")
     latest = {}
-    for team, pk, counts, excluded, original, withheld, public in ranked.values_list(*fields):
+    for team, pk, counts, excluded, original, withheld, public in sent.values_list(*fields):
+        if public is None:
+            continue
         if counts and not excluded:
             looks[team].append(Look(pk, Tally.from_bytes(public), withheld))
             latest[team] = pk

@@ -118,13 +118,10 @@ def _place_in_history(
     withheld = competition.rules.feedback == "blind"
     if competition.rules.feedback == "ladder":
         assert result.public
-        shown = _looks_beside(submission.pk).filter(
-            withheld=False, excluded_because="", results__solution=result.solution
-        )
+        shown = _looks_beside(submission.pk).filter(withheld=False, excluded_because="")
+        results = Result.objects.filter(solution=result.solution, submission__in=shown)
         tallies = [
-            Tally.from_bytes(data)
-            for data in shown.values_list("results__public", flat=True)
-            if data
+            Tally.from_bytes(data) for data in results.values_list("public", flat=True) if data
         ]
         best = min(tallies, key=lambda tally: tally.loss, default=None)
         withheld = not beats_ladder(Tally.from_bytes(result.public), best)
