@@ -24,7 +24,7 @@ class Axis:
         middle = min(order[[(len(order) - 1) // 2, len(order) // 2]], key=lambda at: errors[at])
         distances = np.abs(values - values[middle])
         typical = max(np.quantile(distances, 0.5, method="lower"), errors[middle])
-        reach = max(9 * typical, 5 * abs(values[middle]))
+        reach = 14 * typical or 5 * abs(values[middle])
         near = distances <= reach if reach else np.full(len(values), True)
         low, high = (values - errors)[near].min(), (values + errors)[near].max()
         margin = (high - low) * 0.04 or abs(high) * 0.1 or 1

@@ -21,3 +21,8 @@ def test_scores_without_spread_still_get_an_axis(scores):
     axis = Axis.over(scores)
     assert axis.low < axis.high and axis.ticks
     assert all(axis.low <= score <= axis.high for score, _ in scores)
+
+
+def test_a_distant_baseline_does_not_squeeze_precise_scores_into_a_corner():
+    axis = Axis.over([(1.76, 0.05), (1.8, 0.05), (1.9, 0.05), (6, 0.3)])
+    assert axis.high < 2.1
