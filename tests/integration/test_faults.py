@@ -1,4 +1,3 @@
-import os
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.drills import Department, OneCommand, Stream, drill
+from tests.support.drills import CannotMount, Department, OneCommand, Stream, drill
 from tests.support.server import Server, eventually
 from tests.support.tables import line_predictions
 
@@ -27,9 +26,10 @@ sys.addaudithook(hook)
 
 @pytest.mark.parametrize("kind", [OneCommand, Department])
 def test_no_acknowledged_upload_is_lost_to_a_fault(kind, tmp_path):
-    if kind is OneCommand and os.geteuid():
-        pytest.skip("A disk to fill has to be mounted, which takes root.")
-    acknowledged, refused, _ = drill(kind, tmp_path)
+    try:
+        acknowledged, refused, _ = drill(kind, tmp_path)
+    except CannotMount:
+        pytest.skip("A disk to fill has to be mounted, which this user may not do.")
     assert acknowledged >= 30 and refused > 0
 
 

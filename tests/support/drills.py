@@ -83,13 +83,18 @@ def kill_and_restart(victim):
     victim.start()
 
 
+class CannotMount(Exception):
+    pass
+
+
 class OneCommand:
     """`holdout serve` alone, with its data on a small disk of its own. Mounting that takes root."""
 
     def __init__(self, stack, folder):
         self.disk = folder / "disk"
         self.disk.mkdir()
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", self.disk], check=True)
+        if subprocess.call(["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", self.disk]):
+            raise CannotMount
         stack.callback(subprocess.run, ["umount", "--lazy", self.disk], check=True)
         self.server = stack.enter_context(Server(folder, DATA_DIR=self.disk / "data"))
         self.faults = [self.kill_the_process, self.fill_the_disk]
