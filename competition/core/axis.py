@@ -1,9 +1,9 @@
 """The axis that scores share. One wild score falls off its end, and doesn't flatten the rest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,6 +29,12 @@ class Axis:
         low, high = (values - errors)[near].min(), (values + errors)[near].max()
         margin = (high - low) * 0.04 or abs(high) * 0.1 or 1
         return cls(float(max(low - margin, 0) if low >= 0 else low - margin), float(high + margin))
+
+    @classmethod
+    def over_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Self:
+        """From those of a board's or a chart's rows that have a score."""
+        scored = (row for row in rows if row["score"] is not None)
+        return cls.over([(row["score"], row["se"] or 0.0) for row in scored])
 
     def percent(self, value: float) -> float:
         return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)

@@ -1,6 +1,7 @@
 """Small helpers for views."""
 
 import csv
+import hashlib
 import io
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
@@ -46,6 +47,10 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if is_formula else cell
 
 
+def etag_of(state: object) -> str:
+    return f'"{hashlib.sha256(repr(state).encode()).hexdigest()[:24]}"'
+
+
 def unless_unchanged(
     request: HttpRequest, etag: str, answer: Callable[[], HttpResponse]
 ) -> HttpResponse:
@@ -54,4 +59,13 @@ def unless_unchanged(
     seen = etag in request.headers.get("If-None-Match", "")
     response = HttpResponseNotModified() if seen else answer()
     response["ETag"], response["Cache-Control"] = etag, "private, no-cache"
+    return response
+
+
+def answer_poll(
+    request: HttpRequest, etag: str, answer: Callable[[], HttpResponse]
+) -> HttpResponse:
+    """For the live part of a page, which htmx asks for at the page's own address."""
+    response = unless_unchanged(request, etag, answer)
+    response["Vary"] = "HX-Request"
     return response

@@ -1,7 +1,6 @@
 """The board for the front of the room. It is built from what a student may see, and no more."""
 
 import copy
-import hashlib
 from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
@@ -11,13 +10,13 @@ from django.views.decorators.http import require_safe
 
 from competition.core.axis import Axis
 from competition.core.errors import Forbidden
-from competition.core.web import public_url, unless_unchanged
+from competition.core.web import answer_poll, etag_of, public_url
 from competition.courses.actions.joining import check_code_admits
 from competition.courses.guessing import Guess
 from competition.courses.models import Course
 from competition.definition.access import Visit, for_organizers
 from competition.leaderboard.queries import BoardView, read_board
-from competition.leaderboard.table import board_context
+from competition.leaderboard.table import board_context, offset_asked
 
 ROWS = 10
 
@@ -27,8 +26,7 @@ ROWS = 10
 def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
     visit, competition = visit.as_student(), visit.competition
     state, code = competition.state, _code_that_admits(competition.course)
-    given = request.GET.get("offset", "")
-    offset = int(given) if given.isdecimal() and len(given) < 9 else 0
+    offset = offset_asked(request)
     view = None
     if state not in ("draft", "scheduled"):
         view = read_board(visit, "final" if competition.revealed else "public")
@@ -44,8 +42,7 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
         "link": code and public_url(reverse("join_with", args=[code]), request),
         "site": public_url("/", request).removeprefix("https://").rstrip("/"),
     }
-    shown = (screen, view and view.etag(offset, competition.solution_id))
-    etag = f'"{hashlib.sha256(repr(shown).encode()).hexdigest()[:24]}"'
+    etag = etag_of((screen, view and view.etag(offset, competition.solution_id)))
 
     def page(template: str) -> HttpResponse:
         board = {}
@@ -54,9 +51,7 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
         return render(request, template, {**screen, **board, "visit": visit, "etag": etag})
 
     if "HX-Request" in request.headers:
-        response = unless_unchanged(request, etag, lambda: page("debrief/projector_screen.html"))
-        response["Vary"] = "HX-Request"
-        return response
+        return answer_poll(request, etag, lambda: page("debrief/projector_screen.html"))
     if code:
         Guess(request, "code", code).was_right()  # the hall shares this address
     return page("debrief/projector.html")
@@ -65,9 +60,8 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
 def _zoomed(view: BoardView, offset: int) -> BoardView:
     """With an axis over the rows on the screen: on that of 300 teams, the top ten are one dot."""
     standings = copy.copy(view.standings)
-    rows = standings.rows[offset : offset + ROWS]
-    scores = [(row["score"], row["se"]) for row in rows if row["score"] is not None]
-    standings.axis, standings.rendered = Axis.over(scores), {}
+    standings.axis = Axis.over_rows(standings.rows[offset : offset + ROWS])
+    standings.rendered = {}
     return replace(view, standings=standings)
 
 

@@ -11,7 +11,7 @@ from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import Visit
 from competition.definition.models import ReferenceFit
 from competition.leaderboard.queries import Row, read_board
-from competition.submissions.models import Result, Team
+from competition.submissions.models import Result, Submission, Team
 from scoring.wording import count_of
 
 QUICK_BYTES = 2_000_000  # of a table whose entries are compared without waiting for a worker
@@ -101,12 +101,10 @@ class Debrief:
 
     def looks_of(self, team: Row) -> list[tuple[Any, ...]]:
         """The public and private scores of each of its submissions, in order."""
-        results = Result.objects.filter(
-            solution=self.solution,
-            submission__teams=team["key"],
-            submission__counts=True,
-            submission__excluded_because="",
-        ).order_by("submission")
+        looks = Submission.objects.filter(teams=team["key"], counts=True, excluded_because="")
+        # As a join, SQLite would start from the results of the whole class.
+        results = Result.objects.filter(solution=self.solution, submission__in=looks)
+        results = results.order_by("submission")
         return list(results.values_list("public_score", "private_score"))
 
     def scores_on(self, test: str) -> dict[int, Row]:

@@ -46,10 +46,16 @@ class Visit:
         if not self.sees_private:
             raise Forbidden(f"{what} is shown to the class after the reveal.")
 
+    @property
+    def started(self) -> bool:
+        """Whether its files, boards and the like are there for this person."""
+        in_time = self.membership.is_organizer or self.competition.state != "scheduled"
+        return self.competition.solution_id is not None and in_time
+
     def require_started(self) -> None:
         if self.competition.solution_id is None:
             raise NotFound("This competition's split isn't prepared yet.")
-        if self.competition.state == "scheduled" and not self.membership.is_organizer:
+        if not self.started:
             raise Forbidden("This competition hasn't opened yet.")
 
     @property

@@ -40,7 +40,6 @@ def overview(request: HttpRequest, visit: Visit) -> HttpResponse:
     solution, data = competition.solution, competition.spec.data
     if solution is None:
         return redirect("dashboard", competition.slug)
-    started = competition.state != "scheduled" or visit.membership.is_organizer
     columns = [
         column
         | {"why": data.known_because.get(column["name"]), "input": column["name"] in data.inputs}
@@ -50,8 +49,8 @@ def overview(request: HttpRequest, visit: Visit) -> HttpResponse:
         "visit": visit,
         "parts": four_parts(solution),
         "rules": rules_in_words(competition),
-        "columns": columns if started else [],
-        "files": visit.files if started else [],
+        "columns": columns if visit.started else [],
+        "files": visit.files if visit.started else [],
     }
     return render(request, "definition/overview.html", context)
 

@@ -1,6 +1,5 @@
 """Reading a board: one small query says which snapshot, and its parsed form is kept in memory."""
 
-import hashlib
 import json
 import threading
 from collections import OrderedDict
@@ -12,6 +11,7 @@ from django.db.models import QuerySet, Subquery
 
 from competition.core.axis import Axis
 from competition.core.prepared import prepared
+from competition.core.web import etag_of
 from competition.definition.access import Visit
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
@@ -43,9 +43,7 @@ class Standings:
 
     @cached_property
     def axis(self) -> Axis:
-        return Axis.over(
-            [(row["score"], row["se"]) for row in self.rows if row["score"] is not None]
-        )
+        return Axis.over_rows(self.rows)
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class BoardView:
 
     def etag(self, *more: object) -> str:
         state = (self.name, self.standings.digest, self.pending, self.own, self.organizer, more)
-        return f'"{hashlib.sha256(repr(state).encode()).hexdigest()[:24]}"'
+        return etag_of(state)
 
 
 def read_board(visit: Visit, name: BoardName) -> BoardView:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.http import HttpRequest
 from django.template.loader import get_template
 from django.utils.safestring import SafeString
 
@@ -11,6 +12,11 @@ from competition.leaderboard.queries import BoardView, Row
 from scoring.flags import FLAG_LABELS
 
 PAGE = 100
+
+
+def offset_asked(request: HttpRequest) -> int:
+    given = request.GET.get("offset", "")
+    return int(given) if given.isdecimal() and len(given) < 9 else 0
 
 
 def board_context(

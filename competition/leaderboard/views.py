@@ -2,10 +2,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from competition.core.web import unless_unchanged
+from competition.core.web import answer_poll
 from competition.definition.access import Visit, for_class
 from competition.leaderboard.queries import BoardName, read_board
-from competition.leaderboard.table import board_context
+from competition.leaderboard.table import board_context, offset_asked
 
 
 @require_safe
@@ -14,8 +14,7 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
     competition = visit.competition
     asked = request.GET.get("board", "final" if competition.revealed else "public")
     name: BoardName = "final" if asked == "final" else "public"
-    given = request.GET.get("offset", "")
-    offset = int(given) if given.isdecimal() and len(given) < 9 else 0
+    offset = offset_asked(request)
     view = read_board(visit, name)
     etag = view.etag(offset, competition.state, competition.solution_id)
 
@@ -24,7 +23,5 @@ def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
         return render(request, template, {**context, "etag": etag})
 
     if "HX-Request" in request.headers:
-        response = unless_unchanged(request, etag, lambda: page("leaderboard/live.html"))
-        response["Vary"] = "HX-Request"
-        return response
+        return answer_poll(request, etag, lambda: page("leaderboard/live.html"))
     return page("leaderboard/leaderboard.html")

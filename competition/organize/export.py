@@ -52,11 +52,8 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
     copy(f"table{_extension(competition.table.name)}", competition.table.file)
     for name, stored in visit.solution.files.items():
         copy(name, stored)
-    trail = ([entry.at, entry.actor or "", entry.text] for entry in audit.trail(competition))
-    write(
-        "audit_trail.csv",
-        spreadsheet(["time", "who", "what"], ([at, str(who), what] for at, who, what in trail)),
-    )
+    trail = ([entry.at, str(entry.actor or ""), entry.text] for entry in audit.trail(competition))
+    write("audit_trail.csv", spreadsheet(["time", "who", "what"], trail))
     posts = competition.posts.order_by("pk").values_list(
         "posted_at", "author__alias", "text", "hidden"
     )

@@ -7,11 +7,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from competition.core import audit
-from competition.core.errors import Forbidden, NotFound
+from competition.core.errors import Forbidden
 from competition.core.models import Job, WorkerSeen
 from competition.core.queue import live_workers
 from competition.core.web import download, form_page
-from competition.courses.access import membership_in, user_of
+from competition.courses.access import membership_in, person_in, user_of
 from competition.organize import erasure, export
 from competition.submissions.models import Submission
 
@@ -25,10 +25,7 @@ def export_course(request: HttpRequest, slug: str) -> HttpResponseBase:
 
 @form_page
 def erase_student(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    organizer = membership_in(user_of(request), slug, organizer=True)
-    student = organizer.course.memberships.select_related("user").filter(pk=pk).first()
-    if student is None:
-        raise NotFound("There is no such student in this course.")
+    organizer, student = person_in(user_of(request), slug, pk)
     if request.method != "POST":
         return render(request, "organize/erase.html", {"membership": organizer, "student": student})
     erasure.erase(actor=organizer.user, student=student, typed_name=request.POST.get("name", ""))

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Min, Q
 
+from competition.courses.queries import students_of
 from competition.definition.access import Visit
 from competition.definition.models import Competition
 from competition.leaderboard.queries import read_board
@@ -13,11 +14,7 @@ from scoring.flags import FLAG_LABELS
 
 def participation(competition: Competition) -> dict[str, Any]:
     course = competition.course
-    students = list(
-        course.memberships.filter(is_organizer=False, removed=False)
-        .select_related("user")
-        .order_by("user__name")
-    )
+    students = list(students_of(course).select_related("user").order_by("user__name"))
     on_board = competition.submissions.filter(counts=True, status="scored", excluded_because="")
     submitted = set(on_board.values_list("teams__members__membership", flat=True).distinct())
     waiting_for = [student for student in students if student.pk not in submitted]

@@ -79,10 +79,7 @@ def extension(request: HttpRequest, visit: Visit) -> HttpResponse:
 @for_organizers
 def all_submissions(request: HttpRequest, visit: Visit) -> HttpResponse:
     found = visit.competition.submissions.select_related("author__user").order_by("-pk")
-    status, who = (
-        request.GET.get("status", ""),
-        request.GET.get("who", "").replace("\0", "").strip(),
-    )
+    status, who = request.GET.get("status", ""), request.GET.get("who", "").strip()
     if status == "excluded":
         found = found.exclude(excluded_because="")
     elif status.isalpha():

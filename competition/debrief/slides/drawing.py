@@ -52,10 +52,6 @@ def spanning(values: Sequence[float]) -> Axis:
     return Axis(low - margin, high + margin)
 
 
-def axis_over(rows: Sequence[Row]) -> Axis:
-    return Axis.over([(row["score"], row["se"] or 0.0) for row in rows if row["score"] is not None])
-
-
 def score_title(metric: Metric, rows: str = "") -> str:
     better = "higher" if metric.higher_is_better else "lower"
     return f"{metric.label[0].upper()}{metric.label[1:]} {rows}".strip() + f" ({better} is better)"

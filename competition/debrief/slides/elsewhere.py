@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from statistics import median
 
+from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import drawing as d
@@ -54,7 +55,7 @@ def _beside(
         if "place" in row
         for side, key, shift in ((MAIN, "main", -4), (other, "other", 4))
     ]
-    axis, title = d.axis_over(points), d.score_title(metric)
+    axis, title = Axis.over_rows(points), d.score_title(metric)
     colour, offset = d.legend("side", {MAIN: ACCENT, other: WARNING}), {"expr": "datum.shift"}
     bar = {"x": d.along("low", title, axis), "x2": d.field("high"), "color": colour}
     dot = {"x": d.along("score", title, axis), "color": colour}

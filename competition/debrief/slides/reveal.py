@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, SURFACE, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import drawing as d
@@ -71,7 +72,7 @@ def final_scores(debrief: Debrief, name: str, rows: list[Row], star: Row | None 
         for row in rows
     ]
     labels, points = d.placed(points, shown)
-    axis = d.axis_over([point for point in points if "place" in point])
+    axis = Axis.over_rows([point for point in points if "place" in point])
     title = d.score_title(debrief.metric, f"on {debrief.final_units}")
     spec = d.listing(labels, *d.dots(title, axis), d.margin_notes())
     columns = {

@@ -12,10 +12,7 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def tabs(context: template.RequestContext, visit: Visit) -> SafeString:
-    competition, member = visit.competition, visit.membership
-    started = competition.solution_id is not None and (
-        member.is_organizer or competition.state != "scheduled"
-    )
+    competition, member, started = visit.competition, visit.membership, visit.started
     shown = {
         ("overview", "Overview"): competition.solution_id is not None,
         ("starters", "Starter code"): started,
