@@ -77,7 +77,14 @@ class AuditEntry(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     text = models.TextField()
+    changes = models.JSONField(default=list)  # each has "what", "old" and "new", as text
     at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def in_full(self) -> str:
+        """The text, then a line for each change."""
+        lines = (f"{one['what']}: “{one['old']}” to “{one['new']}”" for one in self.changes)
+        return "\n".join([self.text, *lines])
 
 
 def subject_of(row: models.Model) -> str:
