@@ -13,7 +13,7 @@ from django.db.models import Count, Q
 from competition.definition.hidden import setting_of
 from competition.definition.models import Competition, Scored, Solution
 from competition.leaderboard.models import Snapshot, TeamSummary
-from competition.submissions.models import Result, TeamMember
+from competition.submissions.models import Result, Submission, TeamMember
 from competition.submissions.queries import review_teams
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
@@ -59,8 +59,9 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
         _keep(solution, kind, json.dumps({**vars(board), **more}, default=vars), **stamp)
 
     public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
+    shown = _without_withheld(solution, teams, public)
     with transaction.atomic():
-        keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(public, setting_of(solution)))
+        keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(shown, setting_of(solution)))
         keep(Snapshot.Kind.PUBLIC, public, members=members)
     if not final:
         return
@@ -138,6 +139,18 @@ def _public_board(solution: Solution, teams: list[Contender], shown: dict[int, A
         return boards.own_split_board(pairs, reference.name if reference else None, setting)
     references = [entry for entry, _ in _references(solution, PUBLIC_FIELDS)]
     return boards.public_board(entries, references, setting)
+
+
+def _without_withheld(solution: Solution, teams: list[Contender], public: Board) -> Board:
+    """Under a ladder, a team whose shown scores were all excluded has none to put on the board."""
+    if solution.competition.rules.feedback != "ladder":
+        return public
+    best = Submission.objects.filter(pk__in=[team.summary.best for team in teams])
+    withheld = set(best.filter(withheld=True).values_list("pk", flat=True))
+    if not withheld:
+        return public
+    rest = [team for team in teams if team.summary.best not in withheld]
+    return _public_board(solution, rest, {team.key: team.summary.best for team in rest})
 
 
 def _final_board(

@@ -24,7 +24,13 @@ from competition.definition.models import Competition
 from competition.submissions.allowance import attempts_left, deadline_for
 from competition.submissions.models import Submission, Team
 from competition.submissions.tasks import score
-from competition.submissions.teams import ensure_team, mark_changed, own_split_seed, team_of
+from competition.submissions.teams import (
+    download_would_fix,
+    ensure_team,
+    mark_changed,
+    own_split_seed,
+    team_of,
+)
 
 UPLOADS_AN_HOUR = 1000
 MAX_NOTE = 500
@@ -59,6 +65,8 @@ def _check_upload(visit: Visit, upload: "File[bytes]", note: str, test: str) -> 
     most = visit.solution.facts["upload_bytes"]
     if upload.size > most:
         raise TooLarge(f"Predictions for this competition can be {filesizeformat(most)} at most.")
+    if download_would_fix(visit):
+        raise Conflict("Each team has its own split. Form your team, then download its test.csv.")
     if len(note) > MAX_NOTE or "\0" in note:
         raise Refusal(f"A note is up to {MAX_NOTE} characters of text.")
     tests = [extra.name for extra in visit.competition.spec.extra_tests]
@@ -123,18 +131,39 @@ def _require_attempt(competition: Competition, visit: Visit, now: datetime) -> N
 
 
 @transaction.atomic
-def select(*, visit: Visit, submission: Submission | None) -> None:
-    """Make it the team's final entry. None goes back to the default."""
+def select(*, visit: Visit, submission: Submission) -> None:
+    """Make it the team's final entry."""
+    competition, team = _choosing_team(visit, submission)
+    submission = submission.repeat_of or submission
+    submission.refresh_from_db()  # as it stands under the lock
+    if not submission.counts or submission.status != "scored" or submission.excluded_because:
+        raise Conflict("Only a scored submission that is on the board can be the final entry.")
+    _set_selected(competition, team, submission)
+
+
+@transaction.atomic
+def unselect(*, visit: Visit, submission: Submission) -> None:
+    """Go back to the default final entry, unless a teammate has chosen another meanwhile."""
+    competition, team = _choosing_team(visit, submission)
+    if team.selected_id not in (None, submission.repeat_of_id or submission.pk):
+        raise Conflict("Your team has chosen another final entry meanwhile. That choice stands.")
+    _set_selected(competition, team, None)
+
+
+def _choosing_team(visit: Visit, submission: Submission) -> tuple[Competition, Team]:
     competition, team = locked(visit.competition), team_of(visit)
-    if team is None or (submission and not team.history.filter(pk=submission.pk).exists()):
-        raise Forbidden("Only a team's own members choose its final entry.")
+    is_own = team and team.history.filter(pk=submission.pk).exists()
+    # A student who was made an organizer sees the private scores.
+    if team is None or not is_own or visit.membership.is_organizer:
+        raise Forbidden("Only a team's own students choose its final entry.")
     _require_in_time(competition, visit, timezone.now())
-    if submission:
-        submission = submission.repeat_of or submission
-        if not submission.counts or submission.status != "scored" or submission.excluded_because:
-            raise Conflict("Only a scored submission that is on the board can be the final entry.")
+    return competition, team
+
+
+def _set_selected(competition: Competition, team: Team, submission: Submission | None) -> None:
     team.selected = submission
     team.save(update_fields=["selected"])
+    team.members.update(notice="")  # it spoke of the entry before this one
     mark_changed(competition, Team.objects.filter(pk=team.pk))
 
 

@@ -39,10 +39,14 @@ def _attempts(competition: int, membership: int) -> QuerySet[Submission, datetim
 
 
 def deadline_for(competition: Competition, membership: Membership) -> datetime | None:
-    """The competition's deadline, or the latest extension of anyone in this person's team."""
+    """The competition's deadline, or the latest extension of anyone in this person's team.
+
+    No extension outlasts the reveal, not even that of someone who was out of the course then.
+    """
     if competition.deadline is None:
         return None
-    return max([competition.deadline, *_extensions(competition.pk, membership.pk)])
+    latest = max([competition.deadline, *_extensions(competition.pk, membership.pk)])
+    return min(latest, competition.revealed_at or latest)
 
 
 def attempts_left(competition: Competition, membership: Membership, now: datetime) -> Attempts:

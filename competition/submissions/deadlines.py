@@ -18,7 +18,8 @@ from scoring.wording import count_of
 
 
 def running_extensions(competition: Competition) -> QuerySet[Extension]:
-    return competition.extensions.filter(until__gt=timezone.now(), membership__removed=False)
+    running = competition.extensions.filter(until__gt=timezone.now(), membership__removed=False)
+    return running.none() if competition.revealed else running
 
 
 @transaction.atomic

@@ -6,6 +6,8 @@ from competition.core.models import Claimable
 from competition.courses.models import Membership
 from competition.definition.models import Competition, Scored
 
+MAX_METHOD = 1000
+
 
 def new_invitation() -> str:
     return secrets.token_urlsafe(12)
@@ -58,14 +60,17 @@ class Team(models.Model):
     history = models.ManyToManyField(Submission, related_name="teams")
     selected = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
     split_seed = models.BigIntegerField(null=True)  # per_team: set by its first download
-    method = models.CharField(max_length=1000, blank=True)  # shown to the class at the reveal
+    method = models.CharField(max_length=MAX_METHOD, blank=True)  # shown to the class at the reveal
     revision = models.BigIntegerField(default=0)  # counts changes to its history and selection
+    # They may have typed its name or note, so an erasure looks here too.
+    former_members = models.ManyToManyField(Membership, related_name="former_teams")
 
 
 class TeamMember(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="members")
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="+")
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="places")
+    notice = models.TextField(blank=True)  # what the team's last move meant for this person
 
     class Meta:
         constraints = [

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from competition.core.errors import Conflict
 from competition.core.web import form_page, public_url
 from competition.definition.access import Visit, for_class
 from competition.submissions import teams
@@ -18,20 +19,19 @@ def team(request: HttpRequest, visit: Visit) -> HttpResponse:
         if "leave" in request.POST:
             teams.leave(visit=visit)
         elif "name" in request.POST:
-            teams.rename(visit=visit, name=request.POST["name"])
+            teams.rename(visit=visit, name=request.POST["name"], seen=request.POST.get("seen"))
         else:
             teams.invite(visit=visit)
         return redirect("team", competition.slug)
     own = teams.team_of(visit)
     members = teams.members_of(own) if own else [visit.membership]
-    dealt = own and competition.per_team and own.split_seed is not None
     invitation = own and reverse("invitation", args=[competition.slug, own.invitation])
     context = {
         "visit": visit,
         "team": own,
         "name": teams.name_of(own.name if own else "", (member.alias for member in members)),
         "members": members,
-        "changeable": competition.state in ("scheduled", "open") and not dealt,
+        "changeable": teams.is_changeable(competition, own),
         "has_room": len(members) < competition.rules.team_size,
         "link": invitation and public_url(invitation, request),
     }
@@ -51,5 +51,10 @@ def invitation(request: HttpRequest, visit: Visit, code: str) -> HttpResponse:
         "visit": visit,
         "name": teams.name_of(host.name, (member.alias for member in teams.members_of(host))),
         "with_others": own and len(teams.members_of(own)) > 1,
+        "entry": teams.entry_after_merge(host, own),
     }
+    try:
+        teams.check_merge(visit.competition, host, own)
+    except Conflict as conflict:
+        context["why_not"] = str(conflict)
     return render(request, "submissions/invitation.html", context)

@@ -1,19 +1,30 @@
-"""Teams. Everyone starts alone; histories follow people through every merge and parting."""
+"""Teams: every move that one can make, and what it carries along. Everyone starts alone.
+
+| Move  | Submissions, attempts | Chosen final entry         | Note on the method | Name       |
+| ----- | --------------------- | -------------------------- | ------------------ | ---------- |
+| merge | both sides'           | the host's, or the guest's | both sides'        | the host's |
+| part  | a copy                | a copy                     | a copy             | stays      |
+| erase | stay, with no author  | stays                      | stays              | stays      |
+
+A merge or a parting leaves a notice for each member, which says what became of the final entry.
+"""
 
 from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils import timezone
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
 from competition.core.prepared import prepared
+from competition.core.web import when
 from competition.courses.aliases import skeleton
 from competition.courses.models import Membership
 from competition.definition.access import Visit
 from competition.definition.actions import fresh_seed, locked
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
-from competition.submissions.models import Team, TeamMember, new_invitation
+from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMember, new_invitation
 
 
 @prepared
@@ -41,6 +52,9 @@ def ensure_team(visit: Visit) -> Team:
         TeamMember.objects.create(
             team=team, competition=visit.competition, membership=visit.membership
         )
+    elif visit.membership.is_organizer and team.members.count() > 1:
+        # A student who was made an organizer. Their trials must not reach their old teammates.
+        team = _part(visit.competition, team, visit.membership)
     return team
 
 
@@ -50,6 +64,19 @@ def own_split_seed(competition: Competition, team: Team) -> int | None:
         team.split_seed = fresh_seed()
         team.save(update_fields=["split_seed"])
     return team.split_seed if competition.per_team else None
+
+
+def download_would_fix(visit: Visit) -> bool:
+    """Whether getting its own split would end the visitor's chance to change teams."""
+    competition = visit.competition
+    if not competition.per_team or visit.membership.is_organizer or _why_frozen(competition):
+        return False
+    team = team_of(visit)
+    return team is None or team.split_seed is None
+
+
+def is_changeable(competition: Competition, team: Team | None) -> bool:
+    return not _why_frozen(competition) and not (team and _is_dealt(competition, team))
 
 
 def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
@@ -71,46 +98,147 @@ def invited_team(visit: Visit, invitation: str) -> Team:
     return team
 
 
+def check_merge(competition: Competition, host: Team, guest: Team | None) -> None:
+    """Raise the reason why these can't be one team. None is a guest who has done nothing yet."""
+    rules, both = competition.rules, [host, guest] if guest else [host]
+    _require_undealt(competition, *both)
+    size = len(members_of(host)) + (len(members_of(guest)) if guest else 1)
+    if size > rules.team_size:
+        raise Conflict(
+            f"Together you would be {size}, and a team can have {rules.team_size} at most."
+        )
+    used = [set(team.history.filter(counts=True).values_list("pk", flat=True)) for team in both]
+    together = len(set().union(*used))
+    # Where one history holds the other, as after a parting, nobody gains a look.
+    if rules.total_limit and together > max(rules.total_limit, *map(len, used)):
+        raise Conflict(
+            f"Together you have used {together} attempts, "
+            f"and a team can use {rules.total_limit} in all."
+        )
+    if guest and len(_both_notes(host, guest)) > MAX_METHOD:
+        raise Conflict(
+            f"Your two notes on the method come to over {MAX_METHOD:,} characters. "
+            "Shorten one on the Discussion tab, so that both can be kept."
+        )
+
+
+def entry_after_merge(host: Team, guest: Team | None, *, for_host: bool = False) -> str:
+    """What a merge does to the final entry, in words for one of its sides."""
+    hosts, guests = host.selected, guest.selected if guest else None
+    kept, own = hosts or guests, hosts if for_host else guests
+    if kept is None:
+        return "Nobody has chosen a final entry, so the default is taken from both histories."
+    if kept == own:
+        return f"Your chosen final entry, {_described(kept)}, stays."
+    if own is None:
+        return "Their chosen final entry becomes yours."
+    return f"Their chosen final entry replaces yours, {_described(own)}."
+
+
 @transaction.atomic
 def join(*, visit: Visit, invitation: str) -> None:
     """Merge the visitor's whole team into the one that invited it."""
     competition = _require_changeable(visit)
-    host, own = invited_team(visit, invitation), ensure_team(visit)
-    if host == own:
+    host, guest = invited_team(visit, invitation), ensure_team(visit)
+    if host == guest:
         return
-    _require_undealt(competition, host, own)
-    size = len(members_of(host)) + len(members_of(own))
-    if size > competition.rules.team_size:
-        limit = competition.rules.team_size
-        raise Conflict(f"Together you would be {size}, and a team can have {limit} at most.")
-    host.history.add(*own.history.values_list("pk", flat=True))
-    host.selected_id = host.selected_id or own.selected_id
-    host.method = host.method or own.method
-    host.save(update_fields=["selected", "method"])
-    own.members.update(team=host)
-    own.delete()
+    check_merge(competition, host, guest)
+    if host.members.count() + guest.members.count() > competition.rules.team_size:
+        # Someone who was removed from the course gives up their place, lest a restore overfill it.
+        for team in (host, guest):
+            for place in team.members.filter(membership__removed=True):
+                _part(competition, team, place.membership)
+    for team in (host, guest):
+        entry = entry_after_merge(host, guest, for_host=team == host)
+        _tell(team, f"your team and another became one. {entry}")
+    host.history.add(*guest.history.values_list("pk", flat=True))
+    host.former_members.add(*guest.former_members.all())
+    host.selected_id = host.selected_id or guest.selected_id
+    host.name, host.method = host.name or guest.name, _both_notes(host, guest)
+    host.save(update_fields=["selected", "name", "method"])
+    guest.members.update(team=host)
+    guest.delete()
     mark_changed(competition, Team.objects.filter(pk=host.pk))
 
 
 @transaction.atomic
 def leave(*, visit: Visit) -> None:
-    competition = _require_changeable(visit)
-    former = team_of(visit)
+    """Go on alone, with a copy of the team's history, final entry and note."""
+    competition, former = _require_changeable(visit), team_of(visit)
     if former is None or len(members_of(former)) < 2:
         raise Conflict("You are on your own already.")
     _require_undealt(competition, former)
-    former.members.filter(membership=visit.membership).delete()
+    _part(competition, former, visit.membership)
+
+
+def drop_erased(competition: Competition, student: Membership) -> None:
+    """Take a student out, leaving to others whatever they share. Call with the competition locked.
+
+    That includes the student's extension, which is their team's deadline.
+    """
+    team = competition.teams.filter(members__membership=student).first()
+    if team is None:
+        return
+    team.members.filter(membership=student).delete()
+    if not team.members.exists():
+        team.delete()
+        return
+    for extension in competition.extensions.filter(membership=student, membership__removed=False):
+        for member in members_of(team):
+            own, _ = competition.extensions.get_or_create(
+                membership=member, defaults={"until": extension.until}
+            )
+            own.until = max(own.until, extension.until)
+            own.save()
+    Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
+
+
+def _part(competition: Competition, former: Team, member: Membership) -> Team:
+    alone = Team.objects.create(
+        competition=competition,
+        selected=former.selected,
+        method=former.method,
+        split_seed=former.split_seed,
+    )
+    alone.history.add(*former.history.values_list("pk", flat=True))
+    alone.former_members.add(*former.former_members.all(), *_others_in(former, member))
+    former.former_members.add(member)
+    former.members.filter(membership=member).update(team=alone)
     former.invitation = new_invitation()
     former.save(update_fields=["invitation"])
-    alone = ensure_team(visit)
-    alone.history.add(*former.history.values_list("pk", flat=True))
+    _tell(former, "a member left your team. Its submissions and final entry stay as they were.")
+    _tell(alone, "you went on alone, with the team's submissions, used attempts and final entry.")
     mark_changed(competition, Team.objects.filter(pk__in=[former.pk, alone.pk]))
+    return alone
+
+
+def _others_in(team: Team, member: Membership) -> QuerySet[Membership]:
+    return Membership.objects.filter(places__team=team).exclude(pk=member.pk)
+
+
+def _tell(team: Team, what: str) -> None:
+    team.members.update(notice=f"On {when(timezone.now())}, {what}")
+
+
+def _described(submission: Submission) -> str:
+    """By its time, since a merge renumbers submissions and a file's name can name its sender."""
+    return f"sent on {when(submission.received_at)}"
+
+
+def _both_notes(host: Team, guest: Team) -> str:
+    if guest.method in host.method or host.method in guest.method:
+        return max(host.method, guest.method, key=len)
+    return f"{host.method}\n\n{guest.method}"
 
 
 @transaction.atomic
-def rename(*, visit: Visit, name: str) -> None:
+def rename(*, visit: Visit, name: str, seen: str | None = None) -> None:
+    """`seen` is the name that the form was loaded with."""
     competition, name = _require_changeable(visit), " ".join(name.split())
     team = ensure_team(visit)
+    if seen is not None and team.name not in (seen, name):
+        now = f"called the team “{team.name}”" if team.name else "took the team's name off"
+        raise Conflict(f"A teammate has just {now}. Rename it again to replace that.")
     if len(name) > 40 or not name.isprintable():
         raise Refusal("A team's name is up to 40 ordinary characters.")
     others = [
@@ -133,13 +261,21 @@ def require_student(visit: Visit) -> None:
 def _require_changeable(visit: Visit) -> Competition:
     competition = locked(visit.competition)
     require_student(visit)
-    if competition.rules.team_size == 1:
-        raise Conflict("Everyone works alone in this competition.")
-    if competition.state not in ("scheduled", "open"):
-        raise Conflict("Teams froze at the deadline.")
+    if reason := _why_frozen(competition):
+        raise Conflict(reason)
     return competition
 
 
+def _why_frozen(competition: Competition) -> str | None:
+    if competition.rules.team_size == 1:
+        return "Everyone works alone in this competition."
+    return None if competition.state in ("scheduled", "open") else "Teams froze at the deadline."
+
+
+def _is_dealt(competition: Competition, team: Team) -> bool:
+    return competition.per_team and team.split_seed is not None
+
+
 def _require_undealt(competition: Competition, *teams: Team) -> None:
-    if competition.per_team and any(team.split_seed is not None for team in teams):
+    if any(_is_dealt(competition, team) for team in teams):
         raise Conflict("A team is fixed from its first download, because it has its own split.")

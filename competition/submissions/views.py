@@ -17,14 +17,20 @@ from competition.submissions.allowance import deadline_for
 from competition.submissions.charts import history_chart
 from competition.submissions.downloads import competition_file
 from competition.submissions.queries import own_submissions, review_teams, show
-from competition.submissions.teams import team_of
+from competition.submissions.teams import download_would_fix, members_of, team_of
 
 ROWS_SHOWN = 200
 
 
-@require_safe
+@form_page
 @for_class
 def file(request: HttpRequest, visit: Visit, name: str) -> HttpResponseBase:
+    """Where the download would fix the visitor's team, it asks first."""
+    if request.method != "POST" and name in visit.files and download_would_fix(visit):
+        team = team_of(visit)
+        members = [member.alias for member in members_of(team)] if team else []
+        context = {"visit": visit, "name": name, "members": members}
+        return render(request, "submissions/fix_team.html", context)
     return competition_file(visit, name, request.GET.get("team", ""))
 
 
@@ -54,7 +60,8 @@ def submit(request: HttpRequest, visit: Visit) -> HttpResponse:
 @for_class
 def select(request: HttpRequest, visit: Visit, pk: int) -> HttpResponse:
     submission = submission_in(visit, pk)
-    actions.select(visit=visit, submission=None if "undo" in request.POST else submission)
+    action = actions.unselect if "undo" in request.POST else actions.select
+    action(visit=visit, submission=submission)
     return redirect("submit", visit.competition.slug)
 
 
@@ -84,6 +91,7 @@ def _history(visit: Visit) -> dict[str, Any]:
         "waiting": any(submission.queued for submission in submissions),
         "entry": review.entry(team.selected_id) if review and team else None,
         "selected": team and team.selected_id,
+        "off_board": review and competition.rules.feedback == "ladder" and not verdicts,
         "risk": review and review.history.risk,
         "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
         "may_submit": in_time or competition.revealed or visit.membership.is_organizer,

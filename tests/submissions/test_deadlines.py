@@ -2,6 +2,7 @@ from datetime import datetime
 
 import pytest
 
+from competition.courses.actions import people
 from competition.submissions import deadlines
 from tests.support.tables import line_predictions
 
@@ -85,3 +86,17 @@ def test_practice_after_the_reveal_is_scored_and_changes_no_board(room, contest)
         practice = student.submit(line_predictions(test))
         assert practice["practice"] and practice["private"]["n"] == 40
     assert [ada.board(name) for name in ("public", "final")] == before
+
+
+def test_no_extension_outlasts_the_reveal_even_for_a_student_who_was_away(room, contest):
+    competition, ada, _, test = contest
+    submission = ada.submit(line_predictions(test))
+    form = {"student": ada.membership.pk, "until": "2030-01-05T10:00"}
+    room.organizer.pages.post("/c/line/manage/extension/", form)
+    people.remove(actor=room.organizer.user, person=ada.membership)
+    assert room.organizer.post("/competitions/line/reveal").status_code == 200
+    people.restore(actor=room.organizer.user, person=ada.membership)
+    assert ada.post(f"/submissions/{submission['id']}/select").status_code == 409
+    assert "Choose submission" not in ada.pages.get("/c/line/submit/").text
+    competition.refresh_from_db()
+    assert not deadlines.running_extensions(competition)

@@ -59,3 +59,19 @@ def test_blind_shows_nothing_and_takes_the_latest(room):
     room.organizer.post("/competitions/line/reveal")
     latest = ada.get(f"/submissions/{sent[2]['id']}").json()
     assert own_row(ada, "final")["score"] == latest["private"]["score"] > 10
+
+
+def test_excluding_the_only_shown_score_puts_no_withheld_one_on_the_board(room):
+    room.open(rules={"daily_limit": 0, "feedback": "ladder"})
+    ada, bo = room.student("ada"), room.student("bo")
+    test = ada.download("test.csv")
+    bo.submit(line_predictions(test, slope=1))
+    without_her = bo.board()["rows"]
+    shown, withheld = (ada.submit(line_predictions(test, slope)) for slope in (2, 1.5))
+    assert withheld["withheld"]
+    room.organizer.pages.post(f"/c/line/manage/submissions/{shown['id']}/", {"reason": "Copied"})
+    assert bo.board()["rows"] == without_her
+    assert "off the public board" in ada.pages.get("/c/line/submit/").text
+    assert sum(not row["reference"] for row in room.organizer.board("final")["rows"]) == 2
+    next_one = ada.submit(line_predictions(test, slope=0))
+    assert own_row(ada)["score"] == next_one["public"]["score"]

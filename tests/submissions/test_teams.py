@@ -1,6 +1,7 @@
 import pytest
 
 from competition.core.errors import Conflict
+from competition.courses.actions import people
 from competition.submissions import teams
 from tests.support.tables import line_predictions
 
@@ -86,3 +87,101 @@ def test_under_per_team_each_team_keeps_its_own_split_from_the_first_download(ro
         row["score"] - row["baseline"]
     )
     assert b"Reference on" in cy.pages.get("/c/line/leaderboard/").content
+
+
+def chosen(student):
+    return student.get("/competitions/line/submissions").json()["selected"]
+
+
+def choose_a_poor_one(student, slope):
+    test = student.download("test.csv")
+    poor = student.submit(line_predictions(test, slope))["id"]
+    student.post(f"/submissions/{poor}/select")
+    return poor
+
+
+def test_whoever_leaves_keeps_the_final_entry_and_the_note(three):
+    ada, bo, _ = three
+    join(bo, ada)
+    ada.submit(line_predictions(ada.download("test.csv")))
+    poor = choose_a_poor_one(ada, 1)
+    ada.pages.post("/c/line/discussion/", {"method": "A line"})
+    bo.pages.post("/c/line/team/", {"leave": ""})
+    assert [(chosen(who), teams.team_of(who.visit()).method) for who in (ada, bo)] == [
+        (poor, "A line")
+    ] * 2
+    assert "a member left" in ada.pages.get("/c/line/submit/").text
+    join(bo, ada)
+    assert teams.team_of(bo.visit()).method == "A line"
+
+
+def test_a_merge_says_before_and_after_which_final_entry_stays_and_keeps_both_notes(three):
+    ada, bo, _ = three
+    hosts, guests = choose_a_poor_one(ada, 1), choose_a_poor_one(bo, 3)
+    for student, note in ((ada, "Lines"), (bo, "Trees")):
+        student.pages.post("/c/line/discussion/", {"method": note})
+    link = f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/"
+    assert "replaces yours" in bo.pages.get(link).text
+    assert "replaces yours" in bo.pages.post(link, follow=True).text
+    assert ", stays." in ada.pages.get("/c/line/submit/").text
+    assert (chosen(bo), teams.team_of(bo.visit()).method) == (hosts, "Lines\n\nTrees")
+    bo.post(f"/submissions/{guests}/select")
+    assert "replaces yours" not in bo.pages.get("/c/line/submit/").text
+    # Ada's page still offers to undo the earlier choice.
+    undone = ada.pages.post(f"/c/line/submissions/{hosts}/select/", {"undo": ""})
+    assert (undone.status_code, chosen(ada)) == (409, guests)
+
+
+def test_a_merge_can_t_pass_the_total_limit(room):
+    room.open(rules={"daily_limit": 0, "total_limit": 2, "team_size": 3})
+    ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
+    for slope, student in enumerate((ada, bo, cy)):
+        student.submit(line_predictions(ada.download("test.csv"), slope))
+    join(bo, ada)
+    teams.leave(visit=bo.visit())
+    join(bo, ada)  # what they share counts once
+    with pytest.raises(Conflict, match="used 3 attempts"):
+        join(cy, ada)
+    page = cy.pages.get(f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/").text
+    assert "used 3 attempts" in page and "Join the team" not in page
+
+
+def test_restoring_a_student_whose_place_was_taken_overfills_no_team(room, three):
+    ada, bo, cy = three
+    join(bo, ada)
+    entry = choose_a_poor_one(ada, 1)
+    people.remove(actor=room.organizer.user, person=bo.membership)
+    join(cy, ada)
+    people.restore(actor=room.organizer.user, person=bo.membership)
+    assert [len(teams.members_of(teams.team_of(who.visit()))) for who in three] == [2, 1, 2]
+    assert chosen(bo) == entry
+
+
+def test_a_student_made_organizer_neither_chooses_nor_submits_for_the_team(room, three):
+    ada, bo, _ = three
+    join(bo, ada)
+    sent = ada.submit(line_predictions(ada.download("test.csv")))
+    people.set_role(actor=room.organizer.user, person=bo.membership, is_organizer=True)
+    assert bo.post(f"/submissions/{sent['id']}/select").status_code == 403
+    trial = bo.submit(bo.download("solution.csv")[["id", "y"]])
+    assert ada.pages.get(f"/c/line/submissions/{trial['id']}/file").status_code == 404
+
+
+def test_a_stale_page_doesn_t_undo_a_teammate_s_renaming(three):
+    ada, bo, _ = three
+    join(bo, ada)
+    ada.pages.post("/c/line/team/", {"name": "Residuals", "seen": ""})
+    assert bo.pages.post("/c/line/team/", {"name": "Outliers", "seen": ""}).status_code == 409
+    assert teams.team_of(bo.visit()).name == "Residuals"
+
+
+def test_under_per_team_no_link_or_upload_fixes_a_team_unasked(room):
+    room.open(split={"kind": "per_team", "hidden": 80}, rules={"team_size": 2})
+    ada, bo = room.student("ada"), room.student("bo")
+    sample = "/c/line/files/sample_submission.csv"
+    assert "Is your team complete?" in ada.pages.get(sample).text
+    assert ada.upload(b"id,y\n1,2").status_code == 409
+    join(bo, ada)
+    assert ada.pages.post(sample).getvalue() == bo.pages.get(sample).getvalue()
+    with pytest.raises(Conflict, match="first download"):
+        teams.leave(visit=bo.visit())

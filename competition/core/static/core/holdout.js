@@ -1,6 +1,6 @@
 // Behaviour that any page can ask for by a data- attribute.
 
-function showError(text) {
+export function showError(text) {
   const note = Object.assign(document.createElement("p"), { className: "note error", textContent: text });
   document.getElementById("messages")?.replaceChildren(note);
   note.scrollIntoView({ block: "nearest" });
