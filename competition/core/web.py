@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import IO
@@ -13,6 +14,9 @@ from django.utils import formats, timezone
 from django.views.decorators.http import require_http_methods
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
+# Where a spreadsheet may start a cell. One that splits on semicolons or tabs, as Excel does in
+# much of Europe, ignores quotes that don't open its own cells.
+_BEFORE_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=(?:[^\S\t\r\n]|")*+[=+\-@])""")
 
 
 def when(moment: datetime) -> str:
@@ -38,13 +42,13 @@ def download(name: str, content: bytes | IO[bytes]) -> FileResponse:
 def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """A CSV for people to open, in which text that looks like a formula stays text."""
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in (header, *rows))
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_inert(cell) for cell in row] for row in (header, *rows))
     return text.getvalue().encode()
 
 
 def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    return _BEFORE_FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
 
 def etag_of(state: object) -> str:

@@ -18,3 +18,13 @@ def test_a_spreadsheet_keeps_text_as_text_and_numbers_as_numbers():
         ["'=1+1", "-2.5"],
         ["' @cmd", "plain, text"],
     ]
+
+
+def test_text_is_quoted_and_stays_text_after_any_separator():
+    written = spreadsheet(["a", "b"], [[1.5, "a;=2+2;"], [None, 'x\t"@y\n-z, well-known; no']])
+    assert written.decode().split("\r\n") == [
+        '"a","b"',
+        '1.5,"a;\'=2+2;"',
+        '"","x\t\'""@y\n\'-z, well-known; no"',
+        "",
+    ]

@@ -30,11 +30,12 @@ def competitor(room, name, **how):
     [
         (
             "First name,Surname,ID number,Email address,Quiz 1\nZoë,Núñez,007,z@example.edu,3",
-            "First name,Surname,ID number,Email address,{}\r\nZoë,Núñez,007,z@example.edu,{}\r\n",
+            '"First name","Surname","ID number","Email address",{}\r\n'
+            '"Zoë","Núñez","007","z@example.edu",{}\r\n',
         ),
         (
             "Last Name\tFirst Name\tUsername\tStudent ID\tLast Access\nNúñez\tZoë\tzn\t007\tnever",
-            "Last Name,First Name,Username,Student ID,{}\r\nNúñez,Zoë,zn,007,{}\r\n",
+            '"Last Name","First Name","Username","Student ID",{}\r\n"Núñez","Zoë","zn","007",{}\r\n',
         ),
     ],
     ids=["Moodle", "Blackboard"],
@@ -47,7 +48,8 @@ def test_the_file_to_import_hands_back_the_rosters_identity_with_the_points(room
     zoe.submit(line_predictions(zoe.download("test.csv"), noise=2))
     post_points(room, "2.50", 10)
     sent = room.organizer.pages.get("/c/line/grades.csv?form=import").getvalue()
-    assert sent == BOM_UTF8 + identity.format("A noisy line points", "2.5").encode()
+    assert sent == identity.format('"A noisy line points"', "2.5").encode()
+    assert room.organizer.pages.get("/c/line/grades.csv").getvalue().startswith(BOM_UTF8)
     assert [row["Name"] for row in gradebook(room)] == ["Not on the roster", "Zoë Núñez"]
     assert "left out of the file to import: Not on the roster." in page(room)
     assert "two accounts" not in page(room)

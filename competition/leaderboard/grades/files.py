@@ -41,8 +41,9 @@ def grades_file(visit: Visit, form: Form) -> FileResponse:
         [book.competition.slug, "grades" if form == "full" else "points"]
         + ["provisional"] * bool(book.unsettled)
     )
-    # Excel garbles accents without the mark. A file with none has no use for it.
-    response = download(f"{name}.csv", content if content.isascii() else BOM_UTF8 + content)
+    # Excel garbles accents without the mark. An importer may take it for part of the first cell.
+    marked = form == "full" and not content.isascii()
+    response = download(f"{name}.csv", BOM_UTF8 + content if marked else content)
     response["Content-Type"], response["Cache-Control"] = "text/csv; charset=utf-8", "no-store"
     return response
 
