@@ -36,6 +36,7 @@ services:
 
   postgres:
     image: postgres:15
+    command: [postgres, -c, max_connections=300]
     restart: unless-stopped
     volumes: [postgres:/var/lib/postgresql/data]
     environment:

@@ -1,6 +1,7 @@
 """The `holdout` command. Its help and `score` start without Django."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -20,6 +21,9 @@ usage: holdout COMMAND [options]
 
 
 def main() -> None:
+    assert isinstance(sys.stdout, io.TextIOWrapper)
+    # Redirected on Windows it would be a code page, which lacks letters of students' names.
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     command = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if command in ("-h", "--help"):
         print(USAGE)

@@ -1,12 +1,14 @@
 """Every setting. What an installation may change comes from HOLDOUT_* in the environment."""
 
+import os
 import secrets
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from django.core.files import locks
 
 env = environ.Env()
 env.prefix = "HOLDOUT_"
@@ -20,15 +22,12 @@ JOB_SECONDS = 20 * 60
 
 
 def _kept_secret() -> str:
-    kept = DATA_DIR / "secret"
-    if not kept.exists():
-        draft = DATA_DIR / f"secret-{secrets.token_hex(8)}"
-        draft.touch(mode=0o600)
-        draft.write_text(secrets.token_urlsafe(50))
-        with suppress(FileExistsError):  # of processes that start together, the first wins
-            kept.hardlink_to(draft)
-        draft.unlink()
-    return kept.read_text()
+    with open(DATA_DIR / "secret", "a+", opener=partial(os.open, mode=0o600)) as kept:
+        locks.lock(kept, locks.LOCK_EX)  # of processes that start together, the first wins
+        if not kept.seek(0, os.SEEK_END):
+            kept.write(secrets.token_urlsafe(50))
+        kept.seek(0)
+        return kept.read()
 
 
 SECRET_KEY = env.str("SECRET_KEY", "") or _kept_secret()
@@ -126,6 +125,8 @@ STORAGES: dict[str, dict[str, Any]] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if _bucket := env.str("S3_BUCKET", ""):
+    from botocore.config import Config  # from the `s3` extra
+
     STORAGES["default"] = {
         "BACKEND": "storages.backends.s3.S3Storage",
         "OPTIONS": {
@@ -135,6 +136,11 @@ if _bucket := env.str("S3_BUCKET", ""):
             "secret_key": env.str("S3_SECRET_KEY", "") or None,
             "region_name": env.str("S3_REGION", "") or None,
             "max_memory_size": 2**25,
+            # Many stores other than Amazon's refuse the checksums that boto3 adds by default.
+            "client_config": Config(
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
+            ),
         },
     }
 STATIC_URL = "/static/"
