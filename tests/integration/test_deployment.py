@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+import requests
 
 from tests.support.server import Server, eventually, free_port
 from tests.support.services import PATH, ROOT, Postgres, Redis, Service, Worker, listens, program
@@ -47,6 +48,7 @@ class Nginx(Service):
         site = (
             (ROOT / "deploy/nginx.conf").read_text().replace("/etc/ssl/holdout", str(self.folder))
         )
+        site = site.replace("/var/log/nginx", str(self.folder))
         site = site.replace("listen 443", f"listen 127.0.0.1:{self.port}").replace(
             ":8000", f":{self.upstream}"
         )
@@ -70,6 +72,19 @@ class Plain(Service):
 
     def ready(self):
         return True
+
+
+def test_nginx_logs_a_failure_without_the_link_that_was_opened():
+    nginx = Nginx()
+    nginx.upstream = free_port()  # as while Holdout restarts
+    with nginx, requests.Session() as session:
+        session.trust_env, session.verify = False, str(nginx.folder / "fullchain.pem")
+        site = f"https://127.0.0.1:{nginx.port}"
+        assert session.get(f"{site}/sign-in/0a1b2c/").status_code == 502
+        session.get(f"{site}/static/core/mark.svg", headers={"Referer": f"{site}/seat/0a1b2c/"})
+        failures = nginx.folder / "holdout.log"
+        eventually(lambda: failures.read_text().count("GET 502") == 2)
+        assert "0a1b2c" not in failures.read_text() + nginx.log.read_text()
 
 
 def test_compose_has_no_default_secret_and_publishes_only_the_web_port():

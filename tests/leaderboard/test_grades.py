@@ -35,7 +35,8 @@ def competitor(room, name, **how):
         ),
         (
             "Last Name\tFirst Name\tUsername\tStudent ID\tLast Access\nNúñez\tZoë\tzn\t007\tnever",
-            '"Last Name","First Name","Username","Student ID",{}\r\n"Núñez","Zoë","zn","007",{}\r\n',
+            '"Last Name","First Name","Username","Student ID",{}\r\n'
+            '"Núñez","Zoë","zn","007",{}\r\n',
         ),
     ],
     ids=["Moodle", "Blackboard"],
