@@ -21,14 +21,16 @@ from pydantic import (
 from scoring.errors import BadInput
 from scoring.spec_errors import explain
 
-MAX_SPEC_BYTES = 500_000
-MAX_INPUTS = 5_000
+MAX_SPEC_BYTES = 2_000_000
+MAX_INPUTS = 10_000
 
 Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
 Names = Annotated[list[Name], Field(max_length=MAX_INPUTS)]
 Cell = bool | int | float | str | date | datetime
 Where = dict[str, Cell | list[Cell]]
+Codes = Annotated[list[Annotated[str, Field(max_length=100)] | int | float], Field(max_length=50)]
+ColumnType = Literal["number", "date", "text"]
 Feedback = Literal["score", "ladder", "blind"]
 
 
@@ -47,6 +49,24 @@ class Section(BaseModel):
         if isinstance(value, str) and "\0" in value:
             raise ValueError("can't hold a NUL character")
         return value
+
+
+class Reading(Section):
+    """The organizer's corrections to how the table's file is read. Absent, the reader decides."""
+
+    sheet: Name | None = None  # of a workbook, or a data frame in an R file
+    separator: Literal[",", ";", "\t", "|", " "] | None = None
+    header: Annotated[int, Field(ge=1, le=1_000)] | Literal["none"] | None = None
+    names: Names = []  # in place of the first columns' own
+    decimal: Literal[".", ","] | None = None
+    types: dict[str, ColumnType] = {}
+    missing: Codes | dict[str, Codes] = []  # for every column, or by column
+    keep_all_rows: bool = False
+
+    def missing_in(self, column: str) -> list[str]:
+        """The codes that stand for a missing value in a column."""
+        codes = self.missing.get(column, []) if isinstance(self.missing, dict) else self.missing
+        return [str(code).strip() for code in codes]
 
 
 class Data(Section):
@@ -151,6 +171,7 @@ class Spec(Section):
     title: Name
     description: str = Field("", max_length=50_000)
     data: Data
+    reading: Reading = Reading()
     unit: Unit = Unit()
     score: Scoring = Scoring()
     split: SplitDesign = SplitDesign()
@@ -255,7 +276,7 @@ def validate_spec(fields: Mapping[str, Any]) -> Spec:
 
 def read_spec(data: bytes) -> Spec:
     if len(data) > MAX_SPEC_BYTES:
-        raise BadInput(f"The definition is larger than {MAX_SPEC_BYTES // 1000} kB.")
+        raise BadInput(f"The definition is larger than {MAX_SPEC_BYTES // 10**6} MB.")
     try:
         fields = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -269,4 +290,7 @@ def read_spec(data: bytes) -> Spec:
 
 def write_spec(spec: Spec) -> str:
     """competition.toml, without the seed."""
-    return tomli_w.dumps(spec.model_dump(exclude_none=True, exclude={"split": {"seed"}}))
+    fields = spec.model_dump(exclude_none=True, exclude={"split": {"seed"}, "reading": True})
+    if corrections := spec.reading.model_dump(exclude_defaults=True):
+        fields["reading"] = corrections
+    return tomli_w.dumps(fields)

@@ -25,6 +25,8 @@ COMPLAINTS = {
 # Each member of a union reports its own error; one sentence says it better.
 UNIONS = {
     "hidden": "must be a whole number of units, or a share above 0 and below 1",
+    "header": 'must be a row number from 1 to 1,000, or "none"',
+    "missing": "must be up to 50 codes, as in [-999], or such a list by column: { age = [-999] }",
     "where": "must give each column a value or a list of values, as in { year = 2007 }",
 }
 
@@ -42,7 +44,7 @@ def _sentence(details: ErrorDetails, model: type[BaseModel]) -> str:
     if kind == "extra_forbidden":
         return f"{_key(path)} is not a key of a definition.{_suggestion(path, model)}"
     for name, complaint in UNIONS.items():
-        if name in path and kind != "missing":
+        if name in path and "types" not in path[1:2] and kind != "missing":
             return f"{_key(path[: path.index(name) + 1])} {complaint}."
     if kind == "string_pattern_mismatch":
         complaint = _pattern_complaint(details["ctx"]["pattern"])

@@ -48,7 +48,7 @@ BASE = HEAD + '[data]\noutcome = "y"\ninputs = ["x"]\n'
         (BASE.replace('"Trial"', '"a\\u0000"'), "title can't hold a NUL"),
         (BASE + "groups = ", "not valid TOML"),
         pytest.param("a = " + "[" * 100_000, "nested too deeply", id="deep"),
-        pytest.param("#" * 600_000, "larger than 500 kB", id="large"),
+        pytest.param("#" * 2_000_001, "larger than 2 MB", id="large"),
     ],
 )
 def test_a_bad_definition_is_refused_by_key(text, message):
