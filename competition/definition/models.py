@@ -12,6 +12,7 @@ from competition.core.models import Revised
 from competition.courses.models import Course
 from scoring.arrays import Floats
 from scoring.metrics import METRICS, Metric
+from scoring.schedule import in_zone
 from scoring.spec import Rules, Spec
 
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
@@ -54,6 +55,10 @@ class Competition(Revised):
     received = models.BigIntegerField(default=0)  # submissions that were made to be ranked
     created_at = models.DateTimeField(auto_now_add=True)
 
+    def add_notice(self, text: str) -> None:
+        """Earlier notices stay, since a student may not have read them yet."""
+        self.notice = f"{text} {self.notice}".strip()
+
     def get_absolute_url(self) -> str:
         return reverse("overview", args=[self.slug])
 
@@ -84,15 +89,15 @@ class Competition(Revised):
 
     @property
     def opens(self) -> datetime | None:
-        return self._in_zone(self.rules.opens)
+        return in_zone(self.rules.opens, self.course.zone)
 
     @property
     def deadline(self) -> datetime | None:
-        return self.closed_at or self._in_zone(self.rules.closes)
+        return self.closed_at or in_zone(self.rules.closes, self.course.zone)
 
     @property
     def reveals(self) -> datetime | None:
-        return self._in_zone(self.rules.reveals)
+        return in_zone(self.rules.reveals, self.course.zone)
 
     @property
     def revealed(self) -> bool:
@@ -109,11 +114,6 @@ class Competition(Revised):
             return "closed"
         return "scheduled" if self.opens and now < self.opens else "open"
 
-    def _in_zone(self, moment: datetime | None) -> datetime | None:
-        if moment is None or moment.tzinfo:
-            return moment
-        return moment.replace(tzinfo=self.course.zone)
-
 
 class Solution(models.Model):
     """A prepared split with its metric. It never changes: a correction makes another."""
@@ -126,6 +126,8 @@ class Solution(models.Model):
     corrections = models.JSONField(default=dict)  # outcomes, by their row in the table
     preview = models.JSONField()  # this and `leaks` come from hidden outcomes
     leaks = models.JSONField()
+    # Which handouts `leaks` takes account of. The two are renewed while it is a draft.
+    checked_against = models.CharField(max_length=40, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
     @cached_property
@@ -135,6 +137,25 @@ class Solution(models.Model):
     @property
     def metric(self) -> Metric:
         return METRICS[self.spec.score.metric]
+
+
+class Handout(models.Model):
+    """A file that was downloaded while the class could have it.
+
+    It keeps the split that the file came from, past a new split and the competition's deletion.
+    """
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="handouts")
+    competition = models.ForeignKey(
+        Competition, models.SET_NULL, null=True, related_name="handouts"
+    )
+    title = models.CharField(max_length=200)  # the competition's, at the time
+    split_file = models.CharField(max_length=200)
+    definition = models.JSONField()  # the Spec that the split was prepared from
+    name = models.CharField(max_length=200)  # such as train.csv
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["split_file", "name"], name="one_handout")]
 
 
 class Scored(models.Model):

@@ -1,8 +1,10 @@
 import tomllib
+from datetime import datetime, timedelta
 
 import pytest
 
 from competition.core.errors import Conflict
+from competition.courses.models import Course
 from competition.definition import actions
 from competition.definition.models import Competition, Table
 from scoring.spec import validate_spec
@@ -98,6 +100,23 @@ def test_the_schedule_runs_in_the_course_time_zone(room, clock):
         ("open", 200),
         ("closed", 200),
     ]
+
+
+@pytest.mark.parametrize(
+    ("zone", "day", "next_day_starts"),
+    [
+        ("America/Santiago", "2027-04-03", "2027-04-04T04:00Z"),  # its last hour comes twice
+        ("America/Santiago", "2027-09-04", "2027-09-05T04:00Z"),  # no midnight follows
+        ("America/Nuuk", "2027-03-27", "2027-03-28T01:00Z"),  # it has no last hour
+        ("America/Havana", "2027-11-06", "2027-11-07T04:00Z"),  # two midnights follow
+    ],
+)
+def test_a_closing_day_ends_where_the_next_starts(zone, day, next_day_starts):
+    competition = Competition(
+        course=Course(time_zone=zone), definition=definition(rules={"closes": day})
+    )
+    left = datetime.fromisoformat(next_day_starts) - competition.deadline
+    assert left == timedelta(microseconds=1)
 
 
 def test_a_closed_competition_reopens_and_a_revealed_one_does_not(room, clock):
