@@ -19,12 +19,14 @@ from pydantic import (
 )
 
 from scoring.errors import BadInput
+from scoring.schedule import in_zone
 from scoring.spec_errors import explain
 
 MAX_SPEC_BYTES = 2_000_000
 MAX_INPUTS = 10_000
 
 Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
+CourseSlug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
 Names = Annotated[list[Name], Field(max_length=MAX_INPUTS)]
 Cell = bool | int | float | str | date | datetime
@@ -166,7 +168,7 @@ class ExtraTest(Section):
 
 
 class Spec(Section):
-    course: Slug
+    course: CourseSlug
     slug: Slug
     title: Name
     description: str = Field("", max_length=50_000)
@@ -243,12 +245,13 @@ def _split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
 def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
     """A time with an offset can be set against one without only in the course's `zone`."""
     for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
-        first, second = (
-            moment and moment.replace(tzinfo=moment.tzinfo or zone)
-            for moment in (getattr(rules, early), getattr(rules, late))
-        )
-        comparable = first and second and (first.tzinfo is None) == (second.tzinfo is None)
-        if comparable and second < first:
+        first, second = (in_zone(getattr(rules, key), zone) for key in (early, late))
+        if (
+            first
+            and second
+            and (first.tzinfo is None) == (second.tzinfo is None)
+            and second < first
+        ):
             yield f"rules.{late} can't be before rules.{early}."
 
 

@@ -8,7 +8,7 @@ from competition.courses.models import Course
 from competition.definition import actions
 from competition.definition.models import Competition, Table
 from scoring.spec import validate_spec
-from tests.support.classroom import work
+from tests.support.classroom import Classroom, work
 from tests.support.tables import competition_files, definition, line_predictions, line_table
 
 
@@ -117,6 +117,10 @@ def test_a_closing_day_ends_where_the_next_starts(zone, day, next_day_starts):
     )
     left = datetime.fromisoformat(next_day_starts) - competition.deadline
     assert left == timedelta(microseconds=1)
+
+
+def test_a_course_with_capitals_in_its_slug_can_have_a_competition(transactional_db):
+    assert Classroom("STAT200").open().course.slug == "STAT200"
 
 
 def test_a_closed_competition_reopens_and_a_revealed_one_does_not(room, clock):
