@@ -1,6 +1,7 @@
 """Hidden rows that are copies of training rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from scoring.leaks.evidence import Evidence
 from scoring.leaks.leak import Leak, percent
 from scoring.splits.dealing import pair_codes
 
-FEW_VALUES = 20
+FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fisher's irises do
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
@@ -22,8 +23,11 @@ def find(evidence: Evidence) -> Iterator[Leak]:
         if name not in (spec.data.outcome, *labels) and not _numbers_rows(evidence, name)
     ]
     columns = [spec.data.outcome, *described]
+    if not described or not _copies(evidence, columns):
+        return
+    evidence = _distinctive_rows(evidence, columns)
     copies = _copies(evidence, columns)
-    if not described or copies < hidden / 1000 or _by_coincidence(evidence, columns, copies):
+    if copies < max(FEWEST_COPIES, hidden / 1000) or _by_coincidence(evidence, columns, copies):
         return
     yield Leak(
         "duplicate_rows",
@@ -42,18 +46,41 @@ def _numbers_rows(evidence: Evidence, name: str) -> bool:
     return column.head(1_000).is_unique and column.is_unique
 
 
+def _distinctive_rows(evidence: Evidence, columns: list[str]) -> Evidence:
+    """Those that no other row should equal by chance.
+
+    A column's default, such as 0, counts for nothing: defaults come together, in rows of zeros.
+    """
+    size = len(evidence.rows)
+    equal_by_chance = np.full(size, float(size))
+    for name in columns:
+        codes = pd.factorize(evidence.column(name), use_na_sentinel=False)[0]
+        counts = np.bincount(codes)
+        share = np.maximum(counts - 1, 1) / size
+        if counts.max() >= size / 20:
+            share[counts.argmax()] = 1
+        equal_by_chance *= share[codes]
+    keep = equal_by_chance < 0.05
+    return replace(
+        evidence,
+        rows=evidence.rows[keep],
+        training=evidence.training[keep],
+        outcome=evidence.outcome[keep],
+    )
+
+
 def _copies(evidence: Evidence, columns: list[str], rng: np.random.Generator | None = None) -> int:
     """Hidden rows equal to a training row; given `rng`, with each column shuffled on its own."""
     size = len(evidence.rows)
     alive, keys = np.arange(size), np.zeros(size, np.intp)
     for name in columns:  # rows drop out as soon as they differ, so most columns cost nothing
+        if not len(alive):
+            break
         rows = rng.choice(size, len(alive), replace=False) if rng else alive
         keys = pair_codes(keys, pd.factorize(evidence.column(name, rows), use_na_sentinel=False)[0])
         training = np.bincount(keys, evidence.training[alive])
         on_both_sides = ((training > 0) & (training < np.bincount(keys)))[keys]
         alive, keys = alive[on_both_sides], keys[on_both_sides]
-        if not len(alive):
-            break
     return int((~evidence.training[alive]).sum())
 
 
@@ -62,8 +89,15 @@ def _by_coincidence(evidence: Evidence, columns: list[str], copies: int) -> bool
     rng, rounds = np.random.default_rng(0), min(20, 1 + 20_000 // len(evidence.rows))
     if copies <= 10 * np.mean([_copies(evidence, columns, rng) for _ in range(rounds)]):
         return True
-    # Where rows match by coincidence, many others miss by a single such column.
-    coarse = [name for name in columns if evidence.table[name].head(1_000).nunique() <= FEW_VALUES]
-    tried = coarse[: max(3, rounds)]
-    near = sum(_copies(evidence, [n for n in columns if n != name]) - copies for name in tried)
-    return near * len(coarse) > len(tried) * copies / 4
+    # Where rows match by coincidence, more miss by a single column, at that column's own odds.
+    odds = {name: _odds_of_a_match(evidence.column(name).head(1_000)) for name in columns}
+    tried = sorted(columns, key=lambda name: -odds[name])[: max(3, rounds)]
+    near = {name: _copies(evidence, [n for n in columns if n != name]) - copies for name in tried}
+    per_odds = np.average(list(near.values()), weights=[odds[name] for name in tried])
+    return bool(copies <= 5 * per_odds * sum(odds.values()))
+
+
+def _odds_of_a_match(column: pd.Series) -> float:
+    """That two rows drawn at random share their value; at most even, as for a fair coin."""
+    chance = float((column.value_counts(normalize=True, dropna=False) ** 2).sum())
+    return chance / (1 - chance) if chance < 0.5 else 1.0
