@@ -21,6 +21,7 @@ class Column:
     distinct: int
     examples: list[str]
     ambiguous_date: bool
+    serial: bool = False  # whole numbers that rise from each row to the next
 
 
 def describe_columns(frame: pd.DataFrame) -> list[Column]:
@@ -53,7 +54,9 @@ def _describe(name: str, series: pd.Series) -> Column:
     if series.dtype.kind == "f":
         first = first.map(_shortened)
     examples = [label[:80] for label in as_labels(first)]
-    return Column(name, kind, len(series) - present, len(values), examples, ambiguous)
+    rising = kind == "number" and len(values) == len(series) > 2 and series.is_monotonic_increasing
+    serial = rising and bool((series % 1 == 0).all())
+    return Column(name, kind, len(series) - present, len(values), examples, ambiguous, serial)
 
 
 def _shortened(number: float) -> float:

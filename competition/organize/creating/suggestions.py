@@ -10,8 +10,17 @@ from django.utils.text import slugify
 from competition.definition.models import Competition
 from scoring.tables import Column
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^(index|rownames?|unnamed.*)$)|[a-z]I[dD]$")
+ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|row[\W_]?names?|unnamed.*)$)|[a-z]I[dD]$"
+)
+# These name an id only where nearly every row has its own: “PID” is one, and “acid” is not.
+MAYBE_ID_NAME = re.compile(r"(?i)(id|(^|[\W_])(no|nr|number|code|key))\.?$")
 OUTCOME_NAME = re.compile(r"(?i)y|target|label|outcome|class|response")
+USUAL_OUTCOME_NAME = re.compile(
+    r"(?i)(sale[\W_]?)?price|sales|salary|wages?|mpg|survived|default|churn|attrition|spam|fraud"
+    r"|diagnosis|species|quality"
+)
+CLASS_NAME = re.compile(r"(?i)label|class|species|digit|category|type")
 TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|month|week|day|date|time|timestamp)$")
 USAGES = {"train", "test", "public", "private", "ignored"}
 PRESETS = {
@@ -28,16 +37,32 @@ PRESETS = {
 
 def why_not_an_input(column: Column, rows: int) -> str:
     """Empty for a column that makes a plausible input."""
-    counts_rows = column.distinct == rows and column.examples in (["0", "1", "2"], ["1", "2", "3"])
     if column.distinct < 2:
         return "never varies"
-    if ID_NAME.search(column.name) or counts_rows:
+    if _is_named_as_id(column, rows) or (column.serial and not is_time(column)):
         return "looks like an id"
-    if column.kind == "text":
-        return "names or free text"
+    if _is_mostly_empty(column, rows):
+        return "mostly empty"
+    if column.kind == "text" and not _is_prose(column):
+        return "names or codes"
     if column.kind == "category" and column.distinct > 20 and column.distinct**2 >= rows:
         return "may name a unit"
     return "marks the split" if _marks_split(column) else ""
+
+
+def _is_named_as_id(column: Column, rows: int) -> bool:
+    fractions = column.kind == "number" and any("." in example for example in column.examples)
+    own_values = column.distinct >= 0.9 * rows and not fractions
+    return bool(ID_NAME.search(column.name) or (own_values and MAYBE_ID_NAME.search(column.name)))
+
+
+def _is_mostly_empty(column: Column, rows: int) -> bool:
+    return column.missing > rows / 2
+
+
+def _is_prose(column: Column) -> bool:
+    """Messages or reviews, whose words a model can use. Names are shorter."""
+    return sum(len(example.split()) for example in column.examples) >= 7 * len(column.examples)
 
 
 def _marks_split(column: Column) -> bool:
@@ -46,7 +71,9 @@ def _marks_split(column: Column) -> bool:
 
 
 def metric_for(column: Column) -> str:
-    return "mse" if column.kind == "number" and column.distinct > 2 else "accuracy"
+    numbered_classes = CLASS_NAME.fullmatch(column.name) and column.distinct <= 50
+    is_amount = column.kind == "number" and column.distinct > 2 and not numbered_classes
+    return "mse" if is_amount else "accuracy"
 
 
 def is_time(column: Column) -> bool:
@@ -57,22 +84,52 @@ def is_time(column: Column) -> bool:
 
 def suggest(columns: Sequence[Column], rows: int, known: Mapping[str, Any]) -> dict[str, Any]:
     """A definition's fields. Whatever is `known`, from a Kaggle-style set or a file, stands."""
-    usable = [column for column in columns if not why_not_an_input(column, rows)]
-    given = [c for c in columns if c.name == known.get("data", {}).get("outcome")]
-    named = [column for column in usable if OUTCOME_NAME.fullmatch(column.name)]
-    timeless = [column for column in usable if not is_time(column)]
-    outcome = (given or named or timeless or columns)[-1]
-    inputs = [column.name for column in usable if column != outcome]
-    if not inputs:  # a lone column that counts up is the x of the exercise
-        inputs = [c.name for c in columns if c != outcome and c.kind == "number"][:1]
+    given = (c for c in columns if c.name == known.get("data", {}).get("outcome"))
+    outcome = next(given, None) or _likely_outcome(columns, rows)
+    inputs = _likely_inputs([column for column in columns if column != outcome], rows)
     usage = next(filter(_marks_split, columns), None)
     return {
-        "title": f"Predict {outcome.name}"[:200],
-        "data": {"outcome": outcome.name, "inputs": inputs},
-        "score": {"metric": metric_for(outcome)},
+        "title": f"Predict {outcome.name}"[:200] if outcome else "",
+        "data": {"outcome": outcome.name if outcome else "", "inputs": [c.name for c in inputs]},
+        "score": {"metric": metric_for(outcome) if outcome else "mse"},
         "split": {"kind": "column", "column": usage.name} if usage else {},
         **known,
     }
+
+
+def _likely_outcome(columns: Sequence[Column], rows: int) -> Column | None:
+    """By its name, or as the only or last candidate. Otherwise the organizer must say."""
+    filled = [
+        column
+        for column in columns
+        if column.distinct > 1 and not _is_mostly_empty(column, rows) and not _marks_split(column)
+    ]
+    possible = [c for c in filled if c.kind in ("number", "category") and not is_time(c)]
+    names = {column.name.lower() for column in columns}
+    coordinates = {"y"} if names >= {"x", "z"} and columns[-1].name.lower() == "z" else set()
+    for pattern in (OUTCOME_NAME, USUAL_OUTCOME_NAME):
+        named = [
+            c for c in possible if pattern.fullmatch(c.name) and c.name.lower() not in coordinates
+        ]
+        if named:
+            return named[-1] if len(named) == 1 or named[-1] == filled[-1] else None
+    plausible = [column for column in possible if not why_not_an_input(column, rows)]
+    if len(plausible) < 2:
+        return next(iter(plausible), None)
+    # Last place means something after measurements, but not in a survey's mixed columns.
+    *others, last = plausible
+    after_numbers = len(others) == 1 or all(column.kind == "number" for column in others)
+    return last if last == filled[-1] and after_numbers else None
+
+
+def _likely_inputs(columns: Sequence[Column], rows: int) -> list[Column]:
+    """With no plausible input, a doubtful one is the exercise: a short text, or x counting up."""
+    plausible = [column for column in columns if not why_not_an_input(column, rows)]
+    return plausible or [
+        column
+        for column in columns
+        if column.distinct > 1 and not _is_named_as_id(column, rows) and not _marks_split(column)
+    ]
 
 
 def free_slug(wish: str) -> str:
