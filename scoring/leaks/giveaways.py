@@ -21,6 +21,7 @@ MAX_ROWS, MAX_FEATURES, MAX_LEVELS = 4_000, 200, 12
 FEWEST_ROWS = 20
 FEWEST_ROWS_FOR_CLASS_RULES = 500  # on fewer, honest classifiers are often perfect
 TOLERANCE = 0.05  # of the outcome's usual distance from its median, in nine rows of ten
+NEARLY = 0.2  # of the outcome's size and spread, for what a near sum leaves over
 MISSES = 0.02  # of the mistakes that guessing the commonest class makes
 
 
@@ -63,6 +64,32 @@ def _summands(evidence: Evidence, sample: Ints) -> list[str]:
     used, _ = _linear_terms(x, outcome)
     adds_up = np.isclose(x[:, used].sum(axis=1), outcome, rtol=1e-3).mean() >= 0.9
     return [name for name in names if name in {owners[index] for index in used}] if adds_up else []
+
+
+def nearly_summands(inputs: pd.DataFrame, outcome: Floats) -> list[str]:
+    """Two or more amounts whose plain sum is close to the outcome, though short of a leak."""
+    amounts = {
+        str(name): column
+        for name, column in inputs.items()
+        if is_numeric_dtype(column) and not (column < 0).any()
+    }
+    x, names = _features(amounts, outcome)
+    if len(names) < 2 or len(outcome) < FEWEST_ROWS or len(_linear_terms(x, outcome)[0]):
+        return []
+    weights, _ = _weights(x, outcome)
+    # A 0/1 column whose weight happens to be near 1 is no amount.
+    parts = np.flatnonzero((np.abs(weights - 1) < 0.2) & ~np.isin(x, (0, 1)).all(axis=0))
+    rest = outcome - x[:, parts].sum(axis=1)
+    small = np.median(np.abs(rest)) <= NEARLY * np.median(np.abs(outcome))
+    steady = _usual_distance(rest) <= NEARLY * _usual_distance(outcome)
+    found = {names[index] for index in parts}
+    return (
+        [name for name in amounts if name in found] if len(found) > 1 and small and steady else []
+    )
+
+
+def _usual_distance(values: Floats) -> float:
+    return float(np.median(np.abs(values - np.median(values))))
 
 
 def _is_number(column: pd.Series) -> bool:

@@ -1,0 +1,93 @@
+"""Signs that a table's outcome is not what its organizer thinks. Unlike leaks, they stop nothing."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+
+from scoring.arrays import Floats, Ints
+from scoring.leaks.giveaways import MAX_ROWS, nearly_summands
+from scoring.leaks.leak import Fix, listed, percent, without_inputs
+from scoring.splits import Split
+from scoring.splits.layout import IGNORED, USAGE
+from scoring.tables import as_labels
+from scoring.wording import count_of
+
+MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|9{2,}[78]?|-?9{2,}\.9+")
+MOST_CLASSES_NAMED = 5
+MOST_SLIPS = 5  # a spelling in more rows than this is taken to be meant
+
+
+@dataclass(frozen=True)
+class DataWarning:
+    kind: str
+    message: str
+    fix: Fix | None = None
+
+
+def find_warnings(split: Split) -> list[DataWarning]:
+    """Warnings about a split's outcome. They tell of hidden rows, so they are for organizers."""
+    if split.classes:
+        return list(_odd_classes(split))
+    used = np.flatnonzero(split.frame[USAGE].to_numpy() != IGNORED)
+    outcome = np.asarray(split.outcomes(used, split.metric), float)
+    sample = np.random.default_rng(0).permutation(len(used))[:MAX_ROWS]
+    return [*_missing_codes(split, outcome), *_near_sum(split, used[sample], outcome[sample])]
+
+
+def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
+    """A conventional code, such as -999, at one end of the values and far from all the others."""
+    values, counts = np.unique_counts(outcome)
+    if len(values) < 4:
+        return
+    name = split.spec.data.outcome
+    for end, others in ((0, values[1:]), (-1, values[-2::-1])):
+        code, nearest = f"{values[end]:.10g}", others[0]
+        far = abs(values[end] - nearest) > abs(np.median(others) - nearest)
+        off_the_scale = nearest - values[end] > np.median(np.diff(values))
+        only_negative = values[end] < 0 <= nearest and off_the_scale and counts[end] > 2
+        if MISSING_CODE.fullmatch(code) and (only_negative or (far and code != "-1")):
+            yield DataWarning(
+                "missing_code",
+                f"“{name}” is {code} in {count_of(int(counts[end]), 'row')} "
+                f"({percent(counts[end] / len(outcome))}), and otherwise between "
+                f"{others.min():.4g} and {others.max():.4g}. "
+                f"If {code} stands for a missing value, scores would mostly measure that.",
+                Fix(f"Read {code} as missing", {"reading.missing": {name: [code]}}),
+            )
+
+
+def _near_sum(split: Split, rows: Ints, outcome: Floats) -> Iterator[DataWarning]:
+    data = split.spec.data
+    if names := nearly_summands(split.frame[data.inputs].iloc[rows], outcome):
+        yield DataWarning(
+            "near_sum",
+            f"“{data.outcome}” is nearly the sum of {listed(names)}. If those are known only once "
+            "the outcome is, students can add them up instead of predicting it.",
+            without_inputs(split.spec, names),
+        )
+
+
+def _odd_classes(split: Split) -> Iterator[DataWarning]:
+    """Hidden classes that nobody could predict, and rare ones that look like a slip for another."""
+    name = split.spec.data.outcome
+    counts = as_labels(split.frame.loc[split.frame[USAGE] != IGNORED, name]).value_counts()
+    known, named = set(split.classes), 0
+    for label, count in counts.items():
+        common = {str(c).casefold(): c for c in split.classes if counts[c] >= 10 * count}
+        alike = get_close_matches(str(label).casefold(), common, n=1, cutoff=0.8)
+        misspelt = (
+            alike and count <= MOST_SLIPS and not any(letter.isdigit() for letter in str(label))
+        )
+        if label in known and not misspelt:
+            continue
+        message = f"“{name}” is “{str(label)[:60]}” in {count_of(count, 'row')}"
+        if label not in known:
+            message += ", but in no training row, so nobody can predict it"
+        if misspelt:
+            message += f". If that is a slip for “{common[alike[0]]}”, correct it in the table"
+        yield DataWarning("misspelt_class" if label in known else "unseen_class", f"{message}.")
+        if (named := named + 1) == MOST_CLASSES_NAMED:
+            return
