@@ -1,4 +1,4 @@
-"""Signs that a table's outcome is not what its organizer thinks. Unlike leaks, they stop nothing."""
+"""Signs that an outcome is not what its organizer thinks. Unlike leaks, they stop nothing."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ import numpy as np
 from scoring.arrays import Floats, Ints
 from scoring.leaks.giveaways import MAX_ROWS, nearly_summands
 from scoring.leaks.leak import Fix, listed, percent, without_inputs
+from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.tables import as_labels
@@ -55,8 +56,19 @@ def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
                 f"({percent(counts[end] / len(outcome))}), and otherwise between "
                 f"{others.min():.4g} and {others.max():.4g}. "
                 f"If {code} stands for a missing value, scores would mostly measure that.",
-                Fix(f"Read {code} as missing", {"reading.missing": {name: [code]}}),
+                Fix(f"Read {code} as missing", {"reading.missing": _with_code(split.spec, code)}),
             )
+
+
+def _with_code(spec: Spec, code: str) -> list[str] | dict[str, list[str]]:
+    """The definition's codes for missing values, and one more for the outcome."""
+    reading, name = spec.reading, spec.data.outcome
+    codes = [*reading.missing_in(name), code]
+    if reading.missing and isinstance(reading.missing, list):
+        return codes
+    return {str(column): reading.missing_in(str(column)) for column in reading.missing} | {
+        name: codes
+    }
 
 
 def _near_sum(split: Split, rows: Ints, outcome: Floats) -> Iterator[DataWarning]:

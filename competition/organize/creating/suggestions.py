@@ -44,7 +44,7 @@ def why_not_an_input(column: Column, rows: int) -> str:
     if _is_mostly_empty(column, rows):
         return "mostly empty"
     if column.kind == "text" and not _is_prose(column):
-        return "names or codes"
+        return "names or free text"
     if column.kind == "category" and column.distinct > 20 and column.distinct**2 >= rows:
         return "may name a unit"
     return "marks the split" if _marks_split(column) else ""
@@ -88,9 +88,10 @@ def suggest(columns: Sequence[Column], rows: int, known: Mapping[str, Any]) -> d
     outcome = next(given, None) or _likely_outcome(columns, rows)
     inputs = _likely_inputs([column for column in columns if column != outcome], rows)
     usage = next(filter(_marks_split, columns), None)
+    name = outcome.name if outcome else ""
     return {
-        "title": f"Predict {outcome.name}"[:200] if outcome else "",
-        "data": {"outcome": outcome.name if outcome else "", "inputs": [c.name for c in inputs]},
+        "title": f"Predict {name}"[:200],
+        "data": {"outcome": name, "inputs": [column.name for column in inputs]},
         "score": {"metric": metric_for(outcome) if outcome else "mse"},
         "split": {"kind": "column", "column": usage.name} if usage else {},
         **known,
