@@ -56,11 +56,11 @@ def test_the_defaults_leave_out_ids_and_free_text_and_suit_the_outcome(room):
         customer_id=np.arange(200)[::-1] * 7,
         remark=[f"Remark {n}" for n in range(200)],
         same=1,
-        passed=["yes", "no"] * 100,
+        Outcome=["yes", "no"] * 100,
         year=[2020, 2021, 2022, 2023] * 50,
     )
     sent = entries(upload(room, {"t.csv": table.rename(columns={"y": "z"})}))
-    assert (sent["data_outcome"], sent["score_metric"]) == (["passed"], ["accuracy"])
+    assert (sent["data_outcome"], sent["score_metric"]) == (["Outcome"], ["accuracy"])
     assert sent["inputs"] == ["x", "kind", "z", "year"]
     assert "data_date_order" not in sent
 
@@ -149,7 +149,8 @@ def test_a_column_of_true_and_false_can_filter_the_rows(room):
 
 
 def test_a_header_with_a_line_break_can_be_chosen(room):
-    draft(room, line_table().rename(columns={"x": "length\n(cm)", "y": "mass\n(g)"}))
+    table = line_table().rename(columns={"x": "length\n(cm)", "y": "mass\n(g)"})
+    draft(room, table, data_outcome="mass\r\n(g)")
     data = stored().solution.spec.data
     assert (data.outcome, data.inputs) == ("mass\n(g)", ["length\n(cm)", "kind"])
 
