@@ -7,12 +7,15 @@ from typing import Self
 
 import numpy as np
 
+from scoring import packing
 from scoring.arrays import Floats, Ints, Values
 from scoring.metrics import Metric, RowValues
 from scoring.wording import decimals_of
 
 # Past this many units they are folded into random blocks, so a tally's size is bounded.
 MAX_BLOCKS = 1000
+FEW_BLOCKS = 256  # so few take little room, and tie often enough that rounding could show
+UNSEEN = 1e-5  # of a standard error
 # Markov's inequality: a mean of losses is over 20 times its expectation at most 1 time in 20.
 MARKOV = 20.0
 
@@ -70,23 +73,31 @@ class Tally:
     def loss(self) -> float:
         return float(self.sums.sum()) / self.score.n
 
-    def to_bytes(self) -> bytes:
-        head = [
-            self.score.score,
-            self.score.se,
-            self.score.n,
-            self.units,
-            self.top_share,
-            self.floor,
-        ]
-        return np.concatenate([head, self.sums, self.sizes]).astype("<f8").tobytes()
+    def to_bytes(self, *, exact: bool = True) -> bytes:
+        """Unless `exact`, the sums are rounded where that is nothing beside their noise.
+
+        The score, its standard error and `loss` are always kept exactly.
+        """
+        score, sums = self.score, self.sums
+        if not exact and len(sums) > FEW_BLOCKS:
+            error = packing.ROUNDING_ERROR * math.sqrt(sums @ sums) / score.n
+            sums = packing.rounded(sums) if error < UNSEEN * score.se else sums
+        head = [score.score, score.se, score.n, self.units, self.top_share, self.floor, self.loss]
+        return packing.pack([np.array(head), sums, self.sizes])
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> Self:
-        numbers = np.frombuffer(data, "<f8")
-        score, se, n, units, top_share, floor = numbers[:6].tolist()
-        sums, sizes = numbers[6:].reshape(2, -1)
-        return cls(Score(score, se, int(n)), int(units), top_share, sums, sizes, floor)
+        """From `to_bytes`, or from the plain floats that release 0.1.0 stored."""
+        if bytes(data[: len(packing.MARK)]) == packing.MARK:
+            head, sums, sizes = packing.unpack(data)
+        else:
+            numbers = np.frombuffer(data, "<f8")
+            head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
+        score, se, n, units, top_share, floor, *loss = head.tolist()
+        tally = cls(Score(score, se, int(n)), int(units), top_share, sums, sizes, floor)
+        if loss:
+            vars(tally)["loss"] = loss[0]  # a sum of rounded sums would break ties
+        return tally
 
 
 def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:

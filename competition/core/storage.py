@@ -1,12 +1,30 @@
 """Stored files. Each is written once, under a name of ours, and never changed."""
 
+import errno
+import hashlib
+import io
 import os
+import re
+import sys
 import uuid
 from pathlib import Path
 from typing import IO, Any
 
-from django.core.files.base import ContentFile
+import pyarrow as pa
+from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, default_storage
+
+from competition.core.errors import Conflict, is_outage
+
+STORED_NAME = re.compile(r"[a-z]+/[0-9a-f]{32}")
+# The files in this folder, and no others, are kept as Zstandard frames.
+COMPRESSED = "uploads"
+# Compressing more would hold up the answer, and beside such a file its result takes no room.
+MOST_COMPRESSED = 4 * 2**20
+
+
+class Damaged(Conflict):
+    """A stored file is missing, or is not what was stored."""
 
 
 class DurableStorage(FileSystemStorage):
@@ -14,27 +32,92 @@ class DurableStorage(FileSystemStorage):
 
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
         saved = super().save(name, content, max_length)
-        path = Path(self.path(saved))
-        _flush(path, os.O_RDWR)
-        if os.name == "posix":  # Windows can't open a folder, and journals its entries anyway
-            _flush(path.parent, os.O_RDONLY)
+        flush(Path(self.path(saved)))
         return saved
+
+
+def flush(path: Path) -> None:
+    """Make a file, and its entry in its folder, outlast a power cut."""
+    _flush(path, os.O_RDWR)
+    if os.name == "posix":  # Windows can't open a folder, and journals its entries anyway
+        _flush(path.parent, os.O_RDONLY)
 
 
 def _flush(path: Path, mode: int) -> None:
     descriptor = os.open(path, mode)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
+            _flush_drive(descriptor)
     finally:
         os.close(descriptor)
 
 
+def _flush_drive(descriptor: int) -> None:
+    import fcntl
+
+    try:
+        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)  # type: ignore[attr-defined,unused-ignore]
+    except OSError as error:
+        if error.errno not in (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY):  # as on network drives
+            raise
+
+
 def store(folder: str, content: bytes | IO[bytes]) -> str:
+    """Returns the new file's name."""
     file = ContentFile(content) if isinstance(content, bytes) else content
-    return default_storage.save(f"{folder}/{uuid.uuid4().hex}", file)
+    return store_as(f"{folder}/{uuid.uuid4().hex}", file)
+
+
+def store_upload(upload: "File[bytes]") -> str:
+    """A file of predictions, of which a class sends thousands."""
+    return store(COMPRESSED if upload.size <= MOST_COMPRESSED else "submissions", upload)
+
+
+def store_as(name: str, file: IO[bytes]) -> str:
+    if name.startswith(f"{COMPRESSED}/"):
+        file.seek(0)
+        file = ContentFile(pa.compress(file.read(), "zstd", asbytes=True))
+    return default_storage.save(name, file)
+
+
+def open_stored(name: str, digest: str = "") -> IO[bytes]:
+    """The bytes that were given to `store`, checked against their SHA-256 if that is given."""
+    try:
+        file: IO[bytes] = default_storage.open(name)
+        if name.startswith(f"{COMPRESSED}/"):
+            with file as frame:
+                file = io.BytesIO(_decompressed(frame.read()))
+        if digest and _digest_of(file) != digest:
+            file.close()
+            raise ValueError
+    except FileNotFoundError:
+        raise Damaged(f"The stored file {name} is missing.") from None
+    except ValueError:
+        raise Damaged(f"The stored file {name} has been altered.") from None
+    except OSError as error:
+        if is_outage(error):
+            raise
+        raise Damaged(f"The stored file {name} can't be read ({error.strerror}).") from None
+    return file
+
+
+def _decompressed(frame: bytes) -> bytes:
+    try:
+        data: bytes = pa.CompressedInputStream(pa.BufferReader(frame), "zstd").read(MOST_COMPRESSED)
+    except OSError as error:  # of bytes in memory, and so no fault of the disk's
+        raise ValueError from error
+    return data
+
+
+def _digest_of(file: IO[bytes]) -> str:
+    digest = hashlib.sha256()
+    while piece := file.read(2**20):
+        digest.update(piece)
+    file.seek(0)
+    return digest.hexdigest()
 
 
 def load(name: str) -> bytes:
-    with default_storage.open(name) as file:
-        data: bytes = file.read()
-    return data
+    with open_stored(name) as file:
+        return file.read()

@@ -57,7 +57,9 @@ def scored_fields(hidden: Hidden, predicted: Values) -> dict[str, Any]:
     parts: dict[str, Tally | None] = vars(hidden.evaluate(predicted))
     for part, tally in parts.items():
         if tally:
-            fields |= {part: tally.to_bytes(), f"{part}_score": vars(tally.score)}
+            # A ladder decides on the public losses' last digits.
+            stored = tally.to_bytes(exact=part == "public")
+            fields |= {part: stored, f"{part}_score": vars(tally.score)}
     return fields
 
 

@@ -11,12 +11,13 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
@@ -27,16 +28,22 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
+from competition.core.discarding import files_kept
 from competition.core.errors import Refusal
-from competition.organize.files import stored_files
+from competition.core.storage import STORED_NAME, Damaged, flush, open_stored, store_as
+from competition.organize.files import mentioned_files, stored_files
+from competition.submissions.files import open_upload
+from competition.submissions.models import Submission
 
 FORMAT = 1
 BATCH = 200
+Opener = Callable[[], IO[bytes]]
 REMADE_BY_MIGRATING = {"contenttypes.contenttype", "auth.permission"}
-STORED_NAME = re.compile(r"files/([a-z]+/[0-9a-f]{32})")
+FILE_MEMBER = re.compile(f"files/({STORED_NAME.pattern})")
 
 
-def back_up(path: Path) -> None:
+def back_up(path: Path) -> list[str]:
+    """Returns a sentence for each damaged file, which the archive is then without."""
     if path.exists():
         raise Refusal(f"{path} exists already. A backup never overwrites.")
     executor = MigrationExecutor(connection)
@@ -46,20 +53,20 @@ def back_up(path: Path) -> None:
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         draft.touch(mode=0o600)
-        with zipfile.ZipFile(draft, "w") as archive:
+        with files_kept(), zipfile.ZipFile(draft, "w") as archive:
             manifest = {"format": FORMAT, "migrations": migrations, "secret": settings.SECRET_KEY}
             archive.writestr("manifest.json", json.dumps(manifest))
             with _one_moment():
-                for model in _models(executor, migrations):
+                models = _models(executor, migrations)
+                for model in models:
                     _write_rows(archive, model)
-                names = stored_files()
-            for name in sorted(names):
-                _write_file(archive, name)
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.rename(path)
+                files = _files_of(models)
+            damaged = list(_write_files(archive, files))
+        flush(draft)
+        flush(draft.rename(path))
     finally:
         draft.unlink(missing_ok=True)
+    return damaged
 
 
 def restore(path: Path) -> None:
@@ -69,10 +76,10 @@ def restore(path: Path) -> None:
             manifest = json.loads(archive.read("manifest.json"))
             models = _rebuild_schema(manifest)
             for member in archive.namelist():
-                if stored := STORED_NAME.fullmatch(member):
+                if stored := FILE_MEMBER.fullmatch(member):
                     default_storage.delete(stored[1])  # an earlier try may have left half of it
                     with archive.open(member) as source:
-                        default_storage.save(stored[1], _Member(source, archive.getinfo(member)))
+                        store_as(stored[1], _Member(source, archive.getinfo(member)))
             with transaction.atomic(), connection.cursor() as cursor:
                 tables = [model._meta.db_table for model in models]
                 for sql in connection.ops.sql_flush(no_style(), tables):
@@ -130,15 +137,24 @@ def _as_text(value: Any) -> str:
     return value.isoformat() if isinstance(value, datetime) else base64.b64encode(value).decode()
 
 
-def _write_file(archive: zipfile.ZipFile, name: str) -> None:
-    try:
-        source = default_storage.open(name)
-    except FileNotFoundError:
-        raise Refusal(
-            f"The file {name} is missing. If it was deleted just now, try again."
-        ) from None
-    with source, archive.open(f"files/{name}", "w", force_zip64=True) as member:
-        shutil.copyfileobj(source, member, 2**20)
+def _files_of(models: list[type[Model]]) -> dict[str, Opener]:
+    """By name. `models` are as the database has them, which may be as of an earlier release."""
+    names = stored_files(models)
+    names |= set(filter(default_storage.exists, mentioned_files(models) - names))
+    uploads = Submission.objects.exclude(file="").only("file", "file_digest")
+    openers: dict[str, Opener] = {name: partial(open_stored, name) for name in sorted(names)}
+    return openers | {upload.file: partial(open_upload, upload) for upload in uploads}
+
+
+def _write_files(archive: zipfile.ZipFile, files: dict[str, Opener]) -> Iterator[str]:
+    for name, opener in files.items():
+        try:
+            source = opener()
+        except Damaged as error:
+            yield str(error)
+            continue
+        with source, archive.open(f"files/{name}", "w", force_zip64=True) as member:
+            shutil.copyfileobj(source, member, 2**20)
 
 
 def _require_unused() -> None:

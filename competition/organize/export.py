@@ -3,17 +3,21 @@
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import PurePosixPath
 from typing import IO
 
-from django.core.files.storage import default_storage
 from django.utils.text import slugify
 
 from competition.core import audit
+from competition.core.errors import Refusal
+from competition.core.storage import open_stored
 from competition.core.web import spreadsheet
 from competition.courses.models import Membership
 from competition.definition.access import Visit
 from competition.leaderboard.grades.files import grades_file
+from competition.submissions.files import open_upload
 from competition.submissions.queries import show
 from scoring.spec import write_spec
 from scoring.tally import Score
@@ -42,16 +46,22 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
     def write(name: str, content: str | bytes) -> None:
         archive.writestr(f"{competition.slug}/{name}", content)
 
-    def copy(name: str, stored: str) -> None:
-        target = archive.open(f"{competition.slug}/{name}", "w", force_zip64=True)
-        with target, default_storage.open(stored) as source:
+    absent = []
+
+    def copy(name: str, opener: Callable[[], IO[bytes]]) -> None:
+        try:
+            source = opener()
+        except Refusal as error:  # damaged, or a rejected file that is no longer kept
+            absent.append([name, str(error)])
+            return
+        with source, archive.open(f"{competition.slug}/{name}", "w", force_zip64=True) as target:
             shutil.copyfileobj(source, target, 2**20)
 
     write("competition.toml", write_spec(competition.spec))
     write("grades.csv", grades_file(visit, "full").getvalue())
-    copy(f"table{_extension(competition.table.name)}", competition.table.file)
+    copy(f"table{_extension(competition.table.name)}", partial(open_stored, competition.table.file))
     for name, stored in visit.solution.files.items():
-        copy(name, stored)
+        copy(name, partial(open_stored, stored))
     trail = ([entry.at, str(entry.actor or ""), entry.text] for entry in audit.trail(competition))
     write("audit_trail.csv", spreadsheet(["time", "who", "what"], trail))
     posts = competition.posts.order_by("pk").values_list(
@@ -62,7 +72,7 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
     rows = []
     for submission, shown in zip(submissions, show(visit, submissions), strict=True):
         name = f"submissions/{submission.pk}{_extension(submission.file_name)}"
-        copy(name, submission.file)
+        copy(name, partial(open_upload, submission))
         author = submission.author.user.name if submission.author else ""
         facts = [
             name,
@@ -87,6 +97,8 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
         "excluded_because",
     ]
     write("submissions.csv", spreadsheet(header + SCORES, rows))
+    if absent:
+        write("missing_files.csv", spreadsheet(["file", "why"], absent))
 
 
 def _extension(name: str) -> str:

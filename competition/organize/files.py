@@ -1,13 +1,15 @@
 """Which rows name stored files. A file goes when the last row that names it is deleted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import CharField, FileField, JSONField, Model, TextField
+from django.db.models.functions import Cast
 from django.db.models.signals import post_delete
 
+from competition.core.discarding import discard
+from competition.core.storage import STORED_NAME
 from competition.definition.models import ReferenceFit, Solution, Table
 from competition.submissions.models import Submission
 
@@ -19,17 +21,37 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
 }
 
 
-def stored_files() -> set[str]:
+def stored_files(models: Iterable[type[Model]] = FILE_FIELDS) -> set[str]:
+    """Those that belong to a row, and so must exist. `models` may be an earlier release's."""
+    labels = {model._meta.label for model in models}
     return {
         name
         for model, fields in FILE_FIELDS.items()
+        if model._meta.label in labels
         for values in model._default_manager.values_list(*fields)
         for name in _names(values)
     }
 
 
+def mentioned_files(models: Iterable[type[Model]]) -> set[str]:
+    """Whatever looks like a stored file's name, in any text or JSON.
+
+    This needs no list of fields, so it also finds a job's arguments, and a field that is missing
+    from FILE_FIELDS.
+    """
+    names = set()
+    for model in models:
+        for field in model._meta.concrete_fields:
+            if isinstance(field, CharField | TextField | JSONField | FileField):
+                rows = model._base_manager.annotate(as_text=Cast(field.name, TextField()))
+                texts = rows.filter(as_text__contains="/").values_list("as_text", flat=True)
+                for text in texts.iterator(100):
+                    names.update(STORED_NAME.findall(text))
+    return names
+
+
 def _names(values: tuple[Any, ...]) -> Iterator[str]:
-    for value in values:
+    for value in filter(None, values):
         yield from value.values() if isinstance(value, dict) else [value]
 
 
@@ -39,8 +61,7 @@ def _discard(sender: type[Model], instance: Model, **_: Any) -> None:
     def delete() -> None:
         # A clone shares its original's table.
         if sender is not Table or not Table.objects.filter(file__in=names).exists():
-            for name in names:
-                default_storage.delete(name)
+            discard(names)
 
     transaction.on_commit(delete, robust=True)
 

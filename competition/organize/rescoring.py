@@ -13,6 +13,7 @@ from competition.core import audit
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import latest_job, start_job
 from competition.core.models import Job
+from competition.core.storage import Damaged
 from competition.core.web import when
 from competition.courses.models import User
 from competition.definition.actions import locked
@@ -20,8 +21,9 @@ from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.standings import build_standings
 from competition.submissions.models import Result, Submission
-from competition.submissions.scorer import predictions_of, result_of
+from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_of, result_of
 from competition.submissions.teams import mark_changed
+from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
 from scoring.spec import Scoring
 from scoring.splits import check_scorable
@@ -29,6 +31,8 @@ from scoring.splits.layout import ID, ROW, TRAIN, USAGE
 from scoring.wording import count_of
 
 BATCH = 100
+READ = ("competition", "file", "file_digest", "predictions_digest", "test", "split_seed")
+FEW_DAMAGED = 5  # more, and most of the class's, is a store that has gone and may come back
 MAX_CORRECTIONS = 10_000
 
 
@@ -94,33 +98,60 @@ def rescore(job: Job) -> None:
         leaks=old.leaks,
         corrections=old.corrections | by_row,
     )
-    _score_missing(new, job)
+    damaged: dict[int, str] = {}
+    _score_missing(new, job, damaged)
     job.report(0.95, "Building the boards")
     build_standings(new)
-    _switch(old, new, job, in_training=bool((corrected[USAGE] == TRAIN).any()))
+    _switch(old, new, job, damaged, in_training=bool((corrected[USAGE] == TRAIN).any()))
 
 
-def _score_missing(solution: Solution, job: Job) -> None:
+def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> None:
+    """Adds to `damaged`, by submission, why a file couldn't be read again."""
     scored = Submission.objects.filter(competition=solution.competition_id, status="scored")
     # Each set of hidden rows in turn, so that it is loaded once.
-    missing = list(scored.exclude(results__solution=solution).order_by("test", "split_seed", "pk"))
-    for start in range(0, len(missing), BATCH):
+    missing = scored.exclude(results__solution=solution).order_by("test", "split_seed", "pk")
+    waiting = [submission for submission in missing.only(*READ) if submission.pk not in damaged]
+    for start in range(0, len(waiting), BATCH):
         job.report(
-            0.25 + 0.7 * start / len(missing), f"Scoring {count_of(len(missing), 'submission')}"
+            0.25 + 0.7 * start / len(waiting), f"Scoring {count_of(len(waiting), 'submission')}"
         )
-        Result.objects.bulk_create(
-            result_of(submission, solution, predictions_of(submission, solution))
-            for submission in missing[start : start + BATCH]
+        results = []
+        for submission in waiting[start : start + BATCH]:
+            try:
+                predictions = predictions_of(submission, solution)
+            except Damaged as error:
+                damaged[submission.pk] = str(error)
+            except BadInput as error:
+                damaged[submission.pk] = f"Submission {submission.pk} can't be read again. {error}"
+            else:
+                results.append(result_of(submission, solution, predictions))
+        Result.objects.bulk_create(results)
+    if len(damaged) > max(FEW_DAMAGED, scored.count() / 2):
+        raise Conflict(
+            f"{len(damaged):,} of the stored files can't be read, so nothing was changed. "
+            f"Check the server's file store. {next(iter(damaged.values()))}"
         )
 
 
-def _switch(old: Solution, new: Solution, job: Job, *, in_training: bool) -> None:
-    _score_missing(new, job)  # those that came meanwhile, so that few are left for under the lock
+def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
+    """Their old scores can't stand beside the new ones."""
+    Submission.objects.filter(pk__in=damaged).update(
+        status="failed", counts=False, problems=[DAMAGED], causes=[DAMAGED_CAUSE]
+    )
+    for problem in damaged.values():
+        audit.record(actor=None, subject=competition, text=f"{problem} It has failed.")
+
+
+def _switch(
+    old: Solution, new: Solution, job: Job, damaged: dict[int, str], *, in_training: bool
+) -> None:
+    _score_missing(new, job, damaged)  # those that came meanwhile: few are left for under the lock
     with transaction.atomic():
         competition = locked(new.competition)
         if competition.solution_id != old.pk:
             raise Conflict("The competition's split changed during the rescore. Start it again.")
-        _score_missing(new, job)
+        _score_missing(new, job, damaged)
+        _fail_damaged(competition, damaged)
         changes = []
         if new.metric != old.metric:
             changes.append(f"the score changed from {old.metric.label} to {new.metric.label}")
@@ -138,5 +169,3 @@ def _switch(old: Solution, new: Solution, job: Job, *, in_training: bool) -> Non
         values = "".join(f" {name} = {value}." for name, value in islice(outcomes.items(), 20))
         actor = User.objects.filter(pk=job.arguments["actor"]).first()
         audit.record(actor=actor, subject=competition, text=competition.notice + values)
-        # The one before stays, for requests that are reading it just now.
-        competition.solutions.filter(pk__lt=new.pk).exclude(pk=old.pk).delete()

@@ -8,6 +8,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from competition.core.space import let_sqlite_shrink
+
 MIGRATION_LOCK = 0x486F6C64
 
 
@@ -18,8 +20,12 @@ def is_current() -> bool:
 
 def migrate() -> Path | None:
     """Returns where an SQLite database was copied to, if it had to change."""
-    if is_current():
-        return None
+    copy = None if is_current() else _apply_migrations()
+    let_sqlite_shrink()
+    return copy
+
+
+def _apply_migrations() -> Path | None:
     copy = None
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":  # web servers that start together take turns

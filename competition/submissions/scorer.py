@@ -1,6 +1,7 @@
 """From a stored file to a result. However often it runs, a submission is settled once."""
 
 import hashlib
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -10,10 +11,11 @@ from django.db.models import F, QuerySet
 
 from competition.core import audit
 from competition.core.prepared import prepared, prepared_update
-from competition.core.storage import load
+from competition.core.storage import Damaged
 from competition.definition.actions import locked
 from competition.definition.hidden import hidden_of, scored_fields, solution_of, split_of
 from competition.definition.models import Competition, ReferenceFit, Solution
+from competition.submissions.files import drop_older_rejected_files, open_upload
 from competition.submissions.models import Result, Submission, Team
 from scoring.errors import BadInput
 from scoring.history import beats_ladder
@@ -25,6 +27,11 @@ OUR_FAULT = (
     "We couldn't score this file, through no fault of yours. It used no attempt, "
     "and the organizers have been told."
 )
+DAMAGED = (
+    "Our copy of this file is damaged, through no fault of yours, so it has no score. "
+    "It used no attempt, and the organizers have been told."
+)
+DAMAGED_CAUSE = "damaged on the server"
 
 
 def score_submission(submission: Submission) -> None:
@@ -34,14 +41,35 @@ def score_submission(submission: Submission) -> None:
     except BadInput as error:
         _settle_unscored(submission, "rejected", error.problems, error.causes)
         return
+    except Damaged as error:
+        _fail_as_damaged(submission, error)
+        return
     if not _settle_scored(submission, predictions, result_of(submission, solution, predictions)):
         # A rescore switched the solution meanwhile.
         score_submission(Submission.objects.get(pk=submission.pk))
 
 
 def predictions_of(submission: Submission, solution: Solution) -> Predictions:
-    hidden = hidden_of(solution, submission.test, submission.split_seed)
-    return read_predictions(load(submission.file), hidden.expected)
+    """If its file is damaged, from another with the same predictions. Failing that, `Damaged`."""
+    expected = hidden_of(solution, submission.test, submission.split_seed).expected
+
+    def read(source: Submission) -> Predictions:
+        with open_upload(source) as file:
+            return read_predictions(file.read(), expected)
+
+    try:
+        return read(submission)
+    except Damaged:
+        same = Submission.objects.exclude(predictions_digest="").filter(
+            competition=submission.competition_id,
+            test=submission.test,
+            split_seed=submission.split_seed,
+            predictions_digest=submission.predictions_digest,
+        )
+        for other in same.exclude(pk=submission.pk).iterator():
+            with suppress(Damaged):
+                return read(other)
+        raise
 
 
 def result_of(submission: Submission, solution: Solution, predictions: Predictions) -> Result:
@@ -81,13 +109,21 @@ def give_up(submission: Submission) -> None:
 
 
 @transaction.atomic
+def _fail_as_damaged(submission: Submission, error: Damaged) -> None:
+    if _settle_unscored(submission, "failed", [DAMAGED], [DAMAGED_CAUSE]):
+        audit.record(actor=None, subject=submission.competition, text=f"{error} It has failed.")
+
+
+@transaction.atomic
 def _settle_unscored(
     submission: Submission, status: str, problems: list[str], causes: list[str]
 ) -> bool:
     competition = locked(submission.competition)
-    return _settle(
+    settled = _settle(
         competition, submission, status=status, problems=problems, causes=causes, counts=False
     )
+    drop_older_rejected_files(submission)
+    return settled
 
 
 def _settle_scored(submission: Submission, predictions: Predictions, result: Result) -> bool:

@@ -19,7 +19,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         try:
-            back_up(file)
+            damaged = back_up(file)
         except (Refusal, OSError) as error:
             raise CommandError(error) from None
+        for problem in damaged:
+            self.stderr.write(f"{problem} The backup is without it.")
         self.stdout.write(f"Wrote {file}. It holds hidden outcomes and sessions: keep it private.")

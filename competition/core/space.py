@@ -1,0 +1,72 @@
+"""Giving the database's free space back to the disk, in steps that hold up no request."""
+
+from functools import partial
+
+from django.db import connection
+from django.db.models import BigIntegerField, BinaryField, F, Func, Model, Sum
+
+SLACK_BYTES = 2**20
+ROUNDS = 10
+BATCH = 100
+
+
+def let_sqlite_shrink() -> None:
+    """From now on each commit gives up its free pages. It takes one rewrite, before serving."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            if not cursor.execute("PRAGMA auto_vacuum").fetchone()[0]:
+                cursor.execute("PRAGMA auto_vacuum = FULL")
+                cursor.execute("VACUUM")
+
+
+def give_back_space(largest: type[Model]) -> bool:
+    """`largest` is the model whose binary fields take most room. False asks for another call."""
+    if connection.vendor == "sqlite":
+        return _empty_the_log()
+    _close_gaps(largest)
+    return True
+
+
+def _empty_the_log() -> bool:
+    """The file shrinks when its log is written back."""
+    with connection.cursor() as cursor:
+        [patience] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute("PRAGMA busy_timeout = 0")  # to wait for a reader would stop every writer
+        try:
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            [in_use, *_] = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {patience}")
+    return not in_use
+
+
+def _close_gaps(model: type[Model]) -> None:
+    """VACUUM FULL would lock the table, and a plain VACUUM cuts off only an empty end.
+
+    So rows are written again, a few at a time. PostgreSQL puts them in the earliest gaps.
+    """
+    rows = model._base_manager
+    names = [field.name for field in model._meta.concrete_fields if isinstance(field, BinaryField)]
+    stored = partial(Func, function="pg_column_size", output_field=BigIntegerField())
+    sizes = rows.aggregate(**{f"{name}_size": Sum(stored(name)) for name in names})
+    keys = list(rows.order_by("-pk").values_list("pk", flat=True))
+    needed = 1.4 * sum(filter(None, sizes.values())) + 1000 * len(keys) + SLACK_BYTES
+    anew = {name: Func(F(name), template="%(expressions)s || ''::bytea") for name in names}
+    size, step = _vacuum(model), len(keys) // ROUNDS + 1
+    if size <= needed:
+        return
+    for start in range(0, len(keys), step):
+        moved = keys[start : start + step]
+        for first in range(0, len(moved), BATCH):
+            rows.filter(pk__in=moved[first : first + BATCH]).update(**anew)
+        if _vacuum(model) > 1.05 * size:  # a long transaction, such as a backup, keeps the gaps
+            return
+
+
+def _vacuum(model: type[Model]) -> int:
+    """Returns the table's size afterwards."""
+    table = connection.ops.quote_name(model._meta.db_table)
+    with connection.cursor() as cursor:
+        cursor.execute(f"VACUUM (SKIP_LOCKED) {table}")
+        cursor.execute("SELECT pg_table_size(%s)", [table])
+        return int(cursor.fetchone()[0])
