@@ -103,7 +103,9 @@ if "sqlite" in _database["ENGINE"]:
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        # fullfsync is for macOS. The limit lets the log shrink again after a burst.
+        "init_command": "PRAGMA fullfsync=ON; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+        "PRAGMA journal_size_limit=4194304",
     }
 else:
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)

@@ -15,7 +15,7 @@ from competition.core import audit
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from competition.core.prepared import prepared, prepared_update
 from competition.core.queue import nudge
-from competition.core.storage import store
+from competition.core.storage import store_upload
 from competition.core.web import when
 from competition.courses.models import User
 from competition.definition.access import Visit
@@ -33,6 +33,7 @@ from competition.submissions.teams import (
 )
 
 UPLOADS_AN_HOUR = 1000
+LARGEST_FILES_A_DAY = 20  # a person's bytes a day, in files of the largest size allowed
 MAX_NOTE = 500
 
 
@@ -47,7 +48,8 @@ def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "
         competition=visit.competition,
         author=visit.membership,
         received_at=received_at,
-        file=store("submissions", upload),
+        file=store_upload(upload),
+        file_size=upload.size,
         file_name=(upload.name or "")[:200],
         file_digest=digest.hexdigest(),
         note=note,
@@ -83,6 +85,7 @@ def _enter(visit: Visit, submission: Submission) -> None:
     team = ensure_team(visit)
     if len(_uploads_since(team.pk, now - timedelta(hours=1))) >= UPLOADS_AN_HOUR:
         raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
+    _require_room(visit, submission)
     if not submission.practice:
         _require_in_time(competition, visit, now)
     if submission.ranked:
@@ -95,6 +98,20 @@ def _enter(visit: Visit, submission: Submission) -> None:
     submission.save()
     Team.history.through.objects.create(team=team, submission=submission)
     nudge(score, submission.pk)
+
+
+def _require_room(visit: Visit, submission: Submission) -> None:
+    """Repeats, practice and files that still wait use no attempt, yet are kept."""
+    most = LARGEST_FILES_A_DAY * visit.solution.facts["upload_bytes"]
+    own = visit.membership.submissions.filter(
+        competition=submission.competition_id,
+        received_at__gt=submission.received_at - timedelta(days=1),
+    )
+    if sum(own.values_list("file_size", flat=True)) + submission.file_size > most:
+        raise TooMany(
+            f"You can upload {filesizeformat(most)} to this competition in 24 hours. "
+            "Send only the id and the prediction, or try again later."
+        )
 
 
 @prepared

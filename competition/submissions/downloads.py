@@ -1,10 +1,10 @@
 """A competition's files. They are here because under per_team they depend on the team."""
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.http import FileResponse
 
 from competition.core.errors import Forbidden, NotFound, Refusal
+from competition.core.storage import open_stored
 from competition.core.web import download
 from competition.definition.access import Visit
 from competition.definition.actions import locked
@@ -20,7 +20,7 @@ def competition_file(visit: Visit, name: str, team: str = "") -> FileResponse:
     if name not in visit.files:
         raise Forbidden("The solution is for organizers, unless they share it after the reveal.")
     if not visit.competition.per_team:
-        return download(name, default_storage.open(solution.files[name]))
+        return download(name, open_stored(solution.files[name]))
     seed = _seed_of_named(visit, team) if team and visit.organizer else _own_seed(visit)
     return download(name, split_of(solution, seed).file(name))
 

@@ -32,5 +32,5 @@ def drop_older_rejected_files(submission: Submission) -> None:
     )
     kept = rejected.exclude(file="").order_by("-pk")
     if older := dict(kept.values_list("pk", "file")[REJECTED_KEPT:]):
-        Submission.objects.filter(pk__in=older).update(file="")
+        Submission.objects.filter(pk__in=older).update(file="", file_size=0)
         transaction.on_commit(lambda: discard(older.values()), robust=True)

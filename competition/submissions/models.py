@@ -20,6 +20,7 @@ class Submission(Claimable):
     author = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="submissions")
     file = models.CharField(max_length=200)
     file_name = models.CharField(max_length=200)
+    file_size = models.BigIntegerField(default=0)  # 0 once the file is dropped, and from 0.1.0
     file_digest = models.CharField(max_length=64)
     note = models.CharField(max_length=500, blank=True)
     test = models.CharField(max_length=40, blank=True)  # an extra test's name

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -16,6 +15,7 @@ from competition.submissions.access import submission_in
 from competition.submissions.allowance import deadline_for
 from competition.submissions.charts import history_chart
 from competition.submissions.downloads import competition_file
+from competition.submissions.files import open_upload
 from competition.submissions.queries import own_submissions, review_teams, show
 from competition.submissions.teams import download_would_fix, members_of, team_of
 
@@ -38,7 +38,7 @@ def file(request: HttpRequest, visit: Visit, name: str) -> HttpResponseBase:
 @for_class
 def submitted_file(request: HttpRequest, visit: Visit, pk: int) -> HttpResponseBase:
     submission = submission_in(visit, pk)
-    return download(submission.file_name or "predictions", default_storage.open(submission.file))
+    return download(submission.file_name or "predictions", open_upload(submission))
 
 
 @form_page

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from scoring.metrics import METRICS
+from scoring.ranking import paired
 from scoring.tally import MAX_BLOCKS, Part, Score, Tally, tally
 
 
@@ -47,6 +48,30 @@ def test_the_floor_is_a_twentieth_of_the_mean_loss(metric, floor):
 
 def test_equal_losses_have_a_standard_error_of_exactly_zero():
     assert of_errors(np.full(7, 1e30), metric="mse").score.se == 0
+
+
+@pytest.mark.parametrize("size", [1e-6, 1, 1e29])
+def test_rounded_sums_take_half_the_room_and_change_no_figure(size):
+    errors = np.random.default_rng(0).normal(size=(2, 900))
+    a, b = (of_errors(size * own, metric="mse") for own in (errors[0], errors[0] + errors[1] / 100))
+    stored = [Tally.from_bytes(own.to_bytes(exact=False)) for own in (a, b)]
+    assert len(a.to_bytes(exact=False)) < 3.6 * 900 < 7 * 900 < len(a.to_bytes())
+    assert (stored[0].score, stored[0].loss) == (a.score, a.loss)
+    assert np.array_equal(Tally.from_bytes(a.to_bytes()).sums, a.sums)
+    differences = (a.sums - b.sums) / size**2
+    se = differences.std(ddof=1) / 30
+    found = np.array(paired(*stored)) / size**2
+    assert found == pytest.approx([differences.mean(), se], abs=1e-3 * se)
+
+
+def test_sums_that_differ_only_in_their_last_digits_are_not_rounded():
+    before = of_errors(1e6 + np.random.default_rng(0).normal(size=900))
+    assert np.array_equal(Tally.from_bytes(before.to_bytes(exact=False)).sums, before.sums)
+
+
+def test_a_tally_of_the_first_release_is_read():
+    stored = Tally.from_bytes(np.array([3, 0.5, 4, 2, 0.75, 0.1, 9, 3, 1, 3], "<f8").tobytes())
+    assert (stored.score, stored.loss, list(stored.sizes)) == (Score(3, 0.5, 4), 3, [1, 3])
 
 
 def test_a_tally_survives_storage():

@@ -74,7 +74,8 @@ def test_a_backup_made_while_serving_restores_whole_and_never_overwrites(tmp_pat
     assert second.run("restore", "all.zip").returncode == 0
 
     def files(folder):
-        return {path.name: path.read_bytes() for path in (tmp_path / folder / "files").glob("*/*")}
+        stored = (tmp_path / folder / "files").glob("*/" + "?" * 32)
+        return {path.name: path.read_bytes() for path in stored}
 
     assert files("second") == files("data")
     with second:
