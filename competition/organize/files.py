@@ -10,15 +10,18 @@ from django.db.models.signals import post_delete
 
 from competition.core.discarding import discard
 from competition.core.storage import STORED_NAME
-from competition.definition.models import ReferenceFit, Solution, Table
+from competition.definition.models import Handout, ReferenceFit, Solution, Table
 from competition.submissions.models import Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Table: ("file",),
     Solution: ("split_file", "files"),
+    Handout: ("split_file",),
     ReferenceFit: ("predictions_file",),
     Submission: ("file",),
 }
+# Rows can share the files in these: a clone its original's table, a handout its solution's split.
+SHARED: dict[type[Model], str] = {Table: "file", Solution: "split_file", Handout: "split_file"}
 
 
 def stored_files(models: Iterable[type[Model]] = FILE_FIELDS) -> set[str]:
@@ -56,12 +59,14 @@ def _names(values: tuple[Any, ...]) -> Iterator[str]:
 
 
 def _discard(sender: type[Model], instance: Model, **_: Any) -> None:
-    names = list(_names(tuple(getattr(instance, field) for field in FILE_FIELDS[sender])))
+    names = set(_names(tuple(getattr(instance, field) for field in FILE_FIELDS[sender])))
 
     def delete() -> None:
-        # A clone shares its original's table.
-        if sender is not Table or not Table.objects.filter(file__in=names).exists():
-            discard(names)
+        if sender in SHARED:
+            for model, field in SHARED.items():
+                sharing = model._default_manager.filter(**{f"{field}__in": list(names)})
+                names.difference_update(sharing.values_list(field, flat=True))
+        discard(names)
 
     transaction.on_commit(delete, robust=True)
 
