@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(5)  # students' scores come first
+        os.nice(int(sys.argv[3]))  # students' scores come first
     sys.path.append(str(Path(__file__).parents[2]))
     django.setup()
     import_string(sys.argv[1])(int(sys.argv[2]))

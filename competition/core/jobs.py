@@ -1,29 +1,43 @@
 """Slow work: it has its own queue, a child process, a time budget and a progress report."""
 
 import subprocess
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from typing import Any
 
 from celery import shared_task
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Model
 
 from competition.core.errors import Refusal
 from competition.core.models import Job, subject_of
-from competition.core.queue import MAX_TRIES, claim, nudge, run_apart
+from competition.core.queue import MAX_TRIES, claim, nudge, resend, run_apart
 from scoring.errors import BadInput
 
 Handler = Callable[[Job], None]
+# The jobs' queues, each with a worker of its own, and how far its children yield the processor.
+NICENESS = {"slow": 5, "debrief": 5, "refits": 19}
+
+# The web server sets this, so that a request which waits for a job holds up no other.
+freeing_thread: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
+    "freeing_thread", default=nullcontext
+)
 _handlers: dict[str, Handler] = {}
+_queues: dict[str, str] = {}
+_running_here: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+_polling = threading.Lock()
 
 
-def handles(kind: str) -> Callable[[Handler], Handler]:
+def handles(kind: str, queue: str = "slow") -> Callable[[Handler], Handler]:
     """Register a job's code, in an app's `tasks` module. It must be safe to run twice."""
 
     def register(handler: Handler) -> Handler:
-        _handlers[kind] = handler
+        _handlers[kind], _queues[kind] = handler, queue
         return handler
 
     return register
@@ -33,10 +47,15 @@ def start_job(kind: str, subject: Model, *, quick: bool = False, **arguments: An
     """Queue a job. A `quick` one costs less than a child's start, so it runs here, on commit."""
     job = Job.objects.create(kind=kind, subject=subject_of(subject), arguments=arguments)
     if quick:
-        transaction.on_commit(lambda: run_here(job.pk))
+        transaction.on_commit(lambda: _run_in_turn(job))
     else:
-        nudge(run_job, job.pk)
+        nudge(run_job, job.pk, _queues[kind])
     return job
+
+
+def resend_jobs() -> None:
+    for queue in NICENESS:
+        resend(Job, run_job, queue, kind__in=[kind for kind in _queues if _queues[kind] == queue])
 
 
 def latest_job(kind: str, subject: Model) -> Job | None:
@@ -45,12 +64,27 @@ def latest_job(kind: str, subject: Model) -> Job | None:
 
 def wait_for(job: Job) -> Job:
     """The job once it has ended, or as it stands when its time budget has passed."""
-    give_up = time.monotonic() + settings.JOB_SECONDS
+    started = time.monotonic()
     job.refresh_from_db()
-    while job.queued and time.monotonic() < give_up:
-        time.sleep(0.05)
-        job.refresh_from_db()
+    with freeing_thread.get()():
+        while job.queued and (waited := time.monotonic() - started) < settings.JOB_SECONDS:
+            connection.close()  # however many wait, they use one connection at a time
+            time.sleep(min(0.05 + waited / 20, 1))
+            with _polling:
+                job.refresh_from_db()
+                if job.queued:
+                    connection.close()
     return job
+
+
+def _run_in_turn(job: Job) -> None:
+    """A process runs one quick job of a kind at a time, which leaves it free for its requests."""
+    turn = _running_here[job.kind]
+    with freeing_thread.get()():
+        if turn.locked():
+            connection.close()
+        with turn:
+            run_here(job.pk)
 
 
 def run_here(pk: int) -> None:
@@ -64,11 +98,12 @@ def run_job(pk: int) -> None:
     with claim(Job, pk) as won:
         if not won:
             return
-        if Job.objects.get(pk=pk).tries > MAX_TRIES:
+        job = Job.objects.get(pk=pk)
+        if job.tries > MAX_TRIES:
             _end(pk, "failed", "This work stopped several times. The server's log has the cause.")
             return
         try:
-            run_apart(perform, pk, seconds=settings.JOB_SECONDS)
+            run_apart(perform, pk, seconds=settings.JOB_SECONDS, nice=NICENESS[_queues[job.kind]])
         except subprocess.TimeoutExpired:
             _end(pk, "failed", f"This work took over {settings.JOB_SECONDS // 60} minutes.")
 

@@ -71,6 +71,14 @@ class WorkerSeen(models.Model):
     seen_at = models.DateTimeField()
 
 
+class WebProcess(models.Model):
+    """What a web process last reported, for a scheduled reveal to wait on."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    seen_at = models.DateTimeField()
+    answered_until = models.DateTimeField()  # it has answered every write that arrived before
+
+
 class AuditEntry(models.Model):
     subject = models.CharField(max_length=60, db_index=True)
     actor = models.ForeignKey(

@@ -27,12 +27,11 @@ Work = TypeVar("Work", bound=Claimable)
 
 log = logging.getLogger(__name__)
 _held: set[tuple[type[Claimable], int]] = set()
-_last_claim: dict[type[Claimable], float] = {}
 _broker_down_until = 0.0
 _children: set[subprocess.Popen[bytes]] = set()
 
 
-def nudge(task: Any, pk: int) -> None:
+def nudge(task: Any, pk: int, queue: str | None = None) -> None:
     """Tell a worker once the row is committed. If the broker is down, the sweep tells it later."""
 
     def send() -> None:
@@ -40,7 +39,7 @@ def nudge(task: Any, pk: int) -> None:
         if time.monotonic() < _broker_down_until:
             return
         try:
-            task.apply_async((pk,), retry=False)
+            task.apply_async((pk,), queue=queue, retry=False)
         except BrokerError as error:
             _broker_down_until = time.monotonic() + 2  # so that uploads don't each wait for it
             log.warning("The broker is unreachable (%s). Work waits in the database.", error)
@@ -70,7 +69,6 @@ def claim(model: type[Claimable], pk: int) -> Iterator[bool]:
     if not _claimer(model)(pk, now, now + LEASE):
         yield False
         return
-    _last_claim[model] = time.monotonic()
     _held.add((model, pk))
     try:
         yield True
@@ -91,24 +89,23 @@ def renew_leases() -> None:
         rows.update(lease_until=timezone.now() + LEASE)
 
 
-def resend(model: type[Claimable], task: Any) -> None:
-    """Nudge again for the oldest waiting rows: a few while such work is going on, else many."""
-    busy = any(held is model for held, _ in _held.copy())
-    busy |= time.monotonic() - _last_claim.get(model, -10) < 0.5
-    oldest = _unclaimed(model, timezone.now()).order_by("pk").values_list("pk", flat=True)
-    for pk in oldest[: 3 if busy else 500]:
-        nudge(task, pk)
+def resend(model: type[Claimable], task: Any, queue: str | None = None, **among: Any) -> None:
+    """Nudge again for the oldest few of the rows that are waiting."""
+    waiting = _unclaimed(model, timezone.now()).filter(**among)
+    for pk in waiting.order_by("pk").values_list("pk", flat=True)[:3]:
+        nudge(task, pk, queue)
 
 
 def live_workers() -> QuerySet[WorkerSeen]:
     return WorkerSeen.objects.filter(seen_at__gt=timezone.now() - LEASE)
 
 
-def run_apart(function: Callable[[int], None], pk: int, *, seconds: float) -> None:
+def run_apart(function: Callable[[int], None], pk: int, *, seconds: float, nice: int = 5) -> None:
     """Call `function(pk)` in a child process, which can die or be stopped without harm to this."""
     path = f"{function.__module__}.{function.__name__}"
     # -P: a scoring.py of the organizer's, in the working folder, must not stand in for ours.
-    command = [sys.executable, "-P", str(Path(__file__).with_name("apart.py")), path, str(pk)]
+    script = str(Path(__file__).with_name("apart.py"))
+    command = [sys.executable, "-P", script, path, str(pk), str(nice)]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
         _children.add(child)
         try:

@@ -7,7 +7,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from competition.core.charts import vega_bundle
-from competition.core.errors import is_outage
+from competition.core.errors import OUTAGE, is_outage
 from competition.core.middleware import refuse
 from competition.core.models import Job
 
@@ -32,5 +32,4 @@ def vega(request: HttpRequest) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     if not is_outage(sys.exception()):
         return defaults.server_error(request)
-    reason = "The server can't reach its database, or its disk is full. Try again in a minute."
-    return refuse(request, 503, reason)
+    return refuse(request, 503, OUTAGE)

@@ -8,8 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
+from competition.core.errors import TooLarge
 from competition.core.middleware import refuse
 from competition.courses.api import BearerToken
+
+NO_TOKEN = "Send a valid API token as “Authorization: Bearer TOKEN”."
 
 api = NinjaAPI(title="Holdout", version="1", auth=BearerToken(), urls_namespace="api")
 for app in ("courses", "definition", "submissions", "leaderboard", "debrief", "organize"):
@@ -21,7 +24,7 @@ for app in ("courses", "definition", "submissions", "leaderboard", "debrief", "o
 
 @api.exception_handler(AuthenticationError)
 def unknown_token(request: HttpRequest, error: Any) -> HttpResponse:
-    return refuse(request, 401, "Send a valid API token as “Authorization: Bearer TOKEN”.")
+    return refuse(request, 401, NO_TOKEN)
 
 
 @api.exception_handler(HttpError)
@@ -32,8 +35,12 @@ def unreadable(request: HttpRequest, error: Any) -> HttpResponse:
 
 @api.exception_handler(RequestDataTooBig)
 def too_large(request: HttpRequest, error: Any) -> HttpResponse:
+    return refuse(request, 413, str(too_much_besides_files()))
+
+
+def too_much_besides_files() -> TooLarge:
     megabytes = (settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0) / 2**20
-    return refuse(request, 413, f"Apart from its files, a request can be {megabytes:g} MB at most.")
+    return TooLarge(f"Apart from its files, a request can be {megabytes:g} MB at most.")
 
 
 @api.exception_handler(ValidationError)

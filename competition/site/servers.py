@@ -1,40 +1,79 @@
-"""The web servers: waitress in this process, or gunicorn in several."""
+"""The web server: in this process, or in several that gunicorn looks after."""
 
+import logging
+import os
 import socket
 import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
-import waitress
 from django.core.wsgi import get_wsgi_application
-from django.db import connections
+from django.db import close_old_connections, connections
+from django.utils import timezone
 
-from competition.core.middleware import MAX_BODY_BYTES
+from competition.core.models import WebProcess
+from competition.site.webserver.server import Server
+from competition.submissions.deadlines import due_reveals
 
 THREADS = 8
+BACKLOG = 4096
 WAITRESS: dict[str, Any] = {
     "threads": THREADS,
+    "backlog": BACKLOG,
     "recv_bytes": 2**18,
     "inbuf_overflow": 2**21,
-    "asyncore_use_poll": True,
     "channel_timeout": 20,  # idle browsers give their connections back
     "cleanup_interval": 5,
-    # Up to here a body too large gets our own refusal; past it, waitress's, at once.
-    "max_request_body_size": MAX_BODY_BYTES + 2**26,
+    "max_request_body_size": sys.maxsize,  # see webserver.body_limits
     "clear_untrusted_proxy_headers": False,
 }
+REPORT_SECONDS = 5
+
+log = logging.getLogger(__name__)
 
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    return socket.create_server((host, port), family=family, backlog=2048)
+    return socket.create_server((host, port), family=family, backlog=BACKLOG)
 
 
 def serve_in_threads(listener: socket.socket) -> None:
-    limit = _most_connections()
-    application = get_wsgi_application()
-    waitress.create_server(
-        application, sockets=[listener], connection_limit=limit, **WAITRESS
-    ).run()
+    with web_server(get_wsgi_application(), listener) as server:
+        server.run_while(lambda: True)
+
+
+@contextmanager
+def web_server(application: Any, listener: socket.socket) -> Iterator[Server]:
+    server = Server(application, listener, connection_limit=_most_connections(), **WAITRESS)
+    stopped = threading.Event()
+    reporting = threading.Thread(target=_report, args=(server, stopped), daemon=True)
+    reporting.start()
+    try:
+        yield server
+    finally:
+        server.pool.shutdown()
+        stopped.set()
+        reporting.join(1)
+
+
+def _report(server: Server, stopped: threading.Event) -> None:
+    """Say how far this process has answered: now and then, and often while a reveal waits."""
+    name, next_report = f"{socket.gethostname()}:{os.getpid()}", 0.0
+    while not stopped.wait(0.5):
+        try:
+            if time.monotonic() > next_report or due_reveals():
+                next_report, now = time.monotonic() + REPORT_SECONDS, timezone.now()
+                WebProcess(name=name, seen_at=now, answered_until=server.answered_until).save()
+        except Exception as error:
+            log.warning("This web process could not report to the database: %s", error)
+            stopped.wait(1)
+        close_old_connections()
+    WebProcess.objects.filter(name=name).delete()
+    WebProcess.objects.filter(seen_at__lt=timezone.now() - timedelta(days=1)).delete()
 
 
 def _most_connections() -> int:
@@ -55,8 +94,9 @@ def serve_in_processes(listener: socket.socket, processes: int) -> None:
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,
-        "threads": THREADS,
-        "keepalive": 20,
+        "worker_class": "competition.site.webserver.gunicorn_worker.WaitressWorker",
+        "backlog": BACKLOG,
+        "control_socket_disable": True,  # it needs a home folder, which the image lacks
         "graceful_timeout": 8,
         "loglevel": "warning",
     }

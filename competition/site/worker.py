@@ -17,8 +17,8 @@ from django.db import close_old_connections
 from django.utils import timezone
 
 from competition.core import queue
-from competition.core.jobs import run_job
-from competition.core.models import Job, WorkerSeen
+from competition.core.jobs import NICENESS, resend_jobs
+from competition.core.models import Job, WebProcess, WorkerSeen
 from competition.leaderboard.tasks import resend_stale_standings
 from competition.site.celery import make_app
 from competition.submissions.deadlines import reveal_on_schedule
@@ -27,7 +27,7 @@ from competition.submissions.tasks import score
 
 # Each has its own worker, so that neither standings nor slow jobs hold up a score.
 # The seconds are how often it looks at an in-memory queue.
-QUEUES = {"scores": 0.004, "standings": 0.01, "slow": 0.1}
+QUEUES = {"scores": 0.004, "standings": 0.01, **dict.fromkeys(NICENESS, 0.1)}
 SWEEP_SECONDS = 1.0
 NAME = f"{socket.gethostname()}:{os.getpid()}"
 
@@ -67,6 +67,7 @@ def take_back_claims() -> None:
     for model in (Submission, Job):
         model.objects.filter(status="queued").update(lease_until=None)
     WorkerSeen.objects.all().delete()
+    WebProcess.objects.all().delete()
 
 
 def show_life() -> None:
@@ -77,7 +78,7 @@ def show_life() -> None:
 
 def sweep() -> None:
     queue.resend(Submission, score)
-    queue.resend(Job, run_job)
+    resend_jobs()
     resend_stale_standings()
     reveal_on_schedule()
 

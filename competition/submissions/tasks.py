@@ -1,5 +1,9 @@
+"""Scoring what is queued. Teams take turns, so that one team's many files delay no other."""
+
+from collections import deque
+
 from celery import shared_task
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 
 from competition.core.prepared import prepared
 from competition.core.queue import MAX_TRIES, claim, run_apart
@@ -14,19 +18,52 @@ def _with_competition(pk: int) -> QuerySet[Submission]:
     return Submission.objects.select_related("competition").filter(pk=pk)
 
 
+class Turns:
+    """Rounds through the queue, in each of which a team has its oldest submission scored."""
+
+    def __init__(self) -> None:
+        self.left: deque[int] = deque()
+        self.teams: set[int] = set()
+
+    def start_round(self) -> None:
+        queued = Submission.objects.filter(status="queued")
+        oldest = dict(queued.values_list("teams").annotate(Min("pk")).order_by())
+        # Those that have come since the last round started go first.
+        order = sorted(oldest, key=lambda team: (team in self.teams, oldest[team]))
+        self.left, self.teams = deque(oldest[team] for team in order), set(oldest)
+
+    def finish_round(self) -> bool:
+        """Whether it scored any. After an error, the next call goes on with the next team."""
+        scored = False
+        while self.left:
+            scored |= score_one(self.left.popleft())
+        return scored
+
+
+_turns = Turns()
+
+
 @shared_task(name="score")
 def score(pk: int) -> None:
+    """A message says that `pk` is waiting. It is scored in its turn, with all that is queued."""
+    _turns.finish_round()
+    _turns.start_round()
+    while _turns.finish_round():
+        _turns.start_round()
+
+
+def score_one(pk: int) -> bool:
+    """False if it is settled already, or another worker has it."""
     with claim(Submission, pk) as won:
-        if not won:
-            return
-        [submission] = _with_competition(pk)
-        if submission.tries > MAX_TRIES:
-            scorer.give_up(submission)
-        elif submission.tries > 1:
-            # The last try never finished. If this file was the cause, it now kills only a child.
-            run_apart(score_apart, pk, seconds=SECONDS_APART)
-        else:
-            scorer.score_submission(submission)
+        for submission in _with_competition(pk) if won else ():
+            if submission.tries > MAX_TRIES:
+                scorer.give_up(submission)
+            elif submission.tries > 1:
+                # The last try never finished. If this file is the cause, it kills only a child.
+                run_apart(score_apart, pk, seconds=SECONDS_APART)
+            else:
+                scorer.score_submission(submission)
+    return won
 
 
 def score_apart(pk: int) -> None:

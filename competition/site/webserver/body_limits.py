@@ -1,0 +1,68 @@
+"""How large a request's body may be, judged by its headers alone."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.middleware import SessionMiddleware
+from django.http import HttpRequest, HttpResponse
+from django.urls import Resolver404, resolve
+
+from competition.core.errors import Forbidden, Refusal, TooLarge, Unauthenticated
+from competition.courses.api import BearerToken
+from competition.courses.models import Membership, User
+from competition.definition.access import visit_to
+from competition.definition.actions import MAX_TABLE_BYTES
+from competition.site.api import NO_TOKEN, too_much_besides_files
+from competition.submissions.actions import upload_too_large
+
+ANYONE = 2**16  # enough for every form that needs no sign-in
+FORM = 2**16  # what a form adds to its file
+
+
+@dataclass(frozen=True)
+class BodyLimit:
+    size: int
+    refusal: Refusal  # for a larger body
+
+
+def body_limit(request: HttpRequest) -> BodyLimit:
+    try:
+        return _limit_for(_sender(request), request)
+    except Refusal as refusal:
+        return BodyLimit(ANYONE, refusal)
+
+
+def _sender(request: HttpRequest) -> User:
+    refusal: Refusal
+    if request.path.startswith("/api/"):
+        user = BearerToken()(request)
+        refusal = Unauthenticated(NO_TOKEN)
+    else:
+        SessionMiddleware(lambda _: HttpResponse()).process_request(request)
+        user = auth.get_user(request)
+        refusal = Forbidden("You are signed out, so nothing was sent. Sign in and try again.")
+    if not isinstance(user, User):
+        raise refusal
+    return user
+
+
+def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
+    if slug := _submits_to(request.path_info):
+        most = visit_to(user, slug).solution.facts["upload_bytes"]
+        return BodyLimit(most + FORM, upload_too_large(most))
+    besides_files = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
+    if request.content_type != "multipart/form-data":
+        return BodyLimit(besides_files, too_much_besides_files())
+    if not Membership.objects.filter(user=user, is_organizer=True, removed=False).exists():
+        return BodyLimit(besides_files, Forbidden("Only a course's organizers can do that."))
+    return BodyLimit(MAX_TABLE_BYTES + besides_files, TooLarge("An upload can be 1 GB at most."))
+
+
+def _submits_to(path: str) -> str | None:
+    """The competition's slug, if this is its submit page or the API's call."""
+    try:
+        route = resolve(path)
+    except Resolver404:
+        return None
+    return route.kwargs["slug"] if route.url_name == "submit" else None
