@@ -65,6 +65,7 @@ urlpatterns = [path("empty", empty), path("upload", upload)]
 with connection.schema_editor() as editor:
     editor.create_model(Upload)
 Upload.objects.create(name="first")
-server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=port, **WAITRESS)
+options = {"host": "127.0.0.1", "port": port, "asyncore_use_poll": True, **WAITRESS}
+server = waitress.create_server(get_wsgi_application(), **options)
 print("ready", flush=True)
 server.run()

@@ -1,13 +1,14 @@
 """Extensions, and the reveal, which waits for them."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from competition.core import audit
+from competition.core.arrival import answered_until
 from competition.core.errors import Conflict, Refusal
 from competition.core.web import when
 from competition.courses.models import Membership, User
@@ -15,6 +16,8 @@ from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.models import Extension
 from scoring.wording import count_of
+
+LONGEST_WAIT = timedelta(minutes=5)  # of a scheduled reveal, for uploads that came in time
 
 
 def running_extensions(competition: Competition) -> QuerySet[Extension]:
@@ -66,11 +69,23 @@ def reveal(*, actor: User | None, competition: Competition, end_extensions: bool
     audit.record(actor=actor, subject=competition, text=f"Revealed the private scores{ending}.")
 
 
-def reveal_on_schedule() -> None:
+def due_reveals() -> dict[Competition, datetime]:
+    """Each with the moment since which it is due: its own time, or the last extension's end."""
     waiting = Competition.objects.filter(published=True, revealed_at=None).exclude(
         definition__rules__reveals=None
     )
+    due, now = {}, timezone.now()
     for competition in waiting.select_related("course"):
-        if competition.reveals and competition.reveals <= timezone.now():
+        if competition.reveals and competition.reveals <= now:
+            extensions = competition.extensions.filter(membership__removed=False)
+            due[competition] = max([competition.reveals, *extensions.values_list("until", flat=True)])
+    return {competition: since for competition, since in due.items() if since <= now}
+
+
+def reveal_on_schedule() -> None:
+    """Each reveal first waits until the uploads that came in time are stored and scored."""
+    for competition, since in due_reveals().items():
+        queued = competition.submissions.filter(status="queued", practice=False)
+        if (answered_until(since) and not queued.exists()) or since + LONGEST_WAIT < timezone.now():
             with suppress(Conflict):
                 reveal(actor=None, competition=competition)
