@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from tests.support.server import Server, eventually, free_port
-from tests.support.services import PATH, ROOT, Postgres, Redis, Service, Worker, listens, program
+from tests.support.services import PATH, ROOT, Nginx, Postgres, Redis, Service, Worker, listens, program
 from tests.support.tables import line_predictions
 
 pytestmark = pytest.mark.integration
@@ -28,38 +28,6 @@ def play_a_competition(server, adapt=lambda person: None):
 def compose_config(**variables):
     command = [program("docker-compose"), "--env-file", "/dev/null", "config", "--format", "json"]
     return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
-
-
-class Nginx(Service):
-    """With deploy/nginx.conf, and a certificate for 127.0.0.1."""
-
-    def command(self):
-        self.folder.chmod(0o755)
-        request = "req -x509 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
-        made = [
-            program("openssl"),
-            *request.split(),
-            "-newkey",
-            "rsa:2048",
-            "-addext",
-            "subjectAltName=IP:127.0.0.1",
-        ]
-        subprocess.run(made, cwd=self.folder, check=True, capture_output=True)
-        site = (
-            (ROOT / "deploy/nginx.conf").read_text().replace("/etc/ssl/holdout", str(self.folder))
-        )
-        site = site.replace("/var/log/nginx", str(self.folder))
-        site = site.replace("listen 443", f"listen 127.0.0.1:{self.port}").replace(
-            ":8000", f":{self.upstream}"
-        )
-        paths = "".join(
-            f"{kind}_temp_path {kind};"
-            for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        )
-        (self.folder / "nginx.conf").write_text(
-            f"daemon off; pid pid; events {{}} http {{ {paths}\n{site} }}"
-        )
-        return [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
 
 
 class Plain(Service):

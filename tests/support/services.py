@@ -137,6 +137,39 @@ class Redis(Service):
         ]
 
 
+class Nginx(Service):
+    """With deploy/nginx.conf, and a certificate for 127.0.0.1."""
+
+    def command(self):
+        self.folder.chmod(0o755)
+        request = "req -x509 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=test"
+        made = [
+            program("openssl"),
+            *request.split(),
+            "-newkey",
+            "rsa:2048",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+        ]
+        subprocess.run(made, cwd=self.folder, check=True, capture_output=True)
+        site = (
+            (ROOT / "deploy/nginx.conf").read_text().replace("/etc/ssl/holdout", str(self.folder))
+        )
+        site = site.replace("/var/log/nginx", str(self.folder))
+        site = site.replace("listen 443", f"listen 127.0.0.1:{self.port}").replace(
+            ":8000", f":{self.upstream}"
+        )
+        paths = "".join(
+            f"{kind}_temp_path {kind};"
+            for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        )
+        main = "daemon off; pid pid; worker_rlimit_nofile 4096; events { worker_connections 4096; }"
+        (self.folder / "nginx.conf").write_text(
+            f"{main} http {{ {paths}\n{site} }}"
+        )
+        return [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
+
+
 class Worker(Service):
     """`holdout worker`, with a server's settings and any others."""
 

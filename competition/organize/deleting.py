@@ -1,0 +1,37 @@
+"""The job that deletes a competition, in steps so short that uploads elsewhere don't notice."""
+
+import time
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from competition.core import audit
+from competition.core.models import Job, subject_of
+from competition.definition.actions import locked
+from competition.definition.models import Competition, Table
+
+BATCH = 100
+
+
+def delete_competition(job: Job) -> None:
+    competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
+    if competition is None:
+        return
+    _delete_in_batches(competition.submissions.all())
+    _delete_in_batches(competition.teams.all())
+    with transaction.atomic():
+        competition = locked(competition)
+        audit.trail(competition).delete()
+        Job.objects.filter(subject=subject_of(competition)).delete()
+        competition.delete()
+        Table.objects.filter(pk=competition.table_id, competitions=None).delete()
+
+
+def _delete_in_batches(rows: QuerySet[Any]) -> None:
+    keys = list(rows.values_list("pk", flat=True))
+    for start in range(0, len(keys), BATCH):
+        started = time.monotonic()
+        rows.model.objects.filter(pk__in=keys[start : start + BATCH]).delete()
+        if start + BATCH < len(keys):
+            time.sleep((time.monotonic() - started) / 2)  # SQLite has no queue for other writers
