@@ -12,6 +12,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
 from competition.core import audit
+from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from competition.core.prepared import prepared, prepared_update
 from competition.core.queue import nudge
@@ -39,7 +40,7 @@ MAX_NOTE = 500
 
 def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "") -> Submission:
     """Store the file, then commit its row: once this returns, the submission can't be lost."""
-    received_at = timezone.now()
+    received_at = arrived_at()
     _check_upload(visit, upload, note, test)
     digest = hashlib.sha256()
     for chunk in upload.chunks(1 << 20):
@@ -63,10 +64,14 @@ def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "
     return submission
 
 
+def upload_too_large(most: int) -> TooLarge:
+    return TooLarge(f"Predictions for this competition can be {filesizeformat(most)} at most.")
+
+
 def _check_upload(visit: Visit, upload: "File[bytes]", note: str, test: str) -> None:
     most = visit.solution.facts["upload_bytes"]
     if upload.size > most:
-        raise TooLarge(f"Predictions for this competition can be {filesizeformat(most)} at most.")
+        raise upload_too_large(most)
     if download_would_fix(visit):
         raise Conflict("Each team has its own split. Form your team, then download its test.csv.")
     if len(note) > MAX_NOTE or "\0" in note:
@@ -173,7 +178,7 @@ def _choosing_team(visit: Visit, submission: Submission) -> tuple[Competition, T
     # A student who was made an organizer sees the private scores.
     if team is None or not is_own or visit.membership.is_organizer:
         raise Forbidden("Only a team's own students choose its final entry.")
-    _require_in_time(competition, visit, timezone.now())
+    _require_in_time(competition, visit, arrived_at())
     return competition, team
 
 
