@@ -19,6 +19,7 @@ ADDRESS_FILE = DATA_DIR / "address"  # where `serve` listens, for commands that 
 PUBLIC_URL = env.str("URL", "").rstrip("/")
 BROKER_URL = env.str("BROKER_URL", "")
 JOB_SECONDS = 20 * 60
+SPOOL_BYTES = int(env.str("SPOOL_MB", "") or 4000) * 10**6  # of requests, in each web process
 
 
 def _kept_secret() -> str:
