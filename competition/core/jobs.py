@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Model
 
-from competition.core.errors import Refusal
+from competition.core.errors import NotFound, Refusal
 from competition.core.models import Job, subject_of
 from competition.core.queue import MAX_TRIES, claim, nudge, resend, run_apart
 from scoring.errors import BadInput
@@ -65,16 +65,23 @@ def latest_job(kind: str, subject: Model) -> Job | None:
 def wait_for(job: Job) -> Job:
     """The job once it has ended, or as it stands when its time budget has passed."""
     started = time.monotonic()
-    job.refresh_from_db()
+    _refresh(job)
     with freeing_thread.get()():
         while job.queued and (waited := time.monotonic() - started) < settings.JOB_SECONDS:
             connection.close()  # however many wait, they use one connection at a time
             time.sleep(min(0.05 + waited / 20, 1))
             with _polling:
-                job.refresh_from_db()
+                _refresh(job)
                 if job.queued:
                     connection.close()
     return job
+
+
+def _refresh(job: Job) -> None:
+    try:
+        job.refresh_from_db()
+    except Job.DoesNotExist:
+        raise NotFound("This competition has been deleted.") from None
 
 
 def _run_in_turn(job: Job) -> None:

@@ -4,12 +4,10 @@ from django.db import transaction
 
 from competition.core import audit
 from competition.core.errors import Refusal
-from competition.core.jobs import start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
 from competition.definition.models import Competition, Table
-from competition.organize.deleting import BATCH
 from scoring.spec import validate_spec
 
 
@@ -41,20 +39,14 @@ def clone(
     return copy
 
 
+@transaction.atomic
 def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
-    """The class loses it at once. This returns when all is gone, so call it in no transaction."""
-    with transaction.atomic():
-        competition = locked(competition)
-        if typed_name.casefold().split() != competition.title.casefold().split():
-            raise Refusal(f"Nothing was deleted. To confirm, type the name “{competition.title}”.")
-        text = f"Deleted the competition “{competition.title}”."
-        audit.record(actor=actor, subject=competition.course, text=text)
-        # As a draft with no split, it takes no upload and is in no board or gradebook.
-        competition.published, competition.revealed_at, competition.solution = False, None, None
-        competition.save()
-        competition.submissions.filter(status="queued").update(status="failed")
-        Job.objects.filter(subject=subject_of(competition)).delete()
-        quick = competition.submissions.count() <= BATCH
-        job = start_job("delete", competition.course, quick=quick, competition=competition.pk)
-    if wait_for(job).status != "done":
-        raise Refusal("The class no longer sees it, but deleting has not finished. Try again.")
+    competition = locked(competition)
+    if typed_name.casefold().split() != competition.title.casefold().split():
+        raise Refusal(f"Nothing was deleted. To confirm, type the name “{competition.title}”.")
+    text = f"Deleted the competition “{competition.title}”."
+    audit.record(actor=actor, subject=competition.course, text=text)
+    audit.trail(competition).delete()
+    Job.objects.filter(subject=subject_of(competition)).delete()
+    competition.delete()
+    Table.objects.filter(pk=competition.table_id, competitions=None).delete()

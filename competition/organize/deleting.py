@@ -23,7 +23,7 @@ def delete_competition(job: Job) -> None:
     with transaction.atomic():
         competition = locked(competition)
         audit.trail(competition).delete()
-        Job.objects.filter(subject=subject_of(competition)).delete()
+        Job.objects.filter(subject=subject_of(competition)).exclude(kind="delete").delete()
         competition.delete()
         Table.objects.filter(pk=competition.table_id, competitions=None).delete()
 

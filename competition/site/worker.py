@@ -20,6 +20,7 @@ from competition.core import queue
 from competition.core.jobs import NICENESS, resend_jobs
 from competition.core.models import Job, WebProcess, WorkerSeen
 from competition.leaderboard.tasks import resend_stale_standings
+from competition.organize.tidying import TIDY_SECONDS, Tidier
 from competition.site.celery import make_app
 from competition.submissions.deadlines import reveal_on_schedule
 from competition.submissions.models import Submission
@@ -46,6 +47,7 @@ def start_workers() -> None:
         _repeat(1, name, partial(_consume, name))
     _repeat(3, "The heartbeat", show_life)
     _repeat(SWEEP_SECONDS, "The sweep", sweep)
+    _repeat(TIDY_SECONDS, "Tidying", Tidier().tidy)
 
 
 def _consume(name: str) -> None:

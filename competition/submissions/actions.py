@@ -9,7 +9,6 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.template.defaultfilters import filesizeformat
-from django.utils import timezone
 
 from competition.core import audit
 from competition.core.arrival import arrived_at

@@ -78,7 +78,9 @@ def due_reveals() -> dict[Competition, datetime]:
     for competition in waiting.select_related("course"):
         if competition.reveals and competition.reveals <= now:
             extensions = competition.extensions.filter(membership__removed=False)
-            due[competition] = max([competition.reveals, *extensions.values_list("until", flat=True)])
+            due[competition] = max(
+                [competition.reveals, *extensions.values_list("until", flat=True)]
+            )
     return {competition: since for competition, since in due.items() if since <= now}
 
 

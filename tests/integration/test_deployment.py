@@ -9,7 +9,17 @@ import pytest
 import requests
 
 from tests.support.server import Server, eventually, free_port
-from tests.support.services import PATH, ROOT, Nginx, Postgres, Redis, Service, Worker, listens, program
+from tests.support.services import (
+    PATH,
+    ROOT,
+    Nginx,
+    Postgres,
+    Redis,
+    Service,
+    Worker,
+    listens,
+    program,
+)
 from tests.support.tables import line_predictions
 
 pytestmark = pytest.mark.integration

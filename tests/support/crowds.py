@@ -136,8 +136,8 @@ def rush_at_the_deadline(site, uploads=500):
     revealed, stored = json.loads(site.shell(REVEALED_AND_LAST_STORED))
     assert stored <= revealed
     return (
-        f"{uploads} uploads sent by {margin:.1f} s before the deadline all counted. The last was "
-        f"stored {stored - deadline:+.1f} s and the reveal came {revealed - deadline:+.1f} s from it"
+        f"{uploads} uploads sent by {margin:.1f} s before the deadline all counted. The last "
+        f"was stored {stored - deadline:+.1f} s from it, the reveal {revealed - deadline:+.1f} s"
     )
 
 
@@ -145,7 +145,8 @@ REVEALED_AND_LAST_STORED = """
 from django.core.files.storage import default_storage
 rush = Competition.objects.get(slug="rush")
 files = rush.submissions.filter(practice=False).values_list("file", flat=True)
-print([rush.revealed_at.timestamp(), max(map(default_storage.get_modified_time, files)).timestamp()])
+stored = max(map(default_storage.get_modified_time, files))
+print([rush.revealed_at.timestamp(), stored.timestamp()])
 """
 
 
@@ -199,7 +200,9 @@ def creations_at_once(site, count=17):
         times = times_of(lambda: site.students[0].get("/me").raise_for_status(), running)
     assert [future.result().status_code for future in running] == [201] * count
     assert waiting > 8, "another call must be answered while more wait than there are threads"
-    return f"{count} creations at once each got 201, and other calls took at most {max(times):.2f} s"
+    return (
+        f"{count} creations at once each got 201, and other calls took at most {max(times):.2f} s"
+    )
 
 
 def a_table_small_only_when_packed(site, rows=1_000_000):

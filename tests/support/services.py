@@ -164,9 +164,7 @@ class Nginx(Service):
             for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         )
         main = "daemon off; pid pid; worker_rlimit_nofile 4096; events { worker_connections 4096; }"
-        (self.folder / "nginx.conf").write_text(
-            f"{main} http {{ {paths}\n{site} }}"
-        )
+        (self.folder / "nginx.conf").write_text(f"{main} http {{ {paths}\n{site} }}")
         return [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
 
 

@@ -4,18 +4,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('core', '0004_audit_changes'),
+        ("core", "0004_audit_changes"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='WebProcess',
+            name="WebProcess",
             fields=[
-                ('name', models.CharField(max_length=200, primary_key=True, serialize=False)),
-                ('seen_at', models.DateTimeField()),
-                ('answered_until', models.DateTimeField()),
+                ("name", models.CharField(max_length=200, primary_key=True, serialize=False)),
+                ("seen_at", models.DateTimeField()),
+                ("answered_until", models.DateTimeField()),
             ],
         ),
     ]

@@ -79,7 +79,10 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
             if abs(started - self.ticked_at) >= TICK:
                 # Whatever had arrived when this pass started has now been read.
                 waiting = [one.unanswered_since for one in self.active_channels.values()]
-                self.answered_until, self.ticked_at = min(filter(None, [started, *waiting])), started
+                self.answered_until, self.ticked_at = (
+                    min(filter(None, [started, *waiting])),
+                    started,
+                )
                 if not go_on():
                     return
 
