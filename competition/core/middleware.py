@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.utils.cache import patch_vary_headers
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from competition.core.errors import Forbidden, NotFound, Refusal
@@ -56,6 +57,10 @@ class RefusalMiddleware:
             plain = refuse(request, status, API_ERRORS[status])
             response.content, response["Content-Type"] = plain.content, plain["Content-Type"]
             response["Content-Length"] = len(plain.content)
+        # htmx gets part of a page at the page's own address, and Back must never show that part.
+        patch_vary_headers(response, ["HX-Request"])
+        if "HX-Request" in request.headers:
+            response.setdefault("Cache-Control", "no-store")
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

@@ -15,7 +15,7 @@ from competition.courses.views.pages import done
 from competition.debrief import discussion_actions as actions
 from competition.definition.access import Visit, for_class, for_organizers
 from competition.leaderboard.queries import Row, read_board
-from competition.submissions.models import TeamMember
+from competition.submissions.models import MAX_METHOD, TeamMember
 from competition.submissions.teams import name_of, team_of
 
 POSTS_A_PAGE = 50
@@ -40,7 +40,7 @@ def discussion(request: HttpRequest, visit: Visit) -> HttpResponse:
     text, slug = request.POST.get(field, ""), visit.competition.slug
     try:
         if field == "method":
-            actions.describe_method(visit=visit, text=text)
+            actions.describe_method(visit=visit, text=text, seen=request.POST.get("seen"))
             return done(request, "Your team's note is saved.", "discussion", slug)
         actions.post(visit=visit, text=text)
         return redirect(reverse("discussion", args=[slug]) + "#latest")
@@ -73,8 +73,9 @@ def _context(request: HttpRequest, visit: Visit) -> dict[str, Any]:
         "listed": pages.get_page(request.GET.get("page", pages.num_pages)),
         "notes": notes.get_page(request.GET.get("notes")),
         "method": team.method if team else "",
+        "saved_method": team.method if team else "",
         "max_post": actions.MAX_POST,
-        "max_method": actions.MAX_METHOD,
+        "max_method": MAX_METHOD,
         "posts_an_hour": actions.POSTS_AN_HOUR,
     }
 

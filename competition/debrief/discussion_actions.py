@@ -11,10 +11,10 @@ from competition.courses.models import User
 from competition.definition.access import Visit
 from competition.definition.actions import locked
 from competition.definition.models import Competition
+from competition.submissions.models import MAX_METHOD
 from competition.submissions.teams import ensure_team, require_student
 
 MAX_POST = 2000
-MAX_METHOD = 1000
 POSTS_AN_HOUR = 20
 
 
@@ -43,11 +43,18 @@ def set_hidden(*, actor: User, competition: Competition, post_id: int, hidden: b
 
 
 @transaction.atomic
-def describe_method(*, visit: Visit, text: str) -> None:
+def describe_method(*, visit: Visit, text: str, seen: str | None = None) -> None:
+    """Replace the team's note. `seen` is the note that the form was loaded with."""
     require_student(visit)
     locked(visit.competition)
     team = ensure_team(visit)
-    team.method = _checked(text, "A note", MAX_METHOD)
+    text = _checked(text, "A note", MAX_METHOD)
+    if seen is not None and _plain(team.method) not in (_plain(seen), text):
+        raise Conflict(
+            "Not saved yet: your team's note changed while you were writing. "
+            "Take from it what should stay, and save again to replace it."
+        )
+    team.method = text
     team.save(update_fields=["method"])
 
 
@@ -60,7 +67,12 @@ def remove_method(*, actor: User, competition: Competition, team_id: int) -> Non
 
 
 def _checked(text: str, what: str, most: int) -> str:
-    text = text.replace("\r\n", "\n").rstrip()  # a browser counts a line end as one, and sends two
+    text = _plain(text)
     if len(text) > most or "\0" in text:
         raise Refusal(f"{what} is up to {most:,} characters of text.")
     return text
+
+
+def _plain(text: str) -> str:
+    """A browser counts a line end as one character, and sends two."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip()

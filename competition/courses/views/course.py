@@ -7,6 +7,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.audit import trail
+from competition.core.stale_forms import edited, remember_initial
 from competition.core.web import form_page, public_url
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import courses
@@ -34,10 +35,12 @@ def new_course(request: HttpRequest) -> HttpResponse:
 def course_settings(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     course = membership.course
-    form = CourseForm(posted(request), initial={"name": course.name, "time_zone": course.time_zone})
+    current = {"name": course.name, "time_zone": course.time_zone}
+    form = CourseForm(posted(request), initial=current)
+    remember_initial(form)
     if form.is_valid():
         with refusals_on(form, "name"):
-            courses.edit_course(actor=membership.user, course=course, **form.cleaned_data)
+            courses.edit_course(actor=membership.user, course=course, **current | edited(form))
             return done(request, "The settings are saved.", "course_settings", slug)
     context = {"membership": membership, "course": course, "form": form}
     return render(request, "courses/settings.html", {**context, "history": trail(course)[:50]})

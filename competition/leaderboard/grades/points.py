@@ -8,6 +8,7 @@ from django.http import QueryDict
 
 from competition.core import audit
 from competition.core.errors import Conflict
+from competition.core.stale_forms import edited, remember_initial
 from competition.courses.models import User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
@@ -37,18 +38,22 @@ def set_points(*, actor: User, competition: Competition, points: Points) -> None
     competition = locked(competition)
     if competition.per_team:
         raise Conflict(NO_POINTS_PER_TEAM)
+    before = dict(competition.reference_points.values_list("reference", "points"))
     competition.reference_points.all().delete()
     ReferencePoints.objects.bulk_create(
         ReferencePoints(competition=competition, reference=name, points=worth)
         for name, worth in points.items()
     )
     listed = ", ".join(f"{plain(worth)} for “{name}”" for name, worth in points.items())
-    audit.record(actor=actor, subject=competition, text=f"Set the points: {listed or 'none'}.")
+    changes = {name: (before.get(name), points.get(name)) for name in {**before, **points}}
+    text = f"Set the points: {listed or 'none'}."
+    audit.record(actor=actor, subject=competition, text=text, changes=changes)
 
 
 class PointsForm(forms.Form):
     def __init__(self, data: QueryDict | None, references: Sequence[str], saved: Points) -> None:
         super().__init__(data)
+        self.saved = saved
         self.names = {f"points_{place}": name for place, name in enumerate(references)}
         for field, name in self.names.items():
             self.fields[field] = forms.DecimalField(
@@ -59,7 +64,9 @@ class PointsForm(forms.Form):
                 decimal_places=2,
                 initial=plain(saved[name]) if name in saved else None,
             )
+        remember_initial(self)
 
     def points(self) -> Points:
-        given = self.cleaned_data.items()
-        return {self.names[field]: float(worth) for field, worth in given if worth is not None}
+        """Those that are saved now, with this form's changes."""
+        given = {**self.saved, **{self.names[field]: new for field, new in edited(self).items()}}
+        return {name: float(worth) for name, worth in given.items() if worth is not None}

@@ -1,4 +1,7 @@
 // Behaviour that any page can ask for by a data- attribute.
+import "./drafts.js";
+
+const NO_ANSWER = "No answer came from the server, so this may or may not have gone through.";
 
 export function showError(text) {
   const note = Object.assign(document.createElement("p"), { className: "note error", textContent: text });
@@ -48,17 +51,19 @@ for (const type of ["dragenter", "dragleave", "drop"]) {
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr, requestConfig } }) => {
   const isSentence = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  if (requestConfig.verb !== "get") showError(isSentence ? xhr.responseText : "That didn't go through. Reload the page and try again.");
+  const otherwise = xhr.status >= 500 ? NO_ANSWER : "That didn't go through. Reload the page and try again.";
+  if (requestConfig.verb !== "get") showError(isSentence ? xhr.responseText : otherwise);
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful } }) => {
   if (!elt.matches("form[data-reset]")) return;
   if (successful) document.getElementById("messages").replaceChildren();
-  elt.reset();
+  // Choosing the same file again counts as a change only if the first choice is forgotten.
+  for (const input of elt.querySelectorAll("[type=file]")) input.value = "";
 });
 
 document.addEventListener("htmx:sendError", ({ detail }) => {
-  if (detail.requestConfig.verb !== "get") showError("The server can't be reached, so nothing was sent. Try again.");
+  if (detail.requestConfig.verb !== "get") showError(NO_ANSWER);
 });
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {

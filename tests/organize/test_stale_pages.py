@@ -1,0 +1,32 @@
+"""Two people have one form open. The second to save doesn't undo the first."""
+
+from competition.submissions import teams
+from tests.support.html_forms import entries
+
+
+def test_teammates_don_t_overwrite_each_other_s_note_unseen(room):
+    room.open(rules={"team_size": 2})
+    ada, bo = room.student("ada"), room.student("bo")
+    teams.invite(visit=ada.visit())
+    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    page = "/c/line/discussion/"
+    stale = entries(bo.pages.get(page))
+    ada.pages.post(page, stale | {"method": "Lines\r\nand more lines"})
+    refused = bo.pages.post(page, stale | {"method": "Trees"})
+    assert refused.status_code == 409 and "and more lines" in refused.text
+    assert teams.team_of(bo.visit()).method == "Lines\nand more lines"
+    bo.pages.post(page, entries(refused))
+    assert teams.team_of(bo.visit()).method == "Trees"
+
+
+def test_a_course_s_settings_and_points_take_only_what_was_changed(room):
+    competition, pages = room.open(), room.organizer.pages
+    for page, first, second in (
+        ("/courses/stats/settings/", {"time_zone": "Asia/Tokyo"}, {"name": "Inference"}),
+        ("/c/line/grades/", {"points_0": "2", "save": ""}, {"points_1": "3", "save": ""}),
+    ):
+        stale = entries(pages.get(page))
+        assert [pages.post(page, stale | one).status_code for one in (first, second)] == [302, 302]
+    room.course.refresh_from_db()
+    assert (room.course.name, room.course.time_zone) == ("Inference", "Asia/Tokyo")
+    assert sorted(competition.reference_points.values_list("points", flat=True)) == [2, 3]
