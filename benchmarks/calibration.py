@@ -7,19 +7,29 @@ import argparse
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from benchmarks import simulated_teams as simulated
-from benchmarks.simulated_teams import Behaviour, Table, World
+from benchmarks.simulated_teams import Behaviour, play
+from benchmarks.simulated_worlds import Table, World, heavy_noise, real_table
 from scoring.arrays import Floats
-from scoring.boards import Entry, Row, final_board, public_board, sketch
+from scoring.boards import Entry, FinalEntry, Row, final_board, public_board, sketch
+from scoring.extremes import implausibly_good
+from scoring.flattery import flattery
 from scoring.history import Setting
 from scoring.metrics import METRICS
 from scoring.tally import Part, tally
 
 SIZES = ((21, 21), (100, 100), (300, 700))
+REAL = (
+    ("gapminder", "mse"),
+    ("diabetes", "mae"),
+    ("breast cancer", "accuracy"),
+    ("breast cancer", "log_loss"),
+    ("breast cancer", "auc"),
+)
 CLASS_SIZE = 30
 TEAM_ERRORS = {
     "spread out": np.linspace(0.3, 0.9, 20),
@@ -28,7 +38,7 @@ TEAM_ERRORS = {
 Noise = Callable[[np.random.Generator, int], Floats]
 NOISES: dict[str, Noise] = {
     "normal": lambda rng, rows: rng.normal(size=rows),
-    "t(4)": simulated.heavy_noise,
+    "t(4)": heavy_noise,
     # A log-normal less its mean, over its standard deviation.
     "skewed": lambda rng, rows: (rng.lognormal(size=rows) - np.e**0.5) / (np.e**2 - np.e) ** 0.5,
 }
@@ -40,11 +50,16 @@ class Rates:
     over_tuned: float
     tuning_risk: float
     either: float
+    implausibly_good: float
     gap: float  # mean of private less public loss, less the reference's
 
 
 def flagged(row: Row, kind: str) -> bool:
     return any(flag.kind == kind for flag in row.flags)
+
+
+def reference_in(world: World) -> FinalEntry:
+    return play(world, simulated.reference).final_entry(-1)
 
 
 def flag_rates(
@@ -54,14 +69,16 @@ def flag_rates(
     metric: str = "mse",
     feedback: Literal["score", "ladder"] = "score",
     unit_rows: int = 1,
+    table: str | None = None,
 ) -> Rates:
     """One team of this kind and one reference model in each of `runs` competitions."""
     make_world, behaviour = (simulated.HONEST | simulated.TUNERS)[kind]
+    make_world = real_table(table) if table else make_world
     rng = np.random.default_rng([*size, *(kind + metric).encode()])
     results = []
     for _ in range(runs):
         world = make_world(rng, *size, metric, feedback, unit_rows)
-        team, reference = world.play(behaviour, 1), world.play(simulated.reference, -1)
+        team, reference = play(world, behaviour).final_entry(1), reference_in(world)
         assert team.private and reference.private
         (row,) = (r for r in final_board([team], [reference], world.setting).rows if r.key > 0)
         gap = team.private.loss - team.entry.public.loss
@@ -69,7 +86,9 @@ def flag_rates(
         tuned, risk = flagged(row, "over_tuned"), flagged(row, "tuning_risk")
         luck = reference.private.loss - reference.entry.public.loss
         z_test = gap > NormalDist().inv_cdf(0.99) * se
-        results.append((z_test, tuned, risk, tuned or risk, gap - luck))
+        against = [(team.entry.public, reference.entry.public)]
+        marked = any(implausibly_good(against, world.setting))
+        results.append((z_test, tuned, risk, tuned or risk, marked, gap - luck))
     return Rates(*np.mean(results, axis=0).tolist())
 
 
@@ -93,8 +112,8 @@ def flagged_per_class(kind: str, size: tuple[int, int], runs: int) -> list[int]:
     for _ in range(runs):
         world = make_world(rng, *size)
         behaviour = make_behaviour(world)
-        teams = [world.play(behaviour, key + 1) for key in range(CLASS_SIZE)]
-        board = final_board(teams, [world.play(simulated.reference, -1)], world.setting)
+        teams = [play(world, behaviour).final_entry(key + 1) for key in range(CLASS_SIZE)]
+        board = final_board(teams, [reference_in(world)], world.setting)
         counts.append(sum(flagged(row, "over_tuned") for row in board.rows))
     return counts
 
@@ -153,6 +172,56 @@ def design_rows(runs: int) -> Iterator[list[str]]:
             for kind, own_runs in (("one submission", 2 * runs), ("climber, 100 looks", runs // 5))
         )
         yield [label, f"{size[0]:,}/{size[1]:,}", *(f"{rate:.1%}" for rate in rates)]
+
+
+def kind_rows(
+    runs: int, designs: dict[str, dict[str, Any]], size: tuple[int, int], fitted: bool
+) -> Iterator[list[str]]:
+    """For each design, `tuning_risk` on its worst honest kind and a tuner, and the other flags."""
+    kinds = simulated.HONEST_FITTERS if fitted else [*simulated.HONEST_FITTERS, "29 real ideas"]
+    for label, design in designs.items():
+        honest = [flag_rates(kind, size, runs, **design) for kind in kinds]
+        tuner = flag_rates("input hunter" if fitted else "climber, 30 looks", size, runs, **design)
+        shares = (
+            np.mean([rates.tuning_risk for rates in honest]),
+            max(rates.tuning_risk for rates in honest),
+            tuner.tuning_risk,
+            np.mean([rates.over_tuned for rates in honest]),
+            np.mean([rates.implausibly_good for rates in honest]),
+            flag_rates("decoder", size, runs // 4 + 1, **design).implausibly_good,
+        )
+        yield [label, f"{size[0]}/{size[1]}", *(f"{share:.1%}" for share in shares)]
+
+
+def metric_rows(runs: int) -> Iterator[list[str]]:
+    designs: dict[str, dict[str, Any]] = {m.label: {"metric": m.name} for m in METRICS.values()}
+    designs |= {"MSE, 1 to 9 rows a unit": {"unit_rows": 9}, "MSE, ladder": {"feedback": "ladder"}}
+    return kind_rows(runs, designs, (100, 100), fitted=False)
+
+
+def real_rows(runs: int) -> Iterator[list[str]]:
+    for table, metric in REAL:
+        designs = {f"{table}, {METRICS[metric].label}": {"table": table, "metric": metric}}
+        for size in SIZES[:2]:
+            yield from kind_rows(runs, designs, size, fitted=True)
+
+
+def flattery_rows(runs: int) -> Iterator[list[str]]:
+    """The estimate, and the best entry's private less public loss, less the same for the first."""
+    for kind in ("13 values of k", "picker", "climber, 30 looks"):
+        make_world, behaviour = (simulated.HONEST | simulated.TUNERS)[kind]
+        cells = []
+        for public, _ in SIZES:
+            rng, found = np.random.default_rng([public, *kind.encode()]), []
+            for _ in range(runs):
+                team = play(make_world(rng, public, 700), behaviour)
+                scores = [look.public for look in team.looks]
+                best = int(np.argmin([score.loss for score in scores]))
+                # The first is chosen by no score, so it shows the luck of the rows alone.
+                gap, luck = (team.private(at).loss - scores[at].loss for at in (best, 0))
+                found.append((flattery(scores, scores[best], 0), gap - luck))
+            cells.append("{:.2f}, {:.2f}".format(*np.mean(found, axis=0)))
+        yield [kind, *cells]
 
 
 def class_rows(runs: int) -> Iterator[list[str]]:

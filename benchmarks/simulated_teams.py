@@ -1,97 +1,19 @@
-"""Simulated competitions, and teams that are honest or that tune to the public rows."""
+"""Simulated teams, which are honest or which tune to the public rows."""
 
 from collections.abc import Callable
-from typing import Literal
 
 import numpy as np
-from sklearn.linear_model import Ridge
-from sklearn.neighbors import KNeighborsRegressor
+from scipy.optimize import nnls
 from sklearn.tree import DecisionTreeRegressor
 
+from benchmarks.simulated_worlds import INPUTS, Table, World
 from scoring.arrays import Floats, Values
 from scoring.boards import Entry, FinalEntry, sketch
-from scoring.history import Look, Setting, beats_ladder, early_looks, review_history
-from scoring.metrics import METRICS
-from scoring.tally import Part, Tally, tally
+from scoring.history import Look, beats_ladder, review_history
+from scoring.tally import Tally, tally
+from scoring.tuning import chosen_losses
 
-TRAINING_ROWS = 150
-INPUTS = 40  # the first three matter
-
-
-def heavy_noise(rng: np.random.Generator, rows: int) -> Floats:
-    """Student's t with 4 degrees of freedom, scaled to a standard deviation of 1."""
-    return np.asarray(rng.standard_t(4, rows) / np.sqrt(2))
-
-
-class World:
-    """One competition: the outcome is a truth of sd 1.5 plus heavy-tailed noise of sd 1."""
-
-    def __init__(
-        self,
-        rng: np.random.Generator,
-        public: int,
-        private: int,
-        metric: str = "mse",
-        feedback: Literal["score", "ladder"] = "score",
-        unit_rows: int = 1,
-    ) -> None:
-        """`public` and `private` count units, which have from 1 to `unit_rows` rows each."""
-        sizes = rng.integers(1, unit_rows + 1, public + private)
-        self.units = np.repeat(np.arange(public + private), sizes)
-        self.rng, self.rows = rng, len(self.units)
-        self.setting = Setting(METRICS[metric], "row", 0, feedback)
-        self.truth = self.draw_truth()
-        outcome = self.truth + heavy_noise(rng, public + private)[self.units]
-        known = outcome if self.setting.metric.predicts == "number" else (outcome > 0).astype(int)
-        is_public = self.units < public
-        self.public, self.private, self.overall = (
-            Part.of(np.flatnonzero(chosen), known, self.units, 0)
-            for chosen in (is_public, ~is_public, self.units >= 0)
-        )
-
-    def draw_truth(self) -> Floats:
-        return self.noise(1.5)
-
-    def reference(self) -> Floats:
-        return self.truth + self.noise(0.4)
-
-    def noise(self, sd: float) -> Floats:
-        """A unit's rows share their noise: the worst case for a method that counts rows."""
-        return np.take(self.rng.normal(0, sd, int(self.units[-1]) + 1), self.units)
-
-    def as_predictions(self, numbers: Floats) -> Values:
-        """Where the outcome is a class, it is whether the number is above 0."""
-        if self.setting.metric.predicts == "number":
-            return numbers
-        if self.setting.metric.predicts == "label":
-            return (numbers > 0).astype(int)
-        chance = (1 + np.tanh(numbers)) / 2
-        return np.column_stack([1 - chance, chance])
-
-    def play(self, behaviour: "Behaviour", key: int) -> FinalEntry:
-        team = Team(self)
-        behaviour(team)
-        return team.final_entry(key)
-
-
-class Table(World):
-    """A competition with inputs and training rows, for real scikit-learn models."""
-
-    def draw_truth(self) -> Floats:
-        inputs = self.rng.normal(size=(TRAINING_ROWS + self.rows, INPUTS))
-        truth: Floats = inputs[:, 0] + 1.4 * np.sin(2 * inputs[:, 1]) + 0.5 * inputs[:, 2]
-        self.train, self.hidden = inputs[:TRAINING_ROWS], inputs[TRAINING_ROWS:]
-        self.known = truth[:TRAINING_ROWS] + heavy_noise(self.rng, TRAINING_ROWS)
-        return truth[TRAINING_ROWS:]
-
-    def reference(self) -> Floats:
-        return self.fit(Ridge(), [0, 1, 2])
-
-    def fit(
-        self, model: Ridge | KNeighborsRegressor | DecisionTreeRegressor, columns: list[int]
-    ) -> Floats:
-        model.fit(self.train[:, columns], self.known)
-        return np.asarray(model.predict(self.hidden[:, columns]))
+KS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 35, 50, 75)
 
 
 class Team:
@@ -115,26 +37,37 @@ class Team:
             improved = beats_ladder(public, self.best)
         else:
             improved = self.best is None or public.loss < self.best.loss
-        self.looks.append(Look(len(self.looks), public, withheld=ladder and not improved))
+        withheld = ladder and not improved
+        self.looks.append(Look(len(self.looks), public, sketch(predicted), withheld))
         self.files.append(predicted)
         if improved:
             self.best = public
         return improved
 
+    def private(self, look: int) -> Tally:
+        return tally(self.world.metric, self.world.private, self.files[look])
+
     def final_entry(self, key: int) -> FinalEntry:
-        world, metric = self.world, self.world.setting.metric
-        history = review_history(self.looks, world.setting)
-        chosen, public = self.files[history.best], self.looks[history.best].public
-        early = [
-            (self.looks[look].public, tally(metric, world.private, self.files[look]))
-            for look in early_looks(range(history.looks), history.best)
-        ]
-        entry = Entry(key, str(key), sketch(chosen), public, history.looks, history.risk)
-        private = tally(metric, world.private, chosen)
-        return FinalEntry(entry, private, tally(metric, world.overall, chosen), early)
+        world, history = self.world, review_history(self.looks, self.world.setting)
+        best, choices = self.looks[history.best], history.choices(history.best)
+        needed = {0, best.id, *(look for choice in choices for look in choice[:2])}
+        pairs = {look: (self.looks[look].public, self.private(look)) for look in needed}
+        return FinalEntry(
+            Entry(key, str(key), best.sketch, best.public, history.looks, history.risk),
+            pairs[best.id][1],
+            tally(world.metric, world.overall, self.files[best.id]),
+            first=pairs[0] if best.id else None,
+            chosen=chosen_losses(choices, pairs, world.setting),
+        )
 
 
 Behaviour = Callable[[Team], object]
+
+
+def play(world: World, behaviour: Behaviour) -> Team:
+    team = Team(world)
+    behaviour(team)
+    return team
 
 
 def reference(team: Team) -> None:
@@ -158,8 +91,11 @@ def picker(team: Team) -> None:
         team.submit(model + team.world.noise(0.3))
 
 
-def climber(looks: int, real_steps: int = 0) -> Behaviour:
-    """After its real improvements, adds noise to its best and keeps what scores better."""
+def climber(looks: int, real_steps: int = 0, careless: float = 0) -> Behaviour:
+    """After its real improvements, adds noise to its best and keeps what scores better.
+
+    On a share `careless` of its looks it does the opposite.
+    """
 
     def behave(team: Team) -> None:
         world = team.world
@@ -167,10 +103,15 @@ def climber(looks: int, real_steps: int = 0) -> Behaviour:
         for scale in np.linspace(1, 3, real_steps + 1)[::-1]:
             best = world.truth + scale * error
             team.submit(best)
+        base = team.looks[-1]
         while len(team.looks) < looks:
             attempt = best + world.noise(1.2 / np.sqrt(len(world.public.rows)))
-            if team.submit(attempt):
-                best = attempt
+            improved = team.submit(attempt)
+            if careless:  # its base need not be its best
+                gained = team.looks[-1].public.loss < base.public.loss
+                improved = gained != (world.rng.random() < careless)
+            if improved:
+                best, base = attempt, team.looks[-1]
 
     return behave
 
@@ -186,23 +127,117 @@ def blender(team: Team) -> None:
     team.submit(model + weights @ probes)
 
 
+def decoder(team: Team) -> None:
+    """Has read the public outcomes to within a twentieth of their noise, and sends them back."""
+    world = team.world
+    predicted = world.reference()
+    team.submit(predicted.copy())
+    known = world.outcome + world.noise(0.05)
+    if world.metric.predicts != "number":
+        known = 10 * np.sign(world.outcome)
+    predicted[world.public.rows] = known[world.public.rows]
+    team.submit(predicted)
+
+
+def creeper(team: Team) -> None:
+    """Moves 6% of the way toward the public outcomes on each of 12 submissions."""
+    world, rows = team.world, team.world.public.rows
+    predicted = world.truth + world.noise(0.5)
+    for _ in range(12):
+        team.submit(predicted.copy())
+        predicted[rows] += 0.06 * (world.outcome - predicted)[rows]
+
+
+def ideas(count: int) -> Behaviour:
+    """Each idea removes an error of sd 0.3 or adds one. The team knows which to keep."""
+
+    def behave(team: Team) -> None:
+        world = team.world
+        helps = world.rng.random(count) < 0.5
+        errors = np.array([world.noise(0.3) for _ in helps])
+        best = world.truth + world.noise(0.3) + errors[helps].sum(axis=0)
+        team.submit(best)
+        for error, good in zip(errors, helps, strict=True):
+            team.submit(attempt := best - error if good else best + error)
+            best = attempt if good else best
+
+    return behave
+
+
+def tree(table: Table, columns: list[int], **options: object) -> Floats:
+    model = DecisionTreeRegressor(**options).fit(table.train[:, columns], table.known)
+    return np.asarray(model.predict(table.hidden[:, columns]))
+
+
 def neighbors(team: Team) -> None:
-    k = int(team.world.rng.integers(3, 16))
-    team.submit(team.table.fit(KNeighborsRegressor(k), [0, 1, 2]))
+    team.submit(team.table.neighbors([0, 1, 2])(int(team.world.rng.integers(3, 16)))[0])
 
 
 def three_models(team: Team) -> None:
-    for model in (Ridge(), DecisionTreeRegressor(max_depth=4, random_state=0)):
-        team.submit(team.table.fit(model, [0, 1, 2]))
+    team.submit(team.table.reference())
+    team.submit(tree(team.table, [0, 1, 2], max_depth=4, random_state=0))
     neighbors(team)
+
+
+def grid_of_k(team: Team) -> None:
+    fit = team.table.neighbors([0, 1, 2])
+    for k in _in_any_order(team, np.array(KS)):
+        team.submit(fit(k)[0])
+
+
+def grid_of_penalties(team: Team) -> None:
+    for penalty in _in_any_order(team, np.geomspace(0.1, 1000, 20)):
+        team.submit(team.table.ridge(list(range(INPUTS)), penalty)[0])
+
+
+def _in_any_order(team: Team, grid: Values) -> Values:
+    """Rising, falling or shuffled."""
+    rng = team.world.rng
+    return (grid, grid[::-1], rng.permutation(grid))[int(rng.integers(3))]
+
+
+def cross_validator(team: Team) -> None:
+    """Submits 30 inputs in turn, and keeps those that help on the training rows."""
+    table, kept, least = team.table, [], np.inf
+    for column in table.rng.permutation(30).tolist():
+        fit = table.ridge([*kept, column])
+        team.submit(fit[0])
+        if (loss := table.cross_validated(fit)) < least:
+            kept, least = [*kept, column], loss
+
+
+def searcher(team: Team) -> None:
+    """Changes the penalty or one input of 12, 30 times, and keeps what cross-validation likes."""
+    table, rng = team.table, team.world.rng
+    best, least = ({0}, 30.0), np.inf
+    for _ in range(30):
+        columns, penalty = best
+        if rng.random() < 0.4:
+            penalty *= float(rng.lognormal())
+        else:
+            columns = columns ^ {int(rng.integers(1, 12))}
+        fit = table.ridge(sorted(columns), penalty)
+        team.submit(fit[0])
+        if (loss := table.cross_validated(fit)) < least:
+            best, least = (columns, penalty), loss
+
+
+def stacker(team: Team) -> None:
+    """Submits a model and 20 variants, then the blend of them that cross-validates best."""
+    table = team.table
+    fits = [table.ridge([0]), *(table.ridge([0, column]) for column in range(1, 21))]
+    hidden, left_out = (np.array(side) for side in zip(*fits, strict=True))
+    weights = nnls((left_out[1:] - left_out[0]).T, table.known - left_out[0])[0]
+    for predicted in (*hidden, hidden[0] + weights @ (hidden[1:] - hidden[0])):
+        team.submit(predicted)
 
 
 def input_hunter(team: Team) -> None:
     """Tries each useless input in its regression, and keeps those that help the public score."""
     kept = [0, 1, 2]
-    team.submit(team.table.fit(Ridge(), kept))
+    team.submit(team.table.reference())
     for column in range(3, INPUTS):
-        if team.submit(team.table.fit(Ridge(), [*kept, column])):
+        if team.submit(team.table.ridge([*kept, column])[0]):
             kept.append(column)
 
 
@@ -211,26 +246,40 @@ def tree_stacker(team: Team) -> None:
     best = team.table.reference()
     team.submit(best)
     for seed in range(29):
-        tree = DecisionTreeRegressor(splitter="random", max_features=1, random_state=seed)
-        guess = team.table.fit(tree, [3 + seed])
+        guess = tree(team.table, [3 + seed], splitter="random", max_features=1, random_state=seed)
         attempt = best + (guess - guess.mean()) * 0.8 / np.sqrt(len(team.world.public.rows))
         if team.submit(attempt):
             best = attempt
 
 
 Kinds = dict[str, tuple[type[World], Behaviour]]
+# These fit models to a table, so they can also play on a real one.
+HONEST_FITTERS: Kinds = {
+    "13 values of k": (Table, grid_of_k),
+    "20 ridge penalties": (Table, grid_of_penalties),
+    "30 inputs by cross-validation": (Table, cross_validator),
+    "search by cross-validation": (Table, searcher),
+    "blend by cross-validation": (Table, stacker),
+}
 HONEST: Kinds = {
     "one submission": (World, improver(np.ones(1), 0)),
     "5 real steps": (World, improver(np.linspace(3, 0.7, 5), 0.1)),
     "30 small real steps": (World, improver(np.linspace(3, 0.6, 30), 0.03)),
-    "scikit-learn: three models": (Table, three_models),
+    "14 real ideas": (World, ideas(14)),
+    "29 real ideas": (World, ideas(29)),
+    "three models": (Table, three_models),
+    **HONEST_FITTERS,
 }
 TUNERS: Kinds = {
     "picker": (World, picker),
+    "climber, 15 looks": (World, climber(15)),
     "climber, 30 looks": (World, climber(30)),
     "climber, 100 looks": (World, climber(100)),
     "late climber, 30 looks": (World, climber(30, real_steps=3)),
+    "careless climber, 30 looks": (World, climber(30, careless=0.1)),
     "blender": (World, blender),
-    "scikit-learn: input hunter": (Table, input_hunter),
-    "scikit-learn: tree stacker": (Table, tree_stacker),
+    "input hunter": (Table, input_hunter),
+    "tree stacker": (Table, tree_stacker),
+    "creeper": (World, creeper),
+    "decoder": (World, decoder),
 }

@@ -7,12 +7,14 @@ import numpy as np
 
 from scoring import flags
 from scoring.entries import Entry, FinalEntry, Setting
+from scoring.extremes import FAR_OFF_FLAG, implausibly_good, is_far_off
 from scoring.flags import Flag
 from scoring.notices import Notice, notices
 from scoring.ranking import paired, standings
 from scoring.tally import Score, Tally
 from scoring.tuning import differing_parts, gaps
 from scoring.twins import ROUNDING, originals, sketch
+from scoring.wording import decimals_of
 
 __all__ = [
     "Board",
@@ -29,6 +31,7 @@ __all__ = [
 ]
 
 ONE_ROW_SHARE = 0.9
+SAME_FIT = 1e-3  # of the standard error: less than the last digit shown
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,21 @@ class Board:
 
 
 def public_board(teams: Sequence[Entry], references: Sequence[Entry], setting: Setting) -> Board:
-    return _ranked([(entry, entry.public) for entry in (*teams, *references)], setting)
+    """Far-off entries share the last place, so that no rank depends on their digits."""
+    everyone = (*teams, *references)
+    far = {entry.key: entry for entry in everyone if is_far_off(entry.public.score.score, setting)}
+    board = _ranked([(entry, entry.public) for entry in everyone if entry.key not in far], setting)
+    ahead = sum(entry.key not in far for entry in teams)
+    for key in sorted(far):
+        row = _far_off_row(far[key])
+        if not row.reference:
+            share = 0.0 if ahead else 1 / len(teams)
+            ranks = {"rank": ahead + 1, "rank_low": ahead + 1, "rank_high": len(teams)}
+            row = replace(row, **ranks, first_share=share, could_be_first=not ahead)
+        board.rows.append(row)
+    best = min((reference.public for reference in references), key=lambda t: t.loss, default=None)
+    _mark_implausible(board.rows, [(team, best) for team in teams], setting)
+    return board
 
 
 def final_board(
@@ -76,6 +93,8 @@ def final_board(
     some = next(iter(finals.values()), None)
     if some and some.private is None:
         board_flags.append(flags.same_rows(some.overall.units, setting.unit))
+        best = min((f.entry.public for f in references), key=lambda t: t.loss, default=None)
+        _mark_implausible(board.rows, [(team.entry, best) for team in teams], setting)
     differ = differing_parts(teams, references, setting) if setting.supplied_division else None
     if differ:
         board_flags.append(differ)
@@ -112,10 +131,18 @@ def own_split_board(
         row, loss = _row(entry, entry.public, setting), entry.public.loss
         if reference:
             loss, se = paired(entry.public, reference)
-            row = replace(row, baseline=reference.score.score, versus=sign * loss, versus_se=se)
-        placed.append(((reference is None, loss, entry.key), row))
-    placed.sort(key=lambda item: item[0])
-    return Board([flags.own_splits(reference_name)], [row for _, row in placed])
+            # Two fits of one model differ in their last digits, and so does a file from its fit.
+            if max(abs(loss), se) <= SAME_FIT * (reference.score.se or abs(reference.loss)):
+                loss = se = 0.0
+            row = replace(
+                row, baseline=reference.score.score, versus=sign * loss + 0.0, versus_se=se
+            )
+        if far := is_far_off(entry.public.score.score, setting):
+            row, loss = replace(row, flags=_far_off_row(entry).flags), 0.0
+        placed.append(((far, reference is None, loss, entry.key), row))
+    rows = [row for _, row in sorted(placed, key=lambda item: item[0])]
+    _mark_implausible(rows, teams, setting)
+    return Board([flags.own_splits(reference_name), flags.same_rows(None, setting.unit)], rows)
 
 
 def as_feedback(board: Board, setting: Setting) -> Board:
@@ -127,6 +154,9 @@ def as_feedback(board: Board, setting: Setting) -> Board:
 
 
 def _rounded(row: Row) -> Row:
+    if FAR_OFF_FLAG in row.flags:
+        baseline = row.baseline and round(row.baseline, decimals_of(row.baseline))
+        return replace(row, score=None, se=None, baseline=baseline, versus=None, versus_se=None)
     exact = Score(row.score or 0.0, row.se or 0.0, row.n or 0)
     # A perfect score sets no digits of its own.
     decimals = (exact if exact.score or exact.se else Score(row.baseline or 0.0, 0.0, 0)).decimals
@@ -142,6 +172,31 @@ def _rounded(row: Row) -> Row:
         baseline=shown(row.baseline),
         versus=shown(row.versus),
         versus_se=shown(row.versus_se),
+    )
+
+
+def _mark_implausible(
+    rows: Sequence[Row], teams: Sequence[tuple[Entry, Tally | None]], setting: Setting
+) -> None:
+    """`teams` pairs each with the reference model that it is set against."""
+    found = implausibly_good([(team.public, reference) for team, reference in teams], setting)
+    marks = {team.key: flag for (team, _), flag in zip(teams, found, strict=True) if flag}
+    for row in rows:
+        if row.key in marks:
+            row.flags.append(marks[row.key])
+
+
+def _far_off_row(entry: Entry) -> Row:
+    """It has no `one_row` flag, which would tell of its digits."""
+    row_flags = [*([entry.risk] if entry.risk else []), FAR_OFF_FLAG]
+    score = vars(entry.public.score)
+    return Row(
+        entry.key,
+        entry.name,
+        entry.key < 0,
+        submissions=entry.submissions,
+        flags=row_flags,
+        **score,
     )
 
 

@@ -1,6 +1,5 @@
 """What the boards are built from."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +16,7 @@ class Setting:
     seed: int
     feedback: Literal["score", "ladder", "blind"] = "score"
     supplied_division: bool = False  # the organizer, not chance, chose which rows are public
+    constant: float | None = None  # the `constant_loss`, by which extreme scores are judged
 
 
 @dataclass(frozen=True)
@@ -34,5 +34,6 @@ class FinalEntry:
     entry: Entry
     private: Tally | None
     overall: Tally
-    early: Sequence[tuple[Tally, Tally]] = ()  # (public, private) for each of `early_looks`
+    first: tuple[Tally, Tally] | None = None  # public and private, unless it is the entry itself
     public_rank: int | None = None
+    chosen: Floats | None = None  # its `chosen_losses`

@@ -8,7 +8,11 @@ FLAG_LABELS = {
     "split_variance": "too close to call",
     "one_unit": "no error bars",
     "one_row": "one row decides",
-    "tuning_risk": "gain unproven",
+    "tuning_risk": "follows the board",
+    "far_off": "far off",
+    "implausibly_good": "implausibly good",
+    "unproven_gain": "gain unproven",
+    "best_of_many": "best of many",
     "over_tuned": "over-tuned",
     "same_rows": "chosen on these same rows",
     "parts_differ": "the two parts differ",
@@ -16,6 +20,10 @@ FLAG_LABELS = {
     "too_good": "unusually good",
     "same_predictions": "same predictions",
 }
+CHOOSE_WELL = (
+    "Compare your models by cross-validation on the training rows, "
+    "and select your final entry by that."
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,10 @@ class Flag:
     kind: str
     message: str
     advice: str
+
+    @property
+    def label(self) -> str:
+        return FLAG_LABELS[self.kind]
 
 
 def split_variance(contenders: int, units: int, unit: str) -> Flag:
@@ -53,16 +65,62 @@ def one_row(share: float, units: int, unit: str) -> Flag:
     )
 
 
-def tuning_risk(
+def follows_board(agreed: int, judged: int) -> Flag:
+    return Flag(
+        "tuning_risk",
+        f"On {'all' if agreed == judged else f'{agreed} of'} {judged} close calls, this team built "
+        "on a change if its public score improved, and dropped it if not.",
+        f"Such small gains are mostly luck, which the private rows won't repeat. {CHOOSE_WELL}",
+    )
+
+
+def blends_by_board(probes: int) -> Flag:
+    return Flag(
+        "tuning_risk",
+        f"This team's best submission blends {probes} earlier ones, "
+        "with more weight on those that the public score happened to like.",
+        f"That fits the public rows' luck, which the private rows won't repeat. {CHOOSE_WELL}",
+    )
+
+
+def far_off(times: int) -> Flag:
+    return Flag(
+        "far_off",
+        f"Vastly worse than a constant: its errors on the public rows are over {times} times as "
+        "large. Such a score has no digits until the reveal, as they could give outcomes away.",
+        "Check the column and its units. Then sort your predictions and look at both ends.",
+    )
+
+
+def implausibly_good(of_reference: bool, units: int, unit: str) -> Flag:
+    against = "a fifth of a reference model's" if of_reference else "a thirtieth of a constant's"
+    return Flag(
+        "implausibly_good",
+        f"On the {count_of(units, unit)} of this board, this entry's errors are under {against}.",
+        "It may be a fine model, or these outcomes may have been looked up or worked out from "
+        "feedback. Only rows that gave no feedback can confirm it.",
+    )
+
+
+def unproven_gain(
     looks: int, gain: float, by_chance: float, decimals: int, units: int, unit: str
 ) -> Flag:
     return Flag(
-        "tuning_risk",
+        "unproven_gain",
         f"The last {count_of(looks, 'submission')} gained {format_to(gain, decimals)}. "
         f"By chance alone, {count_of(looks, 'look')} at {count_of(units, unit)} "
         f"can gain up to {format_to(by_chance, decimals)}.",
-        f"The gain may be real, but the public {plural(unit)} can't show it. Compare your models "
-        "by cross-validation on the training rows, and select your final entry by that.",
+        f"The gain may be real, but the public {plural(unit)} can't show it. {CHOOSE_WELL}",
+    )
+
+
+def best_of_many(scores: int, flattery: float, expected: float, decimals: int, unit: str) -> Flag:
+    return Flag(
+        "best_of_many",
+        f"Taking the best of {count_of(scores, 'score')} flatters yours by about "
+        f"{format_to(flattery, decimals)}: on fresh {plural(unit)} like these, expect nearer "
+        f"{format_to(expected, decimals)}.",
+        "It flatters more if you built on whatever scored well.",
     )
 
 
@@ -76,11 +134,13 @@ def over_tuned(gap: float, se: float, unit: str) -> Flag:
     )
 
 
-def same_rows(units: int, unit: str) -> Flag:
+def same_rows(units: int | None, unit: str) -> Flag:
+    """Without `units`, each team has rows of its own."""
+    rows = count_of(units, unit) if units else f"each team's own hidden {plural(unit)}"
     return Flag(
         "same_rows",
         "There are no private rows: these entries were chosen on these same rows "
-        f"({count_of(units, unit)}), so their scores may flatter them.",
+        f"({rows}), so their scores may flatter them.",
         "Trust a score less the more submissions it took. Only fresh rows can confirm it.",
     )
 

@@ -1,28 +1,39 @@
-"""A team's submissions in order: which is its best, what each showed, and what is unproven.
+"""A team's submissions in order: which is its best, what each showed, and how it chose.
 
-Everything here comes from public rows alone, and from no score that was withheld.
+Everything here comes from public rows alone, and from no score that was withheld or is far off.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
-from scoring import flags
+import numpy as np
+
+from scoring.arrays import Floats
+from scoring.changes import FEWEST, Changes
 from scoring.entries import Setting as Setting
+from scoring.extremes import is_far_off
 from scoring.flags import Flag
+from scoring.flattery import best_of_many, shared_decimals, unproven_gain
+from scoring.following import blends_what_gained, gains_in_se, keeps_what_gained
 from scoring.ranking import TIE, ceiling, clearly_ahead, paired
 from scoring.tally import Tally
 from scoring.wording import count_of, format_to
 
 MANY_LOOKS = 8
-MATTERS = 0.25  # of the score's standard error
+MOST_COMPARED = 500  # the latest looks, each of which is set against every other
+WITHHELD_GAIN = -0.3  # the mean of a standard normal under 1, which is all that a ladder tells
+
+Choice = tuple[int, int, float]  # a submission, its parent, and the weight of that change
 
 
 @dataclass(frozen=True)
 class Look:
     id: int
     public: Tally
+    sketch: Floats
     withheld: bool = False
 
 
@@ -34,10 +45,88 @@ class Verdict:
 
 @dataclass(frozen=True)
 class History:
+    """What costs time is worked out when it is first asked for."""
+
     best: int
     looks: int
-    verdicts: dict[int, Verdict]  # none for a withheld score
-    risk: Flag | None
+    setting: Setting
+    usable: Sequence[Look] = ()  # all but the far off; none under blind feedback
+    records: Sequence[Look] = ()  # each was the best so far
+
+    @cached_property
+    def verdicts(self) -> dict[int, Verdict]:
+        """Each shown score against the best before it."""
+        if not self.records:
+            return {}
+        best, records = self.records[0], {look.id for look in self.records}
+        found = {best.id: Verdict("first", "Your first score. Later ones are compared with it.")}
+        for look in self._shown[1:]:
+            found[look.id] = _verdict(look.public, best.public, self.setting.unit)
+            best = look if look.id in records else best
+        return found
+
+    @cached_property
+    def advice(self) -> list[Flag]:
+        """For the team alone: how far to trust its best score."""
+        if len(self._shown) < 2:
+            return []
+        since = {look.id: count for count, look in enumerate(reversed(self.usable))}
+        *earlier, (_, best) = [(since[look.id], look.public) for look in self.records]
+        found = (
+            unproven_gain(
+                best, [old for old in earlier if old[0] >= MANY_LOOKS], self.setting.unit
+            ),
+            best_of_many([look.public for look in self._shown], best, self.setting),
+        )
+        return [advice for advice in found if advice]
+
+    @cached_property
+    def risk(self) -> Flag | None:
+        """`tuning_risk`, where the team follows the board."""
+        if not self._changes or not self.records:
+            return None
+        if self.setting.feedback == "ladder" or len(self._shown) < len(self.usable):
+            return keeps_what_gained(self._changes, self._ladder_gains())
+        sums = np.array([look.public.sums for look in self._compared])
+        gains = gains_in_se(sums, sums[self._changes.parents], self.records[0].public.sizes)
+        return keeps_what_gained(self._changes, gains) or blends_what_gained(
+            self._changes, gains, self._place(self.best)
+        )
+
+    def choices(self, entry: int) -> list[Choice]:
+        """The changes that the team took or dropped on its way to this entry."""
+        if not self._changes:
+            return []
+        ids, weights = (
+            [look.id for look in self._compared],
+            self._changes.choices(self._place(entry)),
+        )
+        changes = zip(ids, self._changes.parents.tolist(), weights.tolist(), strict=True)
+        return [(own, ids[parent], weight) for own, parent, weight in changes if weight]
+
+    @cached_property
+    def _shown(self) -> list[Look]:
+        return [look for look in self.usable if not look.withheld]
+
+    @property
+    def _compared(self) -> Sequence[Look]:
+        return self.usable[-MOST_COMPARED:]
+
+    def _place(self, look_id: int) -> int:
+        return next((at for at, look in enumerate(self._compared) if look.id == look_id), 0)
+
+    @cached_property
+    def _changes(self) -> Changes | None:
+        enough = len(self.usable) > FEWEST
+        return Changes.of([look.sketch for look in self._compared]) if enough else None
+
+    def _ladder_gains(self) -> Floats:
+        """A ladder sets each score against the last one shown, and a withheld one is not read."""
+        gains = {look.id: 0.0 for look in self._shown}
+        for before, look in pairwise(self.records):
+            gain, se = paired(before.public, look.public)
+            gains[look.id] = gain / se if se else 0.0
+        return np.array([gains.get(look.id, WITHHELD_GAIN) for look in self._compared])
 
 
 def beats_ladder(new: Tally, shown: Tally | None) -> bool:
@@ -50,39 +139,32 @@ def beats_ladder(new: Tally, shown: Tally | None) -> bool:
     return gain > se * (1 + 1e-9) or shown.floor > ceiling(new)
 
 
-def early_looks(ids: Sequence[int], entry: int) -> list[int]:
-    """The first submission and the one an eighth of the way in, where they precede the entry."""
-    place = ids.index(entry) if entry in ids else 0
-    return [ids[early] for early in sorted({0, len(ids) // 8}) if early < place]
-
-
 def review_history(looks: Sequence[Look], setting: Setting) -> History:
-    """Review a team's counted submissions, of which there is at least one."""
-    shown = [(place, look) for place, look in enumerate(looks) if not look.withheld]
-    if setting.feedback == "blind" or not shown:
-        return History(looks[-1].id, len(looks), {}, None)
-    place, best = shown[0]
-    verdicts = {best.id: Verdict("first", "Your first score. Later ones are compared with it.")}
-    records = [place]
-    for place, look in shown[1:]:
-        verdicts[look.id] = _verdict(look.public, best.public, setting.unit)
-        to_beat = best.public.loss
-        # Under a ladder this is the last one shown, unless two teams' histories were merged.
-        if look.public.loss < to_beat - TIE * abs(to_beat):
-            best = look
-            records.append(place)
-    earlier = [(len(looks) - 1 - place, looks[place].public) for place in records[:-1]]
-    return History(best.id, len(looks), verdicts, _risk(best.public, earlier, setting.unit))
+    """Review a team's counted submissions, of which there is at least one.
 
-
-def _decimals(*tallies: Tally) -> int:
-    """No finer than any of these scores is shown, or their difference would leak more digits."""
-    return min((t.score.decimals for t in tallies if t.score.score or t.score.se), default=0)
+    With no score to go by, the latest stands as the best: which far-off score is the least is as
+    secret as its digits.
+    """
+    if setting.feedback == "blind":
+        return History(looks[-1].id, len(looks), setting)
+    usable = [
+        look for look in looks if look.withheld or not is_far_off(look.public.score.score, setting)
+    ]
+    records: list[Look] = []
+    for look in usable:
+        to_beat = records[-1].public.loss if records else None
+        # Under a ladder that is the last one shown, unless two teams' histories were merged.
+        if not look.withheld and (
+            to_beat is None or look.public.loss < to_beat - TIE * abs(to_beat)
+        ):
+            records.append(look)
+    best = (records or [look for look in looks if not look.withheld] or looks)[-1]
+    return History(best.id, len(looks), setting, usable, records)
 
 
 def _verdict(new: Tally, best: Tally, unit: str) -> Verdict:
     gain, se = paired(best, new)
-    decimals, rows = _decimals(new, best), count_of(new.units, unit)
+    decimals, rows = shared_decimals(new, best), count_of(new.units, unit)
     change = (
         f"{'Better' if gain > 0 else 'Worse'} than your earlier best by "
         f"{format_to(abs(gain), decimals)} ± {format_to(se, decimals)}"
@@ -98,15 +180,3 @@ def _verdict(new: Tally, best: Tally, unit: str) -> Verdict:
     if not round(gain, decimals):
         return Verdict("noise", "The same score as your earlier best.")
     return Verdict("noise", f"{change}: within the noise of {rows}.")
-
-
-def _risk(best: Tally, earlier: Sequence[tuple[int, Tally]], unit: str) -> Flag | None:
-    """`earlier` holds each former best, oldest first, with the number of looks since."""
-    for looks, former in earlier:
-        gain, se = paired(former, best)
-        by_chance = (math.sqrt(looks) / 2 + 1) * se
-        unproven = MATTERS * best.score.se < gain < by_chance and former.floor <= ceiling(best)
-        if looks >= MANY_LOOKS and unproven:
-            decimals = _decimals(best, former)
-            return flags.tuning_risk(looks, gain, by_chance, decimals, best.units, unit)
-    return None

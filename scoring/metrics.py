@@ -7,9 +7,10 @@ An outcome is a float or a class code (-1 for a class that the training rows lac
 is a float, a class code, or a row of probabilities with one column for each class.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,6 +31,8 @@ class Metric:
     row_losses: RowValues | None = None  # what it is built from, where that is not `row_values`
     squared: bool = False  # doubling every error makes it four times as far from its best
     rooted: bool = False  # it is the square root of the mean of `row_losses`
+    bounded: bool = False  # no prediction, however wild, can make a row's loss huge
+    centre: Callable[[Values], Any] = np.mean  # of numeric outcomes, the constant that scores best
 
     @property
     def sign(self) -> float:
@@ -39,6 +42,25 @@ class Metric:
     def shortfall(self, score: float) -> float:
         """How far a score is from a perfect one."""
         return max(1 - score if self.higher_is_better else score, 0.0)
+
+    def error_size(self, score: float) -> float:
+        """A distance from the perfect score that halves when every error does."""
+        shortfall = self.shortfall(score)
+        return math.sqrt(shortfall) if self.squared else shortfall
+
+    def unseen_loss(self, units: int) -> float:
+        """The mean loss that a lucky run can hide, with no spread to show for it.
+
+        A classifier that errs on 3 in n units gets n in a row right about 1 time in 20.
+        """
+        return 0.0 if self.predicts == "number" else 3 / units
+
+    def constant(self, outcome: Values) -> Values:
+        """The one prediction that scores best on these outcomes."""
+        if self.predicts == "number":
+            return np.asarray(self.centre(outcome))
+        shares = np.bincount(outcome) / len(outcome)
+        return np.asarray(shares.argmax()) if self.predicts == "label" else shares
 
 
 def squared_errors(outcome: Values, predicted: Values) -> Floats:
@@ -116,7 +138,7 @@ METRICS = {
             row_losses=squared_errors,
             rooted=True,
         ),
-        Metric("mae", "MAE", "mean absolute error", "number", absolute_errors),
+        Metric("mae", "MAE", "mean absolute error", "number", absolute_errors, centre=np.median),
         Metric(
             "r2",
             "R²",
@@ -127,7 +149,15 @@ METRICS = {
             row_losses=squared_errors,
             squared=True,
         ),
-        Metric("accuracy", "accuracy", "share of labels that are right", "label", hits, True),
+        Metric(
+            "accuracy",
+            "accuracy",
+            "share of labels that are right",
+            "label",
+            hits,
+            True,
+            bounded=True,
+        ),
         Metric(
             "log_loss",
             "log loss",
@@ -141,7 +171,10 @@ METRICS = {
             "mean squared error of the probabilities",
             "probability",
             brier_losses,
+            bounded=True,
         ),
-        Metric("auc", "AUC", "area under the ROC curve", "probability", auc_values, True),
+        Metric(
+            "auc", "AUC", "area under the ROC curve", "probability", auc_values, True, bounded=True
+        ),
     )
 }

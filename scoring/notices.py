@@ -1,6 +1,5 @@
 """Observations for organizers alone: entries that are surprisingly good, or the same."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,9 +37,7 @@ def notices(
 
 
 def _error(final: FinalEntry, metric: Metric) -> float:
-    """A size that halves when every error does."""
-    shortfall = metric.shortfall(final.overall.score.score)
-    return math.sqrt(shortfall) if metric.squared else shortfall
+    return metric.error_size(final.overall.score.score)
 
 
 def _reproduces(team: FinalEntry, best: FinalEntry | None, metric: Metric) -> bool:

@@ -30,7 +30,7 @@ def paired(a: Tally, b: Tally) -> tuple[float, float]:
 
 
 @lru_cache(maxsize=4)  # a competition's boards are rebuilt many times from one seed
-def _resamples(blocks: int, seed: int, draws: int) -> Floats:
+def resamples(blocks: int, seed: int, draws: int) -> Floats:
     """How often each block (columns) is drawn in each resample (rows)."""
     picks = np.random.default_rng(seed).integers(blocks, size=(draws, blocks), dtype=np.uint16)
     return np.array([np.bincount(picked, minlength=blocks) for picked in picks], np.float64)
@@ -41,7 +41,7 @@ def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
     if not tallies:
         return np.empty((draws, 0))
     sizes = tallies[0].sizes
-    counts = _resamples(len(sizes), seed, draws)
+    counts = resamples(len(sizes), seed, draws)
     losses: Floats = counts @ np.array([tally.sums for tally in tallies]).T
     losses /= (counts @ sizes)[:, None]
     return losses

@@ -2,10 +2,11 @@
 
 Chance divides the hidden units into public and private, so without feedback an entry's losses are
 exchangeable between the two. A regression takes out the luck of hard rows, and a permutation test
-asks whether what is left is lower on the public side.
+asks whether what is left is lower on the public side. It asks the same of the changes that the
+team chose, less those that it dropped.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from scoring import flags
 from scoring.arrays import Bools, Floats
 from scoring.entries import FinalEntry, Setting
 from scoring.flags import Flag
+from scoring.history import Choice
 from scoring.tally import Tally
 from scoring.wording import format_score
 
@@ -29,7 +31,7 @@ WORTH_TESTING = 1.5  # standard deviations; a smaller gap is not worth permuting
 MATTERS = 0.1  # of the public score's standard error
 BLOCKS_PER_COVARIATE = 3
 CHUNK = 16  # teams whose regressions fit in the processor's cache together
-NEGLIGIBLE = 1e-9
+NEGLIGIBLE = 1e-5  # of a row of losses, which are stored to about six digits
 
 Pair = tuple[Tally, Tally]
 
@@ -71,23 +73,50 @@ class Division:
         joined *= self.scale
         return joined
 
-    def p_values(self, residuals: Floats) -> Floats:
-        """For each row, the share of divisions on which private exceeds public by as much."""
-        means = residuals.mean(axis=1)
-        squares = _dots(residuals, residuals) - self.blocks * means * means
-        lengths = np.sqrt(np.maximum(squares, np.finfo(float).tiny))
-        observed = residuals @ self.contrast / lengths
+    def p_values(self, *statistics: Floats) -> Floats:
+        """For each row, the share of divisions on which private exceeds public by as much.
+
+        Given several arrays, it is the largest excess among their rows that counts.
+        """
+        observed = np.max([self._excess(rows) for rows in statistics], axis=0)
         tested = observed * np.sqrt(self.blocks) > WORTH_TESTING
-        p_values = np.ones(len(residuals))
+        p_values = np.ones(len(observed))
         if tested.any():
-            directions = ((residuals[tested].T - means[tested]) / lengths[tested]).astype(
-                np.float32
-            )
-            shuffled = _shuffles(*self.counts, self.seed) @ directions
-            shuffled *= np.sqrt(self.blocks / np.prod(self.counts))
-            as_large = (shuffled >= observed[tested] - 1e-5).sum(axis=0)
-            p_values[tested] = (1 + as_large) / (1 + PERMUTATIONS)
+            as_large = np.zeros((PERMUTATIONS, tested.sum()), bool)
+            bar = (observed[tested] - 1e-5) * np.sqrt(np.prod(self.counts) / self.blocks)
+            for rows in statistics:
+                own = rows[tested]
+                directions = _unit_length(own - own.mean(axis=1, keepdims=True)).astype(np.float32)
+                used = directions.any(axis=1)
+                shuffled = _shuffles(*self.counts, self.seed) @ directions[used].T
+                as_large[:, used] |= shuffled >= bar[used].astype(np.float32)
+            p_values[tested] = (1 + as_large.sum(axis=0)) / (1 + PERMUTATIONS)
         return p_values
+
+    def _excess(self, rows: Floats) -> Floats:
+        means = rows.mean(axis=1)
+        squares = _dots(rows, rows) - self.blocks * means * means
+        excess: Floats = rows @ self.contrast / np.sqrt(np.maximum(squares, np.finfo(float).tiny))
+        return excess
+
+
+def chosen_losses(
+    choices: Sequence[Choice], pairs: Mapping[int, Pair], setting: Setting
+) -> Floats | None:
+    """By block, the losses that a team's chosen changes added, less those of the ones it dropped.
+
+    Each change is scaled to unit length. `pairs` has the public and private tally of the
+    submissions that `choices` names, where there are private rows.
+    """
+    choices = [choice for choice in choices if choice[0] in pairs and choice[1] in pairs]
+    if not choices:
+        return None
+    own, parents, weights = zip(*choices, strict=True)
+    division = Division(*pairs[own[0]], setting)
+    after, before = (division.losses([pairs[look] for look in side]) for side in (own, parents))
+    changes = _without(after - before, _basis(division.sizes[None]))
+    changes[_dots(changes, changes) <= NEGLIGIBLE**2 * _dots(after, after)] = 0
+    return np.array(weights) @ _unit_length(changes)
 
 
 def gaps(
@@ -99,7 +128,7 @@ def gaps(
         return []
     division = Division(*pairs[0], setting)
     losses = division.losses(pairs)
-    own_covariates = max(len(team.early) for team in teams) + (len(teams) > 1)
+    own_covariates = any(team.first for team in teams) + (len(teams) > 1)
     room = division.blocks // BLOCKS_PER_COVARIATE - 1
     strongest = sorted(_pairs(references), key=lambda pair: pair[0].loss + pair[1].loss)
     shared = _basis(
@@ -110,21 +139,25 @@ def gaps(
     for start in range(0, len(teams), CHUNK):
         chunk, own = teams[start : start + CHUNK], losses[start : start + CHUNK]
         covariates = [_median_of_others(own, middle, len(teams))] if len(teams) > 1 else []
-        for place in range(max(len(team.early) for team in chunk)):
-            early = [team.early[place] if place < len(team.early) else None for team in chunk]
-            covariates.append(division.losses(early))
+        # A later submission has seen feedback, so it would explain away what feedback bought.
+        if any(team.first for team in chunk):
+            covariates.append(division.losses([team.first for team in chunk]))
         own[:], gap, se = _regress(own, shared, covariates[: max(room, 0)], division)
         estimates += zip(gap.tolist(), se.tolist(), strict=True)
-    surprising = _surprising(losses, division).tolist()
+    chosen = np.zeros_like(losses)
+    for row, team in zip(chosen, teams, strict=True):
+        if team.chosen is not None:
+            row[:] = team.chosen
+    surprising = _surprising(losses, chosen, division).tolist()
     return [
         Gap(gap, se, flagged and gap > MATTERS * public.score.se)
         for (gap, se), flagged, (public, _) in zip(estimates, surprising, pairs, strict=True)
     ]
 
 
-def _surprising(residuals: Floats, division: Division) -> Bools:
+def _surprising(residuals: Floats, chosen: Floats, division: Division) -> Bools:
     """The class's median cannot remove the luck of a minority's model, so a clump needs more."""
-    p_values = division.p_values(residuals)
+    p_values = division.p_values(residuals, chosen)
     surprising = p_values <= LEVEL
     borderline = surprising & (p_values > CLUMP_LEVEL)
     likeness = _unit_length(residuals[borderline]) @ _unit_length(residuals[surprising]).T
@@ -138,7 +171,7 @@ def differing_parts(
     """A flag where models that had no feedback already score differently on the two parts."""
     names, pairs = [reference.entry.name for reference in references], _pairs(references)
     if not pairs:
-        pairs = [team.early[0] for team in teams if team.early]
+        pairs = [team.first for team in teams if team.first]
         pairs += _pairs([team for team in teams if team.entry.submissions == 1])
         pairs = sorted(pairs, key=lambda pair: pair[0].loss + pair[1].loss)[len(pairs) // 2 :][:1]
         names = ["a typical first submission"]
@@ -216,7 +249,7 @@ def _regress(
     for direction in own:
         unexplained -= np.square(direction @ side)
         freedom -= _dots(direction, direction)
-    unexplained = np.maximum(unexplained, NEGLIGIBLE * (side @ side))
+    unexplained = np.maximum(unexplained, NEGLIGIBLE**2 * (side @ side))
     gap = residuals @ side / unexplained
     variance = np.maximum(_dots(residuals, residuals) - gap * gap * unexplained, 0) / freedom
     return residuals, gap, np.sqrt(variance / unexplained)

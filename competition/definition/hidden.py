@@ -2,8 +2,9 @@
 
 import json
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
+from django.core.cache import cache
 from django.db.models import QuerySet
 
 from competition.core.prepared import prepared
@@ -12,6 +13,7 @@ from competition.definition.models import Competition, Solution, spec_of
 from scoring.arrays import Values
 from scoring.boards import sketch
 from scoring.entries import Setting
+from scoring.extremes import constant_loss
 from scoring.hidden import Hidden
 from scoring.splits import Split
 from scoring.tally import Tally
@@ -71,4 +73,20 @@ def setting_of(solution: Solution) -> Setting:
         competition.seed,
         competition.rules.feedback,
         supplied_division=solution.spec.split.kind == "column",
+        constant=_constant_loss(solution.split_file, json.dumps(solution.definition)),
     )
+
+
+@lru_cache(maxsize=256)
+def _constant_loss(split_file: str, definition: str) -> float:
+    """Kept in the database too, so that only the first process to ask reads the split."""
+
+    def work_out() -> float:
+        split = Split.from_parquet(load(split_file), spec_of(definition), scoring_only=True)
+        public = split.hidden(split.metric).public
+        assert public
+        training = split.outcomes(split.training_positions, split.metric)
+        return constant_loss(split.metric, training, public)
+
+    key = f"constant:{spec_of(definition).score.metric}:{split_file}"
+    return cast(float, cache.get_or_set(key, work_out, timeout=None))

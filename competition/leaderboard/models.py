@@ -14,7 +14,10 @@ class TeamSummary(models.Model):
     revision = models.BigIntegerField()  # the team's, when this was made
     best = models.BigIntegerField(null=True)  # submission ids
     entry = models.BigIntegerField(null=True)
-    early = models.JSONField(default=list)
+    first = models.BigIntegerField(null=True)  # unless that is the entry
+    choices = models.JSONField(default=list)  # of scoring.history.Choice
+    # Its `chosen_losses`. They come from private rows, so the final board fills them in.
+    chosen = models.BinaryField(null=True)
     looks = models.IntegerField(default=0)
     risk = models.JSONField(null=True)
 

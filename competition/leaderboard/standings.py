@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Count, Q
 
@@ -18,13 +19,15 @@ from competition.submissions.queries import review_teams
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
 from scoring import boards
+from scoring.arrays import Floats
 from scoring.boards import Board, Entry, FinalEntry
 from scoring.flags import Flag
-from scoring.history import early_looks
 from scoring.tally import Tally
+from scoring.tuning import Pair, chosen_losses
 
 PUBLIC_FIELDS = ("sketch", "public")
 PRIVATE_FIELDS = ("private", "overall")
+CHOICES = ("choices", "chosen")
 Stored = dict[str, Any]
 
 
@@ -93,7 +96,7 @@ def contenders(solution: Solution) -> list[Contender]:
         teams[key] = (own_name, revision, selected)
         aliases[key].append(alias)
         names[key].append(name)
-    summaries = {summary.team_id: summary for summary in solution.summaries.all()}
+    summaries = {summary.team_id: summary for summary in solution.summaries.defer(*CHOICES)}
     stale = [
         key for key in teams if key not in summaries or summaries[key].revision != teams[key][1]
     ]
@@ -115,14 +118,15 @@ def _summarize(
         summary = summaries[key] = TeamSummary(team_id=key, solution=solution, revision=revision)
         if review := reviews.get(key):
             summary.best, summary.entry = review.history.best, review.entry(selected)
-            summary.early = early_looks(review.looks, summary.entry)
+            summary.first = review.looks[0] if review.looks[0] != summary.entry else None
+            summary.choices = review.history.choices(summary.entry)
             summary.looks = review.history.looks
             summary.risk = vars(review.history.risk) if review.history.risk else None
     TeamSummary.objects.bulk_create(
         summaries.values(),
         update_conflicts=True,
         unique_fields=["solution", "team"],
-        update_fields=["revision", "best", "entry", "early", "looks", "risk"],
+        update_fields=["revision", "best", "entry", "first", "looks", "risk", *CHOICES],
     )
     return summaries
 
@@ -158,21 +162,45 @@ def _final_board(
 ) -> tuple[Board, list[boards.Notice]]:
     setting, ranks = setting_of(solution), {row.key: row.rank for row in public.rows}
     stored = _results(solution, [t.summary.entry for t in teams], PUBLIC_FIELDS + PRIVATE_FIELDS)
-    early = _results(solution, [pk for t in teams for pk in t.summary.early], ("public", "private"))
-    pairs = {
-        pk: (Tally.from_bytes(found["public"]), Tally.from_bytes(found["private"]))
-        for pk, found in early.items()
-        if found["private"]
-    }
-    finals = []
-    for team in teams:
-        own = stored[team.summary.entry]
-        before = [pairs[pk] for pk in team.summary.early if pk in pairs]
-        finals.append(_final(team.entry(own), own, early=before, public_rank=ranks[team.key]))
+    firsts = _pairs(solution, [team.summary.first for team in teams])
+    chosen = _chosen(solution)
+    finals = [
+        _final(
+            team.entry(stored[team.summary.entry]),
+            stored[team.summary.entry],
+            first=firsts.get(team.summary.first or 0),
+            chosen=chosen.get(team.key),
+            public_rank=ranks[team.key],
+        )
+        for team in teams
+    ]
     references = [_final(*found) for found in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)]
     return boards.final_board(finals, references, setting), boards.notices(
         finals, references, setting
     )
+
+
+def _chosen(solution: Solution) -> dict[int, Floats]:
+    """Each team's `chosen_losses`. Its private history is read once for each revision."""
+    choosers, setting = solution.summaries.exclude(choices=[]), setting_of(solution)
+    for team, revision, choices in choosers.filter(chosen=None).values_list(
+        "team", "revision", "choices"
+    ):
+        pairs = _pairs(solution, [pk for choice in choices for pk in choice[:2]])
+        losses = chosen_losses(choices, pairs, setting)
+        data = b"" if losses is None else losses.astype("<f2").tobytes()
+        choosers.filter(team=team, revision=revision).update(chosen=data)
+    stored = choosers.values_list("team", "chosen")
+    return {team: np.frombuffer(data, "<f2").astype(float) for team, data in stored if data}
+
+
+def _pairs(solution: Solution, submissions: list[Any]) -> dict[int, Pair]:
+    """None at all where there are no private rows."""
+    return {
+        pk: (Tally.from_bytes(found["public"]), Tally.from_bytes(found["private"]))
+        for pk, found in _results(solution, submissions, ("public", "private")).items()
+        if found["private"]
+    }
 
 
 def _results(

@@ -12,6 +12,12 @@ from competition.leaderboard.queries import BoardView, Row
 from scoring.flags import FLAG_LABELS
 
 PAGE = 100
+# Which of a team's submissions stands on the public board, by the kind of feedback.
+SHOWN_BY = {
+    "score": "its best public submission",
+    "ladder": "the best score that the ladder showed it",
+    "blind": "its latest submission",
+}
 
 
 def offset_asked(request: HttpRequest) -> int:
@@ -48,6 +54,9 @@ def board_context(
         ),
         "rows": SafeString("".join([_row(view, place, layout) for place in places])),
         "flags": standings.flags,
+        "shown_by": "its final entry"
+        if view.name == "final"
+        else SHOWN_BY[competition.rules.feedback],
         "earlier": max(offset - limit, 0) if offset else None,
         "later": offset + limit if offset + limit < total else None,
     }

@@ -9,9 +9,10 @@ from django.db.models import OuterRef, Subquery
 
 from competition.definition.access import Visit
 from competition.definition.hidden import setting_of
-from competition.definition.models import Solution
+from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.teams import team_of
+from scoring.extremes import FAR_OFF_FLAG, is_far_off
 from scoring.history import History, Look, review_history
 from scoring.tally import Score, Tally
 
@@ -24,6 +25,7 @@ class Shown:
     hints: list[str]
     public: Score | None
     withheld: bool
+    far_off: bool  # withheld for being vastly worse than a constant
     private: Score | None
     overall: Score | None
     received_at: datetime
@@ -51,14 +53,21 @@ def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
         scores = {part: Score(**score) for part, score in found if score}
         withheld = submission.withheld and not visit.sees_private
         public = None if withheld else scores.get("public")
+        far_off, hints = False, submission.hints
+        if public and not visit.sees_private:
+            far_off = is_far_off(public.score, setting_of(visit.solution))
+            public = None if far_off else public.rounded()
+        if far_off:
+            hints = [f"{FAR_OFF_FLAG.message} {FAR_OFF_FLAG.advice}", *hints]
         shown.append(
             Shown(
                 id=submission.pk,
                 status=submission.status,
                 problems=submission.problems,
-                hints=submission.hints,
-                public=public.rounded() if public and not visit.sees_private else public,
-                withheld=withheld,
+                hints=hints,
+                public=public,
+                withheld=withheld or far_off,
+                far_off=far_off,
                 # Every row of an extra test is private.
                 private=scores.get("overall" if submission.test else "private"),
                 overall=scores.get("overall"),
@@ -93,17 +102,18 @@ def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review
     """For each of these teams that has a submission on the board. It reads no private row."""
     setting, looks = setting_of(solution), defaultdict(list)
     # As a join, SQLite would start from the results of the whole class.
-    result = Result.objects.filter(submission=OuterRef("pk"), solution=solution).values("public")
-    sent = (
-        Submission.objects.filter(teams__in=teams).annotate(public=Subquery(result)).order_by("pk")
-    )
-    fields = ("teams", "pk", "counts", "excluded_because", "repeat_of", "withheld", "public")
+    result = Result.objects.filter(submission=OuterRef("pk"), solution=solution)
+    stored = {name: Subquery(result.values(name)) for name in ("public", "sketch")}
+    sent = Submission.objects.filter(teams__in=teams).annotate(**stored).order_by("pk")
+    fields = ("teams", "pk", "counts", "excluded_because", "repeat_of", "withheld", *stored)
     latest = {}
-    for team, pk, counts, excluded, original, withheld, public in sent.values_list(*fields):
+    for team, pk, counts, excluded, original, withheld, public, sketch in sent.values_list(*fields):
         if public is None:
             continue
         if counts and not excluded:
-            looks[team].append(Look(pk, Tally.from_bytes(public), withheld))
+            looks[team].append(
+                Look(pk, Tally.from_bytes(public), Scored.read_sketch(sketch), withheld)
+            )
             latest[team] = pk
         elif original and any(look.id == original for look in looks.get(team, ())):
             latest[team] = original

@@ -91,8 +91,10 @@ def _history(visit: Visit) -> dict[str, Any]:
         "waiting": any(submission.queued for submission in submissions),
         "entry": review.entry(team.selected_id) if review and team else None,
         "selected": team and team.selected_id,
-        "off_board": review and competition.rules.feedback == "ladder" and not verdicts,
+        "off_board": competition.rules.feedback == "ladder"
+        and any(own.withheld for own in submissions if review and own.pk == review.history.best),
         "risk": review and review.history.risk,
+        "advice": review.history.advice if review else [],
         "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
         "may_submit": in_time or competition.revealed or visit.membership.is_organizer,
         "facts": solution.facts,

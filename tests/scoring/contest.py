@@ -38,14 +38,14 @@ class Contest:
         outcome = self.outcome if metric.predicts == "number" else (self.outcome > 0).astype(int)
         return tally(metric, Part.of(rows, outcome, self.units, 7), self.encode(numbers))
 
-    def entry(self, key, numbers, early=(), submissions=0, public_rank=None):
+    def entry(self, key, numbers, first=None, submissions=0, public_rank=None):
         private = ~self.is_public
         summary = sketch(self.encode(numbers))
         return FinalEntry(
             Entry(key, f"Team {key}", summary, self.tally(numbers), submissions),
             self.tally(numbers, private) if private.any() else None,
             self.tally(numbers, self.units >= 0),
-            [(self.tally(file), self.tally(file, private)) for file in early],
+            None if first is None else (self.tally(first), self.tally(first, private)),
             public_rank,
         )
 

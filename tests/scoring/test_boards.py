@@ -159,7 +159,7 @@ def test_teams_with_their_own_splits_stand_against_the_reference_unranked(metric
         entry = contest.entry(key, contest.model(own_sd)).entry
         teams.append((entry, contest.tally(contest.model(reference_sd))))
     board = own_split_board(teams, "the line", contest.setting)
-    assert kinds(board) == ["own_splits"]
+    assert kinds(board) == ["own_splits", "same_rows"]
     assert [(row.key, row.rank, row.first_share) for row in board.rows] == [
         (2, None, None),
         (1, None, None),

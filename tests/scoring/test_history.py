@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
 
-from scoring.history import History, Look, beats_ladder, early_looks, review_history
+from scoring.history import Look, beats_ladder, review_history
 from scoring.ranking import paired
+from scoring.twins import sketch
 from tests.scoring.contest import Contest
 
 
 def review(contest, files, withheld=()):
-    looks = [Look(n, contest.tally(file), n in withheld) for n, file in enumerate(files)]
+    looks = [
+        Look(n, contest.tally(file), sketch(contest.encode(file)), n in withheld)
+        for n, file in enumerate(files)
+    ]
     return review_history(looks, contest.setting)
 
 
@@ -58,18 +62,19 @@ def test_a_gain_that_so_many_looks_could_buy_is_unproven():
     files = climb(contest, 31)
     history = review(contest, files)
     gain, se = paired(contest.tally(files[0]), contest.tally(files[history.best]))
-    assert history.risk.message == (
+    assert history.advice[0].message == (
         f"The last 30 submissions gained {gain:.3f}. By chance alone, 30 looks at 100 countries "
         f"can gain up to {(30**0.5 / 2 + 1) * se:.3f}."
     )
-    assert review(contest, files[:8]).risk is None
+    assert "unproven_gain" not in [advice.kind for advice in review(contest, files[:8]).advice]
 
 
 def test_many_looks_with_a_large_real_gain_carry_no_risk():
     contest = Contest(1000, 0)
     error = contest.noise(0.5)
     files = [contest.truth + scale * error for scale in np.linspace(3, 0.6, 30)]
-    assert review(contest, files).risk is None
+    history = review(contest, files)
+    assert (history.risk, history.advice) == (None, [])
 
 
 def test_the_ladder_shows_a_gain_of_over_one_paired_standard_error():
@@ -90,18 +95,13 @@ def test_a_withheld_score_changes_nothing():
         review(contest, [first, *[hidden] * 9, second, hidden], withheld={*range(1, 10), 11})
         for hidden in (contest.outcome, contest.model(5))
     )
-    assert one == other
+    for told in ("best", "verdicts", "advice", "risk"):
+        assert getattr(one, told) == getattr(other, told)
     assert (one.best, one.looks, list(one.verdicts)) == (10, 12, [0, 10])
 
 
 def test_blind_feedback_takes_the_latest_and_says_nothing():
     contest = Contest(100, 0, feedback="blind")
-    assert review(contest, climb(contest, 31)) == History(30, 31, {}, None)
-
-
-@pytest.mark.parametrize(
-    ("looks", "entry", "expected"),
-    [(1, 100, []), (5, 104, [100]), (30, 129, [100, 103]), (30, 103, [100]), (30, 100, [])],
-)
-def test_early_looks_precede_the_entry(looks, entry, expected):
-    assert early_looks(range(100, 100 + looks), entry) == expected
+    history = review(contest, climb(contest, 31))
+    assert (history.best, history.looks) == (30, 31)
+    assert (history.verdicts, history.advice, history.risk) == ({}, [], None)

@@ -15,7 +15,7 @@ def test_the_gap_is_the_coefficient_of_being_private(teams):
     contest = Contest(40, 60)
     files = [contest.model(0.5) for _ in range(teams)]
     early, reference = contest.model(1), contest.model(0.4)
-    entries = [*contest.entries(files[:-1]), contest.entry(teams, files[-1], [early])]
+    entries = [*contest.entries(files[:-1]), contest.entry(teams, files[-1], early)]
     found = gaps(entries, contest.entries([reference], -1), contest.setting)[-1]
 
     losses = (np.array([early, reference, *files]) - contest.outcome) ** 2
@@ -39,7 +39,7 @@ def test_with_nothing_to_allow_for_the_gap_is_private_less_public(metric):
 def test_only_the_team_that_fitted_the_public_rows_is_flagged(metric, size):
     contest = Contest(*size, metric)
     model = contest.model(0.5)
-    teams = [contest.entry(1, tuned(contest, model), [model]), contest.entry(2, contest.model(0.5))]
+    teams = [contest.entry(1, tuned(contest, model), model), contest.entry(2, contest.model(0.5))]
     rows = by_key(final_board(teams, contest.entries([contest.model(0.4)], -1), contest.setting))
     assert [kinds(rows[key]) for key in (1, 2, -1)] == [["over_tuned"], [], []]
     assert rows[1].gap > 3 * rows[1].gap_se
@@ -75,7 +75,7 @@ def test_where_supplied_parts_differ_nobody_is_flagged(shift, with_reference):
     contest.outcome += shift * ~contest.is_public
     model = contest.model(0.5)
     references = contest.entries([contest.model(0.4)] * with_reference, -1)
-    team = contest.entry(1, tuned(contest, model), [model])
+    team = contest.entry(1, tuned(contest, model), model)
     board = final_board([team], references, contest.setting)
     expected = (["parts_differ"], []) if shift else ([], ["over_tuned"])
     assert (kinds(board), kinds(by_key(board)[1])) == expected
