@@ -4,6 +4,7 @@ import pytest
 
 from competition.courses.actions import people
 from competition.submissions import deadlines
+from tests.support.classroom import work
 from tests.support.tables import line_predictions
 
 
@@ -63,6 +64,7 @@ def test_an_extension_is_one_student_s_and_holds_back_the_reveal(room, clock, co
     deadlines.reveal_on_schedule()
     assert bo.get("/competitions/line").json()["state"] == "closed"
     clock("2030-01-03T12:00+00:00")
+    work()
     deadlines.reveal_on_schedule()
     assert bo.get("/competitions/line").json()["state"] == "revealed"
 
