@@ -1,13 +1,16 @@
 """Giving the database's free space back to the disk, in steps that hold up no request."""
 
+import time
+from collections.abc import Iterable
 from functools import partial
 
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import BigIntegerField, BinaryField, F, Func, Model, Sum
 
 SLACK_BYTES = 2**20
 ROUNDS = 10
 BATCH = 100
+WIPE_WAITS_SECONDS = 3
 
 
 def let_sqlite_shrink() -> None:
@@ -25,6 +28,30 @@ def give_back_space(largest: type[Model]) -> bool:
         return _empty_the_log()
     _close_gaps(largest)
     return True
+
+
+def wipe_free_pages(models: Iterable[type[Model]]) -> None:
+    """Leave no bytes of deleted rows, by writing these tables afresh, or SQLite's whole file.
+
+    Unlike the rest, this holds up writers. It raises OperationalError while a long read, such as
+    a backup, still needs the old pages. Call it outside any transaction.
+    """
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("VACUUM")
+            give_up = time.monotonic() + WIPE_WAITS_SECONDS
+            while not _empty_the_log():
+                if time.monotonic() > give_up:
+                    raise OperationalError("The database's log is still being read.")
+                time.sleep(0.05)
+            return
+        cursor.execute(f"SET lock_timeout = '{WIPE_WAITS_SECONDS}s'")
+        try:
+            for model in models:  # ANALYZE, since the planner's statistics quote values
+                table = connection.ops.quote_name(model._meta.db_table)
+                cursor.execute(f"VACUUM (FULL, ANALYZE) {table}")
+        finally:
+            cursor.execute("RESET lock_timeout")
 
 
 def _empty_the_log() -> bool:

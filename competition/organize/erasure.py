@@ -1,58 +1,203 @@
-"""Erasing a student from a course, with everything that they sent or that names them."""
+"""Erasing a student from a course. What a team shares stays, with no author."""
 
-import re
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
 
+from django.apps import apps
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q, QuerySet
 
 from competition.core import audit
-from competition.core.errors import Refusal
-from competition.core.models import AuditEntry, subject_of
+from competition.core.errors import NotFound, Refusal
+from competition.core.jobs import start_job
+from competition.core.models import AuditEntry, Job, subject_of
+from competition.core.space import wipe_free_pages
+from competition.courses.actions.courses import lock
 from competition.courses.models import Membership, Seat, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
-from competition.submissions.teams import mark_changed
+from competition.organize.mentions import Mentions, same_name, words_of
+from competition.submissions.models import Result, Submission, Team
+from competition.submissions.teams import drop_erased, mark_changed
+
+IN_THE_TRAIL = "an erased student"
+IN_TEXT = "[…]"
+ALIAS_CHANGE = "Changed the alias "
+
+
+def namesakes_of(student: Membership) -> list[Membership]:
+    others = student.course.memberships.exclude(pk=student.pk).select_related("user")
+    return [other for other in others if same_name(other.user.name, student.user.name)]
+
+
+def confirmation_for(student: Membership) -> str:
+    """What an organizer must type: the name or, if that isn't theirs alone, the user name."""
+    return student.user.username if namesakes_of(student) else student.user.name
+
+
+def unclaimed_seats(student: Membership) -> dict[Seat, bool]:
+    """Those in the student's name, each with whether it can only be theirs."""
+    seats, names = student.course.seats, _names(student)
+    free = seats.filter(membership=None).order_by("pk")
+    found = [seat for seat in free if any(same_name(seat.name, name) for name in names)]
+    seated = seats.filter(membership=student).exists()
+    return dict.fromkeys(found, len(found) == 1 and not seated and not namesakes_of(student))
 
 
 @transaction.atomic
-def erase(*, actor: User, student: Membership, typed_name: str) -> None:
-    user, course = student.user, student.course
+def erase(
+    *, actor: User, student: Membership, typed_name: str, seats: Mapping[int, bool] | None = None
+) -> None:
+    """`seats` says, by key, which of `unclaimed_seats` are the student's and which are not."""
+    course = student.course
+    lock(course)
+    current = course.memberships.filter(pk=student.pk).select_related("user").first()
+    if current is None:
+        raise NotFound("This student has been erased already.")
+    student, user, expected = current, current.user, confirmation_for(current)
     if student.is_organizer:
         raise Refusal("Only a student can be erased. Take away the organizer's role first.")
-    if typed_name.casefold().split() != user.name.casefold().split():
-        raise Refusal(f"Nothing was erased. To confirm, type the name “{user.name}”.")
+    if typed_name.casefold().split() != expected.casefold().split():
+        raise Refusal(f"Nothing was erased. To confirm, type “{expected}”.")
     competitions = [locked(competition) for competition in course.competitions.order_by("pk")]
-    for competition in competitions:
-        _erase_from(competition, student)
-    seats = Seat.objects.filter(membership=student)
-    names = {user.name, student.alias, *seats.values_list("name", flat=True)}
+    theirs = [
+        seat.pk
+        for seat, surely in unclaimed_seats(student).items()
+        if (seats or {}).get(seat.pk, surely)
+    ]
+    own_seats = course.seats.filter(Q(membership=student) | Q(pk__in=theirs))
+    names = _names(student) | _seat_names(own_seats)
+    own_seats.delete()
+    others = _all_names(course.memberships.exclude(pk=student.pk)) | _seat_names(course.seats.all())
+
     entries = AuditEntry.objects.filter(subject__in=map(subject_of, [course, *competitions]))
+    handles = _redact_aliases(entries, student, others) | {user.username}
     entries.filter(actor=user).delete()
-    mention = re.compile(rf"(?<!\w)({'|'.join(map(re.escape, names))})(?!\w)")
-    for entry in entries:
-        if mention.search(entry.text):
-            entry.text = mention.sub("an erased student", entry.text)
-            entry.save(update_fields=["text"])
-    seats.delete()
+    # One short word, or an alias of one word, would match too much of what others have written.
+    distinctive = {name for name in names if len(name) > 4 or not name.isascii()}
+    by_name = Mentions(distinctive, others)
+    audit.redact(entries, lambda text: by_name.replaced(text, IN_THE_TRAIL))
+    distinctive |= {handle for handle in handles if len(words_of(handle)) > 1}
+    anywhere = Mentions(distinctive, others)
+    parts = _with_parts(_names(student)) | names | handles
+    for competition in competitions:
+        _redact_own_teams(competition, student, parts)
+        _erase_work(competition, student)
+        _redact_class(competition, anywhere)
     student.delete()
     if not user.memberships.exists() and not user.may_create_courses:
         audit.trail(user).delete()
         user.delete()
     audit.record(actor=actor, subject=course, text="Erased a student.")
+    start_job("wipe", course, quick=True)
 
 
-def _erase_from(competition: Competition, student: Membership) -> None:
+def wipe(job: Job) -> None:
+    """Results are most of the database and name nobody, so PostgreSQL keeps them as they are."""
+    wipe_free_pages(model for model in apps.get_models() if model is not Result)
+
+
+def _names(student: Membership) -> set[str]:
+    seats = Seat.objects.filter(membership=student)
+    return {student.user.name, *seats.values_list("name", flat=True)}
+
+
+def _all_names(people: QuerySet[Membership]) -> set[str]:
+    return {
+        name for row in people.values_list("user__name", "user__username", "alias") for name in row
+    }
+
+
+def _seat_names(seats: QuerySet[Seat]) -> set[str]:
+    """With the cells that look like an ID or an address."""
+    names = set()
+    for name, identity in seats.values_list("name", "identity"):
+        names |= {name, *(cell for cell in identity if set(cell) & set("@0123456789") and cell[4:])}
+    return names
+
+
+def _with_parts(names: set[str]) -> set[str]:
+    return names | {word for name in names for word in words_of(name) if len(word) > 1}
+
+
+def _redact_aliases(
+    entries: QuerySet[AuditEntry], student: Membership, others: set[str]
+) -> set[str]:
+    """Follow their alias back through the trail, and return each one that they have had.
+
+    An alias is redacted only for the time that it was theirs, since others may have had it too.
+    """
+
+    def finder(*aliases: str) -> Mentions:
+        return Mentions(aliases, others - set(aliases))
+
+    alias, aliases, theirs = student.alias, {student.alias}, finder(student.alias)
+    for entry in entries.order_by("-pk"):
+        here, ending = theirs, f" to {alias}."
+        if entry.text.startswith(ALIAS_CHANGE) and entry.text.endswith(ending):
+            older = entry.text.removeprefix(ALIAS_CHANGE).removesuffix(ending)
+            here, theirs, alias = finder(alias, older), finder(older), older
+            aliases.add(older)
+        elif entry.text.startswith(f"{ALIAS_CHANGE}{alias} to "):
+            break  # someone else gave it up, before the student joined
+        audit.redact([entry], partial(here.replaced, by=IN_THE_TRAIL))
+    return aliases
+
+
+def _redact_own_teams(competition: Competition, student: Membership, names: set[str]) -> None:
+    """Where they could type, or were written of by teammates, any part of a name is theirs."""
+    been_in = Q(members__membership=student) | Q(former_members=student)
+    sent = competition.submissions.filter(author=student)
+    for team in competition.teams.filter(been_in).union(competition.teams.filter(history__in=sent)):
+        mates = Membership.objects.filter(places__team=team).exclude(pk=student.pk)
+        kept = _all_names(mates) | _with_parts(set(mates.values_list("user__name", flat=True)))
+        mentions = Mentions(names, kept)
+        _redact_teams(competition.teams.filter(pk=team.pk), mentions)
+        _redact_submissions(team.history.all(), mentions)
+
+
+def _erase_work(competition: Competition, student: Membership) -> None:
+    drop_erased(competition, student)
     own = competition.submissions.filter(author=student)
-    holders = list(
-        competition.teams.filter(history__in=own).values_list("pk", flat=True).distinct()
-    )
-    ranked = own.filter(practice=False, test="").count()
+    holders = list(competition.teams.filter(history__in=own).values_list("pk", flat=True))
+    unshared = own.filter(Q(teams=None) | Q(status="rejected")).values("pk")
+    lost = competition.submissions.filter(pk__in=unshared)
+    ranked = lost.filter(practice=False, test="").count()
     Competition.objects.filter(pk=competition.pk).update(received=F("received") - ranked)
-    own.delete()
-    student.places.filter(competition=competition).delete()
-    competition.teams.filter(members=None).delete()
+    lost.delete()
+    for pk, file_name in own.values_list("pk", "file_name"):
+        plain = f"predictions{PurePosixPath(file_name).suffix[:8]}"
+        Submission.objects.filter(pk=pk).update(author=None, note="", file_name=plain)
     mark_changed(competition, competition.teams.filter(pk__in=holders))
     # What was derived from the class names this student too. Workers build it again.
     for solution in competition.solutions.all():
         solution.snapshots.all().delete()
         solution.debrief_parts.all().delete()
+
+
+def _redact_class(competition: Competition, mentions: Mentions) -> None:
+    _redact_teams(competition.teams.all(), mentions)
+    _redact_submissions(competition.submissions.all(), mentions)
+    _redact(competition.posts.all(), ["text"], mentions)
+
+
+def _redact_teams(teams: QuerySet[Team], mentions: Mentions) -> None:
+    """A team that was named after the student goes by its members' aliases again."""
+    for pk, name in teams.exclude(name="").values_list("pk", "name"):
+        if mentions.replaced(name, "") != name:
+            teams.filter(pk=pk).update(name="")
+    _redact(teams, ["method"], mentions)
+
+
+def _redact_submissions(submissions: QuerySet[Submission], mentions: Mentions) -> None:
+    _redact(submissions, ["note", "file_name", "excluded_because"], mentions)
+
+
+def _redact(rows: QuerySet[Any], fields: Iterable[str], mentions: Mentions) -> None:
+    for field in fields:
+        most = rows.model._meta.get_field(field).max_length
+        for pk, text in rows.exclude(**{field: ""}).values_list("pk", field):
+            if (clean := mentions.replaced(text, IN_TEXT)) != text:
+                rows.filter(pk=pk).update(**{field: clean[:most]})

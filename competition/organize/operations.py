@@ -1,6 +1,7 @@
 """Pages for looking after a course and its server: export, erasure and status."""
 
 from django.contrib import messages
+from django.db import OperationalError
 from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -26,10 +27,31 @@ def export_course(request: HttpRequest, slug: str) -> HttpResponseBase:
 @form_page
 def erase_student(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     organizer, student = person_in(user_of(request), slug, pk)
+    free = erasure.unclaimed_seats(student)
     if request.method != "POST":
-        return render(request, "organize/erase.html", {"membership": organizer, "student": student})
-    erasure.erase(actor=organizer.user, student=student, typed_name=request.POST.get("name", ""))
-    messages.success(request, "The student is erased.")
+        context = {
+            "membership": organizer,
+            "student": student,
+            "sent": student.submissions.count(),
+            "namesakes": erasure.namesakes_of(student),
+            "confirmation": erasure.confirmation_for(student),
+            "unclaimed": free.items(),
+        }
+        return render(request, "organize/erase.html", context)
+    answers = {seat.pk: request.POST.get(f"seat_{seat.pk}") for seat in free}
+    seats = {key: answer == "erase" for key, answer in answers.items() if answer}
+    typed = request.POST.get("name", "")
+    try:
+        erasure.erase(actor=organizer.user, student=student, typed_name=typed, seats=seats)
+        messages.success(request, "The student is erased.")
+    except OperationalError:
+        if organizer.course.memberships.filter(pk=pk).exists():
+            raise
+        messages.warning(
+            request,
+            "The student is erased. The database is busy, so wiping its free pages has been "
+            "queued: the server's status page lists it among the slow jobs.",
+        )
     return redirect("people", slug)
 
 

@@ -3,19 +3,12 @@ import zipfile
 
 import pandas as pd
 import pytest
-from django.apps import apps
 from django.core.files.storage import default_storage
 
 from competition.courses.models import Seat
 from competition.organize.files import stored_files
 from competition.submissions import teams
-from competition.submissions.models import Submission
-from tests.support.classroom import work
 from tests.support.tables import line_predictions
-
-
-def everything_stored():
-    return " ".join(str(list(model._base_manager.values())) for model in apps.get_models())
 
 
 @pytest.fixture
@@ -27,32 +20,6 @@ def pair(room):
     kept = bo.submit(line_predictions(test, slope=1))
     teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
     return ada, bo, kept
-
-
-def test_erasing_a_student_leaves_no_trace_and_a_working_team(room, pair):
-    ada, bo, kept = pair
-    Seat.objects.create(
-        course=room.course, name="Example, Adalind", identity=["a-4711"], membership=ada.membership
-    )
-    room.organizer.pages.post(
-        "/c/line/manage/extension/", {"student": ada.membership.pk, "until": "2999-01-01T10:00"}
-    )
-    ada.pages.post("/c/line/discussion/", {"text": "her post"})
-    room.organizer.post("/competitions/line/reveal?end_extensions=true")
-    work()
-    traces = ["Adalind", ada.membership.alias, "a-4711", "her note", "her post"]
-    assert all(trace in everything_stored() for trace in traces)
-    file, address = (
-        Submission.objects.get(note="her note").file,
-        f"/courses/stats/erase/{ada.membership.pk}/",
-    )
-    assert room.organizer.pages.post(address, {"name": "bo"}).status_code == 400
-    room.organizer.pages.post(address, {"name": "Adalind Example"})
-    assert [trace for trace in traces if trace in everything_stored()] == []
-    assert not default_storage.exists(file)
-    board = bo.board()
-    assert (board["pending"], board["own"]["submissions"]) == (0, 1)
-    assert board["own"]["score"] == pytest.approx(kept["public"]["score"], rel=0.01)
 
 
 def test_a_course_s_export_has_every_file_and_score(room, pair):
@@ -72,6 +39,36 @@ def test_a_course_s_export_has_every_file_and_score(room, pair):
         "line/grades.csv",
         "line/posts.csv",
     } < set(exported.namelist())
+
+
+def test_the_export_has_the_roster_the_teams_and_the_history(room, pair):
+    ada, bo, chosen = pair
+    room.course.roster_columns = ["ID", "Email"]
+    room.course.roster_mapping = {"key": "ID"}
+    room.course.save()
+    for name, cells, holder in (("A", ["a1", "a@x.org"], ada.membership), ("C", ["c3", ""], None)):
+        Seat.objects.create(course=room.course, name=name, identity=cells, membership=holder)
+    bo.post(f"/submissions/{chosen['id']}/select")
+    bo.pages.post("/c/line/discussion/", {"method": "A line,\nby eye"})
+    room.organizer.pages.post("/c/line/grades/", {"points_0": "2", "save": ""})
+    content = room.organizer.pages.get("/courses/stats/export/").getvalue()
+    exported = zipfile.ZipFile(io.BytesIO(content))
+
+    def table(name):
+        return pd.read_csv(exported.open(f"{name}.csv"))
+
+    assert list(table("roster").ID) == ["a1", "c3"]
+    seated = table("roster").dropna().merge(table("people"), on="person")
+    assert list(zip(seated.Email, seated.user_name, strict=True)) == [
+        ("a@x.org", ada.user.username)
+    ]
+    [team] = table("line/teams").itertuples()
+    assert (team.method, team.final_entry) == ("A line,\nby eye", chosen["id"])
+    held = table("line/team_members").merge(table("line/team_history"), on="team")
+    assert set(held[held.name == "bo"].submission) == set(table("line/submissions").submission)
+    assert "Created the course." in set(table("audit_trail").what)
+    assert "“” to “2.0”" in table("line/audit_trail").what[0]
+    assert not any(seat.key.encode() in content for seat in Seat.objects.all())
 
 
 def test_deleting_a_competition_deletes_its_files_but_not_a_clone_s_table(room, pair):

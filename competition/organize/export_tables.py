@@ -1,0 +1,118 @@
+"""The CSV files of a course's export. They refer to people by their number in people.csv."""
+
+from pathlib import PurePosixPath
+
+from django.db.models import Model
+from django.utils.text import slugify
+
+from competition.core import audit
+from competition.core.web import spreadsheet
+from competition.courses.models import Course
+from competition.definition.access import Visit
+from competition.definition.models import Competition
+from competition.leaderboard.queries import read_board
+from competition.leaderboard.tasks import bring_up_to_date
+from competition.submissions.models import Submission, Team, TeamMember
+from competition.submissions.queries import show
+from competition.submissions.teams import name_of
+from scoring.tally import Score
+
+
+def course_tables(course: Course) -> dict[str, bytes]:
+    people = course.memberships.order_by("pk").values_list(
+        "user__name", "alias", "is_organizer", "removed", "pk", "user__username"
+    )
+    settings = [[course.slug, course.name, course.time_zone]]
+    tables = {
+        "course.csv": spreadsheet(["slug", "name", "time_zone"], settings),
+        "people.csv": spreadsheet(
+            ["name", "alias", "organizer", "removed", "person", "user_name"], people
+        ),
+        "audit_trail.csv": _trail(course),
+    }
+    if course.roster_columns:  # without the personal links, which would admit whoever reads them
+        seats = course.seats.order_by("pk").values_list("identity", "name", "membership")
+        tables["roster.csv"] = spreadsheet(
+            [*course.roster_columns, "seat_name", "person"],
+            ([*identity, name, person] for identity, name, person in seats),
+        )
+    return tables
+
+
+def competition_tables(competition: Competition) -> dict[str, bytes]:
+    """Those that need no split."""
+    posts = competition.posts.order_by("pk").values_list(
+        "posted_at", "author__alias", "text", "hidden", "author"
+    )
+    extensions = competition.extensions.order_by("pk").values_list("membership", "until")
+    points = competition.reference_points.order_by("pk").values_list("reference", "points")
+    return {
+        "audit_trail.csv": _trail(competition),
+        "posts.csv": spreadsheet(["time", "alias", "text", "hidden", "person"], posts),
+        "extensions.csv": spreadsheet(["person", "until"], extensions),
+        "points.csv": spreadsheet(["reference", "points"], points),
+    }
+
+
+def team_tables(visit: Visit) -> dict[str, bytes]:
+    competition = visit.competition
+    bring_up_to_date(competition.pk)
+    entries = read_board(visit, "final").standings.entries
+    places = TeamMember.objects.filter(competition=competition).order_by("team", "membership")
+    members = list(
+        places.values_list("team", "membership", "membership__user__name", "membership__alias")
+    )
+    aliases: dict[int, list[str]] = {}
+    for key, _, _, alias in members:
+        aliases.setdefault(key, []).append(alias)
+    teams = (
+        [key, name_of(name, aliases.get(key, [])), method, entries.get(key), selected]
+        for key, name, method, selected in competition.teams.order_by("pk").values_list(
+            "pk", "name", "method", "selected"
+        )
+    )
+    held = Team.history.through.objects.filter(team__competition=competition)
+    history = held.order_by("team", "submission").values_list("team", "submission")
+    return {
+        "teams.csv": spreadsheet(["team", "name", "method", "final_entry", "chosen"], teams),
+        "team_members.csv": spreadsheet(["team", "person", "name", "alias"], members),
+        "team_history.csv": spreadsheet(["team", "submission"], history),
+    }
+
+
+def submissions_table(visit: Visit, submissions: list[Submission]) -> bytes:
+    header = [
+        *("file", "author", "received", "status", "note", "test", "practice", "excluded_because"),
+        *("public_score", "public_se", "private_score", "private_se"),
+        *("submission", "person", "sent_as", "used_an_attempt", "repeat_of", "withheld"),
+        "problems",
+    ]
+    rows = (
+        [
+            *(path_of(one), one.author.user.name if one.author else "", one.received_at),
+            *(one.status, one.note, one.test, one.practice, one.excluded_because),
+            *(*_numbers(shown.public), *_numbers(shown.private)),
+            *(one.pk, one.author_id, one.file_name, one.counts, one.repeat_of_id, one.withheld),
+            " ".join(one.problems),
+        ]
+        for one, shown in zip(submissions, show(visit, submissions), strict=True)
+    )
+    return spreadsheet(header, rows)
+
+
+def path_of(submission: Submission) -> str:
+    return f"submissions/{submission.pk}{extension_of(submission.file_name)}"
+
+
+def extension_of(name: str) -> str:
+    ending = slugify(PurePosixPath(name).suffix)[:10]
+    return f".{ending}" if ending else ""
+
+
+def _trail(subject: Model) -> bytes:
+    rows = ([entry.at, str(entry.actor or ""), entry.in_full] for entry in audit.trail(subject))
+    return spreadsheet(["time", "who", "what"], rows)
+
+
+def _numbers(score: Score | None) -> list[float | None]:
+    return [score.score, score.se] if score else [None, None]
