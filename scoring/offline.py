@@ -11,9 +11,9 @@ from scoring.errors import BadInput
 from scoring.metrics import METRICS, Predicts
 from scoring.predictions import Expected, read_predictions
 from scoring.predictions.values import BOUND
-from scoring.tables.cells import MISSING, Cells, distinct, is_empty, matches, pick, trimmed
+from scoring.tables.cells import MISSING, Cells, distinct, is_empty, matches, trimmed
 from scoring.tables.files import read_grid
-from scoring.tables.grid import name_key
+from scoring.tables.grid import Options, name_key
 from scoring.tables.labels import as_number, in_natural_order, number_label
 from scoring.tables.limits import TABLE_LIMITS
 from scoring.tables.numbers import plain_numbers, read_numbers
@@ -48,7 +48,7 @@ def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dic
 
 
 def _read_solution(data: bytes, predicts: Predicts) -> tuple[Expected, Values, dict[str, Bools]]:
-    grid = read_grid(data, TABLE_LIMITS)
+    grid = read_grid(data, Options(TABLE_LIMITS))
     columns = [(n.strip(), trimmed(c)) for n, c in zip(grid.header, grid.columns, strict=True)]
     usage = [cells for name, cells in columns[2:] if name_key(name) == "usage"][-1:]
     columns = [
@@ -98,7 +98,7 @@ def _require_distinct(ids: Cells) -> None:
         return  # sorting numbers is quicker than hashing their text
     different, places = distinct(ids)
     if len(different) < len(ids):
-        repeated = pick(different, np.bincount(places) > 1).to_pylist()
+        repeated = different.filter(np.bincount(places) > 1).to_pylist()
         raise BadInput(f"Ids are repeated: {listed([quoted(text) for text in repeated])}.")
 
 

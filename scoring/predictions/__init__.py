@@ -1,21 +1,11 @@
 """A file of predictions, checked and aligned to a competition's ids.
 
-The reader loads on first use, so that a web process can ask for limits without numpy or Arrow.
+`reading` takes the file's grid from `scoring.tables`, and then asks in turn: `layout` for the
+header and the ids' column, `ids` for each row's place, `choosing` for the predictions' columns,
+`values` for their values, and `hints` for likely slips.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+from scoring.predictions.expected import Expected, limits_for
+from scoring.predictions.reading import Predictions, read_predictions
 
-from scoring.predictions.limits import limits_for as limits_for
-
-if TYPE_CHECKING:
-    from scoring.predictions.expected import Expected as Expected
-    from scoring.predictions.reading import Predictions as Predictions
-    from scoring.predictions.reading import read_predictions as read_predictions
-else:
-    _MODULES = {"Expected": "expected", "Predictions": "reading", "read_predictions": "reading"}
-
-    def __getattr__(name):
-        if name not in _MODULES:
-            raise AttributeError(name)
-        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+__all__ = ["Expected", "Predictions", "limits_for", "read_predictions"]

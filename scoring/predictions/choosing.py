@@ -7,10 +7,10 @@ import numpy as np
 from scoring.errors import BadInput
 from scoring.predictions.expected import Expected
 from scoring.predictions.layout import Field
-from scoring.tables.cells import MISSING, matches, pick, trimmed
+from scoring.tables.cells import GLANCE, MISSING, matches, trimmed
 from scoring.tables.grid import name_key
 from scoring.tables.labels import as_number
-from scoring.tables.numbers import GLANCE, looks_numeric
+from scoring.tables.numbers import looks_numeric
 from scoring.tables.wording import listed, quoted
 
 _SOUNDS_PREDICTED = re.compile(
@@ -73,6 +73,8 @@ def probability_fields(fields: list[Field], expected: Expected) -> dict[int, Fie
         if len(pairs) == len(by_class) == len(expected.classes):
             return by_class
     if len(expected.classes) != 2:
+        for field in candidates if not by_class else ():
+            refuse_labels(field, expected)
         absent = [
             quoted(name) for code, name in enumerate(expected.classes) if code not in by_class
         ]
@@ -95,6 +97,21 @@ def probability_fields(fields: list[Field], expected: Expected) -> dict[int, Fie
             causes=("class columns",),
         )
     return {0: field}
+
+
+def refuse_labels(field: Field, expected: Expected) -> None:
+    """For a column that can't be probabilities: raises BadInput if it holds classes instead."""
+    top = field.cells[:GLANCE].to_pylist()
+    if all(expected.class_code(cell) >= 0 for cell in top):
+        wanted = "a column of probabilities for each class, named as in sample_submission.csv"
+        if len(expected.classes) == 2:
+            wanted = f"the probability of {quoted(expected.classes[1])}, from 0 to 1"
+        raise BadInput(
+            f"The file has class labels such as {quoted(top[0])} in {field.title}, but this score "
+            f"takes probabilities. Give {wanted}: use predict_proba() in Python, or "
+            'type = "response" or "prob" in R.',
+            causes=("labels instead of probabilities",),
+        )
 
 
 def _class_named(name: str, expected: Expected) -> int:
@@ -141,7 +158,7 @@ def _is_unfilled(field: Field) -> bool:
 def _fits(field: Field, expected: Expected) -> bool:
     """Whether the column's first cells are mostly of the kind that is asked for."""
     top = trimmed(field.cells[:GLANCE])
-    top = pick(top, ~matches(top, MISSING))
+    top = top.filter(~matches(top, MISSING))
     if not len(top):
         return True
     if expected.predicts == "label":

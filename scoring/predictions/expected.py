@@ -10,10 +10,24 @@ from scoring.arrays import Bools, Floats
 from scoring.metrics import Predicts
 from scoring.predictions.hints import TrainingSummary
 from scoring.predictions.ids import IdIndex
-from scoring.predictions.limits import limits_for
 from scoring.tables.cells import Cells, cells_of
 from scoring.tables.grid import name_key
 from scoring.tables.labels import label_key
+from scoring.tables.limits import TABLE_LIMITS, Limits
+
+CELL_BYTES = 64  # a float at full length, in UTF-16 or in a workbook's XML
+
+
+def limits_for(rows: int, inputs: int, classes: int) -> Limits:
+    """A file's limits: room for the inputs, and for enough wrong rows to say what is wrong."""
+    columns = inputs + classes + 4  # the id, the prediction, and two kinds of index
+    size = min(5_000_000 + rows * columns * CELL_BYTES, TABLE_LIMITS.upload_bytes)
+    return Limits(
+        upload_bytes=size,
+        unpacked_bytes=min(2 * size, TABLE_LIMITS.unpacked_bytes),
+        rows=max(min(10 * rows, TABLE_LIMITS.rows), rows) + 10_000,
+        columns=2 * columns + 200,
+    )
 
 
 class Expected:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
 from scoring.predictions.lookup import KeyTable, NumberTable, TextTable
-from scoring.tables.cells import Cells, composed, filled, trimmed
+from scoring.tables.cells import Cells, composed, trimmed
 from scoring.tables.dates import date_readings, whole_readings
 from scoring.tables.numbers import plain_numbers, read_numbers
 from scoring.tables.wording import quoted
@@ -44,9 +44,9 @@ class IdIndex:
             return
         if (found := self._texts.find_all(cells)) is not None:
             yield found
-        yield filled(pc.index_in(trimmed(cells), trimmed(self._ids)), -1).astype(np.intp)
+        yield _places(trimmed(cells), trimmed(self._ids))
         if self._lower_case is not None:
-            yield filled(pc.index_in(_folded(cells), self._lower_case), -1).astype(np.intp)
+            yield _places(_folded(cells), self._lower_case)
         if self._dates is not None:
             yield self._find_dates(cells, self._dates)
 
@@ -83,6 +83,10 @@ class IdIndex:
     def _lower_case(self) -> Cells | None:
         lower = _folded(self._ids)
         return lower if len(lower.unique()) == len(lower) else None
+
+
+def _places(cells: Cells, ids: Cells) -> Ints:
+    return np.asarray(pc.index_in(cells, ids).fill_null(-1), np.intp)
 
 
 def _folded(cells: Cells) -> Cells:

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from scoring.errors import BadInput
 from scoring.predictions.expected import Expected
-from scoring.tables.cells import Cells, cells_of, is_empty, trimmed
+from scoring.tables.cells import GLANCE, Cells, cells_of, is_empty, trimmed
 from scoring.tables.grid import Grid, is_value, name_key
-from scoring.tables.numbers import GLANCE, plain_numbers
+from scoring.tables.numbers import plain_numbers
 from scoring.tables.wording import listed, quoted
 
 # What pandas, base R and readr call a column of row numbers, also after reading it back.
@@ -58,19 +58,20 @@ class Field:
 
 def fields_of(grid: Grid, expected: Expected) -> list[Field]:
     """The columns that hold something, each once."""
-    names, columns = [name.strip() for name in grid.header], grid.columns
-    headed = _is_header(names, grid, expected)
+    headed = _is_header([name.strip() for name in grid.header], grid, expected)
     if not headed:
-        pairs = zip(names, columns, strict=True)
-        columns = [pa.concat_arrays([cells_of([first]), cells]) for first, cells in pairs]
-        names = [""] * len(names)
-    if not len(columns[0]):
+        grid.use_header_as_data()
+    if not grid.rows:
         raise BadInput("The file has a header but no rows.", causes=("empty file",))
     fields: list[Field] = []
-    for place, (name, cells) in enumerate(zip(names, columns, strict=True)):
-        is_copy = any(name == other.name and cells.equals(other.cells) for other in fields)
-        if not (is_copy and name) and (name or not is_empty(trimmed(cells)).all()):
+    first: dict[str, Cells] = {}
+    for place, (name, cells) in enumerate(
+        zip(map(str.strip, grid.header), grid.columns, strict=True)
+    ):
+        is_copy = name in first and cells.equals(first[name])
+        if not is_copy if name else not is_empty(trimmed(cells)).all():
             fields.append(Field(name, cells, place, headed))
+        first.setdefault(name, cells)
     return fields
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scoring.arrays import Bools, Ints
 from scoring.errors import BadInput
 from scoring.predictions.expected import Expected
-from scoring.tables.cells import Cells, pick
+from scoring.tables.cells import Cells
 from scoring.tables.wording import SHOWN, counted, listed, quoted
 
 
@@ -69,7 +69,7 @@ class Problems:
             )
         if not unknown.any():
             return
-        strangers = pick(cells, unknown)
+        strangers = cells.filter(unknown)
         if 2 * np.count_nonzero(expected.training_index.find(strangers) >= 0) > len(strangers):
             self.add(
                 "training ids",
@@ -92,5 +92,5 @@ class Problems:
 
 def _some(ids: Cells, which: Bools) -> str:
     rows = np.flatnonzero(which)
-    examples = [quoted(text.strip()) for text in pick(ids, rows[:SHOWN]).to_pylist()]
+    examples = [quoted(text.strip()) for text in ids.take(rows[:SHOWN]).to_pylist()]
     return f"{counted(len(rows), 'id')} ({listed(examples, len(rows))})"

@@ -11,7 +11,7 @@ from scoring.predictions.layout import fields_of, find_ids
 from scoring.predictions.problems import Problems
 from scoring.predictions.values import ValueReader
 from scoring.tables.files import read_grid
-from scoring.tables.grid import name_key
+from scoring.tables.grid import Options, name_key
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Predictions:
 
 def read_predictions(data: bytes, expected: Expected) -> Predictions:
     """Raises BadInput with every problem that the file has."""
-    grid = read_grid(data, expected.limits, {name_key(expected.id_column)} - {""})
+    grid = read_grid(data, Options(expected.limits, names={name_key(expected.id_column)} - {""}))
     fields = fields_of(grid, expected)
     problems = Problems()
     excused = np.zeros(len(fields[0].cells), np.bool_)

@@ -1,13 +1,15 @@
 """The predictions in a file's own order, with each faulty cell reported."""
 
 import numpy as np
+import pyarrow as pa
 
 from scoring.arrays import Bools, Floats, Ints, Values
-from scoring.predictions.choosing import prediction_field, probability_fields
+from scoring.errors import BadInput
+from scoring.predictions.choosing import prediction_field, probability_fields, refuse_labels
 from scoring.predictions.expected import Expected
 from scoring.predictions.layout import Field
 from scoring.predictions.problems import Problems
-from scoring.tables.cells import MISSING, Cells, distinct, matches, to_arrow, trimmed
+from scoring.tables.cells import GLANCE, MISSING, Cells, distinct, matches, trimmed
 from scoring.tables.numbers import read_numbers
 from scoring.tables.wording import listed, quoted
 
@@ -42,7 +44,11 @@ class ValueReader:
 
     def _floats(self, cells: Cells, *, percents: bool) -> Floats:
         """NaN where there is no number, which is reported here."""
-        values = read_numbers(cells, self.separator, percents=percents)
+        try:
+            values = read_numbers(cells, self.separator, percents=percents)
+        except BadInput as error:
+            advice = "Save the file with decimal points, and no thousands separators."
+            raise BadInput(f"{error} {advice}", causes=tuple(error.causes)) from error
         unread = np.isnan(values)
         if unread.any():
             words = unread & ~self._gaps(cells, unread)
@@ -86,6 +92,8 @@ class ValueReader:
         classes = len(self.expected.classes)
         matrix = np.empty((len(self.excused), classes))
         for code, field in by_class.items():
+            if not matches(field.cells[:GLANCE], r"^\W*(0|1|1[.,]0*|0?[.,]\d*)\W*$").all():
+                refuse_labels(field, self.expected)
             matrix[:, code] = chances = self._floats(field.cells, percents=True)
             outside = (chances < -1e-9) | (chances > 1 + 1e-9)  # more than a rounding error
             self.problems.add_rows(
@@ -108,7 +116,7 @@ class ValueReader:
             self.problems.add_rows(
                 "probabilities don't add up",
                 wrong,
-                to_arrow(totals.round(4)).cast("string"),
+                pa.array(totals.round(4)).cast("string"),
                 "probabilities that don't add up to 1",
                 "Divide each row by its sum.",
             )

@@ -13,12 +13,22 @@ from scoring.splits.designs import design_for
 from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNIT, USAGE
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
-from scoring.tables import as_labels, read_table
+from scoring.tables import as_labels, read_and_record
 
 
 def read_source(data: bytes, spec: Spec) -> pd.DataFrame:
+    """The table as a definition reads it. Raises BadInput if it uses a column that is unclear."""
     ids = [spec.data.id] if spec.data.id else []
-    return read_table(data, text_columns=ids, date_order=spec.data.date_order)
+    table = read_and_record(data, spec.reading, text_columns=ids, date_order=spec.data.date_order)
+    used = {*kept_columns(spec), *spec.data.where}
+    if unclear := [problem for name, problem in table.undecided.items() if name in used]:
+        raise BadInput(*unclear[:20], causes=("ambiguous numbers",))
+    if table.header_row == 0 and not used <= set(table.frame.columns):
+        raise BadInput(
+            "The table seems to have no header: its first row is like the others. Name its "
+            "columns with reading.names, or give the header's row as reading.header."
+        )
+    return table.frame
 
 
 def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:

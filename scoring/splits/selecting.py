@@ -1,7 +1,6 @@
 """Which columns and rows of the table a definition asks for."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from difflib import get_close_matches
 
 import numpy as np
@@ -51,7 +50,8 @@ def check_columns(table: pd.DataFrame, spec: Spec) -> None:
     if problems:
         raise BadInput(*problems)
     labels_only = ("data.id", "data.outcome", "unit.column")
-    read = dict.fromkeys(name for key, name in named if key not in labels_only)
+    dated = [name for key, name in named if key not in labels_only]
+    read = dict.fromkeys(name for name in dated if spec.reading.types.get(name) != "text")
     if spec.data.date_order is None and (unsettled := ambiguous_dates(table[list(read)])):
         raise BadInput(
             *(
@@ -115,8 +115,8 @@ def _matches(column: pd.Series, cells: list[Cell]) -> Bools:
 
 
 def _matches_times(column: pd.Series, texts: list[str]) -> Bools:
-    """A date stands for its whole day."""
+    """A date stands for its whole day, and a month for its first."""
     times = column.dt.tz_localize(None)
-    moments = {text: datetime.fromisoformat(text).replace(tzinfo=None) for text in texts}
+    moments = {text: pd.to_datetime(text, format="ISO8601").tz_localize(None) for text in texts}
     days = [moment for text, moment in moments.items() if ":" not in text]
     return np.asarray(times.isin(list(moments.values())) | times.dt.normalize().isin(days))

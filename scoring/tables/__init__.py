@@ -1,31 +1,30 @@
-"""Tables as people bring them. Names load on first use, so that scoring a file needs no pandas."""
+"""From a file's bytes to a typed table, with a record of how it was read.
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+A file passes once through `files` (its kind), then `delimited`, `workbooks` or `data_files` (a
+`Grid` of text). Predictions leave there. A table goes on to `trimming` and `type_inference`.
+"""
 
-from scoring.tables.limits import TABLE_LIMITS as TABLE_LIMITS
-from scoring.tables.limits import Limits as Limits
+from scoring.tables.columns import Column, ambiguous_dates, describe_columns
+from scoring.tables.files import is_small, refuse_other_kinds
+from scoring.tables.limits import TABLE_LIMITS, Limits
+from scoring.tables.outcomes import as_labels, classes_of, encode_outcome
+from scoring.tables.reading import ReadTable, read_and_record, read_cells, read_table
+from scoring.tables.writing import write_csv
 
-if TYPE_CHECKING:
-    from scoring.tables.columns import Column as Column
-    from scoring.tables.columns import ambiguous_dates as ambiguous_dates
-    from scoring.tables.columns import describe_columns as describe_columns
-    from scoring.tables.frames import read_cells as read_cells
-    from scoring.tables.frames import read_table as read_table
-    from scoring.tables.outcomes import as_labels as as_labels
-    from scoring.tables.outcomes import classes_of as classes_of
-    from scoring.tables.outcomes import encode_outcome as encode_outcome
-    from scoring.tables.writing import write_csv as write_csv
-else:
-    _MODULES = {
-        "columns": ("Column", "ambiguous_dates", "describe_columns"),
-        "frames": ("read_cells", "read_table"),
-        "outcomes": ("as_labels", "classes_of", "encode_outcome"),
-        "writing": ("write_csv",),
-    }
-
-    def __getattr__(name):
-        for module, names in _MODULES.items():
-            if name in names:
-                return getattr(import_module(f"{__name__}.{module}"), name)
-        raise AttributeError(name)
+__all__ = [
+    "TABLE_LIMITS",
+    "Column",
+    "Limits",
+    "ReadTable",
+    "ambiguous_dates",
+    "as_labels",
+    "classes_of",
+    "describe_columns",
+    "encode_outcome",
+    "is_small",
+    "read_and_record",
+    "read_cells",
+    "read_table",
+    "refuse_other_kinds",
+    "write_csv",
+]

@@ -1,113 +1,176 @@
 """From a file's bytes to its grid. The content says what kind of file it is, not the name."""
 
+import bz2
 import gzip
 import io
 import lzma
+import math
+import re
 import zipfile
-import zlib
-from collections.abc import Collection
+from collections.abc import Callable
 from pathlib import PurePosixPath
+from typing import Any
 
-import pyarrow as pa
+import charset_normalizer
 
 from scoring.errors import BadInput
+from scoring.tables import data_files
 from scoring.tables.delimited import read_delimited
-from scoring.tables.grid import Grid
+from scoring.tables.grid import Grid, Options
 from scoring.tables.limits import Limits, too_large
 from scoring.tables.wording import listed, quoted, unreadable
+from scoring.tables.workbooks import read_workbook
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_MEMBERS = 2_000
-_GZIP, _ZIP = b"\x1f\x8b", (b"PK\x03\x04", b"PK\x05\x06")
-_OTHER_KINDS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "rich text",
-    b"<!DOCTYPE": "a web page",
-    b"<!doctype": "a web page",
-    b"<html": "a web page",
-    b'{\n "cells"': "a notebook",
-    b'{\r\n "cells"': "a notebook",
-    b"X\n\0\0\0": "an R data file",
-    b"RDX3\n": "an R data file",
-    b"\x93NUMPY": "a numpy array",
+HEAD_BYTES = 20_000  # enough to tell a file's kind
+SMALL = Limits(upload_bytes=400_000, unpacked_bytes=10**6, rows=50_000, columns=200)
+_ZIP = rb"PK(\x03\x04|\x05\x06)"
+_PACKERS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
 }
-# What the libraries raise for damaged bytes.
-_DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, pa.ArrowException),
-    *(OSError, EOFError, RuntimeError, ValueError, LookupError, OverflowError, SyntaxError),
-)
+_BINARY: dict[bytes, Callable[[bytes, Options], Grid]] = {
+    _ZIP + rb"|\xd0\xcf\x11\xe0": read_workbook,
+    rb"PAR1.*\0": data_files.read_parquet,
+    rb"<stata_dta>|[h-s][\x01\x02]\x01|\$FL[23]": data_files.read_stata_or_spss,
+    rb"(RDX[23]\n)?X\n\0\0\0|RDA[23]\nA\n": data_files.read_r,
+}
+_TEXT: dict[bytes, Callable[[bytes, Options], Grid]] = {
+    rb"(?i)(\s|%[^\n]*+)*+@relation\s": data_files.read_arff,
+    rb'\s*(\{\s*"|\[\s*\{|\[\s*\[[^\]]*,)': data_files.read_json,
+}
+_COMMENTS = rb'(\s|#[^\n]*+|"""[^"]*+"""\r?\n)*+'
+_OTHER_KINDS = {
+    rb"%PDF-": "a PDF",
+    rb"\{\\rtf": "rich text",
+    rb"(?i)\s*<(!doctype|html)": "a web page",
+    rb"\s*<\?xml": "XML",
+    rb'\s*\{\s*("cells"\s*:\s*\[\s*(\]|\{\s*"(cell_type|attachments|id|metadata)")|"nbformat")': (
+        "a Jupyter notebook"
+    ),
+    rb"---\r?\n\w+:|```\{(r|python)": "an R Markdown or Quarto document",
+    _COMMENTS + rb"(import [\w.]+( as \w+|(, \w+)*)\s*\n|from [\w.]+ import |def \w+\(|"
+    rb"\w+ = (pd|np)\.\w+\()": "a Python script",
+    _COMMENTS + rb"((library|require|setwd|rm|source|install\.packages|set\.seed)\(|"
+    rb"[\w.]+ ?<- ?[\w\"]|[\w.]+ = read[._]\w+\()": "an R script",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+    rb"\x93NUMPY": "a numpy array",
+    rb"\x80[\x02-\x05]": "a Python pickle",
+    rb"\x89HDF": "an HDF5 file",
+    rb"MATLAB \d.\d MAT": "a MATLAB file",
+    rb"SQLite format 3": "an SQLite database",
+    rb"ARROW1\0": "a Feather file",
+    rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": "a SAS file",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive",
+}
+_OTHER_ARCHIVES = {
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a PowerPoint presentation",
+    "xl/workbook.bin": "a binary Excel workbook (xlsb)",
+    "Index/Document.iwa": "a Numbers, Pages or Keynote document",
+}
 
 
-def read_grid(data: bytes, limits: Limits, names: Collection[str] = ()) -> Grid:
-    """`names` are keys of column names, by which the header is known if it holds one."""
-    limits.check_upload(len(data))
+def read_grid(data: bytes, options: Options) -> Grid:
+    """The cells of any file that holds one table. Anything else raises BadInput."""
+    refuse_other_kinds(data)
+    options.limits.check_upload(len(data))
     try:
-        return _read(data, limits, names, may_unpack=True)
-    except BadInput:
+        data = _unpacked(data, options.limits)
+        if read := _first_match(_BINARY, data):
+            return read(data, options)
+        text = _as_utf8(data)
+        return (_first_match(_TEXT, text) or read_delimited)(text, options)
+    except (BadInput, KeyboardInterrupt, SystemExit):
         raise
-    except _DAMAGE as error:
+    except BaseException as error:  # each library has its own, and calamine's is no Exception
         raise unreadable(
             "The file is damaged, incomplete or protected by a password. Save it again as CSV."
         ) from error
 
 
-def _read(data: bytes, limits: Limits, names: Collection[str], *, may_unpack: bool) -> Grid:
-    limits.check_unpacked(len(data))
-    if data.startswith(_ZIP):
-        archive = _open_zip(data, limits)
-        if "xl/workbook.xml" in archive.namelist():
-            from scoring.tables.workbooks import read_workbook
-
-            return read_workbook(archive, limits, names)
-        if may_unpack:
-            return _read(_only_member(archive), limits, names, may_unpack=False)
-    elif data.startswith(_GZIP):
-        if may_unpack:
-            return _read(_gunzip(data, limits), limits, names, may_unpack=False)
-    elif data.startswith(b"PAR1") and b"\0" in data:
-        from scoring.tables.parquet import read_parquet
-
-        return read_parquet(data, limits)
-    else:
-        for start, kind in _OTHER_KINDS.items():
-            if data.startswith(start):
-                raise unreadable(f"The file is {kind}. Save the table as CSV or xlsx.")
-        return read_delimited(data, limits, names)
-    raise unreadable("The file is an archive inside an archive. Upload the table itself.")
+def refuse_other_kinds(data: bytes) -> None:
+    """Raises BadInput that names a script, a PDF or the like. `HEAD_BYTES` of it are enough."""
+    if kind := _first_match(_OTHER_KINDS, data):
+        raise _not_a_table(kind)
 
 
-def _gunzip(data: bytes, limits: Limits) -> bytes:
-    unpacked = io.BytesIO()
-    with gzip.open(io.BytesIO(data)) as stream:
+def is_small(data: bytes) -> bool:
+    """Whether a file is text that is small once unpacked, and so safe to read in a request."""
+    try:
+        SMALL.check_upload(len(data))
+        if _first_match(_BINARY, _unpacked(data, SMALL)):
+            return False
+        read_grid(data, Options(SMALL))
+    except BadInput as error:
+        return "too large" not in error.causes
+    except Exception:  # a damaged archive
+        return False
+    return True
+
+
+def _first_match(patterns: dict[bytes, Any], data: bytes) -> Any:
+    head = data[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
+    return next((found for start, found in patterns.items() if re.match(start, head, re.S)), None)
+
+
+def _not_a_table(kind: str) -> BadInput:
+    advice = "Save the table as CSV, and upload that."
+    if re.search("script|notebook|Quarto", kind):
+        advice = "Run it, and upload the CSV file that it writes."
+    return BadInput(f"The file is {kind}, not a table. {advice}", causes=("not a table",))
+
+
+def _unpacked(data: bytes, limits: Limits) -> bytes:
+    # Twice, since R's files are compressed already when they are put in a zip.
+    for last in (False, False, True):
+        limits.check_unpacked(len(data))
+        if unpack := _first_match(_PACKERS, data):
+            stream = unpack(io.BytesIO(data))
+        elif not re.match(_ZIP, data) or (stream := _only_member(data, limits)) is None:
+            return data
+        if last:
+            break
+        unpacked = io.BytesIO()
         while piece := stream.read(2**20):
             limits.check_unpacked(unpacked.tell() + len(piece))
             unpacked.write(piece)
-    return unpacked.getvalue()
+        refuse_other_kinds(data := unpacked.getvalue())
+    raise unreadable("The file is an archive inside an archive. Upload the table itself.")
 
 
-def _open_zip(data: bytes, limits: Limits) -> zipfile.ZipFile:
+def _only_member(data: bytes, limits: Limits) -> Any:
+    """A zip's one file, opened, or None if the zip is a workbook."""
     if data.count(b"PK\x01\x02") > MAX_MEMBERS:
         raise too_large(f"The archive holds more files than the limit of {MAX_MEMBERS:,}.")
     archive = zipfile.ZipFile(io.BytesIO(data))
-    members = archive.infolist()
+    members, names = archive.infolist(), archive.namelist()
+    for name in _OTHER_ARCHIVES.keys() & names:
+        raise _not_a_table(_OTHER_ARCHIVES[name])
     limits.check_unpacked(sum(member.file_size for member in members))
     # Only these two methods are unpacked in bounded pieces.
     if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
         raise unreadable("The archive has an unusual compression. Upload the table itself.")
-    return archive
-
-
-def _only_member(archive: zipfile.ZipFile) -> bytes:
-    files = [
-        member
-        for member in archive.infolist()
-        if not member.filename.endswith("/")
-        and not PurePosixPath(member.filename).name.startswith(".")
-    ]
-    if "mimetype" in archive.namelist():
-        raise unreadable("The file is an OpenDocument file. Save the table as CSV or xlsx.")
+    if "mimetype" in names and b"spreadsheet" not in archive.open("mimetype").read(100):
+        raise _not_a_table("an OpenDocument text or presentation")
+    if {"xl/workbook.xml", "mimetype"} & set(names):
+        return None
+    files = [n for n in names if not n.endswith("/") and not PurePosixPath(n).name.startswith(".")]
     if len(files) != 1:
-        held = listed([quoted(member.filename) for member in files]) or "none"
+        held = listed([quoted(name) for name in files]) or "none"
         raise unreadable(f"A zip must hold exactly one file, and this one holds {held}.")
-    with archive.open(files[0]) as stream:
-        return stream.read(files[0].file_size + 1)  # never more than it declares
+    return archive.open(files[0])
+
+
+def _as_utf8(data: bytes) -> bytes:
+    # The first encoding that decodes it: the library's own ranking takes some UTF-8 for cp1252.
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    match = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
+    text = b"\0" if match is None else data if match.encoding == "utf_8" else match.output()
+    if b"\0" in text:
+        raise unreadable("The file isn't a table that can be read. Save it as CSV (UTF-8) or xlsx.")
+    return text

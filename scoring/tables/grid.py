@@ -3,34 +3,64 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import Literal
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
 
 import numpy as np
 import pyarrow as pa
 
 from scoring.errors import BadInput
-from scoring.tables.cells import MISSING, Cells, cells_of, is_empty, pick, trimmed
+from scoring.spec import Reading
+from scoring.tables.cells import MISSING, Cells, cells_of, is_empty, trimmed
 from scoring.tables.limits import Limits
-from scoring.tables.wording import quoted
+from scoring.tables.wording import counted, empty_file, quoted, unreadable
 
 Row = Sequence[str]
-TOP_ROWS = 60  # the header is among these
-_GAP = re.compile(MISSING)
+TOP_ROWS = 60  # the header is among these, unless the organizer says where it is
+GAP = re.compile(MISSING)
 _VALUE = re.compile(r"[\s\[$€£]*[-+−]?[.,]?\d[\d.,:/eE+\- ]*[\s\]%]*|\s*(NA|NaN|nan)\s*")
+_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}( 00:00:00)?|\d\d?/\d\d?/\d\d(\d\d)?")
 
 
 @dataclass(frozen=True)
+class Options:
+    """What the caller knows before the file is read."""
+
+    limits: Limits
+    reading: Reading = field(default_factory=Reading)
+    names: Collection[str] = ()  # keys of column names, by which the header is known
+
+    @property
+    def top_rows(self) -> int:
+        return TOP_ROWS + (self.reading.header if isinstance(self.reading.header, int) else 0)
+
+
+@dataclass
 class Grid:
     header: list[str]  # the first row under any title: data, if the file has no header
     columns: list[Cells]  # the rows under it that aren't empty
-    separator: str = ""  # none in a workbook or Parquet
-    na_means: Literal["missing", "label"] | None = None  # where the file's form tells
+    header_row: int | None = None  # from 1; none in a format that stores names apart from rows
+    separator: str = ""  # none outside delimited text
+    quotes_text: bool = False  # as R does, whose bare NA is therefore no label
+    sheets: list[str] = field(default_factory=list)  # of the file, this one first
+    notes: list[str] = field(default_factory=list)  # what was left out or decided
 
     @property
     def rows(self) -> int:
         return len(self.columns[0])
+
+    def use_header_as_data(self) -> None:
+        pairs = zip(self.header, self.columns, strict=True)
+        self.columns = [pa.concat_arrays([cells_of([first]), cells]) for first, cells in pairs]
+        self.header = [""] * len(self.header)
+
+
+class WhichSheet(BadInput):
+    """A file with several tables, of which the organizer has to choose one."""
+
+    def __init__(self, problem: str, sheets: list[str]) -> None:
+        super().__init__(problem, causes=("several sheets",))
+        self.sheets = sheets
 
 
 def name_key(name: str) -> str:
@@ -52,14 +82,46 @@ def extent(row: Row) -> int:
     return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
 
 
-def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
-    """Which of the top rows (not all blank) starts the table. `names` are keys it may hold."""
+def values_are_names(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row's values head columns: years over other numbers, or 0, 1, 2."""
+    places = [place for place, cell in enumerate(row) if is_value(cell)]
+    values = [row[place].strip() for place in places]
+    under = [other[place] for other in below[:10] for place in places if place < len(other)]
+    if values and all(map(_PERIOD.fullmatch, values)):
+        return 2 * sum(bool(_PERIOD.fullmatch(cell)) for cell in under) < len(under)
+    if len(values) < 2 or not all(value.isdecimal() for value in values):
+        return False
+    steps = {int(second) - int(first) for first, second in pairwise(values)}
+    if steps == {1} and (values[0] == "0" or len(values) > 2):
+        return True
+    return len(values) > 3 and len(steps) == 1 and min(steps) > 0
+
+
+def find_header(rows: Sequence[Row], options: Options, above: int = 0) -> tuple[int, list[str]]:
+    """Which of the top rows starts the table, and a note. `above` empty rows came before them."""
     used = [number for number, row in enumerate(rows) if not is_blank(row)]
+    if not used:
+        raise empty_file()
+    if isinstance(stated := options.reading.header, int):
+        if (at := stated - 1 - above) not in used:
+            raise unreadable(f"reading.header names row {stated:,}, which is empty.")
+    else:
+        at = used[0] if options.reading.keep_all_rows else _under_titles(rows, used, options.names)
+    if at == used[0]:
+        return at, []
+    first = quoted(next(cell for cell in rows[used[0]] if cell.strip()))
+    left_out = f"Left out {counted(used.index(at), 'row')} above it, starting with {first}."
+    return at, [f"The table starts in row {above + at + 1:,}. {left_out}"]
+
+
+def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) -> int:
     for number in used if names else ():
         if extent(rows[number]) > 1 and any(name_key(cell) in names for cell in rows[number]):
             return number
     widths = Counter(_filled(rows[number]) for number in reversed(used))
-    if max(widths) == 1:
+    first, widest = rows[used[0]], max(extent(rows[number]) for number in used)
+    is_plain = len({len(rows[number]) for number in used}) == 1 and _filled(first) == widest
+    if max(widths) == 1 or (is_plain and widest > 2 and not first[0].startswith("#")):
         return used[0]
     usual = widths.most_common(1)[0][0]
     used = [number for number in used if not _is_lone_title(rows[number], usual)] or used
@@ -72,7 +134,9 @@ def find_header(rows: Sequence[Row], names: Collection[str]) -> int:
 
 def _are_titles(titles: list[Row], header: Row, below: list[Row], *, set_apart: bool) -> bool:
     """Titles of several cells are told by their shape, and by a row of names under them."""
-    if not below or any(is_value(cell) or _GAP.match(cell.strip()) for cell in header if cell):
+    if not below or any(GAP.match(cell.strip()) for cell in header if cell):
+        return False
+    if any(map(is_value, header)) and not values_are_names(header, below):
         return False
     narrower = all(extent(title) < extent(header) for title in titles)
     if all(2 * _filled(title) <= _filled(header) for title in titles) or (narrower and set_apart):
@@ -106,7 +170,7 @@ def without_blank_rows(columns: list[Cells]) -> list[Cells]:
         blank &= is_empty(trimmed(cells))
         if not blank.any():
             return columns
-    return [pick(cells, ~blank) for cells in columns]
+    return [cells.filter(~blank) for cells in columns]
 
 
 def columns_of(rows: Iterable[Row], width: int, limits: Limits) -> list[Cells]:
@@ -114,7 +178,7 @@ def columns_of(rows: Iterable[Row], width: int, limits: Limits) -> list[Cells]:
     pieces = [[cells_of([])] for _ in range(width)]
     kept = seen = 0
     rows = iter(rows)
-    while batch := list(islice(rows, 1 + 200_000 // width)):
+    while batch := list(islice(rows, 100 + 200_000 // width)):
         seen += len(batch)
         batch = [row for row in batch if not is_blank(row)]
         for number, row in enumerate(batch):

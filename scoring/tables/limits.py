@@ -32,7 +32,7 @@ class Limits:
             raise too_large(f"The file has more cells than the limit of {limit:,}.")
 
 
-TABLE_LIMITS = Limits(upload_bytes=10**9, unpacked_bytes=10**9, rows=5_000_000, columns=2_000)
+TABLE_LIMITS = Limits(upload_bytes=10**9, unpacked_bytes=10**9, rows=5_000_000, columns=10_000)
 
 
 def too_large(problem: str) -> BadInput:

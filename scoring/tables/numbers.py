@@ -9,11 +9,10 @@ import pyarrow.compute as pc
 
 from scoring.arrays import Bools, Floats, Values
 from scoring.errors import BadInput
-from scoring.tables.cells import Cells, holds, matches, offsets_and_bytes, pick, to_numpy, trimmed
+from scoring.tables.cells import GLANCE, Cells, holds, matches, trimmed
 from scoring.tables.wording import quoted
 
 Mark = Literal[".", ","]
-GLANCE = 100  # cells to look at before working on a whole column
 
 TWO_THREADS_FROM = 100_000  # cells
 _FLOAT = pa.float64()
@@ -38,10 +37,10 @@ def plain_numbers(cells: Cells, kind: pa.DataType = _FLOAT) -> Values | None:
     try:
         cells[:GLANCE].cast(kind)  # a cast that fails is slow, so let it fail on a few
         if len(cells) < TWO_THREADS_FROM:
-            return to_numpy(cells.cast(kind))
+            return np.asarray(cells.cast(kind))
         with ThreadPoolExecutor(2) as pool:
             halves = cells[: len(cells) // 2], cells[len(cells) // 2 :]
-            return np.concatenate(list(pool.map(lambda half: to_numpy(half.cast(kind)), halves)))
+            return np.concatenate(list(pool.map(lambda half: half.cast(kind), halves)))
     except pa.ArrowInvalid:
         return None
 
@@ -50,10 +49,15 @@ def read_numbers(
     cells: Cells, separator: str = "", *, percents: bool = False, mark: Mark | None = None
 ) -> Floats:
     """NaN where a cell is no number. `mark` is the decimal mark, if the cells don't show it."""
-    quick = _quick_numbers(cells, doubt_points=mark == "," or separator == ";")
-    if quick is not None:
-        return quick
-    cells = _tidied(cells)
+    plain = plain_numbers(cells)
+    if plain is not None:
+        if (mark or ("," if separator == ";" else ".")) == "." or shown_mark(cells[:GLANCE]):
+            return plain
+    elif shown_mark(cells[:GLANCE]) == "," and not holds(cells, b"."):
+        plain = plain_numbers(pc.replace_substring(cells, ",", "."))
+        if plain is not None:
+            return plain
+    cells = tidied(cells)
     scale = np.where(matches(cells, "%$"), 100.0, 1.0) if percents and holds(cells, b"%") else None
     if scale is not None:
         cells = pc.replace_substring_regex(cells, r"\pZ?%$", "")
@@ -63,17 +67,16 @@ def read_numbers(
     if holds(cells, thousands.encode()):
         readable = matches(cells, _GROUPED[thousands]) | ~matches(cells, f"[{thousands}]")
         cells = pc.replace_substring(cells, thousands, "")
-    cells = _with_points(cells)
+    cells = pc.replace_substring(cells, ",", ".")
     readable &= matches(cells, _NUMBER)
     values = np.full(len(cells), np.nan)
-    values[readable] = to_numpy(pick(cells, readable).cast(pa.float64()))
+    values[readable] = cells.filter(readable).cast(_FLOAT)
     return values if scale is None else values / scale
 
 
 def looks_numeric(cells: Cells) -> Bools:
     """Whether each cell could be a number, under either decimal mark."""
-    pattern = r"(?i)^[-+]?([\d.,]*\d[\d.,]*(e[-+]?\d+)?\pZ?%?|inf|infinity)$"
-    return matches(_tidied(cells), pattern)
+    return matches(tidied(cells), r"(?i)^[-+]?([\d.,]*\d[\d.,]*(e[-+]?\d+)?\pZ?%?|inf|infinity)$")
 
 
 def shown_mark(cells: Cells) -> Mark | None:
@@ -86,16 +89,17 @@ def shown_mark(cells: Cells) -> Mark | None:
     return "." if points.sum() >= commas.sum() else ","
 
 
-def _quick_numbers(cells: Cells, *, doubt_points: bool) -> Floats | None:
-    plain = plain_numbers(cells)
-    if plain is not None:
-        return plain if not doubt_points or shown_mark(cells[:GLANCE]) else None
-    if shown_mark(cells[:GLANCE]) == "," and not holds(cells, b"."):
-        return plain_numbers(_with_points(cells))
-    return None
+def grouping_mark(cells: Cells, separator: str) -> Mark | None:
+    """The decimal mark that follows from 17 beside 4,500: no format writes 4.5 in that way."""
+    unclear = cells.filter(matches(cells, _EITHER_WAY))
+    commas, points = holds(unclear, b","), holds(unclear, b".")
+    if commas == points or (points and separator != ";") or not matches(unclear, "0$").any():
+        return None
+    return ("." if commas else ",") if matches(cells, r"^[-+]?\d{1,3}$").any() else None
 
 
-def _tidied(cells: Cells) -> Cells:
+def tidied(cells: Cells) -> Cells:
+    """Without what stands around or inside numbers, apart from points, commas and percent signs."""
     cells = trimmed(cells)
     if holds(cells, b"\xef"):  # full-width digits
         cells = pc.utf8_normalize(cells, "NFKC")
@@ -105,33 +109,19 @@ def _tidied(cells: Cells) -> Cells:
     return cells
 
 
-def _with_points(cells: Cells) -> Cells:
-    offsets, letters = offsets_and_bytes(cells)
-    swapped = letters + (letters == ord(",")).view(np.uint8) * np.uint8(ord(".") - ord(","))
-    return pa.StringArray.from_buffers(len(cells), pa.py_buffer(offsets), pa.py_buffer(swapped))
-
-
 def _likely_mark(cells: Cells, separator: str) -> Mark:
     """For a column whose only marks are like the one in 1,234 or 1.234."""
-    unclear = pick(cells, matches(cells, _EITHER_WAY))
+    if mark := grouping_mark(cells, separator):
+        return mark
+    unclear = cells.filter(matches(cells, _EITHER_WAY))
     commas, points = holds(unclear, b","), holds(unclear, b".")
-    # Among whole numbers, a mark that is always followed by three digits may group thousands.
-    among_whole = matches(cells, r"^[-+]?\d{1,3}$").any()
-    if (
-        among_whole
-        and commas != points
-        and (commas or separator == ";")
-        and matches(unclear, "0$").any()
-    ):
-        return "." if commas else ","  # no format writes both 17 and 4.500 for four and a half
-    if not commas and not (points and among_whole and separator == ";"):
+    if not commas and not (points and separator == ";" and matches(cells, r"^-?\d{1,3}$").any()):
         return "."
     if commas and not points and separator == ";":
         return ","
     example = unclear[0].as_py()
     raise BadInput(
         f"{quoted(example)} could mean {example.replace(',', '').replace('.', '')} or "
-        f"{example.replace(',', '.')}. Save the file with commas between the columns, decimal "
-        "points, and no thousands separators.",
+        f"{example.replace(',', '.')}.",
         causes=("ambiguous numbers",),
     )

@@ -13,6 +13,13 @@ def quoted(text: str) -> str:
     return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
 
 
+def cell_text(value: object) -> str:
+    """A typed cell as a CSV would hold it."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value).upper() if isinstance(value, bool) else str(value)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

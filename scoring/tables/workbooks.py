@@ -1,16 +1,16 @@
-"""xlsx workbooks. calamine lays a sheet out in full, so its size is measured first."""
+"""xlsx, xls and ods. calamine lays a sheet out in full, so its size is measured first."""
 
 import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from xml.parsers import expat
 
+import xlrd
 from python_calamine import (
-    CalamineError,
     CalamineSheet,
     CalamineWorkbook,
     CellError,
@@ -18,83 +18,97 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from scoring.errors import BadInput
-from scoring.tables.grid import TOP_ROWS, Grid, Row, columns_of, find_header, is_blank, name_key
+from scoring.tables.grid import (
+    TOP_ROWS,
+    Grid,
+    Options,
+    Row,
+    WhichSheet,
+    columns_of,
+    find_header,
+    name_key,
+)
 from scoring.tables.limits import Limits
-from scoring.tables.wording import empty_file, listed, quoted
+from scoring.tables.wording import cell_text, empty_file, listed, quoted
 
 MAX_SHEETS = 100
 CELL_BYTES = 32  # what calamine takes for a cell, empty or not
 
 
-def read_workbook(archive: zipfile.ZipFile, limits: Limits, names: Collection[str]) -> Grid:
-    try:
-        book = CalamineWorkbook.from_filelike(_measured_copy(archive, limits))
-        rows = _rows(_choose(_filled_sheets(book, limits), names))
-        top = list(islice(rows, TOP_ROWS))
-        if all(map(is_blank, top)):
-            raise empty_file()
-        at = find_header(top, names)
-        return Grid(list(top[at]), columns_of(chain(top[at + 1 :], rows), len(top[at]), limits))
-    except BaseException as error:
-        # A panic in calamine is no Exception, and its class can't be imported.
-        panic = type(error).__name__ == "PanicException"
-        if panic or isinstance(error, CalamineError | expat.ExpatError):
-            raise zipfile.BadZipFile from error
-        raise
-
-
-def _filled_sheets(book: CalamineWorkbook, limits: Limits) -> list[CalamineSheet]:
-    sheets: list[CalamineSheet] = []
+def read_workbook(data: bytes, options: Options) -> Grid:
+    limits, sheets = options.limits, {}
+    measured = _measured_copy if data.startswith(b"PK") else _measured_xls
+    book = CalamineWorkbook.from_filelike(measured(data, limits))
     for about in book.sheets_metadata[:MAX_SHEETS]:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            sheets.append(book.get_sheet_by_name(about.name, load_merged_cells=False))
+            sheets[about.name] = book.get_sheet_by_name(about.name, load_merged_cells=False)
             # Sheets may share their XML, which was measured only once.
-            limits.check_unpacked(sum(s.height * s.width for s in sheets) * CELL_BYTES)
-    return [sheet for sheet in sheets if sheet.height]
+            limits.check_unpacked(sum(s.height * s.width for s in sheets.values()) * CELL_BYTES)
+    heights = {name: s.height * (s.width > 1) for name, s in sheets.items() if s.height}
+    if options.names:  # any sheet with the ids may be the one, however short
+        with_ids = [name for name in heights if _mentions(sheets[name], options)]
+        heights = dict.fromkeys(with_ids, 2) or {name: min(h, 2) for name, h in heights.items()}
+    names, chosen = choose_sheet(heights, options)
+    sheet = sheets[names[0]]
+    rows, above = _rows(sheet), sheet.start[0] if sheet.start else 0
+    top = list(islice(rows, options.top_rows))
+    at, notes = find_header(top, options, above)
+    columns = columns_of(chain(top[at + 1 :], rows), len(top[at]), limits)
+    return Grid(list(top[at]), columns, above + at + 1, sheets=names, notes=chosen + notes)
 
 
-def _choose(sheets: list[CalamineSheet], names: Collection[str]) -> CalamineSheet:
-    """The one sheet with the table: notes and a codebook may stand beside it."""
-    if not sheets:
+def choose_sheet(heights: Mapping[str, int], options: Options) -> tuple[list[str], list[str]]:
+    """The names with the table's first, and a note. Notes and a codebook may stand beside it."""
+    names, stated = list(heights), options.reading.sheet
+    if not names:
         raise empty_file()
-    sheets = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1] or sheets
-    if names:
-        sheets = [sheet for sheet in sheets if _mentions(sheet, names)] or sheets
-    else:
-        longest = max(sheet.height for sheet in sheets)
-        sheets = [sheet for sheet in sheets if 3 * sheet.height > longest]
-    if len(sheets) > 1:
-        raise BadInput(
-            f"The workbook has tables on the sheets {listed([quoted(s.name) for s in sheets])}. "
-            "Save the one that you mean as a file of its own.",
-            causes=("several sheets",),
+    longest = max(heights.values())
+    tables = [n for n in names if longest < 2 or (heights[n] > 1 and 3 * heights[n] > longest)]
+    if stated and stated not in names:
+        known = listed([quoted(name) for name in names])
+        raise WhichSheet(f"reading.sheet names {quoted(stated)}, but the file has {known}.", names)
+    if not stated and len(tables) > 1:
+        raise WhichSheet(
+            f"The file has tables on the sheets {listed([quoted(name) for name in tables])}. "
+            + ("Save one of them by itself." if options.names else "Choose one (reading.sheet)."),
+            names,
         )
-    return sheets[0]
+    chosen = stated or tables[0]
+    others = [name for name in names if name != chosen]
+    note = f"Read {quoted(chosen)}, and left out {listed([quoted(name) for name in others])}."
+    return [chosen, *others], [note] if others else []
 
 
-def _mentions(sheet: CalamineSheet, names: Collection[str]) -> bool:
-    return any(name_key(cell) in names for row in islice(_rows(sheet), TOP_ROWS) for cell in row)
+def _mentions(sheet: CalamineSheet, options: Options) -> bool:
+    top = islice(_rows(sheet), TOP_ROWS)
+    return sheet.height > 1 and any(name_key(cell) in options.names for row in top for cell in row)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    above = sheet.start[0] if sheet.start else 0
-    return ([_as_text(cell) for cell in row] for row in islice(rows, above, None))
+    for row in islice(rows, sheet.start[0] if sheet.start else 0, None):
+        yield [cell.value if isinstance(cell, CellError) else cell_text(cell) for cell in row]
 
 
-def _as_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return cell.value if isinstance(cell, CellError) else str(cell)
+def _measured_xls(data: bytes, limits: Limits) -> io.BytesIO:
+    """xlrd can keep rows as short as they are, and each shared text once."""
+    book = xlrd.open_workbook(
+        file_contents=data, ragged_rows=True, on_demand=True, logfile=io.StringIO()
+    )
+    size = 0
+    for sheet in map(book.sheet_by_index, range(book.nsheets)):
+        size += sheet.nrows * sheet.ncols * CELL_BYTES
+        size += sum(len(c.value) for row in sheet for c in row if c.ctype == xlrd.XL_CELL_TEXT)
+        limits.check_unpacked(size)
+    return io.BytesIO(data)
 
 
-def _measured_copy(archive: zipfile.ZipFile, limits: Limits) -> io.BytesIO:
+def _measured_copy(data: bytes, limits: Limits) -> io.BytesIO:
     """The workbook's XML alone, so that calamine sees nothing that wasn't measured."""
     copy, measure = io.BytesIO(), _Measure(limits)
-    with zipfile.ZipFile(copy, "w") as target:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(copy, "w") as target:
+        if "xl/workbook.xml" not in archive.namelist():
+            target.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         for name in dict.fromkeys(archive.namelist()):
             if name.endswith((".xml", ".rels")):
                 with archive.open(name) as source, target.open(name, "w") as part:
@@ -124,11 +138,10 @@ class _Measure:
         self.shared_uses: Counter[str] = Counter()
         self.row = self.column = self.height = self.width = self.earlier_cells = 0
         self.in_shared_table = self.cell_is_shared = False
+        self.row_copies = self.copies = self.copied_text = 0  # ods writes equal neighbors once
 
     def parser(self) -> expat.XMLParserType:
-        self.earlier_cells += self.height * self.width
-        self.row = self.column = self.height = self.width = 0
-        self.in_shared_table = self.cell_is_shared = False
+        self._start_sheet()
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartElementHandler = self._element
@@ -139,6 +152,17 @@ class _Measure:
     def check_shared_text(self) -> None:
         sizes = self.shared_sizes
         self.limits.check_unpacked(sum(sizes[int(at)] * n for at, n in self.shared_uses.items()))
+
+    def _start_sheet(self) -> None:
+        self.earlier_cells += self.height * self.width
+        self.row = self.column = self.height = self.width = self.copies = 0
+        self.in_shared_table = self.cell_is_shared = False
+
+    def _fill(self) -> None:
+        if self.row > self.height or self.column > self.width:
+            self.height, self.width = max(self.height, self.row), max(self.width, self.column)
+            self.limits.check_shape(self.height - TOP_ROWS, self.width)
+            self.limits.check_unpacked((self.earlier_cells + self.height * self.width) * CELL_BYTES)
 
     def _doctype(self, *_: object) -> None:
         raise ValueError("No workbook declares entities.")
@@ -153,11 +177,7 @@ class _Measure:
             else:
                 self.column += 1
         elif tag in ("v", "is", "f"):
-            if self.row > self.height or self.column > self.width:
-                self.height, self.width = max(self.height, self.row), max(self.width, self.column)
-                self.limits.check_shape(self.height - TOP_ROWS, self.width)
-                cells = self.earlier_cells + self.height * self.width
-                self.limits.check_unpacked(cells * CELL_BYTES)
+            self._fill()
         elif tag == "row":
             self.row, self.column = int(attributes.get("r", self.row + 1)), 0
         elif tag == "si":
@@ -166,9 +186,26 @@ class _Measure:
             self.limits.check_unpacked(len(self.shared_sizes) * CELL_BYTES)
         elif tag == "sst":
             self.limits.check_unpacked(int(attributes.get("uniqueCount", 0)) * CELL_BYTES)
+        elif tag == "table":
+            self._start_sheet()
+        elif tag == "table-row":
+            self.row_copies = abs(int(attributes.get("table:number-rows-repeated", 1)))
+            self.row, self.column = self.row + self.row_copies, 0
+        elif tag in ("table-cell", "covered-table-cell"):
+            across = abs(int(attributes.get("table:number-columns-repeated", 1)))
+            self.column, self.copies = self.column + across, across * self.row_copies
+            if any(key.startswith("office:") or "formula" in key for key in attributes):
+                self._fill()
+                self._text("".join(attributes.values()) if self.copies > 1 else "")
+        elif tag == "s" and self.copies:  # a run of spaces
+            self.copied_text += self.copies * abs(int(attributes.get("text:c", 1)))
+            self.limits.check_unpacked(self.copied_text)
 
     def _text(self, text: str) -> None:
-        if self.in_shared_table:
+        if self.copies:
+            self.copied_text += self.copies * len(text)
+            self.limits.check_unpacked(self.copied_text)
+        elif self.in_shared_table:
             self.shared_sizes[-1] += len(text)
         elif self.cell_is_shared and text.strip():
             self.shared_uses[text if text.isdigit() else "0"] += 1

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -59,12 +56,3 @@ def test_probabilities_are_of_the_second_class(labels, metric, reference):
 def test_an_unusable_solution_or_metric_is_named(solution, metric, mention):
     with pytest.raises(BadInput, match=mention):
         score_files(solution, PREDICTIONS, metric)
-
-
-def test_scoring_a_csv_imports_no_slow_library():
-    script = (
-        "import sys; from scoring.predictions import limits_for; assert 'numpy' not in sys.modules;"
-        f"from scoring.offline import score_files; score_files({SOLUTION}, {PREDICTIONS});"
-        "print({'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -109,13 +109,14 @@ def test_a_far_cell_is_refused_before_the_sheet_is_laid_out(corner):
     ("data", "mention"),
     [
         (zipped({"a.csv": CSV, "b.csv": CSV}), "“a.csv” and “b.csv”"),
-        (gzip.compress(gzip.compress(CSV)), "inside an archive"),
+        (gzip.compress(gzip.compress(gzip.compress(CSV))), "inside an archive"),
         (gzip.compress(CSV)[:-9], "damaged"),
         (workbook(CELLS, CELLS), "sheets “Sheet1” and “Sheet2”"),
         (b"%PDF-1.7", "a PDF"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "isn't a table"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "a picture"),
+        (b"\1\2\0\0", "isn't a table"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_that_is_not_one_table_says_what_it_is(data, mention):
     with pytest.raises(BadInput, match=mention):

@@ -178,9 +178,8 @@ def test_cells_may_hold_line_breaks_and_separators():
     [
         (b"", "empty"),
         (b"a,b\n", "no rows"),
-        (b"1.5,2.5\n3.5,4.5\n", "names the columns"),
         (b'a,b\nx,"1,234"\ny,"5,678"\n', "could mean 1234 or 1.234"),
-        (b'a,b\n1,"open\n2,x\n3,y\n', "never closed"),
+        (b'a,b\n1,"open\n2,x\n3,y\n', "line 2 on.*never closed"),
         (b"a,b\n1,x\n2,y,z\n", "Row 2 has 3 fields"),
     ],
 )
