@@ -1,6 +1,7 @@
 """Fetching a course and authorizing it are one call. An outsider is told that it doesn't exist."""
 
 from django.conf import settings
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -37,9 +38,9 @@ def person_in(user: User, slug: str, pk: int) -> tuple[Membership, Membership]:
     return membership, person
 
 
-def uses_campus_sign_in(user: User) -> bool:
+def campus_connections(user: User) -> QuerySet[Model] | None:
     connections = getattr(user, "socialaccount_set", None)  # there only where OIDC is set up
-    return connections is not None and connections.exists()
+    return None if connections is None else connections.all()
 
 
 def why_not_sign_in_as(organizer: User, student: User) -> str | None:
@@ -50,6 +51,6 @@ def why_not_sign_in_as(organizer: User, student: User) -> str | None:
     hers = organizer.memberships.filter(is_organizer=True, removed=False).values("course")
     if places.exclude(course__in=hers).exists():
         return f"{student} is also in a course that you don't organize."
-    if uses_campus_sign_in(student):
+    if campus_connections(student):
         return f"{student} signs in with {settings.OIDC_NAME}."
     return None

@@ -16,13 +16,16 @@ router = Router()
 
 @prepared
 def _holder_of(digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=digest).only("name", "may_create_courses")
+    return User.objects.filter(tokens__digest=digest).only(
+        "name", "may_create_courses", "opened_by_organizer"
+    )
 
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        for user in _holder_of(digest_of(token.strip())):
-            request.user = user
+        digest = digest_of(token.strip())
+        for user in _holder_of(digest):
+            request.user, user.acting_token = user, digest
             return user
         return None
 

@@ -1,13 +1,17 @@
 """Campus sign-in by OpenID Connect. Imported only where HOLDOUT_OIDC_ISSUER is set."""
 
 import logging
+from copy import copy
 from typing import Any
+from urllib.parse import quote
 
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect import views
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -30,7 +34,9 @@ class CampusAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
             if connecting and sociallogin.user != request.user:
                 raise Conflict("That campus account already opens another account here.")
             return
-        claims = sociallogin.account.get_provider_account().get_user_data()
+        # Providers put the name in either, or in both.
+        sources = [sociallogin.account.extra_data.get(key, {}) for key in ("id_token", "userinfo")]
+        claims = {key: value for source in sources for key, value in source.items() if value}
         parts = f"{claims.get('given_name') or ''} {claims.get('family_name') or ''}".strip()
         name = claims.get("name") or parts or claims.get("preferred_username") or "Student"
         sociallogin.user = user_of(request) if connecting else register(name=name[:150])
@@ -41,9 +47,36 @@ class CampusAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
         return reverse("account")
 
     def on_authentication_error(self, request: HttpRequest, provider: Any, **details: Any) -> None:
-        if details["exception"]:
-            log.warning("Campus sign-in failed: %s", type(details["exception"]).__name__)
+        said = [request.GET[key] for key in ("error", "error_description") if key in request.GET]
+        error = details["exception"]
+        cause = f"{error} {error.__cause__ or ''}" if error else ": ".join(said)
+        log.warning(
+            "Campus sign-in failed: %.500r", cause.strip() or "This browser didn't start it."
+        )
         raise Refusal("Campus sign-in wasn't completed. Go back and try again.")
+
+
+class TokenExchange(views.OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
+    def get_access_token_data(
+        self, request: HttpRequest, app: Any, client: Any, **options: Any
+    ) -> Any:
+        """A client is registered to send its secret in one of two ways, and no provider says which.
+
+        The default, `client_secret_basic`, is tried first. A refused client uses up no code.
+        """
+        basic = copy(client)
+        basic.basic_auth, client.basic_auth = True, False
+        # RFC 6749, section 2.3.1, has both form-encoded.
+        basic.consumer_key, basic.consumer_secret = (
+            quote(part, safe="") for part in (app.client_id, app.secret)
+        )
+        try:
+            return super().get_access_token_data(request, app, basic, **options)
+        except OAuth2Error as refusal:
+            try:
+                return super().get_access_token_data(request, app, client, **options)
+            except OAuth2Error as second:
+                raise second from refusal
 
 
 def _unreachable(error: RequestException) -> Refusal:
@@ -67,8 +100,12 @@ def start(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def finish(request: HttpRequest, provider_id: str) -> HttpResponse:
+    if provider_id != "campus":
+        raise Http404
     try:
-        response: HttpResponse = views.callback(request, provider_id)
+        response: HttpResponse = OAuth2CallbackView.adapter_view(
+            TokenExchange(request, provider_id)
+        )(request)
     except RequestException as error:
         raise _unreachable(error) from None
     return response

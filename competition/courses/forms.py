@@ -65,6 +65,11 @@ class NewcomerForm(NameForm):
         help_text="At least 8 characters. You need one to sign in on another device, "
         "such as your laptop. You can add it later.",
     )
+    first_time = forms.BooleanField(
+        label="I haven't joined this course before",
+        help_text="If you have, under any name, sign in to that account or open this link in the "
+        "browser that you used. A second account would have none of your work.",
+    )
 
 
 class PasswordForm(forms.Form):

@@ -12,9 +12,18 @@ class User(AbstractUser):
     may_create_courses = models.BooleanField(default=False)
     # The name under which the server's operator made the account. Its holder can't change it.
     added_as = models.CharField(max_length=150, null=True, unique=True)  # noqa: DJ001
+    sign_outs = models.PositiveIntegerField(default=0)  # each ends all of its sessions
+    # An organizer can use a link that she makes for a student, and so hold whatever came of it.
+    opened_by_organizer = models.BooleanField(default=False)
+    password_by_link = models.BooleanField(default=False)
+
+    acting_token = ""  # the digest of the API token that made this request
 
     def __str__(self) -> str:
         return self.name
+
+    def get_session_auth_hash(self) -> str:
+        return f"{super().get_session_auth_hash()}{self.sign_outs or ''}"
 
 
 class ApiToken(models.Model):
@@ -30,6 +39,8 @@ class SignInLink(models.Model):
     expires_at = models.DateTimeField()
     # The organizer who asked for it; null where the server's operator did.
     issuer = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    # The digest of the token that `adduser` printed beside it, which using the link doesn't revoke.
+    token_digest = models.CharField(max_length=64, default="")
 
 
 class Course(Revised):
@@ -53,6 +64,7 @@ class Membership(models.Model):
     alias = models.CharField(max_length=40)
     alias_look = models.CharField(max_length=64, null=True)  # noqa: DJ001 (see aliases.look_of)
     removed = models.BooleanField(default=False)
+    former_seat = models.JSONField(null=True)  # on a removed roster: a `rosters.Student`
 
     class Meta:
         constraints = [
@@ -82,6 +94,7 @@ class Seat(models.Model):
     membership = models.OneToOneField(Membership, models.SET_NULL, null=True, related_name="seat")
     # In its personal link. Kept readable for mail merges: it opens nothing once it is claimed.
     key = models.CharField(max_length=32, unique=True, default=new_seat_key)
+    owner_is_new = models.BooleanField(default=False)  # an organizer says: no namesake's seat
 
     @property
     def id_cell(self) -> str:

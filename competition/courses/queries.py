@@ -1,8 +1,11 @@
 """Lists of a course's people and seats."""
 
+from collections.abc import Iterable
+
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce, Lower
 
+from competition.courses.matching import lookalikes
 from competition.courses.models import Course, Membership, Seat
 
 
@@ -23,3 +26,11 @@ def free_seats(course: Course, search: str = "") -> QuerySet[Seat]:
 
 def students_of(course: Course) -> QuerySet[Membership]:
     return course.memberships.filter(is_organizer=False, removed=False)
+
+
+def likely_owners(course: Course, seats: Iterable[Seat]) -> list[tuple[Membership, Seat]]:
+    """Students without a seat, removed ones too, each with any of these that bears their name."""
+    seats = [seat for seat in seats if not seat.owner_is_new]
+    people = list(course.memberships.filter(is_organizer=False, seat=None).select_related("user"))
+    names = [one.former_seat["name"] if one.former_seat else one.user.name for one in people]
+    return [(people[a], seats[b]) for a, b in lookalikes(names, [seat.name for seat in seats])]

@@ -15,7 +15,8 @@ WHOLE_NAMES = ("name", "fullname", "studentname", "student")
 FIRST_NAMES = ("firstname", "givenname", "first", "forename")
 LAST_NAMES = ("lastname", "surname", "familyname", "last")
 KEYS = ("username", "emailaddress", "email", "idnumber", "studentid", "studentnumber", "id")
-OTHERS = ("section", "group", "groups", "sisuserid", "sisloginid")
+IDS = (*KEYS, "sisuserid", "sisloginid")
+GROUPS = ("section", "group", "groups")
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Sheet:
 
     def find(self, *headers: str) -> str:
         """The first of these that the sheet has, as the sheet spells it, or else ""."""
-        spelled = {_plain(column): column for column in reversed(self.columns)}
-        return next((spelled[key] for key in map(_plain, headers) if key in spelled), "")
+        spelled = {plain(column): column for column in reversed(self.columns)}
+        return next((spelled[key] for key in map(plain, headers) if key in spelled), "")
 
     def find_all(self, *headers: str) -> list[str]:
         return list(filter(None, map(self.find, headers)))
@@ -71,7 +72,7 @@ def guess_mapping(sheet: Sheet) -> tuple[Mapping, bool]:
     name = parts if all(parts) else sheet.find_all(*WHOLE_NAMES)[:1]
     keys = sheet.find_all(*KEYS)
     key = min(keys, key=lambda column: sum(not row[column] for row in sheet.rows), default="")
-    known = {*name, *keys, *sheet.find_all(*OTHERS)}
+    known = {*name, *keys, *sheet.find_all(*IDS, *GROUPS)}
     identity = [column for column in sheet.columns if column in known]
     # An unknown column may hold half of the name, or the only thing that tells students apart.
     sure = (all(parts) and bool(key)) or identity == sheet.columns
@@ -85,7 +86,8 @@ def students_in(sheet: Sheet, mapping: Mapping) -> dict[str, Student]:
     if missing := [c for c in (*mapping.name, mapping.key) if c and c not in places]:
         raise Refusal(
             f"This file has no column “{missing[0]}”, which the roster has. "
-            "Upload it in the same form as before, or remove the roster first."
+            "Upload it in the same form as before, or remove the roster first: "
+            "students get their seats back on the next one."
         )
     students: dict[str, Student] = {}
     for row in sheet.rows:
@@ -119,22 +121,23 @@ def settled(cell: str) -> str:
     return whole[1].lstrip("0") or "0" if whole else " ".join(cell.casefold().split())
 
 
-def _plain(header: str) -> str:
+def plain(header: str) -> str:
+    """A header without case, spaces or punctuation."""
     return "".join(filter(str.isalnum, header.casefold()))
 
 
 def _name(cells: dict[str, str], mapping: Mapping) -> str:
     name = " ".join(cells[column] for column in mapping.name).strip()
     last, comma, first = name.partition(",")
-    is_canvas = [_plain(column) for column in mapping.name] == ["student"]
+    is_canvas = [plain(column) for column in mapping.name] == ["student"]
     return f"{first.strip()} {last}" if is_canvas and comma and "," not in first else name
 
 
 def _is_nobody(cells: dict[str, str], mapping: Mapping) -> bool:
     """Canvas adds rows for the points possible, its posting policy and its test student."""
-    name, key = _plain(_name(cells, mapping)), cells.get(mapping.key)
-    has_sis_id = any(cell for column, cell in cells.items() if _plain(column) == "sisuserid")
-    is_canvas = _plain(mapping.name[0]) == "student"
+    name, key = plain(_name(cells, mapping)), cells.get(mapping.key)
+    has_sis_id = any(cell for column, cell in cells.items() if plain(column) == "sisuserid")
+    is_canvas = plain(mapping.name[0]) == "student"
     if is_canvas and name == "teststudent" and not has_sis_id:
         return True
     return not key and name in ("", "pointspossible")

@@ -31,6 +31,11 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             guess.was_wrong()
         return user
 
+    def lift_lockout(self, request: HttpRequest, username: str) -> None:
+        """For someone who has shown in another way that the account is theirs."""
+        self._delete_login_attempts_cached_email(request, username=username)
+        Guess(request, "password", username).was_right()
+
 
 class SignInForm(LoginForm):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:

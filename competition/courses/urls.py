@@ -17,6 +17,7 @@ in_course = [
     path("roster/", roster.roster, name="roster"),
     path("roster/upload/", roster.upload_roster, name="upload_roster"),
     path("roster/links.csv", roster.personal_links, name="personal_links"),
+    path("roster/owners/", roster.settle_seats, name="settle_seats"),
     path("roster/remove/", roster.remove_roster, name="remove_roster"),
     path("roster/<int:pk>/remove/", roster.remove_seat, name="remove_seat"),
 ]

@@ -44,11 +44,13 @@ class Handler(BaseHTTPRequestHandler):
             back = f"{query['redirect_uri']}?{urlencode({**result, 'state': query['state']})}"
             self.answer({}, 302, Location=back)
         else:
-            self.answer(provider.claims)
+            self.answer({"sub": provider.claims["sub"]})  # so that names are in the ID token alone
 
     def do_POST(self):
         provider = self.server
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        if "client_secret" not in form:
+            return self.answer({"error": "invalid_client"}, 401)
         asked = provider.asked.pop(form["code"])
         challenge = jwt.utils.base64url_encode(
             hashlib.sha256(form["code_verifier"].encode()).digest()

@@ -69,6 +69,7 @@ def test_a_class_joins_by_code_and_then_by_roster(site, browser):
     press(desk, "Add the roster")
     newcomer = open_page(browser, **PHONE)
     newcomer.goto(desk.locator("tr", has_text="Jörg Weiß").locator("span").text_content())
+    newcomer.get_by_label("I haven't joined this course before").check()
     press(newcomer, "Join")
     expect(newcomer.get_by_role("banner")).to_contain_text("Jörg Weiß")
     desk.get_by_role("link", name="Ada", exact=True).click()

@@ -8,6 +8,7 @@ from django.test import Client
 from django.urls import reverse
 
 from competition.core.errors import Refusal
+from competition.courses.actions.accounts import rename
 from competition.courses.rosters import guess_mapping, read_sheet, students_in
 from scoring.errors import BadInput
 
@@ -219,7 +220,8 @@ def test_an_organizer_gives_a_seat_and_frees_it_under_a_new_link(
     assert desk.post(page, {"change": "give_seat", "seat": his.pk}).status_code == 409
     desk.post(page, {"change": "free_seat"})
     assert client.get(seat_links[0]).status_code == 404
-    assert client.get(links(desk)[0]["Personal link"]).status_code == 200
+    client.post(links(desk)[0]["Personal link"], {"first_time": "on"})
+    assert stats.seats.get(pk=hers.pk).membership not in (None, ada)
 
 
 def test_only_an_unclaimed_seat_can_be_removed(client, desk, stats, seat_links):
@@ -235,9 +237,115 @@ def test_removing_the_roster_keeps_people_and_wakes_no_code(client, desk, stats,
     assert client.get("/courses/stats/").status_code == 200
     assert Client().get(f"/join/{stats.join_code}/").status_code == 403
     upload(desk, MOODLE)
-    assert [row["Email address"] for row in links(desk)] == ["ada@example.edu", "jose@example.edu"]
+    assert [row["Email address"] for row in links(desk)] == ["jose@example.edu"]
 
 
 def test_a_name_stays_text_in_the_file_of_links(desk):
     upload(desk, "Name,ID\n=1+1,7\n")
     assert links(desk)[0]["Name"] == "'=1+1"
+
+
+def holders(course):
+    return dict(course.seats.values_list("name", "membership"))
+
+
+@pytest.mark.parametrize("name", ["Ada Lovelace", "lovelace, ADA", "Ada King Lovelace"])
+@pytest.mark.parametrize("removed", [False, True])
+def test_a_personal_link_makes_no_second_account(
+    client, desk, ada, stats, seat_links, name, removed
+):
+    rename(user=ada.user, name=name)
+    if removed:
+        desk.post(reverse("person", args=["stats", ada.pk]), {"change": "remove"})
+    assert "has already joined" in client.post(seat_links[0], {"first_time": "on"}).text
+    assert stats.memberships.count() == 2
+    seat = stats.seats.get(name="Ada Lovelace")
+    assert f'name="{ada.pk}-{seat.pk}"' in desk.get(reverse("roster", args=["stats"])).text
+    desk.post(reverse("settle_seats", args=["stats"]), {f"{ada.pk}-{seat.pk}": "yes"})
+    assert holders(stats)["Ada Lovelace"] == ada.pk
+
+
+def test_a_namesake_gets_in_once_the_organizer_says_so(client, desk, ada, stats, seat_links):
+    seat = stats.seats.get(name="Ada Lovelace")
+    desk.post(reverse("settle_seats", args=["stats"]), {f"{ada.pk}-{seat.pk}": "no"})
+    client.post(seat_links[0], {"first_time": "on"})
+    assert holders(stats)["Ada Lovelace"] not in (None, ada.pk)
+
+
+def test_while_anyone_lacks_a_seat_a_newcomer_says_that_they_are_new(
+    client, ada, stats, seat_links
+):
+    assert "joined this course before" in client.post(seat_links[1]).text
+    assert stats.memberships.count() == 2
+    client.post(seat_links[1], {"first_time": "on"})
+    assert holders(stats)["José Núñez"]
+
+
+LIST = "Name,Email,ID\nAda Lovelace,a@x.edu,417\nBo Chen,b@x.edu,418\n"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "Ada Lovelace,new@x.edu,417\nBo Chen,b@x.edu,418",
+        "Ada King,king@x.edu,417\nBo Chen,b@x.edu,418",
+        "Ada Lovelace,b@x.edu,417\nBo Chen,a@x.edu,418",
+        "Ada Lovelace,a@x.edu,418\nBo Chen,b@x.edu,417",
+        "Augusta King,a@x.edu,417\nBo Chen,b@x.edu,418",
+    ],
+    ids=["address", "address and surname", "swapped addresses", "swapped IDs", "whole name"],
+)
+def test_a_seat_follows_its_student_through_changed_details(desk, stats, later):
+    upload(desk, LIST)
+    upload(desk, f"Name,Email,ID\n{later}\n")
+    assert [",".join(seat.identity) for seat in stats.seats.order_by("pk")] == later.split("\n")
+
+
+def test_an_id_under_any_header_finds_a_changed_address(desk, stats):
+    choices = {
+        "first": "Vorname",
+        "last": "Nachname",
+        "key": "E-Mail-Adresse",
+        "others": "ID-Nummer",
+    }
+    upload(desk, GERMAN, columns=upload(desk, GERMAN).context["columns"], **choices)
+    upload(desk, GERMAN.replace("ada@", "al@"))
+    assert [seat.identity[-1] for seat in stats.seats.order_by("pk")] == [
+        "al@example.edu",
+        "jose@example.edu",
+    ]
+
+
+@pytest.mark.parametrize(
+    "row", ["Cy Young,c@x.edu,417", "Cy Young,a@x.edu,419", "Bo Chen,a@x.edu,418"]
+)
+def test_a_row_with_another_students_id_or_address_is_refused(desk, stats, row):
+    upload(desk, LIST)
+    assert "that “Ada Lovelace” has" in upload(desk, f"Name,Email,ID\n{row}\n").text
+    assert [",".join(seat.identity) for seat in stats.seats.order_by("pk")] == LIST.split("\n")[1:3]
+
+
+@pytest.mark.parametrize("other", [CANVAS, MOODLE, BLACKBOARD], ids=range(3))
+def test_swapping_rosters_keeps_seats_and_removals(desk, stats, seat_links, other):
+    for link in seat_links:
+        Client().post(link)
+    before = holders(stats)
+    desk.post(reverse("person", args=["stats", before["José Núñez"]]), {"change": "remove"})
+    for roster in ("Name,ID\nThe Wrong Class,101\n", other):
+        desk.post(reverse("remove_roster", args=["stats"]))
+        upload(desk, roster)
+    assert holders(stats) == before
+    assert links(desk) == []
+
+
+def test_namesakes_get_their_own_seats_back(desk, stats):
+    upload(desk, "Name,ID\nWei Li,1\nWei Li,2\n")
+    for row in links(desk):
+        Client().post(row["Personal link"])
+    before = {seat.identity[1]: seat.membership for seat in stats.seats.all()}
+    desk.post(reverse("remove_roster", args=["stats"]))
+    upload(desk, "Name,Student ID\nWei Li,2\nWei Li,3\nWei Li,1\n")
+    assert {seat.identity[1]: seat.membership for seat in stats.seats.all()} == {
+        **before,
+        "3": None,
+    }

@@ -4,7 +4,7 @@ import csv
 import io
 
 from competition.courses import actions
-from competition.courses.actions.joining import claim_seat
+from competition.courses.actions.seats import claim_seat
 from tests.support.classroom import Person
 from tests.support.tables import named
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from competition.core.audit import record
 from competition.core.errors import Conflict, NotFound, Refusal
 from competition.courses.access import why_not_sign_in_as
+from competition.courses.actions.revoking import end_link_access, revoke_access
 from competition.courses.keys import digest_of, new_secret
 from competition.courses.models import ApiToken, Course, Membership, SignInLink, User
 from competition.courses.names import free_usernames, tidy
@@ -66,8 +67,10 @@ def hand_over(*, users: Sequence[User], may_create_courses: bool) -> list[tuple[
     """A new API token and sign-in link for each, from the server's operator."""
     if may_create_courses:
         User.objects.filter(pk__in=[user.pk for user in users]).update(may_create_courses=True)
-    tokens, links = _new_tokens(users, "adduser"), _new_links(users, issuer=None)
-    return list(zip(tokens, links, strict=True))
+        for user in users:
+            end_link_access(user)
+    tokens = _new_tokens(users, "adduser")
+    return list(zip(tokens, _new_links(users, issuer=None, tokens=tokens), strict=True))
 
 
 def _new_tokens(users: Sequence[User], label: str) -> list[str]:
@@ -79,13 +82,20 @@ def _new_tokens(users: Sequence[User], label: str) -> list[str]:
     return tokens
 
 
-def _new_links(users: Sequence[User], issuer: User | None) -> list[str]:
+def _new_links(users: Sequence[User], issuer: User | None, tokens: Sequence[str] = ()) -> list[str]:
     """Each replaces its account's earlier links, which may have gone astray."""
     SignInLink.objects.filter(user__in=users).delete()
     keys, expires_at = [new_secret() for _ in users], timezone.now() + LINK_LIFE
+    digests = [digest_of(token) for token in tokens] or [""] * len(users)
     SignInLink.objects.bulk_create(
-        SignInLink(user=user, digest=digest_of(key), expires_at=expires_at, issuer=issuer)
-        for user, key in zip(users, keys, strict=True)
+        SignInLink(
+            user=user,
+            digest=digest_of(key),
+            expires_at=expires_at,
+            issuer=issuer,
+            token_digest=token,
+        )
+        for user, key, token in zip(users, keys, digests, strict=True)
     )
     return [reverse("sign_in_link", args=[key]) for key in keys]
 
@@ -132,13 +142,22 @@ def live_link(key: str) -> SignInLink:
 
 
 @transaction.atomic
-def use_sign_in_link(*, key: str) -> User:
+def use_sign_in_link(*, key: str) -> SignInLink:
+    """Recover an account: whoever was in it, by browser or by token, is put out."""
     link = live_link(key)
     if not link.delete()[0]:
         raise _spent()
+    user = link.user
+    revoke_access(user, spared_token=link.token_digest)
+    if link.issuer:
+        user.opened_by_organizer = True
+        user.save(update_fields=["opened_by_organizer"])
+    else:
+        user.acting_token = link.token_digest
+        end_link_access(user)
     whose = f"from {link.issuer}" if link.issuer else "from the server's operator"
-    record(actor=link.user, subject=link.user, text=f"Signed in by a link {whose}.")
-    return link.user
+    record(actor=user, subject=user, text=f"Signed in by a link {whose}.")
+    return link
 
 
 def _spent() -> NotFound:
@@ -159,9 +178,15 @@ def rename(*, user: User, name: str) -> None:
 
 
 @transaction.atomic
-def set_sign_in(*, user: User, username: str, password_hash: str) -> None:
+def set_sign_in(
+    *, user: User, username: str, password_hash: str, knew_password: bool, spared_token: str = ""
+) -> None:
+    """Replacing a password revokes the tokens too, since whoever knew it could make them."""
     if User.objects.filter(username=username).exclude(pk=user.pk).exists():
         raise Conflict(f"The user name “{username}” is taken.")
+    if user.has_usable_password():
+        user.tokens.exclude(digest=spared_token).delete()
     user.username, user.password = username, password_hash
-    user.save(update_fields=["username", "password"])
+    user.password_by_link |= user.opened_by_organizer and not knew_password
+    user.save(update_fields=["username", "password", "password_by_link"])
     record(actor=user, subject=user, text="Set the user name and password.")

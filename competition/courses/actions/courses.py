@@ -8,6 +8,7 @@ from django.db import IntegrityError, transaction
 
 from competition.core.audit import record
 from competition.core.errors import Conflict, Forbidden, Refusal
+from competition.courses.actions.revoking import end_link_access
 from competition.courses.aliases import look_of, new_alias
 from competition.courses.keys import new_join_code
 from competition.courses.models import Course, Membership, User
@@ -34,6 +35,7 @@ def lock(course: Course) -> None:
 
 def enrol(course: Course, user: User, *, is_organizer: bool = False) -> Membership:
     """For an action that holds the course's lock."""
+    end_link_access(user)
     alias = new_alias(course)
     return course.memberships.create(
         user=user, alias=alias, alias_look=look_of(alias), is_organizer=is_organizer

@@ -1,4 +1,4 @@
-"""The three ways into a course: its code, a seat's personal link, and an organizer's invitation."""
+"""Entering a course by its code or an organizer's invitation. Personal links are in `seats`."""
 
 from datetime import timedelta
 
@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.core.audit import record
-from competition.core.errors import Conflict, Forbidden, NotFound
+from competition.core.errors import Forbidden, NotFound
 from competition.courses.actions.courses import enrol, lock
 from competition.courses.keys import code_in, digest_of, new_secret
-from competition.courses.models import Course, Membership, OrganizerInvitation, Seat, User
+from competition.courses.models import Course, Membership, OrganizerInvitation, User
 
 INVITATION_LIFE = timedelta(days=7)
 MAX_PEOPLE = 20_000
@@ -39,7 +39,8 @@ def check_code_admits(course: Course) -> None:
         raise Forbidden(f"{course.name} is full: a course can have {MAX_PEOPLE:,} people.")
 
 
-def _place_of(user: User, course: Course) -> Membership | None:
+def place_of(user: User, course: Course) -> Membership | None:
+    """Their membership, if any. Someone who was removed is refused."""
     membership = course.memberships.filter(user=user).first()
     if membership and membership.removed:
         raise Forbidden(f"You were removed from {course.name}. An organizer can restore you.")
@@ -51,44 +52,11 @@ def join_course(*, user: User, code: str) -> Membership:
     """Joining again changes nothing."""
     course = course_with_code(code)
     lock(course)
-    if membership := _place_of(user, course):
+    if membership := place_of(user, course):
         return membership
     check_code_admits(course)
     record(actor=user, subject=course, text="Joined by the code.")
     return enrol(course, user)
-
-
-def seat_with_key(key: str) -> Seat:
-    seat = Seat.objects.select_related("course", "membership").filter(key=key).first()
-    if seat is None:
-        raise NotFound("This personal link is not on any roster. Ask your instructor for yours.")
-    return seat
-
-
-def check_claimable(seat: Seat) -> None:
-    if seat.membership_id:
-        raise Conflict(
-            "This seat has been claimed. If that was you, sign in, or ask your instructor for a "
-            "sign-in link. If it wasn't, tell your instructor."
-        )
-    check_open(seat.course)
-
-
-@transaction.atomic
-def claim_seat(*, user: User, key: str) -> Membership:
-    lock(seat_with_key(key).course)
-    seat = seat_with_key(key)  # as it stands under the lock
-    check_claimable(seat)
-    membership = _place_of(user, seat.course) or enrol(seat.course, user)
-    if membership.is_organizer:
-        raise Conflict("This link is for a student, and you organize the course. It stays unused.")
-    if Seat.objects.filter(membership=membership).exists():
-        raise Conflict("You already have a seat in this course, and this link is for another.")
-    seat.membership = membership
-    seat.save(update_fields=["membership"])
-    record(actor=user, subject=seat.course, text="Claimed a seat.")
-    seat.course.touch()
-    return membership
 
 
 @transaction.atomic
@@ -120,7 +88,7 @@ def accept_invitation(*, user: User, key: str) -> Membership:
     course = live_invitation(key).issuer.course
     lock(course)
     invitation = live_invitation(key)  # as it stands under the lock
-    membership = _place_of(user, course) or enrol(course, user)
+    membership = place_of(user, course) or enrol(course, user)
     if not membership.is_organizer:
         invitation.delete()
         membership.is_organizer = True

@@ -1,4 +1,4 @@
-"""The roster, and who holds which of its seats."""
+"""The roster, and every move of a seat: claimed, given, freed, and carried to a new roster."""
 
 from dataclasses import asdict, dataclass
 
@@ -6,9 +6,12 @@ from django.db import transaction
 
 from competition.core.audit import record
 from competition.core.errors import Conflict, NotFound, TooLarge
-from competition.courses.actions.courses import lock
+from competition.courses import queries
+from competition.courses.actions.courses import enrol, lock
+from competition.courses.actions.joining import check_open, place_of
+from competition.courses.matching import match_former, match_upload
 from competition.courses.models import Course, Membership, Seat, User, new_seat_key
-from competition.courses.rosters import LIMITS, Mapping, Sheet, key_of, settled, students_in
+from competition.courses.rosters import LIMITS, Mapping, Sheet, Student, settled, students_in
 from scoring.wording import count_of
 
 
@@ -16,12 +19,18 @@ from scoring.wording import count_of
 class Imported:
     added: int
     kept: int
+    updated: int  # of those kept
     absent: int  # on the roster but not in the file
+    reseated: int  # who held a seat on a roster that was removed
 
     def __str__(self) -> str:
         sentences = [f"Added {count_of(self.added, 'seat')} to the roster."]
+        if self.reseated:
+            sentences.append(f"{count_of(self.reseated, 'student')} got their seat back.")
         if self.kept:
             sentences.append(f"It already had {count_of(self.kept, 'student')} of this file.")
+        if self.updated:
+            sentences.append(f"The details of {count_of(self.updated, 'student')} are updated.")
         if self.absent:
             sentences.append(f"It keeps {count_of(self.absent, 'student')} whom this file lacks.")
         return " ".join(sentences)
@@ -33,46 +42,148 @@ def import_roster(*, actor: User, course: Course, sheet: Sheet, mapping: Mapping
     lock(course)
     if course.roster_columns:
         mapping = Mapping(**course.roster_mapping)
-    columns, students = mapping.identity, students_in(sheet, mapping)
-    seats = {
-        key_of(dict(zip(columns, seat.identity, strict=True)), mapping): seat
-        for seat in course.seats.all()
-    }
-    if len(seats.keys() | students.keys()) > LIMITS.rows:
+    course.roster_columns, course.roster_mapping = mapping.identity, asdict(mapping)
+    rows, seats = list(students_in(sheet, mapping).values()), list(course.seats.all())
+    found = match_upload([_row_of(seat) for seat in seats], rows, mapping)
+    if len(seats) + len(rows) - len(found) > LIMITS.rows:
         raise TooLarge(f"A roster can have {LIMITS.rows:,} students.")
     new, changed = [], []
-    for key, student in students.items():
-        cells = [student.cells.get(column, "") for column in columns]
-        if (seat := seats.get(key)) is None:
-            new.append(Seat(course=course, name=student.name, identity=cells))
+    for place, row in enumerate(rows):
+        cells = [row.cells.get(column, "") for column in mapping.identity]
+        if place not in found:
+            new.append(Seat(course=course, name=row.name, identity=cells))
             continue
+        seat = seats[found[place]]
         pairs = zip(seat.identity, cells, strict=True)
         cells = [now if now and settled(now) != settled(old) else old for old, now in pairs]
         if cells != seat.identity:
-            seat.name, seat.identity = student.name, cells
+            seat.name, seat.identity = row.name, cells
             changed.append(seat)
+    reseated = _reseat(course, new)
     Seat.objects.bulk_create(new)
     Seat.objects.bulk_update(changed, ["name", "identity"], batch_size=200)
-    course.roster_columns, course.roster_mapping = columns, asdict(mapping)
     course.save(update_fields=["roster_columns", "roster_mapping"])
-    imported = Imported(len(new), len(students) - len(new), len(seats.keys() - students.keys()))
-    record(actor=actor, subject=course, text=str(imported))
-    course.touch()
+    imported = Imported(len(new), len(found), len(changed), len(seats) - len(found), reseated)
+    _log(actor, course, str(imported))
     return imported
+
+
+def _row_of(seat: Seat) -> Student:
+    return Student(seat.name, dict(zip(seat.course.roster_columns, seat.identity, strict=True)))
+
+
+def _reseat(course: Course, new: list[Seat]) -> int:
+    """Removed students too, so that no link of the new roster lets them back in."""
+    waiting = list(course.memberships.filter(former_seat__isnull=False))
+    former = [Student(**person.former_seat) for person in waiting if person.former_seat]
+    found = match_former(former, [_row_of(seat) for seat in new])
+    for at, place in found.items():
+        new[at].membership = waiting[place]
+    course.memberships.filter(pk__in=[waiting[place].pk for place in found.values()]).update(
+        former_seat=None
+    )
+    return len(found)
 
 
 @transaction.atomic
 def remove_roster(*, actor: User, course: Course) -> None:
-    """Everyone stays in the course. Joining closes, lest a code that admitted nobody now does."""
+    """Everyone stays in the course and remembers their seat, for the next roster.
+
+    Joining closes, lest a code that admitted nobody now does.
+    """
     lock(course)
+    holders = [
+        Membership(pk=seat.membership_id, former_seat=asdict(_row_of(seat)))
+        for seat in course.seats.exclude(membership=None)
+    ]
+    Membership.objects.bulk_update(holders, ["former_seat"], batch_size=200)
     course.seats.all().delete()
     course.roster_columns, course.roster_mapping, course.joining_open = [], {}, False
     course.save(update_fields=["roster_columns", "roster_mapping", "joining_open"])
-    record(actor=actor, subject=course, text="Removed the roster, and closed joining.")
-    course.touch()
+    _log(actor, course, "Removed the roster, and closed joining.")
 
 
-def _free_seat(course: Course, seat_id: int) -> Seat:
+def seat_with_key(key: str) -> Seat:
+    seat = Seat.objects.select_related("course", "membership").filter(key=key).first()
+    if seat is None:
+        raise NotFound("This personal link is not on any roster. Ask your instructor for yours.")
+    return seat
+
+
+def check_claimable(seat: Seat) -> None:
+    if seat.membership_id:
+        raise Conflict(
+            "This seat has been claimed. If that was you, sign in, or ask your instructor for a "
+            "sign-in link. If it wasn't, tell your instructor."
+        )
+    check_open(seat.course)
+
+
+def owner_seems_enrolled(seat: Seat) -> bool:
+    """Whether a new account in this seat would probably be somebody's second."""
+    return bool(queries.likely_owners(seat.course, [seat]))
+
+
+@transaction.atomic
+def claim_seat(*, user: User, key: str) -> Membership:
+    """Take the seat of a personal link, joining the course if need be."""
+    lock(seat_with_key(key).course)
+    seat = seat_with_key(key)  # as it stands under the lock
+    check_claimable(seat)
+    membership = place_of(user, seat.course)
+    if membership is None and owner_seems_enrolled(seat):
+        raise Conflict(
+            "Someone of this name has already joined the course. If that was you, open this link "
+            "while signed in to that account. Otherwise ask your instructor, who can sort it out."
+        )
+    membership = membership or enrol(seat.course, user)
+    if membership.is_organizer:
+        raise Conflict("This link is for a student, and you organize the course. It stays unused.")
+    if Seat.objects.filter(membership=membership).exists():
+        raise Conflict("You already have a seat in this course, and this link is for another.")
+    _occupy(seat, membership)
+    _log(user, seat.course, "Claimed a seat.")
+    return membership
+
+
+@transaction.atomic
+def give_seat(*, actor: User, student: Membership, seat_id: int) -> None:
+    """A removed student can have theirs too, which puts its link out of use."""
+    course = student.course
+    seat = _unclaimed(course, seat_id)
+    if student.is_organizer or course.seats.filter(membership=student).exists():
+        raise Conflict("A seat can go only to a student of the course who has none.")
+    _occupy(seat, student)
+    _log(actor, course, f"Gave a seat to {student.alias}.")
+
+
+@transaction.atomic
+def free_seat(*, actor: User, student: Membership) -> None:
+    """Take a seat from the wrong person. Its old link is known to them, so it gets a new one."""
+    course = student.course
+    lock(course)
+    held = course.seats.filter(membership=student)
+    if held.update(membership=None, key=new_seat_key(), owner_is_new=True):
+        _log(actor, course, f"Freed the seat of {student.alias}.")
+
+
+@transaction.atomic
+def confirm_owner_is_new(*, actor: User, course: Course, seat_id: int) -> None:
+    """Let a seat's link make an account, although a namesake is in the course."""
+    seat = _unclaimed(course, seat_id)
+    seat.owner_is_new = True
+    seat.save(update_fields=["owner_is_new"])
+    _log(actor, course, "Confirmed that a seat belongs to nobody in the course.")
+
+
+@transaction.atomic
+def remove_seat(*, actor: User, course: Course, seat_id: int) -> None:
+    """Delete an unclaimed seat, and so its link."""
+    _unclaimed(course, seat_id).delete()
+    _log(actor, course, "Removed an unclaimed seat.")
+
+
+def _unclaimed(course: Course, seat_id: int) -> Seat:
     lock(course)
     seat = course.seats.filter(pk=seat_id).first()
     if seat is None:
@@ -82,31 +193,12 @@ def _free_seat(course: Course, seat_id: int) -> Seat:
     return seat
 
 
-@transaction.atomic
-def remove_seat(*, actor: User, course: Course, seat_id: int) -> None:
-    _free_seat(course, seat_id).delete()
-    record(actor=actor, subject=course, text="Removed an unclaimed seat.")
+def _occupy(seat: Seat, student: Membership) -> None:
+    seat.membership, student.former_seat = student, None
+    seat.save(update_fields=["membership"])
+    student.save(update_fields=["former_seat"])
+
+
+def _log(actor: User, course: Course, text: str) -> None:
+    record(actor=actor, subject=course, text=text)
     course.touch()
-
-
-@transaction.atomic
-def give_seat(*, actor: User, student: Membership, seat_id: int) -> None:
-    course = student.course
-    seat = _free_seat(course, seat_id)
-    if student.is_organizer or student.removed or course.seats.filter(membership=student).exists():
-        raise Conflict("A seat can go only to a student of the course who has none.")
-    # A new key, since erasing the student would otherwise bring the old link back to life.
-    seat.membership, seat.key = student, new_seat_key()
-    seat.save(update_fields=["membership", "key"])
-    record(actor=actor, subject=course, text=f"Gave a seat to {student.alias}.")
-    course.touch()
-
-
-@transaction.atomic
-def free_seat(*, actor: User, student: Membership) -> None:
-    """Take a seat from the wrong person. Its old link is known to them, so it gets a new one."""
-    course = student.course
-    lock(course)
-    if course.seats.filter(membership=student).update(membership=None, key=new_seat_key()):
-        record(actor=actor, subject=course, text=f"Freed the seat of {student.alias}.")
-        course.touch()

@@ -14,11 +14,11 @@ from django.views.decorators.http import require_POST
 
 from competition.core.audit import trail
 from competition.core.web import form_page
-from competition.courses.access import user_of, uses_campus_sign_in
+from competition.courses.access import campus_connections, user_of
 from competition.courses.actions import accounts
 from competition.courses.forms import NameForm, PasswordForm, refusals_on
 from competition.courses.models import User
-from competition.courses.views.pages import done, show_once
+from competition.courses.views.pages import done, not_repeated, show_once
 
 RESET_SECONDS = 3600  # after a sign-in link, a forgotten password isn't asked for
 
@@ -28,10 +28,15 @@ RESET_SECONDS = 3600  # after a sign-in link, a forgotten password isn't asked f
 @never_cache
 def sign_in_link(request: HttpRequest, key: str) -> HttpResponse:
     if request.method != "POST":  # a mail scanner may fetch the link before its owner does
-        return render(request, "courses/sign_in_link.html", {"link": accounts.live_link(key)})
-    user = accounts.use_sign_in_link(key=key)
+        link = accounts.live_link(key)
+        context = {"link": link, "tokens": link.user.tokens.exclude(digest=link.token_digest)}
+        return render(request, "courses/sign_in_link.html", context)
+    link = accounts.use_sign_in_link(key=key)
+    user = link.user
     login(request, user)
+    get_adapter(request).lift_lockout(request, user.username)
     request.session["reset_until"] = time.time() + RESET_SECONDS
+    request.session["spared_token"] = link.token_digest
     if user.has_usable_password():
         advice = "Forgot your password? For an hour, you can set a new one on your account page."
         return done(request, advice, "home")
@@ -51,16 +56,24 @@ def account(request: HttpRequest) -> HttpResponse:
     if signing.is_valid() and _current_is_right(request, user, signing):
         with refusals_on(signing, "username"):
             username, hashed = signing.cleaned_data["username"], signing.cleaned_data["password"]
-            accounts.set_sign_in(user=user, username=username.lower(), password_hash=hashed)
+            accounts.set_sign_in(
+                user=user,
+                username=username.lower(),
+                password_hash=hashed,
+                knew_password="current" in signing.fields,
+                spared_token=request.session.get("spared_token", ""),
+            )
+            get_adapter(request).lift_lockout(request, user.username)
             update_session_auth_hash(request, user)
             request.session.pop("reset_until", None)
+            request.session.pop("spared_token", None)
             return done(request, f"You can now sign in as {user.username}.", "account")
     context = {
         "naming": naming,
         "signing": signing,
         "tokens": user.tokens.order_by("-pk"),
         "history": trail(user)[:8],
-        "connected": uses_campus_sign_in(user),
+        "connected": bool(campus_connections(user)),
     }
     return render(request, "courses/account.html", context)
 
@@ -70,6 +83,8 @@ def _password_form(request: HttpRequest, user: User) -> PasswordForm:
     form = PasswordForm(data, initial={"username": user.username})
     if not user.has_usable_password() or request.session.get("reset_until", 0) > time.time():
         del form.fields["current"]
+    if user.has_usable_password():
+        form.fields["password"].help_text += " It also revokes your API tokens."
     return form
 
 
@@ -85,6 +100,7 @@ def _current_is_right(request: HttpRequest, user: User, form: PasswordForm) -> b
 
 
 @require_POST
+@not_repeated
 def make_token(request: HttpRequest) -> HttpResponse:
     label = request.POST.get("label", "").strip() or "My scripts"
     return show_once(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from django.contrib.auth import login
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -10,11 +10,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from competition.core.web import form_page
-from competition.courses.actions import joining
+from competition.courses.actions import joining, seats
 from competition.courses.actions.accounts import register
 from competition.courses.forms import CodeForm, NewcomerForm, refusals_on
 from competition.courses.guessing import guess_course
 from competition.courses.models import Course, Membership, Seat, User
+from competition.courses.queries import students_of
 from competition.courses.views.pages import done, posted
 
 
@@ -43,11 +44,11 @@ def join_with(request: HttpRequest, code: str) -> HttpResponse:
 @form_page
 @never_cache
 def join_by_seat(request: HttpRequest, key: str) -> HttpResponse:
-    seat = joining.seat_with_key(key)
+    seat = seats.seat_with_key(key)
     if seat.membership and seat.membership.user_id == request.user.pk:
         return redirect("course", seat.course.slug)
-    joining.check_claimable(seat)
-    return _admit(request, seat.course, lambda user: joining.claim_seat(user=user, key=key), seat)
+    seats.check_claimable(seat)
+    return _admit(request, seat.course, lambda user: seats.claim_seat(user=user, key=key), seat)
 
 
 @login_not_required
@@ -70,13 +71,22 @@ def _admit(
     seat: Seat | None = None,
     inviter: User | None = None,
 ) -> HttpResponse:
-    form = NewcomerForm(posted(request))
-    if seat:
-        del form.fields["name"]
-    if isinstance(request.user, User):
-        if form.is_bound:
-            return done(request, _welcome(enter(request.user)), "course", course.slug)
-    elif form.is_valid():
+    newcomer = not course.memberships.filter(user=request.user.pk).exists()
+    enrolled = newcomer and seat is not None and seats.owner_seems_enrolled(seat)
+    form = NewcomerForm(None if enrolled else posted(request))
+    asked = {
+        "name": request.user.is_anonymous and not seat,
+        "password": request.user.is_anonymous,
+        "first_time": newcomer and seat and students_of(course).filter(seat=None).exists(),
+    }
+    form.fields = {name: field for name, field in form.fields.items() if asked[name]}
+    if form.is_valid() and isinstance(request.user, User):
+        sign_outs = request.user.sign_outs
+        membership = enter(request.user)
+        if request.user.sign_outs != sign_outs:  # of the other browsers
+            update_session_auth_hash(request, request.user)
+        return done(request, _welcome(membership), "course", course.slug)
+    if form.is_valid():
         name = seat.name if seat else form.cleaned_data["name"]
         with refusals_on(form):
             with transaction.atomic():  # no account is left behind by a refusal
@@ -89,7 +99,8 @@ def _admit(
                 else "To use another device too, set a password under your name at the top."
             )
             return done(request, f"{_welcome(membership)} {way_back}", "course", course.slug)
-    context = {"course": course, "form": form, "seat": seat, "inviter": inviter}
+    context: dict[str, object] = {"course": course, "form": form, "seat": seat, "inviter": inviter}
+    context |= {"newcomer": newcomer, "enrolled": enrolled}
     return render(request, "courses/admit.html", context)
 
 

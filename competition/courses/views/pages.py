@@ -1,11 +1,15 @@
 """What several pages do alike."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
+
+from competition.core.errors import Conflict
 
 PAGE_SIZE = 100
 
@@ -24,3 +28,24 @@ def show_once(request: HttpRequest, **context: Any) -> HttpResponse:
     response = render(request, "courses/secret.html", context)
     add_never_cache_headers(response)
     return response
+
+
+def not_repeated(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a form with `{% form_id %}`. Reloading its answer would replace the secret just shown."""
+
+    @wraps(view)
+    def once(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        form_id, answered = (
+            request.POST.get("form_id", "")[:32],
+            request.session.get("answered", []),
+        )
+        if form_id and form_id in answered:
+            raise Conflict(
+                "That is shown only once, and reloading changed nothing. "
+                "If you didn't copy it, make another."
+            )
+        response = view(request, **arguments)
+        request.session["answered"] = [*answered[-200:], form_id]
+        return response
+
+    return once

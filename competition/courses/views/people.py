@@ -13,7 +13,7 @@ from competition.courses.access import membership_in, person_in, user_of, why_no
 from competition.courses.actions import accounts, joining, people, seats
 from competition.courses.forms import AliasForm, SearchForm, SeatForm, refusals_on
 from competition.courses.models import Membership
-from competition.courses.views.pages import PAGE_SIZE, done, posted, show_once
+from competition.courses.views.pages import PAGE_SIZE, done, not_repeated, posted, show_once
 
 
 @form_page
@@ -93,6 +93,7 @@ def _change(request: HttpRequest, organizer: Membership, person: Membership) -> 
 
 
 @require_POST
+@not_repeated
 def student_link(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     membership, student = person_in(user_of(request), slug, pk)
     path = accounts.issue_link_for_student(actor=membership.user, student=student)
@@ -101,13 +102,15 @@ def student_link(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         membership=membership,
         title=f"A sign-in link for {student.user}",
         secret=public_url(path, request),
-        advice=f"It works once, within {accounts.LINK_LIFE.days} days. Give it to them alone.",
+        advice=f"It works once, within {accounts.LINK_LIFE.days} days, and then signs out their "
+        "other browsers and revokes their tokens. Give it to them alone.",
         scannable=True,
         back=reverse("person", args=[slug, pk]),
     )
 
 
 @require_POST
+@not_repeated
 def invite_organizer(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     return show_once(

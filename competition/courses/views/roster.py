@@ -4,6 +4,7 @@ from codecs import BOM_UTF8
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -18,6 +19,7 @@ from competition.courses.access import membership_in, user_of
 from competition.courses.actions import seats
 from competition.courses.forms import MappingForm, SearchForm
 from competition.courses.views.pages import PAGE_SIZE, done
+from scoring.wording import count_of
 
 
 @require_safe
@@ -35,6 +37,7 @@ def roster(request: HttpRequest, slug: str) -> HttpResponse:
         "seats": course.seats.count(),
         "claimed": course.seats.exclude(membership=None).count(),
         "unseated": queries.students_of(course).filter(seat=None).select_related("user"),
+        "likely": queries.likely_owners(course, queries.free_seats(course))[:PAGE_SIZE],
     }
     return render(request, "courses/roster.html", context)
 
@@ -76,6 +79,25 @@ def personal_links(request: HttpRequest, slug: str) -> HttpResponseBase:
     # Without the mark, Excel and Word garble names with accents.
     content = BOM_UTF8 + spreadsheet([*course.roster_columns, "Personal link"], rows)
     return download(f"{slug}-links.csv", content)
+
+
+@require_POST
+def settle_seats(request: HttpRequest, slug: str) -> HttpResponse:
+    """The organizer's answers to "is this student the owner of that seat?"."""
+    membership = membership_in(user_of(request), slug, organizer=True)
+    actor, course = membership.user, membership.course
+    answers = [
+        (student, seat, request.POST.get(f"{student.pk}-{seat.pk}"))
+        for student, seat in queries.likely_owners(course, queries.free_seats(course))
+    ]
+    given = [(student, seat) for student, seat, answer in answers if answer == "yes"]
+    open_seats = {seat.pk for _, seat, answer in answers if answer != "no"}
+    with transaction.atomic():
+        for student, seat in given:
+            seats.give_seat(actor=actor, student=student, seat_id=seat.pk)
+        for seat_id in {seat.pk for _, seat, _ in answers} - open_seats:
+            seats.confirm_owner_is_new(actor=actor, course=course, seat_id=seat_id)
+    return done(request, f"Saved. {count_of(len(given), 'student')} got a seat.", "roster", slug)
 
 
 @require_POST
