@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
+from django.core.management import CommandError
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections, connections
+from django.db import close_old_connections, connection, connections
 from django.utils import timezone
 
 from competition.core.models import WebProcess
@@ -20,6 +21,8 @@ from competition.site.webserver.server import Server
 from competition.submissions.deadlines import due_reveals
 
 THREADS = 8
+WEB_SHARE = 0.6  # of the database's connections
+OTHER_CONNECTIONS = 3  # a process screens uploads, reports, and watches jobs
 BACKLOG = 4096
 WAITRESS: dict[str, Any] = {
     "threads": THREADS,
@@ -47,8 +50,15 @@ def serve_in_threads(listener: socket.socket) -> None:
 
 
 @contextmanager
-def web_server(application: Any, listener: socket.socket) -> Iterator[Server]:
-    server = Server(application, listener, connection_limit=_most_connections(), **WAITRESS)
+def web_server(
+    application: Any, listener: socket.socket, threads: int = THREADS
+) -> Iterator[Server]:
+    server = Server(
+        application,
+        listener,
+        connection_limit=_most_connections(),
+        **WAITRESS | {"threads": threads},
+    )
     stopped = threading.Event()
     reporting = threading.Thread(target=_report, args=(server, stopped), daemon=True)
     reporting.start()
@@ -88,12 +98,29 @@ def _most_connections() -> int:
     return files // 2  # an upload needs a file beside its socket
 
 
+def threads_for(processes: int) -> int:
+    """As many for each as PostgreSQL has connections for, with some left for the workers."""
+    if connection.vendor != "postgresql":
+        return THREADS
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW max_connections")
+        allowed = int(cursor.fetchone()[0])
+    threads = int(allowed * WEB_SHARE) // processes - OTHER_CONNECTIONS
+    if threads < 1:
+        raise CommandError(
+            f"PostgreSQL's {allowed} connections are too few for {processes} web processes. "
+            "Raise its max_connections, or lower --processes."
+        )
+    return min(threads, THREADS)
+
+
 def serve_in_processes(listener: socket.socket, processes: int) -> None:
     from gunicorn.app.base import BaseApplication  # from the `department` extra
 
     options = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,
+        "threads": threads_for(processes),
         "worker_class": "competition.site.webserver.gunicorn_worker.WaitressWorker",
         "backlog": BACKLOG,
         "control_socket_disable": True,  # it needs a home folder, which the image lacks

@@ -10,7 +10,7 @@ from competition.site.servers import web_server
 
 class WaitressWorker(Worker):  # type: ignore[misc]
     def run(self) -> None:
-        with web_server(self.wsgi, self.sockets[0].sock) as server:
+        with web_server(self.wsgi, self.sockets[0].sock, self.cfg.threads) as server:
             server.run_while(self._wanted)
             server.accepting = False
             give_up = time.monotonic() + self.cfg.graceful_timeout - 1
