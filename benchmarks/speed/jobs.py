@@ -93,13 +93,8 @@ def for_a_class(site, teams):
     site.fill(slug, test, teams=teams, each=20, distinct=teams * 20)
     path = f"/competitions/{slug}"
 
-    def debrief():
-        organizer.api(f"{path}/reveal", b"")
-        organizer.until(f"{path}/debrief", lambda found: not found["pending"], 0.1)
-
     works = {
         "Rescoring": partial(organizer.api, f"{path}/rescore", json.dumps({"metric": "mae"}), JSON),
-        "The reveal and the whole debrief": debrief,
         "The gradebook": partial(organizer.call, f"/api/v1{path}/grades.csv"),
         "A course's export": partial(organizer.call, "/courses/stats/export/"),
         "A backup": partial(holdout, site.server, "backup", f"{slug}.backup"),

@@ -13,7 +13,6 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from competition.core.errors import Forbidden, NotFound, Refusal
 from scoring.errors import BadInput
 
-MAX_BODY_BYTES = 2**30 + 2**20  # the largest table, and the form around it
 API_ERRORS = {
     400: "The request can't be read. Check its host name and its body.",
     404: "The API has no such path. See /api/v1/docs.",
@@ -45,9 +44,6 @@ class RefusalMiddleware:
             request.META["REMOTE_ADDR"] = (
                 request.META["HTTP_X_FORWARDED_FOR"].split(",")[-1].strip()
             )
-        length = request.META.get("CONTENT_LENGTH") or ""
-        if length.isdecimal() and int(length[:20]) > MAX_BODY_BYTES:
-            return refuse(request, 413, "An upload can be 1 GB at most.")
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             return refuse(request, 400, "An address can't hold a NUL character.")
         response = self.get_response(request)

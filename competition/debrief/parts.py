@@ -20,6 +20,9 @@ from competition.leaderboard.queries import Standings
 CLASS, REFERENCES, PAIR = "debrief_class", "debrief_references", "debrief_pair"
 KEPT = {CLASS: 1, REFERENCES: 1, PAIR: 200}
 RETRY_AFTER = timedelta(minutes=30)
+# Work up to these sizes costs less than the start of a child process.
+QUICK_CELLS = 300_000  # of a split
+QUICK_PREDICTIONS = 1_000_000  # in the final entries
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ def stored(solution: Solution, kind: str, key: str) -> QuerySet[DebriefPart]:
 
 @transaction.atomic
 def keep(solution: Solution, kind: str, key: str, content: dict[str, Any]) -> None:
+    if not Solution.objects.filter(pk=solution.pk).exists():
+        return  # deleted while its job ran
     part = DebriefPart(solution=solution, kind=kind, key=key, content=json.dumps(content))
     DebriefPart.objects.bulk_create([part], ignore_conflicts=True)
     same_kind = DebriefPart.objects.filter(solution=solution, kind=kind).order_by("-pk")
@@ -73,6 +78,26 @@ def ask_for(solution: Solution, kind: str, key: str = "", *, quick: bool = False
     if content := found.first():
         return Asked(json.loads(content))
     return Asked({}, job)
+
+
+def split_is_small(solution: Solution) -> bool:
+    sizes = solution.facts["sizes"]
+    extra = sum(test["rows"] for test in sizes["extra_tests"])
+    rows = sizes["training"]["rows"] + sizes["test_rows"] + extra
+    return bool(rows * (len(solution.facts["columns"]) + 1) <= QUICK_CELLS)
+
+
+def class_is_small(solution: Solution) -> bool:
+    competition = solution.competition
+    predictions = competition.teams.count() * solution.facts["sizes"]["test_rows"]
+    return (
+        split_is_small(solution) and not competition.per_team and predictions <= QUICK_PREDICTIONS
+    )
+
+
+def start_refits(solution: Solution) -> None:
+    if not stored(solution, REFERENCES, "").exists():
+        start_once(solution.competition, REFERENCES)
 
 
 def start_once(competition: Competition, kind: str, key: str = "", *, quick: bool = False) -> Job:

@@ -1,0 +1,46 @@
+"""Computing the debrief before the reveal, so that the class doesn't wait for it."""
+
+import time
+
+from competition.debrief import parts
+from competition.definition.hidden import solution_of
+from competition.definition.models import Competition, Solution
+from competition.leaderboard.models import Snapshot
+from competition.leaderboard.queries import Standings
+
+LOOK_SECONDS = 2
+QUIET_SECONDS = 30  # without a change, before an open competition's entries are reviewed
+
+
+class Ahead:
+    """Call `start_jobs` every LOOK_SECONDS."""
+
+    def __init__(self) -> None:
+        # By competition: its version, and since when that has stood. None once it is reviewed.
+        self.seen: dict[int, tuple[int, float | None]] = {}
+
+    def start_jobs(self) -> None:
+        # The first submission fixes the split.
+        running = Competition.objects.filter(revealed_at=None, received__gt=0).exclude(
+            solution=None
+        )
+        for competition in running.select_related("course"):
+            solution = solution_of(competition)
+            parts.start_refits(solution)
+            version, since = self.seen.get(competition.pk, (None, None))
+            quiet = 0 if competition.state == "closed" else QUIET_SECONDS
+            if version != competition.version:
+                self.seen[competition.pk] = competition.version, time.monotonic()
+            elif since is not None and time.monotonic() - since >= quiet and _reviewed(solution):
+                self.seen[competition.pk] = competition.version, None
+
+
+def _reviewed(solution: Solution) -> bool:
+    """Whether the present entries are. If not, their job is started."""
+    current = solution.snapshots.filter(version__gte=solution.competition.version)
+    for snapshot in current.filter(kind=Snapshot.Kind.FINAL):
+        key = parts.class_key(Standings(snapshot.digest, snapshot.content))
+        if parts.stored(solution, parts.CLASS, key).exists():
+            return True
+        parts.start_once(solution.competition, parts.CLASS, key)
+    return False
