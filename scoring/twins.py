@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.arrays import Floats, Ints, Values
+from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.ranking import paired
 from scoring.tally import Tally
 
@@ -13,6 +13,7 @@ SAMPLE = 2000
 ROUNDING = 0.01  # tolerances, as a share of the predictions' size and of the score's standard error
 NEARLY = 0.05
 LAST_DIGITS = 1e-6
+CHUNK = 64
 
 
 def sketch(predicted: Values) -> Floats:
@@ -40,7 +41,17 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
     The losses must agree too: where models are very accurate, predictions that look alike can
     still have different scores.
     """
-    stacked = np.array(sketches)
+    # An exact copy matches whatever its first appearance does.
+    keys = [(own.tobytes(), t.loss, t.score.se) for own, t in zip(sketches, tallies, strict=True)]
+    firsts: dict[object, int] = {}
+    copied = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
+    distinct, place_among = np.unique(copied, return_inverse=True)
+    kept = distinct.tolist()
+    found = _originals(np.array([sketches[p] for p in kept]), [tallies[p] for p in kept], tolerance)
+    return distinct[found[place_among]]
+
+
+def _originals(stacked: Floats, tallies: Sequence[Tally], tolerance: float) -> Ints:
     middle, spread, sums = stacked[:, 0], stacked[:, 1], stacked[:, 2:]
     # A constant has no spread, yet can be rounded.
     reach = tolerance * (spread + np.abs(middle) / 20)
@@ -49,7 +60,9 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
     first_sums = sums[:, 0].copy()
     found = np.arange(len(tallies))
     is_original = np.ones(len(tallies), bool)
-    for own in range(1, len(tallies)):
+    may_match = _may_be_near(sums, reach, losses, 3 * noise)
+    may_match |= _may_be_equal(sums, LAST_DIGITS * spread)
+    for own in np.flatnonzero(may_match).tolist():
         last_digits = LAST_DIGITS * spread[own]
         alike = np.abs(losses[:own] - losses[own]) <= 3 * noise[own]
         alike |= np.abs(first_sums[:own] - first_sums[own]) <= last_digits
@@ -63,3 +76,30 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
                 found[own], is_original[own] = other, False
                 break
     return found
+
+
+def _may_be_near(sums: Floats, reach: Floats, losses: Floats, window: Floats) -> Bools:
+    """False where no entry with a loss in the window is within reach. It errs only toward True."""
+    order = np.argsort(losses)
+    sums, reach, losses, window = sums[order], reach[order], losses[order], 1.01 * window[order]
+    halves = np.einsum("ij,ij->i", sums, sums) * (0.5 - 1e-12)  # a little less, for rounding
+    firsts = np.searchsorted(losses, losses - window)
+    ends = np.searchsorted(losses, losses + window, "right")
+    near = np.empty(len(order), bool)
+    for start in range(0, len(order), CHUNK):
+        own = slice(start, start + CHUNK)
+        first, end = firsts[own].min(), ends[own].max()
+        closeness = sums[own] @ sums[first:end].T - halves[first:end]
+        np.fill_diagonal(closeness[:, start - first :], -np.inf)
+        near[order[own]] = 2 * (halves[own] - closeness.max(axis=1)) <= np.square(reach[own])
+    return near
+
+
+def _may_be_equal(sums: Floats, within: Floats) -> Bools:
+    """False where, in one of the first buckets, no other entry's sum is so close."""
+    close = np.ones(len(sums), bool)
+    for bucket in sums.T[:8]:
+        order = np.argsort(bucket)
+        gaps = np.diff(bucket[order], prepend=-np.inf, append=np.inf)
+        close[order] &= np.minimum(gaps[:-1], gaps[1:]) <= within[order]
+    return close

@@ -1,5 +1,6 @@
 """A real server, and classes put straight into its database so that set-up takes seconds."""
 
+import hashlib
 import io
 import os
 import tempfile
@@ -82,8 +83,13 @@ class Site:
         hidden, files = hidden_of(competition.solution), []
         for _ in range(distinct or min(teams * each, 4000)):
             frame = inputs.predictions(test)
-            stored = store("submissions", inputs.SAVED_BY["clean"](frame))
-            files.append((stored, scored_fields(hidden, frame["y"].to_numpy())))
+            content, values = inputs.SAVED_BY["clean"](frame), frame["y"].to_numpy()
+            stored = {
+                "file": store("uploads", content),
+                "file_digest": hashlib.sha256(content).hexdigest(),
+                "predictions_digest": hashlib.sha256(values.tobytes()).hexdigest(),
+            }
+            files.append((stored, scored_fields(hidden, values)))
         for student in self.enrol(teams):
             own = [files[pick] for pick in inputs.rng.choice(len(files), each, replace=False)]
             with transaction.atomic():
@@ -93,9 +99,9 @@ class Site:
                     Submission(
                         competition=competition,
                         author=student,
-                        file=file,
                         status="scored",
                         counts=True,
+                        **file,
                     )
                     for file, _ in own
                 )
@@ -106,4 +112,7 @@ class Site:
                 )
         Competition.objects.filter(slug=slug).update(received=teams * each)
         competition.touch()
+        self.wait_for_boards(slug)
+
+    def wait_for_boards(self, slug):
         self.organizer.current_board(slug, "final", pause=0.2)

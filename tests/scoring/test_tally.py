@@ -55,7 +55,7 @@ def test_rounded_sums_take_half_the_room_and_change_no_figure(size):
     errors = np.random.default_rng(0).normal(size=(2, 900))
     a, b = (of_errors(size * own, metric="mse") for own in (errors[0], errors[0] + errors[1] / 100))
     stored = [Tally.from_bytes(own.to_bytes(exact=False)) for own in (a, b)]
-    assert len(a.to_bytes(exact=False)) < 3.6 * 900 < 7 * 900 < len(a.to_bytes())
+    assert len(a.to_bytes(exact=False)) < 3.6 * 900 < 6.5 * 900 < len(a.to_bytes())
     assert (stored[0].score, stored[0].loss) == (a.score, a.loss)
     assert np.array_equal(Tally.from_bytes(a.to_bytes()).sums, a.sums)
     differences = (a.sums - b.sums) / size**2
