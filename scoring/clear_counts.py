@@ -30,7 +30,10 @@ def clear_counts(
     strictest, mildest = bars[claims.max()], bars[np.maximum(claims - (count - 1), 0)]
     totals, ones = sums.sum(axis=1), np.ones(count)
     squares = np.einsum("ij,ij->i", sums, sums) * (1 + CANCELLING) + np.finfo(float).tiny
-    left, right = np.column_stack([-2 * sums, squares, ones]), np.column_stack([sums, ones, squares])
+    left, right = (
+        np.column_stack([-2 * sums, squares, ones]),
+        np.column_stack([sums, ones, squares]),
+    )
     weights = np.column_stack([ones, copies]).astype(np.float32)
     ahead, behind = np.zeros((2, count, 2))  # entries, and teams
     between = []

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from scoring.arrays import Floats, Ints
+from scoring.clear_counts import clear_counts
 from scoring.tally import Tally, mean_and_se
 
 LEVEL = 0.05  # the chance that a team's range misses its true rank
 DRAWS = 1000
-CHUNK = 256  # teams compared with all the others at once, which bounds memory
 TIE = 1e-12  # relative differences under this are rounding error
 
 
@@ -51,8 +51,12 @@ def ceiling(tally: Tally, level: float = LEVEL) -> float:
     """A loss that the true one is clearly under. An entry whose floor is above it is behind."""
     if tally.units < 2:
         return np.inf
-    margin = float(stdtrit(tally.units - 1, 1 - level / 2)) * tally.score.se
-    return tally.loss + margin + TIE * abs(tally.loss)
+    return tally.loss + _t_quantile(tally.units, level) * tally.score.se + TIE * abs(tally.loss)
+
+
+@lru_cache(maxsize=64)  # every entry on a board asks for the same one
+def _t_quantile(units: int, level: float) -> float:
+    return float(stdtrit(units - 1, 1 - level / 2))
 
 
 def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
@@ -80,7 +84,9 @@ def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standin
     ranks = 1 + np.concatenate([[0], np.cumsum(copies[order])])[ahead]
     floors = np.array([tally.floor for tally in tallies])
     ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
-    better, worse = _clear_counts(tallies, copies, floors, ceilings)
+    sums = np.array([tally.sums for tally in tallies])
+    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * len(tallies)), 1), sums.shape[1])
+    better, worse = clear_counts(sums, copies, floors, ceilings, bars)
     # A third of the resamples leave out any one row, which must not put a wild entry first.
     sane = np.flatnonzero(floors <= ceilings.min()).tolist()
     shares = np.zeros(len(tallies))
@@ -95,33 +101,3 @@ def _first_shares(tallies: Sequence[Tally], copies: Ints, seed: int) -> Floats:
     draw, winner = np.nonzero(losses <= least + TIE * np.abs(least))
     sharing = np.bincount(draw, copies[winner])
     return np.bincount(winner, 1 / sharing[draw], len(tallies)) / DRAWS
-
-
-def _clear_counts(
-    tallies: Sequence[Tally], copies: Ints, floors: Floats, ceilings: Floats
-) -> tuple[Ints, Ints]:
-    """For each entry, the teams clearly better and clearly worse, by Holm's step-down method."""
-    count = len(tallies)
-    sums = np.array([tally.sums for tally in tallies])
-    totals, squares = sums.sum(axis=1), np.einsum("ij,ij->i", sums, sums)
-    squares *= 1 + TIE  # keeps the sum of d² positive where its terms cancel
-    # Each other entry could be better or worse. With k of those claims open, the bar is bars[k].
-    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * count), 1), sums.shape[1])
-    better, worse = np.empty((2, count), np.int64)
-    for start in range(0, count, CHUNK):
-        own = slice(start, start + CHUNK)
-        spread = squares[own, None] + squares - 2 * (sums[own] @ sums.T)
-        behind = (totals[own, None] - totals) / np.sqrt(np.maximum(spread, np.finfo(float).tiny))
-        far_behind, far_ahead = floors[own, None] > ceilings, floors > ceilings[own, None]
-        behind[far_behind], behind[far_ahead] = np.inf, -np.inf
-        # A wild entry leaves no claim open, so it does not blunt the other comparisons.
-        claims = 2 * (count - 1) - (far_behind | far_ahead).sum(axis=1)
-        strength, settled = np.abs(behind), np.zeros_like(claims)
-        while True:
-            bar = bars[claims - settled, None]
-            passing = (strength > bar).sum(axis=1)
-            if (passing <= settled).all():
-                break
-            settled = np.maximum(passing, settled)
-        better[own], worse[own] = (behind > bar) @ copies, (behind < -bar) @ copies
-    return better, worse

@@ -72,7 +72,9 @@ def standings(site, teams=3000):
     site.fill("boards", test, teams=teams, each=5)
     for place, student in enumerate(site.enrol(10)):
         frame, better = inputs.predictions(test), place % 2
-        frame["y"] = 2 * test["x"] + np.sin(3 * test["z"]) + frame["y"] / 50 if better else 0 * frame["y"]
+        frame["y"] = (
+            2 * test["x"] + np.sin(3 * test["z"]) + frame["y"] / 50 if better else 0 * frame["y"]
+        )
         score(site.connect(student.user).upload(frame, "boards").json()["id"])
         name = f"{teams:,} teams: both boards after {'a new best' if better else 'a worse score'}"
         times.setdefault(name, []).append(cpu(partial(site.wait_for_boards, "boards")))
@@ -107,10 +109,17 @@ def measured_in(checkout):
     """`competition` and `scoring` come from the checkout, and this file from here."""
     code = "from benchmarks.speed.rebuilding import measure; measure()"
     with tempfile.TemporaryDirectory() as folder:
-        for source, package in ((checkout, "competition"), (checkout, "scoring"), (ROOT, "benchmarks"), (ROOT, "tests")):
+        for source, package in (
+            (checkout, "competition"),
+            (checkout, "scoring"),
+            (ROOT, "benchmarks"),
+            (ROOT, "tests"),
+        ):
             Path(folder, package).symlink_to(Path(source, package).resolve())
         env = os.environ | {"HOLDOUT_DATA_DIR": "data", "OPENBLAS_NUM_THREADS": "1"}
-        return json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=env))
+        return json.loads(
+            subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=env)
+        )
 
 
 def main(other=None):

@@ -105,8 +105,8 @@ def rescore(job: Job) -> None:
     _switch(old, new, job, damaged, in_training=bool((corrected[USAGE] == TRAIN).any()))
 
 
-def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> None:
-    """Adds to `damaged`, by submission, why a file couldn't be read again."""
+def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> list[int]:
+    """Returns those that it tried. It adds to `damaged` why a file couldn't be read again."""
     scored = Submission.objects.filter(competition=solution.competition_id, status="scored")
     # Each set of hidden rows in turn, so that it is loaded once.
     missing = scored.exclude(results__solution=solution).order_by("test", "split_seed", "pk")
@@ -131,6 +131,7 @@ def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> Non
             f"{len(damaged):,} of the stored files can't be read, so nothing was changed. "
             f"Check the server's file store. {next(iter(damaged.values()))}"
         )
+    return [submission.pk for submission in waiting]
 
 
 def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
@@ -145,12 +146,12 @@ def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
 def _switch(
     old: Solution, new: Solution, job: Job, damaged: dict[int, str], *, in_training: bool
 ) -> None:
-    _score_missing(new, job, damaged)  # those that came meanwhile: few are left for under the lock
+    late = _score_missing(new, job, damaged)  # so that few are left for under the lock
     with transaction.atomic():
         competition = locked(new.competition)
         if competition.solution_id != old.pk:
             raise Conflict("The competition's split changed during the rescore. Start it again.")
-        _score_missing(new, job, damaged)
+        late += _score_missing(new, job, damaged)
         _fail_damaged(competition, damaged)
         changes = []
         if new.metric != old.metric:
@@ -165,7 +166,8 @@ def _switch(
         competition.solution = new
         competition.definition["score"] = new.definition["score"]
         competition.save()
-        mark_changed(competition, competition.teams.all())
+        # The other teams were summed up when the new boards were built.
+        mark_changed(competition, competition.teams.filter(history__in=late))
         values = "".join(f" {name} = {value}." for name, value in islice(outcomes.items(), 20))
         actor = User.objects.filter(pk=job.arguments["actor"]).first()
         audit.record(actor=actor, subject=competition, text=competition.notice + values)

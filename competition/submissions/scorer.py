@@ -1,11 +1,9 @@
 """From a stored file to a result. However often it runs, a submission is settled once."""
 
-import hashlib
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 from django.db.models import F, QuerySet
 
@@ -26,7 +24,8 @@ from competition.submissions.models import Result, Submission, Team
 from scoring.errors import BadInput
 from scoring.extremes import is_far_off
 from scoring.history import beats_ladder
-from scoring.predictions import Predictions, read_predictions
+from scoring.predictions import Predictions
+from scoring.predictions.rereading import digest_of, reread_predictions
 from scoring.spec import Reference
 from scoring.tally import Tally
 
@@ -62,7 +61,7 @@ def predictions_of(submission: Submission, solution: Solution) -> Predictions:
 
     def read(source: Submission) -> Predictions:
         with open_upload(source) as file:
-            return read_predictions(file.read(), expected)
+            return reread_predictions(file.read(), expected, source.predictions_digest)
 
     try:
         return read(submission)
@@ -135,8 +134,7 @@ def _settle_unscored(
 
 def _settle_scored(submission: Submission, predictions: Predictions, result: Result) -> bool:
     """False if the result is for a solution that is no longer the competition's."""
-    # Adding 0 makes -0.0 and 0.0 the same bytes.
-    digest = hashlib.sha256(np.ascontiguousarray(predictions.values + 0).data).hexdigest()
+    digest = digest_of(predictions.values)
     fields: dict[str, Any] = {
         "status": "scored",
         "hints": predictions.hints,

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from scoring.arrays import Floats, Values
 from scoring.predictions.expected import Expected
-from scoring.predictions.reading import read_predictions
+from scoring.predictions.reading import Predictions, read_predictions
 
 
 def digest_of(values: Values) -> str:
@@ -20,14 +20,14 @@ def digest_of(values: Values) -> str:
     return hashlib.sha256(np.ascontiguousarray(values + 0).data).hexdigest()
 
 
-def reread_predictions(data: bytes, expected: Expected, digest: str) -> Values:
-    """The values that `read_predictions` gives. `digest` is theirs, or empty if unknown."""
+def reread_predictions(data: bytes, expected: Expected, digest: str) -> Predictions:
+    """As `read_predictions`, but maybe without hints. `digest` is empty if it is not yet known."""
     numbers = _last_column(data, len(expected.ids)) if digest else None
     if numbers is not None:
         guess = np.column_stack([1 - numbers, numbers]) if expected.classes else numbers
         if digest_of(guess) == digest:
-            return guess
-    return read_predictions(data, expected).values
+            return Predictions(guess, [])
+    return read_predictions(data, expected)
 
 
 def _last_column(data: bytes, rows: int) -> Floats | None:
