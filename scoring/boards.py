@@ -34,7 +34,7 @@ ONE_ROW_SHARE = 0.9
 SAME_FIT = 1e-3  # of the standard error: less than the last digit shown
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen: making and copying thousands of frozen rows is most of a board's time
 class Row:
     key: int
     team: str
@@ -100,25 +100,17 @@ def final_board(
         board_flags.append(differ)
     keys = (team.entry.key for team in teams)
     gap_of = dict(zip(keys, gaps(teams, references, setting), strict=False))
-    rows = []
     for row in board.rows:
-        final, gap = finals[row.key], gap_of.get(row.key)
-        if gap and gap.over_tuned and not differ:
-            row.flags.append(flags.over_tuned(gap.gap, gap.se, setting.unit))
-        rows.append(
-            replace(
-                row,
-                public=final.entry.public.score,
-                overall=final.overall.score,
-                public_rank=final.public_rank,
-                rank_change=final.public_rank - row.rank
-                if final.public_rank and row.rank
-                else None,
-                gap=gap.gap if gap else None,
-                gap_se=gap.se if gap else None,
-            )
-        )
-    return Board(board_flags, rows)
+        final = finals[row.key]
+        row.public, row.overall = final.entry.public.score, final.overall.score
+        row.public_rank = final.public_rank
+        if final.public_rank and row.rank:
+            row.rank_change = final.public_rank - row.rank
+        if gap := gap_of.get(row.key):
+            row.gap, row.gap_se = gap.gap, gap.se
+            if gap.over_tuned and not differ:
+                row.flags.append(flags.over_tuned(gap.gap, gap.se, setting.unit))
+    return Board(board_flags, board.rows)
 
 
 def own_split_board(
@@ -161,18 +153,12 @@ def _rounded(row: Row) -> Row:
     # A perfect score sets no digits of its own.
     decimals = (exact if exact.score or exact.se else Score(row.baseline or 0.0, 0.0, 0)).decimals
 
-    def shown(number: float | None, decimals: int = decimals) -> float | None:
-        return None if number is None else round(number, decimals) + 0.0
-
-    return replace(
-        row,
-        score=shown(row.score),
-        se=shown(row.se),
-        first_share=shown(row.first_share, 3),
-        baseline=shown(row.baseline),
-        versus=shown(row.versus),
-        versus_se=shown(row.versus_se),
-    )
+    shown = dict(vars(row))
+    for name in ("score", "se", "baseline", "versus", "versus_se"):
+        if shown[name] is not None:
+            shown[name] = round(shown[name], decimals) + 0.0
+    shown["first_share"] = row.first_share and round(row.first_share, 3)
+    return Row(**shown)
 
 
 def _mark_implausible(
@@ -228,9 +214,10 @@ def _ranked(scored: Sequence[tuple[Entry, Tally]], setting: Setting) -> Board:
         matches = originals([ordered[place][0].sketch for place in places], tallies, ROUNDING)
         distinct, groups, copies = np.unique(matches, return_inverse=True, return_counts=True)
         found = standings([tallies[original] for original in distinct], copies, setting.seed)
-        for place, original, group in zip(places, matches, groups, strict=True):
-            standing = found[group]
-            row = replace(placed[place][1], **vars(standing), could_be_first=standing.rank_low == 1)
+        for place, original, group in zip(places, matches.tolist(), groups.tolist(), strict=True):
+            row = placed[place][1]
+            row.rank, row.rank_low, row.rank_high, row.first_share = found[group]
+            row.could_be_first = row.rank_low == 1
             # Teams that share a rank stand together.
             placed[place] = ((tallies[original].loss, places[original]), row)
     rows = [row for _, row in sorted(placed, key=lambda item: item[0])]

@@ -1,8 +1,8 @@
 """Paired comparisons on the same rows: who is clearly ahead, and which ranks a team could hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -16,8 +16,7 @@ DRAWS = 1000
 TIE = 1e-12  # relative differences under this are rounding error
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     rank: int
     rank_low: int
     rank_high: int

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -94,10 +94,17 @@ class Tally:
             numbers = np.frombuffer(data, "<f8")
             head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
         score, se, n, units, top_share, floor, *loss = head.tolist()
+        sums, sizes = sums.copy(), _shared(sizes.tobytes())
         tally = cls(Score(score, se, int(n)), int(units), top_share, sums, sizes, floor)
         if loss:
             vars(tally)["loss"] = loss[0]  # a sum of rounded sums would break ties
         return tally
+
+
+@lru_cache(maxsize=16)
+def _shared(sizes: bytes) -> Floats:
+    """A part's tallies all have the same sizes, so one array serves thousands."""
+    return np.frombuffer(sizes, "<f8")
 
 
 def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:

@@ -41,13 +41,16 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
     The losses must agree too: where models are very accurate, predictions that look alike can
     still have different scores.
     """
-    # An exact copy matches whatever its first appearance does.
-    keys = [(own.tobytes(), t.loss, t.score.se) for own, t in zip(sketches, tallies, strict=True)]
+    stacked = np.array(sketches)
+    # An exact copy matches whatever its first appearance does. One weighted sum tells a copy.
+    weighted = stacked @ np.sqrt(np.arange(stacked.shape[1]) + np.pi)
     firsts: dict[object, int] = {}
+    keys = ((w, t.loss, t.score.se) for w, t in zip(weighted.tolist(), tallies, strict=True))
     copied = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
     distinct, place_among = np.unique(copied, return_inverse=True)
-    kept = distinct.tolist()
-    found = _originals(np.array([sketches[p] for p in kept]), [tallies[p] for p in kept], tolerance)
+    found = _originals(
+        stacked[distinct], [tallies[place] for place in distinct.tolist()], tolerance
+    )
     return distinct[found[place_among]]
 
 

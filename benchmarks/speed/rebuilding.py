@@ -1,8 +1,9 @@
-"""The CPU time of the standings and of a rescore, with no server, on inputs that are always the same.
+"""The CPU time of the standings and of a rescore, with no server, on fixed inputs.
 
 python -m benchmarks.speed.rebuilding FOLDER sets them against the checkout of Holdout in FOLDER.
 """
 
+import gc
 import json
 import os
 import statistics
@@ -60,6 +61,7 @@ class InProcess(Site):
 
 
 def cpu(work):
+    gc.collect()  # what the set-up left is not this work's to clear
     started = time.process_time()
     work()
     return time.process_time() - started
@@ -101,6 +103,7 @@ def measure():
 
     settings.ALLOWED_HOSTS.append("testserver")
     inputs.rng, site = np.random.default_rng(0), InProcess()
+    gc.freeze()  # as a worker does
     (first, boards), (second, rescored) = standings(site), rescore(site)
     print(json.dumps([first | second, boards + rescored]))
 

@@ -1,20 +1,21 @@
 """Building the boards from stored results, and keeping them as snapshots for pages to read."""
 
 import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, Q
+from pydantic_core import to_json
 
 from competition.definition.hidden import setting_of
 from competition.definition.models import Competition, Scored, Solution
 from competition.leaderboard.models import Snapshot, TeamSummary
-from competition.submissions.models import Result, Submission, TeamMember
+from competition.leaderboard.results import Stored, kept_results, read_results
+from competition.submissions.models import Submission, TeamMember
 from competition.submissions.queries import review_teams
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
@@ -27,22 +28,33 @@ from scoring.tuning import Pair, chosen_losses
 
 PUBLIC_FIELDS = ("sketch", "public")
 PRIVATE_FIELDS = ("private", "overall")
+SIDES = ("public", "private")
 CHOICES = ("choices", "chosen")
-Stored = dict[str, Any]
+Public = tuple[Floats, Tally]  # a sketch and the public tally
 
 
-@dataclass(frozen=True)
-class Contender:
+class Summary(NamedTuple):
+    """What the boards need of a `TeamSummary`. Thousands of models take too long to make."""
+
+    revision: int
+    best: int
+    entry: int
+    first: int | None
+    looks: int
+    risk: dict[str, str] | None
+
+
+class Contender(NamedTuple):
     """A team with a submission on the board."""
 
     key: int
     name: str
     members: list[str]
-    summary: TeamSummary
+    summary: Summary
 
-    def entry(self, stored: Stored) -> Entry:
+    def entry(self, public: Public) -> Entry:
         risk = Flag(**self.summary.risk) if self.summary.risk else None
-        return _entry(self.key, self.name, stored, submissions=self.summary.looks, risk=risk)
+        return Entry(self.key, self.name, *public, self.summary.looks, risk)
 
 
 def build_standings(solution: Solution, *, final: bool = True) -> None:
@@ -59,7 +71,8 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
     members = {team.key: team.members for team in teams}
 
     def keep(kind: str, board: Board, **more: Any) -> None:
-        _keep(solution, kind, json.dumps({**vars(board), **more}, default=vars), **stamp)
+        content = {"flags": board.flags, "rows": list(map(vars, board.rows)), **more}
+        _keep(solution, kind, to_json(content), **stamp)
 
     public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
     shown = _without_withheld(solution, teams, public)
@@ -96,7 +109,8 @@ def contenders(solution: Solution) -> list[Contender]:
         teams[key] = (own_name, revision, selected)
         aliases[key].append(alias)
         names[key].append(name)
-    summaries = {summary.team_id: summary for summary in solution.summaries.defer(*CHOICES)}
+    stored = solution.summaries.values_list("team", *Summary._fields)
+    summaries = {row[0]: Summary(*row[1:]) for row in stored}
     stale = [
         key for key in teams if key not in summaries or summaries[key].revision != teams[key][1]
     ]
@@ -112,7 +126,7 @@ def contenders(solution: Solution) -> list[Contender]:
 
 def _summarize(
     solution: Solution, teams: Mapping[int, tuple[int, int | None]]
-) -> dict[int, TeamSummary]:
+) -> dict[int, Summary]:
     reviews, summaries = review_teams(solution, list(teams)), {}
     for key, (revision, selected) in teams.items():
         summary = summaries[key] = TeamSummary(team_id=key, solution=solution, revision=revision)
@@ -128,16 +142,16 @@ def _summarize(
         unique_fields=["solution", "team"],
         update_fields=["revision", "best", "entry", "first", "looks", "risk", *CHOICES],
     )
-    return summaries
+    return {key: Summary(*attrgetter(*Summary._fields)(own)) for key, own in summaries.items()}
 
 
 def _public_board(solution: Solution, teams: list[Contender], shown: dict[int, Any]) -> Board:
     """`shown` names a submission for each team. This reads no private row."""
     setting = setting_of(solution)
-    stored = _results(solution, list(shown.values()), (*PUBLIC_FIELDS, "baseline"))
-    entries = [team.entry(stored[shown[team.key]]) for team in teams]
+    stored = kept_results(solution, shown.values(), (*PUBLIC_FIELDS, "baseline"), _with_baseline)
+    entries = [team.entry(stored[shown[team.key]][0]) for team in teams]
     if solution.competition.per_team:
-        baselines = (_tally(stored[shown[team.key]]["baseline"]) for team in teams)
+        baselines = (stored[shown[team.key]][1] for team in teams)
         reference = baseline_reference(solution)
         pairs = list(zip(entries, baselines, strict=True))
         return boards.own_split_board(pairs, reference.name if reference else None, setting)
@@ -161,20 +175,20 @@ def _final_board(
     solution: Solution, teams: list[Contender], public: Board
 ) -> tuple[Board, list[boards.Notice]]:
     setting, ranks = setting_of(solution), {row.key: row.rank for row in public.rows}
-    stored = _results(solution, [t.summary.entry for t in teams], PUBLIC_FIELDS + PRIVATE_FIELDS)
-    firsts = _pairs(solution, [team.summary.first for team in teams])
-    chosen = _chosen(solution)
-    finals = [
-        _final(
-            team.entry(stored[team.summary.entry]),
-            stored[team.summary.entry],
-            first=firsts.get(team.summary.first or 0),
-            chosen=chosen.get(team.key),
-            public_rank=ranks[team.key],
+    entries = [team.summary.entry for team in teams]
+    stored = kept_results(solution, entries, PUBLIC_FIELDS + PRIVATE_FIELDS, _whole)
+    firsts = kept_results(solution, [team.summary.first for team in teams], SIDES, _pair)
+    chosen, finals = _chosen(solution), []
+    for team in teams:
+        own, private, overall = stored[team.summary.entry]
+        first, rank = firsts.get(team.summary.first or 0), ranks[team.key]
+        finals.append(
+            FinalEntry(team.entry(own), private, overall, first, rank, chosen.get(team.key))
         )
-        for team in teams
+    references = [
+        FinalEntry(entry, *_whole(fit)[1:])
+        for entry, fit in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)
     ]
-    references = [_final(*found) for found in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)]
     return boards.final_board(finals, references, setting), boards.notices(
         finals, references, setting
     )
@@ -186,7 +200,8 @@ def _chosen(solution: Solution) -> dict[int, Floats]:
     for team, revision, choices in choosers.filter(chosen=None).values_list(
         "team", "revision", "choices"
     ):
-        pairs = _pairs(solution, [pk for choice in choices for pk in choice[:2]])
+        looks = read_results(solution, {pk for choice in choices for pk in choice[:2]}, *SIDES)
+        pairs = {pk: pair for pk, stored in looks.items() if (pair := _pair(stored))}
         losses = chosen_losses(choices, pairs, setting)
         data = b"" if losses is None else losses.astype("<f2").tobytes()
         choosers.filter(team=team, revision=revision).update(chosen=data)
@@ -194,44 +209,37 @@ def _chosen(solution: Solution) -> dict[int, Floats]:
     return {team: np.frombuffer(data, "<f2").astype(float) for team, data in stored if data}
 
 
-def _pairs(solution: Solution, submissions: list[Any]) -> dict[int, Pair]:
-    """None at all where there are no private rows."""
-    return {
-        pk: (Tally.from_bytes(found["public"]), Tally.from_bytes(found["private"]))
-        for pk, found in _results(solution, submissions, ("public", "private")).items()
-        if found["private"]
-    }
-
-
-def _results(
-    solution: Solution, submissions: list[Any], fields: tuple[str, ...]
-) -> dict[Any, Stored]:
-    results = Result.objects.filter(solution=solution, submission__in=submissions)
-    return {stored["submission"]: stored for stored in results.values("submission", *fields)}
-
-
 def _references(solution: Solution, fields: tuple[str, ...]) -> list[tuple[Entry, Stored]]:
     fits = solution.referencefits.only("solution", "position", "reference", *fields)
-    return [(_entry(fit.key, fit.name, vars(fit)), vars(fit)) for fit in fits]
+    return [(Entry(fit.key, fit.name, *_public(vars(fit))), vars(fit)) for fit in fits]
 
 
-def _entry(key: int, name: str, stored: Stored, **more: Any) -> Entry:
-    sketch = Scored.read_sketch(stored["sketch"])
-    return Entry(key, name, sketch, Tally.from_bytes(stored["public"]), **more)
+def _public(stored: Stored) -> Public:
+    return Scored.read_sketch(stored["sketch"]), Tally.from_bytes(stored["public"])
 
 
-def _final(entry: Entry, stored: Stored, **more: Any) -> FinalEntry:
-    return FinalEntry(entry, _tally(stored["private"]), Tally.from_bytes(stored["overall"]), **more)
+def _with_baseline(stored: Stored) -> tuple[Public, Tally | None]:
+    return _public(stored), _tally(stored["baseline"])
+
+
+def _whole(stored: Stored) -> tuple[Public, Tally | None, Tally]:
+    return _public(stored), _tally(stored["private"]), Tally.from_bytes(stored["overall"])
+
+
+def _pair(stored: Stored) -> Pair | None:
+    """None where there are no private rows."""
+    private = _tally(stored["private"])
+    return private and (Tally.from_bytes(stored["public"]), private)
 
 
 def _tally(data: bytes | None) -> Tally | None:
     return Tally.from_bytes(data) if data else None
 
 
-def _keep(solution: Solution, kind: str, content: str, *, version: int, settled: int) -> None:
+def _keep(solution: Solution, kind: str, content: bytes, *, version: int, settled: int) -> None:
     """Unless another worker has kept a newer one."""
-    digest = hashlib.sha256(content.encode()).hexdigest()
-    fields = {"version": version, "settled": settled, "digest": digest, "content": content}
+    digest = hashlib.sha256(content).hexdigest()
+    fields = {"version": version, "settled": settled, "digest": digest, "content": content.decode()}
     older = Snapshot.objects.filter(solution=solution, kind=kind, version__lte=version)
     if not older.update(**fields):
         snapshot = Snapshot(solution=solution, kind=kind, **fields)

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from scoring import ranking
 from scoring.ranking import clearly_ahead, paired, resampled_losses, standings
 from tests.scoring.contest import Contest
 
@@ -39,7 +38,7 @@ def test_resampled_losses_vary_as_the_standard_error_says_and_are_paired():
 
 
 def test_ranges_follow_holms_method_in_any_size_of_chunk(monkeypatch):
-    monkeypatch.setattr(ranking, "CHUNK", 5)
+    monkeypatch.setattr("scoring.clear_counts.CHUNK", 5)
     contest = Contest(500, 0)
     tallies = [contest.tally(contest.model(sd)) for sd in np.linspace(0.3, 1.5, 12)]
     for own, found in zip(tallies, standings(tallies, np.ones(12, int), 0), strict=True):

@@ -1,0 +1,39 @@
+"""The results that the boards were last built from, kept in memory: a new score changes few."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from competition.definition.models import Solution
+from competition.submissions.models import Result
+
+Parsed = TypeVar("Parsed")
+Stored = Mapping[str, Any]
+
+
+def read_results(solution: Solution, submissions: Iterable[Any], *fields: str) -> dict[int, Stored]:
+    """By submission, as the database has them."""
+    results = Result.objects.filter(solution=solution, submission__in=submissions)
+    return {stored["submission"]: stored for stored in results.values("submission", *fields)}
+
+
+def kept_results(
+    solution: Solution,
+    submissions: Iterable[int | None],
+    fields: tuple[str, ...],
+    parse: Callable[[Stored], Parsed],
+) -> dict[int, Parsed]:
+    """By submission. Only those are read that the last call with this `parse` did not ask for."""
+    kept, wanted = _kept(solution.split_file), set(filter(None, submissions))
+    before: dict[int, Parsed] = kept.get(parse, {})
+    found = {pk: before[pk] for pk in wanted & before.keys()}
+    for pk, stored in read_results(solution, wanted - found.keys(), *fields).items():
+        found[pk] = parse(stored)
+    kept[parse] = found  # replaced whole, so that threads need no lock
+    return found
+
+
+@lru_cache(maxsize=4)
+def _kept(split_file: str) -> dict[object, dict[int, Any]]:
+    """A solution's results never change, and no other solution has its file's name."""
+    return {}
