@@ -42,11 +42,11 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
     still have different scores.
     """
     stacked = np.array(sketches)
-    # An exact copy matches whatever its first appearance does. One weighted sum tells a copy.
-    weighted = stacked @ np.sqrt(np.arange(stacked.shape[1]) + np.pi)
+    # An exact copy matches whatever its first appearance does.
     firsts: dict[object, int] = {}
-    keys = ((w, t.loss, t.score.se) for w, t in zip(weighted.tolist(), tallies, strict=True))
-    copied = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
+    keys = zip(stacked[:, 2].tolist(), ((t.loss, t.score.se) for t in tallies), strict=True)
+    alike = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
+    copied = np.where((stacked == stacked[alike]).all(axis=1), alike, np.arange(len(alike)))
     distinct, place_among = np.unique(copied, return_inverse=True)
     found = _originals(
         stacked[distinct], [tallies[place] for place in distinct.tolist()], tolerance
