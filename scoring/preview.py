@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from scoring.arrays import Floats, Values
+from scoring.data_warnings import DataWarning, find_warnings
 from scoring.hidden import Evaluation, Hidden
 from scoring.metrics import Metric
 from scoring.ranking import paired
@@ -56,6 +57,7 @@ class Preview:
     outcomes: list[Bar]
     references: list[ReferenceScores]
     resolution: Resolution
+    warnings: list[DataWarning]
 
 
 def preview(split: Split, metric: Metric, predictions: Mapping[str, Values]) -> Preview:
@@ -67,7 +69,8 @@ def preview(split: Split, metric: Metric, predictions: Mapping[str, Values]) -> 
     outcome = hidden.overall.outcome
     bars = _class_shares(training, outcome, classes) if classes else _histogram(training, outcome)
     tallies = [result.overall for result in results.values()] or [_constant(split, hidden)]
-    return Preview(split.sizes, split.unit_name, bars, scores, _resolution(split, metric, tallies))
+    resolution = _resolution(split, metric, tallies)
+    return Preview(split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split))
 
 
 def _constant(split: Split, hidden: Hidden) -> Tally:

@@ -9,9 +9,9 @@ def test_each_column_is_described_by_its_kind_gaps_and_examples():
         b"2,f,Cy,2024-02-01,1/4/24\n"
     )
     assert [tuple(asdict(column).values()) for column in describe_columns(table)] == [
-        ("y", "number", 1, 2, ["1.5", "2"], False),
-        ("sex", "category", 0, 2, ["m", "f"], False),
-        ("name", "text", 0, 3, ["Al", "Bo", "Cy"], False),
-        ("day", "date", 0, 2, ["2024-01-31", "2024-02-01"], False),
-        ("when", "date", 0, 3, ["1/2/24", "1/3/24", "1/4/24"], True),
+        ("y", "number", 1, 2, ["1.5", "2"], False, False),
+        ("sex", "category", 0, 2, ["m", "f"], False, False),
+        ("name", "text", 0, 3, ["Al", "Bo", "Cy"], False, False),
+        ("day", "date", 0, 2, ["2024-01-31", "2024-02-01"], False, False),
+        ("when", "date", 0, 3, ["1/2/24", "1/3/24", "1/4/24"], True, False),
     ]
