@@ -163,7 +163,7 @@ def _without_withheld(solution: Solution, teams: list[Contender], public: Board)
     """Under a ladder, a team whose shown scores were all excluded has none to put on the board."""
     if solution.competition.rules.feedback != "ladder":
         return public
-    best = Submission.objects.filter(pk__in=[team.summary.best for team in teams])
+    best = Submission.objects.filter(pk__in=[team.summary.best or 0 for team in teams])
     withheld = set(best.filter(withheld=True).values_list("pk", flat=True))
     if not withheld:
         return public

@@ -15,10 +15,11 @@ from competition.core.jobs import start_job
 from competition.core.models import AuditEntry, Job, subject_of
 from competition.core.space import wipe_free_pages
 from competition.courses.actions.courses import lock
+from competition.courses.matching import lookalikes
 from competition.courses.models import Membership, Seat, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
-from competition.organize.mentions import Mentions, same_name, words_of
+from competition.organize.mentions import Mentions, words_of
 from competition.submissions.models import Result, Submission, Team
 from competition.submissions.teams import drop_erased, mark_changed
 
@@ -28,8 +29,9 @@ ALIAS_CHANGE = "Changed the alias "
 
 
 def namesakes_of(student: Membership) -> list[Membership]:
-    others = student.course.memberships.exclude(pk=student.pk).select_related("user")
-    return [other for other in others if same_name(other.user.name, student.user.name)]
+    others = list(student.course.memberships.exclude(pk=student.pk).select_related("user"))
+    pairs = lookalikes([student.user.name], [other.user.name for other in others])
+    return [others[place] for _, place in pairs]
 
 
 def confirmation_for(student: Membership) -> str:
@@ -39,11 +41,12 @@ def confirmation_for(student: Membership) -> str:
 
 def unclaimed_seats(student: Membership) -> dict[Seat, bool]:
     """Those in the student's name, each with whether it can only be theirs."""
-    seats, names = student.course.seats, _names(student)
-    free = seats.filter(membership=None).order_by("pk")
-    found = [seat for seat in free if any(same_name(seat.name, name) for name in names)]
+    seats, names = student.course.seats, sorted(_names(student))
+    free = list(seats.filter(membership=None).order_by("pk"))
+    found = dict.fromkeys(free[at] for _, at in lookalikes(names, [seat.name for seat in free]))
     seated = seats.filter(membership=student).exists()
-    return dict.fromkeys(found, len(found) == 1 and not seated and not namesakes_of(student))
+    only_one = len(found) == 1 and not seated and not namesakes_of(student)
+    return {seat: only_one and not seat.owner_is_new for seat in found}
 
 
 @transaction.atomic
@@ -68,7 +71,10 @@ def erase(
         if (seats or {}).get(seat.pk, surely)
     ]
     own_seats = course.seats.filter(Q(membership=student) | Q(pk__in=theirs))
-    names = _names(student) | _seat_names(own_seats)
+    full_names = _names(student)
+    names = full_names | _seat_names(own_seats)
+    if student.former_seat:
+        names |= _identifiers(student.former_seat["cells"].values())
     own_seats.delete()
     others = _all_names(course.memberships.exclude(pk=student.pk)) | _seat_names(course.seats.all())
 
@@ -81,7 +87,7 @@ def erase(
     audit.redact(entries, lambda text: by_name.replaced(text, IN_THE_TRAIL))
     distinctive |= {handle for handle in handles if len(words_of(handle)) > 1}
     anywhere = Mentions(distinctive, others)
-    parts = _with_parts(_names(student)) | names | handles
+    parts = _with_parts(full_names) | names | handles
     for competition in competitions:
         _redact_own_teams(competition, student, parts)
         _erase_work(competition, student)
@@ -101,7 +107,8 @@ def wipe(job: Job) -> None:
 
 def _names(student: Membership) -> set[str]:
     seats = Seat.objects.filter(membership=student)
-    return {student.user.name, *seats.values_list("name", flat=True)}
+    former = [student.former_seat["name"]] if student.former_seat else []
+    return {student.user.name, *seats.values_list("name", flat=True), *former}
 
 
 def _all_names(people: QuerySet[Membership]) -> set[str]:
@@ -111,11 +118,13 @@ def _all_names(people: QuerySet[Membership]) -> set[str]:
 
 
 def _seat_names(seats: QuerySet[Seat]) -> set[str]:
-    """With the cells that look like an ID or an address."""
-    names = set()
-    for name, identity in seats.values_list("name", "identity"):
-        names |= {name, *(cell for cell in identity if set(cell) & set("@0123456789") and cell[4:])}
-    return names
+    rows = seats.values_list("name", "identity")
+    return {found for name, identity in rows for found in (name, *_identifiers(identity))}
+
+
+def _identifiers(cells: Iterable[str]) -> set[str]:
+    """The cells of a roster that look like an ID or an address."""
+    return {cell for cell in cells if len(cell) > 4 and set(cell) & set("@0123456789")}
 
 
 def _with_parts(names: set[str]) -> set[str]:

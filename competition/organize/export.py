@@ -44,6 +44,7 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
     table = competition.table
     copy(f"table{tables.extension_of(table.name)}", partial(open_stored, table.file))
     written = tables.competition_tables(competition)
+    written["competition.toml"] = write_spec(competition.spec).encode()
     if competition.solution_id:
         for name, stored in visit.solution.files.items():
             copy(name, partial(open_stored, stored))
@@ -55,5 +56,5 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
         written["grades.csv"] = grades_file(visit, "full").getvalue()
     if absent:
         written["missing_files.csv"] = spreadsheet(["file", "why"], absent)
-    for name, content in {"competition.toml": write_spec(competition.spec), **written}.items():
+    for name, content in written.items():
         archive.writestr(f"{competition.slug}/{name}", content)

@@ -13,11 +13,6 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", _folded(unicodedata.normalize("NFC", name)))
 
 
-def same_name(one: str, other: str) -> bool:
-    """In any order of words, since rosters put the surname first."""
-    return sorted(words_of(one)) == sorted(words_of(other))
-
-
 class Mentions:
     """Finds “Ada King Lovelace” as “lovelace, ada”, “Ada_Lovelace2.csv” or “ÁdaLovelace” too.
 

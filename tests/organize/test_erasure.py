@@ -10,6 +10,8 @@ from competition.organize.mentions import Mentions
 from competition.submissions import teams
 from competition.submissions.models import Submission
 from tests.support.classroom import work
+from tests.support.server import Server
+from tests.support.services import Postgres
 from tests.support.tables import as_csv, line_predictions, named
 
 NAME = "Adalind Zéphyr"
@@ -139,6 +141,24 @@ def test_a_name_is_found_as_people_type_it(name, text, left):
 
 
 def test_no_file_of_a_running_server_holds_the_name_afterwards(server):
+    erase_and_search(server, lambda: server.folder / "data")
+
+
+@pytest.mark.integration
+def test_no_table_or_index_of_postgresql_holds_the_name_afterwards(tmp_path):
+    import psycopg  # of the department extra
+
+    with Postgres() as postgres, Server(tmp_path, DATABASE_URL=postgres.url) as server:
+
+        def tables():
+            with psycopg.connect(postgres.url) as database:
+                database.execute("CHECKPOINT")
+            return postgres.folder / "data" / "base"
+
+        erase_and_search(server, tables)
+
+
+def erase_and_search(server, folder):
     [organizer], [ada, bo] = server.add("teacher", organizer=True), server.add("Zephyrine", "bo")
     organizer.create_course([ada, bo])
     organizer.open()
@@ -147,7 +167,7 @@ def test_no_file_of_a_running_server_holds_the_name_afterwards(server):
     organizer.board("final")
 
     def holders():
-        files = (path for path in (server.folder / "data").rglob("*") if path.is_file())
+        files = (path for path in folder().rglob("*") if path.is_file())
         return [path.name for path in files if b"zephyrine" in path.read_bytes().lower()]
 
     def post(address, **fields):
