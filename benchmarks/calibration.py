@@ -30,6 +30,7 @@ REAL = (
     ("breast cancer", "log_loss"),
     ("breast cancer", "auc"),
 )
+SLOW = {"tree stacker": 2, "climber, 100 looks": 4, "creeper": 4, "decoder": 4}  # fewer runs
 CLASS_SIZE = 30
 TEAM_ERRORS = {
     "spread out": np.linspace(0.3, 0.9, 20),
@@ -49,7 +50,6 @@ class Rates:
     z_test: float
     over_tuned: float
     tuning_risk: float
-    either: float
     implausibly_good: float
     gap: float  # mean of private less public loss, less the reference's
 
@@ -88,7 +88,7 @@ def flag_rates(
         z_test = gap > NormalDist().inv_cdf(0.99) * se
         against = [(team.entry.public, reference.entry.public)]
         marked = any(implausibly_good(against, world.setting))
-        results.append((z_test, tuned, risk, tuned or risk, marked, gap - luck))
+        results.append((z_test, tuned, risk, marked, gap - luck))
     return Rates(*np.mean(results, axis=0).tolist())
 
 
@@ -100,7 +100,7 @@ def shared_error(world: World) -> Behaviour:
 
 CLASSES: dict[str, tuple[type[World], Callable[[World], Behaviour]]] = {
     "one shared error": (World, shared_error),
-    "scikit-learn: nearest neighbors": (Table, lambda world: simulated.neighbors),
+    "nearest neighbors": (Table, lambda world: simulated.neighbors),
 }
 
 
@@ -152,15 +152,17 @@ def show(title: str, header: str, rows: Iterable[Iterable[object]]) -> None:
         print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
-def flag_rows(size: tuple[int, int], runs: int) -> Iterator[list[str]]:
-    for kind, (world, _) in (simulated.HONEST | simulated.TUNERS).items():
+def flag_rows(runs: int) -> Iterator[list[str]]:
+    for kind in simulated.HONEST | simulated.TUNERS:
         honest = kind in simulated.HONEST
-        # False alarms are rare, so they take more runs to measure; real models are slow to fit.
-        own_runs = runs * (3 if honest else 2) // (10 if world is Table else 1)
-        rates = flag_rates(kind, size, own_runs)
-        shares = (rates.z_test, rates.over_tuned, rates.tuning_risk, rates.either)
-        name = f"honest, {kind}" if honest else kind
-        yield [name, f"{own_runs:,}", *(f"{share:.1%}" for share in shares)]
+        # False alarms are rare, so they take more runs to measure.
+        own_runs = max(runs * (2 if honest else 1) // SLOW.get(kind, 1), 1)
+        found = [flag_rates(kind, size, own_runs) for size in SIZES]
+        shares = (
+            " / ".join(f"{100 * getattr(rates, name):.1f}" for rates in found)
+            for name in ("tuning_risk", "over_tuned", "z_test", "implausibly_good")
+        )
+        yield [f"honest, {kind}" if honest else kind, f"{own_runs:,}", *shares]
 
 
 def design_rows(runs: int) -> Iterator[list[str]]:
@@ -227,7 +229,7 @@ def flattery_rows(runs: int) -> Iterator[list[str]]:
 def class_rows(runs: int) -> Iterator[list[str]]:
     for kind, (world, _) in CLASSES.items():
         for size in SIZES:
-            counts = flagged_per_class(kind, size, runs // (5 if world is Table else 1))
+            counts = flagged_per_class(kind, size, runs // (5 if world is Table else 2))
             share = f"{np.mean(counts) / CLASS_SIZE:.1%}"
             yield [kind, f"{size[0]}/{size[1]}", str(len(counts)), share, str(max(counts))]
 
@@ -246,36 +248,55 @@ def range_rows(runs: int) -> Iterator[list[str]]:
             yield [f"{rows:,}", teams, *(f"{held:.1%}, {width:.1f}" for held, width in found)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=500, help="competitions for a typical figure")
-    runs = max(parser.parse_args().runs, 5)
-    for size in SIZES:
-        show(
-            f"Share flagged, on {size[0]} public and {size[1]} private rows",
-            "Team | Runs | z-test | `over_tuned` | `tuning_risk` | Either flag",
-            flag_rows(size, runs),
-        )
-    show(
+KIND_HEADER = (
+    "Design | Units | Honest: `tuning_risk` | Its worst kind | Tuner: `tuning_risk` | "
+    "Honest: `over_tuned` | Honest: `implausibly_good` | Decoder: `implausibly_good`"
+)
+# By name: a title, a header, and the rows from a number of runs.
+TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
+    "teams": (
+        "Percent flagged, on 21 / 100 / 300 public rows",
+        "Team | Runs | `tuning_risk` | `over_tuned` | z-test | `implausibly_good`",
+        flag_rows,
+    ),
+    "metrics": ("Every metric", KIND_HEADER, lambda runs: metric_rows(runs // 4)),
+    "real": ("Real tables", KIND_HEADER, lambda runs: real_rows(runs // 4)),
+    "designs": (
         "`over_tuned` with other metrics and designs",
         "Design | Units | Honest, one submission | Climber, 100 looks",
-        design_rows(runs),
-    )
-    show(
+        design_rows,
+    ),
+    "classes": (
         f"Classes of {CLASS_SIZE} honest teams with one kind of model",
         "Model | Rows | Classes | `over_tuned` | Most in one class",
-        class_rows(runs),
-    )
-    show(
+        class_rows,
+    ),
+    "flattery": (
+        "How much the best of many flatters (MSE): the estimate, and the truth",
+        "Team | 21 rows | 100 rows | 300 rows",
+        lambda runs: flattery_rows(runs // 2),
+    ),
+    "ladder": (
         "What a climber with 100 looks gains on the public rows alone (MSE)",
         "Rows | `score` | `ladder`",
-        ladder_rows(runs // 5),
-    )
-    show(
+        lambda runs: ladder_rows(runs // 5),
+    ),
+    "ranges": (
         "Rank ranges of 20 teams: the worst team's coverage, and the mean width",
         f"Rows | Teams | {' | '.join(NOISES)}",
-        range_rows(runs),
-    )
+        lambda runs: range_rows(runs * 5 // 2),
+    ),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=200, help="competitions for a typical figure")
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES)
+    options = parser.parse_args()
+    for name in options.tables:
+        title, header, rows = TABLES[name]
+        show(title, header, rows(max(options.runs, 5)))
 
 
 if __name__ == "__main__":

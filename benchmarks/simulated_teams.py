@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 from benchmarks.simulated_worlds import INPUTS, Table, World
 from scoring.arrays import Floats, Values
 from scoring.boards import Entry, FinalEntry, sketch
-from scoring.history import Look, beats_ladder, review_history
+from scoring.history import Look, beats_ladder, early_look, review_history
 from scoring.tally import Tally, tally
 from scoring.tuning import chosen_losses
 
@@ -50,13 +50,15 @@ class Team:
     def final_entry(self, key: int) -> FinalEntry:
         world, history = self.world, review_history(self.looks, self.world.setting)
         best, choices = self.looks[history.best], history.choices(history.best)
-        needed = {0, best.id, *(look for choice in choices for look in choice[:2])}
+        early = early_look(range(history.looks), best.id)
+        needed = {0, early or 0, best.id, *(look for choice in choices for look in choice[:2])}
         pairs = {look: (self.looks[look].public, self.private(look)) for look in needed}
         return FinalEntry(
             Entry(key, str(key), best.sketch, best.public, history.looks, history.risk),
             pairs[best.id][1],
             tally(world.metric, world.overall, self.files[best.id]),
             first=pairs[0] if best.id else None,
+            early=pairs[early] if early else None,
             chosen=chosen_losses(choices, pairs, world.setting),
         )
 
@@ -162,6 +164,15 @@ def ideas(count: int) -> Behaviour:
             best = attempt if good else best
 
     return behave
+
+
+def climbs_at_last(team: Team) -> None:
+    """Honest work, then 30 looks of climbing from its best."""
+    ideas(29)(team)
+    best = team.files[int(np.argmin([look.public.loss for look in team.looks]))]
+    for _ in range(30):
+        attempt = best + team.world.noise(1.2 / np.sqrt(len(team.world.public.rows)))
+        best = attempt if team.submit(attempt) else best
 
 
 def tree(table: Table, columns: list[int], **options: object) -> Floats:
@@ -277,6 +288,7 @@ TUNERS: Kinds = {
     "climber, 100 looks": (World, climber(100)),
     "late climber, 30 looks": (World, climber(30, real_steps=3)),
     "careless climber, 30 looks": (World, climber(30, careless=0.1)),
+    "29 real ideas, then climbs": (World, climbs_at_last),
     "blender": (World, blender),
     "input hunter": (Table, input_hunter),
     "tree stacker": (Table, tree_stacker),

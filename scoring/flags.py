@@ -69,7 +69,7 @@ def follows_board(agreed: int, judged: int) -> Flag:
     return Flag(
         "tuning_risk",
         f"On {'all' if agreed == judged else f'{agreed} of'} {judged} close calls, this team built "
-        "on a change if its public score improved, and dropped it if not.",
+        "on a change if the board showed a gain, and dropped it if not.",
         f"Such small gains are mostly luck, which the private rows won't repeat. {CHOOSE_WELL}",
     )
 
@@ -77,7 +77,7 @@ def follows_board(agreed: int, judged: int) -> Flag:
 def blends_by_board(probes: int) -> Flag:
     return Flag(
         "tuning_risk",
-        f"This team's best submission blends {probes} earlier ones, "
+        f"This team's best submission blends at least {probes} earlier ones, "
         "with more weight on those that the public score happened to like.",
         f"That fits the public rows' luck, which the private rows won't repeat. {CHOOSE_WELL}",
     )

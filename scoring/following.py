@@ -15,21 +15,24 @@ from scoring.flags import Flag
 CLEAR = 3.0  # standard errors; about a larger gain or loss, everyone agrees with the board
 SLIPS = np.array([0.001, 0.05, 0.1, 0.15])  # how often a follower may go against the board
 RECENT = 30  # changes that are also judged apart, lest earlier honest work cover for them
+LADDER_SHARE = 0.25
+LADDER_AGREES = 0.95
+LADDER_GAIN = 2.0  # standard errors
 FEWEST_PROBES = 8
 BLEND_LEVEL = 0.001
 SPREAD_LEVEL = 0.005
 
 
-def gains_in_se(better: Floats, worse: Floats, sizes: Floats) -> Floats:
-    """For each row of losses by block, the paired mean of `worse - better` over its standard error.
+def gains_in_se(new: Floats, old: Floats, sizes: Floats) -> Floats:
+    """For each row of losses by block, the paired mean of `old - new` over its standard error.
 
     It is 0 where the two are the same but for rounding, or where there is only one block.
     """
-    gains, blocks = worse - better, len(sizes)
+    gains, blocks = old - new, len(sizes)
     totals = gains.sum(axis=1)
     deviations = gains - np.outer(totals / sizes.sum(), sizes)
     errors = np.sqrt(np.vecdot(deviations, deviations) * blocks / max(blocks - 1, 1))
-    real = (errors > 0) & (np.abs(totals) > 1e-12 * np.abs(worse).sum(axis=1)) & (blocks > 1)
+    real = (errors > 0) & (np.abs(totals) > 1e-12 * np.abs(old).sum(axis=1)) & (blocks > 1)
     return np.where(real, totals / np.where(real, errors, 1), 0.0)
 
 
@@ -41,9 +44,23 @@ def keeps_what_gained(changes: Changes, gains: Floats) -> Flag | None:
         if len(own) < FEWEST or not (gained & kept).any() or (gained | kept).all():
             continue
         # A short history agrees with the board by luck more often, so its bar is higher.
-        if kept.sum() < len(own) and _evidence(gains[own], kept) > 1 + 10 / len(own):
+        if _evidence(gains[own], kept) > 1 + 10 / len(own):
             return flags.follows_board(int((gained == kept).sum()), len(own))
     return None
+
+
+def keeps_what_was_shown(changes: Changes, gains: Floats) -> Flag | None:
+    """`tuning_risk` under a ladder, where `gains` is negative for a score that was withheld.
+
+    The team keeps just the changes that were shown, and those are as few and as slight as luck
+    makes them: one in six passes a standard error, and then by a half on average.
+    """
+    judged = changes.fresh & changes.traceable & (gains != 0)
+    shown, kept, count = gains[judged] > 0, changes.kept[judged], int(judged.sum())
+    agreed = int((shown == kept).sum())
+    if not 2 <= (shown & kept).sum() <= LADDER_SHARE * count or agreed < LADDER_AGREES * count:
+        return None
+    return flags.follows_board(agreed, count) if gains[judged][shown].mean() < LADDER_GAIN else None
 
 
 def _evidence(gains: Floats, kept: Bools) -> float:

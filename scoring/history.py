@@ -17,14 +17,18 @@ from scoring.entries import Setting as Setting
 from scoring.extremes import is_far_off
 from scoring.flags import Flag
 from scoring.flattery import best_of_many, shared_decimals, unproven_gain
-from scoring.following import blends_what_gained, gains_in_se, keeps_what_gained
+from scoring.following import (
+    blends_what_gained,
+    gains_in_se,
+    keeps_what_gained,
+    keeps_what_was_shown,
+)
 from scoring.ranking import TIE, ceiling, clearly_ahead, paired
 from scoring.tally import Tally
 from scoring.wording import count_of, format_to
 
 MANY_LOOKS = 8
 MOST_COMPARED = 500  # the latest looks, each of which is set against every other
-WITHHELD_GAIN = -0.3  # the mean of a standard normal under 1, which is all that a ladder tells
 
 Choice = tuple[int, int, float]  # a submission, its parent, and the weight of that change
 
@@ -86,7 +90,7 @@ class History:
         if not self._changes or not self.records:
             return None
         if self.setting.feedback == "ladder" or len(self._shown) < len(self.usable):
-            return keeps_what_gained(self._changes, self._ladder_gains())
+            return keeps_what_was_shown(self._changes, self._ladder_gains())
         sums = np.array([look.public.sums for look in self._compared])
         gains = gains_in_se(sums, sums[self._changes.parents], self.records[0].public.sizes)
         return keeps_what_gained(self._changes, gains) or blends_what_gained(
@@ -126,7 +130,7 @@ class History:
         for before, look in pairwise(self.records):
             gain, se = paired(before.public, look.public)
             gains[look.id] = gain / se if se else 0.0
-        return np.array([gains.get(look.id, WITHHELD_GAIN) for look in self._compared])
+        return np.array([gains.get(look.id, -1.0) for look in self._compared])
 
 
 def beats_ladder(new: Tally, shown: Tally | None) -> bool:
@@ -137,6 +141,12 @@ def beats_ladder(new: Tally, shown: Tally | None) -> bool:
     # A change in one unit alone gains exactly one standard error. Rounding must not decide that
     # case, and mending one wild prediction must get through.
     return gain > se * (1 + 1e-9) or shown.floor > ceiling(new)
+
+
+def early_look(ids: Sequence[int], entry: int) -> int | None:
+    """The submission an eighth of the way in, if it lies between the first and the entry."""
+    place = len(ids) // 8
+    return ids[place] if 0 < place < ids.index(entry) else None
 
 
 def review_history(looks: Sequence[Look], setting: Setting) -> History:

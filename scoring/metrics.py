@@ -39,6 +39,10 @@ class Metric:
         """Times a score, this gives a loss: lower is better."""
         return -1.0 if self.higher_is_better else 1.0
 
+    @property
+    def centre_name(self) -> str:
+        return f"Training {self.centre.__name__}"
+
     def shortfall(self, score: float) -> float:
         """How far a score is from a perfect one."""
         return max(1 - score if self.higher_is_better else score, 0.0)
@@ -178,3 +182,4 @@ METRICS = {
         ),
     )
 }
+CENTRE_NAMES = {metric.centre_name for metric in METRICS.values()}

@@ -73,7 +73,7 @@ class Reading(Section):
 
 class Data(Section):
     outcome: Name
-    inputs: Annotated[Names, Field(min_length=1)]
+    inputs: Names  # with none, the task is to find the best constant
     where: Where = {}
     groups: list[Name] = Field([], max_length=20)
     train_only: Names = []

@@ -139,9 +139,8 @@ def gaps(
     for start in range(0, len(teams), CHUNK):
         chunk, own = teams[start : start + CHUNK], losses[start : start + CHUNK]
         covariates = [_median_of_others(own, middle, len(teams))] if len(teams) > 1 else []
-        # A later submission has seen feedback, so it would explain away what feedback bought.
         if any(team.first for team in chunk):
-            covariates.append(division.losses([team.first for team in chunk]))
+            covariates.append(division.losses([_starting_point(team) for team in chunk]))
         own[:], gap, se = _regress(own, shared, covariates[: max(room, 0)], division)
         estimates += zip(gap.tolist(), se.tolist(), strict=True)
     chosen = np.zeros_like(losses)
@@ -153,6 +152,18 @@ def gaps(
         Gap(gap, se, flagged and gap > MATTERS * public.score.se)
         for (gap, se), flagged, (public, _) in zip(estimates, surprising, pairs, strict=True)
     ]
+
+
+def _starting_point(team: FinalEntry) -> Pair | None:
+    """The team's first submission, or an early one whose gain on it the private rows confirm.
+
+    Any other has seen feedback, and would explain away what the feedback bought.
+    """
+    if team.first and team.early:
+        public, private = (a.loss - b.loss for a, b in zip(team.first, team.early, strict=True))
+        if private > abs(public) / 2:
+            return team.early
+    return team.first
 
 
 def _surprising(residuals: Floats, chosen: Floats, division: Division) -> Bools:

@@ -12,6 +12,8 @@ FEEDBACK = {
     "blind": "No scores are shown until the reveal.",
 }
 
+NO_INPUTS = "There are no inputs: find the one prediction that does best for every row."
+
 
 @dataclass(frozen=True)
 class Part:
@@ -39,7 +41,7 @@ def _unit(solution: Solution) -> Part:
 
 def _inputs_and_outcome(solution: Solution) -> Part:
     data, classes = solution.spec.data, solution.facts["classes"]
-    detail = f"From {_listed(data.inputs)}."
+    detail = f"From {_listed(data.inputs)}." if data.inputs else NO_INPUTS
     if solution.metric.predicts == "label":
         detail += f" Give a class: {_listed(classes, 'or')}."
     elif len(classes) == 2:

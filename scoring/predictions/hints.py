@@ -35,14 +35,17 @@ class TrainingSummary:
         return cls(low, high, float(outcome.mean()), float(outcome.std()), tuple(scales))
 
 
-def hints_for(values: Values, predicts: Predicts, training: TrainingSummary | None) -> list[str]:
+def hints_for(
+    values: Values, predicts: Predicts, training: TrainingSummary | None, has_inputs: bool = True
+) -> list[str]:
     if len(values) < FEWEST:
         return []
     sample = values[:: 1 + len(values) // SAMPLE]
     if (sample == values[0]).all() and (values == values[0]).all():
-        return [
+        same = (
             "Every row has the same prediction. That is fine for a baseline, but no input is used."
-        ]
+        )
+        return [same] if has_inputs else []
     if predicts == "probability" and ((sample == 0) | (sample == 1)).all():
         return [
             "Every probability is 0 or 1, so these look like labels. Probabilities usually score "

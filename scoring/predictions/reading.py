@@ -42,4 +42,6 @@ def read_predictions(data: bytes, expected: Expected) -> Predictions:
     values = np.full((len(expected.ids), *given.shape[1:]), filler, given.dtype)
     values[found] = given
     counted = given[~excused] if excused.any() else given
-    return Predictions(values, hints_for(counted, expected.predicts, expected.training))
+    return Predictions(
+        values, hints_for(counted, expected.predicts, expected.training, expected.inputs != ())
+    )

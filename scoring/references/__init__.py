@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.arrays import Values
-from scoring.metrics import Metric
+from scoring.metrics import CENTRE_NAMES, Metric
 from scoring.references.features import Inputs
 from scoring.references.models import MAX_ROWS, fit
 from scoring.spec import Reference, Spec
@@ -14,14 +14,17 @@ __all__ = ["predict_reference", "references_for", "subsample_of"]
 
 def references_for(spec: Spec, split: Split) -> list[Reference]:
     if spec.references is not None:
-        return list(spec.references)
+        renamed = [_truly_named(reference, split.metric) for reference in spec.references]
+        return renamed if len({r.name for r in renamed}) == len(renamed) else list(spec.references)
     if spec.score.metric in ("log_loss", "brier", "auc"):
         # Shares among a few neighbors are often 0 or 1, which makes a poor probability.
         constant, linear, k = "Training shares", "Logistic regression", 25
     elif spec.score.metric == "accuracy":
         constant, linear, k = "Commonest class", "Logistic regression", 5
     else:
-        constant, linear, k = "Training mean", "Straight line", 5
+        constant, linear, k = split.metric.centre_name, "Straight line", 5
+    if not spec.data.inputs:
+        return [Reference(name=constant, model="constant")]
     k = max(1, min(k, len(split.training_positions) // 2))
     return [
         Reference(name=constant, model="constant"),
@@ -29,6 +32,13 @@ def references_for(spec: Spec, split: Split) -> list[Reference]:
         Reference(name=f"{k} nearest neighbor{'s' * (k > 1)}", model="knn", k=k),
         Reference(name="Boosting", model="boosting"),
     ]
+
+
+def _truly_named(reference: Reference, metric: Metric) -> Reference:
+    """A constant called "Training mean" is the median once the metric is MAE, and says so."""
+    if reference.model == "constant" and reference.name in CENTRE_NAMES:
+        return reference.model_copy(update={"name": metric.centre_name})
+    return reference
 
 
 def subsample_of(reference: Reference, split: Split) -> int | None:
@@ -45,5 +55,5 @@ def predict_reference(reference: Reference, split: Split, metric: Metric, test: 
     inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])
     rows = np.arange(len(training) + len(targets))
     outcome, classes = split.outcomes(training, metric), len(split.classes_for(metric))
-    predict = fit([reference], inputs, rows[: len(training)], outcome, metric.predicts, classes)
+    predict = fit([reference], inputs, rows[: len(training)], outcome, metric, classes)
     return predict(rows[len(training) :])[0]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.metrics import Predicts
+from scoring.metrics import Metric, Predicts
 from scoring.references.features import Features, Inputs
 from scoring.spec import Reference
 from scoring.splits.outcomes import LARGEST
@@ -27,7 +27,7 @@ def fit(
     inputs: Inputs,
     training: Ints,
     outcome: Values,
-    predicts: Predicts,
+    metric: Metric,
     classes: int,
 ) -> Callable[[Ints], list[Values]]:
     """Fit models that share their inputs. The result gives each one's predictions for some rows."""
@@ -39,7 +39,7 @@ def fit(
     models = {
         r.name: _model(r, x, len(features.varying), outcome, classes)
         if learnable and r.model != "constant"
-        else _constant(outcome, classes)
+        else _constant(outcome, classes, metric)
         for r in references
         if r.name not in near
     }
@@ -47,7 +47,7 @@ def fit(
     def predict_chunk(rows: Ints) -> list[Values]:
         x = features.of(rows)
         found = neighbors(x) | {name: model(x) for name, model in models.items()}
-        return [_finished(found[reference.name], predicts) for reference in references]
+        return [_finished(found[reference.name], metric.predicts) for reference in references]
 
     def predict(rows: Ints) -> list[Values]:
         chunks = [
@@ -64,11 +64,11 @@ def _finished(predicted: Floats, predicts: Predicts) -> Values:
     return np.nan_to_num(predicted).clip(-LARGEST, LARGEST)
 
 
-def _constant(outcome: Values, classes: int) -> Model:
+def _constant(outcome: Values, classes: int, metric: Metric) -> Model:
     if classes:
         shares = np.bincount(outcome, minlength=classes) / len(outcome)
         return lambda x: np.tile(shares, (len(x), 1))
-    return lambda x: np.full(len(x), outcome.mean())
+    return lambda x: np.full(len(x), metric.constant(outcome))
 
 
 def _neighbors(

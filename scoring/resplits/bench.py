@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,7 +27,7 @@ class Bench:
         # Any row may come to be for training, so the classes are those of all rows.
         self.classes = () if predicts == "number" else classes_of(column)
         self.outcome = encode_outcome(column, predicts, self.classes)
-        self.predicts, self.references = predicts, references
+        self.metric, self.references = replace(split.metric, predicts=predicts), references
         by_inputs = defaultdict(list)
         for reference in references:
             by_inputs[tuple(reference.inputs or split.spec.data.inputs)].append(reference)
@@ -37,6 +38,6 @@ class Bench:
         found: dict[str, Values] = {}
         outcome = self.outcome[training]
         for inputs, group in self.groups:
-            predict = fit(group, inputs, training, outcome, self.predicts, len(self.classes))
+            predict = fit(group, inputs, training, outcome, self.metric, len(self.classes))
             found.update(zip((r.name for r in group), predict(targets), strict=True))
         return [found[reference.name] for reference in self.references]

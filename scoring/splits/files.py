@@ -52,16 +52,16 @@ def _solution(split: "Split", test: str) -> pd.DataFrame:
 
 
 def _sample_submission(split: "Split") -> pd.DataFrame:
-    """The training mean, the commonest class or the classes' shares, for every row."""
+    """The training mean or median, the commonest class or the classes' shares, for every row."""
     metric = split.metric
     outcome = split.outcomes(split.training_positions, metric)
     columns = split.expected(metric).columns
     guesses: list[Any]
     if metric.predicts == "number":
-        guesses = [outcome.mean()]
+        guesses = [float(metric.constant(outcome))]
     elif metric.predicts == "label":
-        guesses = [split.classes[np.bincount(outcome).argmax()]]
+        guesses = [split.classes[int(metric.constant(outcome))]]
     else:  # for two classes the one column is the second's
-        guesses = list(np.bincount(outcome) / len(outcome))[-len(columns) :]
+        guesses = list(metric.constant(outcome))[-len(columns) :]
     ids = _rows(split, split.test_positions(), [])
     return ids.join(pd.DataFrame(dict(zip(columns, guesses, strict=True)), index=ids.index))

@@ -178,7 +178,6 @@ def test_the_order_of_day_and_month_is_asked_only_for_dates_that_need_it(room):
         ({"split_hidden": "120%"}, "split.hidden must be"),
         ({"split_public": "nan"}, "split.public must be"),
         ({"split_kind": "time"}, "needs split.column"),
-        ({"inputs": []}, "Tick at least one input"),
         ({"where_column": "kind"}, "Say which value of “kind”"),
         ({"slug": "no spaces"}, "slug can hold only"),
         ({"reference_set": "own", "reference_name": "N", "reference_model": "knn"}, "the key k"),

@@ -46,7 +46,7 @@ class Contest:
             self.tally(numbers, private) if private.any() else None,
             self.tally(numbers, self.units >= 0),
             None if first is None else (self.tally(first), self.tally(first, private)),
-            public_rank,
+            public_rank=public_rank,
         )
 
     def entries(self, files, sign=1):

@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.calibration import SIZES, flag_rates, flagged_per_class, rank_ranges
+from benchmarks.simulated_teams import HONEST_FITTERS
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -10,22 +11,35 @@ def test_honest_teams_are_seldom_called_over_tuned(size):
     assert flag_rates("5 real steps", size, 250).over_tuned <= 0.03
 
 
-def test_small_real_steps_are_proven_on_300_rows():
-    assert flag_rates("30 small real steps", (300, 700), 60).tuning_risk <= 0.02
+@pytest.mark.parametrize("kind", [*HONEST_FITTERS, "30 small real steps", "29 real ideas"])
+def test_honest_work_seldom_looks_like_following_the_board(kind):
+    rates = flag_rates(kind, (21, 21), 40)
+    assert (rates.tuning_risk <= 0.05, rates.implausibly_good) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "feedback", "least"),
+    [
+        ("climber, 30 looks", "score", 0.9),
+        ("climber, 15 looks", "score", 0.7),
+        ("careless climber, 30 looks", "score", 0.65),
+        ("29 real ideas, then climbs", "score", 0.8),
+        ("input hunter", "score", 0.9),
+        ("blender", "score", 0.9),
+        ("climber, 100 looks", "ladder", 0.8),
+    ],
+)
+def test_teams_that_follow_the_board_are_flagged(kind, feedback, least):
+    assert flag_rates(kind, (100, 100), 25, feedback=feedback).tuning_risk >= least
 
 
 @pytest.mark.parametrize(
     ("kind", "runs", "least"),
-    [("climber, 30 looks", 120, 0.55), ("late climber, 30 looks", 60, 0.5), ("blender", 30, 0.9)],
+    [("climber, 30 looks", 80, 0.72), ("late climber, 30 looks", 60, 0.6), ("blender", 30, 0.9)],
 )
 def test_tuners_are_caught_at_least_twice_as_often_as_by_a_z_test(kind, runs, least):
     rates = flag_rates(kind, (300, 700), runs)
     assert rates.over_tuned >= max(least, 2 * rates.z_test)
-
-
-def test_real_models_chosen_by_the_public_score_are_caught():
-    rates = flag_rates("scikit-learn: input hunter", (300, 700), 8)
-    assert rates.either >= max(0.5, 2 * rates.z_test)
 
 
 def test_teams_with_one_kind_of_model_are_not_flagged_in_clumps():

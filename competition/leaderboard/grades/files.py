@@ -24,6 +24,7 @@ RANKED = {
     "Rank high": "rank_high",
     "Tied with the best": "could_be_first",
 }
+TIED_MEANS = "Could be first: no team is clearly better on these rows, though scores may differ."
 OWN_SPLITS = {
     "Score": "score",
     "Standard error": "se",
@@ -63,6 +64,8 @@ def _full(book: Gradebook, points: Points) -> bytes:
         found["Submissions"] = row.get("submissions", 0)
         found["Flags"] = "; ".join(FLAG_LABELS[flag["kind"]] for flag in row.get("flags", []))
         found["Provisional"] = " ".join(book.unsettled)
+        if not book.competition.per_team:
+            found["Tied means"] = TIED_MEANS if row["could_be_first"] else ""
         return found
 
     taken = {column.casefold() for column in book.identity_columns}

@@ -13,6 +13,7 @@ from competition.courses.models import User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.leaderboard.models import ReferencePoints
+from scoring.metrics import CENTRE_NAMES
 
 Points = Mapping[str, float]  # by the reference's name
 
@@ -29,8 +30,11 @@ def plain(points: float) -> float:
 
 
 def saved_points(competition: Competition, references: Sequence[str]) -> Points:
-    saved = competition.reference_points.filter(reference__in=references)
-    return dict(saved.values_list("reference", "points"))
+    saved = dict(competition.reference_points.values_list("reference", "points"))
+    # A rescore can turn the training mean into the median, which keeps its points.
+    for name in CENTRE_NAMES & saved.keys():
+        saved.setdefault(competition.metric.centre_name, saved[name])
+    return {name: points for name, points in saved.items() if name in references}
 
 
 @transaction.atomic

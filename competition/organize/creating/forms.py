@@ -232,8 +232,6 @@ class DefinitionForm(forms.Form):
             data[role] = [n for n in in_order if n in self.ticked[role] and n in self.columns]
         secret = {data["outcome"], data.get("truth"), split["kind"] == "column" and split["column"]}
         data["inputs"] = [name for name in data["inputs"] if name not in secret]
-        if not data["inputs"]:
-            raise BadInput("Tick at least one input besides the outcome.")
 
     def _add_lines(self, fields: dict[str, Any]) -> None:
         changed = {kind for kind, lines in self.lines.items() if lines != self.first_lines[kind]}

@@ -84,6 +84,8 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "page": f"{site}/c/{competition.slug}/starters/",
         "predicts": metric.predicts,
         "two_classes": len(solution.facts["classes"]) == 2,
+        "centre": metric.centre.__name__,
+        "has_inputs": bool(spec.data.inputs),
         "has_dates": bool(inputs("date")),
         "submits_baseline": submits_baseline(solution),
         "blind": competition.rules.feedback == "blind",
