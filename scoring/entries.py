@@ -35,6 +35,6 @@ class FinalEntry:
     private: Tally | None
     overall: Tally
     first: tuple[Tally, Tally] | None = None  # public and private, unless it is the entry itself
-    early: tuple[Tally, Tally] | None = None  # the same for its `early_look`
     public_rank: int | None = None
     chosen: Floats | None = None  # its `chosen_losses`
+    early: tuple[Tally, Tally] | None = None  # as `first`, for its `early_look`
