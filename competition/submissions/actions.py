@@ -31,6 +31,8 @@ from competition.submissions.teams import (
     own_split_seed,
     team_of,
 )
+from scoring.errors import BadInput
+from scoring.tables.files import HEAD_BYTES, refuse_other_kinds
 
 UPLOADS_AN_HOUR = 1000
 LARGEST_FILES_A_DAY = 20  # a person's bytes a day, in files of the largest size allowed
@@ -64,12 +66,20 @@ def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "
 
 
 def upload_too_large(most: int) -> TooLarge:
-    return TooLarge(f"Predictions for this competition can be {filesizeformat(most)} at most.")
+    return TooLarge(
+        f"Predictions for this competition can be {filesizeformat(most)} at most. "
+        "Send the table of ids and predictions, not a notebook, a report or a model."
+    )
 
 
 def _check_upload(visit: Visit, upload: "File[bytes]", note: str, test: str) -> None:
     most = visit.solution.facts["upload_bytes"]
     if upload.size > most:
+        upload.seek(0)
+        try:
+            refuse_other_kinds(upload.read(HEAD_BYTES))
+        except BadInput as error:
+            raise TooLarge(str(error)) from None
         raise upload_too_large(most)
     if download_would_fix(visit):
         raise Conflict("Each team has its own split. Form your team, then download its test.csv.")

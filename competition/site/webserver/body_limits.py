@@ -18,6 +18,7 @@ from competition.submissions.actions import upload_too_large
 
 ANYONE = 2**16  # enough for every form that needs no sign-in
 FORM = 2**16  # what a form adds to its file
+WRONG_FILE = 20 * 10**6  # a notebook or a PDF up to this size is let in, to be told what it is
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def _sender(request: HttpRequest) -> User:
 def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
     if slug := _submits_to(request.path_info):
         most = visit_to(user, slug).solution.facts["upload_bytes"]
-        return BodyLimit(most + FORM, upload_too_large(most))
+        return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))
     besides_files = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
     if request.content_type != "multipart/form-data":
         return BodyLimit(besides_files, too_much_besides_files())

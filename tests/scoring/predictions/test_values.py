@@ -80,3 +80,10 @@ def test_unclear_or_impossible_probabilities_are_rejected(classes, header, row, 
 def test_the_sample_has_one_column_unless_there_are_many_classes(classes, columns):
     expected = Expected(["a"], id_column="id", outcome="y", predicts="probability", classes=classes)
     assert expected.columns == columns
+
+
+@pytest.mark.parametrize("classes", [WORDS, THREE, ("1", "2"), ("1", "2", "3")])
+def test_labels_in_place_of_probabilities_are_named(classes):
+    with pytest.raises(BadInput, match="class labels such as.*predict_proba") as refusal:
+        read("probability", classes, "y", classes[0], classes[1])
+    assert refusal.value.causes == ["labels instead of probabilities"]

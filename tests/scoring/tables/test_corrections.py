@@ -1,0 +1,137 @@
+"""What the reader says that it decided, and how an organizer overrules it."""
+
+import pandas as pd
+import pytest
+
+from scoring.errors import BadInput
+from scoring.spec import Reading
+from scoring.tables import read_and_record
+
+
+def read(text, **corrections):
+    table = read_and_record(text.encode(), Reading(**corrections))
+    frame = table.frame.astype(object).where(table.frame.notna(), None)
+    return frame.to_dict("list"), " ".join(table.notes)
+
+
+def test_a_plain_file_needs_no_note():
+    assert read("a,b\n1,x\n2.5,y\n") == ({"a": [1, 2.5], "b": ["x", "y"]}, "")
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"),
+    [("Total,12,7", 3), ("Average,4,2.33", 3), ("Total,11,7", 4), ("Average,4,2", 4)],
+)
+def test_a_row_is_a_total_only_if_it_adds_up(last, rows):
+    text = f"rating,a,b\nGood,1,2\nPoor,2,4\nGood,9,1\n{last}\n"
+    columns, notes = read(text)
+    assert len(columns["a"]) == rows
+    assert notes.startswith("Left out the row" if rows == 3 else "Kept the row")
+    assert len(read(text, keep_all_rows=True)[0]["a"]) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "5.1,3,fir\n4.9,2,fir\n6.2,7,yew\n",
+        "M,0.45,15\nF,0.35,7\nM,0.53,9\n",
+        "p,x,s\ne,x,y\np,b,s\n",
+        "ham\tsee you\nspam\twin now\nham\tyes\n",
+        '18.0   8   307.0\t"a b"\n15.0   8   ?\t"c"\n16.0   6   304.0\t"d"\n',
+    ],
+)
+def test_a_first_row_of_data_stays_data(text):
+    columns, notes = read(text)
+    assert len(columns["column_1"]) == 3
+    assert "no header" in notes
+    assert list(read(text, names=["first"])[0])[:2] == ["first", "column_2"]
+    assert len(next(iter(read(text, header=1)[0].values()))) == 2
+
+
+@pytest.mark.parametrize("header", ["land,2019,2020", "0,1,2", "land,2015-01,2015-02"])
+def test_years_and_counts_can_be_names(header):
+    assert list(read(f"{header}\n7,3.5,4\n8,1.5,9\n")[0]) == header.split(",")
+
+
+def test_titles_over_years_are_left_out_and_said():
+    text = '"Source","Bank",\n\n"Saved","2020-02-15",\n\n"Land","Code","2001","2002",\n'
+    text += '"A","a","5","",\n"B","b","7","8",\n'
+    columns, notes = read(text)
+    assert columns == {"Land": ["A", "B"], "Code": ["a", "b"], "2001": [5, 7], "2002": [None, 8]}
+    assert notes == "The table starts in row 5. Left out 2 rows above it, starting with “Source”."
+    assert read(text, header=5)[0] == columns
+    with pytest.raises(BadInput, match="row 4, which is empty"):
+        read(text, header=4)
+
+
+def test_the_separator_and_the_lack_of_a_header_can_be_stated():
+    assert read("a b\nc d\n", separator=" ", header="none")[0] == {
+        "column_1": ["a", "c"],
+        "column_2": ["b", "d"],
+    }
+
+
+def test_bare_quotes_between_tabs_are_text():
+    columns, _ = read('kind\ttext\na\t"So" she said\nb\t"open\nc\tend\n')
+    assert columns["text"] == ['"So" she said', '"open', "end"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "values"),
+    [
+        (["007", "12"], "number", [7, 12]),
+        (["1.5", "about 2"], "number", [1.5, None]),
+        (['"1,3"', '"2,3"'], "number", [1.3, 2.3]),
+        (["1.50", "NA"], "text", ["1.50", "NA"]),
+        (["Yes", "yes"], "text", ["Yes", "yes"]),
+        (["20240131", "soon"], "date", [pd.Timestamp("2024-01-31"), None]),
+        (["1999", "2001"], "date", [pd.Timestamp("1999"), pd.Timestamp("2001")]),
+    ],
+)
+def test_a_stated_type_is_followed_and_what_does_not_fit_is_said(cells, kind, values):
+    columns, notes = read("n,x\n" + "".join(f"1,{cell}\n" for cell in cells), types={"x": kind})
+    assert columns["x"] == values
+    assert (f"“{cells[1]}” counts as missing" in notes) == (values[1] is None)
+
+
+def test_codes_for_missing_values_hold_for_all_columns_or_for_one():
+    text = "a,b,c\n-999.0,-999,?\n1.5,2,x\n"
+    assert read(text, missing=[-999, "?"])[0] == {
+        "a": [None, 1.5],
+        "b": [None, 2],
+        "c": [None, "x"],
+    }
+    columns, notes = read(text, missing={"a": [-999], "z": [0]})
+    assert columns == {"a": [None, 1.5], "b": [-999, 2], "c": ["?", "x"]}
+    assert "“z” match no column" in notes
+    assert "In “a”, “-999.0” counts as missing." in notes
+
+
+def test_an_unclear_comma_waits_for_the_organizer_unless_the_file_shows_its_meaning():
+    text = 'n,views\n1,"2,045"\n2,"3,123"\n'
+    assert "could mean 2045 or 2.045" in read_and_record(text.encode()).undecided["views"]
+    assert read(text, decimal=".")[0]["views"] == [2045, 3123]
+    assert read(text, decimal=",")[0]["views"] == [2.045, 3.123]
+    assert read(text.replace("1,", '"1,300",', 1))[0]["views"] == [2045, 3123]
+
+
+def test_a_decimal_comma_never_changes_a_plain_number_beside_it():
+    assert read('a,y\n"0,5",7.297\n"12,25",1.508\n')[0] == {"a": [0.5, 12.25], "y": [7.297, 1.508]}
+
+
+@pytest.mark.parametrize(
+    "month", ["2015-01", "2015/01", "01/2015", "Jan 2015", "2015 Jan", "2015M01"]
+)
+def test_months_are_dates(month):
+    assert read(f"month,y\n{month},1\n")[0]["month"] == [pd.Timestamp("2015-01-01")]
+
+
+def test_seasons_are_not_months():
+    assert read("season,y\n2008-09,1\n2009-10,2\n")[0]["season"] == ["2008-09", "2009-10"]
+
+
+def test_a_table_can_have_ten_thousand_columns():
+    header = ",".join(f"gene{n}" for n in range(10_000))
+    assert len(read(f"{header}\n{'1,' * 9_999}2\n")[0]) == 10_000
+    with pytest.raises(BadInput, match="limit of 10,000"):
+        read(f"{header},more\n")

@@ -1,0 +1,60 @@
+"""Whatever frame pandas writes comes back the same. R's are in integration/test_r_tables.py."""
+
+import csv
+
+import pandas as pd
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scoring.tables import read_table, write_csv
+
+WORDS = ["oak", "Average", "a, b", 'say "x"', "two\nlines", "p;q", "é ü", "x|y", "#1", "it's"]
+CELLS = {
+    "whole": st.integers(-(10**12), 10**12),
+    "small": st.integers(0, 30),
+    "float": st.floats(-1e12, 1e12),
+    "three decimals": st.integers(1_000, 9_999).map(lambda n: n / 1000),
+    "words": st.sampled_from(WORDS),
+    "choices": st.sampled_from(["1,3", "2,3", "1,2,4", "3,1"]),
+    "codes": st.integers(0, 999).map("0{:04}".format),
+    "dates": st.dates(pd.Timestamp("1900-01-01").date(), pd.Timestamp("2100").date()).map(
+        pd.Timestamp
+    ),
+}
+
+
+@st.composite
+def frames(draw):
+    rows = draw(st.integers(3, 8))
+    columns = {"y": draw(st.lists(CELLS["three decimals"], min_size=rows, max_size=rows))}
+    for name in draw(st.lists(st.sampled_from(list(CELLS)), min_size=1, max_size=4, unique=True)):
+        later = st.lists(CELLS[name] | st.none(), min_size=rows - 1, max_size=rows - 1)
+        columns[draw(st.sampled_from([name, f"{name}, net"]))] = [draw(CELLS[name]), *draw(later)]
+    return pd.DataFrame(columns)[draw(st.permutations(list(columns)))]
+
+
+def values(frame):
+    return {name: [None if pd.isna(v) else v for v in column] for name, column in frame.items()}
+
+
+WRITERS = [
+    lambda frame: frame.to_csv(index=False).encode(),
+    lambda frame: frame.to_csv(index=False, sep="\t").encode(),
+    lambda frame: frame.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode(),
+    lambda frame: frame.to_parquet(),
+    write_csv,
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=120)
+@given(frames(), st.sampled_from(WRITERS))
+def test_a_frame_comes_back_the_same(frame, write):
+    assert values(read_table(write(frame))) == values(frame)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(frames())
+def test_each_column_of_a_plain_csv_reads_as_it_would_alone(frame):
+    whole = values(read_table(frame.to_csv().encode()))
+    for name in frame:
+        assert values(read_table(frame[[name]].to_csv().encode()))[name] == whole[name]
