@@ -1,4 +1,4 @@
-"""Making a competition, changing its definition, and opening and closing it."""
+"""Making a competition, and the steps and checks that changing one shares with that."""
 
 import secrets
 from collections.abc import Mapping
@@ -10,26 +10,24 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from competition.core import audit
-from competition.core.errors import Conflict, NotFound, TooLarge
-from competition.core.jobs import start_job
-from competition.core.models import Job
+from competition.core.errors import Conflict, NotFound, Refusal, TooLarge
+from competition.core.jobs import latest_job, start_job
+from competition.core.models import Job, subject_of
 from competition.core.prepared import prepared
 from competition.core.storage import store
+from competition.core.web import when
 from competition.courses.models import Course, User
-from competition.definition.models import Competition, Solution, Table
+from competition.definition.models import Competition, Table
 from scoring.errors import BadInput
+from scoring.schedule import in_zone
 from scoring.spec import Spec, schedule_problems
 
 MAX_TABLE_BYTES = 2**30
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
-# The keys that can change with no new split. `True` stands for a whole section.
-WORDING_AND_RULES: dict[str, Any] = {
-    "slug": True,
-    "title": True,
-    "description": True,
-    "rules": True,
-    "data": {"known_because", "credit", "can_be_looked_up"},
-}
+
+
+class PastReveal(Refusal):
+    status = 422
 
 
 @prepared
@@ -72,109 +70,60 @@ def create_competition(
     """A draft, and the job that prepares its split."""
     seed = fresh_seed() if spec.split.seed is None else spec.split.seed
     competition = Competition(course=table.course, table=table, seed=seed)
-    _save_definition(competition, spec)
+    require_reveal_ahead(spec, table.course)
+    require_valid(competition, spec)
+    save_definition(competition, spec)
     audit.record(actor=actor, subject=competition, text="Created the competition.")
-    return competition, _start_preparing(actor, competition, spec, seed, corrections)
+    return competition, start_preparing(actor, competition, spec, seed, corrections)
 
 
-@transaction.atomic
-def redefine(*, actor: User, competition: Competition, spec: Spec) -> Job | None:
-    """Wording and rules change at once. Anything else needs a new split, by the job returned."""
-    competition = locked(competition)
-    before, after = competition.definition, definition_of(spec)
-    seed = competition.seed if spec.split.seed is None else spec.split.seed
-    same_split = seed == competition.seed and _split_keys(spec) == _split_keys(competition.spec)
-    if not same_split:
-        _require_no_submissions(competition, "The split")
-    if spec.rules.feedback != competition.rules.feedback:
-        _require_no_submissions(competition, "The kind of feedback")
-    if changes := [key for key in after if after[key] != before[key]]:
-        text = f"Changed the definition: {', '.join(changes)}."
-        audit.record(actor=actor, subject=competition, text=text)
-    if same_split and competition.solution_id:
-        _save_definition(competition, spec)
-        return None
-    if competition.solution_id is None:
-        _save_definition(competition, spec)
-    solution = competition.solution
-    same_outcome = solution and solution.spec.data.outcome == spec.data.outcome
-    corrections = solution.corrections if solution and same_outcome else None
-    return _start_preparing(actor, competition, spec, seed, corrections)
+def require_reveal_ahead(spec: Spec, course: Course) -> None:
+    reveals = in_zone(spec.rules.reveals, course.zone)
+    if reveals and reveals <= timezone.now():
+        raise PastReveal(
+            f"rules.reveals is in the past ({when(reveals)}), so the class would see the "
+            "private scores at once, for good. Give a later time, or none."
+        )
 
 
-@transaction.atomic
-def adopt_split(*, competition: Competition, solution: Solution, seed: int) -> None:
-    competition = locked(competition)
-    _require_no_submissions(competition, "The split")
-    competition.submissions.all().delete()  # organizers' trials, made for the split before
-    competition.solution, competition.seed = solution, seed
-    _save_definition(competition, solution.spec)
-    competition.solutions.exclude(pk=solution.pk).delete()
-
-
-@transaction.atomic
-def publish(*, actor: User, competition: Competition) -> None:
-    """Open it now, or at the time that its rules give."""
-    competition = locked(competition)
-    if competition.solution_id is None:
-        raise Conflict("This competition's split isn't prepared yet.")
-    if not competition.published:
-        competition.published = True
-        competition.save()
-        audit.record(actor=actor, subject=competition, text="Opened the competition.")
-
-
-@transaction.atomic
-def close(*, actor: User, competition: Competition) -> None:
-    competition = locked(competition)
-    if competition.state == "draft":
-        raise Conflict("This competition hasn't been opened.")
-    if competition.state in ("scheduled", "open"):
-        competition.closed_at = timezone.now()
-        competition.save()
-        audit.record(actor=actor, subject=competition, text="Closed the competition.")
-
-
-@transaction.atomic
-def reopen(*, actor: User, competition: Competition) -> None:
-    """Take submissions from now on, dropping whichever scheduled times would prevent that."""
-    competition = locked(competition)
-    if competition.revealed:
-        raise Conflict("A reveal is final: the class has seen the private scores.")
-    if competition.state == "draft":
-        raise Conflict("This competition hasn't been opened.")
-    competition.closed_at, now = None, timezone.now()
-    rules = competition.definition["rules"]
-    if competition.opens and competition.opens > now:
-        rules["opens"] = None
-    for key, moment in (("closes", competition.deadline), ("reveals", competition.reveals)):
-        if moment and moment <= now:
-            rules[key] = None
-    competition.save()
-    audit.record(actor=actor, subject=competition, text="Opened the competition again.")
-
-
-def _split_keys(spec: Spec) -> dict[str, Any]:
-    return spec.model_dump(mode="json", exclude={**WORDING_AND_RULES, "split": {"seed"}})
-
-
-def _require_no_submissions(competition: Competition, what: str) -> None:
-    if split_is_fixed(competition):
-        raise Conflict(f"{what} can't change once the class has submitted. Clone it instead.")
-
-
-def _save_definition(competition: Competition, spec: Spec) -> None:
+def require_valid(competition: Competition, spec: Spec) -> None:
+    """The checks that a definition can't pass alone: they need its course, or other slugs."""
     if problems := list(schedule_problems(spec.rules, competition.course.zone)):
         raise BadInput(*problems)
+    if Competition.objects.filter(slug=spec.slug).exclude(pk=competition.pk).exists():
+        raise _taken(spec.slug)
+
+
+def save_definition(competition: Competition, spec: Spec) -> None:
     competition.slug, competition.definition = spec.slug, definition_of(spec)
     try:
         competition.save()
     except IntegrityError:
-        raise Conflict(f"The slug “{spec.slug}” is taken by another competition.") from None
+        raise _taken(spec.slug) from None
     competition.touch()
 
 
-def _start_preparing(
+def _taken(slug: str) -> Conflict:
+    return Conflict(f"The slug “{slug}” is taken by another competition.")
+
+
+def unfinished_split(competition: Competition) -> Job | None:
+    """The job for a split that is still being prepared, or that couldn't be."""
+    job = latest_job("prepare", competition)
+    return job if job and job.status != "done" else None
+
+
+def require_no_split_in_progress(competition: Competition) -> None:
+    if (job := unfinished_split(competition)) and job.queued:
+        raise Conflict("The split is being prepared. Wait for that to end.")
+
+
+def discard_failed_split(*, competition: Competition) -> None:
+    jobs = Job.objects.filter(kind="prepare", subject=subject_of(competition))
+    jobs.filter(status__in=("rejected", "failed")).delete()
+
+
+def start_preparing(
     actor: User,
     competition: Competition,
     spec: Spec,

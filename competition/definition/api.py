@@ -1,14 +1,20 @@
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
-from ninja import File, Router, Status, UploadedFile
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from ninja import File, Router, Schema, Status, UploadedFile
 
-from competition.core.errors import Refusal
+from competition.core.bodies import Body
+from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import wait_for
 from competition.core.web import download
 from competition.courses.access import membership_in, user_of
-from competition.definition import actions
+from competition.courses.models import User
+from competition.definition import actions, editing, states
 from competition.definition.access import Visit, visit_to
+from competition.definition.handouts import start_leak_check
+from competition.definition.models import Competition, State
 from competition.definition.parts import four_parts
 from scoring.errors import BadInput
 from scoring.spec import MAX_SPEC_BYTES, read_spec, write_spec
@@ -16,11 +22,22 @@ from scoring.spec import MAX_SPEC_BYTES, read_spec, write_spec
 router = Router()
 
 
-@router.post("/competitions", response={201: dict[str, Any]})
+class Defined(Schema):
+    slug: str
+    state: State
+    warnings: list[str]
+    leaks: list[str]
+
+
+class Opening(Body):
+    accept: list[str] = []
+
+
+@router.post("/competitions", response={201: Defined})
 def create_competition(
     request: HttpRequest, spec: File[UploadedFile], data: File[UploadedFile]
 ) -> Any:
-    """Make a competition from a competition.toml and a table, and open it."""
+    """Make a competition from a competition.toml and a table. It opens unless it has a leak."""
     user, definition = user_of(request), read_spec(spec.read(MAX_SPEC_BYTES + 1))
     course = membership_in(user, definition.course, organizer=True).course
     table = actions.add_table(
@@ -34,15 +51,64 @@ def create_competition(
     except (Refusal, BadInput):
         table.delete()
         raise
-    actions.publish(actor=user, competition=competition)
-    leaks = visit_to(user, competition.slug).solution.leaks
-    return Status(201, {"slug": competition.slug, "warnings": [leak["message"] for leak in leaks]})
+    return Status(201, _defined(user, definition.slug, opening=True))
 
 
-@router.get("/competitions/{slug}")
+def change_competition(
+    request: HttpRequest, slug: str, spec: File[UploadedFile], response: HttpResponse
+) -> Defined:
+    """Replace the definition. A new split that has a leak leaves a draft."""
+    visit = visit_to(user_of(request), slug, organizer=True)
+    user, competition = visit.user, visit.competition
+    definition = read_spec(spec.read(MAX_SPEC_BYTES + 1))
+    save = partial(editing.redefine, actor=user, competition=competition, spec=definition)
+    # The wording waits for the split, so that a refusal changes nothing.
+    if job := save(if_match=request.headers.get("If-Match", "*"), wording_first=False):
+        if wait_for(job).status != "done":
+            actions.discard_failed_split(competition=competition)
+            refusal = Conflict if actions.split_is_fixed(competition) else Refusal
+            raise refusal(" ".join(job.problems) or "The split is still waiting for a worker.")
+        save()
+    answer = _defined(user, definition.slug, opening=bool(job) and competition.published)
+    response["ETag"] = editing.version_of(Competition.objects.get(pk=competition.pk))
+    return answer
+
+
+def _defined(user: User, slug: str, *, opening: bool) -> Defined:
+    competition = visit_to(user, slug).competition
+    if opening:
+        with suppress(Conflict):  # the answer says that it is a draft, and names the leaks
+            states.open_draft(actor=user, competition=competition)
+    elif check := start_leak_check(competition):
+        wait_for(check)
+    visit = visit_to(user, slug)
+    leaks = visit.solution.leaks
+    return Defined(
+        slug=slug,
+        state=visit.competition.state,
+        warnings=[leak["message"] for leak in leaks],
+        leaks=list(dict.fromkeys(leak["kind"] for leak in leaks)),
+    )
+
+
+def get_competition(request: HttpRequest, slug: str, response: HttpResponse) -> dict[str, Any]:
+    """The four parts, the rules and the state. The ETag is the definition's, for If-Match."""
+    visit = visit_to(user_of(request), slug)
+    response["ETag"] = editing.version_of(visit.competition)
+    return describe(visit)
+
+
 def read_competition(request: HttpRequest, slug: str) -> dict[str, Any]:
-    """The four parts, the rules and the state."""
     return describe(visit_to(user_of(request), slug))
+
+
+@router.post("/competitions/{slug}/open")
+def open_draft(request: HttpRequest, slug: str, body: Opening | None = None) -> dict[str, Any]:
+    """Open a draft. `accept` must list the kind of each of its leaks."""
+    visit = visit_to(user_of(request), slug, organizer=True)
+    accept = body.accept if body else []
+    states.open_draft(actor=visit.user, competition=visit.competition, accept=accept)
+    return read_competition(request, slug)
 
 
 @router.get("/competitions/{slug}/competition.toml")
@@ -55,14 +121,14 @@ def export_definition(request: HttpRequest, slug: str) -> HttpResponseBase:
 @router.post("/competitions/{slug}/close")
 def close(request: HttpRequest, slug: str) -> dict[str, Any]:
     visit = visit_to(user_of(request), slug, organizer=True)
-    actions.close(actor=visit.user, competition=visit.competition)
+    states.close(actor=visit.user, competition=visit.competition)
     return read_competition(request, slug)
 
 
 @router.post("/competitions/{slug}/reopen")
 def reopen(request: HttpRequest, slug: str) -> dict[str, Any]:
     visit = visit_to(user_of(request), slug, organizer=True)
-    actions.reopen(actor=visit.user, competition=visit.competition)
+    states.reopen(actor=visit.user, competition=visit.competition)
     return read_competition(request, slug)
 
 

@@ -62,6 +62,10 @@ class Competition(Revised):
     def get_absolute_url(self) -> str:
         return reverse("overview", args=[self.slug])
 
+    def save(self, *arguments: Any, **options: Any) -> None:
+        vars(self).pop("spec", None)  # the definition may have changed
+        super().save(*arguments, **options)
+
     @cached_property
     def spec(self) -> Spec:
         return spec_of(json.dumps(self.definition))
@@ -156,6 +160,10 @@ class Handout(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["split_file", "name"], name="one_handout")]
+
+    @property
+    def spec(self) -> Spec:
+        return spec_of(json.dumps(self.definition))
 
 
 class Scored(models.Model):

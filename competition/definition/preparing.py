@@ -1,7 +1,7 @@
 """From a table and a definition to a solution: the split, its files and its reference models."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -10,10 +10,13 @@ from django.db import transaction
 
 from competition.core.models import Job
 from competition.core.storage import load, store
+from competition.courses.models import User
 from competition.definition import actions
-from competition.definition.hidden import scored_fields, split_of
+from competition.definition.editing import adopt_split
+from competition.definition.handouts import Handouts, solution_files
+from competition.definition.hidden import scored_fields
 from competition.definition.models import Competition, ReferenceFit, Solution
-from scoring.leaks import GivenOut, find_leaks
+from scoring.leaks import find_leaks
 from scoring.preview import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
@@ -22,7 +25,6 @@ from scoring.splits.layout import ID, ROW
 from scoring.tables import describe_columns
 
 Report = Callable[[float, str], None]
-EARLIER_COMPETITIONS = 20  # how far back the check for outcomes already given out looks
 
 
 def prepare(job: Job) -> None:
@@ -39,16 +41,19 @@ def prepare(job: Job) -> None:
         ids = zip(rows[ID], rows[ROW], strict=True)
         split = split.corrected({name: corrections[str(row)] for name, row in ids})
     job.report(0.3, "Looking for leaks")
-    leaks = find_leaks(table, split, list(_given_out(competition, job.arguments["actor"])))
+    handouts = Handouts(competition, spec)
+    leaks = [*map(asdict, find_leaks(table, split)), *handouts.leaks(table, split)]
     del table
     solution = build_solution(
         competition,
         split,
         job.report,
-        leaks=[asdict(leak) for leak in leaks],
+        leaks=leaks,
+        checked_against=handouts.version,
         corrections=corrections,
     )
-    actions.adopt_split(competition=competition, solution=solution, seed=seed)
+    actor = User.objects.filter(pk=job.arguments["actor"]).first()
+    adopt_split(actor=actor, solution=solution, seed=seed)
 
 
 def build_solution(
@@ -79,7 +84,7 @@ def build_solution(
             )
         )
     report(0.85, "Writing the files")
-    names = [*split.student_files, "solution.csv", *(f"solution_{test}.csv" for test in tests)]
+    names = [*split.student_files, *solution_files(split)]
     shown = [*spec.data.inputs, *spec.data.train_only]
     solution = Solution(
         competition=competition,
@@ -104,13 +109,3 @@ def build_solution(
             fit.solution = solution
         ReferenceFit.objects.bulk_create(fits)
     return solution
-
-
-def _given_out(competition: Competition, organizer: int) -> Iterator[GivenOut]:
-    earlier = Competition.objects.filter(
-        course__memberships__user=organizer, course__memberships__is_organizer=True, published=True
-    ).exclude(pk=competition.pk)
-    for other in earlier.select_related("solution").order_by("-pk")[:EARLIER_COMPETITIONS]:
-        if other.solution:
-            shared = other.per_team or (other.revealed and other.rules.share_solution)
-            yield GivenOut(other.title, split_of(other.solution), shared)

@@ -1,5 +1,8 @@
 from competition.core.jobs import handles
 from competition.core.models import Job
+from competition.definition.handouts import check_leaks
+
+handles("check_leaks")(check_leaks)
 
 
 @handles("prepare")

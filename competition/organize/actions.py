@@ -1,14 +1,20 @@
 """Cloning and deleting a competition."""
 
+from typing import Any
+
 from django.db import transaction
 
 from competition.core import audit
-from competition.core.errors import Refusal
+from competition.core.errors import Conflict, Refusal
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
+from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Table
 from scoring.spec import validate_spec
+from scoring.splits.layout import IGNORED, TEST, USAGE
+
+NO_FRESH_SPLIT = "A split by time always hides the latest rows, so it can't be drawn afresh."
 
 
 @transaction.atomic
@@ -22,8 +28,9 @@ def clone(
             **definition,
             "course": course.slug,
             "slug": slug,
-            "split": {**definition["split"], "seed": None if fresh_split else original.seed},
+            "split": {**definition["split"], "seed": original.seed},
             "rules": {**definition["rules"], "opens": None, "closes": None, "reveals": None},
+            **(_dealt_afresh(original) if fresh_split else {}),
         }
     )
     table = Table.objects.get(pk=original.table_id)
@@ -37,6 +44,32 @@ def clone(
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")
     return copy
+
+
+def _dealt_afresh(original: Competition) -> dict[str, Any]:
+    """The sections of a definition that hide other rows. A new seed isn't always enough."""
+    data, design = original.definition["data"], original.definition["split"]
+    if design["kind"] == "time":
+        raise Refusal(NO_FRESH_SPLIT)
+    if design["kind"] != "column":
+        return {"split": design}
+    if original.solution is None:
+        raise Conflict("This competition's split isn't prepared yet.")
+    split = split_of(original.solution)
+    training, public, private = (
+        getattr(split.sizes, part).units for part in ("training", "public", "private")
+    )
+    hidden = public + private
+    if split.sizes.ignored.rows:
+        used = split.frame[(split.frame[USAGE] != IGNORED) & (split.frame[TEST] == 0)][
+            design["column"]
+        ]
+        data = {
+            **data,
+            "where": {**data["where"], design["column"]: sorted(map(str, used.unique()))},
+        }
+    shares = {"hidden": hidden / (hidden + training), "public": public / hidden}
+    return {"data": data, "split": {"kind": "random", **shares}}
 
 
 @transaction.atomic

@@ -1,17 +1,37 @@
 from typing import Any
 
 from django.http import HttpRequest
-from ninja import Router
+from ninja import Router, Status
 
 from competition.core.bodies import Body
 from competition.core.errors import Refusal
 from competition.core.jobs import wait_for
 from competition.courses.access import user_of
 from competition.definition.access import visit_to
-from competition.definition.api import read_competition
+from competition.definition.api import (
+    Defined,
+    change_competition,
+    get_competition,
+    read_competition,
+)
+from competition.organize import actions
 from competition.organize.rescoring import start_rescore
 
 router = Router()
+# A path's methods must all be on one router, and only this app can delete.
+router.get("/competitions/{slug}")(get_competition)
+router.put("/competitions/{slug}", response=Defined)(change_competition)
+
+
+@router.delete("/competitions/{slug}", response={204: None})
+def delete_competition(request: HttpRequest, slug: str, confirm: str = "") -> Any:
+    """Delete it for good, with its submissions and grades. `confirm` must repeat the slug."""
+    visit = visit_to(user_of(request), slug, organizer=True)
+    if confirm != slug:
+        raise Refusal(f"Nothing was deleted. To confirm, add ?confirm={slug}.")
+    competition = visit.competition
+    actions.delete(actor=visit.user, competition=competition, typed_name=competition.title)
+    return Status(204, None)
 
 
 class Rescore(Body):

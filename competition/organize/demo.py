@@ -24,6 +24,7 @@ from competition.courses.models import Course, User
 from competition.definition import actions as definition
 from competition.definition.access import Visit, visit_to
 from competition.definition.models import Competition
+from competition.definition.states import open_draft
 from competition.submissions.actions import submit
 from competition.submissions.deadlines import reveal
 from competition.submissions.models import Team
@@ -96,7 +97,8 @@ def _open_gapminder(organizer: User, course: Course, slug: str, year: int) -> Co
         course=course, name="gapminder.csv", content=content, size=len(content)
     )
     competition, _ = definition.create_competition(actor=organizer, table=table, spec=spec)
-    definition.publish(actor=organizer, competition=competition)
+    # The same table may have been used in another course of the demo's organizer.
+    open_draft(actor=organizer, competition=competition, accept=["already_given_out"])
     return competition
 
 

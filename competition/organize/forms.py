@@ -6,6 +6,7 @@ from django import forms
 
 from competition.courses.models import Course
 from competition.definition.access import Visit
+from competition.organize.actions import NO_FRESH_SPLIT
 from competition.organize.rescoring import other_metrics
 
 
@@ -66,3 +67,8 @@ class CloneForm(forms.Form):
         super().__init__(data, initial={"slug": f"{visit.competition.slug[:55]}-copy"})
         choices = list(organized.order_by("-pk").values_list("slug", "name"))
         self.fields["course"] = forms.ChoiceField(label="Into the course", choices=choices)
+        fresh, kind = self.fields["fresh_split"], visit.competition.spec.split.kind
+        if kind == "time":
+            fresh.help_text, fresh.widget.attrs["disabled"] = NO_FRESH_SPLIT, True
+        elif kind == "column":
+            fresh.help_text = f"At random, in parts of the same sizes as yours. {fresh.help_text}"

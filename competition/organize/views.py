@@ -13,7 +13,7 @@ from competition.core.errors import Refusal
 from competition.core.jobs import latest_job
 from competition.core.web import form_page
 from competition.courses.access import membership_in
-from competition.definition import actions as definition
+from competition.definition import states
 from competition.definition.access import Visit, for_organizers
 from competition.organize import actions, queries
 from competition.organize.forms import CloneForm, ExtensionForm, RescoreForm
@@ -46,9 +46,9 @@ def change_state(request: HttpRequest, visit: Visit) -> HttpResponse:
     actor, competition = visit.user, visit.competition
     match request.POST.get("to"):
         case "open":
-            definition.reopen(actor=actor, competition=competition)
+            states.reopen(actor=actor, competition=competition)
         case "closed":
-            definition.close(actor=actor, competition=competition)
+            states.close(actor=actor, competition=competition)
         case "revealed":
             ending = "end_extensions" in request.POST
             deadlines.reveal(actor=actor, competition=competition, end_extensions=ending)

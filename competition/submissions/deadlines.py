@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from competition.core import audit
 from competition.core.arrival import answered_until
-from competition.core.errors import Conflict, Refusal
+from competition.core.errors import Conflict, NotFound, Refusal
 from competition.core.web import when
 from competition.courses.models import Membership, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
+from competition.definition.states import mark_revealed
 from competition.submissions.models import Extension
 from scoring.wording import count_of
 
@@ -53,20 +54,14 @@ def end_extension(*, actor: User, competition: Competition, student: Membership)
 def reveal(*, actor: User | None, competition: Competition, end_extensions: bool = False) -> None:
     """Show the class the private scores, closing the competition first if need be."""
     competition, now = locked(competition), timezone.now()
-    if competition.revealed:
+    due = competition.reveals and competition.reveals <= now  # it may have moved since the sweep
+    if competition.revealed or (actor is None and not due):
         return
-    if competition.state == "draft":
-        raise Conflict("This competition hasn't been opened.")
     running = running_extensions(competition)
     if not end_extensions and (count := running.count()):
         raise Conflict(f"The reveal waits for {count_of(count, 'extension')}, unless you end them.")
     ended = running.update(until=now)
-    competition.closed_at = min(competition.deadline or now, now)
-    competition.revealed_at = now
-    competition.save()
-    competition.touch()
-    ending = f", ending {count_of(ended, 'extension')}" if ended else ""
-    audit.record(actor=actor, subject=competition, text=f"Revealed the private scores{ending}.")
+    mark_revealed(actor=actor, competition=competition, ended=ended)
 
 
 def due_reveals() -> dict[Competition, datetime]:
@@ -89,5 +84,5 @@ def reveal_on_schedule() -> None:
     for competition, since in due_reveals().items():
         queued = competition.submissions.filter(status="queued", practice=False)
         if (answered_until(since) and not queued.exists()) or since + LONGEST_WAIT < timezone.now():
-            with suppress(Conflict):
+            with suppress(Conflict, NotFound):
                 reveal(actor=None, competition=competition)

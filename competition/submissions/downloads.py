@@ -8,6 +8,7 @@ from competition.core.storage import open_stored
 from competition.core.web import download
 from competition.definition.access import Visit
 from competition.definition.actions import locked
+from competition.definition.handouts import record_download
 from competition.definition.hidden import split_of
 from competition.submissions.teams import ensure_team, members_of, name_of, own_split_seed
 
@@ -19,6 +20,7 @@ def competition_file(visit: Visit, name: str, team: str = "") -> FileResponse:
         raise NotFound(f"This competition's files are {', '.join(visit.files)}.")
     if name not in visit.files:
         raise Forbidden("The solution is for organizers, unless they share it after the reveal.")
+    record_download(visit=visit, name=name)
     if not visit.competition.per_team:
         return download(name, open_stored(solution.files[name]))
     seed = _seed_of_named(visit, team) if team and visit.organizer else _own_seed(visit)

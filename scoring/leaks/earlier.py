@@ -1,69 +1,173 @@
-"""Hidden outcomes that an earlier competition has already given out."""
+"""Hidden outcomes that the files of another competition, or of an earlier split, give away."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from scoring.arrays import Bools, Values
+from scoring.leaks import giveaways, order
 from scoring.leaks.evidence import Evidence
-from scoring.leaks.leak import Leak, percent
+from scoring.leaks.leak import Leak, listed, percent
 from scoring.splits import Split
-from scoring.splits.layout import ROW, TEST, TRAIN, USAGE
+from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
 from scoring.splits.selecting import kept_columns
 from scoring.tables import as_labels
 
+KIND = "already_given_out"
 MAX_COLUMNS = 40
+FEWEST_COMMON_ROWS = 20  # from which to tell that two splits are of the same table
 
 
 @dataclass(frozen=True)
 class GivenOut:
-    title: str
+    """What one competition has given its class."""
+
+    title: str | None  # None for the one that is being checked
+    splits: Sequence[tuple[Split, Collection[str]]]  # each with the names of its files that are out
+    running: Split | None = None  # its split, while those hidden outcomes still decide a result
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A split with a key for each row, by which the same row is known in another split."""
+
     split: Split
-    solution_shared: bool
+    keys: Values
+    exact: bool  # the keys are places in one table, and not hashes of the cells
 
 
-def find(evidence: Evidence, earlier: GivenOut) -> Leak | None:
-    outcome, spec, table = evidence.spec.data.outcome, earlier.split.spec, evidence.table
-    given = earlier.split.frame[_given_rows(earlier, outcome)]
-    labels = (outcome, spec.data.id, spec.split.column if spec.split.kind == "column" else None)
-    shared = [name for name in kept_columns(spec) if name in table.columns and name not in labels]
-    if given.empty or not shared:
+def find(evidence: Evidence, split: Split, files: Collection[str], other: GivenOut) -> Leak | None:
+    """What `other` gives away of `split`, and what `files` of `split` would give away of it."""
+    outcome, hidden = split.spec.data.outcome, _hidden(split)
+    whose = f"“{other.title}”" if other.title else "An earlier split of this competition"
+    cells = evidence.table.iloc[split.frame[ROW]]
+    given: dict[str, Bools] = {}  # by column, the hidden rows in which it is known
+    sentences, columns, harmed = [], [], 0
+    for theirs, names in other.splits:
+        if not (pair := _paired(split, cells, theirs)):
+            continue
+        for column, rows in _known(pair[0], pair[1], names):
+            given[column] = given.get(column, False) | rows
+        if theirs is other.running:
+            harmed = _outcomes_known(pair[1], pair[0], files)
+
+    def these(rows: Bools) -> str:
+        count, total = int(rows.sum()), int(hidden.sum())
+        return f"{count:,} of these {total:,} hidden rows ({percent(count / total)})"
+
+    if outcome in given:
+        shares_later = any(one is other.running and "solution.csv" in n for one, n in other.splits)
+        verb = "gives out, by its reveal," if shares_later else "already gave out"
+        sentences.append(
+            f"{whose} {verb} the outcomes of {these(given[outcome])}. "
+            "Students who have its files can copy them."
+        )
+        columns.append(outcome)
+    ids = {theirs.spec.data.id for theirs, _ in other.splits}
+    if telling := _telling_columns(evidence, [name for name in given if name != outcome], ids):
+        rows = np.logical_or.reduce([given[name] for name in telling])
+        sentences.append(
+            f"{whose} gave out {listed(telling)} for {these(rows)}. "
+            f"Students who have its files can work out “{outcome}” from that."
+        )
+        columns += telling
+    if harmed:
+        sentences.append(
+            f"This competition's files would give out {harmed:,} of the hidden outcomes of "
+            f"{whose}, which isn't revealed yet."
+        )
+    return Leak(KIND, " ".join(sentences), columns) if sentences else None
+
+
+def outcomes_given_away(split: Split, files: Collection[str], other: Split) -> int:
+    """How many of the hidden outcomes of `other` can be read in those files of `split`."""
+    pair = _paired(split, split.frame, other)
+    return _outcomes_known(pair[1], pair[0], files) if pair else 0
+
+
+def _outcomes_known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> int:
+    return int(np.sum(dict(_known(hiding, giving, files)).get(hiding.split.spec.data.outcome, 0)))
+
+
+def _hidden(split: Split) -> Bools:
+    """Under per_team, every row is hidden from some team."""
+    own = (split.frame[TEST] == 0) & (split.frame[USAGE] != IGNORED)
+    per_team = split.spec.split.kind == "per_team"
+    return np.asarray(own if per_team else own & (split.frame[USAGE] != TRAIN))
+
+
+def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Rows] | None:
+    """`cells` has a row for each of ours. None if no column could tell which rows are the same."""
+    spec = theirs.spec
+    shared = [name for name in kept_columns(spec) if name in cells.columns]
+    outcomes = [name for name in shared if name in (ours.spec.data.outcome, spec.data.outcome)]
+    labels = (*outcomes, spec.data.id, spec.split.column if spec.split.kind == "column" else None)
+    described = [name for name in shared if name not in labels]
+    described = described or [name for name in shared if name == spec.data.id]
+    if not described:
         return None
-    columns = [outcome, *shared[:: 1 + len(shared) // MAX_COLUMNS]]
-    theirs, ours = _fingerprints(given[columns]), _fingerprints(table[columns])
-    rows, hidden = given[ROW].to_numpy(), evidence.rows[~evidence.training]
-    if rows.max() < len(table) and (ours[rows] == theirs).mean() >= 0.95:  # the same table again
-        count = int(np.isin(hidden, rows).sum())
-    else:
-        count = _matches(ours[hidden], theirs)
-        # Its own training rows show how often different rows are equal by coincidence.
-        training = evidence.rows[evidence.training]
-        coincidences = _matches(ours[hidden], ours[training]) * max(1, len(given) / len(training))
-        if count <= 3 * coincidences or count < len(hidden) / 100:
-            return None
-    if not count:
-        return None
-    return Leak(
-        "already_given_out",
-        f"“{earlier.title}” already gave out the outcomes of {count:,} of these {len(hidden):,} "
-        f"hidden rows ({percent(count / len(hidden))}). Students who have its files can copy them.",
-        [outcome],
-    )
+    columns = [*outcomes, *described[:: 1 + len(described) // MAX_COLUMNS]]
+    hashes = _fingerprints(cells[columns]), _fingerprints(theirs.frame[columns])
+    places = ours.frame[ROW].to_numpy(), theirs.frame[ROW].to_numpy()
+    _, here, there = np.intersect1d(*places, return_indices=True)
+    enough = len(here) >= min(FEWEST_COMMON_ROWS, len(cells))
+    same_table = bool(enough and (hashes[0][here] == hashes[1][there]).mean() >= 0.95)
+    keys = places if same_table else hashes
+    return _Rows(ours, keys[0], same_table), _Rows(theirs, keys[1], same_table)
 
 
-def _given_rows(earlier: GivenOut, column: str) -> Bools:
-    """The rows in which students of the earlier competition could read the column."""
-    spec, frame = earlier.split.spec, earlier.split.frame
-    is_outcome = column == spec.data.outcome
-    if column in spec.data.inputs or (is_outcome and earlier.solution_shared):
-        return np.ones(len(frame), bool)
-    if not is_outcome and column not in spec.data.train_only:
-        return np.zeros(len(frame), bool)
-    if spec.split.kind == "per_team":
-        return np.asarray(frame[TEST] == 0)
-    return np.asarray(frame[USAGE] == TRAIN)
+def _known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> Iterator[tuple[str, Bools]]:
+    """Each column that the files show for some hidden rows of `hiding`, with those rows."""
+    hidden = _hidden(hiding.split)
+    for columns, rows in _contents(giving.split, files):
+        given = giving.keys[rows]
+        found = hidden & _among(hiding.keys, given)
+        if found.any() and (hiding.exact or _beats_coincidence(hiding, found[hidden], len(given))):
+            yield from ((column, found) for column in columns)
+
+
+def _beats_coincidence(hiding: _Rows, found: Bools, given: int) -> bool:
+    """Its own training rows show how often different rows are equal by coincidence."""
+    training = hiding.split.frame[USAGE].to_numpy() == TRAIN
+    chance = _among(hiding.keys[_hidden(hiding.split) & ~training], hiding.keys[training]).mean()
+    return bool(found.mean() >= 0.01 and found.mean() > 3 * chance * max(1, given / training.sum()))
+
+
+def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Bools]]:
+    """Sets of columns, each with the rows for which the files show them."""
+    data, test = split.spec.data, split.frame[TEST].to_numpy()
+    training = (split.frame[USAGE].to_numpy() == TRAIN) & (test == 0)
+    per_team = split.spec.split.kind == "per_team"  # then the teams' files cover all its rows
+    train = (training | (per_team & (test == 0))) & ("train.csv" in files)
+    inputs, outcomes = train.copy(), train.copy()
+    for number, ending in enumerate(["", *(f"_{extra.name}" for extra in split.spec.extra_tests)]):
+        rows = (test == number) & (per_team | ~training)
+        inputs |= rows & (f"test{ending}.csv" in files)
+        outcomes |= rows & (f"solution{ending}.csv" in files)
+    with_id = [*data.inputs, *([data.id] if data.id else [])]
+    return [(with_id, inputs), (data.train_only, train), ([data.outcome], outcomes)]
+
+
+def _telling_columns(
+    evidence: Evidence, given: Sequence[str], ids: Collection[str | None]
+) -> list[str]:
+    """Those that this competition withholds, and that would be a leak as its inputs or its id."""
+    data = evidence.spec.data
+    withheld = [n for n in given if n in evidence.table and n not in (*data.inputs, data.id)]
+    if not withheld:
+        return []
+
+    def with_data(**changes: object) -> Evidence:
+        spec = evidence.spec.model_copy(update={"data": data.model_copy(update=changes)})
+        return replace(evidence, spec=spec)
+
+    as_inputs = with_data(inputs=[*data.inputs, *withheld], id=None)
+    leaks = [*giveaways.find(as_inputs), *order.find(as_inputs)]
+    leaks += [leak for n in withheld if n in ids for leak in order.find(with_data(id=n))]
+    return [name for name in withheld if any(name in leak.columns for leak in leaks)]
 
 
 def _fingerprints(rows: pd.DataFrame) -> Values:
@@ -71,10 +175,10 @@ def _fingerprints(rows: pd.DataFrame) -> Values:
     with np.errstate(over="ignore"):
         alike = {
             name: column.astype(np.float32) if is_numeric_dtype(column) else as_labels(column)
-            for name, column in rows.items()
+            for name, column in rows.reset_index(drop=True).items()
         }
     return pd.util.hash_pandas_object(pd.DataFrame(alike), index=False).to_numpy()
 
 
-def _matches(these: Values, those: Values) -> int:
-    return int(pd.Series(these).isin(those).sum())
+def _among(these: Values, those: Values) -> Bools:
+    return pd.Series(these).isin(those).to_numpy()

@@ -5,7 +5,7 @@ import pytest
 
 from competition.core.errors import Conflict
 from competition.courses.models import Course
-from competition.definition import actions
+from competition.definition import actions, editing, states
 from competition.definition.models import Competition, Table
 from scoring.spec import validate_spec
 from tests.support.classroom import Classroom, work
@@ -89,12 +89,12 @@ def test_the_schedule_runs_in_the_course_time_zone(room, clock):
     clock("2030-03-01T00:00+00:00")
     room.open(rules={"opens": "2030-03-02T09:00", "closes": "2030-03-03"})
     ada = room.student("ada")
-    states = {}
+    seen = {}
     for moment in ("03-02T13:59", "03-02T14:00", "03-04T04:59", "03-04T05:00"):
         clock(f"2030-{moment}+00:00")
         train = ada.get("/competitions/line/files/train.csv")
-        states[moment] = (ada.get("/competitions/line").json()["state"], train.status_code)
-    assert list(states.values()) == [
+        seen[moment] = (ada.get("/competitions/line").json()["state"], train.status_code)
+    assert list(seen.values()) == [
         ("scheduled", 403),
         ("open", 200),
         ("open", 200),
@@ -128,8 +128,8 @@ def test_a_closed_competition_reopens_and_a_revealed_one_does_not(room, clock):
     room.open(rules={"closes": "2030-03-02"})
     clock("2030-03-05T00:00+00:00")
     steps = ["reopen", "close", "reopen", "reveal"]
-    states = [room.organizer.post(f"/competitions/line/{step}").json()["state"] for step in steps]
-    assert states == ["open", "closed", "open", "revealed"]
+    seen = [room.organizer.post(f"/competitions/line/{step}").json()["state"] for step in steps]
+    assert seen == ["open", "closed", "open", "revealed"]
     assert room.organizer.post("/competitions/line/reopen").status_code == 409
 
 
@@ -138,13 +138,14 @@ def test_the_split_changes_until_a_student_submits_and_wording_always(room):
 
     def redefine(**sections):
         spec = validate_spec(definition(**sections))
-        actions.redefine(actor=room.organizer.user, competition=competition, spec=spec)
+        editing.redefine(actor=room.organizer.user, competition=competition, spec=spec)
         work()
 
     room.organizer.submit(line_predictions(ada.download("test.csv")))
     redefine(split={"hidden": 50})
+    states.open_draft(actor=room.organizer.user, competition=competition, accept=["0"])
     assert ada.submit(line_predictions(ada.download("test.csv")))["public"]["n"] == 25
-    with pytest.raises(Conflict, match="split can't change"):
+    with pytest.raises(Conflict, match="split.hidden can't change"):
         redefine(split={"hidden": 60})
     redefine(split={"hidden": 50}, title="Renamed")
     assert ada.get("/competitions/line").json()["title"] == "Renamed"

@@ -16,7 +16,7 @@ from scoring.spec import validate_spec
 from scoring.tables import describe_columns
 from tests.support.classroom import Classroom, work
 from tests.support.html_forms import entries
-from tests.support.tables import as_csv, definition, line_predictions, line_table, named
+from tests.support.tables import as_csv, definition, line_table, named
 
 NEW = "/courses/stats/new/"
 EDIT, PREVIEW = "/c/line/manage/edit/", "/c/line/manage/preview/"
@@ -175,12 +175,15 @@ def test_the_order_of_day_and_month_is_asked_only_for_dates_that_need_it(room):
     ("changes", "message"),
     [
         ({"split_hidden": "lots"}, "Write a plain number"),
-        ({"split_hidden": "120%"}, "split.hidden must be"),
-        ({"split_public": "nan"}, "split.public must be"),
-        ({"split_kind": "time"}, "needs split.column"),
+        ({"split_hidden": "120%"}, "This must be a whole number"),
+        ({"split_public": "nan"}, "This must be a finite"),
+        ({"split_kind": "time"}, "needs “By the column”"),
         ({"where_column": "kind"}, "Say which value of “kind”"),
-        ({"slug": "no spaces"}, "slug can hold only"),
-        ({"reference_set": "own", "reference_name": "N", "reference_model": "knn"}, "the key k"),
+        ({"slug": "no spaces"}, "This can hold only"),
+        (
+            {"reference_set": "own", "reference_name": "N", "reference_model": "knn"},
+            "needs a value for k",
+        ),
     ],
 )
 def test_a_bad_answer_is_named_and_the_others_are_kept(room, changes, message):
@@ -248,7 +251,7 @@ def test_a_fix_removes_its_leak_and_the_page_from_before_it_cannot_open(room):
     before = draft(room, leaky_table())
     after = send(room, before, fix="0")
     assert (stored().spec.data.inputs, stored().solution.leaks) == (["x", "kind"], [])
-    assert "The split has changed" in send(room, before, accept="0").text
+    assert "have changed since that page" in send(room, before, accept="0").text
     send(room, after)
     assert stored().state == "open"
 
@@ -259,18 +262,6 @@ def test_a_new_split_of_an_open_competition_waits_to_be_opened(room):
     assert (stored().state, stored().rules.daily_limit) == ("open", 9)
     assert "1 leak to fix or accept" in send(room, visit(room, EDIT), inputs=["x", "copy"]).text
     assert stored().state == "draft"
-
-
-def test_once_the_class_has_submitted_only_wording_and_rules_change(room):
-    before, ada = room.open(), room.student("ada")
-    stale = visit(room, EDIT)
-    ada.submit(line_predictions(ada.download("test.csv")))
-    assert "data_outcome" not in entries(visit(room, EDIT))
-    send(room, stale, title="Renamed", why_x="Known.", split_hidden="10", rules_feedback="blind")
-    after = stored()
-    assert (after.title, after.spec.data.known_because) == ("Renamed", {"x": "Known."})
-    assert (after.solution_id, after.spec.split) == (before.solution_id, before.spec.split)
-    assert after.rules.feedback == "score"
 
 
 def test_a_large_table_shows_progress_and_cannot_open_meanwhile(room):

@@ -42,7 +42,7 @@ AUDIENCES = {
         /courses/<slug>/people/<pk>/ /courses/<slug>/people/<pk>/link/
         /courses/<slug>/roster/ /courses/<slug>/roster/upload/ /courses/<slug>/roster/links.csv
         /courses/<slug>/export/ /courses/<slug>/erase/<pk>/
-        /courses/<slug>/roster/remove/ /courses/<slug>/roster/<pk>/remove/
+        /courses/<slug>/roster/remove/ /courses/<slug>/roster/owners/ /courses/<slug>/roster/<pk>/remove/
 
         /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/
         /c/<slug>/manage/delete/ /c/<slug>/manage/extension/ /c/<slug>/manage/rescore/
@@ -54,6 +54,7 @@ AUDIENCES = {
         /c/<slug>/grades/ /c/<slug>/grades.csv /api/v1/competitions/<slug>/grades.csv
 
         /api/v1/competitions /api/v1/competitions/<slug>/competition.toml
+        /api/v1/competitions/<slug>/open
         /api/v1/competitions/<slug>/close /api/v1/competitions/<slug>/reopen
         /api/v1/competitions/<slug>/reveal /api/v1/competitions/<slug>/rescore
     """,

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from scoring.examples import EXAMPLES
-from scoring.leaks import GivenOut, find_leaks
+from scoring.leaks import earlier, find_leaks
+from scoring.leaks.evidence import Evidence
 from scoring.splits import make_split
 from tests.scoring.definitions import example_split, points, split_of
 
@@ -118,23 +119,51 @@ def test_sound_definitions_raise_no_alarm(seed):
     assert found(survey, {"outcome": "q0", "inputs": list(survey)[1:]}, "accuracy") == []
 
 
+def given_out(table, split, *splits, running=None):
+    other = earlier.GivenOut("Spring", splits, running)
+    return earlier.find(Evidence.of(table, split), split, split.student_files, other)
+
+
 @pytest.mark.parametrize("resaved", [False, True])
-def test_outcomes_that_an_earlier_competition_gave_out_are_counted(resaved):
-    earlier = split_of(points(), {"inputs": ["z"]}, seed=2)
+def test_outcomes_that_earlier_splits_gave_out_are_counted_together(resaved):
+    one, two = (split_of(points(), {"inputs": ["z"]}, seed=seed) for seed in (2, 3))
     table = points().iloc[::-1] if resaved else points()
     split = split_of(table)
-    (leak,) = find_leaks(table, split, [GivenOut("Spring", earlier, solution_shared=False)])
-    count = split.test_rows().y.isin(earlier.training.y).sum()
+    leak = given_out(table, split, (one, ["train.csv"]), (two, ["train.csv"]))
+    count = split.test_rows().y.isin([*one.training.y, *two.training.y]).sum()
     assert f"“Spring” already gave out the outcomes of {count} of these 60" in leak.message
+    assert given_out(table, split, (one, ["test.csv", "sample_submission.csv"])) is None
 
 
 def test_the_same_hidden_rows_are_safe_until_the_solution_is_shared():
     split, table = example_split("gapminder"), EXAMPLES["gapminder"].table(None)
-    assert find_leaks(table, split, [GivenOut("Spring", split, False)]) == []
-    (leak,) = find_leaks(table, split, [GivenOut("Spring", split, True)])
-    assert "(100%)" in leak.message
+    assert given_out(table, split, (split, split.student_files), running=split) is None
+    assert "(100%)" in given_out(table, split, (split, ["solution.csv"])).message
 
 
 def test_a_table_generated_afresh_was_not_given_out():
-    earlier = GivenOut("Spring", example_split("ride-waits", seed=2), True)
-    assert find_leaks(EXAMPLES["ride-waits"].table(1), example_split("ride-waits"), [earlier]) == []
+    before = example_split("ride-waits", seed=2), ["train.csv", "test.csv", "solution.csv"]
+    assert given_out(EXAMPLES["ride-waits"].table(1), example_split("ride-waits"), before) is None
+
+
+def test_a_split_for_each_team_gives_out_every_row_and_hides_every_row():
+    table, split = points(), split_of(points())
+    per_team = split_of(table, split={"kind": "per_team"})
+    assert "60 of these 60" in given_out(table, split, (per_team, ["train.csv"])).message
+    assert "140 of these 200" in given_out(table, per_team, (split, ["train.csv"])).message
+
+
+@pytest.mark.parametrize(
+    ("data", "telling"),
+    [
+        ({"inputs": ["x", "z"]}, None),
+        ({"inputs": ["x", "rest"]}, ["rest"]),  # with x, which is still an input
+        ({"inputs": ["x"], "train_only": ["rest"]}, None),
+        ({"inputs": ["x"], "id": "rank"}, ["rank"]),
+    ],
+)
+def test_a_column_that_was_given_out_still_leaks_once_it_is_dropped(data, telling):
+    table = points().assign(rest=lambda t: t.y - 2 * t.x, rank=lambda t: t.y.rank().astype(int))
+    before, split = split_of(table, data), split_of(table, {"inputs": ["x"]})
+    leak = given_out(table, split, (before, before.student_files))
+    assert (leak and leak.columns) == telling

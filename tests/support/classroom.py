@@ -4,7 +4,9 @@ import io
 from functools import cached_property
 
 import pandas as pd
+import tomli_w
 from django.test import Client
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from competition.core.jobs import run_here
 from competition.core.models import Job
@@ -45,6 +47,12 @@ class Person:
 
     def post(self, path, data=None, **options):
         return self.api.post(f"/api/v1{path}", data, **options)
+
+    def redefine(self, fields, slug="line", **headers):
+        """PUT a definition."""
+        body = encode_multipart(BOUNDARY, {"spec": named("c.toml", tomli_w.dumps(fields).encode())})
+        path = f"/api/v1/competitions/{slug}"
+        return self.api.put(path, body, content_type=MULTIPART_CONTENT, headers=headers)
 
     def visit(self, slug="line"):
         return visit_to(self.user, slug)
@@ -87,10 +95,14 @@ class Classroom:
         return person
 
     def open(self, table=None, slug="line", **sections):
-        """A competition made through the API; `sections` replace those of `definition`."""
+        """A competition opened through the API; `sections` replace those of `definition`."""
         fields = definition(slug, self.course.slug, **sections)
         files = competition_files(line_table() if table is None else table, fields)
         response = self.organizer.post("/competitions", files)
         assert response.status_code == 201, response.content
+        if leaks := response.json()["leaks"]:
+            path = f"/competitions/{slug}/open"
+            opened = self.organizer.post(path, {"accept": leaks}, content_type="application/json")
+            assert opened.status_code == 200, opened.content
         work()
         return Competition.objects.get(slug=slug)

@@ -56,6 +56,8 @@ class Remote:
             "/competitions", files=competition_files(table, definition(slug, **sections))
         )
         assert made.status_code == 201, made.text
+        if leaks := made.json()["leaks"]:
+            assert self.post(f"/competitions/{slug}/open", json={"accept": leaks}).ok
         return made.json()
 
     def download(self, name, slug="line"):

@@ -73,6 +73,8 @@ class MomentField(forms.DateTimeField):
         return _local(value) if isinstance(value, datetime) else value
 
     def clean(self, value: Any) -> datetime | None:
+        if not self.has_changed(self.initial, value):
+            return None  # unused, and the end of a day can be a time that the clocks show twice
         moment = super().clean(value)
         return moment and _local(moment)
 
@@ -84,9 +86,9 @@ def _local(moment: datetime) -> datetime:
     return timezone.make_naive(moment) if moment.tzinfo else moment
 
 
-def whole_number(label: str, help_text: str = "", **options: Any) -> forms.IntegerField:
+def whole_number(help_text: str = "", **options: Any) -> forms.IntegerField:
     settings: Mapping[str, Any] = {"min_value": 0, "required": False, **options}
-    return forms.IntegerField(label=label, help_text=help_text, **settings)
+    return forms.IntegerField(help_text=help_text, **settings)
 
 
 def with_names_restored(data: QueryDict, names: list[str]) -> QueryDict:

@@ -12,7 +12,9 @@ from urllib.parse import quote
 from django import forms
 from django.http import QueryDict
 
-from competition.definition.actions import WORDING_AND_RULES
+from competition.core.errors import Refusal
+from competition.definition.changes import needs_new_split
+from competition.definition.labels import LABELS
 from competition.definition.models import Competition, Table
 from competition.organize.creating import lists, suggestions
 from competition.organize.creating.fields import (
@@ -22,6 +24,13 @@ from competition.organize.creating.fields import (
     TextField,
     whole_number,
     with_names_restored,
+)
+from competition.organize.creating.wording import (
+    DATE_ORDERS,
+    FEEDBACK,
+    REFERENCE_SETS,
+    SPLITS,
+    in_form_words,
 )
 from scoring.errors import BadInput
 from scoring.metrics import METRICS
@@ -35,83 +44,48 @@ METRIC_CHOICES = [
     (group, [(m.name, f"{m.label}: {m.meaning}") for m in METRICS.values() if m.predicts == kind])
     for kind, group in PREDICTS.items()
 ]
-SPLITS = {
-    "random": "At random",
-    "stratified": "At random, in proportion to a column",
-    "time": "The latest, by time",
-    "column": "As a column of mine says",
-    "per_team": "At random, differently for each team",
-}
-FEEDBACK = {
-    "score": "Every public score",
-    "ladder": "Only clear improvements (ladder)",
-    "blind": "None until the reveal",
-}
-DATE_ORDERS = {
-    "": "Choose the order",
-    "day_first": "Day first: 03/04 is 3 April",
-    "month_first": "Month first: 03/04 is March 4",
-}
-MODELS = {
-    "constant": "Constant",
-    "linear": "Linear or logistic",
-    "polynomial": "Polynomial",
-    "knn": "Nearest neighbors",
-    "boosting": "Boosting",
-}
-REFERENCE_SETS = {
-    "default": "A constant, a line, nearest neighbors and boosting",
-    "own": "My own list",
-    "none": "None",
-}
 
 
 class DefinitionForm(forms.Form):
     title = TextField(max_length=200)
     slug = TextField(required=False, help_text="The last part of its address.")
     description = TextField(
-        label="The task, for students",
         help_text="Optional. Markdown works.",
         widget=forms.Textarea({"rows": 3}),
         required=False,
     )
-    unit_name = TextField(label="One unit is a", help_text="Such as a country, a patient, an hour.")
+    unit_name = TextField(help_text="Such as a country, a patient, an hour.")
     unit_column = ColumnField(
-        label="Rows of one unit share",
         none="Nothing: each row is a unit",
         help_text="A random split keeps a unit's rows together.",
     )
-    data_outcome = ColumnField(label="Outcome", help_text="Rows without one are left out.")
-    data_date_order = forms.ChoiceField(choices=DATE_ORDERS, label="Dates", required=False)
+    data_outcome = ColumnField(help_text="Rows without one are left out.")
+    data_date_order = forms.ChoiceField(choices=DATE_ORDERS, required=False)
     score_metric = forms.ChoiceField(
-        choices=METRIC_CHOICES, label="Score", help_text="Always shown with its standard error."
+        choices=METRIC_CHOICES, help_text="Always shown with its standard error."
     )
-    split_kind = forms.ChoiceField(choices=SPLITS, label="Hide units")
-    split_column = ColumnField(label="By the column", none="The outcome")
-    split_hidden = ShareField(label="How many", help_text="A share, or a number of units.")
-    split_public = ShareField(label="Public share", help_text="The rest decide the result.")
-    split_seed = whole_number("Seed", "Left empty, it is secret and random, and then kept.")
-    data_id = ColumnField(
-        label="Ids", none="New, random ids", help_text="Your own ids can give outcomes away."
+    split_kind = forms.ChoiceField(
+        choices=SPLITS,
     )
-    data_truth = ColumnField(
-        label="The outcome without its noise", none="Not known", help_text="For simulated data."
+    split_column = ColumnField(none="The outcome")
+    split_hidden = ShareField(help_text="A share, or a number of units.")
+    split_public = ShareField(help_text="The rest decide the result.")
+    split_seed = whole_number("Left empty, it is secret and random, and then kept.")
+    data_id = ColumnField(none="New, random ids", help_text="Your own ids can give outcomes away.")
+    data_truth = ColumnField(none="Not known", help_text="For simulated data.")
+    data_credit = TextField(required=False)
+    data_can_be_looked_up = forms.BooleanField(required=False)
+    reference_set = forms.ChoiceField(choices=REFERENCE_SETS, label=LABELS["references"])
+    rules_daily_limit = whole_number("0 for no limit.", required=True)
+    rules_total_limit = whole_number("0 for no limit.", required=True)
+    rules_team_size = whole_number(min_value=1, required=True)
+    rules_feedback = forms.ChoiceField(
+        choices=FEEDBACK,
     )
-    data_credit = TextField(label="Credit for the data", required=False)
-    data_can_be_looked_up = forms.BooleanField(
-        label="Tell the class that these outcomes can be looked up", required=False
-    )
-    reference_set = forms.ChoiceField(choices=REFERENCE_SETS, label="Reference models")
-    rules_daily_limit = whole_number("Submissions a day", "0 for no limit.", required=True)
-    rules_total_limit = whole_number("Submissions in all", "0 for no limit.", required=True)
-    rules_team_size = whole_number("Largest team", min_value=1, required=True)
-    rules_feedback = forms.ChoiceField(choices=FEEDBACK, label="Feedback")
-    rules_opens = MomentField(label="Opens", required=False)
-    rules_closes = MomentField(label="Closes", required=False)
-    rules_reveals = MomentField(label="Reveal", required=False)
-    rules_share_solution = forms.BooleanField(
-        label="Share the hidden outcomes after the reveal", required=False
-    )
+    rules_opens = MomentField(required=False)
+    rules_closes = MomentField(required=False)
+    rules_reveals = MomentField(required=False)
+    rules_share_solution = forms.BooleanField(required=False)
 
     spec: Spec  # once it is valid
 
@@ -139,9 +113,12 @@ class DefinitionForm(forms.Form):
             for role in ROLES
         }
         for name, field in list(self.fields.items()):
+            field.label = LABELS.get(_key(name), field.label)
+            if isinstance(field, MomentField):
+                field.initial = self.initial[name]
             if isinstance(field, ColumnField):
                 field.offer(list(self.columns))
-            if fixed and not _is_wording_or_rule(name):
+            if fixed and needs_new_split(_key(name)):
                 del self.fields[name]
         self.fields["rules_feedback"].disabled = fixed
         self.fields["slug"].widget.attrs["placeholder"] = (
@@ -197,13 +174,18 @@ class DefinitionForm(forms.Form):
         try:
             self.spec = validate_spec(self._definition())
         except BadInput as error:
-            for problem in error.problems:
-                about = (name for name in self.fields if problem.startswith(f"{_key(name)} "))
-                self.add_error(next(about, None), problem)
+            self.add_refusal(error)
             return
         unsettled = set(self.ambiguous) & {*kept_columns(self.spec), *self.spec.data.where}
         if unsettled and not self.fixed and not self.spec.data.date_order:
             self.add_error("data_date_order", f"Say how “{min(unsettled)}” writes its dates.")
+
+    def add_refusal(self, refusal: BadInput | Refusal) -> None:
+        """Each problem goes beside the field that it starts with, if there is one."""
+        for problem in refusal.problems if isinstance(refusal, BadInput) else [str(refusal)]:
+            key, _, rest = problem.partition(" ")
+            name = next((name for name in self.fields if _key(name) == key), None)
+            self.add_error(name, in_form_words(f"This {rest}" if name else problem))
 
     def _definition(self) -> dict[str, Any]:
         fields = deepcopy(self.start)
@@ -251,12 +233,6 @@ def _why_field(column: str) -> str:
 
 def _key(name: str) -> str:
     return name.replace("_", ".", 1)
-
-
-def _is_wording_or_rule(name: str) -> bool:
-    section, _, key = name.partition("_")
-    free = WORDING_AND_RULES.get(section, ())
-    return free is True or key in free
 
 
 def _with_defaults(start: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,24 +1,37 @@
 """Upload, answer the four questions, look at the split, open."""
 
 import json
+import secrets
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from competition.core.errors import NotFound, Refusal
+from competition.core.errors import Conflict, NotFound, Refusal
 from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
+from competition.definition import states
 from competition.definition.access import Visit, for_organizers
-from competition.definition.actions import create_competition, split_is_fixed
+from competition.definition.actions import (
+    create_competition,
+    discard_failed_split,
+    split_is_fixed,
+    unfinished_split,
+)
+from competition.definition.editing import redefine
+from competition.definition.handouts import start_leak_check
+from competition.definition.models import Competition, Table
 from competition.definition.parts import four_parts, rules_in_words
-from competition.organize.creating import actions, charts, suggestions, uploads
-from competition.organize.creating.forms import MODELS, DefinitionForm
+from competition.organize.creating import actions, charts, revising, suggestions, uploads
+from competition.organize.creating.forms import DefinitionForm
+from competition.organize.creating.wording import MODELS, in_form_words
+from scoring.errors import BadInput
 from scoring.examples import EXAMPLES
 from scoring.spec import write_spec
 from scoring.tables import TABLE_LIMITS, Column
@@ -64,12 +77,20 @@ def _upload_page(request: HttpRequest, membership: Membership, problems: list[st
     )
 
 
+@never_cache  # going back must show the draft as it is now
 @form_page
 def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     table = membership.course.tables.filter(pk=pk).first()
     if table is None:
         raise NotFound("This course has no such table.")
+    if "another" in request.GET:
+        request.session.pop(_made_from(table), None)
+        return redirect(request.path)
+    key, made_pk = request.session.get(_made_from(table), ("", None))
+    made = table.competitions.filter(pk=made_pk).first()
+    if made and request.method != "POST":
+        return redirect("edit_competition", made.slug)
     job = uploads.reading_of(table)
     if job.queued:
         return _page(request, "define", membership=membership, table=table, job=job)
@@ -79,59 +100,77 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     start = suggestions.suggest(columns, table.rows or 0, job.arguments["fields"])
     if "slug" in start:
         start["slug"] = suggestions.free_slug(start["slug"])
-    form = DefinitionForm(request.POST or None, table, start)
+    form_key = request.POST.get("form_key", "")[:40] or secrets.token_hex(8)
+    draft = made if form_key == key else None
+    form = DefinitionForm(request.POST or None, table, start, editing=draft)
     if form.is_valid():
-        competition, _ = create_competition(actor=membership.user, table=table, spec=form.spec)
-        return redirect("preview_competition", competition.slug)
+        try:
+            draft = _save_draft(membership, form, draft)
+        except (Refusal, BadInput) as refusal:
+            form.add_refusal(refusal)
+        else:
+            request.session[_made_from(table)] = (form_key, draft.pk)
+            return redirect("preview_competition", form.spec.slug)
     problems = [] if form.is_bound else job.arguments["notes"]
     context = {"membership": membership, "table": table, "form": form, "problems": problems}
-    return _page(request, "define", **context, **CHOICES)
+    return _page(request, "define", form_key=form_key, **context, **CHOICES)
 
 
+def _made_from(table: Table) -> str:
+    """The session's key for which form made which competition from a table."""
+    return f"made_from_table_{table.pk}"
+
+
+def _save_draft(
+    membership: Membership, form: DefinitionForm, draft: Competition | None
+) -> Competition:
+    """A form that is sent again changes the draft that it made."""
+    if draft is None:
+        return create_competition(actor=membership.user, table=form.table, spec=form.spec)[0]
+    if draft.published:
+        raise Conflict(f"This form made “{draft.title}”, which is opened. Change it under Manage.")
+    redefine(actor=membership.user, competition=draft, spec=form.spec)
+    return draft
+
+
+@never_cache
 @form_page
 @for_organizers
 def edit(request: HttpRequest, visit: Visit) -> HttpResponse:
     competition, table = visit.competition, visit.competition.table
-    fixed = split_is_fixed(competition)
-    failed = None if fixed else actions.unfinished_split(competition)
-    if failed and failed.queued:
+    fixed, posted = split_is_fixed(competition), request.method == "POST"
+    job = unfinished_split(competition)
+    if job and job.queued and not posted:
         return redirect("preview_competition", competition.slug)
-    if not fixed and not table.columns and (job := uploads.reading_of(table)).status != "done":
-        return _page(request, "edit", visit=visit, job=job)
-    start = failed.arguments["definition"] if failed else competition.definition
-    if failed and failed.arguments["seed"] != competition.seed:
-        start["split"]["seed"] = failed.arguments["seed"]
-    form = DefinitionForm(request.POST or None, table, start, editing=competition, fixed=fixed)
-    if form.is_valid():
-        try:
-            new_split = actions.revise(actor=visit.user, competition=competition, spec=form.spec)
-        except Refusal as refusal:
-            form.add_error(None, str(refusal))
-        else:
-            if not new_split:
-                messages.success(request, "Saved. The split is the same.")
-            return redirect("dashboard", form.spec.slug)
-    return _page(
-        request,
-        "edit",
-        visit=visit,
-        form=form,
-        table=table,
-        problems=failed.problems if failed and not form.is_bound else [],
-        parts=four_parts(visit.solution) if fixed else [],
-        **CHOICES,
-    )
+    if not fixed and not table.columns and (reading := uploads.reading_of(table)).status != "done":
+        return _page(request, "edit", visit=visit, job=reading)
+    if not posted:
+        page = revising.form_for(competition, None if fixed else job)
+    elif isinstance(saved := revising.save(visit, request.POST), revising.Saved):
+        if saved.new_split:
+            return redirect("preview_competition", saved.slug)
+        messages.success(request, saved.message)
+        return redirect("dashboard", saved.slug)
+    else:
+        page = saved
+    parts = four_parts(visit.solution) if page.form.fixed and competition.solution_id else []
+    return _page(request, "edit", visit=visit, table=table, parts=parts, **vars(page), **CHOICES)
 
 
+@never_cache
 @form_page
 @for_organizers
 def preview(request: HttpRequest, visit: Visit) -> HttpResponse:
     competition = visit.competition
     if request.method == "POST":
         return _act_on_preview(request, visit)
-    job, solution = actions.unfinished_split(competition), competition.solution
+    job = unfinished_split(competition)
+    problems = [in_form_words(problem) for problem in job.problems] if job else []
+    if not (job and job.queued) and (check := start_leak_check(competition)) and check.queued:
+        job = check
+    solution = competition.solution
     if solution is None or (job and job.queued):
-        return _page(request, "preview", visit=visit, job=job)
+        return _page(request, "preview", visit=visit, job=job, problems=problems)
     shown, sizes = solution.preview, solution.preview["sizes"]
     references = shown["references"]
     return _page(
@@ -139,7 +178,10 @@ def preview(request: HttpRequest, visit: Visit) -> HttpResponse:
         "preview",
         visit=visit,
         job=job,
+        problems=problems,
         solution=solution,
+        seen=states.preview_version(solution),
+        leaks=[leak | {"message": in_form_words(leak["message"])} for leak in solution.leaks],
         fixed=split_is_fixed(competition),
         parts=four_parts(solution),
         rules=rules_in_words(competition),
@@ -156,10 +198,13 @@ def _act_on_preview(request: HttpRequest, visit: Visit) -> HttpResponse:
             actor=actor, competition=competition, seen=seen, number=request.POST.get("fix", "")
         )
     elif "discard" in request.POST and competition.solution_id:
-        actions.discard_failed_split(competition=competition)
+        discard_failed_split(competition=competition)
     else:
-        accepted = request.POST.getlist("accept")
-        actions.open_draft(actor=actor, competition=competition, seen=seen, accepted=accepted)
+        accept = request.POST.getlist("accept")
+        try:
+            states.open_draft(actor=actor, competition=competition, accept=accept, seen=seen)
+        except states.UnacceptedLeaks as refusal:
+            raise Conflict(refusal.summary + ".") from None
         return redirect("dashboard", competition.slug)
     return redirect("preview_competition", competition.slug)
 

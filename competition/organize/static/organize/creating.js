@@ -19,7 +19,8 @@ for (const upload of document.querySelectorAll("[data-most-bytes]")) {
 // A second click would make a second competition.
 for (const once of document.querySelectorAll("[data-once]")) {
   once.addEventListener("submit", (event) => (once.ariaBusy ? event.preventDefault() : (once.ariaBusy = "true")));
-  addEventListener("pageshow", () => (once.ariaBusy = null));
+  // Going back can bring the page as it was sent, which is out of date by now.
+  addEventListener("pageshow", ({ persisted }) => persisted && once.ariaBusy && location.replace(location.pathname));
 }
 
 const form = document.getElementById("definition");

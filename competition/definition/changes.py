@@ -1,0 +1,78 @@
+"""How two definitions differ, by dotted keys such as `rules.closes`."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any
+
+from competition.definition.labels import label_of
+
+Definition = Mapping[str, Any]
+Changes = dict[str, tuple[Any, Any]]  # the old and the new value of each key
+
+# These change with no new split. A section's name stands for all its keys.
+WORDING_AND_RULES = {
+    "slug",
+    "title",
+    "description",
+    "rules",
+    "data.known_because",
+    "data.credit",
+    "data.can_be_looked_up",
+}
+
+
+def needs_new_split(key: str) -> bool:
+    return not {key, key.partition(".")[0]} & WORDING_AND_RULES
+
+
+def fixed_by_submissions(key: str) -> bool:
+    return needs_new_split(key) or key == "rules.feedback"
+
+
+def changes_between(old: Definition, new: Definition) -> Changes:
+    before, after = _by_key(old), _by_key(new)
+    return {
+        key: (before.get(key), value) for key, value in after.items() if before.get(key) != value
+    }
+
+
+def split_changes(old: Definition, new: Definition) -> Changes:
+    return {key: pair for key, pair in changes_between(old, new).items() if needs_new_split(key)}
+
+
+def with_changes(definition: Definition, changes: Changes) -> dict[str, Any]:
+    fields = deepcopy(dict(definition))
+    for key, (_, value) in changes.items():
+        section, _, name = key.rpartition(".")
+        (fields[section] if section else fields)[name] = value
+    data = fields["data"]
+    data["known_because"] = {
+        n: why for n, why in data["known_because"].items() if n in data["inputs"]
+    }
+    return fields
+
+
+def with_split_of(other: Definition, definition: Definition) -> dict[str, Any]:
+    """The wording and rules of `definition`, and the rest of `other`."""
+    fields, inputs = (
+        with_changes(definition, split_changes(definition, other)),
+        definition["data"]["inputs"],
+    )
+    fields["data"]["known_because"] |= {
+        name: why for name, why in other["data"]["known_because"].items() if name not in inputs
+    }
+    return fields
+
+
+def labelled(changes: Changes) -> Changes:
+    return {label_of(key): pair for key, pair in changes.items()}
+
+
+def _by_key(definition: Definition) -> dict[str, Any]:
+    values = {}
+    for name, value in definition.items():
+        is_section = isinstance(value, dict)
+        values |= (
+            {f"{name}.{key}": one for key, one in value.items()} if is_section else {name: value}
+        )
+    return values

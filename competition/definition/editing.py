@@ -1,0 +1,125 @@
+"""Changing a competition's definition."""
+
+import json
+
+from django.db import transaction
+
+from competition.core import audit
+from competition.core.errors import Conflict, Refusal
+from competition.core.models import Job
+from competition.core.web import etag_of
+from competition.courses.models import User
+from competition.definition import actions, states
+from competition.definition.actions import definition_of, locked
+from competition.definition.changes import (
+    Changes,
+    changes_between,
+    fixed_by_submissions,
+    labelled,
+    needs_new_split,
+    with_split_of,
+)
+from competition.definition.handouts import require_safe_to_share
+from competition.definition.models import Competition, Solution
+from scoring.spec import Spec, validate_spec
+
+NEW_FILES = "The split has changed since this was first opened. Download the files again."
+SCHEDULE = ("rules.opens", "rules.closes", "rules.reveals")
+
+
+class DefinitionChanged(Refusal):
+    status = 412
+
+
+def version_of(competition: Competition) -> str:
+    """The definition's ETag."""
+    # Sorted, since PostgreSQL doesn't keep the order of JSON's keys.
+    return etag_of((json.dumps(definition_of(competition.spec), sort_keys=True), competition.seed))
+
+
+@transaction.atomic
+def redefine(
+    *,
+    actor: User,
+    competition: Competition,
+    spec: Spec,
+    if_match: str = "*",
+    wording_first: bool = True,
+) -> Job | None:
+    """Wording and rules change at once. Anything else needs a new split, by the job returned.
+
+    The competition goes on as it is until that job succeeds, and is a draft from then on.
+    Without `wording_first`, a change that needs the job saves nothing here.
+    """
+    competition = locked(competition)
+    if if_match.strip() != "*" and version_of(competition) not in if_match:
+        raise DefinitionChanged("The definition has changed since you read it. Nothing was saved.")
+    actions.require_no_split_in_progress(competition)
+    before, after = definition_of(competition.spec), definition_of(spec)
+    seed = competition.seed if spec.split.seed is None else spec.split.seed
+    changes = _changes(competition, spec, seed)
+    solution = competition.solution
+    new_split = solution is None or any(map(needs_new_split, changes))
+    _require_allowed(competition, spec, changes, new_split=new_split)
+    actions.discard_failed_split(competition=competition)
+    if solution is None:
+        _save(actor, competition, spec, seed)
+    elif wording_first or not new_split:
+        _save(actor, competition, validate_spec(with_split_of(before, after)), competition.seed)
+        if "rules.closes" in changes and spec.rules.closes:
+            states.follow_schedule(actor=actor, competition=competition)
+    if not new_split:
+        return None
+    corrections = solution.corrections if solution and "data.outcome" not in changes else None
+    return actions.start_preparing(actor, competition, spec, seed, corrections)
+
+
+@transaction.atomic
+def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
+    """Switch to a newly prepared split, keeping the wording and rules as they are by now."""
+    competition = locked(solution.competition)
+    if actions.split_is_fixed(competition):
+        raise Conflict("The class submitted while the new split was prepared. Clone it instead.")
+    competition.submissions.all().delete()  # organizers' trials, made for the split before
+    states.withdraw(actor=actor, competition=competition)
+    if competition.handouts.exists() and NEW_FILES not in competition.notice:
+        competition.add_notice(NEW_FILES)
+    competition.solution = solution
+    fields = with_split_of(solution.definition, definition_of(competition.spec))
+    _save(actor, competition, validate_spec(fields), seed)
+    competition.solutions.exclude(pk=solution.pk).delete()
+
+
+def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
+    changes = changes_between(definition_of(competition.spec), definition_of(spec))
+    return changes | ({"split.seed": (competition.seed, seed)} if seed != competition.seed else {})
+
+
+def _require_allowed(
+    competition: Competition, spec: Spec, changes: Changes, *, new_split: bool
+) -> None:
+    if "course" in changes:
+        raise Conflict("A competition can't move to another course. Clone it instead.")
+    fixed = [key for key in changes if fixed_by_submissions(key)]
+    if fixed and actions.split_is_fixed(competition):
+        since = "after the reveal" if competition.revealed else "once the class has submitted"
+        raise Conflict(f"Nothing was saved: {', '.join(fixed)} can't change {since}.")
+    if competition.revealed and (moved := [key for key in SCHEDULE if key in changes]):
+        raise Conflict(f"Nothing was saved: {', '.join(moved)} can't change after the reveal.")
+    # A reveal whose time has come may be over, or waiting for an extension.
+    if "rules.reveals" in changes or new_split or not competition.published:
+        actions.require_reveal_ahead(spec, competition.course)
+    actions.require_valid(competition, spec)
+    now_shared = "rules.share_solution" in changes and spec.rules.share_solution
+    if now_shared and competition.published and competition.solution:
+        require_safe_to_share(competition.solution)
+
+
+def _save(actor: User | None, competition: Competition, spec: Spec, seed: int) -> None:
+    changes = labelled(_changes(competition, spec, seed))
+    competition.seed = seed
+    actions.save_definition(competition, spec)
+    if changes:
+        audit.record(
+            actor=actor, subject=competition, text="Changed the definition.", changes=changes
+        )

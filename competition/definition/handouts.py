@@ -1,0 +1,173 @@
+"""Which files classes have been given, and the leaks that follow for a split."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Self
+
+import pandas as pd
+from django.db import transaction
+
+from competition.core.errors import Conflict
+from competition.core.jobs import latest_job, start_job
+from competition.core.models import Job
+from competition.core.storage import load
+from competition.core.web import etag_of
+from competition.courses.models import Membership
+from competition.definition.access import Visit
+from competition.definition.actions import locked
+from competition.definition.hidden import split_of
+from competition.definition.models import Competition, Handout, Solution
+from scoring.spec import Spec
+from scoring.splits import Split, read_source
+from scoring.splits.selecting import kept_columns
+
+
+def record_download(*, visit: Visit, name: str) -> None:
+    """An organizer's download counts too once it is opened, since she may pass the file on."""
+    competition, solution = visit.competition, visit.solution
+    recorded = Handout.objects.filter(split_file=solution.split_file, name=name)
+    if not competition.published or name not in visit.as_student().files or recorded.exists():
+        return
+    with transaction.atomic():
+        if not locked(competition).solutions.filter(pk=solution.pk).exists():
+            raise Conflict("The split has just changed. Download the file again.")
+        Handout.objects.get_or_create(
+            split_file=solution.split_file,
+            name=name,
+            defaults={
+                "course": competition.course,
+                "competition": competition,
+                "title": competition.title,
+                "definition": solution.definition,
+            },
+        )
+
+
+def solution_files(split: Split) -> list[str]:
+    return ["solution.csv", *(f"solution_{test.name}.csv" for test in split.spec.extra_tests)]
+
+
+@dataclass
+class _Source:
+    """One split of which a class has files, or can get them."""
+
+    title: str | None  # None for the competition that is being checked
+    spec: Spec
+    names: set[str] = field(default_factory=set)
+    running: bool = False
+
+
+class Handouts:
+    """What bears on one split, in every course of its competition's organizers."""
+
+    def __init__(self, competition: Competition, spec: Spec, own_file: str = "") -> None:
+        self.shares_solution = competition.rules.share_solution
+        self.sources: dict[object, dict[str, _Source]] = defaultdict(dict)  # by competition, file
+        organizers = competition.course.memberships.filter(is_organizer=True).values("user")
+        courses = Membership.objects.filter(user__in=organizers, is_organizer=True).values("course")
+        columns = set(kept_columns(spec))
+
+        def add(key: object, file: str, source: _Source) -> None:
+            if file != own_file and not columns.isdisjoint(kept_columns(source.spec)):
+                self.sources[key].setdefault(file, source).names |= source.names
+
+        others = Competition.objects.filter(course__in=courses, published=True)
+        for other in others.exclude(pk=competition.pk).select_related("solution").order_by("-pk"):
+            if solution := other.solution:
+                shared = other.rules.share_solution
+                names = set(solution.files if shared else solution.facts["student_files"])
+                running = not other.revealed and not other.per_team
+                add(
+                    other.pk,
+                    solution.split_file,
+                    _Source(other.title, solution.spec, names, running),
+                )
+        for handout in Handout.objects.filter(course__in=courses).order_by("-pk"):
+            title = None if handout.competition_id == competition.pk else handout.title
+            source = _Source(title, handout.spec, {handout.name})
+            add(handout.competition_id or handout.title, handout.split_file, source)
+
+    @classmethod
+    def of(cls, solution: Solution) -> Self:
+        return cls(solution.competition, solution.spec, solution.split_file)
+
+    @property
+    def version(self) -> str:
+        """Differs whenever the leaks could."""
+        files = sorted(
+            (file, sorted(source.names), source.running)
+            for sources in self.sources.values()
+            for file, source in sources.items()
+        )
+        return etag_of((files, bool(files) and self.shares_solution))
+
+    def leaks(self, table: pd.DataFrame, split: Split) -> list[dict[str, object]]:
+        from scoring.leaks import earlier  # it imports scikit-learn
+        from scoring.leaks.evidence import Evidence
+
+        evidence = Evidence.of(table, split)
+        files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
+        found = []
+        for sources in self.sources.values():  # one competition's splits in memory at a time
+            splits = [(_load(file, source), source) for file, source in sources.items()]
+            given = earlier.GivenOut(
+                splits[0][1].title,
+                [(theirs, source.names) for theirs, source in splits],
+                next((theirs for theirs, source in splits if source.running), None),
+            )
+            found.append(earlier.find(evidence, split, files, given))
+        return [asdict(leak) for leak in found if leak]
+
+    def running(self) -> Iterator[tuple[str | None, Split]]:
+        for sources in self.sources.values():
+            yield from ((s.title, _load(file, s)) for file, s in sources.items() if s.running)
+
+
+def _load(file: str, source: _Source) -> Split:
+    return Split.from_parquet(load(file), source.spec)
+
+
+def leaks_are_current(solution: Solution) -> bool:
+    return solution.checked_against == Handouts.of(solution).version
+
+
+def start_leak_check(competition: Competition) -> Job | None:
+    """The job that renews a draft's leaks, if anything was handed out since they were found."""
+    solution = Solution.objects.filter(pk=competition.solution_id).first()
+    if competition.published or solution is None or leaks_are_current(solution):
+        return None
+    job = latest_job("check_leaks", competition)
+    if not job or not job.queued:
+        job = start_job(
+            "check_leaks", competition, quick=competition.table.is_small, solution=solution.pk
+        )
+    job.refresh_from_db()
+    return job
+
+
+def check_leaks(job: Job) -> None:
+    from scoring.leaks.earlier import KIND  # it imports scikit-learn
+
+    if solution := Solution.objects.filter(pk=job.arguments["solution"]).first():
+        job.report(0.1, "Comparing it with the files that were handed out")
+        handouts = Handouts.of(solution)
+        table = read_source(load(solution.competition.table.file), solution.spec)
+        leaks = [leak for leak in solution.leaks if leak["kind"] != KIND]
+        leaks += handouts.leaks(table, split_of(solution))
+        Solution.objects.filter(pk=solution.pk).update(
+            leaks=leaks, checked_against=handouts.version
+        )
+
+
+def require_safe_to_share(solution: Solution) -> None:
+    """Refuse to share a solution that holds the hidden outcomes of a running competition."""
+    from scoring.leaks.earlier import outcomes_given_away  # it imports scikit-learn
+
+    for title, other in Handouts.of(solution).running():
+        split = split_of(solution)
+        if count := outcomes_given_away(split, solution_files(split), other):
+            raise Conflict(
+                f"Sharing the hidden outcomes would give out {count:,} of those of “{title}”. "
+                "Share them once that is revealed."
+            )

@@ -1,0 +1,40 @@
+"""What pages call each key of a definition."""
+
+LABELS = {
+    "title": "Title",
+    "slug": "Slug",
+    "description": "The task, for students",
+    "unit.name": "One unit is a",
+    "unit.column": "Rows of one unit share",
+    "data.where": "Use only rows where",
+    "data.outcome": "Outcome",
+    "data.inputs": "Inputs",
+    "data.train_only": "Only in train.csv",
+    "data.groups": "Group errors by it",
+    "data.known_because": "Why it is known at prediction time",
+    "data.date_order": "Dates",
+    "data.id": "Ids",
+    "data.truth": "The outcome without its noise",
+    "data.credit": "Credit for the data",
+    "data.can_be_looked_up": "Tell the class that these outcomes can be looked up",
+    "score.metric": "Score",
+    "split.kind": "Hide units",
+    "split.column": "By the column",
+    "split.hidden": "How many",
+    "split.public": "Public share",
+    "split.seed": "Seed",
+    "rules.daily_limit": "Submissions a day",
+    "rules.total_limit": "Submissions in all",
+    "rules.team_size": "Largest team",
+    "rules.feedback": "Feedback",
+    "rules.opens": "Opens",
+    "rules.closes": "Closes",
+    "rules.reveals": "Reveal",
+    "rules.share_solution": "Share the hidden outcomes after the reveal",
+    "references": "Reference models",
+    "extra_tests": "Extra tests",
+}
+
+
+def label_of(key: str) -> str:
+    return LABELS.get(key, key)
