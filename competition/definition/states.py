@@ -10,13 +10,15 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 from django.utils import timezone
 
 from competition.core import audit
 from competition.core.errors import Conflict
 from competition.core.jobs import wait_for
 from competition.core.web import etag_of, when
-from competition.courses.models import User
+from competition.courses.models import Course, User
 from competition.definition.actions import (
     discard_failed_split,
     locked,
@@ -25,6 +27,7 @@ from competition.definition.actions import (
 from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
 from competition.definition.models import Competition, Solution, State
+from scoring.schedule import in_zone
 from scoring.wording import count_of
 
 
@@ -110,6 +113,21 @@ def reopen(*, actor: User, competition: Competition) -> None:
         if in_the_way:
             dropped[f"rules.{key}"], rules[key] = (rules[key], None), None
     _save(actor, competition, before, "Opened the competition again.", dropped)
+
+
+@receiver(pre_save, sender=Course)
+def refuse_zone_that_reveals(instance: Course, **_: Any) -> None:
+    """Times without an offset move with the course's time zone, which must not pass a reveal."""
+    now = timezone.now()
+    for competition in Competition.objects.filter(
+        course=instance.pk, published=True, revealed_at=None
+    ):
+        moved = in_zone(competition.rules.reveals, instance.zone)
+        if moved and competition.reveals and moved <= now < competition.reveals:
+            raise Conflict(
+                f"In {instance.time_zone}, the reveal of “{competition.title}” would be in the "
+                "past, and would happen at once. Change its time first."
+            )
 
 
 # The moves below are steps of other actions, which hold the lock.

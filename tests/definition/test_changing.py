@@ -1,8 +1,12 @@
 """Changing a competition through the API."""
 
+from functools import partial
+
 import pytest
 
 from competition.core import audit
+from competition.core.errors import Conflict
+from competition.courses.actions import edit_course
 from competition.definition.models import Competition, Table
 from tests.support.tables import competition_files, definition, line_predictions, line_table
 
@@ -74,6 +78,16 @@ def test_a_draft_whose_reveal_has_passed_does_not_open(room, clock):
     clock("2040-01-02T00:00+00:00")
     refused = room.organizer.post("/competitions/line/open", {}, content_type="application/json")
     assert (refused.status_code, stored().state) == (409, "draft")
+
+
+def test_a_new_time_zone_cannot_move_a_reveal_into_the_past(room, clock):
+    room.open(rules={"reveals": LATER})
+    clock("2040-01-01T09:00+00:00")
+    edit = partial(edit_course, actor=room.organizer.user, course=room.course, name="Statistics")
+    with pytest.raises(Conflict, match="would be in the past"):
+        edit(time_zone="Asia/Tokyo")
+    edit(time_zone="Europe/Paris")
+    assert stored().reveals.isoformat() == "2040-01-01T12:00:00+01:00"
 
 
 def test_after_the_reveal_the_wording_changes_and_the_schedule_does_not(room, clock):

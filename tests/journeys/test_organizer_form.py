@@ -128,3 +128,20 @@ def test_a_file_past_the_limit_is_refused_before_it_is_sent(start, tmp_path):
     page.set_input_files("[name=files]", tmp_path / "huge.csv")
     expect(page.locator("#messages")).to_contain_text("1.2 GB, and the limit is 1 GB")
     assert "POST" not in methods
+
+
+def test_going_back_from_the_preview_keeps_the_draft_and_its_inputs(start):
+    page = start("back", birds())
+    page.get_by_label("Outcome", exact=True).select_option("mass")
+    ticked = page.locator("[name=inputs]:checked")
+    inputs = [box.get_attribute("value") for box in ticked.all()]
+    assert "sex" in inputs  # the outcome that the form first suggested
+    for hidden in ("50", "60"):
+        page.get_by_label("How many").fill(hidden)
+        page.get_by_role("button", name="Preview the split").click()
+        expect(page.get_by_role("region", name="The hidden set")).to_contain_text(f"{hidden} rows")
+        assert "/c/predict-mass/" in page.url
+        page.go_back()
+        expect(page.get_by_role("link", name="Export competition.toml")).to_be_visible()
+        expect(page.get_by_label("How many")).to_have_value(hidden)
+        assert [box.get_attribute("value") for box in ticked.all()] == inputs

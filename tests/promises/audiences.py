@@ -42,7 +42,8 @@ AUDIENCES = {
         /courses/<slug>/people/<pk>/ /courses/<slug>/people/<pk>/link/
         /courses/<slug>/roster/ /courses/<slug>/roster/upload/ /courses/<slug>/roster/links.csv
         /courses/<slug>/export/ /courses/<slug>/erase/<pk>/
-        /courses/<slug>/roster/remove/ /courses/<slug>/roster/owners/ /courses/<slug>/roster/<pk>/remove/
+        /courses/<slug>/roster/remove/ /courses/<slug>/roster/owners/
+        /courses/<slug>/roster/<pk>/remove/
 
         /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/
         /c/<slug>/manage/delete/ /c/<slug>/manage/extension/ /c/<slug>/manage/rescore/
