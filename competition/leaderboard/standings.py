@@ -23,6 +23,7 @@ from scoring import boards
 from scoring.arrays import Floats
 from scoring.boards import Board, Entry, FinalEntry
 from scoring.flags import Flag
+from scoring.history import early_look
 from scoring.tally import Tally
 from scoring.tuning import Pair, chosen_losses
 
@@ -40,6 +41,7 @@ class Summary(NamedTuple):
     best: int
     entry: int
     first: int | None
+    early: int | None
     looks: int
     risk: dict[str, str] | None
 
@@ -133,6 +135,7 @@ def _summarize(
         if review := reviews.get(key):
             summary.best, summary.entry = review.history.best, review.entry(selected)
             summary.first = review.looks[0] if review.looks[0] != summary.entry else None
+            summary.early = early_look(review.looks, summary.entry)
             summary.choices = review.history.choices(summary.entry)
             summary.looks = review.history.looks
             summary.risk = vars(review.history.risk) if review.history.risk else None
@@ -140,7 +143,7 @@ def _summarize(
         summaries.values(),
         update_conflicts=True,
         unique_fields=["solution", "team"],
-        update_fields=["revision", "best", "entry", "first", "looks", "risk", *CHOICES],
+        update_fields=["revision", "best", "entry", "first", "early", "looks", "risk", *CHOICES],
     )
     return {key: Summary(*attrgetter(*Summary._fields)(own)) for key, own in summaries.items()}
 
@@ -177,13 +180,21 @@ def _final_board(
     setting, ranks = setting_of(solution), {row.key: row.rank for row in public.rows}
     entries = [team.summary.entry for team in teams]
     stored = kept_results(solution, entries, PUBLIC_FIELDS + PRIVATE_FIELDS, _whole)
-    firsts = kept_results(solution, [team.summary.first for team in teams], SIDES, _pair)
+    starts = [pk for team in teams for pk in (team.summary.first, team.summary.early)]
+    pairs = kept_results(solution, starts, SIDES, _pair)
     chosen, finals = _chosen(solution), []
     for team in teams:
         own, private, overall = stored[team.summary.entry]
-        first, rank = firsts.get(team.summary.first or 0), ranks[team.key]
         finals.append(
-            FinalEntry(team.entry(own), private, overall, first, rank, chosen.get(team.key))
+            FinalEntry(
+                team.entry(own),
+                private,
+                overall,
+                first=pairs.get(team.summary.first or 0),
+                early=pairs.get(team.summary.early or 0),
+                public_rank=ranks[team.key],
+                chosen=chosen.get(team.key),
+            )
         )
     references = [
         FinalEntry(entry, *_whole(fit)[1:])

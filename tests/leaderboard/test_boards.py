@@ -47,7 +47,7 @@ def test_names_and_notices_are_for_organizers_even_after_the_reveal(room):
         assert b"Ada Example" not in seen.content and b"too_good" not in seen.content
 
 
-def test_a_climber_is_unproven_at_once_and_over_tuned_for_the_class_at_the_reveal(room):
+def test_a_climber_is_flagged_at_once_and_over_tuned_for_the_class_at_the_reveal(room):
     room.open(line_table(400), split={"hidden": 200, "seed": 7})
     [ada], test = fill(room, 1)
     rng, best = np.random.default_rng(1), line_predictions(test)

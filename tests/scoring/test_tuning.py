@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -80,3 +82,18 @@ def test_where_supplied_parts_differ_nobody_is_flagged(shift, with_reference):
     expected = (["parts_differ"], []) if shift else ([], ["over_tuned"])
     assert (kinds(board), kinds(by_key(board)[1])) == expected
     assert by_key(board)[1].gap > 0
+
+
+@pytest.mark.parametrize("real", [True, False])
+def test_an_early_submission_is_allowed_for_only_if_the_private_rows_confirm_its_gain(real):
+    contest = Contest(300, 300)
+    first = contest.model(1.5)
+    early = contest.truth + (first - contest.truth) / 3 if real else tuned(contest, first)
+    team = contest.entry(1, tuned(contest, early), first)
+    pair = (contest.tally(early), contest.tally(early, ~contest.is_public))
+    found, from_first, from_early = (
+        gaps([replace(team, **fields)], [], contest.setting)
+        for fields in ({"early": pair}, {}, {"first": pair})
+    )
+    assert from_first != from_early
+    assert found == (from_early if real else from_first)
