@@ -86,7 +86,7 @@ def _defined(user: User, slug: str, *, opening: bool) -> Defined:
     return Defined(
         slug=slug,
         state=visit.competition.state,
-        warnings=[leak["message"] for leak in leaks],
+        warnings=[one["message"] for one in (*leaks, *visit.solution.preview.get("warnings", []))],
         leaks=list(dict.fromkeys(leak["kind"] for leak in leaks)),
     )
 

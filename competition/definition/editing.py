@@ -24,6 +24,8 @@ from competition.definition.models import Competition, Solution
 from scoring.spec import Spec, validate_spec
 
 NEW_FILES = "The split has changed since this was first opened. Download the files again."
+# Corrections are kept by row, and with these they would land on other cells.
+MOVE_CORRECTIONS = ("data.outcome", "reading.sheet", "reading.header")
 SCHEDULE = ("rules.opens", "rules.closes", "rules.reveals")
 
 
@@ -70,7 +72,8 @@ def redefine(
             states.follow_schedule(actor=actor, competition=competition)
     if not new_split:
         return None
-    corrections = solution.corrections if solution and "data.outcome" not in changes else None
+    same_cells = changes.keys().isdisjoint(MOVE_CORRECTIONS)
+    corrections = solution.corrections if solution and same_cells else None
     return actions.start_preparing(actor, competition, spec, seed, corrections)
 
 

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
+import pandas as pd
 from django.db import transaction
 from django.utils import timezone
 
@@ -84,9 +84,9 @@ def rescore(job: Job) -> None:
     spec = old.spec.model_copy(update={"score": Scoring(metric=asked["metric"])})
     split = replace(split_of(old), spec=spec)
     check_scorable(split)
+    corrected = split.frame[split.frame[ID].isin(asked["outcomes"])].drop_duplicates(ID)
     if asked["outcomes"]:
         split = split.corrected(asked["outcomes"])
-    corrected = split.frame[split.frame[ID].isin(asked["outcomes"])].drop_duplicates(ID)
     by_row = {
         str(row): asked["outcomes"][name]
         for row, name in zip(corrected[ROW], corrected[ID], strict=True)
@@ -102,7 +102,7 @@ def rescore(job: Job) -> None:
     _score_missing(new, job, damaged)
     job.report(0.95, "Building the boards")
     build_standings(new)
-    _switch(old, new, job, damaged, in_training=bool((corrected[USAGE] == TRAIN).any()))
+    _switch(old, new, job, damaged, corrected)
 
 
 def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> list[int]:
@@ -144,8 +144,9 @@ def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
 
 
 def _switch(
-    old: Solution, new: Solution, job: Job, damaged: dict[int, str], *, in_training: bool
+    old: Solution, new: Solution, job: Job, damaged: dict[int, str], corrected: pd.DataFrame
 ) -> None:
+    """`corrected` has the rows whose outcomes change, as they were."""
     late = _score_missing(new, job, damaged)  # so that few are left for under the lock
     with transaction.atomic():
         competition = locked(new.competition)
@@ -159,15 +160,18 @@ def _switch(
         if outcomes := job.arguments["outcomes"]:
             changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
         with timezone.override(competition.course.zone):
-            competition.notice = (
+            notice = (
                 f"Everything was scored again on {when(timezone.now())}: {' and '.join(changes)}."
-                + " Download train.csv again." * in_training
+                + " Download train.csv again." * bool((corrected[USAGE] == TRAIN).any())
             )
+        competition.add_notice(notice)
         competition.solution = new
         competition.definition["score"] = new.definition["score"]
         competition.save()
         # The other teams were summed up when the new boards were built.
         mark_changed(competition, competition.teams.filter(history__in=late))
-        values = "".join(f" {name} = {value}." for name, value in islice(outcomes.items(), 20))
+        before = zip(corrected[ID], corrected[old.spec.data.outcome], strict=True)
+        values = {"Score": (old.metric.label, new.metric.label)}
+        values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
         actor = User.objects.filter(pk=job.arguments["actor"]).first()
-        audit.record(actor=actor, subject=competition, text=competition.notice + values)
+        audit.record(actor=actor, subject=competition, text=notice, changes=values)

@@ -7,7 +7,7 @@ from competition.organize.creating.wording import in_form_words
 from tests.organize.test_creating import EDIT, send, stored, upload, visit
 from tests.support.classroom import Classroom
 from tests.support.html_forms import entries
-from tests.support.tables import line_predictions, line_table
+from tests.support.tables import definition, line_predictions, line_table
 
 
 def test_a_stale_form_saves_nothing_and_comes_back_with_both_sets_of_changes(room):
@@ -77,6 +77,16 @@ def test_going_back_from_the_preview_changes_the_same_draft(room):
     send(room, other_tab)
     send(room, visit(room, f"{address}?another"))
     assert (Competition.objects.count(), Table.objects.count()) == (3, 1)
+
+
+def test_a_warning_stops_nothing_and_its_fix_leaves_the_rows_out(room):
+    table = line_table()
+    table.loc[:9, "y"] = -999
+    assert room.open(table).state == "open"
+    assert "is -999 in 10 rows" in room.organizer.redefine(definition()).json()["warnings"][0]
+    page = visit(room, "/c/line/manage/preview/")
+    assert 'name="fix" value="0">Read -999 as missing' in page.text
+    assert "for want of an outcome: 10 rows" in send(room, page, fix="0").text
 
 
 def clone_afresh(room):

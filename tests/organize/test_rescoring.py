@@ -35,7 +35,7 @@ def contest(room):
 
 def test_a_correction_rescores_everything_and_tells_the_class_no_value(room, contest):
     ada, test = contest
-    wrong = room.organizer.download("solution.csv").query("Usage == 'Private'").id.iloc[0]
+    wrong, was, _ = room.organizer.download("solution.csv").query("Usage == 'Private'").iloc[0]
     before = final_scores(room)["ada"]
     room.organizer.pages.post(
         "/c/line/manage/rescore/", {"metric": "mse", "outcomes": f"{wrong}, 123.5"}
@@ -44,7 +44,9 @@ def test_a_correction_rescores_everything_and_tells_the_class_no_value(room, con
     assert final_scores(room)["ada"] > 100 * before
     page = ada.pages.get("/c/line/leaderboard/").content.decode()
     assert "corrected 1 outcome" in page and wrong not in page and "123.5" not in page
-    assert f"{wrong} = 123.5" in audit.trail(Competition.objects.get()).first().text
+    [change] = audit.trail(Competition.objects.get()).first().changes
+    assert wrong in change["what"]
+    assert (float(change["old"]), change["new"]) == (pytest.approx(was), "123.5")
 
 
 def test_a_change_of_metric_switches_the_board_whole(room, contest, monkeypatch):

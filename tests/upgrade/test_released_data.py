@@ -15,6 +15,7 @@ import pytest
 
 from tests.support.server import Remote, Server, eventually
 from tests.support.services import Postgres
+from tests.support.tables import line_table
 
 # Wording and the tuning statistics may improve. They decide no score, rank or grade.
 MAY_CHANGE = {"flags", "Flags", "gap", "gap_se", "parts"}
@@ -123,3 +124,11 @@ def test_the_stored_uploads_and_splits_score_as_they_did(upgraded):
     for metric in ("mae", "mse"):
         assert teacher.post("/competitions/line/rescore", json={"metric": metric}).ok
     assert_kept(teacher.answers[path], teacher.board("final"), "after two rescores")
+
+
+def test_what_the_release_handed_out_is_remembered_after_a_deletion(upgraded):
+    teacher = upgraded["Teacher"]
+    deleted = teacher.session.delete(f"{teacher.url}/api/v1/competitions/own?confirm=own")
+    assert deleted.status_code == 204
+    made = teacher.open(line_table(100, seed=1), "again", split={"hidden": 20})
+    assert "already gave out the outcomes of 20 of these 20" in made["warnings"][0]

@@ -1,4 +1,4 @@
-"""Starting from an example, and applying a leak's ready fix."""
+"""Starting from an example, and applying a ready fix."""
 
 from django.db import transaction
 
@@ -29,14 +29,16 @@ def create_example(*, actor: User, course: Course, name: str) -> Competition:
 
 
 @transaction.atomic
-def fix_leak(*, actor: User, competition: Competition, seen: str, number: str) -> None:
+def apply_fix(*, actor: User, competition: Competition, seen: str, number: str) -> None:
+    """`number` counts from 0 through the leaks, then the warnings, of the solution `seen`."""
     from scoring.leaks import Fix  # it imports scikit-learn
 
     competition = definition.locked(competition)
-    leaks = solution_seen(competition, seen).leaks
-    fixes = {str(place): leak["fix"] for place, leak in enumerate(leaks)}
+    solution = solution_seen(competition, seen)
+    found = [*solution.leaks, *solution.preview.get("warnings", [])]
+    fixes = {str(place): one["fix"] for place, one in enumerate(found)}
     if not fixes.get(number):
-        raise Refusal("That leak has no ready fix. Change the definition.")
+        raise Refusal("That has no ready fix. Change the definition.")
     fix = Fix(**fixes[number])
-    audit.record(actor=actor, subject=competition, text=f"Fixed a leak: {fix.label}.")
+    audit.record(actor=actor, subject=competition, text=f"Applied a fix: {fix.label}.")
     redefine(actor=actor, competition=competition, spec=fix.applied_to(competition.spec))

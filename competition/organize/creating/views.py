@@ -194,7 +194,7 @@ def preview(request: HttpRequest, visit: Visit) -> HttpResponse:
 def _act_on_preview(request: HttpRequest, visit: Visit) -> HttpResponse:
     actor, competition, seen = visit.user, visit.competition, request.POST.get("seen", "")
     if "fix" in request.POST:
-        actions.fix_leak(
+        actions.apply_fix(
             actor=actor, competition=competition, seen=seen, number=request.POST.get("fix", "")
         )
     elif "discard" in request.POST and competition.solution_id:
