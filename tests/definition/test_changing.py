@@ -6,7 +6,7 @@ import pytest
 
 from competition.core import audit
 from competition.core.errors import Conflict
-from competition.courses.actions import edit_course
+from competition.courses.actions.courses import edit_course
 from competition.definition.models import Competition, Table
 from tests.support.tables import competition_files, definition, line_predictions, line_table
 
