@@ -76,8 +76,8 @@ def public_board(teams: Sequence[Entry], references: Sequence[Entry], setting: S
         row = _far_off_row(far[key])
         if not row.reference:
             share = 0.0 if ahead else 1 / len(teams)
-            ranks = {"rank": ahead + 1, "rank_low": ahead + 1, "rank_high": len(teams)}
-            row = replace(row, **ranks, first_share=share, could_be_first=not ahead)
+            row = replace(row, rank=ahead + 1, rank_low=ahead + 1, rank_high=len(teams))
+            row = replace(row, first_share=share, could_be_first=not ahead)
         board.rows.append(row)
     best = min((reference.public for reference in references), key=lambda t: t.loss, default=None)
     _mark_implausible(board.rows, [(team, best) for team in teams], setting)

@@ -116,7 +116,8 @@ def chosen_losses(
     after, before = (division.losses([pairs[look] for look in side]) for side in (own, parents))
     changes = _without(after - before, _basis(division.sizes[None]))
     changes[_dots(changes, changes) <= NEGLIGIBLE**2 * _dots(after, after)] = 0
-    return np.array(weights) @ _unit_length(changes)
+    chosen: Floats = np.array(weights) @ _unit_length(changes)
+    return chosen
 
 
 def gaps(

@@ -240,7 +240,7 @@ def _whole(stored: Stored) -> tuple[Public, Tally | None, Tally]:
 def _pair(stored: Stored) -> Pair | None:
     """None where there are no private rows."""
     private = _tally(stored["private"])
-    return private and (Tally.from_bytes(stored["public"]), private)
+    return (Tally.from_bytes(stored["public"]), private) if private else None
 
 
 def _tally(data: bytes | None) -> Tally | None:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def forget_standings(apps, schema_editor):
+def forget_standings(apps: Any, schema_editor: Any) -> None:
     """They are built again from the stored results, with today's flags."""
     for model in ("TeamSummary", "Snapshot"):
         apps.get_model("leaderboard", model).objects.all().delete()
