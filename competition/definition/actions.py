@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import IO, Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from competition.core import audit
@@ -17,12 +17,13 @@ from competition.core.prepared import prepared
 from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
-from competition.definition.models import Competition, Table
+from competition.definition.models import Competition, Solution, Table
 from scoring.errors import BadInput
 from scoring.schedule import in_zone
 from scoring.spec import Spec, schedule_problems
 
 MAX_TABLE_BYTES = 2**30
+QUICK_FITS, QUICK_ROWS = 30, 100_000
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
 
 
@@ -49,6 +50,17 @@ def definition_of(spec: Spec) -> dict[str, Any]:
 
 def split_is_fixed(competition: Competition) -> bool:
     return competition.revealed or competition.submissions.filter(practice=False).exists()
+
+
+def is_quick_to_prepare(competition: Competition, spec: Spec) -> bool:
+    """A small table, few fits, and no large split of its organizers' to check for leaks against."""
+    fits = len(spec.references or ()) * (1 + len(spec.extra_tests))
+    organizers = competition.course.memberships.filter(is_organizer=True).values("user")
+    large = Solution.objects.filter(
+        Q(facts__sizes__training__rows__gt=QUICK_ROWS) | Q(facts__sizes__test_rows__gt=QUICK_ROWS),
+        competition__course__memberships__user__in=organizers,
+    )
+    return fits <= QUICK_FITS and not large.exists() and competition.table.is_small
 
 
 def fresh_seed() -> int:
@@ -133,7 +145,7 @@ def start_preparing(
     return start_job(
         "prepare",
         competition,
-        quick=competition.table.is_small,
+        quick=is_quick_to_prepare(competition, spec),
         competition=competition.pk,
         actor=actor.pk,
         definition=definition_of(spec),

@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.core.models import Revised
+from competition.core.storage import load
 from competition.courses.models import Course
+from scoring import tables
 from scoring.arrays import Floats
 from scoring.metrics import METRICS, Metric
 from scoring.schedule import in_zone
@@ -35,9 +37,10 @@ class Table(models.Model):
     columns = models.JSONField(default=list)  # of scoring.tables.Column, once it has been read
     uploaded_at = models.DateTimeField(auto_now_add=True)
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
-        return self.size < 400_000
+        """Whether it is so little work that a request can do it."""
+        return self.size < 400_000 and tables.is_small(load(self.file))
 
 
 class Competition(Revised):

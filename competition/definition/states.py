@@ -156,6 +156,12 @@ def withdraw(*, actor: User | None, competition: Competition) -> None:
         _save(actor, competition, before, "Made it a draft, for a new split.")
 
 
+def mark_deleted(*, competition: Competition) -> None:
+    """Until its rows are gone it is a draft with no split, in no class's pages or grades."""
+    competition.published, competition.revealed_at, competition.solution = False, None, None
+    competition.save()
+
+
 def _opened(competition: Competition) -> State:
     if competition.state == "draft":
         raise Conflict("This competition hasn't been opened.")

@@ -6,11 +6,14 @@ from django.db import transaction
 
 from competition.core import audit
 from competition.core.errors import Conflict, Refusal
+from competition.core.jobs import start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Table
+from competition.definition.states import mark_deleted
+from competition.organize.deleting import BATCH
 from scoring.spec import validate_spec
 from scoring.splits.layout import IGNORED, TEST, USAGE
 
@@ -72,14 +75,18 @@ def _dealt_afresh(original: Competition) -> dict[str, Any]:
     return {"data": data, "split": {"kind": "random", **shares}}
 
 
-@transaction.atomic
 def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
-    competition = locked(competition)
-    if typed_name.casefold().split() != competition.title.casefold().split():
-        raise Refusal(f"Nothing was deleted. To confirm, type the name “{competition.title}”.")
-    text = f"Deleted the competition “{competition.title}”."
-    audit.record(actor=actor, subject=competition.course, text=text)
-    audit.trail(competition).delete()
-    Job.objects.filter(subject=subject_of(competition)).delete()
-    competition.delete()
-    Table.objects.filter(pk=competition.table_id, competitions=None).delete()
+    """The class loses it at once. This returns when all is gone, so call it in no transaction."""
+    with transaction.atomic():
+        competition = locked(competition)
+        if typed_name.casefold().split() != competition.title.casefold().split():
+            raise Refusal(f"Nothing was deleted. To confirm, type the name “{competition.title}”.")
+        text = f"Deleted the competition “{competition.title}”."
+        audit.record(actor=actor, subject=competition.course, text=text)
+        mark_deleted(competition=competition)
+        competition.submissions.filter(status="queued").update(status="failed")
+        Job.objects.filter(subject=subject_of(competition)).exclude(kind="delete").delete()
+        quick = competition.submissions.count() <= BATCH
+        job = start_job("delete", competition, quick=quick, competition=competition.pk)
+    if wait_for(job).status != "done":
+        raise Refusal("The class no longer sees it, but deleting has not finished. Try again.")

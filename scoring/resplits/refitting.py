@@ -50,8 +50,8 @@ def refit(
     seconds: float = 60,
     progress: Callable[[int, int], None] | None = None,
 ) -> Resplits:
-    """Stops after `seconds`, once it has two splits. `progress` gets the splits done and wanted."""
-    deadline, rng = time.monotonic() + seconds, np.random.default_rng(0)
+    """Stops after `seconds` of CPU, given two splits. `progress` gets those done and wanted."""
+    deadline, rng = time.process_time() + seconds, np.random.default_rng(0)
     bench = Bench(split, references, metric.predicts)
     deal = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.deal
     results, subsample = [], None
@@ -65,7 +65,7 @@ def refit(
             results.append(_scores(bench, metric, training, hidden))
         if progress:
             progress(done, splits)
-        if len(results) >= 2 and time.monotonic() > deadline:
+        if len(results) >= 2 and time.process_time() > deadline:
             break
     models = _summaries(split, references, metric, np.array(results)) if results else []
     return Resplits(len(results), subsample, _method(split, len(results), subsample), models)

@@ -168,6 +168,20 @@ def bodies_that_never_end(site):
     for _ in range(2 * SPOOL_MB):
         connection.send(bytes(2**20))
     assert answer_of(connection)[0] == 503
+    # One student's many unfinished bodies give way, though an organizer's one is larger.
+    files = competition_files(bytes(8 * 10**6), definition("junk"))
+    table, kind = encode_multipart_formdata(
+        {key: (key, file.read()) for key, file in files.items()}
+    )
+    patient = site.start_sending(site.connect(), create, len(table), teacher, kind)
+    patient.send(table[:-1])
+    many = [site.start_sending(site.connect(), submit, 5 * 10**6, ada) for _ in range(SPOOL_MB)]
+    for connection in many:
+        connection.send(bytes(4 * 10**6))
+    patient.send(table[-1:])
+    assert answer_of(patient)[0] == 400
+    for connection in many:
+        connection.close()
     predictions = line_predictions(site.students[0].download("test.csv", "small"))
     assert site.students[0].submit(predictions, "small")["status"] == "scored"
     return "1 GB bodies got 401, 403 and 413 by their headers, and 503 past the cap on spooling"

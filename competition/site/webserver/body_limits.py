@@ -1,6 +1,6 @@
 """How large a request's body may be, judged by its headers alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.contrib import auth
@@ -25,11 +25,13 @@ WRONG_FILE = 20 * 10**6  # a notebook or a PDF up to this size is let in, to be 
 class BodyLimit:
     size: int
     refusal: Refusal  # for a larger body
+    sender: int | None = None
 
 
 def body_limit(request: HttpRequest) -> BodyLimit:
     try:
-        return _limit_for(_sender(request), request)
+        user = _sender(request)
+        return replace(_limit_for(user, request), sender=user.pk)
     except Refusal as refusal:
         return BodyLimit(ANYONE, refusal)
 

@@ -77,6 +77,11 @@ class Connection(HTTPChannel):  # type: ignore[misc]
         return sum(one.body_bytes_received for one in (*self.requests, self.request) if one)
 
     @property
+    def sender(self) -> int | None:
+        """Whose body is coming in, once that is known."""
+        return self.request.limit.sender if self.request and self.request.limit else None
+
+    @property
     def unanswered_since(self) -> datetime | None:
         """When its oldest write arrived that no thread has finished with."""
         for request in self.requests.copy():

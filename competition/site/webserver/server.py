@@ -5,6 +5,7 @@ import shutil
 import socket
 import tempfile
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -119,7 +120,7 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
         self.screening.submit(look_up)
 
     def count_received(self, size: int) -> None:
-        """Past the cap, or on a disk nearly full, the largest unfinished bodies are refused."""
+        """Past the cap, or on a disk nearly full, whoever has the most unfinished is refused."""
         self.unchecked_bytes += size
         if self.unchecked_bytes < CHECK_ROOM_EVERY:
             return
@@ -127,14 +128,17 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
         disk = shutil.disk_usage(tempfile.gettempdir())
         over_cap = sum(one.spooled for one in everyone) - settings.SPOOL_BYTES
         over_disk = min(KEEP_FREE, disk.total // 10) - disk.free
-        unfinished = [one for one in everyone if one.request and not one.requests]
-        for one in sorted(unfinished, key=lambda one: -one.spooled):
-            size = one.spooled
-            on_disk = size >= self.adj.inbuf_overflow
-            if not ((size and over_cap > 0) or (on_disk and over_disk > 0)):
-                return
-            over_cap, over_disk = over_cap - size, over_disk - size
-            one.refuse(Unavailable(NO_ROOM))
+        if over_cap <= 0 and over_disk <= 0:
+            return
+        unfinished = {one: one.spooled for one in everyone if one.request and not one.requests}
+        by_sender: Counter[int | None] = Counter()
+        for one, size in unfinished.items():
+            by_sender[one.sender] += size
+        for one in sorted(unfinished, key=lambda one: (-by_sender[one.sender], -unfinished[one])):
+            size = unfinished[one]
+            if (size and over_cap > 0) or (size >= self.adj.inbuf_overflow and over_disk > 0):
+                over_cap, over_disk = over_cap - size, over_disk - size
+                one.refuse(Unavailable(NO_ROOM))
 
     @contextmanager
     def spare_thread(self, request: Request) -> Iterator[None]:
