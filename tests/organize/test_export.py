@@ -6,6 +6,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from competition.courses.models import Seat
+from competition.definition.models import Handout, Table
 from competition.organize.files import stored_files
 from competition.submissions import teams
 from tests.support.tables import line_predictions
@@ -75,7 +76,8 @@ def test_deleting_a_competition_deletes_its_files_but_not_a_clone_s_table(room, 
     own = stored_files()
     room.organizer.pages.post("/c/line/manage/clone/", {"course": "stats", "slug": "next"})
     room.organizer.pages.post("/c/line/manage/delete/", {"name": "A noisy line"})
-    assert [name.split("/")[0] for name in own if default_storage.exists(name)] == ["tables"]
+    still_used = {Table.objects.get().file, *Handout.objects.values_list("split_file", flat=True)}
+    assert {name for name in own if default_storage.exists(name)} == still_used
 
 
 def test_the_status_page_shows_the_queue_and_that_no_worker_runs(room, pair):
