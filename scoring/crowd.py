@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Ints, Values
-from scoring.ranking import ceiling
+from scoring.arrays import Floats, Ints, Values
+from scoring.disclosure import FEWEST_UNITS
+from scoring.ranking import TIE, ceiling
 from scoring.tally import Tally
 
-HARDEST, SAMPLE = 5, 300
+HARDEST, SAMPLE, TIERS = 5, 300, 5
 
 
 def wild(tallies: Sequence[Tally]) -> list[bool]:
@@ -46,6 +47,24 @@ class Guess:
     mean: float
     low: float
     high: float
+    entries: int  # that predicted it
+
+
+@dataclass(frozen=True)
+class HardUnit:
+    worst: Guess  # its worst row
+    rows: int
+    miss: float  # the mean over its rows
+    equals: int  # other units that were missed by just as much
+
+
+@dataclass(frozen=True)
+class Tier:
+    """Units that were about equally hard."""
+
+    units: int
+    miss: float  # the mean over them
+    share: float  # of all the units' misses
 
 
 class Misses:
@@ -67,17 +86,33 @@ class Misses:
         self.low[rows] = np.minimum(self.low[rows], said)
         self.high[rows] = np.maximum(self.high[rows], said)
 
-    def hardest(self, units: Ints) -> list[Guess]:
-        """The worst row of each of the units that the class's mean missed by most."""
-        rows = np.flatnonzero(self.entries)
-        misses = np.abs(self.target[rows] - self.total[rows] / self.entries[rows])
-        own = units[rows]
-        by_unit = np.bincount(own, misses) / np.maximum(np.bincount(own), 1)
+    def hardest(self, units: Ints) -> list[HardUnit]:
+        """The units that the class's mean missed by most. `units` has each row's."""
+        rows, misses, own, by_unit = self._by_unit(units)
         return [
-            self._guess(rows[np.argmax(misses * (own == unit))])
+            HardUnit(
+                self._guess(rows[np.argmax(misses * (own == unit))]),
+                int((own == unit).sum()),
+                float(by_unit[unit]),
+                int(np.isclose(by_unit, by_unit[unit], rtol=TIE, atol=0).sum()) - 1,
+            )
             for unit in np.argsort(-by_unit, kind="stable")[:HARDEST]
             if by_unit[unit]
         ]
+
+    def tiers(self, units: Ints) -> list[Tier]:
+        """The units in parts of equal size, hardest first, each too large to speak of any one."""
+        by_unit = np.sort(self._by_unit(units)[-1])[::-1]
+        count, total = min(TIERS, len(by_unit) // FEWEST_UNITS), by_unit.sum()
+        parts = np.array_split(by_unit, count) if count > 1 and total else []
+        return [Tier(len(part), float(part.mean()), float(part.sum() / total)) for part in parts]
+
+    def _by_unit(self, units: Ints) -> tuple[Ints, Floats, Ints, Values]:
+        """The rows that were predicted, with their misses and units, and each unit's mean miss."""
+        rows = np.flatnonzero(self.entries)
+        misses = np.abs(self.target[rows] - self.total[rows] / self.entries[rows])
+        own = np.unique(units[rows], return_inverse=True)[1]
+        return rows, misses, own, np.bincount(own, misses) / np.bincount(own)
 
     def sample(self) -> list[Guess]:
         """The same rows each time, in an order that says nothing of which they are."""
@@ -85,5 +120,5 @@ class Misses:
         return [self._guess(row) for row in rows[:SAMPLE]]
 
     def _guess(self, row: int) -> Guess:
-        mean = self.total[row] / self.entries[row]
-        return Guess(int(row), float(mean), float(self.low[row]), float(self.high[row]))
+        entries, low, high = int(self.entries[row]), float(self.low[row]), float(self.high[row])
+        return Guess(int(row), float(self.total[row] / entries), low, high, entries)

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from scoring.arrays import Values
 from scoring.metrics import Metric
-from scoring.ranking import LEVEL, clearly_ahead
+from scoring.ranking import LEVEL, TIE, clearly_ahead
 from scoring.tally import Part, mean_and_se, tally
 
 DRIVERS = 6
@@ -22,12 +22,16 @@ class Comparison:
     units: int
     # The units that move the lead most: a row of each, and the unit's part of the lead.
     drivers: list[tuple[int, float]]
+    # The units that count for A, then those for B: how many, and their part of the lead.
+    sides: list[tuple[int, float]]
 
 
 def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
     of_a, of_b = (metric.row_values(part.outcome, predicted[part.rows]) for predicted in (a, b))
     by_unit = np.asarray(np.bincount(part.units, metric.sign * (of_b - of_a)), np.float64)
     lead, se = mean_and_se(by_unit, part.unit_sizes)
+    if abs(lead) * len(part.rows) <= TIE * np.abs(by_unit).sum():
+        lead = 0.0
     margin = float(stdtrit(max(len(by_unit) - 1, 1), 1 - LEVEL / 2)) * se
     ahead, behind = (tally(metric, part, side) for side in ((a, b) if lead > 0 else (b, a)))
     # The board's test folds many units into blocks. Its verdict must not contradict the interval.
@@ -37,4 +41,8 @@ def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
         for unit in np.argsort(-np.abs(by_unit), kind="stable")[:DRIVERS]
         if by_unit[unit]
     ]
-    return Comparison(lead, se, margin, clear, len(by_unit), drivers)
+    sides = [
+        (int(side.sum()), float(by_unit[side].sum()) / len(part.rows))
+        for side in (by_unit > 0, by_unit < 0)
+    ]
+    return Comparison(lead, se, margin, clear, len(by_unit), drivers, sides)

@@ -20,13 +20,18 @@ BOARDS, BOARD_ROWS = 200, 10
 class Redraws:
     bands: list[tuple[int, int]]  # ranks, from and to
     shares: list[list[float]]  # for each leading team, the share of draws that put it in each band
+    alone: list[float]  # for each leading team, the share of draws in which it alone is first
+    ever_first: list[bool]  # for every team
     boards: list[list[tuple[int, int]]]  # the top of some draws: a team's place, and its rank there
 
 
 def redraw(
     tallies: Sequence[Tally], sketches: Sequence[Floats], setting: Setting, leading: int
 ) -> Redraws:
-    """From the teams in the board's order. The draws are those behind its `first_share`."""
+    """From the teams in the board's order. Teams that tie have the best rank that they span.
+
+    The draws are those behind the board's `first_share`, which splits a tie among its teams.
+    """
     count = len(tallies)
     matches = originals(sketches, tallies, ROUNDING)
     losses = resampled_losses(tallies, setting.seed, DRAWS)[:, matches]
@@ -39,12 +44,13 @@ def redraw(
     ends = np.array([0, *(end for end in BAND_ENDS if end < count), count])
     shares = []
     for own in losses.T[:leading, :, None]:
-        ahead = (losses < own - TIE * np.abs(own)).sum(axis=1, keepdims=True)
-        tied = (losses <= own + TIE * np.abs(own)).sum(axis=1, keepdims=True) - ahead
-        # Teams that tie share the ranks that they span.
-        shares.append(np.diff(np.clip((ends - ahead) / tied, 0, 1).mean(axis=0)).tolist())
+        ahead = (losses < own - TIE * np.abs(own)).sum(axis=1)
+        shares.append((np.histogram(ahead + 0.5, ends)[0] / DRAWS).tolist())
+    first = losses - TIE * np.abs(losses) <= losses.min(axis=1, keepdims=True)
+    alone = first[:, :leading] & (first.sum(axis=1, keepdims=True) == 1)
     bands = [(start + 1, end) for start, end in pairwise(ends.tolist())]
-    return Redraws(bands, shares, [_top(drawn) for drawn in losses[:BOARDS]])
+    boards = [_top(drawn) for drawn in losses[:BOARDS]]
+    return Redraws(bands, shares, alone.mean(axis=0).tolist(), first.any(axis=0).tolist(), boards)
 
 
 def _top(losses: Floats) -> list[tuple[int, int]]:

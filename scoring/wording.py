@@ -58,6 +58,12 @@ def format_number(x: float) -> str:
     return re.sub(r"(\.\d*[1-9])0+(?=e|$)|\.0+(?=e|$)", r"\1", format_to(x, decimals_of(x)))
 
 
+def format_share(share: float) -> str:
+    """A whole percentage, which is 0% only for none and 100% only for all."""
+    share = round(share, 9)  # so that 56.5% is rounded one way, however it was summed
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def format_score(score: float, se: float) -> str:
     """Both to the third significant digit of the standard error."""
     if not se:

@@ -9,6 +9,17 @@ import numpy as np
 
 
 @dataclass(frozen=True)
+class Placement:
+    """Where a score stands on a board's axis, in percent of its length."""
+
+    at: float
+    beyond: str | None  # "left" or "right": the score is off the scale, and has no dot
+    low: float
+    high: float
+    baseline: float | None  # None too where it is off the scale
+
+
+@dataclass(frozen=True)
 class Axis:
     low: float
     high: float
@@ -27,17 +38,55 @@ class Axis:
         reach = 14 * typical or 5 * abs(values[middle])
         near = distances <= reach if reach else np.full(len(values), True)
         low, high = (values - errors)[near].min(), (values + errors)[near].max()
-        margin = (high - low) * 0.04 or abs(high) * 0.1 or 1
+        margin = _margin(low, high, 0.04)
         return cls(float(max(low - margin, 0) if low >= 0 else low - margin), float(high + margin))
 
     @classmethod
     def over_rows(cls, rows: Sequence[Mapping[str, Any]]) -> Self:
         """From those of a board's or a chart's rows that have a score."""
-        scored = (row for row in rows if row["score"] is not None)
-        return cls.over([(row["score"], row["se"] or 0.0) for row in scored])
+        scored = [row for row in rows if row["score"] is not None]
+        baselines = [(row["baseline"], 0.0) for row in scored if row.get("baseline") is not None]
+        return cls.over([(row["score"], row["se"] or 0.0) for row in scored] + baselines)
+
+    @classmethod
+    def spanning(cls, values: Sequence[float]) -> Self:
+        """One that holds them all, however far apart."""
+        low, high = min(values), max(values)
+        margin = _margin(low, high, 0.05)
+        return cls(low - margin, high + margin)
+
+    def holding(self, *values: float) -> "Axis":
+        """Stretched where it has to be."""
+        if not any(map(self.beyond, values)):
+            return self
+        return Axis.spanning([self.low, self.high, *values])
+
+    def beyond(self, value: float) -> int:
+        """1 above the axis, -1 below it, and 0 on it."""
+        return int(value > self.high) - int(value < self.low)
+
+    def nearest(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
 
     def percent(self, value: float) -> float:
-        return round(min(max((value - self.low) / (self.high - self.low), 0), 1) * 100, 2)
+        return round((self.nearest(value) - self.low) / (self.high - self.low) * 100, 2)
+
+    def place(self, score: float, se: float, baseline: float | None = None) -> Placement:
+        return Placement(
+            self.percent(score),
+            (None, "right", "left")[self.beyond(score)],
+            self.percent(score - se),
+            self.percent(score + se),
+            None if baseline is None or self.beyond(baseline) else self.percent(baseline),
+        )
+
+    def labels(self, room: int) -> list[tuple[float, str]]:
+        """The places and texts of as many ticks as fit along so many characters."""
+        ticks = [(self.percent(tick), f"{tick:,.10g}") for tick in self.ticks]
+        if len(ticks) < 2:
+            return ticks
+        width = max(len(text) for _, text in ticks) + 1
+        return ticks[:: math.ceil(width / (room * (ticks[1][0] - ticks[0][0]) / 100))]
 
     @property
     def ticks(self) -> list[float]:
@@ -46,3 +95,8 @@ class Axis:
         step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= rough)
         first, last = math.ceil(self.low / step), math.floor(self.high / step)
         return [float(f"{count * step:.12g}") for count in range(first, last + 1)]
+
+
+def _margin(low: float, high: float, share: float) -> float:
+    """Values that differ only by rounding get the axis of a single one."""
+    return (high - low) * share if high - low > 1e-9 * abs(high) else abs(high) * 0.1 or 1

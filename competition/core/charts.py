@@ -14,6 +14,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.safestring import SafeString
 
+from competition.core.off_scale import with_off_scale_marks
 from competition.core.templatetags.holdout import number
 
 # Stand-ins that charts.js swaps for the light or dark theme's colours.
@@ -31,7 +32,8 @@ class Chart:
 
     @property
     def with_data(self) -> dict[str, Any]:
-        return {"description": self.label, "data": {"values": self.rows}, **self.spec}
+        spec = with_off_scale_marks(self.spec, self.rows)
+        return {"description": self.label, "data": {"values": self.rows}, **spec}
 
     @property
     def table_rows(self) -> SafeString:

@@ -2,28 +2,30 @@
 
 import io
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from competition.core.drawing import MOST_ROWS
 from competition.core.models import Job
-from competition.core.storage import load
-from competition.debrief.slides.drawing import MOST_ROWS
+from competition.core.storage import Damaged, load
 from competition.definition.hidden import hidden_of, setting_of, split_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
 from scoring.crowd import Average, Guess, Misses, wild
+from scoring.disclosure import discreet_groupings
 from scoring.groups import Breakdown, Grouping
 from scoring.pairs import compare
 from scoring.redraws import redraw
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.splits.layout import ID, TEST, UNIT
+from scoring.splits.layout import ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.tables import as_labels
 from scoring.tally import Tally, tally
 from scoring.wording import format_number
@@ -33,7 +35,8 @@ INPUTS_NAMED = 3
 
 
 def refit_references(solution: Solution, job: Job) -> Content:
-    from scoring.resplits import bias_variance, refit  # scikit-learn takes a second to import
+    # scikit-learn takes a second to import.
+    from scoring.resplits import bias_variance, error_rates, refit
 
     def progress(done: int, wanted: int) -> None:
         if done % 10 == 1:
@@ -43,14 +46,21 @@ def refit_references(solution: Solution, job: Job) -> Content:
     references = [Reference.model_validate(reference) for reference in stored]
     resplits = refit(split, references, solution.metric, progress=progress)
     job.report(0.95, "Measuring bias and variance")
-    errors = bias_variance(split, references)
-    return {**asdict(resplits), "bias_variance": errors and asdict(errors)}
+    errors, rates = bias_variance(split, references), error_rates(split, references)
+    return {
+        **asdict(resplits),
+        "bias_variance": errors and asdict(errors),
+        "error_rates": rates and asdict(rates),
+    }
 
 
 def compare_entries(solution: Solution, split: Split, a: int, b: int) -> Content:
     """Each is a submission's id, or a reference model's key."""
     hidden = hidden_of(solution)
-    predicted = (_predictions(solution, source) for source in (a, b))
+    try:
+        predicted = [_predictions(solution, source) for source in (a, b)]
+    except Damaged as damage:
+        return {"problem": str(damage)}
     found = compare(solution.metric, hidden.private or hidden.overall, *predicted)
     rows = split.test_positions()[[row for row, _ in found.drivers]].tolist()
     parts = (part for _, part in found.drivers)
@@ -69,7 +79,7 @@ def _unit_names(split: Split, rows: list[int]) -> list[str]:
     spec, found = split.spec, split.frame.iloc[rows]
     column = spec.unit.column
     names = as_labels(found[column or ID]).str[:60].tolist()
-    if not (column or spec.data.id) and len(spec.data.inputs) <= INPUTS_NAMED:
+    if not (column or spec.data.id) and 0 < len(spec.data.inputs) <= INPUTS_NAMED:
         inputs = zip(*(_described(found[name]) for name in spec.data.inputs), strict=True)
         names = [f"({', '.join(own)})" for own in inputs]
     if not column or found[column].dtype.kind in "iuf":
@@ -100,10 +110,30 @@ class Deal:
     def __init__(self, split: Split, groupings: dict[str, Grouping]) -> None:
         self.hidden, self.positions = split.hidden(split.metric), split.test_positions()
         self.classes = len(split.classes)
+        part = self.hidden.overall
         self.breakdowns = {
-            column: Breakdown(grouping, self.positions, self.hidden.overall, split.metric)
+            column: Breakdown(grouping, self.positions, part, split.metric)
             for column, grouping in groupings.items()
         }
+        scored = self.positions[part.rows]
+        private = split.frame[USAGE].to_numpy()[scored] == PRIVATE
+        discreet = discreet_groupings(groupings, scored, part, private, split.spec.data.outcome)
+        self.discreet_breakdowns = {
+            column: self.breakdowns[column]
+            if grouping is groupings[column]
+            else Breakdown(grouping, self.positions, part, split.metric)
+            for column, grouping in discreet.items()
+        }
+
+    def by_group(self, predicted: Values) -> Iterator[tuple[str, list[Content], list[Content]]]:
+        """For each column, its groups' scores, and those to show while outcomes stay hidden."""
+
+        @cache
+        def scores(breakdown: Breakdown | None) -> list[Content]:
+            return [vars(s) for s in breakdown.scores(predicted, self.classes)] if breakdown else []
+
+        for column, breakdown in self.breakdowns.items():
+            yield column, scores(breakdown), scores(self.discreet_breakdowns.get(column))
 
 
 class ClassReview:
@@ -119,6 +149,7 @@ class ClassReview:
             pk: (seed, bytes(sketch), Tally.from_bytes(private or whole), Tally.from_bytes(whole))
             for pk, seed, sketch, private, whole in results.values_list(*fields)
         }
+        self.damaged: list[int] = []  # keys of entries whose stored file can't be read
         self.teams = [Entry(key, pk, *found[pk]) for key, pk in entries.items()]
         rows = self.split.frame[self.split.frame[TEST] == 0]
         self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
@@ -134,9 +165,12 @@ class ClassReview:
         misses = Misses(len(self.split.frame))
         average = Average(len(common.positions), common.classes, vote=metric.predicts == "label")
         groups: dict[str, dict[int, list[Content]]] = {column: {} for column in self.groupings}
+        pooled = deepcopy(groups)  # only where it differs
         for key, deal, predicted in self._stream(job):
-            for column, breakdown in deal.breakdowns.items():
-                groups[column][key] = [vars(s) for s in breakdown.scores(predicted, deal.classes)]
+            for column, scores, discreet in deal.by_group(predicted):
+                groups[column][key] = scores
+                if discreet is not scores:
+                    pooled[column][key] = discreet
             if key in tame:
                 part = deal.hidden.overall
                 misses.add(
@@ -144,12 +178,22 @@ class ClassReview:
                 )
                 if self.paired:
                     average.add(predicted)
-        content: Content = {"groups": list(groups.items()), "left_out": sum(left_out)}
-        if tame:
-            hardest = misses.hardest(self.split.frame[UNIT].to_numpy(np.intp))
-            names = _unit_names(self.split, [guess.row for guess in hardest])
-            named = zip(self._guesses(hardest), names, strict=True)
-            content["hardest"] = [{**guess, "unit": name} for guess, name in named]
+        content: Content = {
+            "groups": list(groups.items()),
+            "pooled_groups": pooled,
+            "left_out": sum(left_out),
+            "damaged": self.damaged,
+        }
+        if misses.entries.any():
+            units = self.split.frame[UNIT].to_numpy(np.intp)
+            hardest = misses.hardest(units)
+            names = _unit_names(self.split, [unit.worst.row for unit in hardest])
+            guesses = self._guesses([unit.worst for unit in hardest])
+            content["hardest"] = [
+                {**guess, "unit": name, "rows": unit.rows, "miss": unit.miss, "equals": unit.equals}
+                for unit, guess, name in zip(hardest, guesses, names, strict=True)
+            ]
+            content["tiers"] = [vars(tier) for tier in misses.tiers(units)]
             content["sample"] = self._guesses(misses.sample())
         if average.entries > 1:
             part = common.hidden.private or common.hidden.overall
@@ -167,15 +211,21 @@ class ClassReview:
             deal = self.common
             if team.split_seed is not None:
                 deal = Deal(self.split.redeal(team.split_seed), self.groupings)
-            yield team.key, deal, _predictions(self.solution, team.source)
+            yield from self._read(team.key, deal, team.source)
         if self.groupings:
             for fit in self.solution.referencefits.only("solution", "position"):
-                yield fit.key, self.common, _predictions(self.solution, fit.key)
+                yield from self._read(fit.key, self.common, fit.key)
+
+    def _read(self, key: int, deal: Deal, source: int) -> Iterator[tuple[int, Deal, Values]]:
+        try:
+            yield key, deal, _predictions(self.solution, source)
+        except Damaged:
+            self.damaged.append(key)
 
     def _guesses(self, guesses: list[Guess]) -> list[Content]:
         outcome = self.split.frame[self.solution.spec.data.outcome].iloc[[g.row for g in guesses]]
         actual = as_labels(outcome) if self.split.classes else outcome.astype(float)
         return [
-            {"actual": value, "mean": guess.mean, "low": guess.low, "high": guess.high}
-            for guess, value in zip(guesses, actual.tolist(), strict=True)
+            {"actual": value, "mean": g.mean, "low": g.low, "high": g.high, "entries": g.entries}
+            for g, value in zip(guesses, actual.tolist(), strict=True)
         ]

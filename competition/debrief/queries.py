@@ -14,8 +14,6 @@ from competition.leaderboard.queries import Row, read_board
 from competition.submissions.models import Result, Submission, Team
 from scoring.wording import count_of
 
-QUICK_BYTES = 2_000_000  # of a table whose entries are compared without waiting for a worker
-
 
 class Debrief:
     def __init__(self, visit: Visit, choices: Mapping[str, Any] | None = None) -> None:
@@ -28,6 +26,8 @@ class Debrief:
         self.unit: str = self.solution.facts["unit"]
         self.sizes = self.solution.facts["sizes"]
         self.has_private = self.sizes["private"]["units"] > 0
+        # Otherwise no slide speaks of a row, even to an organizer, who may be projecting it.
+        self.shows_outcomes = self.competition.rules.share_solution
         self.final_side = "private" if self.has_private else "hidden"
 
     @property
@@ -58,7 +58,7 @@ class Debrief:
         if keys == parts.opening_pair(standings):
             return Asked(self.of_class.content.get("opening_pair", {}), self.of_class.job)
         key = parts.pair_key(*(standings.entries.get(key, key) for key in keys))
-        quick = self.competition.table.size < QUICK_BYTES
+        quick = parts.split_is_small(self.solution)
         return ask_for(self.solution, parts.PAIR, key, quick=quick)
 
     @property
@@ -70,28 +70,32 @@ class Debrief:
         return [asked.job for asked in (self.of_class, self.of_references) if asked.job]
 
     @cached_property
+    def _group_scores(self) -> dict[str, dict[str, list[Row]]]:
+        """By column and then by entry's key. An entry whose groups can't be shown has none."""
+        found = self.of_class.content
+        return {
+            column: scores if self.shows_outcomes else scores | found["pooled_groups"][column]
+            for column, scores in found.get("groups", [])
+        }
+
+    @cached_property
     def groups(self) -> dict[str, dict[int, list[Row]]]:
         """By column and then by entry, in the board's order."""
         return {
-            column: {
-                row["key"]: scores[str(row["key"])]
-                for row in self.rows
-                if str(row["key"]) in scores
-            }
-            for column, scores in self.of_class.content.get("groups", [])
+            column: {row["key"]: own for row in self.rows if (own := scores.get(str(row["key"])))}
+            for column, scores in self._group_scores.items()
         }
 
     @cached_property
     def fits(self) -> list[ReferenceFit]:
-        fields = ("solution", "position", "reference", "extra_scores")
+        fields = ("solution", "position", "reference", "overall_score", "extra_scores")
         return list(self.solution.referencefits.only(*fields))
 
     def group_rows(self, column: str) -> Iterator[Row]:
         """With the reference models, even where each team's own split keeps them off the board."""
-        scores = dict(self.of_class.content["groups"])[column]
         names = {row["key"]: row["team"] for row in self.rows} | {f.key: f.name for f in self.fits}
         for key, name in names.items():
-            for group in scores[str(key)]:
+            for group in self._group_scores[column].get(str(key), ()):
                 yield {"team": name, "reference": key < 0, "column": column, **group}
 
     @property
@@ -108,7 +112,7 @@ class Debrief:
         return list(results.values_list("public_score", "private_score"))
 
     def scores_on(self, test: str) -> dict[int, Row]:
-        """On an extra test: each team's latest submission to it, and each reference model."""
+        """On an extra test: each team's latest submission to it."""
         sent = Team.history.through.objects.filter(
             team__competition=self.competition,
             submission__test=test,
@@ -116,5 +120,4 @@ class Debrief:
             submission__excluded_because="",
             submission__results__solution=self.solution,
         ).order_by("submission")
-        scores = dict(sent.values_list("team", "submission__results__overall_score"))
-        return scores | {fit.key: fit.extra_scores[test] for fit in self.fits}
+        return dict(sent.values_list("team", "submission__results__overall_score"))

@@ -12,6 +12,7 @@ from competition.leaderboard.queries import BoardView, Row
 from scoring.flags import FLAG_LABELS
 
 PAGE = 100
+AXIS_ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has room for
 # Which of a team's submissions stands on the public board, by the kind of feedback.
 SHOWN_BY = {
     "score": "its best public submission",
@@ -47,9 +48,7 @@ def board_context(
             lambda: {
                 "layout": layout,
                 "metric": competition.metric,
-                "ticks": [
-                    (standings.axis.percent(tick), f"{tick:,.10g}") for tick in standings.axis.ticks
-                ],
+                "ticks": {room: standings.axis.labels(room) for room in AXIS_ROOMS},
             },
         ),
         "rows": SafeString("".join([_row(view, place, layout) for place in places])),
@@ -101,12 +100,5 @@ def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) ->
 
 
 def _mark(row: Row, axis: Axis) -> dict[str, Any]:
-    score, se = row["score"], row["se"]
-    return {
-        "at": axis.percent(score),
-        "low": axis.percent(score - se),
-        "high": axis.percent(score + se),
-        "beyond": "right" if score > axis.high else "left" if score < axis.low else None,
-        "baseline": row["baseline"] is not None and str(axis.percent(row["baseline"])),
-        "grid": [axis.percent(tick) for tick in axis.ticks],
-    }
+    placement = axis.place(row["score"], row["se"], row["baseline"])
+    return {**vars(placement), "grid": [axis.percent(tick) for tick in axis.ticks]}

@@ -23,6 +23,24 @@ def test_scores_without_spread_still_get_an_axis(scores):
     assert all(axis.low <= score <= axis.high for score, _ in scores)
 
 
+def test_a_board_draws_no_dot_and_no_ring_off_the_scale():
+    axis = Axis(0, 10)
+    assert vars(axis.place(2, 1, 5)) == {
+        "at": 20,
+        "beyond": None,
+        "low": 10,
+        "high": 30,
+        "baseline": 50,
+    }
+    assert (axis.place(11, 1).beyond, axis.place(-1, 1).beyond) == ("right", "left")
+    assert axis.place(2, 1, 12).baseline is None
+
+
+def test_long_labels_are_thinned_to_the_room():
+    assert [text for _, text in Axis(0, 5e6).labels(28)] == ["0", "2,000,000", "4,000,000"]
+    assert len(Axis(0, 5).labels(28)) == 6
+
+
 def test_a_distant_baseline_does_not_squeeze_precise_scores_into_a_corner():
     axis = Axis.over([(1.76, 0.05), (1.8, 0.05), (1.9, 0.05), (6, 0.3)])
     assert axis.high < 2.1

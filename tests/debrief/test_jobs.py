@@ -73,7 +73,7 @@ def test_failed_work_is_reported_and_tried_again_only_later(room, students, cloc
 
 
 def test_on_a_large_table_pairs_are_compared_by_a_worker_one_at_a_time(room, students, monkeypatch):
-    monkeypatch.setattr("competition.debrief.queries.QUICK_BYTES", 0)
+    monkeypatch.setattr("competition.debrief.parts.QUICK_CELLS", 0)
     reveal(room)
     pages, address = students[0].pages, "/c/line/debrief/slide/?slide=pair&a={}&b={}"
     for pair in ((-1, -2), (-2, -1)):

@@ -7,7 +7,7 @@ from competition.submissions.models import Submission
 from competition.submissions.teams import team_of
 from scoring.examples import EXAMPLES
 from scoring.metrics import METRICS
-from tests.support.finished import answer_to, line_class, reveal, slides_of
+from tests.support.finished import SHARED, answer_to, line_class, reveal, slides_of
 from tests.support.tables import line_predictions, line_table
 
 
@@ -18,7 +18,7 @@ def errors_of(room, entry):
 
 def test_the_numbers_are_those_of_the_final_entries_alone(room):
     table = line_table()
-    room.open(table)
+    room.open(table, rules=SHARED)
     students, entries = line_class(room, (0.2, 0.8, 1.5, 1e6))
     test = students[0].download("test.csv")
     perfect = room.organizer.download("solution.csv")[["id", "y"]]
@@ -86,7 +86,7 @@ def test_the_noise_floor_is_the_truths_own_score(room):
     reveal(room)
     slides = slides_of(room.organizer)
     assert slides["bias-variance"].chart.rows[0]["noise"] == pytest.approx(0.3**2, rel=0.2)
-    constant, _, curve = (row["bias_squared"] for row in slides["bias-variance"].chart.rows)
+    constant, _, curve = (row["bias"] or 0 for row in slides["bias-variance"].chart.rows)
     assert (constant, curve) == pytest.approx((0.5, 0), abs=0.04)  # the mean of sin² is a half
     assert "favour degree 5" in slides["flexibility-1"].sentence
 
@@ -150,7 +150,7 @@ def test_every_metric_has_a_debrief_with_units_of_several_rows(room, metric):
         (
             (1, 2),
             {"references": [], "split": {"hidden": 2, "seed": 7}},
-            "reveal pair groups-1 hardest crowd",
+            "reveal pair crowd",
             "but on only 1 private row",
         ),
     ],
@@ -175,7 +175,7 @@ def test_three_classes_have_a_debrief_by_time_and_with_ignored_rows(room, split,
         day=range(400), use=["Train", "Public", "Private", "Ignored"] * 100
     )
     data = {"outcome": "kind", "inputs": ["x"], "groups": ["day"]}
-    room.open(table, data=data, split=split, score={"metric": "log_loss"})
+    room.open(table, data=data, split=split, score={"metric": "log_loss"}, rules=SHARED)
     ids = room.organizer.download("solution.csv").query("Usage != 'Ignored'")[["id"]]
     for name, chances in (("ada", [0.2, 0.3, 0.5]), ("bo", [0.1, 0.5, 0.4])):
         entry = ids.assign(**dict(zip("abc", chances, strict=True)))
@@ -183,5 +183,7 @@ def test_three_classes_have_a_debrief_by_time_and_with_ignored_rows(room, split,
     reveal(room)
     sentence = slides_of(room.organizer)["hardest"].sentence
     assert f"The hardest was {unit}" in sentence
-    assert sentence.endswith("it was “a”, and on average the class gave that a probability of 15%.")
+    assert sentence.endswith(
+        "it was “a”, and the 2 entries gave that a probability of 15% on average."
+    )
     assert {row["mean_error"] for row in answer_to(room.organizer)["groups"]} == {None}

@@ -23,9 +23,12 @@ def test_shares_of_ranks_add_up_and_agree_with_the_board_on_twins_and_wild_entri
     shares = np.array(found.shares)
     assert found.bands[9:] == [(10, 10), (11, 15), (16, 20), (21, 24)]
     assert shares.sum(axis=1) == pytest.approx(1)
-    assert shares.sum(axis=0) == pytest.approx([high - low + 1 for low, high in found.bands])
     board = sorted(public_board(entries, [], SETTING).rows, key=lambda row: row.key)
-    assert shares[:, 0] == pytest.approx([row.first_share for row in board])
+    # The board splits the twins' wins between them.
+    wins = [row.first_share * (2 if row.key in (1, 23) else 1) for row in board]
+    assert shares[:, 0] == pytest.approx(wins)
+    assert found.alone == pytest.approx([0, *wins[1:22], 0, 0])
+    assert found.ever_first == [share > 0 for share in wins]
     assert shares[0] == pytest.approx(shares[22])
     assert shares[23, -1] == 1
     assert len({drawn[0][0] for drawn in found.boards}) > 1

@@ -1,10 +1,13 @@
 import json
 from dataclasses import asdict
 
+import numpy as np
+import pandas as pd
 import pytest
+from numpy.polynomial.legendre import legvander
 
 from scoring.references import references_for
-from scoring.resplits import bias_variance, refit
+from scoring.resplits import bias_variance, error_rates, refit
 from scoring.spec import Reference
 from tests.scoring.definitions import example_split, points, split_of
 
@@ -77,17 +80,58 @@ def test_no_references_give_no_results():
 def test_one_neighbor_on_the_sine_is_all_variance_and_the_mean_all_bias():
     result = bias_variance(example_split("sine"), [NEAREST, MEAN])
     nearest, mean = result.models
-    assert (result.parts, result.part_rows) == (10, 60)
-    assert (nearest.variance, nearest.bias_squared, result.noise) == pytest.approx(
-        (0.09, 0, 0.09), abs=0.02
-    )
-    assert (mean.variance, mean.bias_squared) == pytest.approx((0.59 / 60, 0.5), abs=0.04)
-    assert nearest.rest == pytest.approx(nearest.mse - nearest.variance)
+    assert (result.fits, result.fit_rows) == (60, 600)
+    assert (nearest.variance, result.noise) == pytest.approx((0.09, 0.09), abs=0.02)
+    assert (mean.variance, mean.bias) == pytest.approx((0.09 / 600, 0.5), rel=0.4)
+    assert (nearest.most_biased, mean.most_biased) == (False, True)
+
+
+def sine(rows, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(-3, 3, rows)
+    return pd.DataFrame({"x": x, "truth": np.sin(x), "y": np.sin(x) + rng.normal(0, 0.3, rows)})
+
+
+def polynomial(degree):
+    return Reference(name=f"Degree {degree}", model="polynomial", degree=degree)
+
+
+def test_on_140_rows_the_parts_are_those_of_the_hat_matrix():
+    split = split_of(sine(140, 1), {"truth": "truth"})
+    train, test = split.training, split.test_rows()
+    line, wiggly = bias_variance(split, [polynomial(1), polynomial(20)]).models
+    for degree, model in ((1, line), (20, wiggly)):
+        hat = legvander(test.x / 3, degree) @ np.linalg.pinv(legvander(train.x / 3, degree))
+        bias = ((hat @ train.truth - test.truth) ** 2).mean()
+        assert model.bias == (pytest.approx(bias) if degree == 1 else None)
+        variance = (hat**2 @ (train.y - train.truth) ** 2).mean()
+        assert model.variance == pytest.approx(variance, rel=0.4)
+    assert (line.most_biased, wiggly.most_biased) == (True, False)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_without_a_truth_a_wild_variance_is_not_taken_for_bias(seed):
+    result = bias_variance(split_of(sine(860, seed)), [MEAN, polynomial(5), polynomial(20)])
+    assert [model.most_biased for model in result.models] == [True, False, False]
+
+
+@pytest.mark.parametrize("truth", ["chance", "other_chance", "likeliest"])
+def test_the_bayes_error_comes_from_probabilities_of_either_class_or_from_labels(truth):
+    rng = np.random.default_rng(0)
+    chance = rng.uniform(size=600)
+    table = pd.DataFrame({"x": chance, "chance": chance, "other_chance": 1 - chance})
+    table["y"] = np.where(rng.uniform(size=600) < chance, "yes", "no")
+    table["likeliest"] = np.where(chance > 0.5, "yes", "no")
+    split = split_of(table, {"truth": truth}, "log_loss")
+    test, found = split.test_rows(), error_rates(split, [MEAN, LINE])
+    errors = test.y != test.likeliest if truth == "likeliest" else np.minimum(test.x, 1 - test.x)
+    assert found.bayes_error == pytest.approx(errors.mean())
+    assert [rate for _, rate in found.models] == pytest.approx([0.5, 0.25], abs=0.08)
 
 
 def test_without_a_truth_only_the_variance_is_told_apart():
     result = bias_variance(split_of(points(1_000)), [LINE])
-    assert (result.noise, result.models[0].bias_squared) == (None, None)
+    assert (result.noise, result.models[0].most_biased) == (None, False)
     assert result.models[0].variance == pytest.approx(2 / 70, rel=0.6)
 
 

@@ -5,6 +5,8 @@ from competition.debrief.slides.deck import all_slides
 from tests.support.classroom import work
 from tests.support.tables import line_predictions
 
+SHARED = {"daily_limit": 0, "share_solution": True}
+
 
 def line_class(room, noises=(0.2, 0.8, 1.5)):
     """A student for each noise, and what each submitted to the open competition “line”."""

@@ -16,6 +16,7 @@ register = template.Library()
 _markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
 register.filter("plural", wording.plural)
+register.filter("percent", wording.format_share)
 register.filter("count_of", wording.count_of)
 
 
@@ -37,11 +38,6 @@ def with_se(score: Any) -> str:
     """“56.6 ± 15.8”, from anything with `score` and `se`."""
     fields = score if isinstance(score, dict) else vars(score)
     return wording.format_score(fields["score"], fields["se"])
-
-
-@register.filter
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 @register.filter

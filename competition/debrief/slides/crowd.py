@@ -1,83 +1,144 @@
 """What everyone missed, and how the class's average would have ranked."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, WARNING, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides import drawing as d
 from competition.debrief.slides.reveal import final_scores
-from competition.debrief.slides.slide import Slide, ordinal, scored
+from competition.debrief.slides.slide import Slide, damaged, ordinal, scored, unnamed
 from competition.leaderboard.queries import Row
 from scoring.crowd import SAMPLE
 from scoring.ranking import TIE
 from scoring.tables.labels import in_natural_order
-from scoring.wording import count_of, format_number, plural
+from scoring.wording import count_of, decimals_of, format_number, format_share, format_to, plural
 
 
-def _without_wild(debrief: Debrief) -> str:
+def _left_out(debrief: Debrief) -> str:
     left_out = debrief.of_class.content["left_out"]
-    return f" Left out as wildly off: {count_of(left_out, 'entry')}." if left_out else ""
+    wild = f" Left out as wildly off: {count_of(left_out, 'entry')}." if left_out else ""
+    return wild + damaged(debrief)
 
 
 def hardest(debrief: Debrief) -> Iterator[Slide]:
-    found = debrief.of_class.content
-    if not found.get("hardest"):
+    found, units = debrief.of_class.content, plural(debrief.unit)
+    if not found.get("hardest" if debrief.shows_outcomes else "tiers"):
         return
-    worst, units = found["hardest"][0], plural(debrief.unit)
-    if debrief.metric.predicts == "number":
+    if not debrief.shows_outcomes:
+        sentence, chart = _in_tiers(debrief, found["tiers"])
+        method = f"The hidden {units}, sorted by how far they were missed.{unnamed(debrief)}"
+    elif debrief.metric.predicts == "number":
+        sentence = _hardest_unit(debrief, found["hardest"][0])
         chart = _scatter(debrief, found["hardest"], found["sample"])
-        said, actual = format_number(worst["mean"]), format_number(worst["actual"])
-        every = ""
-        if len(debrief.teams) > 1 and not worst["low"] <= worst["actual"] <= worst["high"]:
-            every = (
-                f", and every entry was too {'high' if worst['low'] > worst['actual'] else 'low'}"
-            )
-        sentence = f"For {worst['unit']} the class said {said} on average. It was {actual}{every}."
         method = f"Orange lines span the entries' predictions. Dots are up to {SAMPLE} hidden rows."
     else:
+        sentence = _hardest_unit(debrief, found["hardest"][0])
         chart = _beliefs(debrief, found["hardest"], found["sample"])
-        belief = f"{worst['mean']:.0%} of the entries said so"
-        if debrief.metric.predicts == "probability":
-            belief = f"on average the class gave that a probability of {worst['mean']:.0%}"
-        sentence = f"The hardest was {worst['unit']}: it was “{worst['actual']}”, and {belief}."
         method = f"Dots are up to {SAMPLE} hidden rows, and the hardest are orange."
+    if debrief.shows_outcomes and any(unit["rows"] > 1 for unit in found["hardest"]):
+        method += f" A {debrief.unit} is as hard as its mean row, and orange is its worst row."
     yield Slide(
         f"The hardest {units}",
         sentence,
         f"What would you need to know about these {units} to predict them better?",
         chart,
-        method + _without_wild(debrief),
+        method + _left_out(debrief),
     )
+
+
+def _hardest_unit(debrief: Debrief, unit: Row) -> str:
+    opening = f"The hardest was {unit['unit']}"
+    if unit["equals"]:
+        opening += f", level with {count_of(unit['equals'], 'other')}"
+    opening += f". In the worst of its {unit['rows']:,} rows," if unit["rows"] > 1 else ":"
+    entries, actual, mean = unit["entries"], unit["actual"], unit["mean"]
+    # Under per_team, only some teams had this row hidden.
+    hidden_from = " that predicted it" * debrief.competition.per_team
+    who = f"the {entries:,} entries{hidden_from}" if entries > 1 else f"the one entry{hidden_from}"
+    if debrief.metric.predicts == "label":
+        right = round(mean * entries)
+        said = f"{f'{right:,}' if right else 'none'} of {who} said so"
+        return f"{opening} it was “{actual}”, and {said if entries > 1 else f'{who} missed it'}."
+    average = " on average" * (entries > 1)
+    if debrief.metric.predicts == "probability":
+        belief = f"gave that a probability of {format_share(mean)}{average}"
+        return f"{opening} it was “{actual}”, and {who} {belief}."
+    every = ""
+    if entries > 1 and not unit["low"] <= actual <= unit["high"]:
+        every = f", and all were too {'high' if unit['low'] > actual else 'low'}"
+    said, was = _told_apart(mean, actual)
+    return f"{opening} {who} said {said}{average}. It was {was}{every}."
+
+
+def _told_apart(a: float, b: float) -> tuple[str, str]:
+    """With three significant digits, or as many more as show their difference."""
+    decimals = decimals_of(a - b) - 1
+    if decimals <= decimals_of(b):
+        return format_number(a), format_number(b)
+    return format_to(a, decimals), format_to(b, decimals)
+
+
+def _in_tiers(debrief: Debrief, tiers: list[Row]) -> tuple[str, Chart]:
+    title = {
+        "number": f"Mean miss of the entries' average, in {debrief.solution.spec.data.outcome}",
+        "label": "Share of entries that were wrong",
+        "probability": "Probability given to wrong classes",
+    }[debrief.metric.predicts]
+    names = ["The hardest", *["The next"] * (len(tiers) - 2), "The easiest"]
+    labels, rows = d.placed(
+        [
+            {
+                **tier,
+                "label": f"{name} {tier['units']:,}",
+                "start": 0,
+                "note": f"{format_share(tier['share'])} of all",
+                "tone": "warning" if tier is tiers[0] else "accent",
+            }
+            for name, tier in zip(names, tiers, strict=True)
+        ]
+    )
+    axis = Axis(0, tiers[0]["miss"] * 1.04)
+    bars = {"x": d.along("start", title, axis), "x2": d.field("miss"), "color": d.TONE}
+    spec = d.listing(labels, d.layer("bar", bars, height={"band": 0.7}), d.margin_notes())
+    columns = {"label": "Units", "miss": title, "share": "Share of all misses"}
+    units = count_of(sum(tier["units"] for tier in tiers), f"hidden {debrief.unit}")
+    sentence = (
+        f"The hardest {tiers[0]['units']:,} of {units} account for "
+        f"{format_share(tiers[0]['share'])} of all that was missed."
+    )
+    return sentence, Chart("hardest", "The misses, from hardest to easiest", spec, columns, rows)
+
+
+def _apart_from(hardest: list[Row], sample: list[Row]) -> list[Row]:
+    """The sample's rows, less one for each that is named."""
+    rest = Counter((row["actual"], row["mean"]) for row in sample)
+    rest.subtract((row["actual"], row["mean"]) for row in hardest)
+    return [{"actual": actual, "mean": mean} for actual, mean in rest.elements()]
 
 
 def _scatter(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
     outcome = debrief.solution.spec.data.outcome
-    named = {(row["actual"], row["mean"]) for row in hardest}
-    rest = [
-        {"actual": r["actual"], "mean": r["mean"]}
-        for r in sample
-        if (r["actual"], r["mean"]) not in named
-    ]
+    rest = _apart_from(hardest, sample)
     rows = hardest + rest
-    axis = d.spanning([row[name] for row in rows for name in ("actual", "mean")])
+    axis = Axis.spanning([row[name] for row in rows for name in ("actual", "mean")])
     x, said = d.along("actual", f"Actual {outcome}", axis), "The class's mean prediction"
     at = {"x": x, "y": d.along("mean", said, axis)}
     tags = _tags(hardest, axis)
     diagonal = [{"actual": end, "mean": end} for end in (axis.low, axis.high)]
     span = {"x": x, "y": d.along("low", said, axis), "y2": d.field("high")}
     leader = {**at, "x2": {"datum": axis.high}, "y2": d.field("y")}
-    tag = {"y": d.along("y", said, axis), "text": d.field("unit")}
+    tag = {"y": d.along("y", said, axis), "text": {"value": {"expr": "labels[datum.at]"}}}
+    raised = {"expr": f"{d.RAISED} * (length(labels[datum.at]) - 1)"}
     spec = d.plot(
         d.layer("line", at, diagonal, color=INK, strokeDash=[5, 4], strokeWidth=1),
-        d.only(
-            "!datum.unit",
-            d.layer("circle", at, color=ACCENT, size=70 if len(rows) < 80 else 35, opacity=0.55),
-        ),
+        d.layer("circle", at, rest, color=ACCENT, size=70 if len(rows) < 80 else 35, opacity=0.55),
         d.layer("rule", leader, tags, color=WARNING, opacity=0.3),
         d.layer("rule", span, tags, color=WARNING, strokeWidth=2.5, opacity=0.6),
         d.layer("circle", at, tags, color=WARNING, size=140, opacity=1),
-        d.layer("text", tag, tags, x="width", dx=6, align="left", color=WARNING, fontWeight=600),
+        d.layer("text", tag, tags, x="width", dx=6, dy=raised, align="left", color=WARNING),
+        params=d.wrapped([tag["unit"] for tag in tags]),
     )
     columns = {
         "unit": "Unit",
@@ -93,36 +154,34 @@ def _scatter(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
 
 def _tags(hardest: list[Row], axis: Axis) -> list[Row]:
     rows = sorted(hardest, key=lambda row: row["mean"])
-    gap = (axis.high - axis.low) / d.MOST_ROWS
-    heights = d.spread_out([row["mean"] for row in rows], gap, axis.low, axis.high)
-    return [{**row, "y": height} for row, height in zip(rows, heights, strict=True)]
+    gap = (axis.high - axis.low) / len(rows)  # each name may need several lines
+    ends = axis.low + gap / 2, axis.high - gap / 2
+    heights = d.spread_out([row["mean"] for row in rows], gap, *ends)
+    return [{**row, "at": at, "y": heights[at]} for at, row in enumerate(rows)]
 
 
 def _beliefs(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
-    """A line for each actual class, those of the hardest units first."""
+    """A line for each of the hardest units, then one for each actual class."""
     by_vote = debrief.metric.predicts == "label"
     title = "Share of entries that were right" if by_vote else "Probability given to the true class"
-    rows = hardest + [{"actual": row["actual"], "mean": row["mean"]} for row in sample]
-    classes = in_natural_order(list(dict.fromkeys(row["actual"] for row in rows))[: d.MOST_ROWS])
+    rows = hardest + _apart_from(hardest, sample)
+    seen = list(dict.fromkeys(row["actual"] for row in rows))
+    classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
+    named = [
+        {"place": at, "score": row["mean"], "tone": "warning", "note": f"was “{row['actual']}”"}
+        for at, row in enumerate(hardest)
+    ]
     points = [
-        {"place": classes.index(row["actual"]), "score": row["mean"], "unit": row.get("unit")}
-        for row in rows
+        {"place": len(hardest) + classes.index(row["actual"]), "score": row["mean"]}
+        for row in sample
         if row["actual"] in classes
     ]
-    named, axis = points[: len(hardest)], Axis(-0.02, 1.02)
-    notes = [
-        {
-            "place": place,
-            "tone": "warning",
-            "note": ", ".join(p["unit"] for p in named if p["place"] == place),
-        }
-        for place in range(len(classes))
-    ]
+    dot = {"x": d.along("score", title, axis)}
     spec = d.listing(
-        [f"Actually “{name}”" for name in classes],
-        d.cloud(points[len(hardest) :], title, axis, color=ACCENT, size=40, opacity=0.4),
-        d.cloud(named, title, axis, color=WARNING, size=140, opacity=1),
-        {**d.margin_notes(), "data": {"values": notes}},
+        [*(row["unit"] for row in hardest), *(f"All “{name}”" for name in classes)],
+        d.cloud(points, title, axis, color=ACCENT, size=40, opacity=0.4),
+        d.layer("circle", dot, named, color=WARNING, size=140, opacity=1),
+        {**d.margin_notes(), "data": {"values": named}},
     )
     columns = {"unit": "Unit", "actual": "Actual", "mean": title}
     return Chart("hardest", "How much belief the class gave the true classes", spec, columns, rows)
@@ -138,12 +197,18 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
     name = f"The class's {'vote' if debrief.metric.predicts == 'label' else 'average'}"
     star = {**score, "team": name, "rank": None, "reference": True}
     rows = [*debrief.teams[:ahead], star, *debrief.teams[ahead:]]
+    level = len(debrief.teams) - ahead - behind
+    counts = {"behind": ahead, "level with": level, "ahead of": behind}
+    stands = [f"{where} {count:,}" for where, count in counts.items() if count]
+    stands[-2:] = [" and ".join(stands[-2:])]
+    votes = " A tied vote goes to the first class in order." * (debrief.metric.predicts == "label")
     yield Slide(
         "The crowd",
-        f"{name} would have come {ordinal(ahead + 1)}, with {debrief.metric.label} "
-        f"{scored(score)}: ahead of {behind:,} of the {len(debrief.teams):,} teams.",
+        f"{name} would have come {'joint ' * bool(level)}{ordinal(ahead + 1)}, with "
+        f"{debrief.metric.label} {scored(score)}: {', '.join(stands)} of the "
+        f"{len(debrief.teams):,} teams.",
         "When does combining models beat most of them, and what kind of error does it leave?",
         final_scores(debrief, "crowd", rows, star),
         "The final entries combined row by row, among teams from all over the board. "
-        "Bars are ± 1 standard error." + _without_wild(debrief),
+        f"Bars are ± 1 standard error.{votes}" + _left_out(debrief),
     )

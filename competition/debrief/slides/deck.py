@@ -3,6 +3,7 @@
 from competition.core.errors import Refusal
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import (
+    bias,
     crowd,
     elsewhere,
     groups,
@@ -23,7 +24,8 @@ MAKERS = {
     "gaps": tuning.gaps,
     "refits": references.refits,
     "flexibility": references.flexibility,
-    "bias-variance": references.bias_and_variance,
+    "bias-variance": bias.bias_and_variance,
+    "bayes-error": bias.bayes_error,
     "groups": groups.groups,
     "hardest": crowd.hardest,
     "crowd": crowd.crowd,

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
+from competition.core import drawing as d
+from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
+from competition.core.errors import Refusal
 from competition.debrief.queries import Debrief
-from competition.debrief.slides import drawing as d
-from competition.debrief.slides.slide import Menu, Slide, scored, with_sign
+from competition.debrief.slides.slide import Menu, Slide, damaged, scored, with_sign
 from competition.leaderboard.queries import Row
-from scoring.wording import format_number
+from scoring.wording import count_of, format_number
 
 MARKS = {"": "", "worse": "served worse", "too small": "too small to say"}
 TONES = {"": "accent", "worse": "warning", "too small": "muted"}
@@ -40,6 +42,8 @@ def _typical(debrief: Debrief, scores: dict[int, list[Row]]) -> int:
 
 def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: str) -> Slide:
     entry, metric = debrief.chosen("entry", _typical(debrief, scores)), debrief.metric
+    if entry["key"] not in scores:
+        raise Refusal(f"The scores of {entry['team']} by {column} can't be shown.")
     own = scores[entry["key"]]
     known = [group for group in own if group["score"] is not None]
     worst_first = sorted(known, key=lambda g: (g["mark"] != "worse", -metric.sign * g["score"]))
@@ -62,13 +66,13 @@ def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: s
     others = [
         {"place": places[group["value"]], "score": group["score"]}
         for key in teams[:: 1 + len(teams) // TEAMS_DRAWN]
+        if key != entry["key"]
         for group in scores[key]
         if group["value"] in places and group["score"] is not None
     ]
     ends = [row[end] for row in rows if "place" in row for end in ("low", "high") if end in row]
     best = 1.0 if metric.higher_is_better else 0.0
-    axis, title = d.spanning([best, whole, *ends]), d.score_title(metric, "on all hidden rows")
-    others = [point for point in others if axis.low <= point["score"] <= axis.high]
+    axis, title = Axis.spanning([best, whole, *ends]), d.score_title(metric, "on all hidden rows")
     cloud = d.cloud(others, title, axis, color=MUTED, size=24, opacity=0.35)
     spec = d.listing(labels, cloud, d.line_at(whole), *d.dots(title, axis), d.margin_notes())
     columns = {
@@ -86,8 +90,10 @@ def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: s
         "Who would bear these errors in use, and does the overall score speak for them?",
         Chart(name, f"One entry's score for each value of {column}", spec, columns, rows),
         "Rows in brackets, bars ± 1 standard error, dashes at the overall score, other teams in "
-        "grey. Mean error is actual minus predicted.",
-        menus=[Menu("entry", "Entry", debrief.rows, entry)],
+        "grey. Mean error is actual minus predicted."
+        + " Groups that would give outcomes away are pooled." * (not debrief.shows_outcomes)
+        + damaged(debrief),
+        menus=[Menu("entry", "Entry", [r for r in debrief.rows if r["key"] in scores], entry)],
         all_rows=partial(debrief.group_rows, column),
     )
 
@@ -112,7 +118,9 @@ def _finding(debrief: Debrief, entry: Row, worst_first: list[Row], teams: list[l
         return f"{entry['team']} serves no group worse beyond noise{but if small else ''}."
     alike = sum(g["value"] == worst["value"] and g["mark"] == "worse" for own in teams for g in own)
     shared = f" That holds for {alike:,} of {len(teams):,} teams." if len(teams) > 1 else ""
+    more = sum(group["mark"] == "worse" for group in worst_first) - 1
+    also = f" Also served worse: {count_of(more, 'other group')}." if more else ""
     return (
         f"{entry['team']} serves “{worst['value']}” worse, beyond noise: "
-        f"{label} {scored(worst)}, against {whole} overall.{shared}"
+        f"{label} {scored(worst)}, against {whole} overall.{shared}{also}"
     )

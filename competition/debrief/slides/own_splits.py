@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides import drawing as d
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide
 from competition.definition.models import Solution
 from competition.leaderboard.queries import Row
 from competition.submissions.scorer import baseline_reference
-from scoring.wording import count_of, format_number
+from scoring.wording import count_of, decimals_of, format_to
 
 BINS = 30
 TITLE = "Your split differs from your neighbor's"
@@ -43,40 +43,48 @@ def over_the_spread(solution: Solution, teams: list[Row], refits: Row) -> tuple[
     models = [m for m in refits.get("models", []) if reference and m["model"] == reference.name]
     if not models:
         return None
-    model, scores = models[0], [team["score"] for team in teams]
-    low, high = np.quantile(model["scores"], [0.025, 0.975]).tolist()
-    rough = [float(f"{end:.3g}") for end in np.quantile(model["scores"], [0, 0.5, 1])]
-    near = Axis.over([(score, 0.0) for score in rough[1:2] * len(scores) + rough + scores])
-    axis = d.spanning([near.low, near.high])
-    edges = np.linspace(axis.low, axis.high, BINS + 1)
-    counts = np.histogram(model["scores"], edges)[0]
+    model, teams = models[0], [team for team in teams if team["score"] is not None]
+    scores = [team["score"] for team in teams]
+    ends = np.quantile(model["scores"], [0, 0.025, 0.975, 1]).tolist()
+    decimals = max(decimals_of(ends[2]), decimals_of(ends[2] - ends[1]) - 1)
+    least, low, high, most = (round(end, decimals) for end in ends)
+    near = Axis.over_rows([{"score": team["score"], "se": team["se"]} for team in teams])
+    reach = [max(least, 2 * low - high), min(most, 2 * high - low)]
+    axis = Axis.spanning([*reach, *(score for score in scores if not near.beyond(score))])
+    edges = np.linspace(axis.low, axis.high, BINS + 1).tolist()
+    # One more bin at each end has the splits that are off the scale.
+    bounds = [2 * edges[0] - edges[1], *edges, 2 * edges[-1] - edges[-2]]
+    counts = np.bincount(np.searchsorted(edges, model["scores"]), minlength=BINS + 2)
     bars = [
-        {"from": edges[at], "to": edges[at + 1], "share": count / refits["splits"], "kind": SPLITS}
-        for at, count in enumerate(counts.tolist())
+        {"from": bounds[at], "to": bounds[at + 1], "share": n / refits["splits"], "kind": SPLITS}
+        for at, n in enumerate(counts.tolist())
+        if n
     ]
-    # Dots pile up in the bars' bins and on their scale, so that the two shapes can be compared.
+    # Each dot stands at its score, above the others in its bin, so that the shapes can be compared.
     piles: Counter[int] = Counter()
     rows, step = [], 1 / max(len(teams), 25)
     for team in teams:
-        at = int(np.clip(np.searchsorted(edges, team["score"]) - 1, 0, BINS - 1))
+        at = int(np.searchsorted(edges, team["score"]))
         piles[at] += 1
         own = {name: team[name] for name in ("team", "score", "se", "baseline")}
         rows.append(
             {
                 **own,
-                "x": edges[at : at + 2].mean(),
                 "share": (piles[at] - 0.5) * step,
                 "kind": TEAMS,
             }
         )
     title = d.score_title(metric)
-    y = {"field": "share", "type": "quantitative", "axis": None}
+    scale = {"domain": [0, max(point["share"] for point in (*bars, *rows)) + step / 2]}
+    y = {"field": "share", "type": "quantitative", "axis": None, "scale": scale}
     shared = {"y": y, "color": d.legend("kind", {SPLITS: MUTED, TEAMS: ACCENT})}
     bar = {**shared, "x": d.along("from", title, axis), "x2": d.field("to"), "y2": {"datum": 0}}
-    dot = {**shared, "x": d.along("x", title, axis), "tooltip": d.field("team")}
+    dot = {**shared, "x": d.along("score", title, axis), "tooltip": d.field("team")}
     size = {"expr": f"pow(min(width / {BINS}, {16 if len(teams) <= 60 else 7}), 2)"}
     spec = d.plot(
         d.layer("rect", bar, bars, opacity=0.35),
+        d.line_at(low),
+        d.line_at(high),
         d.layer("circle", dot, size=size, opacity=0.9),
         height=300,
     )
@@ -87,11 +95,13 @@ def over_the_spread(solution: Solution, teams: list[Row], refits: Row) -> tuple[
         "baseline": "The reference on that split",
     }
     sentence = (
-        f"By the luck of the split alone, {model['model']} has {metric.label} {format_number(low)} "
-        f"to {format_number(high)}, 19 times in 20"
+        f"By the luck of the split alone, {model['model']} has {metric.label} "
+        f"{format_to(low, decimals)} to {format_to(high, decimals)}, 19 times in 20"
     )
     if teams:
         inside = sum(low <= score <= high for score in scores)
-        sentence += f"; that range holds {inside:,} of {count_of(len(teams), 'team')}"
+        sentence += (
+            f"; that range, between the dashes, holds {inside:,} of {count_of(len(teams), 'team')}"
+        )
     label = "The class's scores, over one reference model's scores on fresh splits"
     return f"{sentence}.", Chart("own-splits", label, spec, columns, rows)

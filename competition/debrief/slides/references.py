@@ -1,22 +1,28 @@
-"""The reference models refitted: who wins, what flexibility does, and bias against variance."""
+"""The reference models refitted: who wins, and what flexibility does."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
+from competition.core import drawing as d
 from competition.core.axis import Axis
-from competition.core.charts import ACCENT, MUTED, WARNING, Chart
+from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides import drawing as d
-from competition.debrief.slides.slide import Slide
+from competition.debrief.slides.slide import Slide, best_of, naming, subject
 from competition.leaderboard.queries import Row
-from scoring.wording import count_of, format_number
+from scoring.wording import count_of, format_number, format_share
 
 DIALS = {"knn": ("k", "nearest neighbors"), "polynomial": ("degree", "polynomials")}
 DOTS = 150  # of a model's scores
 
 
-def _setting(model: Row) -> str:
-    return f"{'k =' if model['kind'] == 'knn' else 'degree'} {model['flexibility']}"
+def _settings(models: list[Row]) -> str:
+    values = naming([str(model["flexibility"]) for model in models])
+    return f"{'k =' if models[0]['kind'] == 'knn' else 'degree'} {values}"
+
+
+def _winning(models: list[Row], share: str) -> str:
+    best = best_of(models, share)
+    return f"{subject(best, 'model', 'wins', 'each win')} {format_share(best[0][share])}"
 
 
 def refits(debrief: Debrief) -> Iterator[Slide]:
@@ -24,7 +30,16 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
     models = sorted(found.get("models", []), key=lambda model: metric.sign * model["mean"])
     if not models:
         return
-    top = max(models, key=lambda model: model["win_share"])
+    top = best_of(models, "win_share")
+    neighbors = [model for model in models if model["kind"] == "knn"]
+    has_k = len({model["flexibility"] for model in neighbors}) > 1
+    named = [top[0], *best_of(neighbors, "kind_win_share")[:1]] if has_k else top[:1]
+
+    def note(model: Row) -> str:
+        both = has_k and model in neighbors and neighbors != models
+        among_k = f" · {format_share(model['kind_win_share'])} among k"
+        return f"wins {format_share(model['win_share'])}{among_k * both}"
+
     fields = ("model", "sd", "win_share", "kind_win_share")
     labels, rows = d.placed(
         [
@@ -34,19 +49,20 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
                 "score": model["mean"],
                 "low": model["mean"] - model["sd"],
                 "high": model["mean"] + model["sd"],
-                "note": f"wins {model['win_share']:.0%}",
-                "tone": "accent" if model is top else "ink",
+                "note": note(model),
+                "tone": "accent" if model in top else "ink",
             }
             for model in models
-        ]
+        ],
+        d.leading(models, named),
     )
-    axis = Axis.over([(model["mean"], 2.5 * model["sd"]) for model in models[: len(labels)]])
+    shown = [model for model, row in zip(models, rows, strict=True) if "place" in row]
+    axis = Axis.over([(model["mean"], 2.5 * model["sd"]) for model in shown])
     title = d.score_title(metric, "on each fresh split")
     scores = [
         {"place": place, "score": float(f"{score:.5g}")}
-        for place, model in enumerate(models[: len(labels)])
+        for place, model in enumerate(shown)
         for score in model["scores"][:DOTS]
-        if axis.low <= score <= axis.high
     ]
     cloud = d.cloud(scores, title, axis, color=ACCENT, size=16, opacity=0.28)
     spec = d.listing(labels, cloud, *d.dots(title, axis), d.margin_notes())
@@ -58,24 +74,22 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
         "kind_win_share": "Among its kind",
     }
     splits = count_of(found["splits"], "fresh split")
-    mean, sd = format_number(top["mean"]), format_number(top["sd"])
+    mean, sd = format_number(top[0]["mean"]), format_number(top[0]["sd"])
     spread = f"its {metric.label} is {mean}, give or take {sd}"
-    sentence = f"{top['model']} wins {top['win_share']:.0%} of {splits}; {spread}."
+    sentence = f"{_winning(models, 'win_share')} of {splits}{'' if top[1:] else f'; {spread}'}."
     if len(models) == 1:
-        sentence = f"{top['model']} was refitted on {splits}: {spread}."
-    neighbors = [model for model in models if model["kind"] == "knn"]
-    if has_k := len(neighbors) > 1:
-        best = max(neighbors, key=lambda model: model["kind_win_share"])
-        sentence = (
-            f"The best k is {best['flexibility']} on {best['kind_win_share']:.0%} of {splits}. "
-            f"Among all the models, {top['model']} wins {top['win_share']:.0%}."
-        )
+        sentence = f"{top[0]['model']} was refitted on {splits}: {spread}."
+    elif has_k:
+        sentence = f"Among the values of k, {_winning(neighbors, 'kind_win_share')} of {splits}."
+        if len(neighbors) < len(models):
+            sentence += f" Among all the models, {_winning(models, 'win_share')}."
     yield Slide(
         f"Did the same {'k' if has_k else 'model'} win?",
         sentence,
         "You had one split. How would you choose a model so that the choice survives another?",
         Chart("refits", "The reference models' scores on fresh splits", spec, columns, rows),
-        f"{found['method']} Small dots are splits; a bar is the mean ± 1 standard deviation.",
+        f"{found['method']} Small dots are splits; a bar is the mean ± 1 standard deviation. "
+        "Models that tie share the win.",
     )
 
 
@@ -99,7 +113,7 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         for model in models
         for side, key in sides.items()
     ]
-    best = min(models, key=lambda model: metric.sign * model["mean"])
+    best = best_of(models, "mean", metric.sign)
     x = {
         "field": "dial",
         "type": "ordinal",
@@ -107,7 +121,8 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         "scale": {"domain": [model["flexibility"] for model in models]},
         "axis": {"labelAngle": 0},
     }
-    axis = Axis.over([(row["score"], 0.0) for row in rows])
+    axis = Axis.over([(row["score"], best[0]["sd"] / 2) for row in rows])
+    axis = axis.holding(best[0]["mean"])
     room = metric.sign * (axis.high - axis.low) * 0.07  # for the labels
     axis = Axis(axis.low + min(room, 0), axis.high + max(room, 0))
     at = {
@@ -118,7 +133,7 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
     # Wins among a kind say nothing of this curve where others of the kind have other inputs.
     is_whole_kind = sum(model["kind_win_share"] for model in models) > 0.999
     wins = [
-        {**row, "text": f"wins {model['kind_win_share']:.0%}"}
+        {**row, "text": f"wins {format_share(model['kind_win_share'])}"}
         for model, row in zip(models, rows[::2], strict=True)
         if is_whole_kind
     ]
@@ -131,11 +146,11 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         d.only(f"width > {70 * len(models)}", shares),
     )
     columns = {"model": "Model", "side": "Scored on", "score": f"Mean {metric.label}"}
-    trained = min(models, key=lambda model: metric.sign * model["training_mean"])
+    trained = best_of(models, "training_mean", metric.sign)
     sentence = (
-        f"The training rows favour {_setting(trained)}; the hidden rows "
-        f"{'agree' if best is trained else f'favour {_setting(best)}'}, "
-        f"with {metric.label} {format_number(best['mean'])}."
+        f"The training rows favour {_settings(trained)}{' equally' * (len(trained) > 1)}; the "
+        f"hidden rows {'agree' if best == trained else f'favour {_settings(best)}'}, "
+        f"with {metric.label} {format_number(best[0]['mean'])}."
     )
     return Slide(
         f"How flexible should {family} be?",
@@ -143,66 +158,4 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         f"Why can't the training error choose {'k' if dial == 'k' else 'the degree'} for you?",
         Chart(name, f"Training and hidden scores against the {dial}", spec, columns, rows),
         "Means over the fresh splits." + f" Wins are counted among the {family}." * is_whole_kind,
-    )
-
-
-def bias_and_variance(debrief: Debrief) -> Iterator[Slide]:
-    found = debrief.of_references.content.get("bias_variance")
-    if not found:
-        return
-    noise, models = found["noise"], found["models"]
-    colours = {"Bias² and noise": WARNING} if noise is None else {"Noise": MUTED, "Bias²": WARNING}
-    colours["Variance"] = ACCENT
-    labels, rows = d.placed(
-        [
-            {
-                **m,
-                "noise": noise,
-                "label": m["model"],
-                "note": format_number(m["mse"]),
-                "tone": "ink",
-            }
-            for m in models
-        ]
-    )
-    pieces = []
-    for row in rows[: len(labels)]:
-        sizes = [row["rest"]] if noise is None else [noise, row["bias_squared"]]
-        start = 0.0
-        for part, size in zip(colours, [*sizes, row["variance"]], strict=True):
-            pieces.append({"place": row["place"], "part": part, "from": start, "to": start + size})
-            start += size
-    axis = Axis(0, Axis.over([(row["mse"], 0.0) for row in rows]).high)
-    bars = {
-        "x": d.along("from", "Mean squared error", axis),
-        "x2": d.field("to"),
-        "color": d.legend("part", colours),
-    }
-    floor = [] if noise is None else [d.line_at(noise)]
-    spec = d.listing(
-        labels, d.layer("bar", bars, pieces, height={"band": 0.7}), d.margin_notes(), *floor
-    )
-    spec["resolve"] = {"scale": {"color": "independent"}}
-    rest = (
-        {"rest": "Bias² and noise"}
-        if noise is None
-        else {"bias_squared": "Bias²", "noise": "Noise"}
-    )
-    columns = {"model": "Model", "mse": "MSE", "variance": "Variance", **rest}
-    shaky = max(models, key=lambda model: model["variance"])
-    stiff = max(models, key=lambda model: model["rest" if noise is None else "bias_squared"])
-    biased = "also" if stiff is shaky else stiff["model"]
-    sentence = f"{shaky['model']} has the most variance, and {biased} the most bias"
-    if len(models) == 1:
-        variance, mse = format_number(shaky["variance"]), format_number(shaky["mse"])
-        sentence = f"Variance makes up {variance} of an MSE of {mse}"
-    if noise is not None:
-        sentence += f"; even the truth scores {format_number(noise)}, the noise floor"
-    yield Slide(
-        "Bias and variance",
-        f"{sentence}.",
-        "Which part would more training rows shrink, and which would they leave?",
-        Chart("bias-variance", "Each reference model's error, in its parts", spec, columns, rows),
-        f"Each model was fitted on {found['parts']} separate sets of about "
-        f"{found['part_rows']:,} training rows, and scored on {found['hidden_rows']:,} hidden.",
     )

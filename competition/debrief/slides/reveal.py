@@ -1,15 +1,16 @@
 """The reveal, and whether another hidden set would have another winner."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
+from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, SURFACE, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides import drawing as d
-from competition.debrief.slides.slide import Slide, ordinal, scored
+from competition.debrief.slides.slide import Slide, best_of, ordinal, scored, subject
 from competition.leaderboard.queries import Row, read_board
 from scoring.ranking import DRAWS
-from scoring.wording import count_of, plural
+from scoring.wording import count_of, format_share, plural
 
 REFERENCES_NAMED = 3
 LABELS = 18  # that fit beside the slopes
@@ -21,7 +22,9 @@ def reveal(debrief: Debrief) -> Iterator[Slide]:
         return
     moves = debrief.has_private and len(debrief.rows) > 1
     question = "Which moves were skill, and which were luck? How could you tell?"
-    method = "Blue rose or stayed, orange fell, and dashed lines are reference models."
+    method = (
+        "Blue rose or stayed, orange fell, and dashed lines are reference models. Ties are level."
+    )
     if not moves:
         question = "Would you expect these scores to hold on rows that nobody has seen?"
         method = "Bars are ± 1 standard error. Reference models are grey."
@@ -30,26 +33,34 @@ def reveal(debrief: Debrief) -> Iterator[Slide]:
 
 
 def _outcome(debrief: Debrief) -> str:
-    teams, best, label = debrief.teams, debrief.rows[0], debrief.metric.label
-    result = f"on {debrief.final_units}"
+    teams, label, result = debrief.teams, debrief.metric.label, f"on {debrief.final_units}"
     if not teams:
-        return f"No team has an entry. {best['team']} leads the reference models {result}."
-    winner = teams[0]
+        best = subject(best_of(debrief.rows, "score", debrief.metric.sign), "team", "leads", "lead")
+        return f"No team has an entry. {best} the reference models {result}."
     if len(teams) == 1:
-        return f"{winner['team']}, the only team, has {label} {scored(winner)} {result}."
-    sharing = sum(team["rank"] == 1 for team in teams) - 1
-    wins = f"and {count_of(sharing, 'other')} share first place" if sharing else "wins"
-    opening = f"{winner['team']} {wins} {result}"
+        return f"{teams[0]['team']}, the only team, has {label} {scored(teams[0])} {result}."
+    winners = [team for team in teams if team["rank"] == 1]
+    opening = f"{subject(winners, 'team', 'wins', 'share first place')} {result}"
     if not debrief.has_private:
         return f"{opening}, the same ones that the entries were chosen on."
-    leader = min(teams, key=lambda team: team["public_rank"])
-    if leader["rank"] == 1:
+    leaders = best_of(teams, "public_rank", 1)
+    if leaders == winners:
         moved = sum(team["rank_change"] != 0 for team in teams)
-        return f"{opening}, as on the public board; {moved:,} of {len(teams):,} teams change rank."
-    return (
-        f"{opening}, up from {ordinal(winner['public_rank'])}; "
-        f"the public leader, {leader['team']}, finishes {ordinal(leader['rank'])}."
-    )
+        change = f"{moved:,} of {len(teams):,} teams change" if moved else "no team changes"
+        return f"{opening}, as on the public board; {change}{'s' * (moved == 1)} rank."
+    if len(winners) == 1 and winners[0] not in leaders:
+        opening += f", up from {ordinal(winners[0]['public_rank'])}"
+    return f"{opening}; {_fate(leaders)}."
+
+
+def _fate(leaders: list[Row]) -> str:
+    """Of the teams that were first on the public board, in their final order."""
+    best, worst = leaders[0]["rank"], leaders[-1]["rank"]
+    if len(leaders) == 1:
+        end = "is among them" if best == 1 else f"finishes {ordinal(best)}"
+        return f"the public leader, {leaders[0]['team']}, {end}"
+    ranks = ordinal(best) if best == worst else f"{ordinal(best)} to {ordinal(worst)}"
+    return f"the {len(leaders):,} teams that shared the public lead finish {ranks}"
 
 
 def final_scores(debrief: Debrief, name: str, rows: list[Row], star: Row | None = None) -> Chart:
@@ -88,8 +99,29 @@ def _label(name: str, rank: int | None) -> str:
     return f"{rank}. {name}" if rank else name
 
 
+def _heights(board: list[Row]) -> dict[int, float]:
+    """A team stands at its rank. A reference model is level with its equals, or between teams."""
+    heights: dict[int, float] = {}
+    teams = [row for row in board if not row["reference"]]
+    ahead = 0
+    for are_references, group in groupby(board, lambda row: row["reference"]):
+        rows = list(group)
+        if not are_references:
+            heights |= {row["key"]: row["rank"] for row in rows}
+            ahead += len(rows)
+            continue
+        neighbors = teams[max(ahead - 1, 0) : ahead + 1]
+        scores = list(dict.fromkeys(row["score"] for row in rows))
+        for row in rows:
+            equals = (team["rank"] for team in neighbors if team["score"] == row["score"])
+            between = ahead + (scores.index(row["score"]) + 1) / (len(scores) + 1)
+            heights[row["key"]] = next(equals, between)
+    return heights
+
+
 def _slopes(debrief: Debrief) -> Chart:
-    public = read_board(debrief.visit, "public").standings.place_of
+    before = _heights(read_board(debrief.visit, "public").standings.rows)
+    after = _heights(debrief.rows)
     count, named = len(debrief.rows), _named(debrief)
     rows = [
         {
@@ -100,8 +132,8 @@ def _slopes(debrief: Debrief) -> Chart:
             "public": row["public"]["score"],
             "score": row["score"],
             "se": row["se"],
-            "before": public.get(row["key"], place),
-            "after": place,
+            "before": before.get(row["key"], after[row["key"]]),
+            "after": after[row["key"]],
             "named": row["key"] in named,
             "tone": "muted"
             if row["reference"]
@@ -109,7 +141,7 @@ def _slopes(debrief: Debrief) -> Chart:
             if row["rank_change"] < 0
             else "accent",
         }
-        for place, row in enumerate(debrief.rows)
+        for row in debrief.rows
     ]
     sides = {"values": [0, 1], "labelExpr": "datum.value ? 'Private' : 'Public'", "orient": "top"}
     x = {
@@ -125,7 +157,10 @@ def _slopes(debrief: Debrief) -> Chart:
             "labelFlush": False,
         },
     }
-    y = {"type": "quantitative", "axis": None, "scale": {"domain": [count - 1, 0], "nice": False}}
+    top = min(row[side] for row in rows for side in ("before", "after"))
+    bottom = max(len(debrief.teams), top + 1, *before.values(), *after.values())
+    scale = {"domain": [bottom, top], "nice": False, "zero": False}
+    y = {"type": "quantitative", "axis": None, "scale": scale}
 
     def lines(start: float, end: float, low: str, high: str) -> d.Spec:
         ends = {"x2": {"datum": end}, "y2": d.field(high), "color": d.TONE}
@@ -142,7 +177,7 @@ def _slopes(debrief: Debrief) -> Chart:
     ]
     for side, rank, at, edge in (("before", "public_rank", 0, -0.08), ("after", "rank", 1, 1.08)):
         own = sorted((row for row in rows if row["named"]), key=lambda row: row[side])
-        heights = d.spread_out([row[side] for row in own], (count - 1) / (LABELS - 1), 0, count - 1)
+        heights = d.spread_out([row[side] for row in own], (bottom - top) / LABELS, top, bottom)
         tags = [
             {
                 "text": _label(row["team"], row[rank]),
@@ -191,7 +226,13 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
     bands = [f"{low}" if low == high else f"{low}–{high}" for low, high in redraws["bands"]]
     shown = teams[: len(redraws["shares"])]
     rows = [
-        {"team": team["team"], "place": place, "band": band, "share": share}
+        {
+            "team": team["team"],
+            "place": place,
+            "band": band,
+            "share": share,
+            "percent": format_share(share).removesuffix("%"),
+        }
         for place, (team, shares) in enumerate(zip(shown, redraws["shares"], strict=True))
         for band, share in zip(bands, shares, strict=True)
     ]
@@ -208,7 +249,6 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         "scale": {"domain": bands},
         "axis": {
             "labelAngle": 0,
-            "labelOverlap": True,
             "labelExpr": TWO_LINES,
             "ticks": False,
             "domain": False,
@@ -217,23 +257,32 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
     scale = {"domain": [0, darkest], "range": [0.03, 1]}
     shade = {"field": "shade", "type": "quantitative", "scale": scale, "legend": None}
     ink = {"condition": {"test": f"datum.shade > {darkest * 0.62}", "value": SURFACE}, "value": INK}
-    percent = {"x": x, "color": ink, "text": {"value": {"expr": "round(100 * datum.share)"}}}
+    worth_a_number = "datum.share >= 0.05 || datum.band == '1' && datum.share > 0"
+    percent = {"x": x, "color": ink, "text": d.field("percent")}
     spec = d.listing(
         [_label(team["team"], team["rank"]) for team in shown],
         d.layer("rect", {"x": x, "opacity": shade}, color=ACCENT, stroke=SURFACE, strokeWidth=2),
-        d.only(f"datum.share >= 0.05 && width > {20 * len(bands)}", d.layer("text", percent)),
+        d.only(
+            f"({worth_a_number}) && width > {20 * len(bands)}",
+            d.layer("text", percent),
+        ),
     )
     columns = {"team": "Team", "band": "Rank", "share": "Share of draws"}
     chart = Chart("ranks", "How often each leading team takes each rank", spec, columns, rows)
-    others = sum(team["first_share"] > 0 for team in teams[1:])
+    first, alone = redraws["shares"][0][0], redraws["alone"][0]
+    others = sum(redraws["ever_first"][1:])
     rest = f"{count_of(others, 'other team')} at least once" if others else "no other team ever"
+    how, apart = "comes first", ""
+    if first > alone:
+        how = "is first or joint first"
+        apart = f" (alone on {format_share(alone)})" if alone else " (never alone)"
     sentence = (
-        f"{teams[0]['team']} comes first on {teams[0]['first_share']:.0%} of {DRAWS:,} "
-        f"redrawn hidden sets, and {rest}."
+        f"{teams[0]['team']} {how} on {format_share(first)} of {DRAWS:,} "
+        f"redrawn hidden sets{apart}, and {rest}."
     )
     method = (
-        f"Each draw takes {debrief.final_units} with replacement. Shading is per rank. "
-        "A share of draws is not the probability of being best."
+        f"Each draw takes {debrief.final_units} with replacement. Teams that tie all have the "
+        "better rank. Shading is per rank. A share of draws is not the probability of being best."
     )
     boards = {
         "names": [team["team"] for team in teams],

@@ -1,4 +1,5 @@
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -8,8 +9,9 @@ from django.utils.safestring import SafeString
 
 from competition.core.charts import Chart
 from competition.core.models import Job
+from competition.debrief.queries import Debrief
 from competition.leaderboard.queries import Row
-from scoring.wording import format_number, format_score
+from scoring.wording import count_of, format_number, format_score
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,44 @@ class StillComputing(Exception):
         self.job = job
 
 
+def unnamed(debrief: Debrief) -> str:
+    """For the small print of a slide that says more where the solution is shared."""
+    reason = f" No {debrief.unit} is named, since the outcomes stay hidden."
+    return "" if debrief.shows_outcomes else reason
+
+
+def damaged(debrief: Debrief) -> str:
+    """For the small print of a slide that reads the entries' files."""
+    keys = debrief.of_class.content["damaged"]
+    names = [row["team"] for row in debrief.rows if row["key"] in keys]
+    return f" Left out, as a stored file is damaged: {naming(names)}." if names else ""
+
+
 def scored(row: Row) -> str:
     return format_score(row["score"], row["se"] or 0.0)
+
+
+def same(a: float, b: float) -> bool:
+    """Equal but for rounding error."""
+    return math.isclose(a, b, rel_tol=1e-9)
+
+
+def best_of(rows: Sequence[Row], key: str, sign: float = -1) -> list[Row]:
+    """Those that tie for the highest value of `key`, or with a sign of 1 for the lowest."""
+    least = min(sign * row[key] for row in rows)
+    return [row for row in rows if same(sign * row[key], least)]
+
+
+def naming(names: Sequence[str]) -> str:
+    """“A”, “A and B”, or “A and 9 others”."""
+    if len(names) <= 2:
+        return " and ".join(names)
+    return f"{names[0]} and {count_of(len(names) - 1, 'other')}"
+
+
+def subject(rows: Sequence[Row], key: str, verb_of_one: str, verb_of_many: str) -> str:
+    """“A wins”, or “A and B each win”."""
+    return f"{naming([row[key] for row in rows])} {verb_of_many if rows[1:] else verb_of_one}"
 
 
 def with_sign(number: float) -> str:

@@ -1,18 +1,15 @@
 """Over-tuning: one team's path, and every team's gap."""
 
 from collections.abc import Iterator
-from statistics import median
 
+from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, WARNING, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides import drawing as d
-from competition.debrief.slides.slide import Menu, Slide
+from competition.debrief.slides.slide import Menu, Slide, best_of, naming, same
 from competition.leaderboard.queries import Row
 from scoring.history import MANY_LOOKS
 from scoring.wording import count_of, format_number, format_score
-
-FAR = 15  # times the typical gap: one such dot would flatten all the others
 
 
 def _flagged(team: Row) -> bool:
@@ -23,23 +20,27 @@ def _applies(debrief: Debrief) -> bool:
     return debrief.has_private and any(team["submissions"] > 1 for team in debrief.teams)
 
 
+def _shows_tuning(team: Row) -> tuple[bool, bool, bool, bool, float]:
+    """A team that is flagged after many looks or, failing that, a flattered one that didn't win."""
+    many, gap = team["submissions"] >= MANY_LOOKS, (team["gap"] or 0) / (team["gap_se"] or 1)
+    return team["submissions"] > 1, many and _flagged(team), team["rank"] > 1, many, gap
+
+
 def path(debrief: Debrief) -> Iterator[Slide]:
     if not _applies(debrief):
         return
-    busiest = max(
-        debrief.teams,
-        key=lambda t: (_flagged(t) and t["submissions"] >= MANY_LOOKS, t["submissions"]),
-    )
-    team = debrief.chosen("team", busiest["key"])
+    team = debrief.chosen("team", max(debrief.teams, key=_shows_tuning)["key"])
     looks, metric = debrief.looks_of(team), debrief.metric
     if not looks:
         return
     rows, best = [], looks[0]
     for number, look in enumerate(looks, 1):
-        best = min(best, look, key=lambda own: metric.sign * own[0]["score"])
+        if not same(look[0]["score"], best[0]["score"]):
+            best = min(best, look, key=lambda own: metric.sign * own[0]["score"])
         for side, at in (("Public", 0), ("Private", 1)):
             rows.append({"number": number, "side": side, **look[at], "kept": best[at]["score"]})
-    axis = Axis.over([(row["score"], 0.0) for row in rows])
+    axis = Axis.over([(row["score"], row["se"] / 4) for row in rows])
+    axis = axis.holding(*(side["score"] for side in best))
     ticks = {"tickMinStep": 1, "format": "d", "tickCount": min(len(looks), 10), "grid": False}
     scale = {"domain": [0.7, len(looks) + 0.3], "nice": False, "zero": False}
     x = {
@@ -82,6 +83,10 @@ def path(debrief: Debrief) -> Iterator[Slide]:
     )
     if best is looks[0]:
         sentence = f"In {tries}, {team['team']} never bettered its first public score."
+    if len(looks) == 1:
+        sentence = f"{team['team']} made one submission, so it had nothing to tune."
+    elif team["gap"] is not None:
+        sentence += f" It is {'' if _flagged(team) else 'not '}flagged as over-tuned."
     yield Slide(
         "Over-tuning: did the gains carry over?",
         sentence,
@@ -102,20 +107,18 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     teams = [team for team in debrief.teams if team["gap"] is not None]
     if not _applies(debrief) or len(teams) < 2:
         return
-    reach = FAR * median(abs(team["gap"]) + team["gap_se"] for team in teams)
-    far = {
-        t["key"]
-        for t in teams
-        if abs(t["gap"]) > reach > 0 and t["gap_se"] > reach / 2 and not _flagged(t)
-    }
-    by_gap = sorted(teams, key=lambda t: (not _flagged(t), t["key"] in far, -t["gap"]))
-    flagged = [team for team in by_gap if _flagged(team)]
+    flagged = [team for team in teams if _flagged(team)]
+    axis = Axis.over([(team["gap"], team["gap_se"]) for team in teams])
+    axis = axis.holding(0, *(team["gap"] for team in flagged))
+    wild = {team["key"] for team in teams if axis.beyond(team["gap"]) > 0}
+    top = best_of(flagged or [team for team in teams if team["key"] not in wild], "gap")
+    by_gap = sorted(teams, key=lambda t: (not _flagged(t), t["key"] in wild, -t["gap"]))
     rows = [
         d.with_bar(
             {
                 "team": team["team"],
                 "looks": team["submissions"],
-                "x": team["submissions"] * 1.06 ** d.scattered(at),
+                "jitter": 4 * d.scattered(at),
                 "score": team["gap"],
                 "se": team["gap_se"],
                 "flag": "over-tuned" * _flagged(team),
@@ -124,12 +127,10 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         )
         for at, team in enumerate(by_gap)
     ]
-    near = rows[: len(rows) - len(far)]
-    axis = d.spanning([0, *(row[end] for row in near for end in ("low", "high"))])
     most = max(team["submissions"] for team in teams)
     values = [step * 10**power for power in range(6) for step in (1, 2, 5)]
     x = {
-        "field": "x",
+        "field": "looks",
         "type": "quantitative",
         "title": "Submissions",
         "scale": {"type": "log", "domain": [0.85, most * 1.25], "nice": False},
@@ -138,18 +139,13 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     title, few = "The public score flattered by", len(rows) <= 60
     dot = {"x": x, "y": d.along("score", title, axis), "color": d.TONE, "tooltip": d.field("team")}
     bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high"), "color": d.TONE}
+    aside, on_right = {"expr": "datum.jitter"}, rows[0]["looks"] ** 2 > most
+    beside = {"align": "right", "dx": -14} if on_right else {"align": "left", "dx": 14}
     spec = d.plot(
         d.layer("rule", {"y": {"datum": 0}}, [{}], color=INK, strokeDash=[5, 4]),
-        d.layer("rule", bar, near, strokeWidth=2, opacity=0.4 if few else 0.12),
-        d.layer("circle", dot, near[::-1], size=110 if few else 40, opacity=0.9 if few else 0.6),
-        d.layer(
-            "text",
-            {**dot, "text": d.field("team")},
-            rows[:1],
-            align="right",
-            dx=-10,
-            fontWeight=600,
-        ),
+        d.layer("rule", bar, strokeWidth=2, opacity=0.4 if few else 0.12, xOffset=aside),
+        d.layer("circle", dot, rows[::-1], size=110 if few else 40, opacity=0.8, xOffset=aside),
+        d.layer("text", {**dot, "text": d.field("team")}, rows[:1], fontWeight=600, **beside),
     )
     columns = {
         "team": "Team",
@@ -158,14 +154,16 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "se": "Standard error",
         "flag": "Flag",
     }
-    top = by_gap[0]
-    looks = count_of(top["submissions"], "submission")
-    gap = f"{format_score(top['gap'], top['gap_se'])} after {looks}"
-    sentence = f"No team is flagged as over-tuned; the largest gap, for {top['team']}, is {gap}."
+    who = naming([team["team"] for team in by_gap[: len(top)]])
+    gap = format_score(by_gap[0]["gap"], by_gap[0]["gap_se"])
+    if len(top) == 1:
+        gap += f" after {count_of(top[0]['submissions'], 'submission')}"
+    largest = f"the largest gap{' on the scale' * bool(wild)}"
+    sentence = f"No team is flagged as over-tuned; {largest}, for {who}, is {gap}."
     if flagged:
         sentence = (
             f"{len(flagged):,} of {len(teams):,} teams {'is' if len(flagged) == 1 else 'are'} "
-            f"flagged as over-tuned: the public score flattered {top['team']} by {gap}."
+            f"flagged as over-tuned: the public score flattered {who} by {gap}."
         )
     yield Slide(
         "Over-tuning: what does each look cost?",
@@ -173,6 +171,5 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "Nobody saw a public outcome. So how can a model come to fit the public rows?",
         Chart("gaps", "Each team's gap against its number of submissions", spec, columns, rows),
         "A dot is a team, ± 1 standard error, after allowing for which rows were hard. "
-        "Orange is flagged, as luck alone does to about 1 team in 100."
-        + (f" Too wild to draw: {len(far):,}." if far else ""),
+        "Orange is flagged, as luck alone does to about 1 team in 100.",
     )

@@ -3,14 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from competition.core import drawing as d
+from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
 from scoring.metrics import Metric
 from scoring.wording import format_score
-
-
-def _colour(grey: str, blue: str) -> dict[str, Any]:
-    scale = {"domain": [grey, blue], "range": [MUTED, ACCENT]}
-    return {"field": "part", "type": "nominal", "title": None, "scale": scale}
 
 
 def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
@@ -19,9 +16,12 @@ def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
     share = {"field": "share", "type": "quantitative", "title": "% of rows", "stack": None}
     spec: dict[str, Any] = {"width": "container", "height": 220, "mark": "bar"}
     spec["transform"] = [{"fold": parts, "as": ["part", "share"]}]
-    encoding = {"y": share | {"axis": {"tickCount": 5}}, "color": _colour(*parts)}
+    encoding = {
+        "y": share | {"axis": {"tickCount": 5}},
+        "color": d.legend("part", dict(zip(parts, (MUTED, ACCENT), strict=True))),
+    }
     if bars[0]["low"] is None:
-        axis = {"labelAngle": 0, "labelOverlap": True, "labelSeparation": 6}
+        axis = {"labelAngle": 0}
         encoding["x"] = {"field": "label", "sort": None, "title": outcome, "axis": axis}
         encoding["xOffset"] = {"field": "part", "sort": parts}
     else:  # each bin has the two bars side by side
@@ -45,46 +45,24 @@ def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
 
 
 def references_chart(references: Sequence[Mapping[str, Any]], metric: Metric) -> Chart:
-    parts = ["Public", "Private"]
     rows = [
-        {"name": reference["name"], "part": part, **score}
-        for reference in references
-        for part in parts
-        if (score := reference[part.lower()])
+        d.with_bar({"name": reference["name"], "place": place, "part": part, "shift": shift, **own})
+        for place, reference in enumerate(references)
+        for part, shift in (("Public", -7), ("Private", 7))
+        if (own := reference[part.lower()])
     ]
     rows = [row | {"text": format_score(row["score"], row["se"])} for row in rows]
-    x = {
-        "type": "quantitative",
-        "title": f"{metric.label} ± 1 standard error",
-        "scale": {"nice": False, "zero": False, "padding": 10},
-        "axis": {"tickCount": 4, "labelOverlap": True, "labelSeparation": 6},
-    }
-    spec = {
-        "width": "container",
-        "height": max(42 * len(references), 100),
-        "transform": [
-            {"calculate": "datum.score - datum.se", "as": "low"},
-            {"calculate": "datum.score + datum.se", "as": "high"},
-        ],
-        "encoding": {
-            "y": {"field": "name", "sort": None, "title": None, "scale": {"paddingInner": 0.3}},
-            "yOffset": {"field": "part", "sort": parts},
-            "color": _colour(*parts),
-        },
-        "layer": [
-            {
-                "mark": {"type": "rule", "strokeWidth": 2, "opacity": 0.6},
-                "encoding": {"x": {"field": "low", **x}, "x2": {"field": "high"}},
-            },
-            {
-                "mark": {"type": "circle", "size": 60, "opacity": 1},
-                "encoding": {"x": {"field": "score", **x}},
-            },
-            {
-                "mark": {"type": "text", "align": "left", "dx": 6, "fontSize": 12},
-                "encoding": {"x": {"value": "width"}, "text": {"field": "text"}},
-            },
-        ],
-    }
+    axis, title = Axis.over_rows(rows), f"{metric.label} ± 1 standard error"
+    colour, shift = d.legend("part", {"Public": MUTED, "Private": ACCENT}), {"expr": "datum.shift"}
+    bar = {"x": d.along("low", title, axis), "x2": d.field("high"), "color": colour}
+    dot = {"x": d.along("score", title, axis), "color": colour}
+    text = {"text": d.field("text"), "color": colour}
+    spec = d.listing(
+        [reference["name"] for reference in references],
+        d.layer("rule", bar, strokeWidth=2, opacity=0.6, yOffset=shift),
+        d.layer("circle", dot, size=60, opacity=1, yOffset=shift),
+        d.layer("text", text, x="width", dx=10, align="left", fontSize=12, yOffset=shift),
+    )
+    spec["height"] = max(42 * len(references), 100)
     columns = {"name": "Model", "part": "Rows", "score": metric.label, "se": "Standard error"}
     return Chart("references", "The reference models' scores", spec, columns, rows)

@@ -2,6 +2,7 @@
 import "/vega.js";
 
 const STAND_INS = { "#0b63ce": "--accent", "#c2510a": "--warning", "#737b88": "--muted", "#171c26": "--ink", "#fefefe": "--surface" };
+const MOST_LINES = 6; // of a label
 const LARGEST_TYPE = 14; // beyond it the whole drawing is enlarged, so that marks keep up with text
 
 // Data and parameters hold users' text, which stays as it is even if it spells a stand-in.
@@ -11,6 +12,34 @@ function recoloured(value, colour) {
   if (!value || typeof value !== "object") return value;
   const entries = Object.entries(value).map(([key, item]) => [key, key === "data" || key === "params" ? item : recoloured(item, colour)]);
   return Object.fromEntries(entries);
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+
+// Whatever is past the last line stays on it, where Vega ends it with an ellipsis.
+function linesOf(label, limit, most) {
+  const lines = [""];
+  const fits = (text) => ruler.measureText(text.trimEnd()).width <= limit;
+  const words = label.match(/\S+\s*/gu) ?? [];
+  for (const piece of words.flatMap((word) => (fits(word) ? word : [...word]))) {
+    const longer = lines.at(-1) + piece;
+    if (lines.at(-1) && lines.length < most && !fits(longer)) lines.push(piece);
+    else lines[lines.length - 1] = longer;
+  }
+  return lines.map((line) => line.trimEnd());
+}
+
+// Breaks long names into lines. A plot that has no fixed height grows to hold them.
+function wrapLabels(spec, font, size, limit, fixedHeight) {
+  const [labels, lineHeight] = spec.params ?? [];
+  if (!labels) return;
+  ruler.font = `500 ${size}px ${font}`;
+  lineHeight.value = size * 1.1;
+  const room = (fixedHeight - 4 * size) / labels.value.length;
+  const most = fixedHeight ? Math.max(1, Math.floor(room / lineHeight.value)) : MOST_LINES;
+  labels.value = labels.value.map(([label]) => linesOf(label, limit, most));
+  const tallest = Math.max(...labels.value.map((lines) => lines.length));
+  if (!fixedHeight) spec.height = Math.max(spec.height, labels.value.length * (tallest + 0.5) * lineHeight.value);
 }
 
 // A plot with `--fill: 1` takes its height from the page, as every plot takes its width.
@@ -29,15 +58,18 @@ async function draw(figure) {
   const spec = recoloured(JSON.parse(figure.querySelector("script").textContent), colour);
   Object.assign(spec, { width, autosize: { type: height ? "fit" : "fit-x", contains: "padding" } }, height && { height: height / zoom });
   const text = { labelColor: colour("--soft"), titleColor: colour("--soft"), labelFontSize: size, titleFontSize: size, titleFontWeight: 500 };
-  const limit = Math.min(size * 20, width * 0.31);
+  const limit = Math.min(size * 28, width * (width < 700 ? 0.31 : 0.38));
+  wrapLabels(spec, style.fontFamily, size, limit, height / zoom);
   const config = {
     background: colour("--surface"),
     font: style.fontFamily,
     view: { stroke: null },
     mark: { color: colour("--accent"), aria: false }, // the plot has one label, and its numbers are in a table
-    text: { color: colour("--ink"), fontSize: size, limit },
-    axis: { ...text, gridColor: colour("--line"), domainColor: colour("--line"), tickColor: colour("--line"), labelLimit: limit, titlePadding: size * 0.7 },
-    axisX: { titleLimit: width * 0.7 },
+    text: { color: colour("--ink"), fontSize: size, lineHeight: size * 1.1, limit },
+    title: { color: colour("--soft"), fontSize: size * 0.9, fontWeight: 400, anchor: "end", frame: "bounds", limit: width * 0.95 },
+    axis: { ...text, gridColor: colour("--line"), domainColor: colour("--line"), tickColor: colour("--line"), labelLimit: limit, labelLineHeight: size * 1.1, titlePadding: size * 0.7 },
+    axisX: { titleLimit: width * 0.7, labelOverlap: "greedy", labelSeparation: size * 0.6, labelFlush: false },
+    axisYQuantitative: { labelOverlap: "greedy", labelSeparation: 2 },
     axisYDiscrete: { labelColor: colour("--ink") },
     legend: { ...text, orient: "top", direction: width < 480 ? "vertical" : "horizontal", labelLimit: size * 24, columnPadding: size * 1.5, symbolOpacity: 1 },
     header: text,

@@ -80,6 +80,15 @@ document.addEventListener("keydown", (event) => {
   show(STEPS[event.key]);
 });
 
+// The chart is still the earlier choice's, so the menus go back to it.
+for (const failure of ["htmx:responseError", "htmx:sendError", "htmx:timeout"]) {
+  document.addEventListener(failure, ({ target }) => {
+    if (!target.matches(".slide form")) return;
+    target.reset();
+    target.querySelector("[role=alert]").textContent = "That choice couldn't be loaded.";
+  });
+}
+
 document.addEventListener("fullscreenchange", () => document.fullscreenElement || leave());
 document.addEventListener("htmx:afterSwap", restore);
 document.addEventListener("htmx:afterSettle", restore); // settling resets a slide's classes

@@ -1,4 +1,4 @@
-"""The pieces of Vega-Lite that the slides share.
+"""The pieces of Vega-Lite that charts share.
 
 Users' text reaches a chart as data only. It is never a scale's domain or part of an expression.
 """
@@ -8,11 +8,12 @@ from typing import Any
 
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, MUTED, WARNING
-from competition.leaderboard.queries import Row
+from competition.core.off_scale import Point
+from competition.core.off_scale import Spec as Spec
 from scoring.metrics import Metric
 
-Spec = dict[str, Any]
 MOST_ROWS = 14  # labelled rows that can be read from the back of a hall
+RAISED = "-0.5 * lineHeight"  # for each further line of a label, to keep it centred
 TONES = {"accent": ACCENT, "warning": WARNING, "muted": MUTED, "ink": INK}
 TONE = {
     "field": "tone",
@@ -22,7 +23,7 @@ TONE = {
 }
 
 
-def layer(kind: str, encoding: Spec, data: Sequence[Row] | None = None, **mark: Any) -> Spec:
+def layer(kind: str, encoding: Spec, data: Sequence[Point] | None = None, **mark: Any) -> Spec:
     own = {} if data is None else {"data": {"values": data}}
     return {"mark": {"type": kind, **mark}, "encoding": encoding, **own}
 
@@ -40,16 +41,10 @@ def field(name: str) -> Spec:
 
 
 def along(name: str, title: Sequence[str], axis: Axis) -> Spec:
-    """What lies beyond the axis is drawn at its end."""
-    scale = {"domain": [axis.low, axis.high], "clamp": True, "nice": False, "zero": False}
-    ticks = {"values": axis.ticks, "labelOverlap": True, "format": ",.9~g"}
+    """What lies beyond the axis is marked as such when the chart is served: see `off_scale`."""
+    scale = {"domain": [axis.low, axis.high], "nice": False, "zero": False}
+    ticks = {"values": axis.ticks, "format": ",.9~g"}
     return {"field": name, "type": "quantitative", "title": title, "scale": scale, "axis": ticks}
-
-
-def spanning(values: Sequence[float]) -> Axis:
-    low, high = min(values), max(values)
-    margin = (high - low) * 0.05 or abs(high) * 0.1 or 1
-    return Axis(low - margin, high + margin)
 
 
 def score_title(metric: Metric, rows: str = "") -> str:
@@ -64,7 +59,13 @@ def legend(name: str, colours: dict[str, str]) -> Spec:
 
 def listing(labels: Sequence[str], *layers: Spec) -> Spec:
     """One line for each label. Each layer's rows name theirs by `place`."""
-    axis = {"labelExpr": "labels[datum.value]", "ticks": False, "domain": False, "labelPadding": 10}
+    axis = {
+        "labelExpr": "labels[datum.value]",
+        "labelOffset": {"expr": f"{RAISED} * (length(labels[datum.value]) - 1)"},
+        "ticks": False,
+        "domain": False,
+        "labelPadding": 10,
+    }
     y = {
         "field": "place",
         "type": "ordinal",
@@ -82,8 +83,13 @@ def listing(labels: Sequence[str], *layers: Spec) -> Spec:
         else own
         for own in layers
     ]
-    params = [{"name": "labels", "value": list(labels)}]
-    return plot(*placed, height=max(200, 30 * len(labels) + 40), params=params)
+    return plot(*placed, height=max(200, 30 * len(labels) + 40), params=wrapped(labels))
+
+
+def wrapped(labels: Sequence[str]) -> list[Spec]:
+    """Parameters in which charts.js breaks each of the `labels` into lines that fit."""
+    lines = [[label] for label in labels]
+    return [{"name": "labels", "value": lines}, {"name": "lineHeight", "value": 14}]
 
 
 def line_at(value: float) -> Spec:
@@ -97,7 +103,7 @@ def margin_notes() -> Spec:
     return layer("text", encoding, x="width", dx=12, align="left", fontWeight=500)
 
 
-def with_bar(row: Row) -> Row:
+def with_bar(row: Point) -> Point:
     if row["score"] is None:
         return row
     return {**row, "low": row["score"] - (row["se"] or 0), "high": row["score"] + (row["se"] or 0)}
@@ -113,7 +119,9 @@ def dots(title: Sequence[str], axis: Axis) -> list[Spec]:
     ]
 
 
-def placed(rows: Sequence[Row], shown: Sequence[bool] | None = None) -> tuple[list[str], list[Row]]:
+def placed(
+    rows: Sequence[Point], shown: Sequence[bool] | None = None
+) -> tuple[list[str], list[Point]]:
     """The labels of the rows that are `shown`, and every row, those with their `place`."""
     labels: list[str] = []
     found = []
@@ -125,7 +133,7 @@ def placed(rows: Sequence[Row], shown: Sequence[bool] | None = None) -> tuple[li
     return labels, found
 
 
-def leading(rows: Sequence[Row], always: Sequence[Row] = ()) -> list[bool]:
+def leading(rows: Sequence[Point], always: Sequence[Point] = ()) -> list[bool]:
     """Which of the rows to show: the first ones, and those that must be there."""
     wanted = list(dict.fromkeys(id(row) for row in (*always, *rows)))[:MOST_ROWS]
     return [id(row) in wanted for row in rows]
@@ -146,7 +154,7 @@ def scattered(at: int) -> float:
     return round((at * 0.618034) % 1 * 2 - 1, 3)
 
 
-def cloud(rows: Sequence[Row], title: str, axis: Axis, **mark: Any) -> Spec:
+def cloud(rows: Sequence[Point], title: str, axis: Axis, **mark: Any) -> Spec:
     """Faint dots at each row's `score`, jittered within its line of a listing."""
     points = [{**row, "jitter": scattered(at)} for at, row in enumerate(rows)]
     offset = {"expr": "datum.jitter * min(14, 0.3 * height / length(labels))"}
