@@ -73,6 +73,13 @@ def test_a_student_steps_through_the_slides_and_takes_them_away(server, browser,
     page.keyboard.press("ArrowRight")
     page.locator("#pair-b").select_option(label="k = 1")
     expect(page.locator(".current[id=pair] .plot")).to_contain_text("B is k = 1")
+    expect(page.locator("#pair.htmx-settling")).to_have_count(0)
+    assert page.errors == []
+    page.route("**/debrief/slide/**", lambda route: route.abort(), times=1)
+    page.locator("#pair-b").select_option(label="k = 10")
+    expect(page.locator("#pair [role=alert]")).to_contain_text("couldn't be loaded")
+    expect(page.locator("#pair-b option:checked")).to_have_text("k = 1")
+    page.errors.clear()
     page.keyboard.press("Escape")
 
     groups = page.locator("#groups-1")
