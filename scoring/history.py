@@ -52,10 +52,14 @@ class History:
     """What costs time is worked out when it is first asked for."""
 
     best: int
-    looks: int
+    ids: Sequence[int]
     setting: Setting
     usable: Sequence[Look] = ()  # all but the far off; none under blind feedback
     records: Sequence[Look] = ()  # each was the best so far
+
+    @property
+    def looks(self) -> int:
+        return len(self.ids)
 
     @cached_property
     def verdicts(self) -> dict[int, Verdict]:
@@ -74,7 +78,7 @@ class History:
         """For the team alone: how far to trust its best score."""
         if len(self._shown) < 2:
             return []
-        since = {look.id: count for count, look in enumerate(reversed(self.usable))}
+        since = {look_id: count for count, look_id in enumerate(reversed(self.ids))}
         *earlier, (_, best) = [(since[look.id], look.public) for look in self.records]
         found = (
             unproven_gain(
@@ -155,8 +159,9 @@ def review_history(looks: Sequence[Look], setting: Setting) -> History:
     With no score to go by, the latest stands as the best: which far-off score is the least is as
     secret as its digits.
     """
+    ids = [look.id for look in looks]
     if setting.feedback == "blind":
-        return History(looks[-1].id, len(looks), setting)
+        return History(ids[-1], ids, setting)
     usable = [
         look for look in looks if look.withheld or not is_far_off(look.public.score.score, setting)
     ]
@@ -169,7 +174,7 @@ def review_history(looks: Sequence[Look], setting: Setting) -> History:
         ):
             records.append(look)
     best = (records or [look for look in looks if not look.withheld] or looks)[-1]
-    return History(best.id, len(looks), setting, usable, records)
+    return History(best.id, ids, setting, usable, records)
 
 
 def _verdict(new: Tally, best: Tally, unit: str) -> Verdict:
