@@ -26,7 +26,7 @@ class Ahead:
         )
         for competition in running.select_related("course"):
             solution = solution_of(competition)
-            parts.start_refits(solution)
+            parts.start_refits(solution, parts.REFERENCES_AHEAD)
             version, since = self.seen.get(competition.pk, (None, None))
             quiet = 0 if competition.state == "closed" else QUIET_SECONDS
             if version != competition.version:

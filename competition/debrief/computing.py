@@ -1,7 +1,7 @@
 """The debrief's slow work. One entry's predictions are in memory at a time."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
@@ -34,18 +34,18 @@ Content = dict[str, Any]
 INPUTS_NAMED = 3
 
 
-def refit_references(solution: Solution, job: Job) -> Content:
+def refit_references(solution: Solution, report: Callable[[float, str], None]) -> Content:
     # scikit-learn takes a second to import.
     from scoring.resplits import bias_variance, error_rates, refit
 
     def progress(done: int, wanted: int) -> None:
         if done % 10 == 1:
-            job.report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
+            report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
 
     split, stored = split_of(solution), solution.referencefits.values_list("reference", flat=True)
     references = [Reference.model_validate(reference) for reference in stored]
     resplits = refit(split, references, solution.metric, progress=progress)
-    job.report(0.95, "Measuring bias and variance")
+    report(0.95, "Measuring bias and variance")
     errors, rates = bias_variance(split, references), error_rates(split, references)
     return {
         **asdict(resplits),

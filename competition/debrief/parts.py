@@ -18,6 +18,7 @@ from competition.definition.models import Competition, Solution
 from competition.leaderboard.queries import Standings
 
 CLASS, REFERENCES, PAIR = "debrief_class", "debrief_references", "debrief_pair"
+REFERENCES_AHEAD = "debrief_references_ahead"  # a job that stores REFERENCES, while nobody waits
 KEPT = {CLASS: 1, REFERENCES: 1, PAIR: 200}
 RETRY_AFTER = timedelta(minutes=30)
 # Work up to these sizes costs less than the start of a child process.
@@ -95,9 +96,9 @@ def class_is_small(solution: Solution) -> bool:
     )
 
 
-def start_refits(solution: Solution) -> None:
+def start_refits(solution: Solution, kind: str = REFERENCES) -> None:
     if not stored(solution, REFERENCES, "").exists():
-        start_once(solution.competition, REFERENCES)
+        start_once(solution.competition, kind)
 
 
 def start_once(competition: Competition, kind: str, key: str = "", *, quick: bool = False) -> Job:

@@ -1,5 +1,6 @@
-"""The debrief's jobs. They start at the reveal, so that the class doesn't wait for them."""
+"""The debrief's jobs. The reveal starts whichever `ahead` has not done already."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -24,9 +25,11 @@ def _if_revealed(pk: int) -> QuerySet[Competition]:
 @receiver(changed, sender=Competition)
 def start_after_the_reveal(pk: int, **_: Any) -> None:
     for competition in _if_revealed(pk):
-        parts.start_once(competition, parts.CLASS)
-        if not parts.stored(solution_of(competition), parts.REFERENCES, "").exists():
-            parts.start_once(competition, parts.REFERENCES)
+        solution = solution_of(competition)
+        # Or else the last of those to be scored starts it.
+        if not competition.submissions.filter(status="queued", practice=False).exists():
+            parts.start_once(competition, parts.CLASS, quick=parts.class_is_small(solution))
+        parts.start_refits(solution)
 
 
 def _current_solution(job: Job) -> Solution | None:
@@ -34,14 +37,25 @@ def _current_solution(job: Job) -> Solution | None:
     return solution_of(competition) if competition and competition.solution_id else None
 
 
-@handles(parts.REFERENCES)
+@handles(parts.REFERENCES_AHEAD, queue="refits")
+def refit_ahead(job: Job) -> None:
+    # With no reports: at the lowest priority, each might hold SQLite's write lock for long.
+    _refit(job, lambda progress, step: None)
+
+
+@handles(parts.REFERENCES, queue="debrief")
 def refit_references(job: Job) -> None:
+    """Someone is waiting, so this doesn't wait for a `refit_ahead` that a busy machine starves."""
+    _refit(job, job.report)
+
+
+def _refit(job: Job, report: Callable[[float, str], None]) -> None:
     solution = _current_solution(job)
     if solution and not parts.stored(solution, parts.REFERENCES, "").exists():
-        parts.keep(solution, parts.REFERENCES, "", computing.refit_references(solution, job))
+        parts.keep(solution, parts.REFERENCES, "", computing.refit_references(solution, report))
 
 
-@handles(parts.CLASS)
+@handles(parts.CLASS, queue="debrief")
 def review_class(job: Job) -> None:
     solution = _current_solution(job)
     if solution is None:
@@ -60,7 +74,7 @@ def review_class(job: Job) -> None:
     parts.keep(solution, parts.CLASS, key, content)
 
 
-@handles(parts.PAIR)
+@handles(parts.PAIR, queue="debrief")
 def compare_pair(job: Job) -> None:
     solution, key = _current_solution(job), job.arguments["key"]
     if solution and solution.pk == job.arguments["solution"]:
