@@ -168,7 +168,7 @@ def _beliefs(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
     seen = list(dict.fromkeys(row["actual"] for row in rows))
     classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
     named = [
-        {"place": at, "score": row["mean"], "tone": "warning", "note": f"was “{row['actual']}”"}
+        {"place": at, "score": row["mean"], "tone": "warning", "note": f"“{row['actual']}”"}
         for at, row in enumerate(hardest)
     ]
     points = [
