@@ -1,9 +1,10 @@
 """The first release recorded no downloads, so whatever a class could get counts as handed out."""
 
 from django.db import migrations
+from django.db.migrations.state import StateApps
 
 
-def record_handouts(apps, schema_editor):
+def record_handouts(apps: StateApps, _: object) -> None:
     Handout = apps.get_model("definition", "Handout")
     openings = apps.get_model("core", "AuditEntry").objects.filter(text="Opened the competition.")
     solutions = apps.get_model("definition", "Solution").objects.select_related("competition")
@@ -30,7 +31,7 @@ def record_handouts(apps, schema_editor):
         )
 
 
-def forget_handouts(apps, schema_editor):
+def forget_handouts(apps: StateApps, _: object) -> None:
     apps.get_model("definition", "Handout").objects.all().delete()
 
 
