@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support import crowds
+from tests.support import crowds, disk
 
 DRILLS = (
     crowds.rush_at_the_deadline,
@@ -13,6 +13,10 @@ DRILLS = (
     crowds.creations_at_once,
     crowds.slow_rejected_workbooks,
     crowds.a_large_deletion,
+    disk.disk_follows_the_data,
+    disk.disk_with_four_decimals,
+    disk.damaged_files,
+    disk.rejected_files_and_orphans,
 )
 by_name = {drill.__name__: drill for drill in DRILLS}
 if unknown := set(sys.argv[1:]) - set(by_name):

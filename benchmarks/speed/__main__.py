@@ -2,7 +2,17 @@ import importlib
 import subprocess
 import sys
 
-SECTIONS = ("reading", "uploads", "boards", "rush", "department", "memory", "pages", "jobs")
+SECTIONS = (
+    "reading",
+    "uploads",
+    "boards",
+    "rebuilding",
+    "rush",
+    "department",
+    "memory",
+    "pages",
+    "jobs",
+)
 
 if sys.argv[1:2] == ["--only"]:
     importlib.import_module(f"benchmarks.speed.{sys.argv[2]}").main()

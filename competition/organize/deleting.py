@@ -18,8 +18,8 @@ def delete_competition(job: Job) -> None:
     competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
     if competition is None:
         return
-    _delete_in_batches(competition.submissions.all())
-    _delete_in_batches(competition.teams.all())
+    delete_in_batches(competition.submissions.all())
+    delete_in_batches(competition.teams.all())
     with transaction.atomic():
         competition = locked(competition)
         audit.trail(competition).delete()
@@ -28,7 +28,7 @@ def delete_competition(job: Job) -> None:
         Table.objects.filter(pk=competition.table_id, competitions=None).delete()
 
 
-def _delete_in_batches(rows: QuerySet[Any]) -> None:
+def delete_in_batches(rows: QuerySet[Any]) -> None:
     keys = list(rows.values_list("pk", flat=True))
     for start in range(0, len(keys), BATCH):
         started = time.monotonic()

@@ -18,6 +18,7 @@ from competition.core.models import Job
 from competition.core.space import give_back_space
 from competition.core.storage import STORED_NAME
 from competition.definition.models import Competition, Solution
+from competition.organize.deleting import delete_in_batches
 from competition.organize.files import mentioned_files, stored_files
 from competition.submissions.models import Result
 
@@ -26,7 +27,6 @@ ORPHAN_SECONDS = 3600
 # A file is stored before its row. No request takes nearly so long between the two.
 ORPHAN_AGE = timedelta(hours=1)
 USERS_FOLDER = "databases"
-BATCH = 200
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,8 @@ class Tidier:
     def tidy(self) -> None:
         seen_before, self.unused = self.unused, unused_solutions()
         for pk in self.unused & seen_before:
-            delete_solution(pk)
+            delete_in_batches(Result.objects.filter(solution=pk))
+            Solution.objects.filter(pk=pk).delete()
         if time.monotonic() >= self.next_sweep and not Job.objects.filter(status="queued").exists():
             self.next_sweep, self.space_due = time.monotonic() + ORPHAN_SECONDS, True
             sweep_orphans()
@@ -60,15 +61,6 @@ def unused_solutions() -> set[int]:
     current = Competition.objects.filter(solution=OuterRef("pk"))
     unused = Solution.objects.filter(~Exists(current), ~Exists(at_work))
     return set(unused.values_list("pk", flat=True))
-
-
-def delete_solution(pk: int) -> None:
-    """In short transactions, between which uploads go on."""
-    results = list(Result.objects.filter(solution=pk).values_list("pk", flat=True))
-    for start in range(0, len(results), BATCH):
-        Result.objects.filter(pk__in=results[start : start + BATCH]).delete()
-        time.sleep(0.01)
-    Solution.objects.filter(pk=pk).delete()
 
 
 def sweep_orphans() -> None:

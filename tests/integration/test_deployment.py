@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import requests
 
+from tests.support.disk import SWEEP_AT_ONCE
 from tests.support.server import Server, eventually, free_port
 from tests.support.services import (
     PATH,
@@ -185,9 +186,16 @@ def test_a_worker_with_no_shared_disk_reads_files_from_an_s3_store(tmp_path):
         )
         stack.enter_context(Worker(server, DATA_DIR=tmp_path / "elsewhere"))
         play_a_competition(server)
-        assert s3.list_objects_v2(Bucket="holdout", Prefix="submissions/")["KeyCount"] == 1
+        assert s3.list_objects_v2(Bucket="holdout", Prefix="uploads/")["KeyCount"] == 1
+        s3.put_object(Bucket="holdout", Key=f"uploads/{'0' * 32}", Body=b"an orphan")
+        assert server.run("shell", "--command", SWEEP_AT_ONCE).returncode == 0
+        [upload] = s3.list_objects_v2(Bucket="holdout", Prefix="uploads/")["Contents"]
         assert not list(tmp_path.glob("*/files"))
-        assert server.run("backup", "all.zip").returncode == 0
+        whole = server.run("backup", "all.zip")
+        assert (whole.returncode, whole.stderr) == (0, "")
+        s3.delete_object(Bucket="holdout", Key=upload["Key"])
+        rest = server.run("backup", "rest.zip")
+        assert rest.returncode == 0 and f"{upload['Key']} is missing" in rest.stderr
 
 
 def test_a_backup_moves_a_course_from_sqlite_to_postgresql_with_identical_boards(tmp_path):

@@ -12,7 +12,7 @@ from tests.support.tables import line_predictions
 pytestmark = pytest.mark.integration
 
 # Loaded by every Python that the server starts: reading a file of this size kills the process.
-POISON_SIZE = 4321
+POISON_SIZE = 4_321_000  # too large to be compressed
 DEADLY_HOOK = f"""
 import os, sys
 def hook(event, arguments):

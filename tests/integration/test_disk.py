@@ -1,0 +1,23 @@
+import pytest
+
+from tests.support import crowds, disk
+
+pytestmark = pytest.mark.integration
+
+
+@pytest.fixture(scope="module", params=[crowds.one_command, crowds.department])
+def site(request, tmp_path_factory):
+    with request.param(tmp_path_factory.mktemp("disk")) as running:
+        yield running
+
+
+def test_disk_follows_the_data(site):
+    print(disk.disk_follows_the_data(site, submissions=400))
+
+
+def test_damaged_files_hurt_only_themselves(site):
+    disk.damaged_files(site)
+
+
+def test_rejected_files_and_orphans_are_cleared(site):
+    disk.rejected_files_and_orphans(site, count=5)
