@@ -26,6 +26,7 @@ TIDY_SECONDS = 5  # between turns, and so the time that requests get to finish w
 ORPHAN_SECONDS = 3600
 # A file is stored before its row. No request takes nearly so long between the two.
 ORPHAN_AGE = timedelta(hours=1)
+SWEPT = {"splits", "submissions", "tables", "uploads"}  # a bucket may hold others' folders too
 USERS_FOLDER = "databases"
 
 log = logging.getLogger(__name__)
@@ -82,10 +83,8 @@ def sweep_orphans() -> None:
 
 
 def _listed() -> set[str]:
-    folders, _ = default_storage.listdir("")
-    names = (
-        f"{folder}/{file}" for folder in folders for file in default_storage.listdir(folder)[1]
-    )
+    folders = SWEPT.intersection(default_storage.listdir("")[0])
+    names = (f"{own}/{file}" for own in folders for file in default_storage.listdir(own)[1])
     return {name for name in names if STORED_NAME.fullmatch(name)}
 
 
