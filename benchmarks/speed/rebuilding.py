@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -72,7 +73,7 @@ def standings(site, teams=3000):
 
     test, times = site.open("boards", 200), {}
     site.fill("boards", test, teams=teams, each=5)
-    for place, student in enumerate(site.enrol(10)):
+    for place, student in enumerate(site.enrol(6)):
         frame, better = inputs.predictions(test), place % 2
         frame["y"] = (
             2 * test["x"] + np.sin(3 * test["z"]) + frame["y"] / 50 if better else 0 * frame["y"]
@@ -126,12 +127,12 @@ def measured_in(checkout):
 
 
 def main(other=None):
-    times, rows = measured_in(ROOT)
     if other is None:
-        for work, seconds in times.items():
+        for work, seconds in measured_in(ROOT)[0].items():
             print(f"  {work:<58} {duration(seconds):>9} of CPU")
         return
-    their_times, their_rows = measured_in(other)
+    with ThreadPoolExecutor(2) as pool:  # side by side, so that a busy moment slows both
+        (times, rows), (their_times, their_rows) = pool.map(measured_in, (ROOT, other))
     for work, seconds in times.items():
         report(work, seconds, their_times[work], other, faster=True)
     differing = sum(own != theirs for own, theirs in zip(rows, their_rows, strict=True))
