@@ -12,6 +12,7 @@ SECTIONS = (
     "memory",
     "pages",
     "jobs",
+    "debrief",
 )
 
 if sys.argv[1:2] == ["--only"]:

@@ -22,12 +22,12 @@ def let_sqlite_shrink() -> None:
                 cursor.execute("VACUUM")
 
 
-def give_back_space(largest: type[Model]) -> bool:
-    """`largest` is the model whose binary fields take most room. False asks for another call."""
+def give_back_space(largest: type[Model], *, after_deleting: bool) -> None:
+    """`largest` is the model whose binary fields take most of the room."""
     if connection.vendor == "sqlite":
-        return _empty_the_log()
-    _close_gaps(largest)
-    return True
+        _empty_the_log()
+    elif after_deleting:
+        _close_gaps(largest)
 
 
 def wipe_free_pages(models: Iterable[type[Model]]) -> None:

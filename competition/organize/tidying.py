@@ -39,7 +39,6 @@ class Tidier:
         self.unused: set[int] = set()
         self.next_sweep = 0.0
         self.last_seen: object = None
-        self.space_due = False
 
     def tidy(self) -> None:
         seen_before, self.unused = self.unused, unused_solutions()
@@ -47,12 +46,12 @@ class Tidier:
             delete_in_batches(Result.objects.filter(solution=pk))
             Solution.objects.filter(pk=pk).delete()
         if time.monotonic() >= self.next_sweep and not Job.objects.filter(status="queued").exists():
-            self.next_sweep, self.space_due = time.monotonic() + ORPHAN_SECONDS, True
+            self.next_sweep, self.last_seen = time.monotonic() + ORPHAN_SECONDS, None
             sweep_orphans()
         # Once a rescore or a deletion has ended: only those leave much room.
         seen = Solution.objects.aggregate(Max("pk")), Solution.objects.count()
-        if self.space_due or seen != self.last_seen:
-            self.space_due, self.last_seen = not give_back_space(Result), seen
+        give_back_space(Result, after_deleting=seen != self.last_seen)
+        self.last_seen = seen
 
 
 def unused_solutions() -> set[int]:

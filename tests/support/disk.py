@@ -58,10 +58,10 @@ def disk_follows_the_data(site, submissions=2000, decimals=17):
     scored = (at_rest(server) - empty) / uploaded
     organizer.post(f"/competitions/{slug}/rescore", json={"metric": "mae"}).raise_for_status()
     with ThreadPoolExecutor(1) as pool:
-        resting = pool.submit(at_rest, server)
+        resting = pool.submit(time.sleep, 20)
         # A rejected file takes the same lock as any other, and leaves little behind.
         waits = times_of(lambda: _slowly(site, aside[:1], f"beside-{decimals}"), [resting])
-    rescored = (resting.result() - empty) / uploaded
+    rescored = (at_rest(server) - empty) / uploaded
     url = f"{server.url}/api/v1/competitions/{slug}?confirm={slug}"
     organizer.session.delete(url, timeout=600).raise_for_status()
     left = (at_rest(server) - empty) / uploaded
