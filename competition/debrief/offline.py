@@ -17,9 +17,11 @@ def offline_page(debrief: Debrief) -> bytes:
     charts = _static("core/charts.js").replace(b'import "/vega.js";', b"") + b"drawAll();"
     own = (_address("text/javascript", code) for code in (charts, _static("debrief/debrief.js")))
     styles = _static("core/holdout.css") + _static("debrief/debrief.css")
+    slides = all_slides(debrief)
     context = {
         "competition": debrief.competition,
-        "slides": all_slides(debrief),
+        "slides": slides,
+        "has_notes": any(slide.notes for slide in slides),
         "offline": True,
         "styles": _address("text/css", styles),
         "scripts": [vega, *own],

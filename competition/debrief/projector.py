@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from math import ceil
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -30,7 +31,16 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
     view = None
     if state not in ("draft", "scheduled"):
         view = read_board(visit, "final" if competition.revealed else "public")
+    pages = ceil(len(view.standings.rows) / ROWS) if view else 0
+    if offset >= pages * ROWS:  # the board has shrunk
+        offset = 0
+    chart = bool(view) and competition.per_team and "chart" in request.GET
+    following = offset + ROWS if offset // ROWS + 1 < pages else 0
     screen = {
+        "chart": chart,
+        "pages": pages,
+        "page_number": offset // ROWS + 1,
+        "next_page": pages > 1 and not chart and f"{request.path}?offset={following}",
         "state": state,
         "title": competition.course.name if state == "draft" else competition.title,
         "until": {
@@ -46,7 +56,7 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
 
     def page(template: str) -> HttpResponse:
         board = {}
-        if view:
+        if view and not chart:
             board = board_context(visit, _zoomed(view, offset), offset=offset, limit=ROWS)
         return render(request, template, {**screen, **board, "visit": visit, "etag": etag})
 

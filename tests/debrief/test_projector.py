@@ -3,8 +3,10 @@ import re
 from datetime import datetime
 
 import pytest
+from django.urls import reverse
 
 from competition.courses.actions import courses
+from tests.support.finished import reveal
 from tests.support.gradebooks import upload_roster
 from tests.support.tables import line_predictions
 
@@ -92,3 +94,22 @@ def test_a_long_board_comes_ten_rows_at_a_time(room):
     assert float(axes[0][0]) < float(axes[1][0])
     assert 'href="?offset=10"' in first.text
     assert 'href="?offset=0"' in second.text
+    assert f'data-next-page="{PAGE}?offset=10"' in first.text
+    assert f'data-next-page="{PAGE}?offset=0"' in second.text
+    assert table_in(room.organizer.pages.get(f"{PAGE}?offset=20")) == table_in(first)
+
+
+@pytest.mark.parametrize("split", [{}, {"kind": "per_team"}])
+def test_nothing_that_is_meant_for_the_screen_has_a_name(room, split):
+    room.open(split=split)
+    students = [room.student(f"Real Name {n}") for n in range(3)]
+    for student in students:
+        student.submit(line_predictions(student.download("test.csv")))
+    students[0].pages.post("/c/line/discussion/", {"method": "A line", "seen": ""})
+    reveal(room)
+    pages = [PAGE, f"{PAGE}?chart", "/c/line/debrief/", "/c/line/", "/courses/stats/invite/"]
+    for page in pages:
+        shown = room.organizer.pages.get(page)
+        assert shown.status_code == 200 and "Real Name" not in shown.text
+    offline = room.organizer.pages.get(reverse("debrief_offline", args=["line"])).getvalue()
+    assert b"Real Name" not in offline and b"carries the teams' notes" in offline
