@@ -14,8 +14,8 @@ PYTHON = str(FOLDER / ("Scripts/python.exe" if os.name == "nt" else "bin/python"
 
 def install(extras=""):
     """Install Holdout's pinned dependencies, unless that was done since they last changed."""
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"Holdout needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit(f"Holdout needs Python 3.11 to 3.14, and this is {sys.version.split()[0]}.")
     wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     done = FOLDER / f"installed-{hashlib.sha256(wanted + extras.encode()).hexdigest()[:12]}"
     if done.exists():
