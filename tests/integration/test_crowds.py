@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+import time
 
 import pytest
 
@@ -42,13 +42,12 @@ def test_uploads_go_on_while_a_large_competition_is_deleted(site):
 def test_a_worker_prepares_rescores_and_reveals_on_schedule(site):
     """The table is too large for any of it to be done in a request."""
     organizer, ada = site.organizer, site.students[0]
-    soon = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=25)
-    rules = {"closes": soon, "reveals": soon}
-    predictions = line_predictions(site.open("term", line_table(12_000), rules=rules))
+    predictions = line_predictions(site.open("term", line_table(12_000)))
     assert ada.submit(predictions, "term")["private"] is None
     assert organizer.post("/competitions/term/rescore", json={"metric": "mae"}).ok
+    soon = site.close_and_reveal_in("term", 4)
     eventually(lambda: ada.get("/competitions/term").json()["state"] == "revealed")
-    assert datetime.now(UTC) >= soon
+    assert time.time() >= soon
     rows = organizer.download("solution.csv", "term").query("Usage == 'Private'")
     rows = rows.merge(predictions, on="id")
     own = ada.board("final", "term")["own"]

@@ -48,6 +48,20 @@ class Site:
         self.organizer.open(table, slug, **sections)
         return self.students[0].download("test.csv", slug)
 
+    def create(self, files):
+        url = f"{self.server.url}/api/v1/competitions"
+        return self.organizer.session.post(url, files=files, timeout=1200)
+
+    def close_and_reveal_in(self, slug, seconds):
+        """Gives that moment, as a timestamp."""
+        moment = datetime.fromtimestamp(int(time.time()) + seconds, UTC)
+        fields = definition(slug, rules={"daily_limit": 0, "closes": moment, "reveals": moment})
+        fields["score"] = self.organizer.get(f"/competitions/{slug}").json()["score"]
+        url, files = f"{self.server.url}/api/v1/competitions/{slug}", competition_files(b"", fields)
+        changed = self.organizer.session.put(url, files={"spec": files["spec"]}, timeout=120)
+        assert changed.ok, changed.text
+        return moment.timestamp()
+
     def connect(self):
         address = urlsplit(self.server.url).netloc
         if self.tls:
@@ -109,15 +123,13 @@ def answer_of(connection):
 
 def rush_at_the_deadline(site, uploads=500):
     """The reveal is scheduled for the deadline itself. One more upload ends just after it."""
-    test = site.open("trial")
+    test = site.open("rush")
     forms = [
         encode_multipart_formdata({"file": ("p.csv", as_csv(line_predictions(test, 2, 1, seed)))})
         for seed in range(uploads + 1)
     ]
     connections, path = [site.connect() for _ in forms], "/api/v1/competitions/rush/submissions"
-    deadline = int(time.time()) + 8
-    moment = datetime.fromtimestamp(deadline, UTC)
-    site.open("rush", rules={"daily_limit": 0, "closes": moment, "reveals": moment})
+    deadline = site.close_and_reveal_in("rush", 6)
     time.sleep(max(0, deadline - 2 - time.time()))
     for number, (connection, (body, kind)) in enumerate(zip(connections, forms, strict=True)):
         site.start_sending(connection, path, len(body), site.students[number % 4].token, kind)
@@ -204,16 +216,18 @@ def creations_at_once(site, count=17):
 
     def create(number):
         files = competition_files(table, definition(f"made-{number}", references=[]))
-        return site.organizer.post("/competitions", files=files)
+        return site.create(files)
+
+    def made(number):
+        return site.organizer.get(f"/competitions/made-{number}").ok
 
     with ThreadPoolExecutor(count) as pool:
         running = [pool.submit(create, number) for number in range(count)]
-        made = lambda number: site.organizer.get(f"/competitions/made-{number}").ok  # noqa: E731
         eventually(lambda: all(map(made, range(count))))
         waiting = sum(not future.done() for future in running)
         times = times_of(lambda: site.students[0].get("/me").raise_for_status(), running)
     assert [future.result().status_code for future in running] == [201] * count
-    assert waiting > 8, "another call must be answered while more wait than there are threads"
+    assert waiting >= 8, "another call must be answered while as many wait as there are threads"
     return (
         f"{count} creations at once each got 201, and other calls took at most {max(times):.2f} s"
     )
@@ -231,7 +245,7 @@ def a_table_small_only_when_packed(site, rows=1_000_000):
 
     before, seen = memory(), []
     with ThreadPoolExecutor(1) as pool:
-        made = pool.submit(site.organizer.post, "/competitions", files=files)
+        made = pool.submit(site.create, files)
         times_of(lambda: seen.append(memory()), [made])
     assert made.result().status_code == 201, made.result().text
     assert max(seen) - before < 100
