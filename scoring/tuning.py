@@ -30,7 +30,7 @@ PERMUTATIONS = 1999
 WORTH_TESTING = 1.5  # standard deviations; a smaller gap is not worth permuting
 MATTERS = 0.1  # of the public score's standard error
 BLOCKS_PER_COVARIATE = 3
-CHUNK = 16  # teams whose regressions fit in the processor's cache together
+CHUNK = 25_000  # blocks of the teams whose regressions fit in the processor's cache together
 NEGLIGIBLE = 1e-5  # of a row of losses, which are stored to about six digits
 
 Pair = tuple[Tally, Tally]
@@ -137,8 +137,9 @@ def gaps(
     )
     middle = np.sort(losses, axis=0)[max(len(teams) - 2, 0) // 2 :][:3].copy()
     estimates: list[tuple[float, float]] = []
-    for start in range(0, len(teams), CHUNK):
-        chunk, own = teams[start : start + CHUNK], losses[start : start + CHUNK]
+    step = CHUNK // division.blocks + 1
+    for start in range(0, len(teams), step):
+        chunk, own = teams[start : start + step], losses[start : start + step]
         covariates = [_median_of_others(own, middle, len(teams))] if len(teams) > 1 else []
         if any(team.first for team in chunk):
             covariates.append(division.losses([_starting_point(team) for team in chunk]))

@@ -1,6 +1,7 @@
 """Which entries are the same predictions, judged from a small summary of each."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,15 +25,19 @@ def sketch(predicted: Values) -> Floats:
     """
     values = np.ravel(predicted)
     count = len(values)
-    # A bit generator's raw stream is fixed across numpy versions, as stored sketches need.
-    words = np.random.PCG64(0).random_raw(count // 64 + 1).astype("<u8")
-    signs = 1 - 2 * np.unpackbits(words.view(np.uint8), count=count).view(np.int8)
     signed = np.zeros(-(-count // BUCKETS) * BUCKETS)
-    np.multiply(values, signs, out=signed[:count])
+    np.multiply(values, _signs(count), out=signed[:count])
     sample = np.sort(values[:: count // SAMPLE + 1]).astype(np.float64)
     low, middle, high = sample[np.arange(1, 4) * (len(sample) - 1) // 4]
     sums = signed.reshape(-1, BUCKETS).sum(axis=0) / np.sqrt(count)
     return np.concatenate([[middle, high - low], sums])
+
+
+@lru_cache(maxsize=4)
+def _signs(count: int) -> Values:
+    # A bit generator's raw stream is fixed across numpy versions, as stored sketches need.
+    words = np.random.PCG64(0).random_raw(count // 64 + 1).astype("<u8")
+    return 1 - 2 * np.unpackbits(words.view(np.uint8), count=count).view(np.int8)
 
 
 def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: float) -> Ints:
@@ -41,16 +46,16 @@ def originals(sketches: Sequence[Floats], tallies: Sequence[Tally], tolerance: f
     The losses must agree too: where models are very accurate, predictions that look alike can
     still have different scores.
     """
-    stacked = np.array(sketches)
     # An exact copy matches whatever its first appearance does.
     firsts: dict[object, int] = {}
-    keys = zip(stacked[:, 2].tolist(), ((t.loss, t.score.se) for t in tallies), strict=True)
-    alike = [firsts.setdefault(key, place) for place, key in enumerate(keys)]
-    copied = np.where((stacked == stacked[alike]).all(axis=1), alike, np.arange(len(alike)))
+    copied = []
+    for place, (own, tally) in enumerate(zip(sketches, tallies, strict=True)):
+        first = firsts.setdefault((own.item(2), tally.loss, tally.score.se), place)
+        same = first == place or own.tobytes() == sketches[first].tobytes()
+        copied.append(first if same else place)
     distinct, place_among = np.unique(copied, return_inverse=True)
-    found = _originals(
-        stacked[distinct], [tallies[place] for place in distinct.tolist()], tolerance
-    )
+    kept = distinct.tolist()
+    found = _originals(np.array([sketches[p] for p in kept]), [tallies[p] for p in kept], tolerance)
     return distinct[found[place_among]]
 
 

@@ -58,7 +58,8 @@ class InProcess(Site):
 
     def rows(self, slug):
         boards = (self.organizer.board(board, slug)["rows"] for board in ("public", "final"))
-        return [[row.get(name) for name in COMPARED] for rows in boards for row in rows]
+        teams = (row for rows in boards for row in rows if not row["reference"])
+        return [[row[name] for name in COMPARED] for row in teams]
 
 
 def cpu(work):
@@ -136,7 +137,7 @@ def main(other=None):
     for work, seconds in times.items():
         report(work, seconds, their_times[work], other, faster=True)
     differing = sum(own != theirs for own, theirs in zip(rows, their_rows, strict=True))
-    print(f"  {differing} of {len(rows):,} rows differ in any of {', '.join(COMPARED)}")
+    print(f"  {differing} of {len(rows):,} teams' rows differ in any of {', '.join(COMPARED)}")
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def open_stored(name: str, digest: str = "") -> IO[bytes]:
 
 def _decompressed(frame: bytes) -> bytes:
     try:
-        data: bytes = pa.CompressedInputStream(pa.BufferReader(frame), "zstd").read(MOST_COMPRESSED)
+        data: bytes = pa.CompressedInputStream(pa.BufferReader(frame), "zstd").read()
     except OSError as error:  # of bytes in memory, and so no fault of the disk's
         raise ValueError from error
     return data

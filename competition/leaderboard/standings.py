@@ -1,8 +1,10 @@
 """Building the boards from stored results, and keeping them as snapshots for pages to read."""
 
+import gc
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -59,6 +61,17 @@ class Contender(NamedTuple):
         return Entry(self.key, self.name, *public, self.summary.looks, risk)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A board is thousands of objects with no cycle, which the collector would keep walking."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collecting()
 def build_standings(solution: Solution, *, final: bool = True) -> None:
     # The version is read before the results, so a change meanwhile leaves these snapshots stale.
     waiting = Q(submissions__status="queued", submissions__practice=False, submissions__test="")
