@@ -201,3 +201,15 @@ def test_python_asks_for_a_token_that_is_not_set(ada):
     ada.teacher.open(slug="asked")
     ada.snippet("asked", "Python", token="", typed=f"{ada.remote.token}\n")
     assert [row["status"] for row in ada.submissions("asked")] == ["scored"]
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+def test_with_no_inputs_a_starter_sends_the_best_constant(ada, starter):
+    slug = f"{starter}-constant"
+    ada.teacher.open(
+        slug=slug,
+        data={"outcome": "y", "inputs": []},
+        score={"metric": "mae"},
+        references=[{"name": "Baseline", "model": "constant"}],
+    )
+    assert printed_scores(getattr(ada, starter)(slug)) == [ada.reference(slug, "Baseline")]
