@@ -27,6 +27,7 @@ class Defined(Schema):
     state: State
     warnings: list[str]
     leaks: list[str]
+    read_as: list[str]
 
 
 class Opening(Body):
@@ -88,6 +89,7 @@ def _defined(user: User, slug: str, *, opening: bool) -> Defined:
         state=visit.competition.state,
         warnings=[one["message"] for one in (*leaks, *visit.solution.preview.get("warnings", []))],
         leaks=list(dict.fromkeys(leak["kind"] for leak in leaks)),
+        read_as=visit.solution.preview.get("read_as", []),
     )
 
 

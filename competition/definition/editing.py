@@ -98,9 +98,24 @@ def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
     return changes | ({"split.seed": (competition.seed, seed)} if seed != competition.seed else {})
 
 
+def _moves_rows(competition: Competition, changes: Changes) -> bool:
+    keys = {key.removeprefix("reading.") for key in changes if key.startswith("reading.")}
+    leaves_kept_rows = bool(keys) and hasattr(competition, "kept_rows")
+    return leaves_kept_rows or bool(keys & {"sheet", "header", "separator", "keep_all_rows"})
+
+
 def _require_allowed(
     competition: Competition, spec: Spec, changes: Changes, *, new_split: bool
 ) -> None:
+    if (
+        competition.solution
+        and competition.solution.corrections
+        and _moves_rows(competition, changes)
+    ):
+        raise Conflict(
+            "Nothing was saved: corrected outcomes go by the table's rows, which this reading may "
+            "move. Make a new competition from the table."
+        )
     if "course" in changes:
         raise Conflict("A competition can't move to another course. Clone it instead.")
     fixed = [key for key in changes if fixed_by_submissions(key)]

@@ -15,11 +15,12 @@ from competition.core.storage import load
 from competition.core.web import etag_of
 from competition.courses.models import Membership
 from competition.definition.access import Visit
-from competition.definition.actions import locked
+from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Handout, Solution
+from competition.definition.source import source_of
 from scoring.spec import Spec
-from scoring.splits import Split, read_source
+from scoring.splits import Split
 from scoring.splits.selecting import kept_columns
 
 
@@ -140,7 +141,10 @@ def start_leak_check(competition: Competition) -> Job | None:
     job = latest_job("check_leaks", competition)
     if not job or not job.queued:
         job = start_job(
-            "check_leaks", competition, quick=competition.table.is_small, solution=solution.pk
+            "check_leaks",
+            competition,
+            quick=is_quick_to_prepare(competition, solution.spec),
+            solution=solution.pk,
         )
     job.refresh_from_db()
     return job
@@ -152,7 +156,7 @@ def check_leaks(job: Job) -> None:
     if solution := Solution.objects.filter(pk=job.arguments["solution"]).first():
         job.report(0.1, "Comparing it with the files that were handed out")
         handouts = Handouts.of(solution)
-        table = read_source(load(solution.competition.table.file), solution.spec)
+        table = source_of(solution.competition, solution.spec).frame
         leaks = [leak for leak in solution.leaks if leak["kind"] != KIND]
         leaks += handouts.leaks(table, split_of(solution))
         Solution.objects.filter(pk=solution.pk).update(

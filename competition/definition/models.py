@@ -169,6 +169,18 @@ class Handout(models.Model):
         return spec_of(json.dumps(self.definition))
 
 
+class KeptRows(models.Model):
+    """The split that a competition had in release 0.1, whose reader took some files differently.
+
+    New splits and clones take their rows and values from it, where today's reading differs.
+    """
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="kept_rows")
+    split_file = models.CharField(max_length=200)
+    definition = models.JSONField()  # the Spec that the split was prepared from
+    corrected_rows = models.JSONField(default=list)  # whose outcomes in it aren't the file's
+
+
 class Scored(models.Model):
     """One set of predictions under one solution: its scores, and tallies to compare it by."""
 

@@ -9,20 +9,22 @@ import numpy as np
 from django.db import transaction
 
 from competition.core.models import Job
-from competition.core.storage import load, store
+from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition import actions
 from competition.definition.editing import adopt_split
 from competition.definition.handouts import Handouts, solution_files
 from competition.definition.hidden import scored_fields
 from competition.definition.models import Competition, ReferenceFit, Solution
+from competition.definition.source import source_of
 from scoring.leaks import find_leaks
 from scoring.preview import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
-from scoring.splits import Split, make_split, read_source
+from scoring.splits import Split, make_split
 from scoring.splits.layout import ID, ROW
 from scoring.tables import describe_columns
+from scoring.wording import count_of
 
 Report = Callable[[float, str], None]
 
@@ -33,7 +35,8 @@ def prepare(job: Job) -> None:
         return
     spec, seed = Spec.model_validate(job.arguments["definition"]), job.arguments["seed"]
     job.report(0.05, "Reading the table")
-    table = read_source(load(competition.table.file), spec)
+    source = source_of(competition, spec)
+    table, read_as = source.frame, source.notes
     job.report(0.2, "Dealing the rows")
     split = make_split(table, spec, seed)
     if corrections := job.arguments["corrections"]:
@@ -43,11 +46,14 @@ def prepare(job: Job) -> None:
     job.report(0.3, "Looking for leaks")
     handouts = Handouts(competition, spec)
     leaks = [*map(asdict, find_leaks(table, split)), *handouts.leaks(table, split)]
-    del table
+    del table, source
+    if split.left_out:
+        read_as.append(f"Left out {count_of(split.left_out, 'row')} without an outcome.")
     solution = build_solution(
         competition,
         split,
         job.report,
+        read_as,
         leaks=leaks,
         checked_against=handouts.version,
         corrections=corrections,
@@ -57,7 +63,7 @@ def prepare(job: Job) -> None:
 
 
 def build_solution(
-    competition: Competition, split: Split, report: Report, **fields: Any
+    competition: Competition, split: Split, report: Report, read_as: list[str], **fields: Any
 ) -> Solution:
     """Store a split with its reference models, unused until the competition points to it."""
     spec, metric = split.spec, split.metric
@@ -100,7 +106,7 @@ def build_solution(
             "upload_bytes": max(test.expected.limits.upload_bytes for test in hidden.values()),
             "columns": [asdict(column) for column in describe_columns(split.training[shown])],
         },
-        preview=asdict(preview(split, metric, predictions)),
+        preview=asdict(preview(split, metric, predictions)) | {"read_as": read_as},
         **fields,
     )
     with transaction.atomic():

@@ -11,7 +11,7 @@ from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, Table
+from competition.definition.models import Competition, KeptRows, Table
 from competition.definition.states import mark_deleted
 from competition.organize.deleting import BATCH
 from scoring.spec import validate_spec
@@ -41,6 +41,9 @@ def clone(
     table.save(force_insert=True)
     corrections = original.solution.corrections if original.solution else {}
     copy, _ = create_competition(actor=actor, table=table, spec=spec, corrections=corrections)
+    for kept in KeptRows.objects.filter(competition=original):
+        kept.pk, kept.competition = None, copy
+        kept.save(force_insert=True)
     for worth in original.reference_points.all():
         copy.reference_points.create(reference=worth.reference, points=worth.points)
     rows = "a fresh split" if fresh_split else "the same hidden rows"

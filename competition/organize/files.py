@@ -10,18 +10,24 @@ from django.db.models.signals import post_delete
 
 from competition.core.discarding import discard
 from competition.core.storage import STORED_NAME
-from competition.definition.models import Handout, ReferenceFit, Solution, Table
+from competition.definition.models import Handout, KeptRows, ReferenceFit, Solution, Table
 from competition.submissions.models import Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Table: ("file",),
     Solution: ("split_file", "files"),
     Handout: ("split_file",),
+    KeptRows: ("split_file",),
     ReferenceFit: ("predictions_file",),
     Submission: ("file",),
 }
 # Rows can share the files in these: a clone its original's table, a handout its solution's split.
-SHARED: dict[type[Model], str] = {Table: "file", Solution: "split_file", Handout: "split_file"}
+SHARED: dict[type[Model], str] = {
+    Table: "file",
+    Solution: "split_file",
+    Handout: "split_file",
+    KeptRows: "split_file",
+}
 
 
 def stored_files(models: Iterable[type[Model]] = FILE_FIELDS) -> set[str]:

@@ -149,7 +149,7 @@ if _bucket := env.str("S3_BUCKET", ""):
     }
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the form has several for each column of a table
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 45_000  # the form has several for each column of a table
 
 # Addresses and HTTPS
 

@@ -13,10 +13,10 @@ from scoring.splits.designs import design_for
 from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNIT, USAGE
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
-from scoring.tables import as_labels, read_and_record
+from scoring.tables import ReadTable, as_labels, read_and_record
 
 
-def read_source(data: bytes, spec: Spec) -> pd.DataFrame:
+def read_source(data: bytes, spec: Spec) -> ReadTable:
     """The table as a definition reads it. Raises BadInput if it uses a column that is unclear."""
     ids = [spec.data.id] if spec.data.id else []
     table = read_and_record(data, spec.reading, text_columns=ids, date_order=spec.data.date_order)
@@ -28,7 +28,7 @@ def read_source(data: bytes, spec: Spec) -> pd.DataFrame:
             "The table seems to have no header: its first row is like the others. Name its "
             "columns with reading.names, or give the header's row as reading.header."
         )
-    return table.frame
+    return table
 
 
 def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:

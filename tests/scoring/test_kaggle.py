@@ -16,7 +16,7 @@ def test_a_kaggle_set_becomes_a_split_with_its_own_ids():
     assert (found.id, found.outcome, found.inputs) == ("Id", "price", ["size", "room"])
     data = {"id": found.id, "outcome": found.outcome, "inputs": found.inputs}
     spec = define(data, split={"kind": "column", "column": found.usage})
-    split = make_split(read_source(write_csv(found.table), spec), spec, 1)
+    split = make_split(read_source(write_csv(found.table), spec).frame, spec, 1)
     rows = dealt(split).sort_values("Id")
     assert rows.price.tolist() == [50, 61, 72, 80, 91, 99]
     assert rows.Usage.tolist() == ["Train"] * 3 + ["Public", "Private", "Ignored"]

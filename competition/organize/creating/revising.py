@@ -42,17 +42,21 @@ class Saved:
     message: str
 
 
-def form_for(competition: Competition, failed: Job | None) -> FormPage:
-    """As it is stored or, after a split that couldn't be made, as that was entered."""
+def form_for(competition: Competition, failed: Job | None, reading: Definition) -> FormPage:
+    """As it is stored or, after a split that couldn't be made, as that was entered.
+
+    `reading` holds the section of that name, if the page shows the table under it.
+    """
     start = definition_of(competition.spec)
     if failed:
         start = with_split_of(failed.arguments["definition"], start)
         if failed.arguments["seed"] != competition.seed:
             start["split"]["seed"] = failed.arguments["seed"]
+    start |= reading
     return _page(competition, start, list(map(in_form_words, failed.problems)) if failed else [])
 
 
-def save(visit: Visit, data: QueryDict) -> Saved | FormPage:
+def save(visit: Visit, data: QueryDict, reading: Definition) -> Saved | FormPage:
     """Save all of the form, or none of it and give the form back with the reason."""
     competition = visit.competition
     shown = data.get("shown") or _signed(competition)
@@ -62,13 +66,16 @@ def save(visit: Visit, data: QueryDict) -> Saved | FormPage:
         raise Refusal("That form can't be read. Open it again.") from None
     # Read as it was shown, so that no answer is dropped if the split has been fixed since.
     fixed = "data_outcome" not in data
-    form = DefinitionForm(data, competition.table, base, editing=competition, fixed=fixed)
+    form = DefinitionForm(
+        data, competition.table, {**base, **reading}, editing=competition, fixed=fixed
+    )
     if not form.is_valid():
         return FormPage(form, shown)
     try:
         job = redefine(actor=visit.user, competition=competition, spec=form.spec, if_match=version)
     except (Refusal, BadInput) as refusal:
         current = Competition.objects.get(pk=competition.pk)
+        current.table = competition.table  # with its columns as the page shows them
         if isinstance(refusal, DefinitionChanged) or (split_is_fixed(current) and not fixed):
             return _brought_up_to_date(current, base, form, str(refusal))
         form.add_refusal(refusal)

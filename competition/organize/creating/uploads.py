@@ -2,28 +2,41 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any, TypeAlias
 
+import pandas as pd
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.datastructures import MultiValueDict
 
 from competition.core.errors import Refusal
-from competition.core.jobs import latest_job, start_job
-from competition.core.models import Job
+from competition.core.jobs import start_job
+from competition.core.models import Job, subject_of
 from competition.core.storage import load, store
 from competition.courses.models import Course
-from competition.definition.actions import add_table
-from competition.definition.models import Table
+from competition.definition.actions import add_table, unfinished_split
+from competition.definition.models import Competition, Table
+from competition.definition.source import with_kept_rows
 from scoring.errors import BadInput
 from scoring.kaggle import combine
-from scoring.spec import MAX_SPEC_BYTES, read_spec, validate_spec
+from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
 from scoring.splits.selecting import check_columns
-from scoring.tables import TABLE_LIMITS, describe_columns, read_table, write_csv
+from scoring.tables import (
+    TABLE_LIMITS,
+    ReadTable,
+    as_labels,
+    describe_columns,
+    is_small,
+    read_and_record,
+    write_csv,
+)
+from scoring.tables.grid import WhichSheet
 
 Upload: TypeAlias = "UploadedFile[bytes]"
 KAGGLE_ROLES = ("train", "test", "solution")
+FIRST_ROWS, FIRST_COLUMNS = 5, 100  # shown as they were read
 
 
 def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
@@ -43,7 +56,7 @@ def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
     TABLE_LIMITS.check_upload(size)
     rest = [store("tables", file) for file in others]
     table = add_table(course=course, name=first.name or "", content=first, size=size)
-    _start_reading(table, rest, fields)
+    start_reading(table, Reading(**(fields or {}).get("reading", {})), fields=fields, rest=rest)
     return table
 
 
@@ -69,24 +82,65 @@ def _is_sample(file: Upload) -> bool:
     return "submission" in str(file.name).lower()
 
 
-def _start_reading(
-    table: Table, rest: Sequence[str] = (), fields: Mapping[str, Any] | None = None
+def start_reading(
+    table: Table,
+    reading: Reading,
+    competition: Competition | None = None,
+    *,
+    fields: Mapping[str, Any] | None = None,
+    rest: Sequence[str] = (),
 ) -> Job:
+    """`fields` is a definition that came with the table, and `rest` a Kaggle-style set's others."""
     return start_job(
-        "read_table", table, quick=table.is_small, table=table.pk, rest=list(rest), fields=fields
+        "read_table",
+        table,
+        quick=table.is_small and all(is_small(load(name)) for name in rest),
+        table=table.pk,
+        rest=list(rest),
+        fields=fields,
+        reading=reading.model_dump(),
+        competition=_with_own_rows(competition),
     )
 
 
-def reading_of(table: Table) -> Job:
-    """The job that reads its columns. A table that came by the API has had none until now."""
-    job = latest_job("read_table", table) or _start_reading(table)
+def _with_own_rows(competition: Competition | None) -> int | None:
+    """Others share the table's readings. One that keeps its first release's rows has its own."""
+    return competition.pk if competition and hasattr(competition, "kept_rows") else None
+
+
+def reading_of(table: Table, chosen: str = "", competition: Competition | None = None) -> Job:
+    """The job that read the table for a page. `table` takes on its rows and columns, unsaved.
+
+    That is the job numbered `chosen`, or else the one for the competition's reading, or the first.
+    """
+    jobs = Job.objects.filter(kind="read_table", subject=subject_of(table)).order_by("pk")
+    own = jobs.filter(arguments__competition=_with_own_rows(competition))
+    job = own.filter(pk=chosen).first() if chosen.isdecimal() and len(chosen) < 18 else None
+    if competition:
+        failed = unfinished_split(competition)
+        definition = failed.arguments["definition"] if failed else competition.definition
+        reading = Reading(**definition.get("reading", {}))
+        readings = own.exclude(status="failed").values_list("pk", "arguments__reading")
+        same = [pk for pk, other in readings if other == reading.model_dump()]
+        job = job or own.filter(pk__in=same).last() or start_reading(table, reading, competition)
+    elif not (job := job or own.first()):
+        # It came by the API, or an earlier release read it.
+        earlier = jobs.first()
+        fields = earlier.arguments["fields"] if earlier else None
+        job = (
+            earlier
+            if earlier and earlier.status != "done"
+            else start_reading(table, Reading(), fields=fields)
+        )
     job.refresh_from_db()
     table.refresh_from_db()
+    if "columns" in (found := job.arguments.get("found", {})):
+        table.rows, table.columns = found["rows"], found["columns"]
     return job
 
 
 def read_columns(job: Job) -> None:
-    """Leaves the columns on the table, and where the form starts from in the job's arguments."""
+    """Leaves what was found, and where the form starts from, in the job's arguments."""
     table = Table.objects.filter(pk=job.arguments["table"]).first()
     if table is None:
         return
@@ -94,7 +148,7 @@ def read_columns(job: Job) -> None:
     try:
         _read(job, table, uploaded)
     except BadInput:
-        if not table.competitions.exists():
+        if "found" not in job.arguments and not table.competitions.exists():
             _forget(uploaded)
         raise
     if table.file not in uploaded:
@@ -103,6 +157,7 @@ def read_columns(job: Job) -> None:
 
 def _read(job: Job, table: Table, uploaded: list[str]) -> None:
     fields, notes = job.arguments["fields"], []
+    reading = Reading(**job.arguments.get("reading", {}))
     if len(uploaded) > 1:
         job.report(0.1, "Joining the three files")
         joined = combine(*map(load, uploaded))
@@ -110,25 +165,75 @@ def _read(job: Job, table: Table, uploaded: list[str]) -> None:
         content = write_csv(joined.table)
         TABLE_LIMITS.check_upload(len(content))
         table.file, table.size = store("tables", content), len(content)
-        found = {
+        fields = fields or {
             "data": {"id": joined.id, "outcome": joined.outcome, "inputs": joined.inputs},
             "split": {"kind": "column", "column": joined.usage},
         }
     else:
-        content, found = load(table.file), {}
+        content = load(table.file)
     job.report(0.25, "Reading the table")
-    frame = read_table(content)
+    competition = table.competitions.filter(pk=job.arguments.get("competition")).first()
+    read = partial(read_and_record, content, reading)
+    if competition:  # to compare like with like
+        data = competition.spec.data
+        read = partial(read, text_columns=[data.id] if data.id else [], date_order=data.date_order)
+    try:
+        source = with_kept_rows(competition, reading, read)
+    except BadInput as error:
+        if len(uploaded) == 1 and (found := _to_correct(error, content, reading)):
+            job.arguments["found"] = found
+            job.save(update_fields=["arguments"])
+        raise
+    frame = source.frame
     job.report(0.65, f"Looking at the columns of {len(frame):,} rows")
-    table.rows, table.columns = len(frame), [asdict(column) for column in describe_columns(frame)]
-    if fields:
+    found = _found(source)
+    if fields and "slug" in fields:
         try:
-            check_columns(frame, validate_spec(fields))
+            check_columns(frame, validate_spec(fields | {"reading": reading}))
         except BadInput as error:
             notes = error.problems
     with transaction.atomic():
-        table.save()
-        arguments = job.arguments | {"rest": [], "fields": fields or found, "notes": notes}
-        Job.objects.filter(pk=job.pk).update(arguments=arguments)
+        if not competition:
+            table.rows, table.columns = found["rows"], found["columns"]
+            table.save()
+        job.arguments |= {
+            "reading": reading.model_dump(),
+            "rest": [],
+            "fields": fields or {},
+            "notes": notes,
+            "found": found,
+        }
+        Job.objects.filter(pk=job.pk).update(arguments=job.arguments)
+
+
+def _found(source: ReadTable) -> dict[str, Any]:
+    frame, shown = source.frame, []
+    for place, (name, series) in enumerate(frame.head(FIRST_ROWS).items()):
+        if place < FIRST_COLUMNS or (name in source.undecided and len(shown) < 2 * FIRST_COLUMNS):
+            cells = [None if pd.isna(cell) else cell[:40] for cell in as_labels(series)]
+            kind = {"i": "number", "f": "number", "M": "date"}.get(series.dtype.kind, "text")
+            shown.append({"name": name, "place": place, "type": kind, "cells": cells})
+    return {
+        "rows": len(frame),
+        "columns": [asdict(column) for column in describe_columns(frame)],
+        "shown": shown,
+        "notes": source.notes,
+        "undecided": list(source.undecided.values())[:5],
+        "header_row": source.header_row,
+        "separator": source.separator,
+        "sheets": source.sheets,
+    }
+
+
+def _to_correct(error: BadInput, content: bytes, reading: Reading) -> dict[str, Any] | None:
+    """What the panel can show of a file that a correction might yet make readable."""
+    if isinstance(error, WhichSheet):
+        return {"sheets": error.sheets}
+    head = content[:20_000]
+    is_text = b"\0" not in head and not {"too large", "not a table", "empty file"} & {*error.causes}
+    lines = [line[:300] for line in head.decode(errors="replace").splitlines()[:12]] * is_text
+    sheets = [reading.sheet] if reading.sheet else []
+    return {"lines": lines, "sheets": sheets} if lines or reading != Reading() else None
 
 
 def _forget(names: list[str]) -> None:

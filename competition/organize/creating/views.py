@@ -13,6 +13,8 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
 from competition.core.errors import Conflict, NotFound, Refusal
+from competition.core.jobs import wait_for
+from competition.core.models import Job
 from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
@@ -30,6 +32,7 @@ from competition.definition.models import Competition, Table
 from competition.definition.parts import four_parts, rules_in_words
 from competition.organize.creating import actions, charts, revising, suggestions, uploads
 from competition.organize.creating.forms import DefinitionForm
+from competition.organize.creating.reading import ReadingForm
 from competition.organize.creating.wording import MODELS, in_form_words
 from scoring.errors import BadInput
 from scoring.examples import EXAMPLES
@@ -91,18 +94,26 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     made = table.competitions.filter(pk=made_pk).first()
     if made and request.method != "POST":
         return redirect("edit_competition", made.slug)
-    job = uploads.reading_of(table)
+    job = uploads.reading_of(table, request.GET.get("reading", ""))
     if job.queued:
         return _page(request, "define", membership=membership, table=table, job=job)
-    if job.problems:
+    if "found" not in job.arguments:
         return _upload_page(request, membership, [f"{table.name}: {p}" for p in job.problems])
+    panel = _panel(request, job)
+    if panel.is_valid():
+        return _read_again(request, panel, table)
+    if job.problems:
+        return _page(request, "define", membership=membership, table=table, panel=panel)
     columns = [Column(**column) for column in table.columns]
     start = suggestions.suggest(columns, table.rows or 0, job.arguments["fields"])
+    start["reading"] = job.arguments["reading"]
     if "slug" in start:
         start["slug"] = suggestions.free_slug(start["slug"])
     form_key = request.POST.get("form_key", "")[:40] or secrets.token_hex(8)
     draft = made if form_key == key else None
-    form = DefinitionForm(request.POST or None, table, start, editing=draft)
+    form = DefinitionForm(
+        None if panel.is_bound else request.POST or None, table, start, editing=draft
+    )
     if form.is_valid():
         try:
             draft = _save_draft(membership, form, draft)
@@ -113,7 +124,20 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             return redirect("preview_competition", form.spec.slug)
     problems = [] if form.is_bound else job.arguments["notes"]
     context = {"membership": membership, "table": table, "form": form, "problems": problems}
-    return _page(request, "define", form_key=form_key, **context, **CHOICES)
+    return _page(request, "define", form_key=form_key, panel=panel, **context, **CHOICES)
+
+
+def _panel(request: HttpRequest, job: Job) -> ReadingForm:
+    return ReadingForm(request.POST if "read_again" in request.POST else None, job)
+
+
+def _read_again(
+    request: HttpRequest, panel: ReadingForm, table: Table, competition: Competition | None = None
+) -> HttpResponse:
+    """The address names the reading, which is saved only with the definition below it."""
+    fields = panel.job.arguments["fields"]
+    job = uploads.start_reading(table, panel.corrected(), competition, fields=fields)
+    return redirect(f"{request.path}?reading={job.pk}")
 
 
 def _made_from(table: Table) -> str:
@@ -142,11 +166,23 @@ def edit(request: HttpRequest, visit: Visit) -> HttpResponse:
     job = unfinished_split(competition)
     if job and job.queued and not posted:
         return redirect("preview_competition", competition.slug)
-    if not fixed and not table.columns and (reading := uploads.reading_of(table)).status != "done":
-        return _page(request, "edit", visit=visit, job=reading)
-    if not posted:
-        page = revising.form_for(competition, None if fixed else job)
-    elif isinstance(saved := revising.save(visit, request.POST), revising.Saved):
+    panel, reading = None, {}
+    if not fixed or "data_outcome" in request.POST:  # the form may be from before it was fixed
+        read = uploads.reading_of(table, request.GET.get("reading", ""), competition)
+        if posted and read.queued:
+            wait_for(read)
+            read = uploads.reading_of(table, str(read.pk), competition)
+        if read.queued or "found" not in read.arguments:
+            return _page(request, "edit", visit=visit, job=read)
+        if (panel := _panel(request, read)).is_valid():
+            return _read_again(request, panel, table, competition)
+        if read.problems:
+            return _page(request, "edit", visit=visit, table=table, panel=panel)
+        # Without one in the address, the form keeps the reading that it was shown with.
+        reading = {"reading": read.arguments["reading"]} if "reading" in request.GET or job else {}
+    if not posted or "read_again" in request.POST:
+        page = revising.form_for(competition, None if fixed else job, reading)
+    elif isinstance(saved := revising.save(visit, request.POST, reading), revising.Saved):
         if saved.new_split:
             return redirect("preview_competition", saved.slug)
         messages.success(request, saved.message)
@@ -154,7 +190,8 @@ def edit(request: HttpRequest, visit: Visit) -> HttpResponse:
     else:
         page = saved
     parts = four_parts(visit.solution) if page.form.fixed and competition.solution_id else []
-    return _page(request, "edit", visit=visit, table=table, parts=parts, **vars(page), **CHOICES)
+    context = {"table": table, "parts": parts, "panel": None if page.form.fixed else panel}
+    return _page(request, "edit", visit=visit, **context, **vars(page), **CHOICES)
 
 
 @never_cache

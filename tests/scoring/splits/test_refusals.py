@@ -65,7 +65,7 @@ def test_an_unsettled_date_order_is_asked_for_and_then_followed():
 
     def hidden_rows(**order):
         spec = define(order, split={"kind": "time", "column": "day", "hidden": 10})
-        return sorted(make_split(read_source(data, spec), spec, 1).test_rows().x)
+        return sorted(make_split(read_source(data, spec).frame, spec, 1).test_rows().x)
 
     with pytest.raises(BadInput, match="“day” .* data.date_order"):
         hidden_rows()

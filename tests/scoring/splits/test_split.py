@@ -51,7 +51,7 @@ def test_students_files_do_not_depend_on_hidden_outcomes(metric, other):
         y if x in set(split.training.x) else other for x, y in zip(table.x, table.y, strict=True)
     ]
     changed = make_split(
-        read_source(table.assign(y=outcome).to_csv().encode(), split.spec), split.spec, 1
+        read_source(table.assign(y=outcome).to_csv().encode(), split.spec).frame, split.spec, 1
     )
     assert changed.file("solution.csv") != split.file("solution.csv")
     assert changed.classes == split.classes
@@ -115,7 +115,7 @@ def test_with_every_hidden_row_public_there_is_no_private_score():
 def test_kept_ids_keep_their_spelling():
     spec = define({"id": "code"})
     lines = "".join(f"{n:03},{n},{n % 7}\n" for n in range(20))
-    split = make_split(read_source(f"code,x,y\n{lines}".encode(), spec), spec, 1)
+    split = make_split(read_source(f"code,x,y\n{lines}".encode(), spec).frame, spec, 1)
     text = (split.file("train.csv") + split.file("test.csv")).decode()
     assert all(f"\n{n:03}," in text for n in range(20))
 
