@@ -69,7 +69,7 @@ def labelled(changes: Changes) -> Changes:
 
 
 def _by_key(definition: Definition) -> dict[str, Any]:
-    values = {}
+    values: dict[str, Any] = {}
     for name, value in definition.items():
         is_section = isinstance(value, dict)
         values |= (

@@ -7,6 +7,7 @@ from typing import Self
 
 import pandas as pd
 from django.db import transaction
+from django.db.models import F
 
 from competition.core.errors import Conflict
 from competition.core.jobs import latest_job, start_job
@@ -135,7 +136,7 @@ def leaks_are_current(solution: Solution) -> bool:
 
 def start_leak_check(competition: Competition) -> Job | None:
     """The job that renews a draft's leaks, if anything was handed out since they were found."""
-    solution = Solution.objects.filter(pk=competition.solution_id).first()
+    solution = competition.solutions.filter(competition__solution=F("pk")).first()
     if competition.published or solution is None or leaks_are_current(solution):
         return None
     job = latest_job("check_leaks", competition)

@@ -24,7 +24,7 @@ from scoring.tables.workbooks import read_workbook
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_MEMBERS = 2_000
 HEAD_BYTES = 20_000  # enough to tell a file's kind
-SMALL = Limits(upload_bytes=400_000, unpacked_bytes=10**6, rows=50_000, columns=200)
+SMALL = Limits(upload_bytes=400_000, unpacked_bytes=10**6, rows=50_000, columns=600)
 _ZIP = rb"PK(\x03\x04|\x05\x06)"
 _PACKERS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,

@@ -17,6 +17,7 @@ from tests.support.html_forms import entries
 from tests.support.tables import competition_files, definition, line_table, named
 
 CSV = line_table()[["x", "y"]].round(3).to_csv(index=False)
+DATA = {"outcome": "y", "inputs": ["x"]}
 
 
 def upload(room, text):
@@ -75,7 +76,7 @@ def test_a_workbook_with_two_tables_asks_which(room):
 
 
 def test_the_api_says_what_was_left_out_and_takes_corrections(room):
-    table, fields = f"Heights\n\n{CSV}7,-1\n".encode(), definition()
+    table, fields = f"Heights\n\n{CSV}7,-1\n".encode(), definition(data=DATA)
     made = room.organizer.post("/competitions", competition_files(table, fields))
     titles = "The table starts in row 3. Left out 1 row above it, starting with “Heights”."
     assert made.json()["read_as"] == [titles]
@@ -100,7 +101,7 @@ def rows_of(competition):
 )
 def test_a_competition_of_the_first_release_keeps_its_rows_in_a_new_split_and_a_clone(room, today):
     table = pd.DataFrame({"x": np.arange(60) % 7 + 0.5, "y": np.arange(60) * 37 % 61 * 100 + 1001})
-    competition = room.open(table)
+    competition = room.open(table, data=DATA, split={"hidden": 30})
     before, solution = rows_of(competition), competition.solution
     KeptRows.objects.create(
         competition=competition, split_file=solution.split_file, definition=solution.definition
@@ -110,11 +111,11 @@ def test_a_competition_of_the_first_release_keeps_its_rows_in_a_new_split_and_a_
     competition.table.file = store("tables", data)
     competition.table.save()
 
-    answer = room.organizer.redefine(definition(split={"hidden": 20})).json()
+    answer = room.organizer.redefine(definition(data=DATA, split={"hidden": 20})).json()
     assert answer["read_as"] == [KEPT] * differs
     pd.testing.assert_frame_equal(rows_of(competition), before, check_dtype=False)
     assert (KEPT in room.organizer.pages.get("/c/line/manage/edit/").text) == differs
-    original, actor = Competition.objects.get(), room.organizer.membership.user
+    original, actor = Competition.objects.get(), room.organizer.user
     copy = clone(actor=actor, original=original, course=original.course, slug="b", fresh_split=True)
     work()
     pd.testing.assert_frame_equal(rows_of(copy), before, check_dtype=False)
