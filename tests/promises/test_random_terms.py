@@ -45,7 +45,7 @@ def one_of(things, pick):
 class Term(RuleBasedStateMachine):
     @initialize(
         feedback=st.sampled_from(["ladder", "ladder", "score", "blind"]),
-        under_way=st.integers(0, 2),
+        under_way=st.integers(0, 3),
     )
     def start(self, feedback, under_way):
         call_command("flush", interactive=False)
@@ -68,6 +68,9 @@ class Term(RuleBasedStateMachine):
                 self.submit(who, slope)
             self.choose(0, 1)
             self.join(1, 0)
+        if under_way > 1:  # and some start after the first troubles
+            self.exclude_or_restore(0)
+            self.remove(0, extended=True)
 
     @property
     def competition(self):
