@@ -34,7 +34,8 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     assert preamble
     above, text = preamble[0].count(b"\n"), text[preamble.end() :]
     declared = options.reading.separator or (preamble[1] or b"").decode()
-    separator = declared or _find_separator(_top_lines(text, options))
+    original, lines = text, _top_lines(text, options)
+    separator = declared or _find_separator(lines)
     notes = [f"Columns are separated by {SEPARATORS.get(separator, separator)}."] * (
         separator != ","
     )
@@ -48,8 +49,10 @@ def read_delimited(text: bytes, options: Options) -> Grid:
         elif separator == "\t":
             quotes = False
             notes.append("Quotation marks are kept as text, since they don't enclose whole cells.")
+    if text is not original:
+        lines = _top_lines(text, options)
     try:
-        grid = _grid(text, separator, quotes, options, above)
+        grid = _grid(text, lines, separator, quotes, options, above)
     except csv.Error as error:
         raise _bad_rows(_bad_quote(text, separator)) from error
     if b'"' in text and (broken := [cells for cells in grid.columns if holds(cells, b"\r\n")]):
@@ -61,8 +64,9 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     return grid
 
 
-def _grid(text: bytes, separator: str, quotes: bool, options: Options, above: int) -> Grid:
-    lines = _top_lines(text, options)
+def _grid(
+    text: bytes, lines: list[str], separator: str, quotes: bool, options: Options, above: int
+) -> Grid:
     reader = _rows(lines, separator, quotes)
     ends, rows = zip(*((reader.line_num, row) for row in reader), strict=True)  # type: ignore[attr-defined]
     at, notes = find_header(rows, options, above)
@@ -108,7 +112,7 @@ def _find_separator(lines: list[str]) -> str:
 
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = next((line.strip() for line in reversed(lines) if line.strip()), "")
-    bare, spaced = re.sub(r'"[^"]*"', '""', last), [x.replace("\t", " ").strip() for x in lines]
+    bare, spaced = re.sub(r'"[^"]*"', '""', last), (x.replace("\t", " ").strip() for x in lines)
     if "\t" in bare:
         by_spaces = _ALIGNED_NUMBERS.search(bare)
     else:
