@@ -13,6 +13,7 @@ from scoring.leaks.leak import Fix, listed, percent, without_inputs
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
+from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
 from scoring.wording import count_of
 
@@ -31,7 +32,7 @@ class DataWarning:
 def find_warnings(split: Split) -> list[DataWarning]:
     """Warnings about a split's outcome. They tell of hidden rows, so they are for organizers."""
     if split.classes:
-        return list(_odd_classes(split))
+        return [*_odd_classes(split), *_unusable_truth(split)]
     used = np.flatnonzero(split.frame[USAGE].to_numpy() != IGNORED)
     outcome = np.asarray(split.outcomes(used, split.metric), float)
     sample = np.random.default_rng(0).permutation(len(used))[:MAX_ROWS]
@@ -103,3 +104,15 @@ def _odd_classes(split: Split) -> Iterator[DataWarning]:
         yield DataWarning("misspelt_class" if label in known else "unseen_class", f"{message}.")
         if (named := named + 1) == MOST_CLASSES_NAMED:
             return
+
+
+def _unusable_truth(split: Split) -> Iterator[DataWarning]:
+    data = split.spec.data
+    if data.truth and class_truth(split) is None:
+        either = ", or else a probability from 0 to 1," if len(split.classes) == 2 else ""
+        yield DataWarning(
+            "unusable_truth",
+            f"data.truth “{data.truth}” needs one of the classes of “{data.outcome}”{either} in "
+            "every hidden row. As it is, the debrief will have no slide on the Bayes error.",
+            Fix(f"Do without “{data.truth}”", {"data.truth": None}),
+        )

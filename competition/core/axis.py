@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +17,12 @@ class Placement:
     low: float
     high: float
     baseline: float | None  # None too where it is off the scale
+
+
+class Label(NamedTuple):
+    at: float  # percent
+    text: str
+    raised: bool = False  # by a line, to clear its neighbor
 
 
 @dataclass(frozen=True)
@@ -80,13 +86,14 @@ class Axis:
             None if baseline is None or self.beyond(baseline) else self.percent(baseline),
         )
 
-    def labels(self, room: int) -> list[tuple[float, str]]:
-        """The places and texts of as many ticks as fit along so many characters."""
-        ticks = [(self.percent(tick), f"{tick:,.10g}") for tick in self.ticks]
+    def labels(self, room: int) -> list[Label]:
+        """As many ticks as fit along so many characters, and at least the two that give a scale."""
+        ticks = [Label(self.percent(tick), f"{tick:,.10g}") for tick in self.ticks]
         if len(ticks) < 2:
             return ticks
-        width = max(len(text) for _, text in ticks) + 1
-        return ticks[:: math.ceil(width / (room * (ticks[1][0] - ticks[0][0]) / 100))]
+        width = max(len(tick.text) for tick in ticks) + 1
+        fitting = ticks[:: math.ceil(width / (room * (ticks[1].at - ticks[0].at) / 100))]
+        return fitting if fitting[1:] else [ticks[0], ticks[-1]._replace(raised=True)]
 
     @property
     def ticks(self) -> list[float]:

@@ -37,8 +37,13 @@ def test_a_board_draws_no_dot_and_no_ring_off_the_scale():
 
 
 def test_long_labels_are_thinned_to_the_room():
-    assert [text for _, text in Axis(0, 5e6).labels(28)] == ["0", "2,000,000", "4,000,000"]
+    assert [label.text for label in Axis(0, 5e6).labels(28)] == ["0", "2,000,000", "4,000,000"]
     assert len(Axis(0, 5).labels(28)) == 6
+
+
+def test_two_labels_that_do_not_fit_side_by_side_take_a_line_each():
+    assert Axis(0.9, 1).labels(6) == [(0, "0.9", False), (100, "1", False)]
+    assert Axis(0, 5e6).labels(6) == [(0, "0", False), (100, "5,000,000", True)]
 
 
 def test_a_distant_baseline_does_not_squeeze_precise_scores_into_a_corner():

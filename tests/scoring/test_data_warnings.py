@@ -58,3 +58,18 @@ def test_rows_of_zeros_are_no_duplicates_and_hide_none():
 
     assert kinds(towns) == []
     assert kinds(pd.concat([towns, towns.head(30)], ignore_index=True)) == ["duplicate_rows"]
+
+
+def test_a_truth_that_says_nothing_of_the_classes_is_named_and_can_be_dropped():
+    table = points().assign(chance=lambda t: 1 / (1 + np.exp(-t.x)))
+    table["likeliest"] = np.where(table.x > 0, "yes", "no")
+    table["gappy"] = table.likeliest.where(table.index % 2 == 0)
+
+    def found(truth):
+        split = split_of(table, {"outcome": "label", "truth": truth}, "accuracy")
+        return [
+            (one.kind, one.fix.applied_to(split.spec).data.truth) for one in find_warnings(split)
+        ]
+
+    assert found("chance") == found("likeliest") == []
+    assert found("z") == found("gappy") == [("unusable_truth", None)]

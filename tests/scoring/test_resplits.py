@@ -115,16 +115,19 @@ def test_without_a_truth_a_wild_variance_is_not_taken_for_bias(seed):
     assert [model.most_biased for model in result.models] == [True, False, False]
 
 
-@pytest.mark.parametrize("truth", ["chance", "other_chance", "likeliest"])
+@pytest.mark.parametrize("truth", ["chance", "other_chance", "likeliest", "coded", "flag"])
 def test_the_bayes_error_comes_from_probabilities_of_either_class_or_from_labels(truth):
     rng = np.random.default_rng(0)
     chance = rng.uniform(size=600)
     table = pd.DataFrame({"x": chance, "chance": chance, "other_chance": 1 - chance})
     table["y"] = np.where(rng.uniform(size=600) < chance, "yes", "no")
     table["likeliest"] = np.where(chance > 0.5, "yes", "no")
+    table["coded"], table["flag"] = (chance > 0.5) * 1, chance <= 0.5
     split = split_of(table, {"truth": truth}, "log_loss")
     test, found = split.test_rows(), error_rates(split, [MEAN, LINE])
-    errors = test.y != test.likeliest if truth == "likeliest" else np.minimum(test.x, 1 - test.x)
+    errors = (
+        np.minimum(test.x, 1 - test.x) if "chance" in truth else (test.y == "yes") != (test.x > 0.5)
+    )
     assert found.bayes_error == pytest.approx(errors.mean())
     assert [rate for _, rate in found.models] == pytest.approx([0.5, 0.25], abs=0.08)
 
