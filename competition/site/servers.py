@@ -17,6 +17,7 @@ from django.db import close_old_connections, connection, connections
 from django.utils import timezone
 
 from competition.core.models import WebProcess
+from competition.core.queue import renew_leases
 from competition.site.webserver.server import Server
 from competition.submissions.deadlines import due_reveals
 
@@ -34,7 +35,7 @@ WAITRESS: dict[str, Any] = {
     "max_request_body_size": sys.maxsize,  # see webserver.body_limits
     "clear_untrusted_proxy_headers": False,
 }
-REPORT_SECONDS = 5
+REPORT_SECONDS = 3
 
 log = logging.getLogger(__name__)
 
@@ -78,6 +79,7 @@ def _report(server: Server, stopped: threading.Event) -> None:
             if time.monotonic() > next_report or due_reveals():
                 next_report, now = time.monotonic() + REPORT_SECONDS, timezone.now()
                 WebProcess(name=name, seen_at=now, answered_until=server.answered_until).save()
+                renew_leases()  # of quick jobs, which a worker would otherwise run again
         except Exception as error:
             log.warning("This web process could not report to the database: %s", error)
             stopped.wait(1)

@@ -5,9 +5,14 @@ import json
 import re
 import socket
 import time
+from types import SimpleNamespace
 
 import pytest
+from django.utils import timezone
 
+from competition.core.models import Job
+from competition.core.queue import claim
+from competition.site import servers
 from competition.site.webserver.connection import last_byte_at
 from tests.support.tables import line_predictions
 
@@ -83,3 +88,13 @@ def test_a_request_is_stamped_when_it_came_though_it_is_read_later():
         time.sleep(0.3)
         with listener.accept()[0] as accepted:
             assert sent <= last_byte_at(accepted).timestamp() < time.time() - 0.25
+
+
+def test_a_web_process_keeps_its_claim_on_a_quick_job(transactional_db):
+    job, stops = Job.objects.create(kind="prepare", subject="competition:1"), iter([False, True])
+    with claim(Job, job.pk):
+        Job.objects.update(lease_until=timezone.now())
+        stopped = SimpleNamespace(wait=lambda seconds: next(stops))
+        servers._report(SimpleNamespace(answered_until=timezone.now()), stopped)
+        with claim(Job, job.pk) as won_again:
+            assert not won_again
