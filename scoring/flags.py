@@ -128,7 +128,8 @@ def over_tuned(gap: float, se: float, unit: str) -> Flag:
     return Flag(
         "over_tuned",
         f"The public score flattered this entry by {format_score(gap, se)}, after allowing for "
-        f"which {plural(unit)} were hard. Luck alone does that about 1 time in 100, or less.",
+        f"which {plural(unit)} were hard. Luck alone does that about 1 time in 100, and more "
+        "often to the best of many scores.",
         "Choosing by the public score fits a model to the public rows. Next time, choose by "
         "cross-validation on the training rows, and use the board as a last check.",
     )

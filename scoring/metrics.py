@@ -182,4 +182,4 @@ METRICS = {
         ),
     )
 }
-CENTRE_NAMES = {metric.centre_name for metric in METRICS.values()}
+CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.metrics import Metric, Predicts
+from scoring.metrics import CENTRE_NAMES, Metric, Predicts
 from scoring.references.features import Features, Inputs
 from scoring.spec import Reference
 from scoring.splits.outcomes import LARGEST
@@ -39,7 +39,7 @@ def fit(
     models = {
         r.name: _model(r, x, len(features.varying), outcome, classes)
         if learnable and r.model != "constant"
-        else _constant(outcome, classes, metric)
+        else _constant(r, outcome, classes, metric)
         for r in references
         if r.name not in near
     }
@@ -64,11 +64,13 @@ def _finished(predicted: Floats, predicts: Predicts) -> Values:
     return np.nan_to_num(predicted).clip(-LARGEST, LARGEST)
 
 
-def _constant(outcome: Values, classes: int, metric: Metric) -> Model:
+def _constant(reference: Reference, outcome: Values, classes: int, metric: Metric) -> Model:
     if classes:
         shares = np.bincount(outcome, minlength=classes) / len(outcome)
         return lambda x: np.tile(shares, (len(x), 1))
-    return lambda x: np.full(len(x), metric.constant(outcome))
+    # A stored “Training mean” stays the mean when it is refitted, whatever the metric.
+    centre = CENTRE_NAMES.get(reference.name, metric.centre)
+    return lambda x: np.full(len(x), centre(outcome))
 
 
 def _neighbors(

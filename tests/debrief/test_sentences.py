@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from scipy import stats
 from sklearn import metrics as sk
 
+from competition.core.drawing import MOST_ROWS
 from competition.submissions.models import Submission
 from scoring.metrics import METRICS
 from scoring.wording import format_number, format_score
@@ -193,3 +194,15 @@ def test_a_damaged_file_is_left_out_and_named(room):
     for name in ("groups-1", "hardest", "crowd"):
         assert f"damaged: {students[0].membership.alias}." in slides[name].method
     assert slides["pair"].sentence.startswith("These two can't be compared")
+
+
+def test_a_listing_says_when_it_leaves_lines_out(room):
+    table = line_table().assign(kind=lambda t: [f"kind {n % 20}" for n in t.index])
+    room.open(table, rules=SHARED)
+    line_class(room, noises=[1])
+    reveal(room)
+    slides = slides_of(room.organizer)
+    assert (
+        f"Only {MOST_ROWS} of {len(slides['groups-1'].chart.rows)} are" in slides["groups-1"].method
+    )
+    assert "Only" not in slides["refits"].method

@@ -135,3 +135,13 @@ def test_a_large_table_is_subsampled_and_predicted_in_chunks(monkeypatch):
 def test_an_empty_list_of_references_means_none():
     split = split_of(points(), references=[])
     assert references_for(split.spec, split) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "centre"),
+    [("Training mean", "mean"), ("Training median", "median"), ("Flat", "median")],
+)
+def test_a_constant_is_refitted_as_what_its_name_says(name, centre):
+    split = split_of(points(), metric="mae")
+    predicted = predict_reference(Reference(name=name, model="constant"), split, split.metric)
+    assert predicted == pytest.approx(split.training.y.agg(centre))

@@ -8,7 +8,7 @@ from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, WARNING, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, naming, same, subject
+from competition.debrief.slides.slide import Slide, best_of, naming, same, subject, undrawn
 from competition.leaderboard.queries import Row
 from scoring.wording import format_number
 
@@ -39,7 +39,7 @@ def bias_and_variance(debrief: Debrief) -> Iterator[Slide]:
         QUESTION,
         Chart("bias-variance", "Each reference model's error, in its parts", spec, columns, rows),
         f"{method}, and scored on {found['hidden_rows']:,} hidden. "
-        "A bias within its own error is not drawn.",
+        f"A bias within its own error is not drawn.{undrawn(rows)}",
     )
 
 
@@ -97,7 +97,7 @@ def bayes_error(debrief: Debrief) -> Iterator[Slide]:
         QUESTION,
         Chart("bayes-error", "Each model's error rate, over the Bayes error", spec, columns, rows),
         f"Each model names its likeliest class for {found['hidden_rows']:,} hidden rows. "
-        "The dashes are the floor, which no model can beat in the long run.",
+        f"The dashes are the floor, which no model can beat in the long run.{undrawn(rows)}",
     )
 
 

@@ -7,7 +7,7 @@ from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide
+from competition.debrief.slides.slide import Slide, undrawn
 from competition.leaderboard.queries import Row
 from scoring.wording import count_of, format_number
 
@@ -74,7 +74,7 @@ def _beside(debrief: Debrief, test: Row, models: list[Row], teams: list[Row], na
         "Are these rows a fair test of the model? What is new in them, and what has it seen?",
         Chart(name, "Scores on the hidden rows and on an extra test", spec, columns, rows),
         "A reference model's two dots are one fit. A team's dot is its latest file for this test, "
-        "which need not be its final entry's model. Bars are ± 1 standard error.",
+        "which need not be its final entry's model. Bars are ± 1 standard error." + undrawn(rows),
     )
 
 

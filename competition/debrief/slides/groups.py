@@ -9,7 +9,7 @@ from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
 from competition.core.errors import Refusal
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Menu, Slide, damaged, scored, with_sign
+from competition.debrief.slides.slide import Menu, Slide, damaged, scored, undrawn, with_sign
 from competition.leaderboard.queries import Row
 from scoring.wording import count_of, format_number
 
@@ -92,6 +92,7 @@ def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: s
         "Rows in brackets, bars ± 1 standard error, dashes at the overall score, other teams in "
         "grey. Mean error is actual minus predicted."
         + " Groups that would give outcomes away are pooled." * (not debrief.shows_outcomes)
+        + undrawn(rows)
         + damaged(debrief),
         menus=[Menu("entry", "Entry", [r for r in debrief.rows if r["key"] in scores], entry)],
         all_rows=partial(debrief.group_rows, column),

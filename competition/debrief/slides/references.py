@@ -7,7 +7,7 @@ from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, naming, subject
+from competition.debrief.slides.slide import Slide, best_of, naming, subject, undrawn
 from competition.leaderboard.queries import Row
 from scoring.wording import count_of, format_number, format_share
 
@@ -89,7 +89,7 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
         "You had one split. How would you choose a model so that the choice survives another?",
         Chart("refits", "The reference models' scores on fresh splits", spec, columns, rows),
         f"{found['method']} Small dots are splits; a bar is the mean ± 1 standard deviation. "
-        "Models that tie share the win.",
+        f"Models that tie share the win.{undrawn(rows)}",
     )
 
 

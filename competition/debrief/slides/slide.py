@@ -72,6 +72,12 @@ def damaged(debrief: Debrief) -> str:
     return f" Left out, as a stored file is damaged: {naming(names)}." if names else ""
 
 
+def undrawn(rows: Sequence[Row]) -> str:
+    """For the small print of a listing that has no line for some of its rows."""
+    drawn = sum("place" in row for row in rows)
+    return f" Only {drawn:,} of {len(rows):,} are drawn." if drawn < len(rows) else ""
+
+
 def scored(row: Row) -> str:
     return format_score(row["score"], row["se"] or 0.0)
 

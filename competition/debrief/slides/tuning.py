@@ -171,5 +171,5 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "Nobody saw a public outcome. So how can a model come to fit the public rows?",
         Chart("gaps", "Each team's gap against its number of submissions", spec, columns, rows),
         "A dot is a team, ± 1 standard error, after allowing for which rows were hard. "
-        "Orange is flagged, as luck alone does to about 1 team in 100.",
+        "Orange is flagged, as luck does to 1 entry in 100, and more often to the best of many.",
     )

@@ -32,7 +32,7 @@ def plain(points: float) -> float:
 def saved_points(competition: Competition, references: Sequence[str]) -> Points:
     saved = dict(competition.reference_points.values_list("reference", "points"))
     # A rescore can turn the training mean into the median, which keeps its points.
-    for name in CENTRE_NAMES & saved.keys():
+    for name in CENTRE_NAMES.keys() & saved.keys():
         saved.setdefault(competition.metric.centre_name, saved[name])
     return {name: points for name, points in saved.items() if name in references}
 
