@@ -36,11 +36,12 @@ def used_bytes(server):
     return used
 
 
-def at_rest(server):
-    """The bytes used once tidying has had three turns to change them."""
+def at_rest(site):
+    """The bytes used once the jobs have ended, and tidying has had three turns to change them."""
+    eventually(lambda: site.shell("print(Job.objects.filter(status='queued').count())") == "0", 600)
     sizes = []
     while len(sizes) < 16 or max(sizes[-16:]) - min(sizes[-16:]) > 200_000:
-        sizes.append(used_bytes(server))
+        sizes.append(used_bytes(site.server))
         time.sleep(1)
     return sizes[-1]
 
@@ -49,22 +50,22 @@ def disk_follows_the_data(site, submissions=2000, decimals=17):
     slug, server, organizer = f"disk-{decimals}", site.server, site.organizer
     test = site.open(slug, line_table(ROWS + 100), split={"hidden": ROWS})
     aside = line_predictions(site.open(f"beside-{decimals}"))
-    empty, uploaded = at_rest(server), 0
+    empty, uploaded = at_rest(site), 0
     for seed in range(submissions):
         file = as_csv(line_predictions(test, noise=1, seed=seed).round(decimals))
         site.students[seed % 4].upload(file, slug).raise_for_status()
         uploaded += len(file)
     organizer.board("final", slug)
-    scored = (at_rest(server) - empty) / uploaded
+    scored = (at_rest(site) - empty) / uploaded
     organizer.post(f"/competitions/{slug}/rescore", json={"metric": "mae"}).raise_for_status()
     with ThreadPoolExecutor(1) as pool:
         resting = pool.submit(time.sleep, 20)
         # A rejected file takes the same lock as any other, and leaves little behind.
         waits = times_of(lambda: _slowly(site, aside[:1], f"beside-{decimals}"), [resting])
-    rescored = (at_rest(server) - empty) / uploaded
+    rescored = (at_rest(site) - empty) / uploaded
     url = f"{server.url}/api/v1/competitions/{slug}?confirm={slug}"
     organizer.session.delete(url, timeout=600).raise_for_status()
-    left = (at_rest(server) - empty) / uploaded
+    left = (at_rest(site) - empty) / uploaded
     sentence = (
         f"{submissions:,} files of {uploaded / submissions / 1000:.0f} kB took {scored:.2f} times "
         f"their bytes, {rescored:.2f} after a rescore and {left:.2f} after the deletion. While "
