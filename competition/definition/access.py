@@ -39,6 +39,12 @@ class Visit:
     def sees_private(self) -> bool:
         return self.organizer or self.competition.revealed
 
+    @property
+    def practice_is_public(self) -> bool:
+        """Whether uploads after the reveal show this person only their public scores."""
+        competition = self.competition
+        return competition.revealed and not (self.organizer or competition.rules.share_solution)
+
     def as_student(self) -> "Visit":
         return replace(self, organizer=False)
 

@@ -16,6 +16,12 @@ from scoring.extremes import FAR_OFF_FLAG, is_far_off
 from scoring.history import History, Look, review_history
 from scoring.tally import Score, Tally
 
+PRACTICE_IS_PUBLIC = (
+    "Practice is scored on the public rows only, since private scores would give away "
+    "outcomes that stay hidden for later classes."
+)
+FAR_OFF_PRACTICE = "Vastly worse than a constant. Its digits could give outcomes away."
+
 
 @dataclass(frozen=True)
 class Shown:
@@ -28,6 +34,7 @@ class Shown:
     far_off: bool  # withheld for being vastly worse than a constant
     private: Score | None
     overall: Score | None
+    no_private_because: str  # where the reveal has not brought those two
     received_at: datetime
     file_name: str
     note: str
@@ -49,16 +56,20 @@ def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
         stored = {row[0]: row[1:] for row in results.values_list("submission", *columns)}
     shown = []
     for submission in submissions:
-        found = zip(parts, stored.get(submission.pk, ()), strict=False)
+        # Practice has no limit, and exact scores of files that differ in a row give its outcome.
+        public_only = submission.practice and visit.practice_is_public
+        in_full = visit.sees_private and not public_only
+        found = zip(parts if in_full else parts[:1], stored.get(submission.pk, ()), strict=False)
         scores = {part: Score(**score) for part, score in found if score}
         withheld = submission.withheld and not visit.sees_private
         public = None if withheld else scores.get("public")
         far_off, hints = False, submission.hints
-        if public and not visit.sees_private:
+        if public and not in_full:
             far_off = is_far_off(public.score, setting_of(visit.solution))
             public = None if far_off else public.rounded()
         if far_off:
-            hints = [f"{FAR_OFF_FLAG.message} {FAR_OFF_FLAG.advice}", *hints]
+            message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
+            hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]
         shown.append(
             Shown(
                 id=submission.pk,
@@ -71,6 +82,7 @@ def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
                 # Every row of an extra test is private.
                 private=scores.get("overall" if submission.test else "private"),
                 overall=scores.get("overall"),
+                no_private_because=PRACTICE_IS_PUBLIC if public_only else "",
                 received_at=submission.received_at,
                 file_name=submission.file_name,
                 note=submission.note,

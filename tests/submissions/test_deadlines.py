@@ -5,7 +5,7 @@ import pytest
 from competition.courses.actions import people
 from competition.submissions import deadlines
 from tests.support.classroom import work
-from tests.support.tables import line_predictions
+from tests.support.tables import definition, line_predictions
 
 
 @pytest.fixture
@@ -86,8 +86,29 @@ def test_practice_after_the_reveal_is_scored_and_changes_no_board(room, contest)
     before = [ada.board(name) for name in ("public", "final")]
     for student in (ada, bo):
         practice = student.submit(line_predictions(test))
-        assert practice["practice"] and practice["private"]["n"] == 40
+        assert practice["practice"] and practice["public"]["n"] == 40
     assert [ada.board(name) for name in ("public", "final")] == before
+
+
+def test_practice_gives_no_outcome_away_unless_the_solution_is_shared(room):
+    room.open()
+    ada = room.student("ada")
+    predictions = line_predictions(ada.download("test.csv"))
+    before = ada.submit(predictions)
+    room.organizer.post("/competitions/line/reveal")
+    assert ada.get(f"/submissions/{before['id']}").json()["private"]["n"] == 40
+    far_off = ada.submit(predictions.assign(y=1e9))
+    assert (far_off["public"], far_off["private"], far_off["far_off"]) == (None, None, True)
+    practice = ada.submit(predictions)
+    path = f"/submissions/{practice['id']}"
+    exact = room.organizer.get(path).json()
+    assert (practice["private"], practice["overall"]) == (None, None)
+    assert practice["public"] == before["public"] != exact["public"]
+    assert "public rows only" in practice["no_private_because"]
+    page = ada.pages.get("/c/line/submit/").text
+    assert practice["no_private_because"] in page and "On 40 private rows" not in page
+    room.organizer.redefine(definition(rules={"daily_limit": 0, "share_solution": True}))
+    assert ada.get(path).json() == exact
 
 
 def test_no_extension_outlasts_the_reveal_even_for_a_student_who_was_away(room, contest):

@@ -49,6 +49,10 @@ def upgraded(request, tmp_path_factory):
 def assert_kept(then, now, where):
     """Everything that was said then is said now. There may be further fields."""
     if isinstance(then, dict):
+        if now.get("no_private_because"):  # practice: the public score alone, and rounded
+            assert then["practice"]
+            assert abs(now["public"]["score"] - then["public"]["score"]) < then["public"]["se"]
+            then = then | {"public": now["public"], "private": None, "overall": None}
         for key in then.keys() - MAY_CHANGE:
             assert key in now, f"{where}: {key} is gone"
             assert_kept(then[key], now[key], f"{where} {key}")
