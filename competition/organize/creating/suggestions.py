@@ -15,10 +15,10 @@ ID_NAME = re.compile(
 )
 # These name an id only where nearly every row has its own: “PID” is one, and “acid” is not.
 MAYBE_ID_NAME = re.compile(r"(?i)(id|(^|[\W_])(no|nr|number|code|key))\.?$")
-OUTCOME_NAME = re.compile(r"(?i)y|target|label|outcome|class|response")
+OUTCOME_NAME = re.compile(r"(?i)y|target|label|outcome|response")
 USUAL_OUTCOME_NAME = re.compile(
     r"(?i)(sale[\W_]?)?price|sales|salary|wages?|mpg|survived|default|churn|attrition|spam|fraud"
-    r"|diagnosis|species|quality"
+    r"|diagnosis|species|quality|class"
 )
 CLASS_NAME = re.compile(r"(?i)label|class|species|digit|category|type")
 TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|month|week|day|date|time|timestamp)$")
@@ -113,6 +113,8 @@ def _likely_outcome(columns: Sequence[Column], rows: int) -> Column | None:
             c for c in possible if pattern.fullmatch(c.name) and c.name.lower() not in coordinates
         ]
         if named:
+            if named[-1] != filled[-1]:  # “class” is then as likely to be that of a ticket
+                named = [c for c in named if c.name.lower() != "class"] or named
             return named[-1] if len(named) == 1 or named[-1] == filled[-1] else None
     plausible = [column for column in possible if not why_not_an_input(column, rows)]
     if len(plausible) < 2:
