@@ -47,7 +47,11 @@ class InProcess(Site):
         fields["split"]["seed"] = 1
         fields["references"] = [{"name": name, "model": name} for name in ("constant", "linear")]
         files = competition_files(inputs.table(hidden + 1000), fields)
-        assert self.organizer.post("/competitions", files).status_code == 201
+        made = self.organizer.post("/competitions", files)
+        assert made.status_code == 201
+        if leaks := made.json()["leaks"]:
+            path = f"/competitions/{slug}/open"
+            self.organizer.post(path, {"accept": leaks}, content_type="application/json")
         return self.organizer.download("test.csv", slug)
 
     def wait_for_boards(self, slug):

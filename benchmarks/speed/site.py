@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import tempfile
 from contextlib import contextmanager
@@ -63,7 +64,10 @@ class Site:
 
     def open(self, slug, hidden, **options):
         """Gives test.csv as a table, and solution.csv as bytes."""
-        self.organizer.api("/competitions", *self.competition_form(slug, hidden, **options))
+        made = self.organizer.api("/competitions", *self.competition_form(slug, hidden, **options))
+        if leaks := made["leaks"]:
+            body, headers = json.dumps({"accept": leaks}), {"Content-Type": "application/json"}
+            self.organizer.api(f"/competitions/{slug}/open", body, headers)
         test, solution = (
             self.organizer.call(f"/api/v1/competitions/{slug}/files/{name}.csv")
             for name in ("test", "solution")
