@@ -7,6 +7,7 @@ from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models import Model, QuerySet
 
 from competition.core.models import AuditEntry, subject_of
+from competition.core.web import when
 
 
 def record(
@@ -55,7 +56,7 @@ def _in_words(value: object) -> str:
         case bool():
             return "yes" if value else "no"
         case datetime():
-            return value.isoformat(" ", "seconds")
+            return when(value)
         case list() | tuple():
             return ", ".join(map(_in_words, value))
         case dict():

@@ -9,6 +9,7 @@ from competition.core.models import Job
 from competition.debrief import parts
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import Visit
+from competition.definition.handouts import record_download
 from competition.definition.models import ReferenceFit
 from competition.leaderboard.queries import Row, read_board
 from competition.submissions.models import Result, Submission, Team
@@ -28,6 +29,7 @@ class Debrief:
         self.has_private = self.sizes["private"]["units"] > 0
         # Otherwise no slide speaks of a row, even to an organizer, who may be projecting it.
         self.shows_outcomes = self.competition.rules.share_solution
+        record_download(visit=visit, name="solution.csv")  # if shared, the slides plot from it
         self.final_side = "private" if self.has_private else "hidden"
 
     @property

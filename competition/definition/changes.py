@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
+from datetime import datetime, tzinfo
 from typing import Any
 
 from competition.definition.labels import label_of
+from scoring.schedule import in_zone
 
 Definition = Mapping[str, Any]
 Changes = dict[str, tuple[Any, Any]]  # the old and the new value of each key
 
+SCHEDULE = ("rules.opens", "rules.closes", "rules.reveals")
 # These change with no new split. A section's name stands for all its keys.
 WORDING_AND_RULES = {
     "slug",
@@ -64,8 +67,13 @@ def with_split_of(other: Definition, definition: Definition) -> dict[str, Any]:
     return fields
 
 
-def labelled(changes: Changes) -> Changes:
-    return {label_of(key): pair for key, pair in changes.items()}
+def labelled(changes: Changes, zone: tzinfo) -> Changes:
+    """For the audit trail: by the form's labels, and with the schedule's texts as times."""
+
+    def shown(key: str, value: Any) -> Any:
+        return in_zone(datetime.fromisoformat(value), zone) if value and key in SCHEDULE else value
+
+    return {label_of(k): (shown(k, old), shown(k, new)) for k, (old, new) in changes.items()}
 
 
 def _by_key(definition: Definition) -> dict[str, Any]:

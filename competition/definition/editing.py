@@ -1,17 +1,22 @@
 """Changing a competition's definition."""
 
 import json
+from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from competition.core import audit
 from competition.core.errors import Conflict, Refusal
+from competition.core.jobs import latest_job
 from competition.core.models import Job
-from competition.core.web import etag_of
+from competition.core.web import etag_of, when
 from competition.courses.models import User
 from competition.definition import actions, states
 from competition.definition.actions import definition_of, locked
 from competition.definition.changes import (
+    SCHEDULE,
     Changes,
     changes_between,
     fixed_by_submissions,
@@ -21,12 +26,7 @@ from competition.definition.changes import (
 )
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution
-from scoring.spec import Spec, validate_spec
-
-NEW_FILES = "The split has changed since this was first opened. Download the files again."
-# Corrections are kept by row, and with these they would land on other cells.
-MOVE_CORRECTIONS = ("data.outcome", "reading.sheet", "reading.header")
-SCHEDULE = ("rules.opens", "rules.closes", "rules.reveals")
+from scoring.spec import Reading, Spec, validate_spec
 
 
 class DefinitionChanged(Refusal):
@@ -34,9 +34,10 @@ class DefinitionChanged(Refusal):
 
 
 def version_of(competition: Competition) -> str:
-    """The definition's ETag."""
+    """The definition's ETag. Students get it, so it is keyed: else they could try out seeds."""
     # Sorted, since PostgreSQL doesn't keep the order of JSON's keys.
-    return etag_of((json.dumps(definition_of(competition.spec), sort_keys=True), competition.seed))
+    state = json.dumps([definition_of(competition.spec), competition.seed], sort_keys=True)
+    return etag_of(salted_hmac("a definition's version", state, algorithm="sha256").digest())
 
 
 @transaction.atomic
@@ -63,6 +64,7 @@ def redefine(
     solution = competition.solution
     new_split = solution is None or any(map(needs_new_split, changes))
     _require_allowed(competition, spec, changes, new_split=new_split)
+    corrections = corrections_of(competition)
     actions.discard_failed_split(competition=competition)
     if solution is None:
         _save(actor, competition, spec, seed)
@@ -72,8 +74,6 @@ def redefine(
             states.follow_schedule(actor=actor, competition=competition)
     if not new_split:
         return None
-    same_cells = changes.keys().isdisjoint(MOVE_CORRECTIONS)
-    corrections = solution.corrections if solution and same_cells else None
     return actions.start_preparing(actor, competition, spec, seed, corrections)
 
 
@@ -84,9 +84,11 @@ def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
     if actions.split_is_fixed(competition):
         raise Conflict("The class submitted while the new split was prepared. Clone it instead.")
     competition.submissions.all().delete()  # organizers' trials, made for the split before
+    if competition.published and competition.handouts.exists():
+        with timezone.override(competition.course.zone):
+            now = when(timezone.now())
+        competition.add_notice(f"The split changed on {now}. Download the files again.")
     states.withdraw(actor=actor, competition=competition)
-    if competition.handouts.exists() and NEW_FILES not in competition.notice:
-        competition.add_notice(NEW_FILES)
     competition.solution = solution
     fields = with_split_of(solution.definition, definition_of(competition.spec))
     _save(actor, competition, validate_spec(fields), seed)
@@ -98,30 +100,39 @@ def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
     return changes | ({"split.seed": (competition.seed, seed)} if seed != competition.seed else {})
 
 
-def _moves_rows(competition: Competition, changes: Changes) -> bool:
-    keys = {key.removeprefix("reading.") for key in changes if key.startswith("reading.")}
-    leaves_kept_rows = bool(keys) and hasattr(competition, "kept_rows")
-    return leaves_kept_rows or bool(keys & {"sheet", "header", "separator", "keep_all_rows"})
+def corrections_of(competition: Competition) -> dict[str, Any]:
+    """Outcomes by row. Until a clone has its first split, the job for that holds them."""
+    if competition.solution:
+        return dict(competition.solution.corrections)
+    job = actions.unfinished_split(competition)
+    return job.arguments["corrections"] if job else {}
+
+
+def _moving_corrections(competition: Competition, changes: Changes) -> list[str]:
+    """Corrections are kept by row, and with these keys they could land on other cells."""
+    reading: tuple[str, ...] = ("sheet", "header", "separator", "keep_all_rows")
+    if hasattr(competition, "kept_rows"):  # any other reading gives those up
+        reading = tuple(Reading.model_fields)
+    moving = {"data.outcome", *(f"reading.{key}" for key in reading)}
+    return [key for key in changes if key in moving]
 
 
 def _require_allowed(
     competition: Competition, spec: Spec, changes: Changes, *, new_split: bool
 ) -> None:
-    if (
-        competition.solution
-        and competition.solution.corrections
-        and _moves_rows(competition, changes)
-    ):
-        raise Conflict(
-            "Nothing was saved: corrected outcomes go by the table's rows, which this reading may "
-            "move. Make a new competition from the table."
-        )
     if "course" in changes:
         raise Conflict("A competition can't move to another course. Clone it instead.")
     fixed = [key for key in changes if fixed_by_submissions(key)]
     if fixed and actions.split_is_fixed(competition):
         since = "after the reveal" if competition.revealed else "once the class has submitted"
         raise Conflict(f"Nothing was saved: {', '.join(fixed)} can't change {since}.")
+    if (keys := _moving_corrections(competition, changes)) and corrections_of(competition):
+        raise Conflict(
+            f"Nothing was saved: changing {', '.join(keys)} would lose the corrected outcomes. "
+            "Make a new competition from the table."
+        )
+    if new_split and (rescore := latest_job("rescore", competition)) and rescore.queued:
+        raise Conflict("Nothing was saved: a new split would undo the rescore that is running.")
     if competition.revealed and (moved := [key for key in SCHEDULE if key in changes]):
         raise Conflict(f"Nothing was saved: {', '.join(moved)} can't change after the reveal.")
     # A reveal whose time has come may be over, or waiting for an extension.
@@ -134,7 +145,7 @@ def _require_allowed(
 
 
 def _save(actor: User | None, competition: Competition, spec: Spec, seed: int) -> None:
-    changes = labelled(_changes(competition, spec, seed))
+    changes = labelled(_changes(competition, spec, seed), competition.course.zone)
     competition.seed = seed
     actions.save_definition(competition, spec)
     if changes:

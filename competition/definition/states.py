@@ -176,5 +176,8 @@ def _save(
     also: Changes | None = None,
 ) -> None:
     competition.save(update_fields=["published", "closed_at", "revealed_at", "definition"])
-    changes = {"State": (before, competition.state), **labelled(also or {})}
+    changes = {
+        "State": (before, competition.state),
+        **labelled(also or {}, competition.course.zone),
+    }
     audit.record(actor=actor, subject=competition, text=text, changes=changes)

@@ -10,6 +10,7 @@ from competition.core.jobs import start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
+from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows, Table
 from competition.definition.states import mark_deleted
@@ -39,7 +40,7 @@ def clone(
     table = Table.objects.get(pk=original.table_id)
     table.pk, table.course = None, course
     table.save(force_insert=True)
-    corrections = original.solution.corrections if original.solution else {}
+    corrections = corrections_of(original)
     copy, _ = create_competition(actor=actor, table=table, spec=spec, corrections=corrections)
     for kept in KeptRows.objects.filter(competition=original):
         kept.pk, kept.competition = None, copy

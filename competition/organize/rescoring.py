@@ -16,7 +16,7 @@ from competition.core.models import Job
 from competition.core.storage import Damaged
 from competition.core.web import when
 from competition.courses.models import User
-from competition.definition.actions import locked
+from competition.definition.actions import locked, require_no_split_in_progress
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.standings import build_standings
@@ -50,6 +50,7 @@ def start_rescore(
     usable = [found.name for found in other_metrics(competition)]
     if competition.solution_id is None:
         raise Conflict("This competition's split isn't prepared yet.")
+    require_no_split_in_progress(competition)
     if metric not in usable:
         raise Refusal(
             f"The class's files can be scored by {', '.join(usable)}, not “{metric[:30]}”."

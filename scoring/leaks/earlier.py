@@ -41,7 +41,7 @@ class _Rows:
 
 def find(evidence: Evidence, split: Split, files: Collection[str], other: GivenOut) -> Leak | None:
     """What `other` gives away of `split`, and what `files` of `split` would give away of it."""
-    outcome, hidden = split.spec.data.outcome, _hidden(split)
+    outcome, tests = split.spec.data.outcome, _hidden(split)
     whose = f"“{other.title}”" if other.title else "An earlier split of this competition"
     cells = evidence.table.iloc[split.frame[ROW]]
     given: dict[str, Bools] = {}  # by column, the hidden rows in which it is known
@@ -55,8 +55,14 @@ def find(evidence: Evidence, split: Split, files: Collection[str], other: GivenO
             harmed = _outcomes_known(pair[1], pair[0], files)
 
     def these(rows: Bools) -> str:
-        count, total = int(rows.sum()), int(hidden.sum())
-        return f"{count:,} of these {total:,} hidden rows ({percent(count / total)})"
+        parts = []
+        for name, hidden in tests.items():
+            count, total = int((rows & hidden).sum()), int(hidden.sum())
+            what = f"the {total:,} rows of the extra test “{name}”"
+            what = what if name else f"these {total:,} hidden rows"
+            if count:
+                parts.append(f"{count:,} of {what} ({percent(count / total)})")
+        return " and ".join(parts)
 
     if outcome in given:
         shares_later = any(one is other.running and "solution.csv" in n for one, n in other.splits)
@@ -89,14 +95,16 @@ def outcomes_given_away(split: Split, files: Collection[str], other: Split) -> i
 
 
 def _outcomes_known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> int:
-    return int(np.sum(dict(_known(hiding, giving, files)).get(hiding.split.spec.data.outcome, 0)))
+    outcome = hiding.split.spec.data.outcome
+    return sum(int(rows.sum()) for name, rows in _known(hiding, giving, files) if name == outcome)
 
 
-def _hidden(split: Split) -> Bools:
-    """Under per_team, every row is hidden from some team."""
-    own = (split.frame[TEST] == 0) & (split.frame[USAGE] != IGNORED)
-    per_team = split.spec.split.kind == "per_team"
-    return np.asarray(own if per_team else own & (split.frame[USAGE] != TRAIN))
+def _hidden(split: Split) -> dict[str, Bools]:
+    """By extra test, with its own under "". Under per_team, every row is hidden from some team."""
+    test, usage = split.frame[TEST].to_numpy(), split.frame[USAGE].to_numpy()
+    hidden = (usage != IGNORED) & ((usage != TRAIN) | (split.spec.split.kind == "per_team"))
+    names = ["", *(extra.name for extra in split.spec.extra_tests)]
+    return {name: hidden & (test == number) for number, name in enumerate(names)}
 
 
 def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Rows] | None:
@@ -121,19 +129,22 @@ def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Ro
 
 def _known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> Iterator[tuple[str, Bools]]:
     """Each column that the files show for some hidden rows of `hiding`, with those rows."""
-    hidden = _hidden(hiding.split)
+    tests = _hidden(hiding.split)
     for columns, rows in _contents(giving.split, files):
         given = giving.keys[rows]
-        found = hidden & _among(hiding.keys, given)
-        if found.any() and (hiding.exact or _beats_coincidence(hiding, found[hidden], len(given))):
-            yield from ((column, found) for column in columns)
+        shown = _among(hiding.keys, given)
+        for hidden in tests.values():
+            found = hidden & shown
+            if found.any() and (hiding.exact or _beats_chance(hiding, hidden, found, len(given))):
+                yield from ((column, found) for column in columns)
 
 
-def _beats_coincidence(hiding: _Rows, found: Bools, given: int) -> bool:
+def _beats_chance(hiding: _Rows, hidden: Bools, found: Bools, given: int) -> bool:
     """Its own training rows show how often different rows are equal by coincidence."""
     training = hiding.split.frame[USAGE].to_numpy() == TRAIN
-    chance = _among(hiding.keys[_hidden(hiding.split) & ~training], hiding.keys[training]).mean()
-    return bool(found.mean() >= 0.01 and found.mean() > 3 * chance * max(1, given / training.sum()))
+    chance = _among(hiding.keys[hidden & ~training], hiding.keys[training]).mean()
+    share = found[hidden].mean()
+    return bool(share >= 0.01 and share > 3 * chance * max(1, given / training.sum()))
 
 
 def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Bools]]:

@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
+from django.utils import timezone
 
 from competition.core import audit
 from competition.core.models import Job
@@ -15,11 +16,12 @@ def test_old_and_new_values_are_kept_and_can_be_redacted():
         "Ada's team": (["Ada", "Bo"], ["Bo"]),
         "Shared": (False, True),
     }
-    audit.record(actor=None, subject=subject, text="Moved Ada.", changes=changes)
+    with timezone.override(UTC):
+        audit.record(actor=None, subject=subject, text="Moved Ada.", changes=changes)
     audit.redact(audit.trail(subject), lambda text: text.replace("Ada", "X"))
     assert audit.trail(subject).get().in_full.splitlines() == [
         "Moved X.",
-        "Closes: “” to “2030-05-17 18:00:00+00:00”",
+        "Closes: “” to “Fri 17 May 2030, 18:00 UTC”",
         "X's team: “X, Bo” to “Bo”",
         "Shared: “no” to “yes”",
     ]

@@ -7,7 +7,12 @@ import pytest
 from competition.core import audit
 from competition.core.errors import Conflict
 from competition.courses.actions.courses import edit_course
+from competition.definition.actions import create_competition
+from competition.definition.editing import redefine, version_of
 from competition.definition.models import Competition, Table
+from competition.organize.rescoring import start_rescore
+from scoring.spec import validate_spec
+from tests.support.classroom import Classroom, work
 from tests.support.tables import competition_files, definition, line_predictions, line_table
 
 PAST, LATER = "2020-01-01T12:00:00", "2040-01-01T12:00:00"
@@ -117,3 +122,68 @@ def test_only_an_organizer_changes_or_deletes_and_deleting_takes_the_slug(room):
     assert room.organizer.api.delete(path).status_code == 400
     assert room.organizer.api.delete(f"{path}?confirm=line").status_code == 204
     assert not Competition.objects.exists()
+
+
+def test_the_audit_trail_writes_times_as_pages_do(transactional_db):
+    room = Classroom(time_zone="Europe/Berlin")
+    room.open(rules={"closes": "2040-01-01"})
+    room.organizer.redefine(definition(rules={"closes": "2040-07-01T10:00:00Z"}))
+    [change] = audit.trail(stored()).first().changes
+    assert change["old"] == "Sun 1 Jan 2040, 23:59 CET"
+    assert change["new"] == "Sun 1 Jul 2040, 12:00 CEST"
+
+
+def test_the_etag_cannot_be_computed_from_a_guess_at_the_seed(room, settings):
+    competition = room.open()
+    etag = room.student("ada").get("/competitions/line")["ETag"]
+    assert version_of(competition) == etag
+    settings.SECRET_KEY = "a student's own installation"
+    assert version_of(competition) != etag
+
+
+def correct_a_row(room):
+    outcomes = {room.organizer.download("train.csv").id[0]: 123.5}
+    path = "/competitions/line/rescore"
+    return room.organizer.post(path, {"outcomes": outcomes}, content_type="application/json")
+
+
+@pytest.mark.parametrize(
+    "change", [{"data": {"outcome": "x", "inputs": ["y"]}}, {"reading": {"header": 1}}]
+)
+def test_a_change_that_would_lose_corrections_is_refused(room, change):
+    room.open()
+    correct_a_row(room)
+    refused = room.organizer.redefine(definition(**change))
+    assert refused.status_code == 409
+    assert "would lose the corrected outcomes" in refused.json()["detail"]
+    room.organizer.redefine(definition(split={"hidden": 70}))
+    assert 123.5 in set(room.organizer.download("train.csv").y)
+
+
+def test_corrections_outlast_a_first_split_that_could_not_be_made(room):
+    table, user = room.open().table, room.organizer.user
+    spec = validate_spec(definition("copy", split={"hidden": 5000}))
+    create_competition(actor=user, table=table, spec=spec, corrections={"3": "123.5"})
+    work()
+    assert room.organizer.redefine(definition("copy"), "copy").status_code == 200
+    files = (room.organizer.download(name, "copy") for name in ("train.csv", "solution.csv"))
+    assert any(123.5 in set(file.y) for file in files)
+
+
+def test_a_rescore_and_a_new_split_wait_for_each_other(room, monkeypatch):
+    asked = {"actor": room.organizer.user, "competition": room.open()}
+    rescore = partial(start_rescore, **asked, metric="mae", outcomes={})
+
+    def split(hidden):
+        redefine(**asked, spec=validate_spec(definition(split={"hidden": hidden})))
+
+    monkeypatch.setattr(Table, "is_small", False)
+    split(70)
+    with pytest.raises(Conflict, match="being prepared"):
+        rescore()
+    work()
+    rescore()
+    with pytest.raises(Conflict, match="undo the rescore"):
+        split(60)
+    work()
+    assert (stored().spec.split.hidden, stored().metric.name) == (70, "mae")

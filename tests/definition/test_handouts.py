@@ -127,3 +127,42 @@ def test_a_download_while_a_large_split_is_prepared_is_not_missed(room, monkeypa
     monkeypatch.undo()
     assert Competition.objects.get().solution_id != competition.solution_id
     assert open_draft(room, "line").status_code == 409
+
+
+@pytest.mark.parametrize("sorted_since", [False, True])
+def test_an_extra_tests_rows_are_hidden_rows_too(room, sorted_since):
+    table = line_table().assign(year=[1] * 150 + [2] * 50)
+
+    def year(number):
+        return {"outcome": "y", "inputs": ["x"], "where": {"year": number}}
+
+    room.open(table, data=year(2), split={"hidden": 20})
+    later = [{"name": "later", "where": {"year": 2}}]
+    table = table.sort_values("x") if sorted_since else table
+    [warning] = create(room, "first", table, data=year(1), extra_tests=later)["warnings"]
+    assert "outcomes of 30 of the 50 rows of the extra test “later” (60%)." in warning
+    open_draft(room, "first", "already_given_out")
+    room.organizer.api.delete("/api/v1/competitions/line?confirm=line")
+    warnings = create(room, "second", table, data=year(2), split={"hidden": 10})["warnings"]
+    assert "would give out 40 of the hidden outcomes" in " ".join(warnings)
+
+
+@pytest.mark.parametrize(("shared", "leaks"), [(True, ["already_given_out"]), (False, [])])
+def test_a_debrief_that_plots_outcomes_has_handed_them_out(room, shared, leaks):
+    room.open(rules={"share_solution": shared})
+    room.organizer.post("/competitions/line/reveal")
+    assert room.student("ada").pages.get("/c/line/debrief/").status_code == 200
+    room.organizer.api.delete("/api/v1/competitions/line?confirm=line")
+    assert create(room, "line")["leaks"] == leaks
+
+
+def test_the_class_is_told_of_each_new_split_that_follows_an_opening(room, clock):
+    room.open()
+    ada = room.student("ada")
+    ada.download("test.csv")
+    for day, hidden in ((1, 70), (2, 60)):
+        clock(f"2030-01-0{day}T09:00+00:00")
+        room.organizer.redefine(definition(split={"hidden": hidden}))
+        assert Competition.objects.get().notice.startswith(
+            f"The split changed on {('Tue', 'Wed')[day - 1]} {day} Jan 2030, 09:00 UTC."
+        )
