@@ -17,7 +17,7 @@ from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
 from scoring.wording import count_of
 
-MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|9{2,}[78]?|-?9{2,}\.9+")
+MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")
 MOST_CLASSES_NAMED = 5
 MOST_SLIPS = 5  # a spelling in more rows than this is taken to be meant
 
@@ -40,31 +40,42 @@ def find_warnings(split: Split) -> list[DataWarning]:
 
 
 def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
-    """A conventional code, such as -999, at one end of the values and far from all the others."""
-    values, counts = np.unique_counts(outcome)
-    if len(values) < 4:
-        return
-    name = split.spec.data.outcome
-    for end, others in ((0, values[1:]), (-1, values[-2::-1])):
-        code, nearest = f"{values[end]:.10g}", others[0]
-        far = abs(values[end] - nearest) > abs(np.median(others) - nearest)
-        off_the_scale = nearest - values[end] > np.median(np.diff(values))
-        only_negative = values[end] < 0 <= nearest and off_the_scale and counts[end] > 2
-        if MISSING_CODE.fullmatch(code) and (only_negative or (far and code != "-1")):
+    """Conventional codes, such as -999, at one end of the values and far from all the others."""
+    values, name = np.unique(outcome), split.spec.data.outcome
+    for inwards in (values, values[::-1]):
+        # Surveys have pairs, such as 998 for “don't know” and 999 for “refused”.
+        if taken := next((n for n in (2, 1) if _are_codes(inwards[:n], inwards[n:], outcome)), 0):
+            codes = [f"{value:.10g}" for value in np.sort(inwards[:taken])]
+            count, others = int(np.isin(outcome, inwards[:taken]).sum()), inwards[taken:]
+            either = " or ".join(codes)
             yield DataWarning(
                 "missing_code",
-                f"“{name}” is {code} in {count_of(int(counts[end]), 'row')} "
-                f"({percent(counts[end] / len(outcome))}), and otherwise between "
+                f"“{name}” is {either} in {count_of(count, 'row')} "
+                f"({percent(count / len(outcome))}), and otherwise between "
                 f"{others.min():.4g} and {others.max():.4g}. "
-                f"If {code} stands for a missing value, scores would mostly measure that.",
-                Fix(f"Read {code} as missing", {"reading.missing": _with_code(split.spec, code)}),
+                f"If {either} stands for a missing value, scores would mostly measure that.",
+                Fix(
+                    f"Read {' and '.join(codes)} as missing",
+                    {"reading.missing": _with_codes(split.spec, codes)},
+                ),
             )
 
 
-def _with_code(spec: Spec, code: str) -> list[str] | dict[str, list[str]]:
-    """The definition's codes for missing values, and one more for the outcome."""
+def _are_codes(last: Floats, others: Floats, outcome: Floats) -> bool:
+    """Both hold distinct values, in order from one end of the outcome's range."""
+    if len(others) < 3 or not all(MISSING_CODE.fullmatch(f"{value:.10g}") for value in last):
+        return False
+    code, nearest = last[-1], others[0]
+    far = abs(code - nearest) > abs(np.median(others) - nearest)
+    off_the_scale = nearest - code > np.median(np.abs(np.diff(others, prepend=code)))
+    only_negative = code < 0 <= nearest and off_the_scale and (outcome == code).sum() > 2
+    return bool(only_negative or (far and code != -1))
+
+
+def _with_codes(spec: Spec, more: list[str]) -> list[str] | dict[str, list[str]]:
+    """The definition's codes for missing values, and more for the outcome."""
     reading, name = spec.reading, spec.data.outcome
-    codes = [*reading.missing_in(name), code]
+    codes = [*reading.missing_in(name), *more]
     if reading.missing and isinstance(reading.missing, list):
         return codes
     return {str(column): reading.missing_in(str(column)) for column in reading.missing} | {

@@ -20,6 +20,15 @@ def test_a_code_for_missing_outcomes_is_named_with_its_share(code):
     assert message.startswith(f"“y” is {code} in 40 rows (20%)")
 
 
+@pytest.mark.parametrize(("one", "other"), [(98, 99), (998, 999), (-99, -9)])
+def test_two_codes_side_by_side_do_not_hide_each_other(one, other):
+    table = points(200).assign(y=np.resize([1, 2, 3, 4, 5, 6, 7, 8, one, other], 200))
+    [found] = find_warnings(split_of(table))
+    assert f"is {one} or {other} in 40 rows (20%), and otherwise between 1 and 8" in found.message
+    fixed = found.fix.applied_to(split_of(table).spec)
+    assert fixed.reading.missing == {"y": [str(one), str(other)]}
+
+
 @pytest.mark.parametrize("values", [range(-1, 9), range(100), range(-99, 0), [-1, 0, 1]])
 def test_a_scale_that_ends_at_such_a_number_is_no_code(values):
     assert warned(points(200).assign(y=np.resize(list(values), 200))) == []
