@@ -14,6 +14,7 @@ from competition.core.errors import NotFound, Refusal
 from competition.core.jobs import start_job
 from competition.core.models import AuditEntry, Job, subject_of
 from competition.core.space import wipe_free_pages
+from competition.core.upgrade_copies import delete_upgrade_copy, upgrade_copies
 from competition.courses.actions.courses import lock
 from competition.courses.matching import lookalikes
 from competition.courses.models import Membership, Seat, User
@@ -97,11 +98,13 @@ def erase(
         audit.trail(user).delete()
         user.delete()
     audit.record(actor=actor, subject=course, text="Erased a student.")
-    start_job("wipe", course, quick=True)
+    start_job("wipe", course, quick=True, copies=upgrade_copies())
 
 
 def wipe(job: Job) -> None:
     """Results are most of the database and name nobody, so PostgreSQL keeps them as they are."""
+    for name in job.arguments["copies"]:  # of older schemas, so they can't be redacted
+        delete_upgrade_copy(name)
     wipe_free_pages(model for model in apps.get_models() if model is not Result)
 
 

@@ -15,8 +15,7 @@ class ExtensionForm(forms.Form):
 
     def __init__(self, visit: Visit, data: Any) -> None:
         super().__init__(data)
-        students = visit.competition.course.memberships.filter(is_organizer=False)
-        self.fields["student"] = forms.ModelChoiceField(students)
+        self.fields["student"] = forms.ModelChoiceField(visit.competition.course.memberships.all())
 
 
 class RescoreForm(forms.Form):

@@ -11,6 +11,7 @@ from competition.core import audit
 from competition.core.errors import Forbidden
 from competition.core.models import Job, WorkerSeen
 from competition.core.queue import live_workers
+from competition.core.upgrade_copies import upgrade_copies
 from competition.core.web import download, form_page
 from competition.courses.access import membership_in, person_in, user_of
 from competition.organize import erasure, export
@@ -36,6 +37,7 @@ def erase_student(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             "namesakes": erasure.namesakes_of(student),
             "confirmation": erasure.confirmation_for(student),
             "unclaimed": free.items(),
+            "copies": upgrade_copies(),
         }
         return render(request, "organize/erase.html", context)
     answers = {seat.pk: request.POST.get(f"seat_{seat.pk}") for seat in free}

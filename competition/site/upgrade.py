@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
-from django.utils import timezone
 
 from competition.core.space import let_sqlite_shrink
+from competition.core.upgrade_copies import new_upgrade_copy
 
 MIGRATION_LOCK = 0x486F6C64
 
@@ -31,7 +30,7 @@ def _apply_migrations() -> Path | None:
         if connection.vendor == "postgresql":  # web servers that start together take turns
             cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
         elif MigrationExecutor(connection).loader.applied_migrations:
-            copy = settings.DATA_DIR / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+            copy = new_upgrade_copy()
             cursor.execute("VACUUM INTO %s", [str(copy)])
     call_command("migrate", verbosity=0)
     connection.close()  # which releases the lock

@@ -26,9 +26,7 @@ def _extensions(competition: int, membership: int) -> QuerySet[Extension, dateti
         competition=competition, team__members__membership=membership
     )
     in_team = Q(membership=membership) | Q(membership__in=teammates.values("membership"))
-    extensions = Extension.objects.filter(
-        in_team, competition=competition, membership__removed=False
-    )
+    extensions = Extension.objects.filter(in_team, competition=competition)
     return extensions.values_list("until", flat=True)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from competition.core import audit
@@ -15,14 +15,23 @@ from competition.courses.models import Membership, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.definition.states import mark_revealed
-from competition.submissions.models import Extension
+from competition.submissions.models import Extension, TeamMember
 from scoring.wording import count_of
 
 LONGEST_WAIT = timedelta(minutes=5)  # of a scheduled reveal, for uploads that came in time
 
 
+def _usable_extensions(competition: Competition) -> QuerySet[Extension]:
+    """That of a removed student goes on covering their teammates."""
+    in_course = competition.teams.filter(members__membership__removed=False)
+    with_teammates = TeamMember.objects.filter(team__in=in_course).values("membership")
+    return competition.extensions.filter(
+        Q(membership__removed=False) | Q(membership__in=with_teammates)
+    )
+
+
 def running_extensions(competition: Competition) -> QuerySet[Extension]:
-    running = competition.extensions.filter(until__gt=timezone.now(), membership__removed=False)
+    running = _usable_extensions(competition).filter(until__gt=timezone.now())
     return running.none() if competition.revealed else running
 
 
@@ -31,6 +40,8 @@ def extend(*, actor: User, competition: Competition, student: Membership, until:
     competition = locked(competition)
     if competition.revealed:
         raise Conflict("The private scores are out, so it is too late for an extension.")
+    if student.removed or student.is_organizer:
+        raise Conflict(f"{student.user} is no longer a student of this course.")
     if until <= max(timezone.now(), competition.deadline or timezone.now()):
         raise Refusal("An extension must end in the future, and after the deadline.")
     Extension.objects.update_or_create(
@@ -72,10 +83,8 @@ def due_reveals() -> dict[Competition, datetime]:
     due, now = {}, timezone.now()
     for competition in waiting.select_related("course"):
         if competition.reveals and competition.reveals <= now:
-            extensions = competition.extensions.filter(membership__removed=False)
-            due[competition] = max(
-                [competition.reveals, *extensions.values_list("until", flat=True)]
-            )
+            ends = _usable_extensions(competition).values_list("until", flat=True)
+            due[competition] = max([competition.reveals, *ends])
     return {competition: since for competition, since in due.items() if since <= now}
 
 

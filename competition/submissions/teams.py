@@ -7,12 +7,14 @@
 | erase | stay, with no author  | stays                      | stays              | stays      |
 
 A merge or a parting leaves a notice for each member, which says what became of the final entry.
+An extension covers its student's team. The team keeps it, unless one of them chose to part.
 """
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
@@ -54,6 +56,7 @@ def ensure_team(visit: Visit) -> Team:
         )
     elif visit.membership.is_organizer and team.members.count() > 1:
         # A student who was made an organizer. Their trials must not reach their old teammates.
+        _pass_on_extension(visit.competition, team, visit.membership)
         team = _part(visit.competition, team, visit.membership)
     return team
 
@@ -92,7 +95,12 @@ def invite(*, visit: Visit) -> None:
 
 
 def invited_team(visit: Visit, invitation: str) -> Team:
-    team = visit.competition.teams.filter(invitation=invitation).first()
+    """It needs a student in it: someone who is now an organizer may have tried the solution."""
+    team = visit.competition.teams.filter(
+        invitation=invitation,
+        members__membership__removed=False,
+        members__membership__is_organizer=False,
+    ).first()
     if team is None:
         raise NotFound("This invitation is no longer valid. Ask the team for a new link.")
     return team
@@ -124,15 +132,23 @@ def check_merge(competition: Competition, host: Team, guest: Team | None) -> Non
 
 def entry_after_merge(host: Team, guest: Team | None, *, for_host: bool = False) -> str:
     """What a merge does to the final entry, in words for one of its sides."""
-    hosts, guests = host.selected, guest.selected if guest else None
-    kept, own = hosts or guests, hosts if for_host else guests
+    side = host if for_host else guest
+    kept, own = _kept_choice(host, guest), side.selected if side else None
     if kept is None:
         return "Nobody has chosen a final entry, so the default is taken from both histories."
+    if kept.excluded_because:
+        return "The chosen final entry is excluded, so the default is taken from both histories."
     if kept == own:
         return f"Your chosen final entry, {_described(kept)}, stays."
     if own is None:
         return "Their chosen final entry becomes yours."
     return f"Their chosen final entry replaces yours, {_described(own)}."
+
+
+def _kept_choice(host: Team, guest: Team | None) -> Submission | None:
+    """The host's, unless only the guest's is on the board."""
+    choices = [team.selected for team in (host, guest) if team and team.selected]
+    return min(choices, key=lambda choice: bool(choice.excluded_because), default=None)
 
 
 @transaction.atomic
@@ -147,13 +163,16 @@ def join(*, visit: Visit, invitation: str) -> None:
         # Someone who was removed from the course gives up their place, lest a restore overfill it.
         for team in (host, guest):
             for place in team.members.filter(membership__removed=True):
+                _pass_on_extension(competition, team, place.membership)
                 _part(competition, team, place.membership)
     for team in (host, guest):
         entry = entry_after_merge(host, guest, for_host=team == host)
         _tell(team, f"your team and another became one. {entry}")
     host.history.add(*guest.history.values_list("pk", flat=True))
+    # Before the reveal these are a former organizer's trials, which may be the solution.
+    host.history.remove(*host.history.filter(practice=True))
     host.former_members.add(*guest.former_members.all())
-    host.selected_id = host.selected_id or guest.selected_id
+    host.selected = _kept_choice(host, guest)
     host.name, host.method = host.name or guest.name, _both_notes(host, guest)
     host.save(update_fields=["selected", "name", "method"])
     guest.members.update(team=host)
@@ -183,17 +202,28 @@ def drop_erased(competition: Competition, student: Membership) -> None:
     if not team.members.exists():
         team.delete()
         return
-    for extension in competition.extensions.filter(membership=student, membership__removed=False):
-        for member in members_of(team):
+    _pass_on_extension(competition, team, student)
+    Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
+
+
+def _pass_on_extension(competition: Competition, team: Team, student: Membership) -> None:
+    for extension in competition.extensions.filter(membership=student):
+        for member in _others_in(team, student):
             own, _ = competition.extensions.get_or_create(
                 membership=member, defaults={"until": extension.until}
             )
             own.until = max(own.until, extension.until)
             own.save()
-    Team.objects.filter(pk=team.pk).update(invitation=new_invitation())
+
+
+def _extended_until(competition: Competition, team: Team) -> datetime | None:
+    running = competition.extensions.filter(membership__places__team=team, until__gt=timezone.now())
+    latest: datetime | None = running.aggregate(latest=Max("until"))["latest"]
+    return latest
 
 
 def _part(competition: Competition, former: Team, member: Membership) -> Team:
+    extended = _extended_until(competition, former)
     alone = Team.objects.create(
         competition=competition,
         selected=former.selected,
@@ -206,8 +236,13 @@ def _part(competition: Competition, former: Team, member: Membership) -> Team:
     former.members.filter(membership=member).update(team=alone)
     former.invitation = new_invitation()
     former.save(update_fields=["invitation"])
-    _tell(former, "a member left your team. Its submissions and final entry stay as they were.")
-    _tell(alone, "you went on alone, with the team's submissions, used attempts and final entry.")
+    for team, what in (
+        (former, "a member left your team. Its submissions and final entry stay as they were."),
+        (alone, "you went on alone, with the team's submissions, used attempts and final entry."),
+    ):
+        if extended and _extended_until(competition, team) != extended:
+            what += f" The extension until {when(extended)} was theirs, and no longer covers you."
+        _tell(team, what)
     mark_changed(competition, Team.objects.filter(pk__in=[former.pk, alone.pk]))
     return alone
 

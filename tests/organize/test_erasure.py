@@ -4,6 +4,7 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 
 from competition.core import audit
+from competition.core.upgrade_copies import new_upgrade_copy
 from competition.courses.actions import people
 from competition.courses.models import Membership, Seat
 from competition.organize.mentions import Mentions
@@ -105,6 +106,20 @@ def test_a_team_keeps_the_erased_student_s_extension(room, pair, clock):
     erase(room, ada)
     clock("2999-01-02T09:00+00:00")
     assert bo.upload(line_predictions(bo.download("test.csv"))).status_code == 202
+
+
+def test_the_copies_made_for_upgrades_are_named_and_then_deleted(room, pair, settings, tmp_path):
+    settings.DATA_DIR = folder = tmp_path / "data folder"
+    folder.mkdir()
+    copy = new_upgrade_copy()
+    for path in (copy, folder / f"{copy.name}-wal", folder / "own.sqlite3"):
+        path.write_text(NAME)
+    page = room.organizer.pages.get(f"/courses/stats/erase/{pair[0].membership.pk}/")
+    assert copy.name in page.text
+    assert erase(room, pair[0], "bo").status_code == 400 and copy.exists()
+    erase(room, pair[0])
+    work()
+    assert [path.name for path in folder.iterdir()] == ["own.sqlite3"]
 
 
 def test_a_namesake_is_told_apart_and_keeps_everything(room, pair):

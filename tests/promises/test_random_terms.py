@@ -243,6 +243,18 @@ class Term(RuleBasedStateMachine):
 
     @precondition(is_running)
     @rule(who=picks)
+    def join_after_working_alone(self, who):
+        """Each side is within the limit, and the two together are past it."""
+        guest = one_of(self.present, who)
+        others = [one for one in self.present if one is not guest]
+        for student, slopes_tried in ((guest, (3, 4)), (others[0], (5, 6))):
+            self.leave(self.present.index(student))
+            for slope in slopes_tried:
+                self.submit(self.present.index(student), slope)
+        self.join(who, 0)
+
+    @precondition(is_running)
+    @rule(who=picks)
     def leave(self, who):
         one_of(self.present, who).pages.post("/c/line/team/", {"leave": ""})
 

@@ -2,7 +2,8 @@ import pytest
 
 from competition.core.errors import Conflict
 from competition.courses.actions import people
-from competition.submissions import teams
+from competition.submissions import deadlines, teams
+from tests.support.classroom import work
 from tests.support.tables import line_predictions
 
 
@@ -185,3 +186,90 @@ def test_under_per_team_no_link_or_upload_fixes_a_team_unasked(room):
     assert ada.pages.post(sample).getvalue() == bo.pages.get(sample).getvalue()
     with pytest.raises(Conflict, match="first download"):
         teams.leave(visit=bo.visit())
+
+
+def test_a_merge_doesn_t_replace_a_final_entry_with_an_excluded_one(room, three):
+    ada, bo, _ = three
+    hosts, guests = choose_a_poor_one(ada, 1), choose_a_poor_one(bo, 3)
+    room.organizer.pages.post(f"/c/line/manage/submissions/{hosts}/", {"reason": "Copied."})
+    join(bo, ada)
+    assert teams.team_of(bo.visit()).selected_id == guests
+    assert ", stays." in bo.pages.get("/c/line/submit/").text
+    assert "replaces yours" in ada.pages.get("/c/line/submit/").text
+
+
+@pytest.mark.parametrize("promoted", [True, False], ids=["made an organizer", "removed"])
+def test_the_invitation_of_someone_who_is_no_longer_a_student_opens_nothing(room, three, promoted):
+    ada, bo, _ = three
+    ada.pages.post("/c/line/team/")
+    link = f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/"
+    if promoted:
+        people.set_role(actor=room.organizer.user, person=ada.membership, is_organizer=True)
+        sent = ada.submit(ada.download("solution.csv")[["id", "y"]])
+    else:
+        sent = ada.submit(line_predictions(ada.download("test.csv")))
+        people.remove(actor=room.organizer.user, person=ada.membership)
+    joined = bo.pages.post(link)
+    assert bo.pages.get(f"/c/line/submissions/{sent['id']}/file").status_code == 404
+    assert joined.status_code == 404
+
+
+def test_a_former_organizer_s_trials_reach_no_new_teammate(room, three):
+    ada, bo, _ = three
+    people.set_role(actor=room.organizer.user, person=ada.membership, is_organizer=True)
+    solution = ada.download("solution.csv")[["id", "y"]]
+    trials = [ada.submit(solution)["id"], ada.upload(solution).json()["id"]]
+    people.set_role(actor=room.organizer.user, person=ada.membership, is_organizer=False)
+    join(ada, bo)
+    work()
+    for pk in trials:
+        assert bo.pages.get(f"/c/line/submissions/{pk}/file").status_code == 404
+        assert room.organizer.get(f"/submissions/{pk}").json()["status"] == "scored"
+    assert room.organizer.pages.get("/c/line/manage/submissions/").status_code == 200
+
+
+@pytest.fixture
+def extended(room, clock):
+    """Ada, who has an extension, her teammate and a third student."""
+    clock("2030-01-01T09:00+00:00")
+    room.open(rules={"team_size": 2, "closes": "2030-01-02T12:00", "reveals": "2030-01-02T13:00"})
+    ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
+    join(bo, ada)
+    form = {"student": ada.membership.pk, "until": "2030-01-03T12:00"}
+    room.organizer.pages.post("/c/line/manage/extension/", form)
+    return ada, bo, cy
+
+
+@pytest.mark.parametrize("then", ["nothing", "her place is taken", "she is erased"])
+def test_a_team_keeps_the_extension_of_a_removed_student(room, clock, extended, then):
+    ada, bo, cy = extended
+    people.remove(actor=room.organizer.user, person=ada.membership)
+    if then == "her place is taken":
+        join(cy, bo)
+    elif then == "she is erased":
+        room.organizer.pages.post(f"/courses/stats/erase/{ada.membership.pk}/", {"name": "ada"})
+    clock("2030-01-03T11:00+00:00")
+    deadlines.reveal_on_schedule()
+    assert room.organizer.post("/competitions/line/reveal").status_code == 409
+    predictions = line_predictions(bo.download("test.csv"))
+    assert not bo.submit(predictions)["practice"]
+    [running] = deadlines.running_extensions(bo.visit().competition)
+    form = {"student": running.membership_id, "end": ""}
+    assert room.organizer.pages.post("/c/line/manage/extension/", form).status_code == 302
+    assert bo.upload(predictions).status_code == 409
+
+
+@pytest.mark.parametrize("leaver", [0, 1])
+def test_whoever_loses_an_extension_by_a_parting_is_told(extended, leaver):
+    teams.leave(visit=extended[leaver].visit())
+    pages = [student.pages.get("/c/line/submit/").text for student in extended[:2]]
+    assert ["no longer covers you" in page for page in pages] == [False, True]
+
+
+def test_someone_made_an_organizer_gets_no_extension_and_an_old_one_can_be_ended(room, extended):
+    ada, page = extended[0], "/c/line/manage/extension/"
+    people.set_role(actor=room.organizer.user, person=ada.membership, is_organizer=True)
+    form = {"student": ada.membership.pk, "until": "2030-01-04T12:00"}
+    assert room.organizer.pages.post(page, form).status_code == 409
+    room.organizer.pages.post(page, form | {"end": ""})
+    assert not deadlines.running_extensions(ada.visit().competition)
