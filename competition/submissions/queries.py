@@ -8,7 +8,7 @@ from datetime import datetime
 from django.db.models import OuterRef, Subquery
 
 from competition.definition.access import Visit
-from competition.definition.hidden import setting_of
+from competition.definition.hidden import setting_of, solution_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.teams import team_of
@@ -65,7 +65,7 @@ def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
         public = None if withheld else scores.get("public")
         far_off, hints = False, submission.hints
         if public and not in_full:
-            far_off = is_far_off(public.score, setting_of(visit.solution))
+            far_off = is_far_off(public.score, setting_of(solution_of(visit.competition)))
             public = None if far_off else public.rounded()
         if far_off:
             message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
