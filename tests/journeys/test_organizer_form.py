@@ -145,3 +145,23 @@ def test_going_back_from_the_preview_keeps_the_draft_and_its_inputs(start):
         expect(page.get_by_role("link", name="Export competition.toml")).to_be_visible()
         expect(page.get_by_label("How many")).to_have_value(hidden)
         assert [box.get_attribute("value") for box in ticked.all()] == inputs
+
+
+def test_reading_the_table_again_keeps_the_answers_that_were_changed(start):
+    page = start("again", birds())
+    page.select_option("[name=data_outcome]", "mass")
+    page.fill("[name=title]", "Heavy birds")
+    page.uncheck("[name=inputs][value=beak]")
+    page.get_by_role("button", name="Add a condition").click()
+    page.locator("[name=where_column]").last.select_option("year")
+    page.locator("[name=where_wanted]").last.fill("2008")
+    for code in ("auk", "gull"):
+        page.get_by_text("Correct the reading").click()
+        page.fill("[name=reading-missing]", code)
+        page.get_by_role("button", name="Read it again").click()
+        expect(page.get_by_text(f"“{code}” counts as missing")).to_be_visible()
+        expect(page.locator("[name=title]")).to_have_value("Heavy birds")
+        expect(page.locator("[name=data_outcome]")).to_have_value("mass")
+        expect(page.locator("[name=inputs][value=beak]")).not_to_be_checked()
+        expect(page.locator("[name=where_wanted]").nth(1)).to_have_value("2008")
+    assert page.errors == []

@@ -130,7 +130,7 @@ class ReadingForm(forms.Form):
         reading = Reading(
             sheet=given.get("sheet") or None,
             header=given.get("header") or None,
-            separator=separators.get(given.get("separator", "")),  # type: ignore[arg-type]
+            separator=separators.get(given.get("separator", "")),
             decimal=given["decimal"] or None,
             missing=given["missing"],
             keep_all_rows=given.get("keep_all_rows", False),

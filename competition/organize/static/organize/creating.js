@@ -107,6 +107,39 @@ function press({ target }) {
   }
 }
 
+// Reading the table again loads the page anew. Changed answers wait for it, and the others are suggested afresh.
+function keepAnswersAcrossReadings() {
+  const key = `answers at ${location.pathname}`;
+  const inputs = () => {
+    const counts = {};
+    const answers = [...form.elements].filter(({ name, type }) => name && type !== "hidden" && type !== "radio");
+    const place = ({ name, type, value }) => (type === "checkbox" ? `=${value}` : (counts[name] = (counts[name] ?? 0) + 1));
+    return new Map(answers.map((input) => [`${input.name} ${place(input)}`, input]));
+  };
+  const answers = () => Object.fromEntries([...inputs()].map(([place, input]) => [place, input[state(input)]]));
+  const [first, kept] = [answers(), JSON.parse(sessionStorage.getItem(key) ?? "{}")];
+  sessionStorage.removeItem(key);
+  if (new URLSearchParams(location.search).has("reading")) {
+    let found = inputs();
+    for (const [place, answer] of Object.entries(kept)) {
+      if (!found.has(place) && /^(where|test|reference)_/.test(place)) {
+        press({ target: form.querySelector(`[name=${place.split(" ")[0]}]`).closest(".lines").querySelector("[data-add]") });
+        found = inputs();
+      }
+      const input = found.get(place);
+      if (input && (!input.options || [...input.options].some(({ value }) => value === answer))) input[state(input)] = answer;
+    }
+    for (const name in before) before[name] = field(name)?.value;
+    show();
+  }
+  document.getElementById("reading")?.addEventListener("submit", () => {
+    const now = answers();
+    const all = Object.keys({ ...first, ...now }).map((place) => [place, now[place] ?? ""]);
+    const changed = all.filter(([place, answer]) => "sent" in form.dataset || answer !== first[place]);
+    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(changed)));
+  });
+}
+
 if (form) {
   form.addEventListener("click", press);
   form.addEventListener("change", ({ target }) => {
@@ -125,5 +158,6 @@ if (form) {
     for (const [name, row] of rows) row.hidden = !name.toLowerCase().includes(finder.value.trim().toLowerCase());
   });
   show();
+  if (field("data_outcome")) keepAnswersAcrossReadings();
   form.querySelectorAll(".problem").forEach(unfold);
 }
