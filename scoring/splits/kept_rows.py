@@ -26,7 +26,7 @@ def as_it_was_made(
     if fresh is not None and stored.index[-1] < len(fresh):
         same = [n for n in stored if n in fresh and _equal(fresh[n][untouched.index], untouched[n])]
         if any(untouched[name].nunique() > 1 for name in same):
-            changed = {name: stored[name] for name in stored if name not in same}
+            changed = {str(name): stored[name] for name in stored if name not in same}
             table = fresh.assign(**changed)
             try:
                 added = rows_where(table, spec.data.where, "") & table[outcome].notna()

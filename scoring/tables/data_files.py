@@ -7,7 +7,7 @@ import io
 import json
 import re
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import arff
@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from scoring.tables.cells import Cells, cells_of
-from scoring.tables.grid import Grid, Options, without_blank_rows
+from scoring.tables.cells import Cells
+from scoring.tables.grid import Grid, Options, gather
 from scoring.tables.limits import Limits
 from scoring.tables.wording import cell_text, empty_file, quoted, unreadable
 from scoring.tables.workbooks import choose_sheet
@@ -102,7 +102,7 @@ def read_r(data: bytes, options: Options) -> Grid:
     grid = _grid_of_frame(
         frame.reset_index(drop=frame.index.dtype.kind == "i", names=""), options.limits
     )
-    grid.sheets, grid.notes = sheets, notes
+    grid.sheets, grid.notes = sheets, notes + grid.notes
     return grid
 
 
@@ -141,16 +141,12 @@ def read_json(text: bytes, options: Options) -> Grid:
     keys = {key for part in parts for key in (part if isinstance(part, dict) else range(len(part)))}
     shape = (len(keys), len(parts)) if isinstance(found, dict) else (len(parts), len(keys))
     options.limits.check_shape(*shape, CELL_BYTES)
-    frame = pd.DataFrame(found, columns=names, dtype=object)
+    grid = _grid_of_frame(pd.DataFrame(found, columns=names, dtype=object), options.limits)
     if isinstance(found, list) and found and isinstance(found[0], list) and not names:
-        return _rows_as_grid(frame, options.limits)
-    return _grid_of_frame(frame, options.limits)
-
-
-def _rows_as_grid(frame: pd.DataFrame, limits: Limits) -> Grid:
-    """Bare lists, of which the first may be the header."""
-    columns = _grid_of_frame(frame, limits).columns
-    return Grid([cells[0].as_py() for cells in columns], [cells[1:] for cells in columns], 1)
+        # Bare lists, of which the first may be the header.
+        grid.header, grid.header_row = [cells[0].as_py() for cells in grid.columns], 1
+        grid.columns = [cells[1:] for cells in grid.columns]
+    return grid
 
 
 def _labelled(codes: pd.Series, labels: Mapping[Any, str]) -> pd.Series:
@@ -163,8 +159,8 @@ def _grid_of_frame(frame: pd.DataFrame, limits: Limits) -> Grid:
     for _, series in frame.items():
         if series.dtype == object and set(map(type, series.dropna())) <= {str, int, float, bool}:
             # Cell by cell, since they may be mixed, and as a dictionary, since labels may be long.
-            series = series.map(cell_text, na_action="ignore").astype(object)
-            codes, texts = pd.factorize(series.to_numpy())
+            texts = series.map(cell_text, na_action="ignore").to_numpy(object)
+            codes, texts = pd.factorize(texts)
             series = pd.Series(pd.Categorical.from_codes(codes, pd.Index(texts, dtype="str")))
         arrays.append(pa.array(series, from_pandas=True))
     return _grid(names, pa.table(arrays, names).to_batches(), limits)
@@ -173,16 +169,17 @@ def _grid_of_frame(frame: pd.DataFrame, limits: Limits) -> Grid:
 def _grid(names: list[str], batches: Iterable[pa.RecordBatch], limits: Limits) -> Grid:
     if not names:
         raise empty_file()
-    pieces, rows, size = [[cells_of([])] for _ in names], 0, 0
+    columns, notes = gather(_in_batches(batches, limits), len(names), limits)
+    header = ["" if name.startswith("__index_level_") else name for name in names]
+    return Grid(header, columns, notes=notes)
+
+
+def _in_batches(batches: Iterable[pa.RecordBatch], limits: Limits) -> Iterator[list[Cells]]:
+    size = 0
     for batch in batches:
         batch.validate(full=True)
-        rows, size = rows + len(batch), size + sum(map(_expanded_size, batch.columns))
-        limits.check_shape(rows, len(names))
-        limits.check_unpacked(size)
-        for name, piece, column in zip(names, pieces, batch.columns, strict=True):
-            piece.append(_as_cells(name, column))
-    header = ["" if name.startswith("__index_level_") else name for name in names]
-    return Grid(header, without_blank_rows([pa.concat_arrays(piece) for piece in pieces]))
+        limits.check_unpacked(size := size + sum(map(_expanded_size, batch.columns)))
+        yield list(map(_as_cells, batch.schema.names, batch.columns))
 
 
 def _is_list(column: pa.Array) -> bool:

@@ -10,9 +10,8 @@ import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
-from scoring.tables.cells import Cells, cells_of, holds, matches
-from scoring.tables.grid import Grid, Options, Row, columns_of, find_header, without_blank_rows
-from scoring.tables.limits import Limits
+from scoring.tables.cells import Cells, holds, matches
+from scoring.tables.grid import Grid, Options, Row, find_header, gather, in_batches
 from scoring.tables.wording import counted, empty_file, unreadable
 
 # A tie goes to the earlier one: decimal commas stand inside the cells of the first two.
@@ -79,15 +78,19 @@ def _grid(
     options.limits.check_shape(0, len(header))
     body = memoryview(text)[len("".join(lines[: ends[at]]).encode()) :]
     padded = separator == " " or f'{separator} "' in "".join(under)
-    regular = None if padded else _regular(body, separator, quotes, len(header), options.limits)
-    columns = regular or columns_of(
-        _rows(_lines(body), separator, quotes), len(header), options.limits
+    width, limits = len(header), options.limits
+    try:
+        fast = None if padded else gather(_regular(body, separator, quotes, width), width, limits)
+    except pa.ArrowInvalid:
+        fast = None
+    columns, blanks = fast or gather(
+        in_batches(_rows(_lines(body), separator, quotes), width, limits), width, limits
     )
     # The search for one letter is far quicker, and most bodies have none.
     quotes_text = quotes_text and (
         text.find(b"N", len(text) - len(body)) < 0 or b'"NA"' not in text
     )
-    return Grid(header, columns, above + at + 1, separator, quotes_text, notes=notes)
+    return Grid(header, columns, above + at + 1, separator, quotes_text, notes=notes + blanks)
 
 
 def _top_lines(text: bytes, options: Options) -> list[str]:
@@ -170,33 +173,20 @@ def _bad_rows(line: int) -> Exception:
     )
 
 
-def _regular(
-    body: memoryview, separator: str, quotes: bool, width: int, limits: Limits
-) -> list[Cells] | None:
-    """The fast way, for rows that all have the header's number of fields."""
-    names = [str(place) for place in range(width)]
+def _regular(body: memoryview, separator: str, quotes: bool, width: int) -> Iterator[list[Cells]]:
+    """The fast way. Raises ArrowInvalid unless all rows have the header's number of fields."""
+    names, block = [str(place) for place in range(width)], max(2**20, 2_000 * width)
     read = pyarrow.csv.read_csv if len(body) <= WHOLE_BYTES else pyarrow.csv.open_csv
-    pieces, rows = [[cells_of([])] for _ in names], 0
-    block = max(2**20, 2_000 * width)
-    try:
-        parsed = read(
-            pa.BufferReader(body),
-            pyarrow.csv.ReadOptions(
-                column_names=names, use_threads=len(body) > 2**21, block_size=block
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator, quote_char=quotes and '"', newlines_in_values=True
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
-        for batch in parsed.to_batches() if isinstance(parsed, pa.Table) else parsed:
-            columns = without_blank_rows(batch.columns)
-            rows += len(columns[0])
-            limits.check_shape(rows, width)
-            for piece, cells in zip(pieces, columns, strict=True):
-                piece.append(cells)
-    except pa.ArrowInvalid:
-        return None
-    return [pa.concat_arrays(piece) for piece in pieces]
+    types = dict.fromkeys(names, pa.string())
+    parsed = read(
+        pa.BufferReader(body),
+        pyarrow.csv.ReadOptions(
+            column_names=names, use_threads=len(body) > 2**21, block_size=block
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator, quote_char=quotes and '"', newlines_in_values=True
+        ),
+        pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
+    )
+    for batch in parsed.to_batches() if isinstance(parsed, pa.Table) else parsed:
+        yield batch.columns

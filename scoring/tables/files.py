@@ -9,7 +9,7 @@ import re
 import zipfile
 from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 import charset_normalizer
 
@@ -20,6 +20,8 @@ from scoring.tables.grid import Grid, Options
 from scoring.tables.limits import Limits, too_large
 from scoring.tables.wording import listed, quoted, unreadable
 from scoring.tables.workbooks import read_workbook
+
+Found = TypeVar("Found")
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_MEMBERS = 2_000
@@ -81,8 +83,11 @@ def read_grid(data: bytes, options: Options) -> Grid:
         data = _unpacked(data, options.limits)
         if read := _first_match(_BINARY, data):
             return read(data, options)
-        text = _as_utf8(data)
-        return (_first_match(_TEXT, text) or read_delimited)(text, options)
+        text, encoding = _as_utf8(data)
+        grid = (_first_match(_TEXT, text) or read_delimited)(text, options)
+        if encoding == "cp1252":
+            grid.notes.insert(0, "The text isn't UTF-8, and is read as Western European (cp1252).")
+        return grid
     except (BadInput, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # each library has its own, and calamine's is no Exception
@@ -111,7 +116,7 @@ def is_small(data: bytes) -> bool:
     return True
 
 
-def _first_match(patterns: dict[bytes, Any], data: bytes) -> Any:
+def _first_match(patterns: dict[bytes, Found], data: bytes) -> Found | None:
     head = data[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
     return next((found for start, found in patterns.items() if re.match(start, head, re.S)), None)
 
@@ -164,13 +169,12 @@ def _only_member(data: bytes, limits: Limits) -> Any:
     return archive.open(files[0])
 
 
-def _as_utf8(data: bytes) -> bytes:
+def _as_utf8(data: bytes) -> tuple[bytes, str]:
     # The first encoding that decodes it: the library's own ranking takes some UTF-8 for cp1252.
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     match = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    text = b"\0" if match is None else data if match.encoding == "utf_8" else match.output()
-    if b"\0" in text:
+    if match is None or b"\0" in (text := data if match.encoding == "utf_8" else match.output()):
         raise unreadable("The file isn't a table that can be read. Save it as CSV (UTF-8) or xlsx.")
-    return text
+    return text, match.encoding

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -73,10 +73,6 @@ def is_value(cell: str) -> bool:
     return len(cell) < 50 and _VALUE.fullmatch(cell) is not None
 
 
-def is_blank(row: Row) -> bool:
-    return not "".join(row).strip()
-
-
 def extent(row: Row) -> int:
     """The row's length without the empty cells at its end."""
     return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
@@ -99,7 +95,7 @@ def values_are_names(row: Row, below: Sequence[Row]) -> bool:
 
 def find_header(rows: Sequence[Row], options: Options, above: int = 0) -> tuple[int, list[str]]:
     """Which of the top rows starts the table, and a note. `above` empty rows came before them."""
-    used = [number for number, row in enumerate(rows) if not is_blank(row)]
+    used = [number for number, row in enumerate(rows) if extent(row)]
     if not used:
         raise empty_file()
     if isinstance(stated := options.reading.header, int):
@@ -164,33 +160,33 @@ def _heads_values(row: Row, below: Sequence[Row]) -> bool:
     return False
 
 
-def without_blank_rows(columns: list[Cells]) -> list[Cells]:
-    blank = np.ones(len(columns[0]), np.bool_)
-    for cells in columns:
-        blank &= is_empty(trimmed(cells))
-        if not blank.any():
-            return columns
-    return [cells.filter(~blank) for cells in columns]
+def gather(
+    batches: Iterable[list[Cells]], width: int, limits: Limits
+) -> tuple[list[Cells], list[str]]:
+    """Whole columns without the rows that have no cell filled, and a note of those."""
+    pieces, kept, seen = [[cells_of([])] * width], 0, 0
+    for columns in batches:
+        blank = np.ones(len(columns[0]), np.bool_)
+        for cells in columns:
+            if blank.any():
+                blank &= is_empty(trimmed(cells))
+        pieces.append([cells.filter(~blank) for cells in columns] if blank.any() else columns)
+        kept, seen = kept + len(pieces[-1][0]), seen + len(blank)
+        limits.check_shape(kept, width)
+    notes = [f"Left out {counted(seen - kept, 'row')} with no cell filled."] * (seen > kept)
+    return [pa.concat_arrays(piece) for piece in zip(*pieces, strict=True)], notes
 
 
-def columns_of(rows: Iterable[Row], width: int, limits: Limits) -> list[Cells]:
+def in_batches(rows: Iterable[Row], width: int, limits: Limits) -> Iterator[list[Cells]]:
     """Rows of any length as `width` columns: short rows are padded, and long ones refused."""
-    pieces = [[cells_of([])] for _ in range(width)]
-    kept = seen = 0
-    rows = iter(rows)
-    while batch := list(islice(rows, 100 + 200_000 // width)):
-        seen += len(batch)
-        batch = [row for row in batch if not is_blank(row)]
-        for number, row in enumerate(batch):
+    numbered = enumerate(rows, 1)
+    while batch := list(islice(numbered, 100 + 200_000 // width)):
+        limits.check_shape((batch[-1][0] - 2**20) // 2, width)  # empty rows take time too
+        for number, row in batch:
             if len(row) > width and extent(row) > width:
-                raise _too_many_fields(kept + number + 1, row, width)
-            if len(row) != width:
-                batch[number] = [*row, *[""] * width][:width]
-        kept += len(batch)
-        limits.check_shape(max(kept, (seen - 2**20) // 2), width)
-        for piece, texts in zip(pieces, zip(*batch, strict=True), strict=False):
-            piece.append(cells_of(texts))
-    return [pa.concat_arrays(piece) for piece in pieces]
+                raise _too_many_fields(number, row, width)
+        columns = zip_longest([""] * width, *(row for _, row in batch if row), fillvalue="")
+        yield [cells_of(texts[1:]) for texts in islice(columns, width)]
 
 
 def _too_many_fields(number: int, row: Row, width: int) -> BadInput:

@@ -9,8 +9,8 @@ import pandas as pd
 from scoring.arrays import Values
 from scoring.errors import BadInput
 from scoring.metrics import Predicts
-from scoring.tables.labels import in_natural_order, number_label
-from scoring.tables.wording import quoted
+from scoring.tables.labels import in_natural_order
+from scoring.tables.wording import cell_text, quoted
 
 
 def as_labels(series: pd.Series) -> pd.Series:
@@ -41,10 +41,5 @@ def encode_outcome(series: pd.Series, predicts: Predicts, classes: Sequence[str]
 
 
 def _label(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return number_label(float(value))
-    if isinstance(value, datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value).strip()
+    text = cell_text(value).strip()
+    return text.removesuffix(" 00:00:00") if isinstance(value, datetime) else text

@@ -91,11 +91,11 @@ def trim_rows(grid: Grid) -> None:
         grid.notes.append(f"Left out the row under the header as units: {units}.")
     keep = np.arange(grid.rows) >= start
     for row in range(end, grid.rows):
-        label = _row(columns, row)[0]
-        if not _TOTAL.fullmatch(label):
+        label, *totals = _row(columns, row)
+        if not any(totals):
             keep[row] = False
             grid.notes.append(f"Left out a note under the table: {quoted(label)}.")
-        elif _adds_up([cells[start:end] for cells in columns[1:]], _row(columns, row)[1:], label):
+        elif _adds_up([cells[start:end] for cells in columns[1:]], totals, label):
             keep[row] = False
             grid.notes.append(f"Left out the row {quoted(label)}, which sums up those above it.")
         else:
@@ -110,10 +110,10 @@ def _row(columns: list[Cells], row: int) -> list[str]:
 
 def _is_footer(columns: list[Cells], row: int) -> bool:
     first, *others = _row(columns, row)
-    if _TOTAL.fullmatch(first):
-        only_sums = all(is_value(cell) for cell in others if cell)
-        return only_sums and pc.index(columns[0], first).as_py() == row
-    if any(others) or is_value(first) or GAP.match(first):
+    if any(others):
+        only_sums = _TOTAL.fullmatch(first) and all(map(is_value, filter(None, others)))
+        return bool(only_sums) and pc.index(columns[0], first).as_py() == row
+    if is_value(first) or GAP.match(first):
         return False
     # Among names, one with no values is a row; prose is longer, or has a colon.
     above = columns[0][: min(row, 2)].to_pylist()

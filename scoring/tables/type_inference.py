@@ -1,8 +1,8 @@
 """The type of each column of an organizer's table, and which of its cells are missing."""
 
-import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -39,6 +39,11 @@ from scoring.tables.wording import listed, quoted
 
 Typed: TypeAlias = Values | pd.api.extensions.ExtensionArray
 MAX_LABELS = 100  # with more different values, a column may be case-sensitive codes
+_DIGITS_AS_DATES = {
+    r"^(\d{4})$": r"\1-01-01",
+    r"^(\d{4})(\d\d)$": r"\1-\2-01",
+    r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3",
+}
 
 
 def as_text(cells: Cells, missing: Bools) -> Typed:
@@ -78,16 +83,21 @@ class ColumnReader:
         elif matches(cells, "(?i)^(none|missing)$").any():
             values = None
         if values is None:
-            readings = self._dates(name, present, stated)
+            readings = whole_readings(present)
+            if stated == "date" and not readings:
+                readings = self._forced_dates(present)
+            if len(readings) > 1 and not self.date_order:
+                self._note(name, "dates could have the day or the month first (data.date_order)")
+                return as_text(cells, missing)
             if not readings:
                 return self._text(name, cells, present)
-            if len(readings) > 1 and not self.date_order:
-                return as_text(cells, missing)
             values = readings.get(self.date_order or "day_first", next(iter(readings.values())))
+            if not matches(present[:1], r"^\d{4}-\d\d-\d\d([ T][\d:.]+)?$")[0]:
+                moment = str(pd.Timestamp(values[0])).removesuffix(" 00:00:00")
+                self._note(name, f"{quoted(present[0].as_py())} is read as the date {moment}")
         if missing.any():
-            known, gap = values, np.datetime64("NaT", "us") if values.dtype.kind == "M" else np.nan
-            values = np.full(len(cells), gap)
-            values[~missing] = known
+            known = pd.Series(values, np.flatnonzero(~missing))
+            values = known.reindex(range(len(cells))).to_numpy()
         self._note_gaps(name, cells, pd.isna(values))
         return values.copy()
 
@@ -162,26 +172,18 @@ class ColumnReader:
             return None
         return np.where(np.isfinite(values), values, np.nan)
 
-    def _dates(self, name: str, cells: Cells, stated: str | None) -> dict[DateOrder, Values]:
-        readings = whole_readings(cells)
-        if stated == "date" and not readings:
-            # Years, and digits alone such as 20240131, are dates only when the organizer says so.
-            cells = pc.replace_substring_regex(cells, r"^(\d{4})(\d\d)?(\d\d)?$", r"\1-\2-\3")
-            cells = pc.replace_substring_regex(cells, r"^(\d{4})--$", r"\1-01-")
-            both = date_readings(pc.replace_substring_regex(cells, r"^(\d{4}-\d\d)-$", r"\1-01"))
-            order = min(both, key=lambda way: (np.isnat(both[way]).sum(), way != self.date_order))
-            readings = {order: both[order]}
-        if len(readings) > 1 and not self.date_order:
-            self._note(name, "dates could have the day or the month first (data.date_order)")
-        elif readings and not matches(cells[:1], r"^\d{4}-\d\d-\d\d([ T][\d:.]+)?$")[0]:
-            first = readings.get(self.date_order or "day_first", next(iter(readings.values())))[0]
-            moment = str(pd.Timestamp(first)).removesuffix(" 00:00:00")
-            self._note(name, f"{quoted(cells[0].as_py())} is read as the date {moment}")
-        return readings
+    def _forced_dates(self, cells: Cells) -> dict[DateOrder, Values]:
+        """Years, and digits alone such as 20240131, are dates only when the organizer says so."""
+        for short, longer in _DIGITS_AS_DATES.items():
+            cells = pc.replace_substring_regex(cells, short, longer)
+        both = date_readings(cells)
+        order = min(both, key=lambda way: (np.isnat(both[way]).sum(), way != self.date_order))
+        return {order: both[order]}
 
     def _text(self, name: str, cells: Cells, others: Cells) -> Typed:
         """NA is missing, except among codes like EU and AS, or where gaps are left empty."""
         missing = is_empty(cells)
+        self._note_letter_case(name, others)
         if self.grid.header_row is None:  # the format has its own way to store a gap
             return as_text(cells, missing)
         if len(others) + missing.sum() < len(cells):
@@ -194,23 +196,13 @@ class ColumnReader:
                 self._note(name, f"{quoted(cells[int(na.argmax())].as_py())} is a label, not a gap")
             missing = missing | matches(cells, "^(#N/A|<NA>|NaN|nan|NULL)$") | (na & (not is_label))
             self._note_gaps(name, cells, missing)
-        return as_text(cells if self.grid.quotes_text else self._in_one_case(name, cells), missing)
+        return as_text(cells, missing)
 
-    def _in_one_case(self, name: str, cells: Cells) -> Cells:
-        """Labels typed as Yes, yes and YES, in their commonest spelling. A and a stay apart."""
-        if len(cells[: 10 * MAX_LABELS].unique()) > MAX_LABELS:
-            return cells
-        different, rows = distinct(cells)
-        labels: list[str] = different[: MAX_LABELS + 1].to_pylist()
-        spellings: dict[str, list[str]] = defaultdict(list)
-        for place in np.argsort(-np.bincount(rows)[: len(labels)], kind="stable"):
-            spellings[labels[place].lower()].append(labels[place])
-        alike = [group for group in spellings.values() if len(group) > 1]
-        if len(labels) > MAX_LABELS or not alike or not all(map(_is_one_word, alike)):
-            return cells
-        joined = [f"{quoted(other)} as {quoted(usual)}" for usual, *rest in alike for other in rest]
-        self._note(name, f"letter case is ignored, which reads {listed(joined)}")
-        return cells_of([spellings[label.lower()][0] for label in labels]).take(rows)
+    def _note_letter_case(self, name: str, cells: Cells) -> None:
+        labels = sorted(cells[: 100 * GLANCE].unique()[: MAX_LABELS + 1].to_pylist(), key=str.lower)
+        alike = [pair for pair in pairwise(labels) if pair[0].lower() == pair[1].lower()]
+        if alike and len(labels) <= MAX_LABELS:
+            self._note(name, f"{listed([*map(quoted, alike[0])])} are different labels")
 
 
 def _has_leading_zeros(cells: Cells) -> bool:
@@ -230,10 +222,3 @@ def _are_choices(cells: Cells) -> bool:
 def _with_leading_minus(cells: Cells) -> Cells:
     """Accountants write -52 as (52) or 52-."""
     return pc.replace_substring_regex(cells, r"^\(([\d.,$€£]+)\)$|^([\d.,]+)-$", r"-\1\2")
-
-
-def _is_one_word(spellings: list[str]) -> bool:
-    """Whether letter case means nothing here, as it does in the genotypes Aa and AA."""
-    word = spellings[0].lower()
-    usual = {word, word.upper(), word.title(), word.capitalize()}
-    return set(spellings) <= usual and bool(re.search(r"^no$|[^\W\d]{3}", word))

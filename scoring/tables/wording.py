@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.errors import BadInput
+from scoring.tables.labels import number_label
 
 SHOWN = 5  # examples in one sentence
 
@@ -16,7 +17,7 @@ def quoted(text: str) -> str:
 def cell_text(value: object) -> str:
     """A typed cell as a CSV would hold it."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return number_label(float(value))
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 

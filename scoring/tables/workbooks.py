@@ -24,8 +24,9 @@ from scoring.tables.grid import (
     Options,
     Row,
     WhichSheet,
-    columns_of,
     find_header,
+    gather,
+    in_batches,
     name_key,
 )
 from scoring.tables.limits import Limits
@@ -53,8 +54,9 @@ def read_workbook(data: bytes, options: Options) -> Grid:
     rows, above = _rows(sheet), sheet.start[0] if sheet.start else 0
     top = list(islice(rows, options.top_rows))
     at, notes = find_header(top, options, above)
-    columns = columns_of(chain(top[at + 1 :], rows), len(top[at]), limits)
-    return Grid(list(top[at]), columns, above + at + 1, sheets=names, notes=chosen + notes)
+    width, body = len(top[at]), chain(top[at + 1 :], rows)
+    columns, blanks = gather(in_batches(body, width, limits), width, limits)
+    return Grid(list(top[at]), columns, above + at + 1, sheets=names, notes=chosen + notes + blanks)
 
 
 def choose_sheet(heights: Mapping[str, int], options: Options) -> tuple[list[str], list[str]]:

@@ -25,7 +25,7 @@ def hints(values, **options):
     ],
 )
 def test_a_slip_of_scale_gets_one_hint_that_names_it(values, mention):
-    (hint,) = hints(values, training_outcome=PRICES)
+    (hint,) = hints(values, training_outcome=PRICES, inputs=["x"])
     assert mention in hint
 
 

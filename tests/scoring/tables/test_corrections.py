@@ -30,6 +30,18 @@ def test_a_row_is_a_total_only_if_it_adds_up(last, rows):
     assert len(read(text, keep_all_rows=True)[0]["a"]) == 4
 
 
+def test_a_last_row_without_numbers_adds_nothing_up():
+    columns, notes = read("rating,a\nGood,1\nPoor,2\nGood,9\nAverage,\n")
+    assert (columns["rating"][-1], notes) == ("Average", "")
+    assert read("n,a\n1,1\n2,2\n3,9\nTotal,\n")[0]["n"] == [1, 2, 3]
+
+
+def test_a_guessed_encoding_is_said():
+    text = "name,y\nZoë,1\n"
+    assert "cp1252" in read_and_record(text.encode("cp1252")).notes[0]
+    assert not read_and_record(text.encode("utf-16")).notes
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -124,6 +136,25 @@ def test_a_decimal_comma_never_changes_a_plain_number_beside_it():
 )
 def test_months_are_dates(month):
     assert read(f"month,y\n{month},1\n")[0]["month"] == [pd.Timestamp("2015-01-01")]
+
+
+def test_labels_that_differ_in_letter_case_stay_apart_and_that_is_said():
+    assert read("n,x\n1,Yes\n2,no\n3,yes\n") == (
+        {"n": [1, 2, 3], "x": ["Yes", "no", "yes"]},
+        "In “x”, “Yes” and “yes” are different labels.",
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b\n1,2\n,\n3,4\n , \n",
+        "a,b\n1,2\n,,,\n\n3,4\n,\n",
+        '[{"a": 1, "b": 2}, {}, {"a": 3, "b": 4}, {"a": null}]',
+    ],
+)
+def test_rows_with_no_cell_filled_are_counted(text):
+    assert read(text) == ({"a": [1, 3], "b": [2, 4]}, "Left out 2 rows with no cell filled.")
 
 
 def test_seasons_are_not_months():

@@ -99,6 +99,11 @@ def test_a_large_text_is_read_in_pieces_up_to_the_limit(monkeypatch):
         read_table(data, limits=replace(TABLE_LIMITS, rows=299_999))
 
 
+def test_endless_blank_lines_among_uneven_rows_are_refused():
+    with pytest.raises(BadInput, match="more rows"):
+        read_table(b"a,b\n1,2\n1\n" + b"\n" * 1_200_000, limits=replace(TABLE_LIMITS, rows=10))
+
+
 @pytest.mark.parametrize("corner", ["XFD1048576", "ZZ1000000"])
 def test_a_far_cell_is_refused_before_the_sheet_is_laid_out(corner):
     with pytest.raises(BadInput, match="limit"):

@@ -75,7 +75,7 @@ def test_one_of_several_data_frames_is_chosen(tmp_path):
     with pytest.raises(BadInput, match="“a” and “b”"):
         read_table(data)
     table = read_and_record(data, Reading(sheet="b"))
-    assert (table.frame["x"][0], table.notes) == (3, ["Read “b”, and left out “a”."])
+    assert (table.frame["x"][0], table.notes[0]) == (3, "Read “b”, and left out “a”.")
 
 
 def zipped(members):

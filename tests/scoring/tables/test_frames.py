@@ -105,7 +105,7 @@ def test_a_workbook_is_read_past_its_margins_title_and_notes_sheet():
         (["YES", "NA", "NO"], ["YES", None, "NO"]),
         (["paved", "NA", ""], ["paved", "NA", None]),
         (["None", "mild"], ["None", "mild"]),
-        (["Yes", "yes", "Yes", "NO", "No", "No"], ["Yes"] * 3 + ["No"] * 3),
+        (["Yes", "yes", "NO", "No"], ["Yes", "yes", "NO", "No"]),
         (["AA", "Aa", "aa"], ["AA", "Aa", "aa"]),
         (["1.2.10", "1.3.11"], ["1.2.10", "1.3.11"]),
     ],

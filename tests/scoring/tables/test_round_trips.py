@@ -8,7 +8,19 @@ from hypothesis import strategies as st
 
 from scoring.tables import read_table, write_csv
 
-WORDS = ["oak", "Average", "a, b", 'say "x"', "two\nlines", "p;q", "é ü", "x|y", "#1", "it's"]
+WORDS = [
+    "oak",
+    "Oak",
+    "Average",
+    "a, b",
+    'say "x"',
+    "two\nlines",
+    "p;q",
+    "é ü",
+    "x|y",
+    "#1",
+    "it's",
+]
 CELLS = {
     "whole": st.integers(-(10**12), 10**12),
     "small": st.integers(0, 30),
