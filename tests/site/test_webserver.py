@@ -4,16 +4,19 @@ import http.client
 import json
 import re
 import socket
+import threading
 import time
 from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
+from competition.core.arrival import arrived_at
 from competition.core.models import Job
 from competition.core.queue import claim
 from competition.site import servers
 from competition.site.webserver.connection import last_byte_at
+from competition.site.webserver.server import Server
 from tests.support.tables import line_predictions
 
 SUBMIT = "/api/v1/competitions/line/submissions"
@@ -88,6 +91,38 @@ def test_a_request_is_stamped_when_it_came_though_it_is_read_later():
         time.sleep(0.3)
         with listener.accept()[0] as accepted:
             assert sent <= last_byte_at(accepted).timestamp() < time.time() - 0.25
+
+
+@pytest.mark.parametrize("pause", [0, 0.2])
+def test_a_write_held_behind_an_unread_answer_arrives_when_it_is_released(pause):
+    stamps, done = [], threading.Event()
+
+    def application(environment, start_response):
+        body = bytes(2**25 if environment["REQUEST_METHOD"] == "GET" else 0)
+        if not body:
+            stamps.append(arrived_at())
+        start_response("200 OK", [("Content-Length", str(len(body)))])
+        return [body]
+
+    with servers.listen("127.0.0.1", 0) as listener:
+        running = Server(application, listener, threads=1)
+        loop = threading.Thread(target=running.run_while, args=[lambda: not done.is_set()])
+        loop.start()
+        try:
+            with socket.create_connection(listener.getsockname(), timeout=60) as client:
+                client.sendall(b"GET / HTTP/1.1\r\n\r\n")
+                time.sleep(pause)  # so that the write waits in the system's buffer, or in ours
+                client.sendall(b"POST / HTTP/1.1\r\nConnection: close\r\n\r\n")
+                time.sleep(0.3)
+                released = timezone.now()
+                while client.recv(2**20):
+                    pass
+        finally:
+            done.set()
+            loop.join()
+            running.pool.shutdown()
+            running.close()
+    assert stamps[0] >= released
 
 
 def test_a_web_process_keeps_its_claim_on_a_quick_job(transactional_db):

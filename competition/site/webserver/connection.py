@@ -5,7 +5,7 @@ import socket
 import struct
 import sys
 import time
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from django.core.handlers.wsgi import WSGIRequest
@@ -68,6 +68,7 @@ class Connection(HTTPChannel):  # type: ignore[misc]
     request: Request | None  # the one that is coming in
     requests: list[Request]  # whole, and not yet answered
     discard_until: float | None = None
+    last_sent_at = datetime.min.replace(tzinfo=UTC)
 
     def parser_class(self, adjustments: Any) -> Request:
         return Request(adjustments, self.socket)
@@ -116,6 +117,10 @@ class Connection(HTTPChannel):  # type: ignore[misc]
             if len(data) < self.adj.recv_bytes or not self.readable():
                 return
 
+    def send(self, data: bytes, do_close: bool = True) -> int:
+        self.last_sent_at = timezone.now()
+        return int(super().send(data, do_close))
+
     def _check_size(self) -> None:
         request = self.request
         if request is None or self.requests:
@@ -150,6 +155,9 @@ class Connection(HTTPChannel):  # type: ignore[misc]
         dropped. Closing now would show them a broken connection in place of the reason.
         """
         assert self.request
+        if self.total_outbufs_len:  # it isn't reading an earlier answer, and a write could wait
+            self.handle_close()
+            return
         answer = refuse(self._headers(), refusal.status, str(refusal))
         answer["Content-Length"], answer["Connection"] = len(answer.content), "close"
         self.request.close()
@@ -160,6 +168,9 @@ class Connection(HTTPChannel):  # type: ignore[misc]
     def service(self) -> None:
         """In a thread of the pool."""
         self.server.between_reads.wait()
-        current_arrival.set(self.requests[0].arrived_at)
+        # A write behind an unread answer is still its client's to release or drop, even after a
+        # reveal. So it has arrived only once that answer has gone.
+        arrived_at = self.requests[0].arrived_at
+        current_arrival.set(arrived_at and max(arrived_at, self.last_sent_at))
         freeing_thread.set(lambda: self.server.spare_thread(self.requests[0]))
         super().service()
