@@ -53,9 +53,13 @@ def start_job(kind: str, subject: Model, *, quick: bool = False, **arguments: An
     return job
 
 
+def kinds_in(queue: str) -> list[str]:
+    return [kind for kind in _queues if _queues[kind] == queue]
+
+
 def resend_jobs() -> None:
     for queue in NICENESS:
-        resend(Job, run_job, queue, kind__in=[kind for kind in _queues if _queues[kind] == queue])
+        resend(Job, run_job, queue, kind__in=kinds_in(queue))
 
 
 def latest_job(kind: str, subject: Model) -> Job | None:
@@ -103,9 +107,9 @@ def run_here(pk: int) -> None:
 @shared_task(name="run_job")
 def run_job(pk: int) -> None:
     with claim(Job, pk) as won:
-        if not won:
+        job = Job.objects.filter(pk=pk).first() if won else None
+        if job is None:
             return
-        job = Job.objects.get(pk=pk)
         if job.tries > MAX_TRIES:
             _end(pk, "failed", "This work stopped several times. The server's log has the cause.")
             return
@@ -116,13 +120,17 @@ def run_job(pk: int) -> None:
 
 
 def perform(pk: int) -> None:
-    job = Job.objects.get(pk=pk)
+    """A job is deleted with what it works on, at any moment. It then ends quietly."""
     try:
+        job = Job.objects.get(pk=pk)
         _handlers[job.kind](job)
     except BadInput as error:
         _end(pk, "rejected", *error.problems)
     except Refusal as error:
         _end(pk, "rejected", str(error))
+    except Exception:
+        if Job.objects.filter(pk=pk).exists():
+            raise
     else:
         _end(pk, "done")
 

@@ -74,6 +74,8 @@ def restore(path: Path) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read("manifest.json"))
+            if damaged := archive.testzip():  # before any of it replaces a good file in the store
+                raise ValueError(f"{damaged} is damaged")
             models = _rebuild_schema(manifest)
             for member in archive.namelist():
                 if stored := FILE_MEMBER.fullmatch(member):

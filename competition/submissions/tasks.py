@@ -67,4 +67,5 @@ def score_one(pk: int) -> bool:
 
 
 def score_apart(pk: int) -> None:
-    scorer.score_submission(Submission.objects.get(pk=pk))
+    for submission in _with_competition(pk):  # unless it was deleted while this child started
+        scorer.score_submission(submission)
