@@ -170,6 +170,8 @@ def _only_member(data: bytes, limits: Limits) -> Any:
 
 
 def _as_utf8(data: bytes) -> tuple[bytes, str]:
+    if data.isascii() and b"\0" not in data:  # saves a tenth of the time that predictions take
+        return data, "ascii"
     # The first encoding that decodes it: the library's own ranking takes some UTF-8 for cp1252.
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False

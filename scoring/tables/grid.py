@@ -95,7 +95,7 @@ def values_are_names(row: Row, below: Sequence[Row]) -> bool:
 
 def find_header(rows: Sequence[Row], options: Options, above: int = 0) -> tuple[int, list[str]]:
     """Which of the top rows starts the table, and a note. `above` empty rows came before them."""
-    used = [number for number, row in enumerate(rows) if extent(row)]
+    used = [number for number, row in enumerate(rows) if "".join(row).strip()]
     if not used:
         raise empty_file()
     if isinstance(stated := options.reading.header, int):

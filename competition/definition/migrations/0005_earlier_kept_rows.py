@@ -1,9 +1,10 @@
 """Each stored competition keeps the rows and values that the first release read for it."""
 
 from django.db import migrations
+from django.db.migrations.state import StateApps
 
 
-def keep_rows(apps, schema_editor):
+def keep_rows(apps: StateApps, _: object) -> None:
     KeptRows = apps.get_model("definition", "KeptRows")
     competitions = apps.get_model("definition", "Competition").objects.exclude(solution=None)
     KeptRows.objects.bulk_create(
@@ -17,7 +18,7 @@ def keep_rows(apps, schema_editor):
     )
 
 
-def forget_rows(apps, schema_editor):
+def forget_rows(apps: StateApps, _: object) -> None:
     apps.get_model("definition", "KeptRows").objects.all().delete()
 
 

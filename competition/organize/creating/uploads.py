@@ -207,7 +207,7 @@ def _read(job: Job, table: Table, uploaded: list[str]) -> None:
 
 
 def _found(source: ReadTable) -> dict[str, Any]:
-    frame, shown = source.frame, []
+    frame, shown = source.frame, list[dict[str, object]]()
     for place, (name, series) in enumerate(frame.head(FIRST_ROWS).items()):
         if place < FIRST_COLUMNS or (name in source.undecided and len(shown) < 2 * FIRST_COLUMNS):
             cells = [None if pd.isna(cell) else cell[:40] for cell in as_labels(series)]
