@@ -15,12 +15,12 @@ from benchmarks import simulated_teams as simulated
 from benchmarks.simulated_teams import Behaviour, play
 from benchmarks.simulated_worlds import Table, World, heavy_noise, real_table
 from scoring.arrays import Floats
-from scoring.boards import Entry, FinalEntry, Row, final_board, public_board, sketch
-from scoring.extremes import implausibly_good
-from scoring.flattery import flattery
-from scoring.history import Setting
+from scoring.inference.boards import BoardRow, Entry, FinalEntry, final_board, public_board, sketch
+from scoring.inference.extremes import implausibly_good
+from scoring.inference.tally import Part, tally
+from scoring.inference.tuning.history import BoardConfig
+from scoring.inference.tuning.selection_bias import flattery
 from scoring.metrics import METRICS
-from scoring.tally import Part, tally
 
 SIZES = ((21, 21), (100, 100), (300, 700))
 REAL = (
@@ -54,7 +54,7 @@ class Rates:
     gap: float  # mean of private less public loss, less the reference's
 
 
-def flagged(row: Row, kind: str) -> bool:
+def flagged(row: BoardRow, kind: str) -> bool:
     return any(flag.kind == kind for flag in row.flags)
 
 
@@ -80,14 +80,14 @@ def flag_rates(
         world = make_world(rng, *size, metric, feedback, unit_rows)
         team, reference = play(world, behaviour).final_entry(1), reference_in(world)
         assert team.private and reference.private
-        (row,) = (r for r in final_board([team], [reference], world.setting).rows if r.key > 0)
+        (row,) = (r for r in final_board([team], [reference], world.config).rows if r.key > 0)
         gap = team.private.loss - team.entry.public.loss
         se = np.hypot(team.private.score.se, team.entry.public.score.se)
         tuned, risk = flagged(row, "over_tuned"), flagged(row, "tuning_risk")
         luck = reference.private.loss - reference.entry.public.loss
         z_test = gap > NormalDist().inv_cdf(0.99) * se
         against = [(team.entry.public, reference.entry.public)]
-        marked = any(implausibly_good(against, world.setting))
+        marked = any(implausibly_good(against, world.config))
         results.append((z_test, tuned, risk, marked, gap - luck))
     return Rates(*np.mean(results, axis=0).tolist())
 
@@ -113,7 +113,7 @@ def flagged_per_class(kind: str, size: tuple[int, int], runs: int) -> list[int]:
         world = make_world(rng, *size)
         behaviour = make_behaviour(world)
         teams = [play(world, behaviour).final_entry(key + 1) for key in range(CLASS_SIZE)]
-        board = final_board(teams, [reference_in(world)], world.setting)
+        board = final_board(teams, [reference_in(world)], world.config)
         counts.append(sum(flagged(row, "over_tuned") for row in board.rows))
     return counts
 
@@ -127,7 +127,7 @@ def rank_ranges(teams: str, noise: str, rows: int, runs: int) -> tuple[float, fl
     lowest = 1 + np.searchsorted(errors, errors, "left")
     highest = np.searchsorted(errors, errors, "right")
     rng = np.random.default_rng([rows, *(teams + noise).encode()])
-    setting, every = Setting(METRICS["mse"], "row", 0), np.arange(rows)
+    config, every = BoardConfig(METRICS["mse"], "row", 0), np.arange(rows)
     ranges = []
     for _ in range(runs):
         truth = rng.normal(0, 1.5, rows)
@@ -136,10 +136,10 @@ def rank_ranges(teams: str, noise: str, rows: int, runs: int) -> tuple[float, fl
         draw_error = NOISES["skewed" if noise == "skewed" else "normal"]
         files = (truth + error * draw_error(rng, rows) for error in errors)
         entries = [
-            Entry(key + 1, str(key), sketch(predicted), tally(setting.metric, part, predicted))
+            Entry(key + 1, str(key), sketch(predicted), tally(config.metric, part, predicted))
             for key, predicted in enumerate(files)
         ]
-        board = sorted(public_board(entries, [], setting).rows, key=lambda row: row.key)
+        board = sorted(public_board(entries, [], config).rows, key=lambda row: row.key)
         ranges.append([(row.rank_low, row.rank_high) for row in board])
     low, high = np.moveaxis(np.array(ranges), 2, 0)
     held = (low <= lowest) & (highest <= high)

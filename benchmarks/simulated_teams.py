@@ -8,10 +8,10 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.simulated_worlds import INPUTS, Table, World
 from scoring.arrays import Floats, Values
-from scoring.boards import Entry, FinalEntry, sketch
-from scoring.history import Look, beats_ladder, early_look, review_history
-from scoring.tally import Tally, tally
-from scoring.tuning import chosen_losses
+from scoring.inference.boards import Entry, FinalEntry, sketch
+from scoring.inference.tally import Tally, tally
+from scoring.inference.tuning.history import Look, beats_ladder, early_look, review_history
+from scoring.inference.tuning.over_tuning import chosen_losses
 
 KS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 35, 50, 75)
 
@@ -30,9 +30,9 @@ class Team:
 
     def submit(self, numbers: Floats) -> bool:
         """Whether the feedback showed an improvement."""
-        setting, predicted = self.world.setting, self.world.as_predictions(numbers)
-        public = tally(setting.metric, self.world.public, predicted)
-        ladder = setting.feedback == "ladder"
+        config, predicted = self.world.config, self.world.as_predictions(numbers)
+        public = tally(config.metric, self.world.public, predicted)
+        ladder = config.feedback == "ladder"
         if ladder:
             improved = beats_ladder(public, self.best)
         else:
@@ -48,7 +48,7 @@ class Team:
         return tally(self.world.metric, self.world.private, self.files[look])
 
     def final_entry(self, key: int) -> FinalEntry:
-        world, history = self.world, review_history(self.looks, self.world.setting)
+        world, history = self.world, review_history(self.looks, self.world.config)
         best, choices = self.looks[history.best], history.choices(history.best)
         early = early_look(range(history.looks), best.id)
         needed = {0, early or 0, best.id, *(look for choice in choices for look in choice[:2])}
@@ -59,7 +59,7 @@ class Team:
             tally(world.metric, world.overall, self.files[best.id]),
             first=pairs[0] if best.id else None,
             early=pairs[early] if early else None,
-            chosen=chosen_losses(choices, pairs, world.setting),
+            chosen=chosen_losses(choices, pairs, world.config),
         )
 
 

@@ -11,11 +11,11 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
 from scoring.arrays import Floats, Values
-from scoring.entries import Setting
 from scoring.examples import tables
-from scoring.extremes import constant_loss
+from scoring.inference.entries import BoardConfig
+from scoring.inference.extremes import constant_loss
+from scoring.inference.tally import Part
 from scoring.metrics import METRICS
-from scoring.tally import Part
 
 TRAINING_ROWS = 150
 INPUTS = 40  # the first three matter most
@@ -52,7 +52,7 @@ class World:
             for chosen in (is_public, ~is_public, self.units >= 0)
         )
         constant = constant_loss(self.metric, self.as_outcomes(self.known), self.public)
-        self.setting = Setting(self.metric, "row", 0, feedback, constant=constant)
+        self.config = BoardConfig(self.metric, "row", 0, feedback, constant=constant)
 
     def draw(self) -> None:
         """Sets the hidden rows' `outcome`, and the training rows' as `known`."""

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from scoring.arrays import Bools, Values
 from scoring.errors import BadInput
+from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS, Predicts
 from scoring.predictions import Expected, read_predictions
 from scoring.predictions.values import BOUND
@@ -18,7 +19,6 @@ from scoring.tables.labels import as_number, in_natural_order, number_label
 from scoring.tables.limits import TABLE_LIMITS
 from scoring.tables.numbers import plain_numbers, read_numbers
 from scoring.tables.wording import listed, quoted
-from scoring.tally import Part, tally
 
 USAGES = ("public", "private", "ignored")
 

@@ -16,7 +16,7 @@ from django.db.models import Model
 
 from competition.core.errors import NotFound, Refusal
 from competition.core.models import Job, subject_of
-from competition.core.queue import MAX_TRIES, claim, nudge, resend, run_apart
+from competition.core.queue import MAX_TRIES, claim, enqueue, resend, run_in_child
 from scoring.errors import BadInput
 
 Handler = Callable[[Job], None]
@@ -49,7 +49,7 @@ def start_job(kind: str, subject: Model, *, quick: bool = False, **arguments: An
     if quick:
         transaction.on_commit(lambda: _run_in_turn(job))
     else:
-        nudge(run_job, job.pk, _queues[kind])
+        enqueue(run_job, job.pk, _queues[kind])
     return job
 
 
@@ -114,7 +114,9 @@ def run_job(pk: int) -> None:
             _end(pk, "failed", "This work stopped several times. The server's log has the cause.")
             return
         try:
-            run_apart(perform, pk, seconds=settings.JOB_SECONDS, nice=NICENESS[_queues[job.kind]])
+            run_in_child(
+                perform, pk, seconds=settings.JOB_SECONDS, nice=NICENESS[_queues[job.kind]]
+            )
         except subprocess.TimeoutExpired:
             _end(pk, "failed", f"This work took over {settings.JOB_SECONDS // 60} minutes.")
 

@@ -31,7 +31,7 @@ _broker_down_until = 0.0
 _children: set[subprocess.Popen[bytes]] = set()
 
 
-def nudge(task: Any, pk: int, queue: str | None = None) -> None:
+def enqueue(task: Any, pk: int, queue: str | None = None) -> None:
     """Tell a worker once the row is committed. If the broker is down, the sweep tells it later."""
 
     def send() -> None:
@@ -93,18 +93,20 @@ def resend(model: type[Claimable], task: Any, queue: str | None = None, **among:
     """Nudge again for the oldest few of the rows that are waiting."""
     waiting = _unclaimed(model, timezone.now()).filter(**among)
     for pk in waiting.order_by("pk").values_list("pk", flat=True)[:3]:
-        nudge(task, pk, queue)
+        enqueue(task, pk, queue)
 
 
 def live_workers() -> QuerySet[WorkerSeen]:
     return WorkerSeen.objects.filter(seen_at__gt=timezone.now() - LEASE)
 
 
-def run_apart(function: Callable[[int], None], pk: int, *, seconds: float, nice: int = 5) -> None:
+def run_in_child(
+    function: Callable[[int], None], pk: int, *, seconds: float, nice: int = 5
+) -> None:
     """Call `function(pk)` in a child process, which can die or be stopped without harm to this."""
     path = f"{function.__module__}.{function.__name__}"
     # -P: a scoring.py of the organizer's, in the working folder, must not stand in for ours.
-    script = str(Path(__file__).with_name("apart.py"))
+    script = str(Path(__file__).with_name("child_process.py"))
     command = [sys.executable, "-P", script, path, str(pk), str(nice)]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL) as child:
         _children.add(child)

@@ -7,9 +7,9 @@ from competition.core.bodies import Body
 from competition.core.prepared import prepared
 from competition.courses import actions
 from competition.courses.access import user_of
-from competition.courses.guessing import guess_course
 from competition.courses.keys import digest_of
 from competition.courses.models import Course, User
+from competition.courses.rate_limits import guess_course
 
 router = Router()
 

@@ -7,7 +7,7 @@ from allauth.account.forms import LoginForm
 from django.http import HttpRequest
 
 from competition.courses.forms import VERBATIM
-from competition.courses.guessing import WINDOW_MINUTES, Guess
+from competition.courses.rate_limits import WINDOW_MINUTES, Guess
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]

@@ -13,21 +13,21 @@ import pandas as pd
 from competition.core.drawing import MOST_ROWS
 from competition.core.models import Job
 from competition.core.storage import Damaged, load
-from competition.definition.hidden import hidden_of, setting_of, split_of
+from competition.definition.hidden import config_of, hidden_of, split_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
-from scoring.crowd import Average, Guess, Misses, wild
-from scoring.disclosure import discreet_groupings
-from scoring.groups import Breakdown, Grouping
-from scoring.pairs import compare
-from scoring.redraws import redraw
+from scoring.debrief.crowd import Average, ClassAnswer, Misses, wild
+from scoring.debrief.disclosure import discreet_groupings
+from scoring.debrief.groups import Breakdown, Grouping
+from scoring.inference.pairs import compare
+from scoring.inference.redraws import redraw
+from scoring.inference.tally import Tally, tally
 from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.tables import as_labels
-from scoring.tally import Tally, tally
 from scoring.wording import format_number
 
 Content = dict[str, Any]
@@ -36,7 +36,9 @@ INPUTS_NAMED = 3
 
 def refit_references(solution: Solution, report: Callable[[float, str], None]) -> Content:
     # scikit-learn takes a second to import.
-    from scoring.resplits import bias_variance, error_rates, refit
+    from scoring.debrief.bayes_error import error_rates
+    from scoring.debrief.bias_variance import bias_variance
+    from scoring.debrief.resplits import refit
 
     def progress(done: int, wanted: int) -> None:
         if done % 10 == 1:
@@ -95,7 +97,7 @@ def _described(values: pd.Series) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReviewedEntry:
     key: int  # on the board
     source: int
     split_seed: int | None
@@ -150,7 +152,7 @@ class ClassReview:
             for pk, seed, sketch, private, whole in results.values_list(*fields)
         }
         self.damaged: list[int] = []  # keys of entries whose stored file can't be read
-        self.teams = [Entry(key, pk, *found[pk]) for key, pk in entries.items()]
+        self.teams = [ReviewedEntry(key, pk, *found[pk]) for key, pk in entries.items()]
         rows = self.split.frame[self.split.frame[TEST] == 0]
         self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
 
@@ -200,8 +202,8 @@ class ClassReview:
             content["crowd"] = vars(tally(metric, part, average.predicted).score)
         if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
             sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
-            finals, setting = [team.final for team in self.teams], setting_of(self.solution)
-            content["redraws"] = vars(redraw(finals, sketches, setting, MOST_ROWS))
+            finals, config = [team.final for team in self.teams], config_of(self.solution)
+            content["redraws"] = vars(redraw(finals, sketches, config, MOST_ROWS))
         return content
 
     def _stream(self, job: Job) -> Iterator[tuple[int, Deal, Values]]:
@@ -222,7 +224,7 @@ class ClassReview:
         except Damaged:
             self.damaged.append(key)
 
-    def _guesses(self, guesses: list[Guess]) -> list[Content]:
+    def _guesses(self, guesses: list[ClassAnswer]) -> list[Content]:
         outcome = self.split.frame[self.solution.spec.data.outcome].iloc[[g.row for g in guesses]]
         actual = as_labels(outcome) if self.split.classes else outcome.astype(float)
         return [

@@ -13,7 +13,7 @@ from competition.core.errors import Refusal
 from competition.core.web import form_page
 from competition.courses.views.pages import done
 from competition.debrief import discussion_actions as actions
-from competition.definition.access import Visit, for_class, for_organizers
+from competition.definition.access import CompetitionAccess, for_class, for_organizers
 from competition.leaderboard.queries import Row, read_board
 from competition.submissions.models import MAX_METHOD, TeamMember
 from competition.submissions.teams import name_of, team_of
@@ -32,30 +32,30 @@ class Note:
 
 @form_page
 @for_class
-def discussion(request: HttpRequest, visit: Visit) -> HttpResponse:
-    visit.require_started()
+def discussion(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    access.require_started()
     if request.method != "POST":
-        return render(request, "debrief/discussion.html", _context(request, visit))
+        return render(request, "debrief/discussion.html", _context(request, access))
     field = "method" if "method" in request.POST else "text"
-    text, slug = request.POST.get(field, ""), visit.competition.slug
+    text, slug = request.POST.get(field, ""), access.competition.slug
     try:
         if field == "method":
-            actions.describe_method(visit=visit, text=text, seen=request.POST.get("seen"))
+            actions.describe_method(access=access, text=text, seen=request.POST.get("seen"))
             return done(request, "Your team's note is saved.", "discussion", slug)
-        actions.post(visit=visit, text=text)
+        actions.post(access=access, text=text)
         return redirect(reverse("discussion", args=[slug]) + "#latest")
     except Refusal as refusal:  # answered here, so that what was typed isn't lost
-        context = _context(request, visit) | {field: text, f"{field}_problem": str(refusal)}
+        context = _context(request, access) | {field: text, f"{field}_problem": str(refusal)}
         return render(request, "debrief/discussion.html", context, status=refusal.status)
 
 
 @require_POST
 @for_organizers
-def moderate(request: HttpRequest, visit: Visit) -> HttpResponse:
+def moderate(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     change, given = request.POST.get("change"), request.POST.get("id", "")
     if change not in ("hide", "restore", "remove_note") or not given.isdecimal() or len(given) > 18:
         raise Refusal("Choose a post or a note.")
-    actor, competition, pk = visit.user, visit.competition, int(given)
+    actor, competition, pk = access.user, access.competition, int(given)
     if change == "remove_note":
         actions.remove_method(actor=actor, competition=competition, team_id=pk)
         return done(request, "The note is removed.", "discussion", competition.slug)
@@ -64,12 +64,12 @@ def moderate(request: HttpRequest, visit: Visit) -> HttpResponse:
     return redirect(reverse("discussion", args=[competition.slug]) + f"?page={page}#post-{pk}")
 
 
-def _context(request: HttpRequest, visit: Visit) -> dict[str, Any]:
-    posts = visit.competition.posts.select_related("author__user").order_by("pk")
-    pages, team = Paginator(posts, POSTS_A_PAGE), team_of(visit)
-    notes = Paginator(_notes(visit) if visit.sees_private else [], NOTES_A_PAGE)
+def _context(request: HttpRequest, access: CompetitionAccess) -> dict[str, Any]:
+    posts = access.competition.posts.select_related("author__user").order_by("pk")
+    pages, team = Paginator(posts, POSTS_A_PAGE), team_of(access)
+    notes = Paginator(_notes(access) if access.sees_private else [], NOTES_A_PAGE)
     return {
-        "visit": visit,
+        "access": access,
         "listed": pages.get_page(request.GET.get("page", pages.num_pages)),
         "notes": notes.get_page(request.GET.get("notes")),
         "method": team.method if team else "",
@@ -80,17 +80,17 @@ def _context(request: HttpRequest, visit: Visit) -> dict[str, Any]:
     }
 
 
-def _notes(visit: Visit) -> list[Note]:
+def _notes(access: CompetitionAccess) -> list[Note]:
     """In the final board's order once it is revealed, and by name until then."""
     places = TeamMember.objects.filter(
-        competition=visit.competition, membership__removed=False, membership__is_organizer=False
+        competition=access.competition, membership__removed=False, membership__is_organizer=False
     ).exclude(team__method="")
     aliases: dict[tuple[int, str, str], list[str]] = {}
     for pk, name, method, alias in places.order_by("membership").values_list(
         "team", "team__name", "team__method", "membership__alias"
     ):
         aliases.setdefault((pk, name, method), []).append(alias)
-    rows = read_board(visit, "final").standings.rows if visit.competition.revealed else []
+    rows = read_board(access, "final").standings.rows if access.competition.revealed else []
     place_of = {row["key"]: place for place, row in enumerate(rows)}
     notes = [
         Note(pk, name_of(name, members), method, rows[place_of[pk]] if pk in place_of else None)

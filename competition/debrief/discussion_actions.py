@@ -8,7 +8,7 @@ from django.utils import timezone
 from competition.core import audit
 from competition.core.errors import Conflict, Refusal, TooMany
 from competition.courses.models import User
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.models import MAX_METHOD
@@ -19,19 +19,19 @@ POSTS_AN_HOUR = 20
 
 
 @transaction.atomic
-def post(*, visit: Visit, text: str) -> None:
-    competition, text = locked(visit.competition), _checked(text, "A post", MAX_POST)
+def post(*, access: CompetitionAccess, text: str) -> None:
+    competition, text = locked(access.competition), _checked(text, "A post", MAX_POST)
     if not text:
         raise Refusal("Write something first.")
     now = timezone.now()
     recent = competition.posts.filter(
-        author=visit.membership, posted_at__gt=now - timedelta(hours=1)
+        author=access.membership, posted_at__gt=now - timedelta(hours=1)
     )
     if recent.filter(text=text, posted_at__gt=now - timedelta(minutes=1)).exists():
         return  # a double click
     if recent.count() >= POSTS_AN_HOUR:
         raise TooMany(f"One person can post {POSTS_AN_HOUR} times an hour. Try again later.")
-    competition.posts.create(author=visit.membership, text=text, posted_at=now)
+    competition.posts.create(author=access.membership, text=text, posted_at=now)
 
 
 @transaction.atomic
@@ -43,11 +43,11 @@ def set_hidden(*, actor: User, competition: Competition, post_id: int, hidden: b
 
 
 @transaction.atomic
-def describe_method(*, visit: Visit, text: str, seen: str | None = None) -> None:
+def describe_method(*, access: CompetitionAccess, text: str, seen: str | None = None) -> None:
     """Replace the team's note. `seen` is the note that the form was loaded with."""
-    require_student(visit)
-    locked(visit.competition)
-    team = ensure_team(visit)
+    require_student(access)
+    locked(access.competition)
+    team = ensure_team(access)
     text = _checked(text, "A note", MAX_METHOD)
     if seen is not None and _plain(team.method) not in (_plain(seen), text):
         raise Conflict(

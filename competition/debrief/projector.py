@@ -13,9 +13,9 @@ from competition.core.axis import Axis
 from competition.core.errors import Forbidden
 from competition.core.web import answer_poll, etag_of, public_url
 from competition.courses.actions.joining import check_code_admits
-from competition.courses.guessing import Guess
 from competition.courses.models import Course
-from competition.definition.access import Visit, for_organizers
+from competition.courses.rate_limits import Guess
+from competition.definition.access import CompetitionAccess, for_organizers
 from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.table import board_context, offset_asked
 
@@ -24,13 +24,13 @@ ROWS = 10
 
 @require_safe
 @for_organizers
-def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
-    visit, competition = visit.as_student(), visit.competition
+def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    access, competition = access.as_student(), access.competition
     state, code = competition.state, _code_that_admits(competition.course)
     offset = offset_asked(request)
     view = None
     if state not in ("draft", "scheduled"):
-        view = read_board(visit, "final" if competition.revealed else "public")
+        view = read_board(access, "final" if competition.revealed else "public")
     pages = ceil(len(view.standings.rows) / ROWS) if view else 0
     if offset >= pages * ROWS:  # the board has shrunk
         offset = 0
@@ -57,8 +57,8 @@ def projector(request: HttpRequest, visit: Visit) -> HttpResponse:
     def page(template: str) -> HttpResponse:
         board = {}
         if view and not chart:
-            board = board_context(visit, _zoomed(view, offset), offset=offset, limit=ROWS)
-        return render(request, template, {**screen, **board, "visit": visit, "etag": etag})
+            board = board_context(access, _zoomed(view, offset), offset=offset, limit=ROWS)
+        return render(request, template, {**screen, **board, "access": access, "etag": etag})
 
     if "HX-Request" in request.headers:
         return answer_poll(request, etag, lambda: page("debrief/projector_screen.html"))

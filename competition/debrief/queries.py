@@ -8,7 +8,7 @@ from competition.core.errors import Refusal
 from competition.core.models import Job
 from competition.debrief import parts
 from competition.debrief.parts import Asked, ask_for
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.handouts import record_download
 from competition.definition.models import ReferenceFit
 from competition.leaderboard.queries import Row, read_board
@@ -17,11 +17,11 @@ from scoring.wording import count_of
 
 
 class Debrief:
-    def __init__(self, visit: Visit, choices: Mapping[str, Any] | None = None) -> None:
-        visit.require_private("The debrief")
-        self.visit, self.choices = visit, choices or {}
-        self.solution, self.competition = visit.solution, visit.competition
-        self.metric, self.board = self.solution.metric, read_board(visit, "final")
+    def __init__(self, access: CompetitionAccess, choices: Mapping[str, Any] | None = None) -> None:
+        access.require_private("The debrief")
+        self.access, self.choices = access, choices or {}
+        self.solution, self.competition = access.solution, access.competition
+        self.metric, self.board = self.solution.metric, read_board(access, "final")
         self.rows = self.board.standings.rows
         self.teams = [row for row in self.rows if not row["reference"]]
         self.unit: str = self.solution.facts["unit"]
@@ -29,7 +29,7 @@ class Debrief:
         self.has_private = self.sizes["private"]["units"] > 0
         # Otherwise no slide speaks of a row, even to an organizer, who may be projecting it.
         self.shows_outcomes = self.competition.rules.share_solution
-        record_download(visit=visit, name="solution.csv")  # if shared, the slides plot from it
+        record_download(access=access, name="solution.csv")  # if shared, the slides plot from it
         self.final_side = "private" if self.has_private else "hidden"
 
     @property

@@ -10,7 +10,7 @@ from competition.debrief.queries import Debrief
 from competition.debrief.slides.deck import all_slides, slide_called
 from competition.debrief.slides.own_splits import over_the_spread
 from competition.debrief.slides.slide import StillComputing
-from competition.definition.access import Visit, for_class
+from competition.definition.access import CompetitionAccess, for_class
 from competition.leaderboard.queries import read_board
 
 NOT_READY = "This is still being computed. Try again in a moment."
@@ -18,12 +18,12 @@ NOT_READY = "This is still being computed. Try again in a moment."
 
 @require_safe
 @for_class
-def debrief(request: HttpRequest, visit: Visit) -> HttpResponse:
-    found = Debrief(visit)
-    context = {"visit": visit, "debrief": found, "competition": visit.competition}
+def debrief(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    found = Debrief(access)
+    context = {"access": access, "debrief": found, "competition": access.competition}
     if "HX-Request" in request.headers and request.GET.get("pending") == str(found.pending):
         return render(request, "debrief/progress.html", context)
-    if not visit.competition.revealed and "confirmed" not in request.GET:
+    if not access.competition.revealed and "confirmed" not in request.GET:
         return render(request, "debrief/confirm.html", context)
     context["slides"] = all_slides(found)
     if "HX-Request" in request.headers:  # another part is ready
@@ -35,9 +35,9 @@ def debrief(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @require_safe
 @for_class
-def slide(request: HttpRequest, visit: Visit) -> HttpResponse:
+def slide(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """One slide again, for other choices in its menus."""
-    found = Debrief(visit, request.GET)
+    found = Debrief(access, request.GET)
     try:
         chosen = slide_called(found, request.GET.get("slide", ""))
     except StillComputing as waiting:
@@ -45,15 +45,15 @@ def slide(request: HttpRequest, visit: Visit) -> HttpResponse:
         response["HX-Retarget"], response["HX-Reswap"] = "#pair .sentence", "innerHTML"
         return response
     return render(
-        request, "debrief/slide.html", {"slide": chosen, "competition": visit.competition}
+        request, "debrief/slide.html", {"slide": chosen, "competition": access.competition}
     )
 
 
 @require_safe
 @for_class
-def numbers(request: HttpRequest, visit: Visit) -> HttpResponseBase:
+def numbers(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
     try:
-        chosen = slide_called(Debrief(visit, request.GET), request.GET.get("slide", ""))
+        chosen = slide_called(Debrief(access, request.GET), request.GET.get("slide", ""))
     except StillComputing:
         raise Conflict(NOT_READY) from None
     columns, rows = (
@@ -61,28 +61,28 @@ def numbers(request: HttpRequest, visit: Visit) -> HttpResponseBase:
         chosen.all_rows() if chosen.all_rows else chosen.chart.rows,
     )
     content = spreadsheet(list(columns.values()), ([row.get(f) for f in columns] for row in rows))
-    return download(f"{visit.competition.slug}-{chosen.name}.csv", content)
+    return download(f"{access.competition.slug}-{chosen.name}.csv", content)
 
 
 @require_safe
 @for_class
-def offline(request: HttpRequest, visit: Visit) -> HttpResponseBase:
-    found = Debrief(visit)
+def offline(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
+    found = Debrief(access)
     if found.pending:
         raise Conflict(NOT_READY)
-    return download(f"{visit.competition.slug}-debrief.html", offline_page(found))
+    return download(f"{access.competition.slug}-debrief.html", offline_page(found))
 
 
 @require_safe
 @for_class
-def own_splits_chart(request: HttpRequest, visit: Visit) -> HttpResponse:
+def own_splits_chart(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """A piece of the leaderboard's page. It is drawn from the class's board, whoever asks."""
-    competition, solution = visit.competition, visit.solution
+    competition, solution = access.competition, access.solution
     if not competition.per_team or (
         competition.rules.feedback == "blind" and not competition.revealed
     ):
         return HttpResponse()
-    board = read_board(visit.as_student(), "final" if competition.revealed else "public")
+    board = read_board(access.as_student(), "final" if competition.revealed else "public")
     refits = parts.ask_for(solution, parts.REFERENCES)
     etag = board.etag(solution.pk, refits.pending)
 

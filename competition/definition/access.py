@@ -20,7 +20,7 @@ PREVIEW = "preview_as_student"  # the session's key for the competition that is 
 
 
 @dataclass(frozen=True)
-class Visit:
+class CompetitionAccess:
     """One person at one competition."""
 
     competition: Competition
@@ -45,7 +45,7 @@ class Visit:
         competition = self.competition
         return competition.revealed and not (self.organizer or competition.rules.share_solution)
 
-    def as_student(self) -> "Visit":
+    def as_student(self) -> "CompetitionAccess":
         return replace(self, organizer=False)
 
     def require_private(self, what: str) -> None:
@@ -88,7 +88,7 @@ def _membership(user: int, course: int) -> QuerySet[Membership]:
     return Membership.objects.filter(user=user, course=course, removed=False)
 
 
-def visit_to(user: User, slug: str, *, organizer: bool = False) -> Visit:
+def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionAccess:
     competition = next(iter(_competition_called(slug) if slug.isprintable() else ()), None)
     membership = competition and next(iter(_membership(user.pk, competition.course_id)), None)
     if not competition or not membership or not _may_know_of(competition, membership):
@@ -97,7 +97,7 @@ def visit_to(user: User, slug: str, *, organizer: bool = False) -> Visit:
         raise Forbidden("Only the course's organizers can do that.")
     membership.user, membership.course = user, competition.course
     timezone.activate(competition.course.zone)
-    return Visit(competition, membership, membership.is_organizer)
+    return CompetitionAccess(competition, membership, membership.is_organizer)
 
 
 def _may_know_of(competition: Competition, membership: Membership) -> bool:
@@ -105,25 +105,25 @@ def _may_know_of(competition: Competition, membership: Membership) -> bool:
 
 
 View = Callable[..., HttpResponseBase]
-VisitView = Callable[Concatenate[HttpRequest, Visit, ...], HttpResponseBase]
+AccessView = Callable[Concatenate[HttpRequest, CompetitionAccess, ...], HttpResponseBase]
 
 
-def for_class(view: VisitView) -> View:
-    """Makes `view(request, visit)` the page at a competition's slug, for its whole course."""
+def for_class(view: AccessView) -> View:
+    """Makes `view(request, access)` the page at a competition's slug, for its whole course."""
 
     @wraps(view)
     def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-        visit = visit_to(user_of(request), slug)
-        if request.session.get(PREVIEW) == visit.competition.pk:
-            visit = visit.as_student()
-        return view(request, visit, **arguments)
+        access = access_to(user_of(request), slug)
+        if request.session.get(PREVIEW) == access.competition.pk:
+            access = access.as_student()
+        return view(request, access, **arguments)
 
     return page
 
 
-def for_organizers(view: VisitView) -> View:
+def for_organizers(view: AccessView) -> View:
     @wraps(view)
     def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-        return view(request, visit_to(user_of(request), slug, organizer=True), **arguments)
+        return view(request, access_to(user_of(request), slug, organizer=True), **arguments)
 
     return page

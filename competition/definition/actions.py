@@ -19,8 +19,8 @@ from competition.core.web import when
 from competition.courses.models import Course, User
 from competition.definition.models import Competition, Solution, Table
 from scoring.errors import BadInput
-from scoring.schedule import in_zone
 from scoring.spec import Spec, schedule_problems
+from scoring.spec.schedule import in_zone
 
 MAX_TABLE_BYTES = 2**30
 QUICK_FITS, QUICK_ROWS = 30, 100_000

@@ -12,7 +12,7 @@ from competition.core.web import download
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import User
 from competition.definition import actions, editing, states
-from competition.definition.access import Visit, visit_to
+from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition, State
 from competition.definition.parts import four_parts
@@ -59,8 +59,8 @@ def change_competition(
     request: HttpRequest, slug: str, spec: File[UploadedFile], response: HttpResponse
 ) -> Defined:
     """Replace the definition. A new split that has a leak leaves a draft."""
-    visit = visit_to(user_of(request), slug, organizer=True)
-    user, competition = visit.user, visit.competition
+    access = access_to(user_of(request), slug, organizer=True)
+    user, competition = access.user, access.competition
     definition = read_spec(spec.read(MAX_SPEC_BYTES + 1))
     save = partial(editing.redefine, actor=user, competition=competition, spec=definition)
     # The wording waits for the split, so that a refusal changes nothing.
@@ -76,66 +76,66 @@ def change_competition(
 
 
 def _defined(user: User, slug: str, *, opening: bool) -> Defined:
-    competition = visit_to(user, slug).competition
+    competition = access_to(user, slug).competition
     if opening:
         with suppress(Conflict):  # the answer says that it is a draft, and names the leaks
             states.open_draft(actor=user, competition=competition)
     elif check := start_leak_check(competition):
         wait_for(check)
-    visit = visit_to(user, slug)
-    leaks = visit.solution.leaks
+    access = access_to(user, slug)
+    leaks = access.solution.leaks
     return Defined(
         slug=slug,
-        state=visit.competition.state,
-        warnings=[one["message"] for one in (*leaks, *visit.solution.preview.get("warnings", []))],
+        state=access.competition.state,
+        warnings=[one["message"] for one in (*leaks, *access.solution.preview.get("warnings", []))],
         leaks=list(dict.fromkeys(leak["kind"] for leak in leaks)),
-        read_as=visit.solution.preview.get("read_as", []),
+        read_as=access.solution.preview.get("read_as", []),
     )
 
 
 def get_competition(request: HttpRequest, slug: str, response: HttpResponse) -> dict[str, Any]:
     """The four parts, the rules and the state. The ETag is the definition's, for If-Match."""
-    visit = visit_to(user_of(request), slug)
-    response["ETag"] = editing.version_of(visit.competition)
-    return describe(visit)
+    access = access_to(user_of(request), slug)
+    response["ETag"] = editing.version_of(access.competition)
+    return describe(access)
 
 
 def read_competition(request: HttpRequest, slug: str) -> dict[str, Any]:
-    return describe(visit_to(user_of(request), slug))
+    return describe(access_to(user_of(request), slug))
 
 
 @router.post("/competitions/{slug}/open")
 def open_draft(request: HttpRequest, slug: str, body: Opening | None = None) -> dict[str, Any]:
     """Open a draft. `accept` must list the kind of each of its leaks."""
-    visit = visit_to(user_of(request), slug, organizer=True)
+    access = access_to(user_of(request), slug, organizer=True)
     accept = body.accept if body else []
-    states.open_draft(actor=visit.user, competition=visit.competition, accept=accept)
+    states.open_draft(actor=access.user, competition=access.competition, accept=accept)
     return read_competition(request, slug)
 
 
 @router.get("/competitions/{slug}/competition.toml")
 def export_definition(request: HttpRequest, slug: str) -> HttpResponseBase:
     """For organizers: the definition, without its seed."""
-    spec = visit_to(user_of(request), slug, organizer=True).competition.spec
+    spec = access_to(user_of(request), slug, organizer=True).competition.spec
     return download("competition.toml", write_spec(spec).encode())
 
 
 @router.post("/competitions/{slug}/close")
 def close(request: HttpRequest, slug: str) -> dict[str, Any]:
-    visit = visit_to(user_of(request), slug, organizer=True)
-    states.close(actor=visit.user, competition=visit.competition)
+    access = access_to(user_of(request), slug, organizer=True)
+    states.close(actor=access.user, competition=access.competition)
     return read_competition(request, slug)
 
 
 @router.post("/competitions/{slug}/reopen")
 def reopen(request: HttpRequest, slug: str) -> dict[str, Any]:
-    visit = visit_to(user_of(request), slug, organizer=True)
-    states.reopen(actor=visit.user, competition=visit.competition)
+    access = access_to(user_of(request), slug, organizer=True)
+    states.reopen(actor=access.user, competition=access.competition)
     return read_competition(request, slug)
 
 
-def describe(visit: Visit) -> dict[str, Any]:
-    competition = visit.competition
+def describe(access: CompetitionAccess) -> dict[str, Any]:
+    competition = access.competition
     definition, solution = competition.definition, competition.solution
     shown = {
         key: definition[key] for key in ("course", "slug", "title", "description", "unit", "score")
@@ -152,7 +152,10 @@ def describe(visit: Visit) -> dict[str, Any]:
         **shown,
         "state": competition.state,
         "data": {**data, "id": competition.spec.id_column},
-        "split": {**definition["split"], **({"seed": competition.seed} if visit.organizer else {})},
+        "split": {
+            **definition["split"],
+            **({"seed": competition.seed} if access.organizer else {}),
+        },
         "rules": definition["rules"] | times,
         "extra_tests": [test.name for test in competition.spec.extra_tests],
     }

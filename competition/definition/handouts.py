@@ -15,7 +15,7 @@ from competition.core.models import Job
 from competition.core.storage import load
 from competition.core.web import etag_of
 from competition.courses.models import Membership
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Handout, Solution
@@ -25,11 +25,11 @@ from scoring.splits import Split
 from scoring.splits.selecting import kept_columns
 
 
-def record_download(*, visit: Visit, name: str) -> None:
+def record_download(*, access: CompetitionAccess, name: str) -> None:
     """An organizer's download counts too once it is opened, since she may pass the file on."""
-    competition, solution = visit.competition, visit.solution
+    competition, solution = access.competition, access.solution
     recorded = Handout.objects.filter(split_file=solution.split_file, name=name)
-    if not competition.published or name not in visit.as_student().files or recorded.exists():
+    if not competition.published or name not in access.as_student().files or recorded.exists():
         return
     with transaction.atomic():
         if not locked(competition).solutions.filter(pk=solution.pk).exists():

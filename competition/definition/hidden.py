@@ -11,12 +11,12 @@ from competition.core.prepared import prepared
 from competition.core.storage import load
 from competition.definition.models import Competition, Solution, spec_of
 from scoring.arrays import Values
-from scoring.boards import sketch
-from scoring.entries import Setting
-from scoring.extremes import constant_loss
-from scoring.hidden import Hidden
+from scoring.inference.boards import sketch
+from scoring.inference.entries import BoardConfig
+from scoring.inference.evaluation import Hidden
+from scoring.inference.extremes import constant_loss
+from scoring.inference.tally import Tally
 from scoring.splits import Split
-from scoring.tally import Tally
 
 
 @prepared
@@ -65,9 +65,9 @@ def scored_fields(hidden: Hidden, predicted: Values) -> dict[str, Any]:
     return fields
 
 
-def setting_of(solution: Solution) -> Setting:
+def config_of(solution: Solution) -> BoardConfig:
     competition = solution.competition
-    return Setting(
+    return BoardConfig(
         solution.metric,
         solution.facts["unit"],
         competition.seed,

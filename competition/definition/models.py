@@ -14,8 +14,8 @@ from competition.courses.models import Course
 from scoring import tables
 from scoring.arrays import Floats
 from scoring.metrics import METRICS, Metric
-from scoring.schedule import in_zone
 from scoring.spec import Rules, Spec
+from scoring.spec.schedule import in_zone
 
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
 

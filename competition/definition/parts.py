@@ -16,17 +16,17 @@ NO_INPUTS = "There are no inputs: find the one prediction that does best for eve
 
 
 @dataclass(frozen=True)
-class Part:
+class DefinitionPart:
     name: str
     headline: str
     detail: str
 
 
-def four_parts(solution: Solution) -> list[Part]:
+def four_parts(solution: Solution) -> list[DefinitionPart]:
     return [_unit(solution), _inputs_and_outcome(solution), _score(solution), _split(solution)]
 
 
-def _unit(solution: Solution) -> Part:
+def _unit(solution: Solution) -> DefinitionPart:
     unit, training = solution.spec.unit, solution.facts["sizes"]["training"]
     rows = count_of(training["rows"], "row")
     if solution.facts["unit"] != unit.name or training["rows"] == training["units"]:
@@ -36,10 +36,10 @@ def _unit(solution: Solution) -> Part:
         detail = f"You get {rows} from {units} to train on."
         if solution.spec.split.kind not in ("time", "column"):  # these can cut through a unit
             detail += " The rows of one are never separated."
-    return Part("The unit", f"One {unit.name}", detail)
+    return DefinitionPart("The unit", f"One {unit.name}", detail)
 
 
-def _inputs_and_outcome(solution: Solution) -> Part:
+def _inputs_and_outcome(solution: Solution) -> DefinitionPart:
     data, classes = solution.spec.data, solution.facts["classes"]
     detail = f"From {_listed(data.inputs)}." if data.inputs else NO_INPUTS
     if solution.metric.predicts == "label":
@@ -48,18 +48,18 @@ def _inputs_and_outcome(solution: Solution) -> Part:
         detail += f" Give the probability that it is {classes[1]}."
     elif classes:
         detail += f" Give a probability for each of {_listed(classes)}."
-    return Part("Inputs and outcome", f"Predict {data.outcome}", detail)
+    return DefinitionPart("Inputs and outcome", f"Predict {data.outcome}", detail)
 
 
-def _score(solution: Solution) -> Part:
+def _score(solution: Solution) -> DefinitionPart:
     metric = solution.metric
     better = "Higher" if metric.higher_is_better else "Lower"
     headline = metric.label[0].upper() + metric.label[1:]
     detail = f"The {metric.meaning}, with its standard error. {better} is better."
-    return Part("The score", headline, detail)
+    return DefinitionPart("The score", headline, detail)
 
 
-def _split(solution: Solution) -> Part:
+def _split(solution: Solution) -> DefinitionPart:
     design, sizes, unit = solution.spec.split, solution.facts["sizes"], solution.facts["unit"]
     public, private = sizes["public"]["units"], sizes["private"]["units"]
     how = {
@@ -73,7 +73,7 @@ def _split(solution: Solution) -> Part:
         use = f"{public:,} public ones give feedback; {private:,} private ones decide the result."
     else:
         use = f"All of these {plural(unit)} give feedback."
-    return Part("The hidden set", count_of(public + private, unit), f"{how} {use}")
+    return DefinitionPart("The hidden set", count_of(public + private, unit), f"{how} {use}")
 
 
 def rules_in_words(competition: Competition) -> list[str]:

@@ -18,7 +18,7 @@ from competition.definition.hidden import scored_fields
 from competition.definition.models import Competition, ReferenceFit, Solution
 from competition.definition.source import source_of
 from scoring.leaks import find_leaks
-from scoring.preview import preview
+from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
 from scoring.splits import Split, make_split

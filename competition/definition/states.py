@@ -27,7 +27,7 @@ from competition.definition.actions import (
 from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
 from competition.definition.models import Competition, Solution, State
-from scoring.schedule import in_zone
+from scoring.spec.schedule import in_zone
 from scoring.wording import count_of
 
 

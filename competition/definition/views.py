@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
-from competition.definition.access import PREVIEW, Visit, for_class, for_organizers
+from competition.definition.access import PREVIEW, CompetitionAccess, for_class, for_organizers
 from competition.definition.models import Competition
 from competition.definition.parts import four_parts, rules_in_words
 
@@ -35,8 +35,8 @@ def course(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 @for_class
-def overview(request: HttpRequest, visit: Visit) -> HttpResponse:
-    competition = visit.competition
+def overview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    competition = access.competition
     solution, data = competition.solution, competition.spec.data
     if solution is None:
         return redirect("dashboard", competition.slug)
@@ -46,20 +46,20 @@ def overview(request: HttpRequest, visit: Visit) -> HttpResponse:
         for column in solution.facts["columns"]
     ]
     context = {
-        "visit": visit,
+        "access": access,
         "parts": four_parts(solution),
         "rules": rules_in_words(competition),
-        "columns": columns if visit.started else [],
-        "files": visit.files if visit.started else [],
+        "columns": columns if access.started else [],
+        "files": access.files if access.started else [],
     }
     return render(request, "definition/overview.html", context)
 
 
 @require_POST
 @for_organizers
-def preview_as_student(request: HttpRequest, visit: Visit) -> HttpResponse:
+def preview_as_student(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if "stop" in request.POST:
         request.session.pop(PREVIEW, None)
     else:
-        request.session[PREVIEW] = visit.competition.pk
-    return redirect(visit.competition)
+        request.session[PREVIEW] = access.competition.pk
+    return redirect(access.competition)

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
-from competition.definition.access import visit_to
+from competition.definition.access import access_to
 from competition.leaderboard.grades.files import Form, grades_file
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 
@@ -23,8 +23,8 @@ def leaderboard(
     offset: Annotated[int, Field(ge=0)] = 0,
 ) -> HttpResponse:
     """A page of rows, and in `own` your team's row wherever it stands."""
-    visit = visit_to(user_of(request), slug)
-    view, metric = read_board(visit, board), visit.competition.metric.name
+    access = access_to(user_of(request), slug)
+    view, metric = read_board(access, board), access.competition.metric.name
 
     def answer() -> HttpResponse:
         standings = view.standings
@@ -48,7 +48,7 @@ def leaderboard(
 @router.get("/competitions/{slug}/grades.csv")
 def grades(request: HttpRequest, slug: str, form: Form = "full") -> HttpResponseBase:
     """For organizers: a row for each enrolled student. `import` has identity and points only."""
-    return grades_file(visit_to(user_of(request), slug, organizer=True), form)
+    return grades_file(access_to(user_of(request), slug, organizer=True), form)
 
 
 def _row(view: BoardView, place: int) -> str:

@@ -16,7 +16,7 @@ class TeamSummary(models.Model):
     entry = models.BigIntegerField(null=True)
     first = models.BigIntegerField(null=True)  # unless that is the entry
     early = models.BigIntegerField(null=True)  # its `early_look`
-    choices = models.JSONField(default=list)  # of scoring.history.Choice
+    choices = models.JSONField(default=list)  # of scoring.inference.tuning.history.Choice
     # Its `chosen_losses`. They come from private rows, so the final board fills them in.
     chosen = models.BinaryField(null=True)
     looks = models.IntegerField(default=0)

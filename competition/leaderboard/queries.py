@@ -12,7 +12,7 @@ from django.db.models import QuerySet, Subquery
 from competition.core.axis import Axis
 from competition.core.prepared import prepared
 from competition.core.web import etag_of
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.models import TeamMember
@@ -31,7 +31,7 @@ class Standings:
     def __init__(self, digest: str, content: str) -> None:
         fields = json.loads(content)
         self.digest = digest
-        self.rows: list[Row] = fields["rows"]  # of scoring.boards.Row
+        self.rows: list[Row] = fields["rows"]  # of scoring.inference.boards.Row
         self.flags: list[dict[str, Any]] = fields["flags"]
         # The rest is for organizers, or for code that must find a team's final entry.
         self.notices: list[dict[str, Any]] = fields.get("notices", [])
@@ -61,13 +61,13 @@ class BoardView:
         return etag_of(state)
 
 
-def read_board(visit: Visit, name: BoardName) -> BoardView:
-    visit.require_started()
-    competition = visit.competition
+def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
+    access.require_started()
+    competition = access.competition
     if name == "final":
-        visit.require_private("The final board")
-    kind = name if visit.sees_private else Snapshot.Kind.FEEDBACK
-    whose = (competition.solution_id, str(kind), competition.pk, visit.membership.pk)
+        access.require_private("The final board")
+    kind = name if access.sees_private else Snapshot.Kind.FEEDBACK
+    whose = (competition.solution_id, str(kind), competition.pk, access.membership.pk)
     if not (heads := _head(*whose)):  # asked for between a split and its first standings
         bring_up_to_date(competition.pk)
         heads = _head(*whose)
@@ -78,7 +78,7 @@ def read_board(visit: Visit, name: BoardName) -> BoardView:
         version, settled = snapshot.version, snapshot.settled
         standings = _keep(Standings(snapshot.digest, snapshot.content))
     pending = max(competition.received - settled, int(version < competition.version))
-    return BoardView(name, standings, pending, standings.place_of.get(team), visit.organizer)
+    return BoardView(name, standings, pending, standings.place_of.get(team), access.organizer)
 
 
 @prepared

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Count, Q
 from pydantic_core import to_json
 
-from competition.definition.hidden import setting_of
+from competition.definition.hidden import config_of
 from competition.definition.models import Competition, Scored, Solution
 from competition.leaderboard.models import Snapshot, TeamSummary
 from competition.leaderboard.results import Stored, kept_results, read_results
@@ -21,13 +21,13 @@ from competition.submissions.models import Submission, TeamMember
 from competition.submissions.queries import review_teams
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
-from scoring import boards
 from scoring.arrays import Floats
-from scoring.boards import Board, Entry, FinalEntry
-from scoring.flags import Flag
-from scoring.history import early_look
-from scoring.tally import Tally
-from scoring.tuning import Pair, chosen_losses
+from scoring.inference import boards
+from scoring.inference.boards import Board, Entry, FinalEntry
+from scoring.inference.flags import Flag
+from scoring.inference.tally import Tally
+from scoring.inference.tuning.history import early_look
+from scoring.inference.tuning.over_tuning import Pair, chosen_losses
 
 PUBLIC_FIELDS = ("sketch", "public")
 PRIVATE_FIELDS = ("private", "overall")
@@ -92,7 +92,7 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
     public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
     shown = _without_withheld(solution, teams, public)
     with transaction.atomic():
-        keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(shown, setting_of(solution)))
+        keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(shown, config_of(solution)))
         keep(Snapshot.Kind.PUBLIC, public, members=members)
     if not final:
         return
@@ -163,16 +163,16 @@ def _summarize(
 
 def _public_board(solution: Solution, teams: list[Contender], shown: dict[int, Any]) -> Board:
     """`shown` names a submission for each team. This reads no private row."""
-    setting = setting_of(solution)
+    config = config_of(solution)
     stored = kept_results(solution, shown.values(), (*PUBLIC_FIELDS, "baseline"), _with_baseline)
     entries = [team.entry(stored[shown[team.key]][0]) for team in teams]
     if solution.competition.per_team:
         baselines = (stored[shown[team.key]][1] for team in teams)
         reference = baseline_reference(solution)
         pairs = list(zip(entries, baselines, strict=True))
-        return boards.own_split_board(pairs, reference.name if reference else None, setting)
+        return boards.own_split_board(pairs, reference.name if reference else None, config)
     references = [entry for entry, _ in _references(solution, PUBLIC_FIELDS)]
-    return boards.public_board(entries, references, setting)
+    return boards.public_board(entries, references, config)
 
 
 def _without_withheld(solution: Solution, teams: list[Contender], public: Board) -> Board:
@@ -190,7 +190,7 @@ def _without_withheld(solution: Solution, teams: list[Contender], public: Board)
 def _final_board(
     solution: Solution, teams: list[Contender], public: Board
 ) -> tuple[Board, list[boards.Notice]]:
-    setting, ranks = setting_of(solution), {row.key: row.rank for row in public.rows}
+    config, ranks = config_of(solution), {row.key: row.rank for row in public.rows}
     entries = [team.summary.entry for team in teams]
     stored = kept_results(solution, entries, PUBLIC_FIELDS + PRIVATE_FIELDS, _whole)
     starts = [pk for team in teams for pk in (team.summary.first, team.summary.early)]
@@ -213,20 +213,20 @@ def _final_board(
         FinalEntry(entry, *_whole(fit)[1:])
         for entry, fit in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)
     ]
-    return boards.final_board(finals, references, setting), boards.notices(
-        finals, references, setting
+    return boards.final_board(finals, references, config), boards.notices(
+        finals, references, config
     )
 
 
 def _chosen(solution: Solution) -> dict[int, Floats]:
     """Each team's `chosen_losses`. Its private history is read once for each revision."""
-    choosers, setting = solution.summaries.exclude(choices=[]), setting_of(solution)
+    choosers, config = solution.summaries.exclude(choices=[]), config_of(solution)
     for team, revision, choices in choosers.filter(chosen=None).values_list(
         "team", "revision", "choices"
     ):
         looks = read_results(solution, {pk for choice in choices for pk in choice[:2]}, *SIDES)
         pairs = {pk: pair for pk, stored in looks.items() if (pair := _pair(stored))}
-        losses = chosen_losses(choices, pairs, setting)
+        losses = chosen_losses(choices, pairs, config)
         data = b"" if losses is None else losses.astype("<f2").tobytes()
         choosers.filter(team=team, revision=revision).update(chosen=data)
     stored = choosers.values_list("team", "chosen")

@@ -7,9 +7,9 @@ from django.template.loader import get_template
 from django.utils.safestring import SafeString
 
 from competition.core.axis import Axis
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.leaderboard.queries import BoardView, Row
-from scoring.flags import FLAG_LABELS
+from scoring.inference.flags import FLAG_LABELS
 
 PAGE = 100
 AXIS_ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has room for
@@ -27,17 +27,17 @@ def offset_asked(request: HttpRequest) -> int:
 
 
 def board_context(
-    visit: Visit, view: BoardView, *, offset: int = 0, limit: int = PAGE
+    access: CompetitionAccess, view: BoardView, *, offset: int = 0, limit: int = PAGE
 ) -> dict[str, Any]:
     """What leaderboard/board.html takes."""
-    standings, competition = view.standings, visit.competition
+    standings, competition = view.standings, access.competition
     total = len(standings.rows)
     places = list(range(total)[offset : offset + limit])
     if view.own is not None and view.own not in places:
         places = sorted([*places, view.own])
-    layout = _layout(visit, view)
+    layout = _layout(access, view)
     return {
-        "visit": visit,
+        "access": access,
         "view": view,
         "layout": layout,
         "metric": competition.metric,
@@ -61,11 +61,11 @@ def board_context(
     }
 
 
-def _layout(visit: Visit, view: BoardView) -> str:
+def _layout(access: CompetitionAccess, view: BoardView) -> str:
     rows = view.standings.rows
-    if visit.competition.rules.feedback == "blind" and not visit.sees_private:
+    if access.competition.rules.feedback == "blind" and not access.sees_private:
         return "blind"
-    if visit.competition.per_team:
+    if access.competition.per_team:
         return "own_splits"
     same_rows = any(flag["kind"] == "same_rows" for flag in view.standings.flags)
     return "final" if view.name == "final" and rows and not same_rows else "public"

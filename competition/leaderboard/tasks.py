@@ -9,7 +9,7 @@ from django.dispatch import receiver
 
 from competition.core.models import changed
 from competition.core.prepared import prepared
-from competition.core.queue import nudge
+from competition.core.queue import enqueue
 from competition.courses.models import Course
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
@@ -61,21 +61,21 @@ def rebuild_standings(pk: int) -> None:
     finally:
         _rebuilding.discard(pk)
     if _if_stale(pk):
-        nudge(rebuild_standings, pk)
+        enqueue(rebuild_standings, pk)
 
 
 @receiver(changed, sender=Competition)
 def competition_changed(pk: int, **_: Any) -> None:
     if pk not in _rebuilding:  # or else that rebuild asks for the next
-        nudge(rebuild_standings, pk)
+        enqueue(rebuild_standings, pk)
 
 
 @receiver(changed, sender=Course)
 def course_changed(pk: int, **_: Any) -> None:
     for competition in Competition.objects.filter(course=pk).values_list("pk", flat=True):
-        nudge(rebuild_standings, competition)
+        enqueue(rebuild_standings, competition)
 
 
 def resend_stale_standings() -> None:
     for pk in stale_competitions().exclude(pk__in=_rebuilding.copy()).values_list("pk", flat=True):
-        nudge(rebuild_standings, pk)
+        enqueue(rebuild_standings, pk)

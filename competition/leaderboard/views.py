@@ -3,23 +3,23 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from competition.core.web import answer_poll
-from competition.definition.access import Visit, for_class
+from competition.definition.access import CompetitionAccess, for_class
 from competition.leaderboard.queries import BoardName, read_board
 from competition.leaderboard.table import board_context, offset_asked
 
 
 @require_safe
 @for_class
-def leaderboard(request: HttpRequest, visit: Visit) -> HttpResponse:
-    competition = visit.competition
+def leaderboard(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    competition = access.competition
     asked = request.GET.get("board", "final" if competition.revealed else "public")
     name: BoardName = "final" if asked == "final" else "public"
     offset = offset_asked(request)
-    view = read_board(visit, name)
+    view = read_board(access, name)
     etag = view.etag(offset, competition.state, competition.solution_id)
 
     def page(template: str) -> HttpResponse:
-        context = board_context(visit, view, offset=offset)
+        context = board_context(access, view, offset=offset)
         return render(request, template, {**context, "etag": etag})
 
     if "HX-Request" in request.headers:

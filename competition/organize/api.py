@@ -7,7 +7,7 @@ from competition.core.bodies import Body
 from competition.core.errors import Refusal
 from competition.core.jobs import wait_for
 from competition.courses.access import user_of
-from competition.definition.access import visit_to
+from competition.definition.access import access_to
 from competition.definition.api import (
     Defined,
     change_competition,
@@ -26,11 +26,11 @@ router.put("/competitions/{slug}", response=Defined)(change_competition)
 @router.delete("/competitions/{slug}", response={204: None})
 def delete_competition(request: HttpRequest, slug: str, confirm: str = "") -> Any:
     """Delete it for good, with its submissions and grades. `confirm` must repeat the slug."""
-    visit = visit_to(user_of(request), slug, organizer=True)
+    access = access_to(user_of(request), slug, organizer=True)
     if confirm != slug:
         raise Refusal(f"Nothing was deleted. To confirm, add ?confirm={slug}.")
-    competition = visit.competition
-    actions.delete(actor=visit.user, competition=competition, typed_name=competition.title)
+    competition = access.competition
+    actions.delete(actor=access.user, competition=competition, typed_name=competition.title)
     return Status(204, None)
 
 
@@ -42,9 +42,12 @@ class Rescore(Body):
 @router.post("/competitions/{slug}/rescore")
 def rescore(request: HttpRequest, slug: str, body: Rescore) -> dict[str, Any]:
     """Change the metric, or correct outcomes by id. It answers once the boards have switched."""
-    visit = visit_to(user_of(request), slug, organizer=True)
+    access = access_to(user_of(request), slug, organizer=True)
     job = start_rescore(
-        actor=visit.user, competition=visit.competition, metric=body.metric, outcomes=body.outcomes
+        actor=access.user,
+        competition=access.competition,
+        metric=body.metric,
+        outcomes=body.outcomes,
     )
     if wait_for(job).status != "done":
         raise Refusal(" ".join(job.problems) or "The rescore is still waiting for a worker.")

@@ -22,13 +22,13 @@ from competition.core.web import public_url
 from competition.courses.actions import create_course, create_user, issue_sign_in_link, join_course
 from competition.courses.models import Course, User
 from competition.definition import actions as definition
-from competition.definition.access import Visit, visit_to
+from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.models import Competition
 from competition.definition.states import open_draft
 from competition.submissions.actions import submit
 from competition.submissions.deadlines import reveal
 from competition.submissions.models import Team
-from competition.submissions.queries import show
+from competition.submissions.queries import visible_scores
 from competition.submissions.tasks import score
 from scoring.arrays import Floats
 from scoring.examples import EXAMPLES
@@ -61,7 +61,7 @@ def start_demo() -> list[str]:
         slug = f"demo-life-expectancy-{year}"
         if not Competition.objects.filter(slug=slug).exists():
             competition = _open_gapminder(organizer, course, slug, year)
-            _simulate([visit_to(student, slug) for student in students], finished=year == 2002)
+            _simulate([access_to(student, slug) for student in students], finished=year == 2002)
             if year == 2002:
                 reveal(actor=organizer, competition=competition)
     return [
@@ -134,8 +134,8 @@ def _plans() -> Iterator[list[Attempt]]:
     yield [tree(1)]
 
 
-def _simulate(visits: list[Visit], *, finished: bool) -> None:
-    files = visits[0].solution.files
+def _simulate(accesses: list[CompetitionAccess], *, finished: bool) -> None:
+    files = accesses[0].solution.files
     train, test, earlier = (
         pd.read_csv(io.BytesIO(load(files[name])))
         for name in ("train.csv", "test.csv", "test_1997.csv")
@@ -148,13 +148,13 @@ def _simulate(visits: list[Visit], *, finished: bool) -> None:
 
         return np.asarray(attempt.model.fit(inputs(train), train["lifeExp"]).predict(inputs(rows)))
 
-    *honest, climber = visits
-    for visit, plan in zip(honest, _plans(), strict=True):
+    *honest, climber = accesses
+    for access, plan in zip(honest, _plans(), strict=True):
         for attempt in plan:
-            _send(visit, test, predict(attempt, test), attempt.note)
+            _send(access, test, predict(attempt, test), attempt.note)
         if finished:
-            _send(visit, earlier, predict(plan[-1], earlier), plan[-1].note, test="1997")
-        _describe(visit, f"We tried: {'; '.join(attempt.note for attempt in plan)}.")
+            _send(access, earlier, predict(plan[-1], earlier), plan[-1].note, test="1997")
+        _describe(access, f"We tried: {'; '.join(attempt.note for attempt in plan)}.")
     _climb(
         climber, test, predict(Attempt("", LinearRegression()), test), looks=100 if finished else 20
     )
@@ -163,28 +163,30 @@ def _simulate(visits: list[Visit], *, finished: bool) -> None:
     )
 
 
-def _climb(visit: Visit, rows: pd.DataFrame, best: Floats, looks: int) -> None:
+def _climb(access: CompetitionAccess, rows: pd.DataFrame, best: Floats, looks: int) -> None:
     """Over-tuning, with nothing but the feedback that any student gets."""
     rng = np.random.default_rng(SEED)
-    to_beat = _send(visit, rows, best, "A straight line")
+    to_beat = _send(access, rows, best, "A straight line")
     for look in range(1, looks):
         nudged = best + rng.normal(scale=1.5, size=len(best))
-        if (shown := _send(visit, rows, nudged, f"Random nudge {look}")) < to_beat:
+        if (shown := _send(access, rows, nudged, f"Random nudge {look}")) < to_beat:
             best, to_beat = nudged, shown
 
 
-def _send(visit: Visit, rows: pd.DataFrame, predicted: Floats, note: str, test: str = "") -> float:
+def _send(
+    access: CompetitionAccess, rows: pd.DataFrame, predicted: Floats, note: str, test: str = ""
+) -> float:
     content = write_csv(rows[["id"]].assign(lifeExp=predicted))
     upload = ContentFile(content, name="predictions.csv")
-    submission = submit(visit=visit, upload=upload, note=note, test=test)
+    submission = submit(access=access, upload=upload, note=note, test=test)
     while submission.queued:
         score(submission.pk)  # a worker may claim it first, but none need be running
         submission.refresh_from_db()
         time.sleep(0.002 * submission.queued)
-    public = show(visit, [submission])[0].public
+    public = visible_scores(access, [submission])[0].public
     return public.score if public else np.inf
 
 
-def _describe(visit: Visit, method: str) -> None:
-    own = Team.objects.filter(competition=visit.competition, members__membership=visit.membership)
+def _describe(access: CompetitionAccess, method: str) -> None:
+    own = Team.objects.filter(competition=access.competition, members__membership=access.membership)
     own.update(method=method)

@@ -11,7 +11,7 @@ from competition.core.errors import Refusal
 from competition.core.storage import open_stored
 from competition.core.web import spreadsheet
 from competition.courses.models import Membership
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.files import grades_file
 from competition.organize import export_tables as tables
 from competition.submissions.files import open_upload
@@ -24,13 +24,13 @@ def export_course(organizer: Membership) -> IO[bytes]:
         for name, content in tables.course_tables(course).items():
             archive.writestr(name, content)
         for competition in course.competitions.all():
-            _add_competition(archive, Visit(competition, organizer, organizer=True))
+            _add_competition(archive, CompetitionAccess(competition, organizer, organizer=True))
     file.seek(0)
     return file
 
 
-def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
-    competition, absent = visit.competition, []
+def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> None:
+    competition, absent = access.competition, []
 
     def copy(name: str, opener: Callable[[], IO[bytes]]) -> None:
         try:
@@ -46,14 +46,14 @@ def _add_competition(archive: zipfile.ZipFile, visit: Visit) -> None:
     written = tables.competition_tables(competition)
     written["competition.toml"] = write_spec(competition.spec).encode()
     if competition.solution_id:
-        for name, stored in visit.solution.files.items():
+        for name, stored in access.solution.files.items():
             copy(name, partial(open_stored, stored))
         submissions = list(competition.submissions.select_related("author__user").order_by("pk"))
         for submission in submissions:
             copy(tables.path_of(submission), partial(open_upload, submission))
-        written |= tables.team_tables(visit)
-        written["submissions.csv"] = tables.submissions_table(visit, submissions)
-        written["grades.csv"] = grades_file(visit, "full").getvalue()
+        written |= tables.team_tables(access)
+        written["submissions.csv"] = tables.submissions_table(access, submissions)
+        written["grades.csv"] = grades_file(access, "full").getvalue()
     if absent:
         written["missing_files.csv"] = spreadsheet(["file", "why"], absent)
     for name, content in written.items():

@@ -8,14 +8,14 @@ from django.utils.text import slugify
 from competition.core import audit
 from competition.core.web import spreadsheet
 from competition.courses.models import Course
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.queries import read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.models import Submission, Team, TeamMember
-from competition.submissions.queries import show
+from competition.submissions.queries import visible_scores
 from competition.submissions.teams import name_of
-from scoring.tally import Score
+from scoring.inference.tally import Score
 
 
 def course_tables(course: Course) -> dict[str, bytes]:
@@ -54,10 +54,10 @@ def competition_tables(competition: Competition) -> dict[str, bytes]:
     }
 
 
-def team_tables(visit: Visit) -> dict[str, bytes]:
-    competition = visit.competition
+def team_tables(access: CompetitionAccess) -> dict[str, bytes]:
+    competition = access.competition
     bring_up_to_date(competition.pk)
-    entries = read_board(visit, "final").standings.entries
+    entries = read_board(access, "final").standings.entries
     places = TeamMember.objects.filter(competition=competition).order_by("team", "membership")
     members = list(
         places.values_list("team", "membership", "membership__user__name", "membership__alias")
@@ -80,7 +80,7 @@ def team_tables(visit: Visit) -> dict[str, bytes]:
     }
 
 
-def submissions_table(visit: Visit, submissions: list[Submission]) -> bytes:
+def submissions_table(access: CompetitionAccess, submissions: list[Submission]) -> bytes:
     header = [
         *("file", "author", "received", "status", "note", "test", "practice", "excluded_because"),
         *("public_score", "public_se", "private_score", "private_se"),
@@ -95,7 +95,7 @@ def submissions_table(visit: Visit, submissions: list[Submission]) -> bytes:
             *(one.pk, one.author_id, one.file_name, one.counts, one.repeat_of_id, one.withheld),
             " ".join(one.problems),
         ]
-        for one, shown in zip(submissions, show(visit, submissions), strict=True)
+        for one, shown in zip(submissions, visible_scores(access, submissions), strict=True)
     )
     return spreadsheet(header, rows)
 

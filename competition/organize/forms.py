@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from competition.courses.models import Course
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.organize.actions import NO_FRESH_SPLIT
 from competition.organize.rescoring import other_metrics
 
@@ -13,9 +13,9 @@ from competition.organize.rescoring import other_metrics
 class ExtensionForm(forms.Form):
     until = forms.DateTimeField()
 
-    def __init__(self, visit: Visit, data: Any) -> None:
+    def __init__(self, access: CompetitionAccess, data: Any) -> None:
         super().__init__(data)
-        self.fields["student"] = forms.ModelChoiceField(visit.competition.course.memberships.all())
+        self.fields["student"] = forms.ModelChoiceField(access.competition.course.memberships.all())
 
 
 class RescoreForm(forms.Form):
@@ -28,9 +28,9 @@ class RescoreForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, visit: Visit, data: Any) -> None:
-        super().__init__(data, initial={"metric": visit.competition.metric.name})
-        choices = [(m.name, f"{m.label}: {m.meaning}") for m in other_metrics(visit.competition)]
+    def __init__(self, access: CompetitionAccess, data: Any) -> None:
+        super().__init__(data, initial={"metric": access.competition.metric.name})
+        choices = [(m.name, f"{m.label}: {m.meaning}") for m in other_metrics(access.competition)]
         self.fields["metric"] = forms.ChoiceField(label="Score by", choices=choices)
 
     def clean_outcomes(self) -> dict[str, str]:
@@ -59,14 +59,16 @@ class CloneForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, visit: Visit, data: Any) -> None:
+    def __init__(self, access: CompetitionAccess, data: Any) -> None:
         organized = Course.objects.filter(
-            memberships__user=visit.user, memberships__is_organizer=True, memberships__removed=False
+            memberships__user=access.user,
+            memberships__is_organizer=True,
+            memberships__removed=False,
         )
-        super().__init__(data, initial={"slug": f"{visit.competition.slug[:55]}-copy"})
+        super().__init__(data, initial={"slug": f"{access.competition.slug[:55]}-copy"})
         choices = list(organized.order_by("-pk").values_list("slug", "name"))
         self.fields["course"] = forms.ChoiceField(label="Into the course", choices=choices)
-        fresh, kind = self.fields["fresh_split"], visit.competition.spec.split.kind
+        fresh, kind = self.fields["fresh_split"], access.competition.spec.split.kind
         if kind == "time":
             fresh.help_text, fresh.widget.attrs["disabled"] = NO_FRESH_SPLIT, True
         elif kind == "column":

@@ -6,10 +6,10 @@ from typing import Any
 from django.db.models import Count, Min, Q
 
 from competition.courses.queries import students_of
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.queries import read_board
-from scoring.flags import FLAG_LABELS
+from scoring.inference.flags import FLAG_LABELS
 
 
 def participation(competition: Competition) -> dict[str, Any]:
@@ -40,9 +40,9 @@ def traffic(competition: Competition) -> dict[str, Any]:
     return {**counts, "causes": causes.most_common()}
 
 
-def findings(visit: Visit) -> list[dict[str, Any]]:
+def findings(access: CompetitionAccess) -> list[dict[str, Any]]:
     """Notices, then each flagged team. Some come from private rows."""
-    standings = read_board(visit, "final").standings
+    standings = read_board(access, "final").standings
 
     def finding(flag: dict[str, Any], keys: list[int]) -> dict[str, Any]:
         people = [name for key in keys for name in standings.members.get(key, [])]

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from competition.core.errors import NotFound
 from competition.core.prepared import prepared
 from competition.courses.models import User
-from competition.definition.access import Visit, visit_to
+from competition.definition.access import CompetitionAccess, access_to
 from competition.submissions.models import Submission, Team
 
 
@@ -22,17 +22,17 @@ def _in_history(pk: int, membership: int) -> QuerySet[Team, int]:
     return teams.values_list("pk", flat=True)
 
 
-def submission_for(user: User, pk: int) -> tuple[Visit, Submission]:
+def submission_for(user: User, pk: int) -> tuple[CompetitionAccess, Submission]:
     for submission in _submission(pk) if pk < 2**63 else ():
         with suppress(NotFound):
-            visit = visit_to(user, vars(submission)["slug"])
-            if visit.organizer or _in_history(pk, visit.membership.pk):
-                return visit, submission
+            access = access_to(user, vars(submission)["slug"])
+            if access.organizer or _in_history(pk, access.membership.pk):
+                return access, submission
     raise NotFound(f"You have no submission {pk}.")
 
 
-def submission_in(visit: Visit, pk: int) -> Submission:
-    submission = submission_for(visit.user, pk)[1]
-    if submission.competition_id != visit.competition.pk:
+def submission_in(access: CompetitionAccess, pk: int) -> Submission:
+    submission = submission_for(access.user, pk)[1]
+    if submission.competition_id != access.competition.pk:
         raise NotFound(f"This competition has no submission {pk}.")
     return submission

@@ -14,11 +14,11 @@ from competition.core import audit
 from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from competition.core.prepared import prepared, prepared_update
-from competition.core.queue import nudge
+from competition.core.queue import enqueue
 from competition.core.storage import store_upload
 from competition.core.web import when
 from competition.courses.models import User
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.allowance import attempts_left, deadline_for
@@ -39,16 +39,18 @@ LARGEST_FILES_A_DAY = 20  # a person's bytes a day, in files of the largest size
 MAX_NOTE = 500
 
 
-def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "") -> Submission:
+def submit(
+    *, access: CompetitionAccess, upload: "File[bytes]", note: str = "", test: str = ""
+) -> Submission:
     """Store the file, then commit its row: once this returns, the submission can't be lost."""
     received_at = arrived_at()
-    _check_upload(visit, upload, note, test)
+    _check_upload(access, upload, note, test)
     digest = hashlib.sha256()
     for chunk in upload.chunks(1 << 20):
         digest.update(chunk)
     submission = Submission(
-        competition=visit.competition,
-        author=visit.membership,
+        competition=access.competition,
+        author=access.membership,
         received_at=received_at,
         file=store_upload(upload),
         file_size=upload.size,
@@ -58,7 +60,7 @@ def submit(*, visit: Visit, upload: "File[bytes]", note: str = "", test: str = "
         test=test,
     )
     try:
-        _enter(visit, submission)
+        _enter(access, submission)
     except Refusal:
         default_storage.delete(submission.file)
         raise
@@ -72,8 +74,8 @@ def upload_too_large(most: int) -> TooLarge:
     )
 
 
-def _check_upload(visit: Visit, upload: "File[bytes]", note: str, test: str) -> None:
-    most = visit.solution.facts["upload_bytes"]
+def _check_upload(access: CompetitionAccess, upload: "File[bytes]", note: str, test: str) -> None:
+    most = access.solution.facts["upload_bytes"]
     if upload.size > most:
         upload.seek(0)
         try:
@@ -81,43 +83,43 @@ def _check_upload(visit: Visit, upload: "File[bytes]", note: str, test: str) -> 
         except BadInput as error:
             raise TooLarge(str(error)) from None
         raise upload_too_large(most)
-    if download_would_fix(visit):
+    if download_would_fix(access):
         raise Conflict("Each team has its own split. Form your team, then download its test.csv.")
     if len(note) > MAX_NOTE or "\0" in note:
         raise Refusal(f"A note is up to {MAX_NOTE} characters of text.")
-    tests = [extra.name for extra in visit.competition.spec.extra_tests]
+    tests = [extra.name for extra in access.competition.spec.extra_tests]
     if test and test not in tests:
         known = ", ".join(tests) or "none"
         raise Refusal(f"There is no extra test called “{test[:40]}”. This competition has {known}.")
 
 
 @transaction.atomic
-def _enter(visit: Visit, submission: Submission) -> None:
-    competition, now = locked(visit.competition), submission.received_at
+def _enter(access: CompetitionAccess, submission: Submission) -> None:
+    competition, now = locked(access.competition), submission.received_at
     after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
-    submission.practice = after_reveal or visit.membership.is_organizer
-    team = ensure_team(visit)
+    submission.practice = after_reveal or access.membership.is_organizer
+    team = ensure_team(access)
     if len(_uploads_since(team.pk, now - timedelta(hours=1))) >= UPLOADS_AN_HOUR:
         raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
-    _require_room(visit, submission)
+    _require_room(access, submission)
     if not submission.practice:
-        _require_in_time(competition, visit, now)
+        _require_in_time(competition, access, now)
     if submission.ranked:
         # A queued submission holds an attempt, so that simultaneous uploads can't pass the limit.
         submission.counts = not _same_file(team.pk, submission.file_digest)
         if submission.counts:
-            _require_attempt(competition, visit, now)
+            _require_attempt(competition, access, now)
         _count_received(competition.pk)
     submission.split_seed = own_split_seed(competition, team)
     submission.save()
     Team.history.through.objects.create(team=team, submission=submission)
-    nudge(score, submission.pk)
+    enqueue(score, submission.pk)
 
 
-def _require_room(visit: Visit, submission: Submission) -> None:
+def _require_room(access: CompetitionAccess, submission: Submission) -> None:
     """Repeats, practice and files that still wait use no attempt, yet are kept."""
-    most = LARGEST_FILES_A_DAY * visit.solution.facts["upload_bytes"]
-    own = visit.membership.submissions.filter(
+    most = LARGEST_FILES_A_DAY * access.solution.facts["upload_bytes"]
+    own = access.membership.submissions.filter(
         competition=submission.competition_id,
         received_at__gt=submission.received_at - timedelta(days=1),
     )
@@ -144,14 +146,14 @@ def _count_received(pk: int) -> tuple[QuerySet[Competition], dict[str, Any]]:
     return Competition.objects.filter(pk=pk), {"received": F("received") + 1}
 
 
-def _require_in_time(competition: Competition, visit: Visit, now: datetime) -> None:
-    deadline = deadline_for(competition, visit.membership)
+def _require_in_time(competition: Competition, access: CompetitionAccess, now: datetime) -> None:
+    deadline = deadline_for(competition, access.membership)
     if deadline and deadline <= now:
         raise Conflict(f"This competition closed on {when(deadline)}.")
 
 
-def _require_attempt(competition: Competition, visit: Visit, now: datetime) -> None:
-    left, rules = attempts_left(competition, visit.membership, now), competition.rules
+def _require_attempt(competition: Competition, access: CompetitionAccess, now: datetime) -> None:
+    left, rules = attempts_left(competition, access.membership, now), competition.rules
     if left.in_all == 0:
         raise TooMany(f"Your team has reached the total limit of {rules.total_limit}.")
     if left.today == 0:
@@ -162,9 +164,9 @@ def _require_attempt(competition: Competition, visit: Visit, now: datetime) -> N
 
 
 @transaction.atomic
-def select(*, visit: Visit, submission: Submission) -> None:
+def select(*, access: CompetitionAccess, submission: Submission) -> None:
     """Make it the team's final entry."""
-    competition, team = _choosing_team(visit, submission)
+    competition, team = _choosing_team(access, submission)
     submission = submission.repeat_of or submission
     submission.refresh_from_db()  # as it stands under the lock
     if not submission.counts or submission.status != "scored" or submission.excluded_because:
@@ -173,21 +175,21 @@ def select(*, visit: Visit, submission: Submission) -> None:
 
 
 @transaction.atomic
-def unselect(*, visit: Visit, submission: Submission) -> None:
+def unselect(*, access: CompetitionAccess, submission: Submission) -> None:
     """Go back to the default final entry, unless a teammate has chosen another meanwhile."""
-    competition, team = _choosing_team(visit, submission)
+    competition, team = _choosing_team(access, submission)
     if team.selected_id not in (None, submission.repeat_of_id or submission.pk):
         raise Conflict("Your team has chosen another final entry meanwhile. That choice stands.")
     _set_selected(competition, team, None)
 
 
-def _choosing_team(visit: Visit, submission: Submission) -> tuple[Competition, Team]:
-    competition, team = locked(visit.competition), team_of(visit)
+def _choosing_team(access: CompetitionAccess, submission: Submission) -> tuple[Competition, Team]:
+    competition, team = locked(access.competition), team_of(access)
     is_own = team and team.history.filter(pk=submission.pk).exists()
     # A student who was made an organizer sees the private scores.
-    if team is None or not is_own or visit.membership.is_organizer:
+    if team is None or not is_own or access.membership.is_organizer:
         raise Forbidden("Only a team's own students choose its final entry.")
-    _require_in_time(competition, visit, arrived_at())
+    _require_in_time(competition, access, arrived_at())
     return competition, team
 
 
@@ -223,4 +225,4 @@ def score_again(*, actor: User, submission: Submission) -> None:
         raise Conflict("Only a failed submission can be scored again.")
     competition.touch()
     audit.record(actor=actor, subject=competition, text=f"Queued submission {submission.pk} again.")
-    nudge(score, submission.pk)
+    enqueue(score, submission.pk)

@@ -5,26 +5,26 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja import File, Form, Router, Status, UploadedFile
 
 from competition.courses.access import user_of
-from competition.definition.access import Visit, visit_to
+from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.api import read_competition
 from competition.submissions import actions, deadlines
 from competition.submissions.access import submission_for
 from competition.submissions.downloads import competition_file
 from competition.submissions.models import Submission
-from competition.submissions.queries import own_submissions, show
+from competition.submissions.queries import own_submissions, visible_scores
 from competition.submissions.teams import team_of
 
 router = Router()
 
 
-def _one(visit: Visit, submission: Submission) -> dict[str, Any]:
-    return asdict(show(visit, [submission])[0])
+def _one(access: CompetitionAccess, submission: Submission) -> dict[str, Any]:
+    return asdict(visible_scores(access, [submission])[0])
 
 
 @router.get("/competitions/{slug}/files/{name}")
 def read_file(request: HttpRequest, slug: str, name: str, team: str = "") -> HttpResponseBase:
     """train.csv, test.csv, sample_submission.csv; for organizers, solution.csv."""
-    return competition_file(visit_to(user_of(request), slug), name, team)
+    return competition_file(access_to(user_of(request), slug), name, team)
 
 
 @router.post("/competitions/{slug}/submissions", response={202: dict[str, Any]})
@@ -36,17 +36,19 @@ def submit(
     test: Form[str] = "",
 ) -> Any:
     """Upload predictions. Read the submission again until its status is no longer `queued`."""
-    visit = visit_to(user_of(request), slug)
-    return Status(202, _one(visit, actions.submit(visit=visit, upload=file, note=note, test=test)))
+    access = access_to(user_of(request), slug)
+    return Status(
+        202, _one(access, actions.submit(access=access, upload=file, note=note, test=test))
+    )
 
 
 @router.get("/competitions/{slug}/submissions")
 def list_submissions(request: HttpRequest, slug: str) -> dict[str, Any]:
     """Your team's submissions, oldest first, and the one that it has selected."""
-    visit = visit_to(user_of(request), slug)
-    visit.require_started()
-    team = team_of(visit)
-    rows = [asdict(shown) for shown in show(visit, own_submissions(visit))]
+    access = access_to(user_of(request), slug)
+    access.require_started()
+    team = team_of(access)
+    rows = [asdict(shown) for shown in visible_scores(access, own_submissions(access))]
     return {"rows": rows, "selected": team and team.selected_id}
 
 
@@ -58,14 +60,16 @@ def read_submission(request: HttpRequest, id: int) -> dict[str, Any]:
 @router.post("/submissions/{int:id}/select")
 def select(request: HttpRequest, id: int) -> dict[str, Any]:
     """Make it your team's final entry."""
-    visit, submission = submission_for(user_of(request), id)
-    actions.select(visit=visit, submission=submission)
-    return _one(visit, submission)
+    access, submission = submission_for(user_of(request), id)
+    actions.select(access=access, submission=submission)
+    return _one(access, submission)
 
 
 @router.post("/competitions/{slug}/reveal")
 def reveal(request: HttpRequest, slug: str, end_extensions: bool = False) -> dict[str, Any]:
     """Show the class the private scores. This is final."""
-    visit = visit_to(user_of(request), slug, organizer=True)
-    deadlines.reveal(actor=visit.user, competition=visit.competition, end_extensions=end_extensions)
+    access = access_to(user_of(request), slug, organizer=True)
+    deadlines.reveal(
+        actor=access.user, competition=access.competition, end_extensions=end_extensions
+    )
     return read_competition(request, slug)

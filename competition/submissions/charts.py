@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import Chart
+from scoring.inference.tally import Score
 from scoring.metrics import Metric
-from scoring.tally import Score
 
 
 def history_chart(points: Sequence[tuple[int, Score]], best: int | None, metric: Metric) -> Chart:

@@ -6,34 +6,34 @@ from django.http import FileResponse
 from competition.core.errors import Forbidden, NotFound, Refusal
 from competition.core.storage import open_stored
 from competition.core.web import download
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.handouts import record_download
 from competition.definition.hidden import split_of
 from competition.submissions.teams import ensure_team, members_of, name_of, own_split_seed
 
 
-def competition_file(visit: Visit, name: str, team: str = "") -> FileResponse:
+def competition_file(access: CompetitionAccess, name: str, team: str = "") -> FileResponse:
     """`team` lets an organizer ask for a team's own split, by its name or a member's."""
-    solution = visit.solution
+    solution = access.solution
     if name not in solution.files:
-        raise NotFound(f"This competition's files are {', '.join(visit.files)}.")
-    if name not in visit.files:
+        raise NotFound(f"This competition's files are {', '.join(access.files)}.")
+    if name not in access.files:
         raise Forbidden("The solution is for organizers, unless they share it after the reveal.")
-    record_download(visit=visit, name=name)
-    if not visit.competition.per_team:
+    record_download(access=access, name=name)
+    if not access.competition.per_team:
         return download(name, open_stored(solution.files[name]))
-    seed = _seed_of_named(visit, team) if team and visit.organizer else _own_seed(visit)
+    seed = _seed_of_named(access, team) if team and access.organizer else _own_seed(access)
     return download(name, split_of(solution, seed).file(name))
 
 
 @transaction.atomic
-def _own_seed(visit: Visit) -> int | None:
-    return own_split_seed(locked(visit.competition), ensure_team(visit))
+def _own_seed(access: CompetitionAccess) -> int | None:
+    return own_split_seed(locked(access.competition), ensure_team(access))
 
 
-def _seed_of_named(visit: Visit, name: str) -> int | None:
-    dealt = visit.competition.teams.exclude(split_seed=None)
+def _seed_of_named(access: CompetitionAccess, name: str) -> int | None:
+    dealt = access.competition.teams.exclude(split_seed=None)
     found = dealt.filter(name=name) or dealt.filter(
         members__membership__alias=name.partition(" & ")[0]
     )

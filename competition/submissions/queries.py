@@ -7,14 +7,14 @@ from datetime import datetime
 
 from django.db.models import OuterRef, Subquery
 
-from competition.definition.access import Visit
-from competition.definition.hidden import setting_of, solution_of
+from competition.definition.access import CompetitionAccess
+from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.teams import team_of
-from scoring.extremes import FAR_OFF_FLAG, is_far_off
-from scoring.history import History, Look, review_history
-from scoring.tally import Score, Tally
+from scoring.inference.extremes import FAR_OFF_FLAG, is_far_off
+from scoring.inference.tally import Score, Tally
+from scoring.inference.tuning.history import History, Look, review_history
 
 PRACTICE_IS_PUBLIC = (
     "Practice is scored on the public rows only, since private scores would give away "
@@ -24,7 +24,7 @@ FAR_OFF_PRACTICE = "Vastly worse than a constant. Its digits could give outcomes
 
 
 @dataclass(frozen=True)
-class Shown:
+class VisibleSubmission:
     id: int
     status: str
     problems: list[str]
@@ -44,34 +44,36 @@ class Shown:
     excluded_because: str
 
 
-def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
+def visible_scores(
+    access: CompetitionAccess, submissions: Sequence[Submission]
+) -> list[VisibleSubmission]:
     """The one place that decides which of a submission's scores someone sees, and how exactly."""
-    parts = ("public", "private", "overall") if visit.sees_private else ("public",)
+    parts = ("public", "private", "overall") if access.sees_private else ("public",)
     stored = {}
     if scored := [submission.pk for submission in submissions if submission.status == "scored"]:
         results = Result.objects.filter(
-            solution=visit.competition.solution_id, submission__in=scored
+            solution=access.competition.solution_id, submission__in=scored
         )
         columns = [f"{part}_score" for part in parts]
         stored = {row[0]: row[1:] for row in results.values_list("submission", *columns)}
     shown = []
     for submission in submissions:
         # Practice has no limit, and exact scores of files that differ in a row give its outcome.
-        public_only = submission.practice and visit.practice_is_public
-        in_full = visit.sees_private and not public_only
+        public_only = submission.practice and access.practice_is_public
+        in_full = access.sees_private and not public_only
         found = zip(parts if in_full else parts[:1], stored.get(submission.pk, ()), strict=False)
         scores = {part: Score(**score) for part, score in found if score}
-        withheld = submission.withheld and not visit.sees_private
+        withheld = submission.withheld and not access.sees_private
         public = None if withheld else scores.get("public")
         far_off, hints = False, submission.hints
         if public and not in_full:
-            far_off = is_far_off(public.score, setting_of(solution_of(visit.competition)))
+            far_off = is_far_off(public.score, config_of(solution_of(access.competition)))
             public = None if far_off else public.rounded()
         if far_off:
             message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
             hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]
         shown.append(
-            Shown(
+            VisibleSubmission(
                 id=submission.pk,
                 status=submission.status,
                 problems=submission.problems,
@@ -95,9 +97,9 @@ def show(visit: Visit, submissions: Sequence[Submission]) -> list[Shown]:
     return shown
 
 
-def own_submissions(visit: Visit) -> list[Submission]:
+def own_submissions(access: CompetitionAccess) -> list[Submission]:
     """Those of the visitor's team, oldest first."""
-    team = team_of(visit)
+    team = team_of(access)
     return list(team.history.order_by("pk")) if team else []
 
 
@@ -112,7 +114,7 @@ class Review:
 
 def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review]:
     """For each of these teams that has a submission on the board. It reads no private row."""
-    setting, looks = setting_of(solution), defaultdict(list)
+    config, looks = config_of(solution), defaultdict(list)
     # As a join, SQLite would start from the results of the whole class.
     result = Result.objects.filter(submission=OuterRef("pk"), solution=solution)
     stored = {name: Subquery(result.values(name)) for name in ("public", "sketch")}
@@ -131,8 +133,8 @@ def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review
             latest[team] = original
     reviews = {}
     for team, own in looks.items():
-        history = review_history(own, setting)
-        if setting.feedback == "blind":  # sending earlier predictions again makes them the latest
+        history = review_history(own, config)
+        if config.feedback == "blind":  # sending earlier predictions again makes them the latest
             history = replace(history, best=latest[team])
         reviews[team] = Review([look.id for look in own], history)
     return reviews

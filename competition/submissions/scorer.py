@@ -12,9 +12,9 @@ from competition.core.prepared import prepared, prepared_update
 from competition.core.storage import Damaged
 from competition.definition.actions import locked
 from competition.definition.hidden import (
+    config_of,
     hidden_of,
     scored_fields,
-    setting_of,
     solution_of,
     split_of,
 )
@@ -22,12 +22,12 @@ from competition.definition.models import Competition, ReferenceFit, Solution
 from competition.submissions.files import drop_older_rejected_files, open_upload
 from competition.submissions.models import Result, Submission, Team
 from scoring.errors import BadInput
-from scoring.extremes import is_far_off
-from scoring.history import beats_ladder
+from scoring.inference.extremes import is_far_off
+from scoring.inference.tally import Tally
+from scoring.inference.tuning.history import beats_ladder
 from scoring.predictions import Predictions
 from scoring.predictions.rereading import digest_of, reread_predictions
 from scoring.spec import Reference
-from scoring.tally import Tally
 
 OUR_FAULT = (
     "We couldn't score this file, through no fault of yours. It used no attempt, "
@@ -165,8 +165,8 @@ def _place_in_history(
             Tally.from_bytes(data) for data in results.values_list("public", flat=True) if data
         ]
         # Whether one far-off score beats another is as secret as their digits.
-        setting = setting_of(result.solution)
-        tallies = [tally for tally in tallies if not is_far_off(tally.score.score, setting)]
+        config = config_of(result.solution)
+        tallies = [tally for tally in tallies if not is_far_off(tally.score.score, config)]
         best = min(tallies, key=lambda tally: tally.loss, default=None)
         withheld = not beats_ladder(Tally.from_bytes(result.public), best)
     return {"counts": True, "withheld": withheld}

@@ -6,11 +6,11 @@ from celery import shared_task
 from django.db.models import Min, QuerySet
 
 from competition.core.prepared import prepared
-from competition.core.queue import MAX_TRIES, claim, run_apart
+from competition.core.queue import MAX_TRIES, claim, run_in_child
 from competition.submissions import scorer
 from competition.submissions.models import Submission
 
-SECONDS_APART = 600
+CHILD_SECONDS = 600
 
 
 @prepared
@@ -60,12 +60,12 @@ def score_one(pk: int) -> bool:
                 scorer.give_up(submission)
             elif submission.tries > 1:
                 # The last try never finished. If this file is the cause, it kills only a child.
-                run_apart(score_apart, pk, seconds=SECONDS_APART)
+                run_in_child(score_in_child, pk, seconds=CHILD_SECONDS)
             else:
                 scorer.score_submission(submission)
     return won
 
 
-def score_apart(pk: int) -> None:
+def score_in_child(pk: int) -> None:
     for submission in _with_competition(pk):  # unless it was deleted while this child started
         scorer.score_submission(submission)

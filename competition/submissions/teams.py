@@ -22,7 +22,7 @@ from competition.core.prepared import prepared
 from competition.core.web import when
 from competition.courses.aliases import skeleton
 from competition.courses.models import Membership
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.actions import fresh_seed, locked
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
@@ -34,8 +34,8 @@ def _team_of(membership: int, competition: int) -> QuerySet[Team]:
     return Team.objects.filter(members__membership=membership, members__competition=competition)
 
 
-def team_of(visit: Visit) -> Team | None:
-    return next(iter(_team_of(visit.membership.pk, visit.competition.pk)), None)
+def team_of(access: CompetitionAccess) -> Team | None:
+    return next(iter(_team_of(access.membership.pk, access.competition.pk)), None)
 
 
 def members_of(team: Team) -> list[Membership]:
@@ -46,18 +46,18 @@ def name_of(own_name: str, aliases: Iterable[str]) -> str:
     return own_name or " & ".join(aliases)
 
 
-def ensure_team(visit: Visit) -> Team:
+def ensure_team(access: CompetitionAccess) -> Team:
     """Call with the competition locked."""
-    team = team_of(visit)
+    team = team_of(access)
     if team is None:
-        team = Team.objects.create(competition=visit.competition)
+        team = Team.objects.create(competition=access.competition)
         TeamMember.objects.create(
-            team=team, competition=visit.competition, membership=visit.membership
+            team=team, competition=access.competition, membership=access.membership
         )
-    elif visit.membership.is_organizer and team.members.count() > 1:
+    elif access.membership.is_organizer and team.members.count() > 1:
         # A student who was made an organizer. Their trials must not reach their old teammates.
-        _pass_on_extension(visit.competition, team, visit.membership)
-        team = _part(visit.competition, team, visit.membership)
+        _pass_on_extension(access.competition, team, access.membership)
+        team = _part(access.competition, team, access.membership)
     return team
 
 
@@ -69,12 +69,12 @@ def own_split_seed(competition: Competition, team: Team) -> int | None:
     return team.split_seed if competition.per_team else None
 
 
-def download_would_fix(visit: Visit) -> bool:
+def download_would_fix(access: CompetitionAccess) -> bool:
     """Whether getting its own split would end the visitor's chance to change teams."""
-    competition = visit.competition
-    if not competition.per_team or visit.membership.is_organizer or _why_frozen(competition):
+    competition = access.competition
+    if not competition.per_team or access.membership.is_organizer or _why_frozen(competition):
         return False
-    team = team_of(visit)
+    team = team_of(access)
     return team is None or team.split_seed is None
 
 
@@ -88,15 +88,15 @@ def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
 
 
 @transaction.atomic
-def invite(*, visit: Visit) -> None:
+def invite(*, access: CompetitionAccess) -> None:
     """Give the visitor's team a new invitation. The one before stops working."""
-    _require_changeable(visit)
-    Team.objects.filter(pk=ensure_team(visit).pk).update(invitation=new_invitation())
+    _require_changeable(access)
+    Team.objects.filter(pk=ensure_team(access).pk).update(invitation=new_invitation())
 
 
-def invited_team(visit: Visit, invitation: str) -> Team:
+def invited_team(access: CompetitionAccess, invitation: str) -> Team:
     """It needs a student in it: someone who is now an organizer may have tried the solution."""
-    team = visit.competition.teams.filter(
+    team = access.competition.teams.filter(
         invitation=invitation,
         members__membership__removed=False,
         members__membership__is_organizer=False,
@@ -152,10 +152,10 @@ def _kept_choice(host: Team, guest: Team | None) -> Submission | None:
 
 
 @transaction.atomic
-def join(*, visit: Visit, invitation: str) -> None:
+def join(*, access: CompetitionAccess, invitation: str) -> None:
     """Merge the visitor's whole team into the one that invited it."""
-    competition = _require_changeable(visit)
-    host, guest = invited_team(visit, invitation), ensure_team(visit)
+    competition = _require_changeable(access)
+    host, guest = invited_team(access, invitation), ensure_team(access)
     if host == guest:
         return
     check_merge(competition, host, guest)
@@ -181,13 +181,13 @@ def join(*, visit: Visit, invitation: str) -> None:
 
 
 @transaction.atomic
-def leave(*, visit: Visit) -> None:
+def leave(*, access: CompetitionAccess) -> None:
     """Go on alone, with a copy of the team's history, final entry and note."""
-    competition, former = _require_changeable(visit), team_of(visit)
+    competition, former = _require_changeable(access), team_of(access)
     if former is None or len(members_of(former)) < 2:
         raise Conflict("You are on your own already.")
     _require_undealt(competition, former)
-    _part(competition, former, visit.membership)
+    _part(competition, former, access.membership)
 
 
 def drop_erased(competition: Competition, student: Membership) -> None:
@@ -267,10 +267,10 @@ def _both_notes(host: Team, guest: Team) -> str:
 
 
 @transaction.atomic
-def rename(*, visit: Visit, name: str, seen: str | None = None) -> None:
+def rename(*, access: CompetitionAccess, name: str, seen: str | None = None) -> None:
     """`seen` is the name that the form was loaded with."""
-    competition, name = _require_changeable(visit), " ".join(name.split())
-    team = ensure_team(visit)
+    competition, name = _require_changeable(access), " ".join(name.split())
+    team = ensure_team(access)
     if seen is not None and team.name not in (seen, name):
         now = f"called the team “{team.name}”" if team.name else "took the team's name off"
         raise Conflict(f"A teammate has just {now}. Rename it again to replace that.")
@@ -288,14 +288,14 @@ def rename(*, visit: Visit, name: str, seen: str | None = None) -> None:
     competition.touch()
 
 
-def require_student(visit: Visit) -> None:
-    if visit.membership.is_organizer:
+def require_student(access: CompetitionAccess) -> None:
+    if access.membership.is_organizer:
         raise Forbidden("Teams are for students, and you organize this course.")
 
 
-def _require_changeable(visit: Visit) -> Competition:
-    competition = locked(visit.competition)
-    require_student(visit)
+def _require_changeable(access: CompetitionAccess) -> Competition:
+    competition = locked(access.competition)
+    require_student(access)
     if reason := _why_frozen(competition):
         raise Conflict(reason)
     return competition

@@ -9,14 +9,14 @@ from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
 from competition.core.web import download, form_page
-from competition.definition.access import Visit, for_class
+from competition.definition.access import CompetitionAccess, for_class
 from competition.submissions import actions
 from competition.submissions.access import submission_in
 from competition.submissions.allowance import deadline_for
 from competition.submissions.charts import history_chart
 from competition.submissions.downloads import competition_file
 from competition.submissions.files import open_upload
-from competition.submissions.queries import own_submissions, review_teams, show
+from competition.submissions.queries import own_submissions, review_teams, visible_scores
 from competition.submissions.teams import download_would_fix, members_of, team_of
 
 ROWS_SHOWN = 200
@@ -24,56 +24,56 @@ ROWS_SHOWN = 200
 
 @form_page
 @for_class
-def file(request: HttpRequest, visit: Visit, name: str) -> HttpResponseBase:
+def file(request: HttpRequest, access: CompetitionAccess, name: str) -> HttpResponseBase:
     """Where the download would fix the visitor's team, it asks first."""
-    if request.method != "POST" and name in visit.files and download_would_fix(visit):
-        team = team_of(visit)
+    if request.method != "POST" and name in access.files and download_would_fix(access):
+        team = team_of(access)
         members = [member.alias for member in members_of(team)] if team else []
-        context = {"visit": visit, "name": name, "members": members}
+        context = {"access": access, "name": name, "members": members}
         return render(request, "submissions/fix_team.html", context)
-    return competition_file(visit, name, request.GET.get("team", ""))
+    return competition_file(access, name, request.GET.get("team", ""))
 
 
 @require_safe
 @for_class
-def submitted_file(request: HttpRequest, visit: Visit, pk: int) -> HttpResponseBase:
-    submission = submission_in(visit, pk)
+def submitted_file(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponseBase:
+    submission = submission_in(access, pk)
     return download(submission.file_name or "predictions", open_upload(submission))
 
 
 @form_page
 @for_class
-def submit(request: HttpRequest, visit: Visit) -> HttpResponse:
+def submit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     in_place = "HX-Request" in request.headers
     if request.method == "POST":
         if "file" not in request.FILES:
             raise Refusal("Choose a file of predictions first.")
         note, test = request.POST.get("note", ""), request.POST.get("test", "")
-        actions.submit(visit=visit, upload=request.FILES.getlist("file")[0], note=note, test=test)
+        actions.submit(access=access, upload=request.FILES.getlist("file")[0], note=note, test=test)
         if not in_place:
-            return redirect("submit", visit.competition.slug)
+            return redirect("submit", access.competition.slug)
     page = "submissions/results.html" if in_place else "submissions/submit.html"
-    return render(request, page, {"visit": visit, "in_place": in_place, **_history(visit)})
+    return render(request, page, {"access": access, "in_place": in_place, **_history(access)})
 
 
 @require_POST
 @for_class
-def select(request: HttpRequest, visit: Visit, pk: int) -> HttpResponse:
-    submission = submission_in(visit, pk)
+def select(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
+    submission = submission_in(access, pk)
     action = actions.unselect if "undo" in request.POST else actions.select
-    action(visit=visit, submission=submission)
-    return redirect("submit", visit.competition.slug)
+    action(access=access, submission=submission)
+    return redirect("submit", access.competition.slug)
 
 
-def _history(visit: Visit) -> dict[str, Any]:
-    solution, competition, team = visit.solution, visit.competition, team_of(visit)
-    submissions = own_submissions(visit)
+def _history(access: CompetitionAccess) -> dict[str, Any]:
+    solution, competition, team = access.solution, access.competition, team_of(access)
+    submissions = own_submissions(access)
     numbers = {submission.pk: number for number, submission in enumerate(submissions, 1)}
     review = review_teams(solution, [team.pk]).get(team.pk) if team else None
     looks, verdicts = (set(review.looks), review.history.verdicts) if review else (set(), {})
-    deadline = deadline_for(competition, visit.membership)
+    deadline = deadline_for(competition, access.membership)
     in_time = not deadline or timezone.now() < deadline
-    shown = show(visit, submissions[-ROWS_SHOWN:])
+    shown = visible_scores(access, submissions[-ROWS_SHOWN:])
     points = [(numbers[row.id], row.public) for row in shown if row.public and row.id in looks]
     best = numbers.get(review.history.best) if review else None
     return {
@@ -96,6 +96,6 @@ def _history(visit: Visit) -> dict[str, Any]:
         "risk": review and review.history.risk,
         "advice": review.history.advice if review else [],
         "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
-        "may_submit": in_time or competition.revealed or visit.membership.is_organizer,
+        "may_submit": in_time or competition.revealed or access.membership.is_organizer,
         "facts": solution.facts,
     }

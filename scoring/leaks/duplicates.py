@@ -9,7 +9,7 @@ from pandas.api.types import is_float_dtype
 
 from scoring.leaks.evidence import Evidence
 from scoring.leaks.leak import Leak, percent
-from scoring.splits.dealing import pair_codes
+from scoring.splits.strategies import pair_codes
 
 FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fisher's irises do
 

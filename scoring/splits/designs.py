@@ -3,8 +3,8 @@
 import pandas as pd
 
 from scoring.spec import Spec
-from scoring.splits.dealing import Design, at_random, by_column, stratified, unit_codes
-from scoring.splits.timing import by_time
+from scoring.splits.by_time import by_time
+from scoring.splits.strategies import Design, at_random, by_column, stratified, unit_codes
 
 
 def design_for(rows: pd.DataFrame, spec: Spec) -> Design:

@@ -14,20 +14,20 @@ import pyarrow.parquet as pq
 
 from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
-from scoring.hidden import Hidden
+from scoring.inference.evaluation import Hidden
+from scoring.inference.tally import Part
 from scoring.metrics import METRICS, Metric
 from scoring.predictions import Expected
 from scoring.spec import Spec
 from scoring.splits import files
-from scoring.splits.chance import stream
 from scoring.splits.checks import check_scorable
 from scoring.splits.corrections import with_corrections
-from scoring.splits.dealing import Design, reshuffled
 from scoring.splits.designs import design_for
 from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRAIN, UNIT, USAGE
+from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
+from scoring.splits.strategies import Design, reshuffled
 from scoring.tables import classes_of, encode_outcome
-from scoring.tally import Part
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from tests.support.tables import line_predictions
 @pytest.fixture
 def queued(room, monkeypatch):
     """Retries run in this process, where the test's faults are."""
-    monkeypatch.setattr(tasks, "run_apart", lambda function, pk, **_: function(pk))
+    monkeypatch.setattr(tasks, "run_in_child", lambda function, pk, **_: function(pk))
     room.open(rules={"daily_limit": 1})
     ada = room.student("ada")
     return ada, ada.upload(line_predictions(ada.download("test.csv"))).json()["id"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.disclosure import single_out_a_row
+from scoring.debrief.disclosure import single_out_a_row
 from tests.support.finished import SHARED, answer_to, line_class, reveal, slides_of
 from tests.support.tables import line_table
 

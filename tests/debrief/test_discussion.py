@@ -24,13 +24,13 @@ def moderate(room, change, pk):
 def test_a_note_is_for_its_team_and_organizers_until_the_reveal(room, competition):
     ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
     ada.pages.post(PAGE, {"method": "A <b>lasso</b>"})
-    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     note = "A &lt;b&gt;lasso&lt;/b&gt;"
     room.organizer.post("/competitions/line/close")
     assert [note in reads(one) for one in (ada, bo, room.organizer, cy)] == [True] * 3 + [False]
     room.organizer.post("/competitions/line/reveal")
     assert note in reads(cy)
-    moderate(room, "remove_note", teams.team_of(ada.visit()).pk)
+    moderate(room, "remove_note", teams.team_of(ada.access()).pk)
     assert note not in reads(cy)
 
 

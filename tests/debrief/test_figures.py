@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from competition.definition.hidden import split_of
-from scoring import resplits
+from scoring.debrief import resplits
 from scoring.splits.layout import TRAIN
 from scoring.wording import format_number, format_score, format_share
 from tests.debrief.test_sentences import SCORERS, hidden_rows, send

@@ -48,7 +48,7 @@ def test_an_organizer_confirms_before_seeing_private_results(room, students):
 def test_a_new_entry_renews_only_the_classs_part_and_a_new_name_renews_nothing(room, students):
     answer_to(room.organizer)
     work()
-    team = team_of(students[0].visit())
+    team = team_of(students[0].access())
     team.name = "Renamed"
     team.save()
     team.competition.touch()

@@ -52,7 +52,7 @@ def test_the_numbers_are_those_of_the_final_entries_alone(room):
     hardest = [row["actual"] for row in slides["hardest"].chart.rows if "unit" in row]
     assert hardest == pytest.approx(crowd.y[crowd.error.abs().nlargest(5).index].tolist())
 
-    a, b = (str(team_of(students[n].visit()).pk) for n in (2, 1))
+    a, b = (str(team_of(students[n].access()).pk) for n in (2, 1))
     *steps, whole = slides_of(students[0], a=a, b=b)["pair"].chart.rows
     of_a, of_b = (
         errors_of(room, entries[n]).query("Usage == 'Private'").error ** 2 for n in (2, 1)

@@ -50,4 +50,4 @@ def test_a_rescore_to_mae_makes_the_mean_the_median_and_keeps_its_points(room):
     )
     names = [row["team"] for row in room.organizer.board()["rows"]]
     assert sorted(names) == ["Straight line", "Training median"]
-    assert saved_points(room.organizer.visit().competition, names) == {"Training median": 6}
+    assert saved_points(room.organizer.access().competition, names) == {"Training median": 6}

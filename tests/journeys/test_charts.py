@@ -11,8 +11,8 @@ import pytest
 from competition.core.charts import vega_bundle
 from competition.organize.creating.charts import references_chart
 from competition.submissions.charts import history_chart
+from scoring.inference.tally import Score
 from scoring.metrics import METRICS
-from scoring.tally import Score
 from tests.support.browser import CHROMIUM, chromium, open_page
 from tests.support.finished import SHARED, reveal, slides_of
 from tests.support.tables import line_predictions, line_table

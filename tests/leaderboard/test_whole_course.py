@@ -49,7 +49,9 @@ def test_a_class_of_thirty_goes_from_roster_to_gradebook(room, clock):
 
     send(HOST, noisy(0, 3))
     send(GUEST, noisy(1, 0.5))
-    teams.join(visit=people[GUEST].visit(), invitation=teams.team_of(people[0].visit()).invitation)
+    teams.join(
+        access=people[GUEST].access(), invitation=teams.team_of(people[0].access()).invitation
+    )
     sent[HOST] = sent[GUEST] = sent[HOST] + sent[GUEST]
     send(CHOOSER, noisy(2, 0.1))
     people[CHOOSER].post(f"/submissions/{send(CHOOSER, noisy(3, 2))}/select")

@@ -24,8 +24,8 @@ def everything_stored():
 
 
 def join(guest, host):
-    teams.invite(visit=host.visit())
-    teams.join(visit=guest.visit(), invitation=teams.team_of(host.visit()).invitation)
+    teams.invite(access=host.access())
+    teams.join(access=guest.access(), invitation=teams.team_of(host.access()).invitation)
 
 
 def erase(room, student, name=NAME, **more):
@@ -58,9 +58,9 @@ def test_erasing_a_student_leaves_no_trace(room, pair):
     set_alias(ada, "Second Alias")
     people.change_alias(actor=room.organizer.user, person=ada.membership, alias=None)
     join(ada, cy)
-    teams.rename(visit=ada.visit(), name="ADALIND's army")
+    teams.rename(access=ada.access(), name="ADALIND's army")
     ada.pages.post("/c/line/discussion/", {"method": "Trees, by adalind"})
-    teams.leave(visit=ada.visit())
+    teams.leave(access=ada.access())
     join(bo, ada)
     file = named("hw1_adalind.csv", as_csv(line_predictions(test)))
     ada.post("/competitions/line/submissions", {"file": file, "note": "her note"})
@@ -77,7 +77,7 @@ def test_erasing_a_student_leaves_no_trace(room, pair):
     work()
     assert [trace for trace in traces if trace in everything_stored()] == []
     assert not default_storage.exists(rejected)
-    assert teams.team_of(cy.visit()).method == "Trees, by […]"
+    assert teams.team_of(cy.access()).method == "Trees, by […]"
 
 
 @pytest.mark.parametrize("slope", [1, 2], ids=["a worse one", "a repeat"])
@@ -89,7 +89,7 @@ def test_a_teammate_keeps_the_entry_that_the_erased_student_sent(room, pair, slo
     shared = ada.submit(line_predictions(test))
     bo.submit(line_predictions(test, slope))
     if parted:
-        teams.leave(visit=bo.visit())
+        teams.leave(access=bo.access())
     last = ada.submit(line_predictions(test, slope=0))
     before = final_row(room, "bo")
     erase(room, ada)
@@ -125,7 +125,7 @@ def test_the_copies_made_for_upgrades_are_named_and_then_deleted(room, pair, set
 def test_a_namesake_is_told_apart_and_keeps_everything(room, pair):
     ada, namesake = pair[0], room.student(NAME)
     seat = Seat.objects.create(course=room.course, name=NAME, identity=["b-0815"])
-    teams.rename(visit=namesake.visit(), name=NAME)
+    teams.rename(access=namesake.access(), name=NAME)
     given_up = ada.membership.alias
     set_alias(ada, "Second Alias")
     set_alias(namesake, given_up)
@@ -134,7 +134,7 @@ def test_a_namesake_is_told_apart_and_keeps_everything(room, pair):
     assert erase(room, ada).status_code == 400
     erase(room, ada, ada.user.username)
     assert not Membership.objects.filter(pk=ada.membership.pk).exists()
-    assert teams.team_of(namesake.visit()).name == NAME
+    assert teams.team_of(namesake.access()).name == NAME
     assert sum(given_up in entry.text for entry in audit.trail(room.course)) == 1
     erase(room, namesake, **{f"seat_{seat.pk}": "keep"})
     assert list(room.course.seats.all()) == [seat]

@@ -19,7 +19,7 @@ def pair(room):
     test = ada.download("test.csv")
     ada.submit(line_predictions(test), note="her note")
     kept = bo.submit(line_predictions(test, slope=1))
-    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     return ada, bo, kept
 
 

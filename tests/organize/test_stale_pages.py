@@ -7,16 +7,16 @@ from tests.support.html_forms import entries
 def test_teammates_don_t_overwrite_each_other_s_note_unseen(room):
     room.open(rules={"team_size": 2})
     ada, bo = room.student("ada"), room.student("bo")
-    teams.invite(visit=ada.visit())
-    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    teams.invite(access=ada.access())
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     page = "/c/line/discussion/"
     stale = entries(bo.pages.get(page))
     ada.pages.post(page, stale | {"method": "Lines\r\nand more lines"})
     refused = bo.pages.post(page, stale | {"method": "Trees"})
     assert refused.status_code == 409 and "and more lines" in refused.text
-    assert teams.team_of(bo.visit()).method == "Lines\nand more lines"
+    assert teams.team_of(bo.access()).method == "Lines\nand more lines"
     bo.pages.post(page, entries(refused))
-    assert teams.team_of(bo.visit()).method == "Trees"
+    assert teams.team_of(bo.access()).method == "Trees"
 
 
 def test_a_course_s_settings_and_points_take_only_what_was_changed(room):

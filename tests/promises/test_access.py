@@ -29,8 +29,8 @@ class Term:
         competition, elsewhere = room.open(rules=RULES), Classroom("other")
         author, teammate, classmate = (room.student(name) for name in ("ada", "bo", "cy"))
         submission = author.submit(line_predictions(author.download("test.csv")))["id"]
-        invitation = teams.team_of(author.visit()).invitation
-        teams.join(visit=teammate.visit(), invitation=invitation)
+        invitation = teams.team_of(author.access()).invitation
+        teams.join(access=teammate.access(), invitation=invitation)
         self.code = elsewhere.course.join_code
         self.people = {
             "other student": elsewhere.student("di"),

@@ -80,7 +80,7 @@ def play(table, metric, feedback, monkeypatch):
         other.submit(predictions_for(metric, test, 20 + n))["id"]
         for n, other in enumerate((bo, cy))
     ]
-    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     keep("select", ada.post(f"/submissions/{sent[2]}/select"))
     for state in ("open", "closed"):
         room.organizer.get("/competitions/line/debrief")  # it exists, and must not show

@@ -80,7 +80,7 @@ class Term(RuleBasedStateMachine):
         return self.competition.state != "draft"
 
     def team_with(self, student):
-        members = teams.members_of(team) if (team := teams.team_of(student.visit())) else []
+        members = teams.members_of(team) if (team := teams.team_of(student.access())) else []
         return [one for one in self.present if one is student or one.membership in members]
 
     def tell_those_who_can_read(self, words):
@@ -232,7 +232,7 @@ class Term(RuleBasedStateMachine):
         guest = one_of(self.present, who)
         host = one_of([one for one in self.present if one is not guest], whom)
         host.pages.post("/c/line/team/")
-        if (team := teams.team_of(host.visit())) and guest not in self.team_with(host):
+        if (team := teams.team_of(host.access())) and guest not in self.team_with(host):
             guest.pages.post(f"/c/line/team/join/{team.invitation}/")
             for member in (members := self.team_with(host)) * (guest in members):
                 page = member.pages.get("/c/line/submit/").text
@@ -279,7 +279,7 @@ class Term(RuleBasedStateMachine):
     @invariant()
     def no_entry_or_grade_changes_untold(self):
         work()
-        visit = self.organizer.visit()
+        visit = self.organizer.access()
         book = {grade.name: grade for grade in read_gradebook(visit).grades}
         entry_of = read_board(visit, "final").standings.entries
         grades = {}

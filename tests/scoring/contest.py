@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from scoring.boards import Entry, FinalEntry, final_board, public_board, sketch
-from scoring.history import Setting
+from scoring.inference.boards import Entry, FinalEntry, final_board, public_board, sketch
+from scoring.inference.tally import Part, tally
+from scoring.inference.tuning.history import BoardConfig
 from scoring.metrics import METRICS
-from scoring.tally import Part, tally
 
 
 class Contest:
     def __init__(self, public=100, private=100, metric="mse", rows_per_unit=1, seed=0, **setting):
         self.rng = np.random.default_rng(seed)
-        self.setting = Setting(METRICS[metric], "country", 7, **setting)
+        self.setting = BoardConfig(METRICS[metric], "country", 7, **setting)
         self.units = np.repeat(np.arange(public + private), rows_per_unit)
         self.is_public = self.units < public
         self.truth = self.noise(1.5)

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.data_warnings import find_warnings
 from scoring.leaks import find_leaks
+from scoring.preview.data_warnings import find_warnings
 from scoring.splits.layout import ROW
 from tests.scoring.definitions import points, split_of
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
+from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS
-from scoring.tally import Part, tally
 
 SKLEARN = {
     "mse": sk.mean_squared_error,

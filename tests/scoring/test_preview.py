@@ -4,7 +4,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from scoring.preview import preview
+from scoring.preview.summary import preview
 from tests.scoring.definitions import download, example_split, points, split_of
 
 

@@ -40,7 +40,7 @@ def test_after_a_merge_the_ladder_stands_on_the_better_of_the_two_shown_scores(r
     test = ada.download("test.csv")
     better = ada.submit(line_predictions(test))
     bo.submit(line_predictions(test, slope=1))
-    teams.join(visit=bo.visit(), invitation=teams.team_of(ada.visit()).invitation)
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     assert own_row(bo)["score"] == better["public"]["score"]
     assert bo.submit(line_predictions(test, slope=1.5))["withheld"]
 

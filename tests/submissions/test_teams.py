@@ -9,7 +9,7 @@ from tests.support.tables import line_predictions
 
 def join(guest, host):
     host.pages.post("/c/line/team/")
-    teams.join(visit=guest.visit(), invitation=teams.team_of(host.visit()).invitation)
+    teams.join(access=guest.access(), invitation=teams.team_of(host.access()).invitation)
 
 
 def own_row(student):
@@ -47,15 +47,15 @@ def test_a_team_stops_at_its_size_and_freezes_at_the_deadline(room, three):
         join(cy, ada)
     room.organizer.post("/competitions/line/close")
     with pytest.raises(Conflict, match="froze"):
-        teams.leave(visit=bo.visit())
+        teams.leave(access=bo.access())
 
 
 def test_an_invitation_asks_first_and_a_replaced_one_stops_working(three):
     ada, bo, _ = three
     ada.pages.post("/c/line/team/")
-    old = f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/"
+    old = f"/c/line/team/join/{teams.team_of(ada.access()).invitation}/"
     assert ada.membership.alias in bo.pages.get(old).content.decode()
-    assert teams.team_of(bo.visit()) is None
+    assert teams.team_of(bo.access()) is None
     ada.pages.post("/c/line/team/")
     assert bo.pages.post(old).status_code == 404
 
@@ -64,8 +64,8 @@ def test_a_team_can_t_take_another_s_name(three):
     ada, bo, _ = three
     for taken in (bo.membership.alias.upper(), "straight line"):
         with pytest.raises(Conflict, match="someone else"):
-            teams.rename(visit=ada.visit(), name=taken)
-    teams.rename(visit=ada.visit(), name="<b>Bold</b>")
+            teams.rename(access=ada.access(), name=taken)
+    teams.rename(access=ada.access(), name="<b>Bold</b>")
     ada.submit(line_predictions(ada.download("test.csv")))
     assert b"&lt;b&gt;Bold" in bo.pages.get("/c/line/leaderboard/").content
 
@@ -108,12 +108,12 @@ def test_whoever_leaves_keeps_the_final_entry_and_the_note(three):
     poor = choose_a_poor_one(ada, 1)
     ada.pages.post("/c/line/discussion/", {"method": "A line"})
     bo.pages.post("/c/line/team/", {"leave": ""})
-    assert [(chosen(who), teams.team_of(who.visit()).method) for who in (ada, bo)] == [
+    assert [(chosen(who), teams.team_of(who.access()).method) for who in (ada, bo)] == [
         (poor, "A line")
     ] * 2
     assert "a member left" in ada.pages.get("/c/line/submit/").text
     join(bo, ada)
-    assert teams.team_of(bo.visit()).method == "A line"
+    assert teams.team_of(bo.access()).method == "A line"
 
 
 def test_a_merge_says_before_and_after_which_final_entry_stays_and_keeps_both_notes(three):
@@ -121,11 +121,11 @@ def test_a_merge_says_before_and_after_which_final_entry_stays_and_keeps_both_no
     hosts, guests = choose_a_poor_one(ada, 1), choose_a_poor_one(bo, 3)
     for student, note in ((ada, "Lines"), (bo, "Trees")):
         student.pages.post("/c/line/discussion/", {"method": note})
-    link = f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/"
+    link = f"/c/line/team/join/{teams.team_of(ada.access()).invitation}/"
     assert "replaces yours" in bo.pages.get(link).text
     assert "replaces yours" in bo.pages.post(link, follow=True).text
     assert ", stays." in ada.pages.get("/c/line/submit/").text
-    assert (chosen(bo), teams.team_of(bo.visit()).method) == (hosts, "Lines\n\nTrees")
+    assert (chosen(bo), teams.team_of(bo.access()).method) == (hosts, "Lines\n\nTrees")
     bo.post(f"/submissions/{guests}/select")
     assert "replaces yours" not in bo.pages.get("/c/line/submit/").text
     # Ada's page still offers to undo the earlier choice.
@@ -139,11 +139,11 @@ def test_a_merge_can_t_pass_the_total_limit(room):
     for slope, student in enumerate((ada, bo, cy)):
         student.submit(line_predictions(ada.download("test.csv"), slope))
     join(bo, ada)
-    teams.leave(visit=bo.visit())
+    teams.leave(access=bo.access())
     join(bo, ada)  # what they share counts once
     with pytest.raises(Conflict, match="used 3 attempts"):
         join(cy, ada)
-    page = cy.pages.get(f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/").text
+    page = cy.pages.get(f"/c/line/team/join/{teams.team_of(ada.access()).invitation}/").text
     assert "used 3 attempts" in page and "Join the team" not in page
 
 
@@ -154,7 +154,7 @@ def test_restoring_a_student_whose_place_was_taken_overfills_no_team(room, three
     people.remove(actor=room.organizer.user, person=bo.membership)
     join(cy, ada)
     people.restore(actor=room.organizer.user, person=bo.membership)
-    assert [len(teams.members_of(teams.team_of(who.visit()))) for who in three] == [2, 1, 2]
+    assert [len(teams.members_of(teams.team_of(who.access()))) for who in three] == [2, 1, 2]
     assert chosen(bo) == entry
 
 
@@ -173,7 +173,7 @@ def test_a_stale_page_doesn_t_undo_a_teammate_s_renaming(three):
     join(bo, ada)
     ada.pages.post("/c/line/team/", {"name": "Residuals", "seen": ""})
     assert bo.pages.post("/c/line/team/", {"name": "Outliers", "seen": ""}).status_code == 409
-    assert teams.team_of(bo.visit()).name == "Residuals"
+    assert teams.team_of(bo.access()).name == "Residuals"
 
 
 def test_under_per_team_no_link_or_upload_fixes_a_team_unasked(room):
@@ -185,7 +185,7 @@ def test_under_per_team_no_link_or_upload_fixes_a_team_unasked(room):
     join(bo, ada)
     assert ada.pages.post(sample).getvalue() == bo.pages.get(sample).getvalue()
     with pytest.raises(Conflict, match="first download"):
-        teams.leave(visit=bo.visit())
+        teams.leave(access=bo.access())
 
 
 def test_a_merge_doesn_t_replace_a_final_entry_with_an_excluded_one(room, three):
@@ -193,7 +193,7 @@ def test_a_merge_doesn_t_replace_a_final_entry_with_an_excluded_one(room, three)
     hosts, guests = choose_a_poor_one(ada, 1), choose_a_poor_one(bo, 3)
     room.organizer.pages.post(f"/c/line/manage/submissions/{hosts}/", {"reason": "Copied."})
     join(bo, ada)
-    assert teams.team_of(bo.visit()).selected_id == guests
+    assert teams.team_of(bo.access()).selected_id == guests
     assert ", stays." in bo.pages.get("/c/line/submit/").text
     assert "replaces yours" in ada.pages.get("/c/line/submit/").text
 
@@ -202,7 +202,7 @@ def test_a_merge_doesn_t_replace_a_final_entry_with_an_excluded_one(room, three)
 def test_the_invitation_of_someone_who_is_no_longer_a_student_opens_nothing(room, three, promoted):
     ada, bo, _ = three
     ada.pages.post("/c/line/team/")
-    link = f"/c/line/team/join/{teams.team_of(ada.visit()).invitation}/"
+    link = f"/c/line/team/join/{teams.team_of(ada.access()).invitation}/"
     if promoted:
         people.set_role(actor=room.organizer.user, person=ada.membership, is_organizer=True)
         sent = ada.submit(ada.download("solution.csv")[["id", "y"]])
@@ -253,7 +253,7 @@ def test_a_team_keeps_the_extension_of_a_removed_student(room, clock, extended, 
     assert room.organizer.post("/competitions/line/reveal").status_code == 409
     predictions = line_predictions(bo.download("test.csv"))
     assert not bo.submit(predictions)["practice"]
-    [running] = deadlines.running_extensions(bo.visit().competition)
+    [running] = deadlines.running_extensions(bo.access().competition)
     form = {"student": running.membership_id, "end": ""}
     assert room.organizer.pages.post("/c/line/manage/extension/", form).status_code == 302
     assert bo.upload(predictions).status_code == 409
@@ -261,7 +261,7 @@ def test_a_team_keeps_the_extension_of_a_removed_student(room, clock, extended, 
 
 @pytest.mark.parametrize("leaver", [0, 1])
 def test_whoever_loses_an_extension_by_a_parting_is_told(extended, leaver):
-    teams.leave(visit=extended[leaver].visit())
+    teams.leave(access=extended[leaver].access())
     pages = [student.pages.get("/c/line/submit/").text for student in extended[:2]]
     assert ["no longer covers you" in page for page in pages] == [False, True]
 
@@ -272,4 +272,4 @@ def test_someone_made_an_organizer_gets_no_extension_and_an_old_one_can_be_ended
     form = {"student": ada.membership.pk, "until": "2030-01-04T12:00"}
     assert room.organizer.pages.post(page, form).status_code == 409
     room.organizer.pages.post(page, form | {"end": ""})
-    assert not deadlines.running_extensions(ada.visit().competition)
+    assert not deadlines.running_extensions(ada.access().competition)

@@ -11,7 +11,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from competition.core.jobs import run_here
 from competition.core.models import Job
 from competition.courses import actions
-from competition.definition.access import visit_to
+from competition.definition.access import access_to
 from competition.definition.models import Competition
 from competition.leaderboard.tasks import bring_up_to_date, stale_competitions
 from competition.submissions.models import Submission
@@ -54,8 +54,8 @@ class Person:
         path = f"/api/v1/competitions/{slug}"
         return self.api.put(path, body, content_type=MULTIPART_CONTENT, headers=headers)
 
-    def visit(self, slug="line"):
-        return visit_to(self.user, slug)
+    def access(self, slug="line"):
+        return access_to(self.user, slug)
 
     def download(self, name, slug="line"):
         response = self.get(f"/competitions/{slug}/files/{name}")

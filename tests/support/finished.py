@@ -24,7 +24,7 @@ def reveal(room):
 
 
 def slides_of(person, **choices):
-    return {slide.name: slide for slide in all_slides(Debrief(person.visit(), choices))}
+    return {slide.name: slide for slide in all_slides(Debrief(person.access(), choices))}
 
 
 def answer_to(person):

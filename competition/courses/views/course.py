@@ -12,8 +12,8 @@ from competition.core.web import form_page, public_url
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import courses
 from competition.courses.forms import CourseForm, NewCourseForm, refusals_on
-from competition.courses.guessing import Guess
 from competition.courses.queries import students_of
+from competition.courses.rate_limits import Guess
 from competition.courses.views.pages import done, posted
 
 

@@ -13,9 +13,9 @@ from competition.core.web import form_page
 from competition.courses.actions import joining, seats
 from competition.courses.actions.accounts import register
 from competition.courses.forms import CodeForm, NewcomerForm, refusals_on
-from competition.courses.guessing import guess_course
 from competition.courses.models import Course, Membership, Seat, User
 from competition.courses.queries import students_of
+from competition.courses.rate_limits import guess_course
 from competition.courses.views.pages import done, posted
 
 

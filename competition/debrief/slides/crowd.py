@@ -10,8 +10,8 @@ from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide, damaged, ordinal, scored, unnamed
 from competition.leaderboard.queries import Row
-from scoring.crowd import SAMPLE
-from scoring.ranking import TIE
+from scoring.debrief.crowd import SAMPLE
+from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
 from scoring.wording import count_of, decimals_of, format_number, format_share, format_to, plural
 

@@ -5,7 +5,7 @@ from competition.debrief.queries import Debrief
 from competition.debrief.slides import (
     bias,
     crowd,
-    elsewhere,
+    extra_tests,
     groups,
     own_splits,
     pair,
@@ -29,7 +29,7 @@ MAKERS = {
     "groups": groups.groups,
     "hardest": crowd.hardest,
     "crowd": crowd.crowd,
-    "elsewhere": elsewhere.elsewhere,
+    "elsewhere": extra_tests.extra_tests,
 }
 
 

@@ -10,7 +10,7 @@ from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Menu, Slide, StillComputing, unnamed, with_sign
 from competition.leaderboard.queries import Row
-from scoring.disclosure import FEWEST_UNITS
+from scoring.debrief.disclosure import FEWEST_UNITS
 from scoring.wording import count_of, format_score, plural
 
 

@@ -9,7 +9,7 @@ from competition.core.charts import ACCENT, INK, SURFACE, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, ordinal, scored, subject
 from competition.leaderboard.queries import Row, read_board
-from scoring.ranking import DRAWS
+from scoring.inference.ranking import DRAWS
 from scoring.wording import count_of, format_share, plural
 
 REFERENCES_NAMED = 3
@@ -120,7 +120,7 @@ def _heights(board: list[Row]) -> dict[int, float]:
 
 
 def _slopes(debrief: Debrief) -> Chart:
-    before = _heights(read_board(debrief.visit, "public").standings.rows)
+    before = _heights(read_board(debrief.access, "public").standings.rows)
     after = _heights(debrief.rows)
     count, named = len(debrief.rows), _named(debrief)
     rows = [

@@ -8,7 +8,7 @@ from competition.core.charts import ACCENT, INK, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, best_of, naming, same
 from competition.leaderboard.queries import Row
-from scoring.history import MANY_LOOKS
+from scoring.inference.tuning.history import MANY_LOOKS
 from scoring.wording import count_of, format_number, format_score
 
 

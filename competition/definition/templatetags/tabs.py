@@ -5,24 +5,24 @@ from django.urls import reverse
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 
 register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def tabs(context: template.RequestContext, visit: Visit) -> SafeString:
-    competition, member, started = visit.competition, visit.membership, visit.started
+def tabs(context: template.RequestContext, access: CompetitionAccess) -> SafeString:
+    competition, member, started = access.competition, access.membership, access.started
     shown = {
         ("overview", "Overview"): competition.solution_id is not None,
         ("starters", "Starter code"): started,
         ("submit", "Submit"): started,
         ("leaderboard", "Leaderboard"): started,
         ("team", "Team"): not member.is_organizer and competition.rules.team_size > 1,
-        ("debrief", "Debrief"): started and visit.sees_private,
+        ("debrief", "Debrief"): started and access.sees_private,
         ("discussion", "Discussion"): started,
-        ("grades", "Grades"): started and visit.organizer,
-        ("dashboard", "Manage"): visit.organizer,
+        ("grades", "Grades"): started and access.organizer,
+        ("dashboard", "Manage"): access.organizer,
     }
     wanted = tuple(tab for tab, is_shown in shown.items() if is_shown)
     return _links(competition.slug, wanted, context.request.path)

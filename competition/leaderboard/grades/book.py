@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from competition.core.jobs import latest_job
 from competition.courses.queries import free_seats, students_of
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.grades.points import Points, plain
 from competition.leaderboard.grades.reaching import references_reached
@@ -40,13 +40,13 @@ class Gradebook:
     unsettled: list[str]  # why these grades may still change
 
 
-def read_gradebook(visit: Visit) -> Gradebook:
-    competition, course = visit.competition, visit.competition.course
+def read_gradebook(access: CompetitionAccess) -> Gradebook:
+    competition, course = access.competition, access.competition.course
     # Asked first, so that a submission scored meanwhile is either counted or announced.
     unsettled = _unsettled(competition)
     bring_up_to_date(competition.pk)
-    standings = read_board(visit, "final").standings
-    reached = {} if competition.per_team else references_reached(visit.solution, standings)
+    standings = read_board(access, "final").standings
+    reached = {} if competition.per_team else references_reached(access.solution, standings)
     places = TeamMember.objects.filter(competition=competition)
     team_of = dict(places.values_list("membership", "team"))
     rows = {row["key"]: row for row in standings.rows}

@@ -8,10 +8,10 @@ from django.http import FileResponse
 
 from competition.core.errors import Conflict
 from competition.core.web import download, spreadsheet
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import Grade, Gradebook, read_gradebook
 from competition.leaderboard.grades.points import NO_POINTS_PER_TEAM, Points, saved_points
-from scoring.flags import FLAG_LABELS
+from scoring.inference.flags import FLAG_LABELS
 
 Form = Literal["full", "import"]
 
@@ -34,8 +34,8 @@ OWN_SPLITS = {
 }
 
 
-def grades_file(visit: Visit, form: Form) -> FileResponse:
-    book = read_gradebook(visit)
+def grades_file(access: CompetitionAccess, form: Form) -> FileResponse:
+    book = read_gradebook(access)
     points = saved_points(book.competition, list(book.references))
     content = _full(book, points) if form == "full" else _for_import(book, points)
     name = "-".join(

@@ -2,8 +2,8 @@
 
 from competition.definition.models import Scored, Solution
 from competition.leaderboard.queries import Standings
-from scoring.tally import Tally
-from scoring.twins import ROUNDING, originals
+from scoring.inference.similarity import ROUNDING, originals
+from scoring.inference.tally import Tally
 
 FIELDS = ("sketch", "public", "private")
 

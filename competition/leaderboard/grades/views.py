@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from competition.core.web import form_page
 from competition.courses.views.pages import PAGE_SIZE, posted
-from competition.definition.access import Visit, for_organizers
+from competition.definition.access import CompetitionAccess, for_organizers
 from competition.leaderboard.grades.book import read_gradebook
 from competition.leaderboard.grades.files import grades_file
 from competition.leaderboard.grades.points import (
@@ -21,21 +21,21 @@ from competition.leaderboard.grades.points import (
 
 @form_page
 @for_organizers
-def grades(request: HttpRequest, visit: Visit) -> HttpResponse:
+def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """A post without `save` is a preview."""
-    book = read_gradebook(visit)
-    points = saved = saved_points(visit.competition, list(book.references))
+    book = read_gradebook(access)
+    points = saved = saved_points(access.competition, list(book.references))
     form = PointsForm(posted(request), list(book.references), saved)
     if form.is_valid():
         points = form.points()
         if "save" in request.POST:
-            set_points(actor=visit.user, competition=visit.competition, points=points)
+            set_points(actor=access.user, competition=access.competition, points=points)
             messages.success(request, "The points are saved.")
-            return redirect("grades", visit.competition.slug)
+            return redirect("grades", access.competition.slug)
     earned = [(grade, grade.points(points)) for grade in book.grades]
     reached_by = Counter(name for grade in book.grades for name in grade.reached)
     context = {
-        "visit": visit,
+        "access": access,
         "book": book,
         "form": form,
         "references": [
@@ -54,5 +54,5 @@ def grades(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @require_safe
 @for_organizers
-def file(request: HttpRequest, visit: Visit) -> HttpResponseBase:
-    return grades_file(visit, "import" if request.GET.get("form") == "import" else "full")
+def file(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
+    return grades_file(access, "import" if request.GET.get("form") == "import" else "full")

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from competition.core.errors import Refusal
 from competition.core.models import Job
 from competition.core.web import when
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.definition.actions import definition_of, split_is_fixed
 from competition.definition.changes import (
     Changes,
@@ -56,9 +56,9 @@ def form_for(competition: Competition, failed: Job | None, reading: Definition) 
     return _page(competition, start, list(map(in_form_words, failed.problems)) if failed else [])
 
 
-def save(visit: Visit, data: QueryDict, reading: Definition) -> Saved | FormPage:
+def save(access: CompetitionAccess, data: QueryDict, reading: Definition) -> Saved | FormPage:
     """Save all of the form, or none of it and give the form back with the reason."""
-    competition = visit.competition
+    competition = access.competition
     shown = data.get("shown") or _signed(competition)
     try:
         base, version = signing.loads(shown, salt=SALT)
@@ -72,7 +72,7 @@ def save(visit: Visit, data: QueryDict, reading: Definition) -> Saved | FormPage
     if not form.is_valid():
         return FormPage(form, shown)
     try:
-        job = redefine(actor=visit.user, competition=competition, spec=form.spec, if_match=version)
+        job = redefine(actor=access.user, competition=competition, spec=form.spec, if_match=version)
     except (Refusal, BadInput) as refusal:
         current = Competition.objects.get(pk=competition.pk)
         current.table = competition.table  # with its columns as the page shows them

@@ -20,8 +20,8 @@ from competition.definition.actions import add_table, unfinished_split
 from competition.definition.models import Competition, Table
 from competition.definition.source import with_kept_rows
 from scoring.errors import BadInput
-from scoring.kaggle import combine
 from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
+from scoring.splits.kaggle import combine
 from scoring.splits.selecting import check_columns
 from scoring.tables import (
     TABLE_LIMITS,

@@ -19,7 +19,7 @@ from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
 from competition.definition import states
-from competition.definition.access import Visit, for_organizers
+from competition.definition.access import CompetitionAccess, for_organizers
 from competition.definition.actions import (
     create_competition,
     discard_failed_split,
@@ -160,8 +160,8 @@ def _save_draft(
 @never_cache
 @form_page
 @for_organizers
-def edit(request: HttpRequest, visit: Visit) -> HttpResponse:
-    competition, table = visit.competition, visit.competition.table
+def edit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    competition, table = access.competition, access.competition.table
     fixed, posted = split_is_fixed(competition), request.method == "POST"
     job = unfinished_split(competition)
     if job and job.queued and not posted:
@@ -173,47 +173,47 @@ def edit(request: HttpRequest, visit: Visit) -> HttpResponse:
             wait_for(read)
             read = uploads.reading_of(table, str(read.pk), competition)
         if read.queued or "found" not in read.arguments:
-            return _page(request, "edit", visit=visit, job=read)
+            return _page(request, "edit", access=access, job=read)
         if (panel := _panel(request, read)).is_valid():
             return _read_again(request, panel, table, competition)
         if read.problems:
-            return _page(request, "edit", visit=visit, table=table, panel=panel)
+            return _page(request, "edit", access=access, table=table, panel=panel)
         # Without one in the address, the form keeps the reading that it was shown with.
         reading = {"reading": read.arguments["reading"]} if "reading" in request.GET or job else {}
     if not posted or "read_again" in request.POST:
         page = revising.form_for(competition, None if fixed else job, reading)
-    elif isinstance(saved := revising.save(visit, request.POST, reading), revising.Saved):
+    elif isinstance(saved := revising.save(access, request.POST, reading), revising.Saved):
         if saved.new_split:
             return redirect("preview_competition", saved.slug)
         messages.success(request, saved.message)
         return redirect("dashboard", saved.slug)
     else:
         page = saved
-    parts = four_parts(visit.solution) if page.form.fixed and competition.solution_id else []
+    parts = four_parts(access.solution) if page.form.fixed and competition.solution_id else []
     context = {"table": table, "parts": parts, "panel": None if page.form.fixed else panel}
-    return _page(request, "edit", visit=visit, **context, **vars(page), **CHOICES)
+    return _page(request, "edit", access=access, **context, **vars(page), **CHOICES)
 
 
 @never_cache
 @form_page
 @for_organizers
-def preview(request: HttpRequest, visit: Visit) -> HttpResponse:
-    competition = visit.competition
+def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    competition = access.competition
     if request.method == "POST":
-        return _act_on_preview(request, visit)
+        return _act_on_preview(request, access)
     job = unfinished_split(competition)
     problems = [in_form_words(problem) for problem in job.problems] if job else []
     if not (job and job.queued) and (check := start_leak_check(competition)) and check.queued:
         job = check
     solution = competition.solution
     if solution is None or (job and job.queued):
-        return _page(request, "preview", visit=visit, job=job, problems=problems)
+        return _page(request, "preview", access=access, job=job, problems=problems)
     shown, sizes = solution.preview, solution.preview["sizes"]
     references = shown["references"]
     return _page(
         request,
         "preview",
-        visit=visit,
+        access=access,
         job=job,
         problems=problems,
         solution=solution,
@@ -228,8 +228,8 @@ def preview(request: HttpRequest, visit: Visit) -> HttpResponse:
     )
 
 
-def _act_on_preview(request: HttpRequest, visit: Visit) -> HttpResponse:
-    actor, competition, seen = visit.user, visit.competition, request.POST.get("seen", "")
+def _act_on_preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    actor, competition, seen = access.user, access.competition, request.POST.get("seen", "")
     if "fix" in request.POST:
         actions.apply_fix(
             actor=actor, competition=competition, seen=seen, number=request.POST.get("fix", "")
@@ -248,5 +248,5 @@ def _act_on_preview(request: HttpRequest, visit: Visit) -> HttpResponse:
 
 @require_safe
 @for_organizers
-def export(request: HttpRequest, visit: Visit) -> HttpResponseBase:
-    return download("competition.toml", write_spec(visit.competition.spec).encode())
+def export(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
+    return download("competition.toml", write_spec(access.competition.spec).encode())

@@ -11,7 +11,7 @@ from django.urls import Resolver404, resolve
 from competition.core.errors import Forbidden, Refusal, TooLarge, Unauthenticated
 from competition.courses.api import BearerToken
 from competition.courses.models import Membership, User
-from competition.definition.access import visit_to
+from competition.definition.access import access_to
 from competition.definition.actions import MAX_TABLE_BYTES
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
@@ -52,7 +52,7 @@ def _sender(request: HttpRequest) -> User:
 
 def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
     if slug := _submits_to(request.path_info):
-        most = visit_to(user, slug).solution.facts["upload_bytes"]
+        most = access_to(user, slug).solution.facts["upload_bytes"]
         return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))
     besides_files = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
     if request.content_type != "multipart/form-data":

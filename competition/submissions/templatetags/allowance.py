@@ -2,7 +2,7 @@ from django import template
 from django.utils import timezone
 
 from competition.core.web import when
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 from competition.submissions.allowance import attempts_left, deadline_for
 from scoring.wording import count_of
 
@@ -10,20 +10,20 @@ register = template.Library()
 
 
 @register.simple_tag
-def allowance_line(visit: Visit) -> str:
+def allowance_line(access: CompetitionAccess) -> str:
     """The attempts left and the deadline, which every page of a competition shows."""
-    competition, now = visit.competition, timezone.now()
+    competition, now = access.competition, timezone.now()
     if competition.revealed:
         return "New submissions are practice"
     if competition.state == "scheduled" and competition.opens:
         return f"Opens {when(competition.opens)}"
-    deadline = deadline_for(competition, visit.membership)
+    deadline = deadline_for(competition, access.membership)
     if deadline and deadline <= now:
         return f"Closed {when(deadline)}"
     closing = f"Closes {when(deadline)}" if deadline else "No deadline set"
-    if visit.organizer:
+    if access.organizer:
         return closing
-    left = attempts_left(competition, visit.membership, now)
+    left = attempts_left(competition, access.membership, now)
     if left.today is not None and left.in_all is not None:
         attempts = (
             f"{count_of(min(left.today, left.in_all), 'attempt')} left today, {left.in_all} in all"

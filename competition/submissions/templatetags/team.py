@@ -1,13 +1,15 @@
 from django import template
 from django.utils.html import format_html
 
-from competition.definition.access import Visit
+from competition.definition.access import CompetitionAccess
 
 register = template.Library()
 
 
 @register.simple_tag
-def team_notice(visit: Visit) -> str:
+def team_notice(access: CompetitionAccess) -> str:
     """What the last change to the visitor's team meant for them."""
-    place = visit.membership.places.filter(competition=visit.competition).exclude(notice="").first()
+    place = (
+        access.membership.places.filter(competition=access.competition).exclude(notice="").first()
+    )
     return format_html('<p class="note">{}</p>', place.notice) if place else ""

@@ -68,10 +68,10 @@ def test_the_latest_days_are_hidden_and_dealt_in_blocks():
 
 
 def test_units_that_follow_one_another_stay_whole_in_a_split_by_time():
-    table = points(400).assign(day=np.arange(400), visit=np.arange(400) // 8)
+    table = points(400).assign(day=np.arange(400), access=np.arange(400) // 8)
     design = {**BY_DAY, "hidden": 13}
     rows = dealt(split_of(table, {"inputs": ["visit"]}, unit={"column": "visit"}, split=design))
-    assert set(rows[rows.Usage != "Train"].visit) == set(range(37, 50))
+    assert set(rows[rows.Usage != "Train"].access) == set(range(37, 50))
     assert rows.groupby("visit").Usage.nunique().max() == 1
 
 

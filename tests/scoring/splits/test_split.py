@@ -10,7 +10,7 @@ from scoring.errors import BadInput
 from scoring.metrics import METRICS
 from scoring.predictions import read_predictions
 from scoring.splits import ExtraSizes, Split, make_split, read_source
-from scoring.splits.chance import opaque_ids
+from scoring.splits.rng import opaque_ids
 from tests.scoring.definitions import dealt, define, download, example_split, points, split_of
 
 
@@ -164,7 +164,5 @@ def test_a_corrected_label_must_be_a_class():
 
 
 def test_splitting_and_scoring_load_no_model_library():
-    code = (
-        "import sys, scoring.splits, scoring.hidden; print({'sklearn', 'scipy'} & set(sys.modules))"
-    )
+    code = "import sys, scoring.splits; print({'sklearn', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,1 @@
+"""What the debrief computes from the hidden outcomes: groups, the crowd, bias and variance."""

@@ -1,0 +1,124 @@
+"""What a class's entries come to together. Entries are added one at a time, and not kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.arrays import Floats, Ints, Values
+from scoring.debrief.disclosure import FEWEST_UNITS
+from scoring.inference.ranking import TIE, ceiling
+from scoring.inference.tally import Tally
+
+HARDEST, SAMPLE, TIERS = 5, 300, 5
+
+
+def wild(tallies: Sequence[Tally]) -> list[bool]:
+    """Which entries are so far behind the middle one that an average would be theirs alone."""
+    middle = sorted(tallies, key=lambda tally: tally.loss)[(len(tallies) - 1) // 2]
+    return [tally.floor > ceiling(middle) for tally in tallies]
+
+
+class Average:
+    """The mean of numbers or of probabilities, or a vote, in which the first tied label wins."""
+
+    def __init__(self, rows: int, classes: int, *, vote: bool) -> None:
+        self.vote, self.entries = vote, 0
+        self.total = np.zeros((rows, classes) if classes else rows, np.uint16 if vote else float)
+
+    def add(self, predicted: Values) -> None:
+        self.entries += 1
+        if self.vote:
+            known = np.flatnonzero(predicted >= 0)
+            self.total[known, predicted[known]] += 1
+        else:
+            self.total += predicted
+
+    @property
+    def predicted(self) -> Values:
+        return np.asarray(self.total.argmax(axis=1) if self.vote else self.total / self.entries)
+
+
+@dataclass(frozen=True)
+class ClassAnswer:
+    """What the class said of one row: a number, or how much belief it gave the true class."""
+
+    row: int
+    mean: float
+    low: float
+    high: float
+    entries: int  # that predicted it
+
+
+@dataclass(frozen=True)
+class HardUnit:
+    worst: ClassAnswer  # its worst row
+    rows: int
+    miss: float  # the mean over its rows
+    equals: int  # other units that were missed by just as much
+
+
+@dataclass(frozen=True)
+class Tier:
+    """Units that were about equally hard."""
+
+    units: int
+    miss: float  # the mean over them
+    share: float  # of all the units' misses
+
+
+class Misses:
+    """Over a table's rows, of which each entry may have predicted different ones."""
+
+    def __init__(self, rows: int) -> None:
+        self.entries, self.total, self.target = np.zeros((3, rows))
+        self.low, self.high = np.full(rows, np.inf), np.full(rows, -np.inf)
+
+    def add(self, rows: Ints, outcome: Values, predicted: Values, classes: int) -> None:
+        said = predicted
+        if predicted.ndim == 2:
+            said = np.where(outcome < 0, 0.0, predicted[np.arange(len(outcome)), outcome])
+        elif classes:
+            said = predicted == outcome
+        self.target[rows] = 1 if classes else outcome
+        self.entries[rows] += 1
+        self.total[rows] += said
+        self.low[rows] = np.minimum(self.low[rows], said)
+        self.high[rows] = np.maximum(self.high[rows], said)
+
+    def hardest(self, units: Ints) -> list[HardUnit]:
+        """The units that the class's mean missed by most. `units` has each row's."""
+        rows, misses, own, by_unit = self._by_unit(units)
+        return [
+            HardUnit(
+                self._guess(rows[np.argmax(misses * (own == unit))]),
+                int((own == unit).sum()),
+                float(by_unit[unit]),
+                int(np.isclose(by_unit, by_unit[unit], rtol=TIE, atol=0).sum()) - 1,
+            )
+            for unit in np.argsort(-by_unit, kind="stable")[:HARDEST]
+            if by_unit[unit]
+        ]
+
+    def tiers(self, units: Ints) -> list[Tier]:
+        """The units in parts of equal size, hardest first, each too large to speak of any one."""
+        by_unit = np.sort(self._by_unit(units)[-1])[::-1]
+        count, total = min(TIERS, len(by_unit) // FEWEST_UNITS), by_unit.sum()
+        parts = np.array_split(by_unit, count) if count > 1 and total else []
+        return [Tier(len(part), float(part.mean()), float(part.sum() / total)) for part in parts]
+
+    def _by_unit(self, units: Ints) -> tuple[Ints, Floats, Ints, Values]:
+        """The rows that were predicted, with their misses and units, and each unit's mean miss."""
+        rows = np.flatnonzero(self.entries)
+        misses = np.abs(self.target[rows] - self.total[rows] / self.entries[rows])
+        own = np.unique(units[rows], return_inverse=True)[1]
+        return rows, misses, own, np.bincount(own, misses) / np.bincount(own)
+
+    def sample(self) -> list[ClassAnswer]:
+        """The same rows each time, in an order that says nothing of which they are."""
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(self.entries))
+        return [self._guess(row) for row in rows[:SAMPLE]]
+
+    def _guess(self, row: int) -> ClassAnswer:
+        entries, low, high = int(self.entries[row]), float(self.low[row]), float(self.high[row])
+        return ClassAnswer(int(row), float(self.total[row] / entries), low, high, entries)

@@ -1,0 +1,159 @@
+"""Who is a model wrong for? Scores by group, and the groups that are served worse beyond noise."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.inference.ranking import LEVEL, TIE
+from scoring.inference.tally import Part
+from scoring.metrics import Metric
+from scoring.tables import as_labels, classes_of
+
+BINS = 5
+MOST_UNBINNED = 12  # so few distinct numbers are codes or counts, and each is a group
+MOST_GROUPS = 60
+FEWEST_TO_TEST = 5  # units, in a group and outside it
+FEWEST_TO_CLEAR = 10  # below this, finding nothing says nothing
+Mark = Literal["", "worse", "too small"]
+
+
+@dataclass(frozen=True)
+class GroupScore:
+    value: str
+    n: int
+    score: float | None  # None where R² or AUC has only one outcome to go by
+    se: float | None  # None for a single unit
+    mean_error: float | None  # actual minus predicted; None for more than two classes
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column's values as groups."""
+
+    names: list[str]
+    codes: Ints
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self:
+        is_ordered = column.dtype.kind in "iufM" and column.nunique() > MOST_UNBINNED
+        names, codes = _bins(column) if is_ordered else _categories(column)
+        if (codes < 0).any():
+            names, codes = [*names, "(missing)"], np.where(codes < 0, len(names), codes)
+        return cls(names, codes)
+
+
+def _bins(column: pd.Series) -> tuple[list[str], Ints]:
+    """About equal in size, and named by the values that they really hold."""
+    ranks = column.rank(method="min").to_numpy(np.float64, na_value=np.nan)
+    known = ~np.isnan(ranks)
+    codes = np.full(len(column), -1)
+    codes[known] = np.unique((ranks[known] - 1) * BINS // known.sum(), return_inverse=True)[1]
+    bins = column[known].groupby(codes[known])
+    ends = pd.concat([bins.min(), bins.max()], ignore_index=True)
+    if ends.dtype.kind == "f":  # with the fewest digits that keep the ends apart
+        for digits in range(3, 18):
+            short = ends.map(f"{{:.{digits}g}}".format).astype(float)
+            if short.nunique() == ends.nunique():
+                break
+        ends = short
+    pairs = as_labels(ends).to_numpy().reshape(2, -1).T
+    return [low if low == high else f"{low} to {high}" for low, high in pairs], codes
+
+
+def _categories(column: pd.Series) -> tuple[list[str], Ints]:
+    labels = as_labels(column)
+    counts = labels.value_counts()
+    pooled = len(counts) > MOST_GROUPS
+    names = list(classes_of(counts.index[: MOST_GROUPS - pooled].to_series()))
+    codes = pd.Index(names, dtype="str").get_indexer(pd.Index(labels))
+    if pooled:
+        codes[(codes < 0) & labels.notna().to_numpy()] = len(names)
+        names.append("(all others)")
+    return names, codes
+
+
+class Breakdown:
+    """A part's rows sorted into groups once, to score any number of entries by."""
+
+    def __init__(self, grouping: Grouping, positions: Ints, part: Part, metric: Metric) -> None:
+        """`positions` are those of the rows to predict, in the grouped column."""
+        present, codes = np.unique(grouping.codes[positions[part.rows]], return_inverse=True)
+        order = np.argsort(codes, kind="stable")
+        self.names, self.metric = [grouping.names[code] for code in present], metric
+        self.rows, self.outcome, self.codes = part.rows[order], part.outcome[order], codes[order]
+        self.sizes = np.bincount(self.codes)
+        ends = np.cumsum(self.sizes)
+        self.slices = [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
+        # A cell is one unit's rows within one group.
+        span = len(part.unit_sizes)
+        cells, self.cells = np.unique(self.codes * span + part.units[order], return_inverse=True)
+        self.cell_group, self.cell_unit = np.divmod(cells, span)
+        self.units = np.bincount(self.cell_group)
+        self.defined = np.array([self._has_score(self.outcome[rows]) for rows in self.slices])
+
+    def _has_score(self, outcome: Values) -> bool:
+        if self.metric.name == "auc":
+            outcome = outcome == 1
+        return self.metric.name not in ("auc", "r2") or bool(outcome.min() != outcome.max())
+
+    def scores(self, predicted: Values, classes: int = 0) -> list[GroupScore]:
+        own = predicted[self.rows]
+        values = np.concatenate(
+            [self.metric.row_values(self.outcome[s], own[s]) for s in self.slices]
+        )
+        means = self._means(values)
+        residuals = np.bincount(self.cells, values - means[self.codes])
+        squares = np.bincount(self.cell_group, residuals**2)
+        ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
+        worse = self._served_worse(self.metric.sign * means, residuals, squares)
+        errors = signed_errors(self.outcome, own, classes)
+        mean_errors = None if errors is None else self._means(errors)
+        too_small = ~self.defined | (self.units < FEWEST_TO_CLEAR)
+        return [
+            GroupScore(
+                name,
+                int(self.sizes[at]),
+                float(means[at]) if self.defined[at] else None,
+                float(ses[at]) if self.defined[at] and self.units[at] > 1 else None,
+                None if mean_errors is None else float(mean_errors[at]),
+                "worse" if worse[at] else "too small" if too_small[at] else "",
+            )
+            for at, name in enumerate(self.names)
+        ]
+
+    def _means(self, values: Floats) -> Floats:
+        return np.array([values[rows].mean() for rows in self.slices])
+
+    def _served_worse(self, losses: Floats, residuals: Values, squares: Values) -> Bools:
+        """Each group against all the others: a one-sided t-test by unit, with Bonferroni's bar."""
+        sizes, units = self.sizes * self.defined, self.units * self.defined
+        fewest = np.minimum(units, units.sum() - units)
+        tested: Bools = fewest >= FEWEST_TO_TEST
+        if not tested.any():
+            return tested
+        rest = np.maximum(sizes.sum() - sizes, 1)
+        excess = losses - (losses @ sizes - losses * sizes) / rest
+        by_unit = np.bincount(self.cell_unit, residuals * self.defined[self.cell_group])
+        shared = np.bincount(self.cell_group, residuals * by_unit[self.cell_unit])
+        weight = 1 / self.sizes + 1 / rest
+        variance = weight**2 * squares - 2 * weight * shared / rest + by_unit @ by_unit / rest**2
+        # A few skewed losses understate their own spread, so the pooled one is the least allowed.
+        variance = np.maximum(variance, weight * (squares @ self.defined) / sizes.sum())
+        freedom = np.maximum(fewest - 1, 1)
+        margin = stdtrit(freedom, 1 - LEVEL / tested.sum()) * np.sqrt(variance * (1 + 1 / freedom))
+        return np.asarray(tested & (excess > margin + TIE * np.abs(losses)))
+
+
+def signed_errors(outcome: Values, predicted: Values, classes: int) -> Floats | None:
+    """Actual minus predicted. Of two classes, the second counts as 1 and the first as 0."""
+    if not classes:
+        return np.asarray(outcome - predicted, np.float64)
+    if classes != 2:
+        return None
+    positive = predicted[:, 1] if predicted.ndim == 2 else predicted == 1
+    return np.asarray((outcome == 1).astype(np.float64) - positive)

@@ -1,0 +1,43 @@
+"""A split's rows, encoded once so that the references can be fitted to any of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from scoring.arrays import Ints, Values
+from scoring.metrics import Predicts
+from scoring.references.features import Inputs
+from scoring.references.models import fit
+from scoring.spec import Reference
+from scoring.splits import Split
+from scoring.tables import classes_of, encode_outcome
+
+MAX_ROWS = 5_000  # to fit on, and to score on, at a time
+
+
+def at_most(rows: Ints, rng: np.random.Generator) -> Ints:
+    return rows if len(rows) <= MAX_ROWS else np.sort(rng.choice(rows, MAX_ROWS, replace=False))
+
+
+class ReferenceFitter:
+    def __init__(self, split: Split, references: Sequence[Reference], predicts: Predicts) -> None:
+        column = split.frame[split.spec.data.outcome]
+        # Any row may come to be for training, so the classes are those of all rows.
+        self.classes = () if predicts == "number" else classes_of(column)
+        self.outcome = encode_outcome(column, predicts, self.classes)
+        self.metric, self.references = replace(split.metric, predicts=predicts), references
+        by_inputs = defaultdict(list)
+        for reference in references:
+            by_inputs[tuple(reference.inputs or split.spec.data.inputs)].append(reference)
+        self.groups = [(Inputs.of(split.frame[list(n)]), group) for n, group in by_inputs.items()]
+
+    def predictions(self, training: Ints, targets: Ints) -> list[Values]:
+        """Each reference's, in their order."""
+        found: dict[str, Values] = {}
+        outcome = self.outcome[training]
+        for inputs, group in self.groups:
+            predict = fit(group, inputs, training, outcome, self.metric, len(self.classes))
+            found.update(zip((r.name for r in group), predict(targets), strict=True))
+        return [found[reference.name] for reference in self.references]

@@ -1,0 +1,143 @@
+"""Would the same model win on another split?"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.arrays import Floats, Ints
+from scoring.debrief.reference_fitter import MAX_ROWS, ReferenceFitter, at_most
+from scoring.metrics import Metric
+from scoring.spec import Reference
+from scoring.splits import Split
+from scoring.splits.by_time import moments
+from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN
+from scoring.splits.strategies import unit_codes
+from scoring.wording import count_of
+
+SHORTEST_HISTORY = 0.6  # of the rows, in a fresh split by time
+
+
+@dataclass(frozen=True)
+class Refitted:
+    model: str  # the reference's name
+    kind: str
+    flexibility: int | None  # k or degree
+    inputs: list[str]
+    mean: float
+    sd: float
+    win_share: float
+    kind_win_share: float
+    training_mean: float
+    scores: list[float]  # by split, on all its hidden rows
+
+
+@dataclass(frozen=True)
+class Resplits:
+    splits: int
+    subsample: int | None  # the most training rows, and hidden rows, that a split kept
+    method: str  # the two above, as a sentence
+    models: list[Refitted]
+
+
+def refit(
+    split: Split,
+    references: Sequence[Reference],
+    metric: Metric,
+    *,
+    splits: int = 300,
+    seconds: float = 60,
+    progress: Callable[[int, int], None] | None = None,
+) -> Resplits:
+    """Stops after `seconds` of CPU, given two splits. `progress` gets those done and wanted."""
+    deadline, rng = time.process_time() + seconds, np.random.default_rng(0)
+    fitter = ReferenceFitter(split, references, metric.predicts)
+    deal = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.deal
+    results, subsample = [], None
+    for done in range(1, splits + 1 if references else 0):
+        usage = deal(rng)
+        sides = np.flatnonzero(usage == TRAIN), np.flatnonzero(np.isin(usage, (PUBLIC, PRIVATE)))
+        if max(map(len, sides)) > MAX_ROWS:
+            subsample = MAX_ROWS
+        training, hidden = (at_most(rows, rng) for rows in sides)
+        if _scorable(fitter, metric, training) and _scorable(fitter, metric, hidden):
+            results.append(_scores(fitter, metric, training, hidden))
+        if progress:
+            progress(done, splits)
+        if len(results) >= 2 and time.process_time() > deadline:
+            break
+    models = _summaries(split, references, metric, np.array(results)) if results else []
+    return Resplits(len(results), subsample, _method(split, len(results), subsample), models)
+
+
+def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
+    """A split by time has one cut, so a fresh one stops the table at an earlier time."""
+    rows = split.frame[split.frame[TEST] == 0]
+    times = moments(rows, unit_codes(rows, split.spec), split.spec)
+    ordered, share = np.sort(times), len(split.training_positions) / len(times)
+
+    def deal(rng: np.random.Generator) -> Ints:
+        length = rng.uniform(SHORTEST_HISTORY, 1) * len(times)
+        cut, end = ordered[int(share * length)], ordered[int(length)]
+        return np.select([times < cut, times <= end], [TRAIN, PUBLIC], IGNORED)
+
+    return deal
+
+
+def _scorable(fitter: ReferenceFitter, metric: Metric, rows: Ints) -> bool:
+    return len(rows) > 0 and (metric.name not in ("auc", "r2") or np.ptp(fitter.outcome[rows]) > 0)
+
+
+def _scores(
+    fitter: ReferenceFitter, metric: Metric, training: Ints, hidden: Ints
+) -> list[list[float]]:
+    """For each reference, its score on the hidden rows and on the training rows."""
+    rows = np.concatenate([hidden, training])
+    outcome, sides = fitter.outcome[rows], (slice(len(hidden)), slice(len(hidden), None))
+    return [
+        [float(metric.row_values(outcome[side], predicted[side]).mean()) for side in sides]
+        for predicted in fitter.predictions(training, rows)
+    ]
+
+
+def _win_shares(losses: Floats) -> Floats:
+    """Models that tie on a split share it."""
+    best = np.isclose(losses, losses.min(axis=1, keepdims=True), rtol=1e-9, atol=0)
+    return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
+
+
+def _summaries(
+    split: Split, references: Sequence[Reference], metric: Metric, results: Floats
+) -> list[Refitted]:
+    hidden, training = results[:, :, 0], results[:, :, 1]
+    wins, kind_wins = _win_shares(metric.sign * hidden), np.empty(len(references))
+    kinds = np.array([reference.model for reference in references])
+    for kind in set(kinds):
+        kind_wins[kinds == kind] = _win_shares(metric.sign * hidden[:, kinds == kind])
+    return [
+        Refitted(
+            model=reference.name,
+            kind=reference.model,
+            flexibility=reference.k or reference.degree,
+            inputs=reference.inputs or split.spec.data.inputs,
+            mean=float(hidden[:, index].mean()),
+            sd=float(hidden[:, index].std(ddof=1)) if len(hidden) > 1 else 0.0,
+            win_share=float(wins[index]),
+            kind_win_share=float(kind_wins[index]),
+            training_mean=float(training[:, index].mean()),
+            scores=hidden[:, index].tolist(),
+        )
+        for index, reference in enumerate(references)
+    ]
+
+
+def _method(split: Split, splits: int, subsample: int | None) -> str:
+    design = {
+        "time": "by time, which stop the table at different points and hide its latest rows",
+        "column": "at random, with parts of the same sizes as the organizer's",
+    }.get(split.spec.split.kind, "of the same design")
+    cut = (
+        f", each cut to at most {subsample:,} training rows and as many hidden" if subsample else ""
+    )
+    return f"Refitted on {count_of(splits, 'fresh split')} {design}{cut}."

@@ -1,0 +1,1 @@
+"""Standard errors, paired comparisons, ranks and flags: from predictions to boards."""

@@ -1,0 +1,230 @@
+"""The public board, the final board, and the board for teams with splits of their own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scoring.inference import flags
+from scoring.inference.entries import BoardConfig, Entry, FinalEntry
+from scoring.inference.extremes import FAR_OFF_FLAG, implausibly_good, is_far_off
+from scoring.inference.flags import Flag
+from scoring.inference.notices import Notice, notices
+from scoring.inference.ranking import paired, standings
+from scoring.inference.similarity import ROUNDING, originals, sketch
+from scoring.inference.tally import Score, Tally
+from scoring.inference.tuning.over_tuning import differing_parts, gaps
+from scoring.wording import decimals_of
+
+__all__ = [
+    "Board",
+    "BoardRow",
+    "Entry",
+    "FinalEntry",
+    "Notice",
+    "as_feedback",
+    "final_board",
+    "notices",
+    "own_split_board",
+    "public_board",
+    "sketch",
+]
+
+ONE_ROW_SHARE = 0.9
+SAME_FIT = 1e-3  # of the standard error: less than the last digit shown
+
+
+@dataclass  # not frozen: making and copying thousands of frozen rows is most of a board's time
+class BoardRow:
+    key: int
+    team: str
+    reference: bool = False
+    rank: int | None = None
+    rank_low: int | None = None
+    rank_high: int | None = None
+    first_share: float | None = None
+    could_be_first: bool = False
+    score: float | None = None
+    se: float | None = None
+    n: int | None = None
+    submissions: int = 0
+    flags: list[Flag] = field(default_factory=list)
+    public: Score | None = None
+    overall: Score | None = None
+    public_rank: int | None = None
+    rank_change: int | None = None  # positive for a team that rose
+    gap: float | None = None  # positive where the public score flattered
+    gap_se: float | None = None
+    baseline: float | None = None  # the reference's score on the team's own split
+    versus: float | None = None  # score - baseline
+    versus_se: float | None = None
+
+
+@dataclass(frozen=True)
+class Board:
+    flags: list[Flag]
+    rows: list[BoardRow]
+
+
+def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: BoardConfig) -> Board:
+    """Far-off entries share the last place, so that no rank depends on their digits."""
+    everyone = (*teams, *references)
+    far = {entry.key: entry for entry in everyone if is_far_off(entry.public.score.score, config)}
+    board = _ranked([(entry, entry.public) for entry in everyone if entry.key not in far], config)
+    ahead = sum(entry.key not in far for entry in teams)
+    for key in sorted(far):
+        row = _far_off_row(far[key])
+        if not row.reference:
+            share = 0.0 if ahead else 1 / len(teams)
+            row = replace(row, rank=ahead + 1, rank_low=ahead + 1, rank_high=len(teams))
+            row = replace(row, first_share=share, could_be_first=not ahead)
+        board.rows.append(row)
+    best = min((reference.public for reference in references), key=lambda t: t.loss, default=None)
+    _mark_implausible(board.rows, [(team, best) for team in teams], config)
+    return board
+
+
+def final_board(
+    teams: Sequence[FinalEntry], references: Sequence[FinalEntry], config: BoardConfig
+) -> Board:
+    finals = {final.entry.key: final for final in (*teams, *references)}
+    board = _ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], config)
+    board_flags = list(board.flags)
+    some = next(iter(finals.values()), None)
+    if some and some.private is None:
+        board_flags.append(flags.same_rows(some.overall.units, config.unit))
+        best = min((f.entry.public for f in references), key=lambda t: t.loss, default=None)
+        _mark_implausible(board.rows, [(team.entry, best) for team in teams], config)
+    differ = differing_parts(teams, references, config) if config.supplied_division else None
+    if differ:
+        board_flags.append(differ)
+    keys = (team.entry.key for team in teams)
+    gap_of = dict(zip(keys, gaps(teams, references, config), strict=False))
+    for row in board.rows:
+        final = finals[row.key]
+        row.public, row.overall = final.entry.public.score, final.overall.score
+        row.public_rank = final.public_rank
+        if final.public_rank and row.rank:
+            row.rank_change = final.public_rank - row.rank
+        if gap := gap_of.get(row.key):
+            row.gap, row.gap_se = gap.gap, gap.se
+            if gap.over_tuned and not differ:
+                row.flags.append(flags.over_tuned(gap.gap, gap.se, config.unit))
+    return Board(board_flags, board.rows)
+
+
+def own_split_board(
+    teams: Sequence[tuple[Entry, Tally | None]], reference_name: str | None, config: BoardConfig
+) -> Board:
+    """Teams in order of their lead over the reference on their own split, with no ranks."""
+    sign = config.metric.sign
+    placed = []
+    for entry, reference in teams:
+        row, loss = _row(entry, entry.public, config), entry.public.loss
+        if reference:
+            loss, se = paired(entry.public, reference)
+            # Two fits of one model differ in their last digits, and so does a file from its fit.
+            if max(abs(loss), se) <= SAME_FIT * (reference.score.se or abs(reference.loss)):
+                loss = se = 0.0
+            row = replace(
+                row, baseline=reference.score.score, versus=sign * loss + 0.0, versus_se=se
+            )
+        if far := is_far_off(entry.public.score.score, config):
+            row, loss = replace(row, flags=_far_off_row(entry).flags), 0.0
+        placed.append(((far, reference is None, loss, entry.key), row))
+    rows = [row for _, row in sorted(placed, key=lambda item: item[0])]
+    _mark_implausible(rows, teams, config)
+    return Board([flags.own_splits(reference_name), flags.same_rows(None, config.unit)], rows)
+
+
+def as_feedback(board: Board, config: BoardConfig) -> Board:
+    """A public or own-split board as students may see it before the reveal."""
+    if config.feedback == "blind":
+        teams = [
+            BoardRow(r.key, r.team, submissions=r.submissions) for r in board.rows if r.key > 0
+        ]
+        return Board([], sorted(teams, key=lambda row: (row.team.casefold(), row.key)))
+    return Board(board.flags, [_rounded(row) for row in board.rows])
+
+
+def _rounded(row: BoardRow) -> BoardRow:
+    if FAR_OFF_FLAG in row.flags:
+        baseline = row.baseline and round(row.baseline, decimals_of(row.baseline))
+        return replace(row, score=None, se=None, baseline=baseline, versus=None, versus_se=None)
+    exact = Score(row.score or 0.0, row.se or 0.0, row.n or 0)
+    # A perfect score sets no digits of its own.
+    decimals = (exact if exact.score or exact.se else Score(row.baseline or 0.0, 0.0, 0)).decimals
+
+    shown = dict(vars(row))
+    for name in ("score", "se", "baseline", "versus", "versus_se"):
+        if shown[name] is not None:
+            shown[name] = round(shown[name], decimals) + 0.0
+    shown["first_share"] = row.first_share and round(row.first_share, 3)
+    return BoardRow(**shown)
+
+
+def _mark_implausible(
+    rows: Sequence[BoardRow], teams: Sequence[tuple[Entry, Tally | None]], config: BoardConfig
+) -> None:
+    """`teams` pairs each with the reference model that it is set against."""
+    found = implausibly_good([(team.public, reference) for team, reference in teams], config)
+    marks = {team.key: flag for (team, _), flag in zip(teams, found, strict=True) if flag}
+    for row in rows:
+        if row.key in marks:
+            row.flags.append(marks[row.key])
+
+
+def _far_off_row(entry: Entry) -> BoardRow:
+    """It has no `one_row` flag, which would tell of its digits."""
+    row_flags = [*([entry.risk] if entry.risk else []), FAR_OFF_FLAG]
+    score = vars(entry.public.score)
+    return BoardRow(
+        entry.key,
+        entry.name,
+        entry.key < 0,
+        submissions=entry.submissions,
+        flags=row_flags,
+        **score,
+    )
+
+
+def _row(entry: Entry, tally: Tally, config: BoardConfig) -> BoardRow:
+    row_flags = [entry.risk] if entry.risk else []
+    if tally.top_share > ONE_ROW_SHARE and tally.units > 1:
+        row_flags.append(flags.one_row(tally.top_share, tally.units, config.unit))
+    return BoardRow(
+        entry.key,
+        entry.name,
+        reference=entry.key < 0,
+        score=tally.score.score,
+        se=tally.score.se,
+        n=tally.score.n,
+        submissions=entry.submissions,
+        flags=row_flags,
+    )
+
+
+def _ranked(scored: Sequence[tuple[Entry, Tally]], config: BoardConfig) -> Board:
+    ordered = sorted(scored, key=lambda item: (item[1].loss, item[0].key))
+    placed = [
+        ((tally.loss, place), _row(entry, tally, config))
+        for place, (entry, tally) in enumerate(ordered)
+    ]
+    places = [place for place, (entry, _) in enumerate(ordered) if entry.key > 0]
+    if places:
+        tallies = [ordered[place][1] for place in places]
+        matches = originals([ordered[place][0].sketch for place in places], tallies, ROUNDING)
+        distinct, groups, copies = np.unique(matches, return_inverse=True, return_counts=True)
+        found = standings([tallies[original] for original in distinct], copies, config.seed)
+        for place, original, group in zip(places, matches.tolist(), groups.tolist(), strict=True):
+            row = placed[place][1]
+            row.rank, row.rank_low, row.rank_high, row.first_share = found[group]
+            row.could_be_first = row.rank_low == 1
+            # Teams that share a rank stand together.
+            placed[place] = ((tallies[original].loss, places[original]), row)
+    rows = [row for _, row in sorted(placed, key=lambda item: item[0])]
+    units = ordered[0][1].units if ordered else 0
+    board_flags = [flags.one_unit(config.unit)] if units == 1 else []
+    if (contenders := sum(row.could_be_first for row in rows)) > 1:
+        board_flags.insert(0, flags.split_variance(contenders, units, config.unit))
+    return Board(board_flags, rows)

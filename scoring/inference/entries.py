@@ -1,0 +1,40 @@
+"""What the boards are built from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from scoring.arrays import Floats
+from scoring.inference.flags import Flag
+from scoring.inference.tally import Tally
+from scoring.metrics import Metric
+
+
+@dataclass(frozen=True)
+class BoardConfig:
+    metric: Metric
+    unit: str
+    seed: int
+    feedback: Literal["score", "ladder", "blind"] = "score"
+    supplied_division: bool = False  # the organizer, not chance, chose which rows are public
+    constant: float | None = None  # the `constant_loss`, by which extreme scores are judged
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: int  # positive for a team, negative for a reference model
+    name: str
+    sketch: Floats
+    public: Tally
+    submissions: int = 0
+    risk: Flag | None = None
+
+
+@dataclass(frozen=True)
+class FinalEntry:
+    entry: Entry
+    private: Tally | None
+    overall: Tally
+    first: tuple[Tally, Tally] | None = None  # public and private, unless it is the entry itself
+    public_rank: int | None = None
+    chosen: Floats | None = None  # its `chosen_losses`
+    early: tuple[Tally, Tally] | None = None  # as `first`, for its `early_look`

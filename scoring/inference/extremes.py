@@ -1,0 +1,81 @@
+"""Scores too bad to print, and scores too good to believe. No private outcome enters either.
+
+The digits of a huge score spell out which rows are public and what their outcomes are, and a team
+that has read them can then score all but perfectly.
+"""
+
+from collections.abc import Sequence
+from statistics import median
+
+import numpy as np
+
+from scoring.arrays import Values
+from scoring.inference import flags
+from scoring.inference.entries import BoardConfig
+from scoring.inference.flags import Flag
+from scoring.inference.ranking import ceiling
+from scoring.inference.tally import Part, Tally
+from scoring.metrics import Metric
+
+# Sizes of error, as multiples of another's.
+FAR_OFF = 10  # of the constant's
+BEYOND_REFERENCE = 1 / 5
+BEYOND_CONSTANT = 1 / 30  # where no reference model has learned anything
+BEYOND_CLASS = 1 / 2
+LEARNED = 0.9  # of the constant's
+
+FAR_OFF_FLAG = flags.far_off(FAR_OFF)
+FEWEST_UNITS = 8
+CLASS = 3  # teams, from which their median says what is typical
+
+
+def constant_loss(metric: Metric, training: Values, public: Part) -> float:
+    """The loss of the training rows' best constant, on them or on the public rows if that is more.
+
+    A few public rows can all lie near the constant by luck.
+    """
+    constant = metric.constant(training)
+
+    def loss(outcome: Values) -> float:
+        predicted = np.broadcast_to(constant, (len(outcome), *constant.shape))
+        return metric.sign * float(metric.row_values(outcome, predicted).mean())
+
+    return max(loss(training), loss(public.outcome))
+
+
+def is_far_off(score: float, config: BoardConfig) -> bool:
+    """Whether a public score's errors are over FAR_OFF times the size of the constant's."""
+    metric = config.metric
+    if metric.bounded or config.constant is None:
+        return False
+    return 0 < FAR_OFF * _size(config.constant, metric) < metric.error_size(score)
+
+
+def implausibly_good(
+    teams: Sequence[tuple[Tally, Tally | None]], config: BoardConfig
+) -> list[Flag | None]:
+    """For each public tally and its reference model's, a flag if it is far beyond all others."""
+    metric = config.metric
+    if config.constant is None:
+        return [None] * len(teams)
+    constant = _size(config.constant, metric)
+    # Every far-off score counts the same.
+    sizes = [min(_size(team.loss, metric), constant) for team, _ in teams]
+    typical = median(sizes) if len(teams) >= CLASS else np.inf
+
+    def flag(team: Tally, reference: Tally | None) -> Flag | None:
+        model = _size(reference.loss, metric) if reference else constant
+        learned = model < LEARNED * constant
+        bar = BEYOND_REFERENCE * model if learned else BEYOND_CONSTANT * constant
+        bar = min(bar, BEYOND_CLASS * typical)
+        if team.units < FEWEST_UNITS or _size(team.loss, metric) >= bar:
+            return None
+        if _size(ceiling(team) + metric.unseen_loss(team.units), metric) >= bar:
+            return None
+        return flags.implausibly_good(learned, team.units, config.unit)
+
+    return [flag(*pair) for pair in teams]
+
+
+def _size(loss: float, metric: Metric) -> float:
+    return metric.error_size(metric.sign * loss)

@@ -1,0 +1,48 @@
+"""Is A really better than B? Their paired difference, and the units that it comes from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from scoring.arrays import Values
+from scoring.inference.ranking import LEVEL, TIE, clearly_ahead
+from scoring.inference.tally import Part, mean_and_se, tally
+from scoring.metrics import Metric
+
+DRIVERS = 6
+
+
+@dataclass(frozen=True)
+class Comparison:
+    lead: float  # positive where A scores better
+    se: float
+    margin: float  # half the width of the lead's t interval
+    clear: bool
+    units: int
+    # The units that move the lead most: a row of each, and the unit's part of the lead.
+    drivers: list[tuple[int, float]]
+    # The units that count for A, then those for B: how many, and their part of the lead.
+    sides: list[tuple[int, float]]
+
+
+def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
+    of_a, of_b = (metric.row_values(part.outcome, predicted[part.rows]) for predicted in (a, b))
+    by_unit = np.asarray(np.bincount(part.units, metric.sign * (of_b - of_a)), np.float64)
+    lead, se = mean_and_se(by_unit, part.unit_sizes)
+    if abs(lead) * len(part.rows) <= TIE * np.abs(by_unit).sum():
+        lead = 0.0
+    margin = float(stdtrit(max(len(by_unit) - 1, 1), 1 - LEVEL / 2)) * se
+    ahead, behind = (tally(metric, part, side) for side in ((a, b) if lead > 0 else (b, a)))
+    # The board's test folds many units into blocks. Its verdict must not contradict the interval.
+    clear = abs(lead) > margin if len(by_unit) > len(ahead.sums) else clearly_ahead(ahead, behind)
+    drivers = [
+        (int(part.rows[np.argmax(part.units == unit)]), float(by_unit[unit]) / len(part.rows))
+        for unit in np.argsort(-np.abs(by_unit), kind="stable")[:DRIVERS]
+        if by_unit[unit]
+    ]
+    sides = [
+        (int(side.sum()), float(by_unit[side].sum()) / len(part.rows))
+        for side in (by_unit > 0, by_unit < 0)
+    ]
+    return Comparison(lead, se, margin, clear, len(by_unit), drivers, sides)

@@ -1,0 +1,102 @@
+"""Paired comparisons on the same rows: who is clearly ahead, and which ranks a team could hold."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from scoring.arrays import Floats, Ints
+from scoring.inference.clear_counts import clear_counts
+from scoring.inference.tally import Tally, mean_and_se
+
+LEVEL = 0.05  # the chance that a team's range misses its true rank
+DRAWS = 1000
+TIE = 1e-12  # relative differences under this are rounding error
+
+
+class Standing(NamedTuple):
+    rank: int
+    rank_low: int
+    rank_high: int
+    first_share: float
+
+
+def paired(a: Tally, b: Tally) -> tuple[float, float]:
+    """The mean loss difference a - b, and its standard error."""
+    return mean_and_se(a.sums - b.sums, a.sizes)
+
+
+@lru_cache(maxsize=4)  # a competition's boards are rebuilt many times from one seed
+def resamples(blocks: int, seed: int, draws: int) -> Floats:
+    """How often each block (columns) is drawn in each resample (rows)."""
+    picks = np.random.default_rng(seed).integers(blocks, size=(draws, blocks), dtype=np.uint16)
+    return np.array([np.bincount(picked, minlength=blocks) for picked in picks], np.float64)
+
+
+def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
+    """Each entry's mean loss (columns) on hidden sets drawn with replacement (rows)."""
+    if not tallies:
+        return np.empty((draws, 0))
+    sizes = tallies[0].sizes
+    counts = resamples(len(sizes), seed, draws)
+    losses: Floats = counts @ np.array([tally.sums for tally in tallies]).T
+    losses /= (counts @ sizes)[:, None]
+    return losses
+
+
+def ceiling(tally: Tally, level: float = LEVEL) -> float:
+    """A loss that the true one is clearly under. An entry whose floor is above it is behind."""
+    if tally.units < 2:
+        return np.inf
+    return tally.loss + _t_quantile(tally.units, level) * tally.score.se + TIE * abs(tally.loss)
+
+
+@lru_cache(maxsize=64)  # every entry on a board asks for the same one
+def _t_quantile(units: int, level: float) -> float:
+    return float(stdtrit(units - 1, 1 - level / 2))
+
+
+def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
+    """Whether a beats b by more than chance explains, in one comparison."""
+    lead = b.sums - a.sums
+    beyond_noise = lead.sum() > _critical(level / 2, len(lead)) * np.sqrt(lead @ lead)
+    return bool(beyond_noise) or b.floor > ceiling(a, level)
+
+
+def _critical(level: float | Floats, blocks: int) -> Floats:
+    """What sum(d) / sqrt(sum(d²)) must pass in a one-sided paired t-test of the differences d.
+
+    That ratio is at most sqrt(blocks). The bar is put out of its reach where even a win on every
+    block would be no surprise, as on three rows.
+    """
+    t = -stdtrit(max(blocks - 1, 1), level)
+    return np.where(0.5**blocks <= level, t * np.sqrt(blocks / (blocks - 1 + t * t)), 2.0 * blocks)
+
+
+def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standing]:
+    """One standing for each tally, which stands for `copies` teams with the same predictions."""
+    losses = np.array([tally.loss for tally in tallies])
+    order = np.argsort(losses)
+    ahead = np.searchsorted(losses[order], losses - TIE * np.abs(losses))
+    ranks = 1 + np.concatenate([[0], np.cumsum(copies[order])])[ahead]
+    floors = np.array([tally.floor for tally in tallies])
+    ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
+    sums = np.array([tally.sums for tally in tallies])
+    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * len(tallies)), 1), sums.shape[1])
+    better, worse = clear_counts(sums, copies, floors, ceilings, bars)
+    # A third of the resamples leave out any one row, which must not put a wild entry first.
+    sane = np.flatnonzero(floors <= ceilings.min()).tolist()
+    shares = np.zeros(len(tallies))
+    shares[sane] = _first_shares([tallies[place] for place in sane], copies[sane], seed)
+    columns = (ranks, 1 + better, copies.sum() - worse, shares)
+    return [Standing(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def _first_shares(tallies: Sequence[Tally], copies: Ints, seed: int) -> Floats:
+    losses = resampled_losses(tallies, seed, DRAWS)
+    least = losses.min(axis=1, keepdims=True)
+    draw, winner = np.nonzero(losses <= least + TIE * np.abs(least))
+    sharing = np.bincount(draw, copies[winner])
+    return np.bincount(winner, 1 / sharing[draw], len(tallies)) / DRAWS

@@ -1,0 +1,154 @@
+"""A score with its standard error, and the losses by block that comparisons need."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Self
+
+import numpy as np
+
+from scoring.arrays import Floats, Ints, Values
+from scoring.inference import packing
+from scoring.metrics import Metric, RowValues
+from scoring.wording import decimals_of
+
+# Past this many units they are folded into random blocks, so a tally's size is bounded.
+MAX_BLOCKS = 1000
+FEW_BLOCKS = 256  # so few take little room, and tie often enough that rounding could show
+UNSEEN = 1e-5  # of a standard error
+# Markov's inequality: a mean of losses is over 20 times its expectation at most 1 time in 20.
+MARKOV = 20.0
+
+
+@dataclass(frozen=True)
+class Score:
+    score: float
+    se: float
+    n: int
+
+    @property
+    def decimals(self) -> int:
+        """To the third significant digit of the standard error: more digits leak outcomes."""
+        return decimals_of(self.se or self.score)
+
+    def rounded(self) -> "Score":
+        # Adding 0.0 turns a rounded -0.0 into 0.0.
+        return Score(round(self.score, self.decimals) + 0.0, round(self.se, self.decimals), self.n)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows that are scored together: the public ones, the private ones, or all hidden ones."""
+
+    rows: Ints  # positions among a submission's predictions
+    outcome: Values
+    units: Ints  # each row's unit (or block of time), numbered from 0
+    unit_sizes: Floats
+    blocks: Ints  # each unit's block
+    block_sizes: Floats
+
+    @classmethod
+    def of(cls, rows: Ints, outcome: Values, units: Ints, seed: int) -> Self:
+        """`outcome` and `units` cover every row that is predicted; `rows` picks this part's."""
+        _, own_units = np.unique(units[rows], return_inverse=True)
+        sizes = np.bincount(own_units).astype(np.float64)
+        blocks = np.arange(len(sizes))
+        if len(sizes) > MAX_BLOCKS:
+            blocks = np.random.default_rng(seed).permutation(blocks) % MAX_BLOCKS
+        return cls(rows, outcome[rows], own_units, sizes, blocks, _sums_by(blocks, sizes))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One set of predictions on one part."""
+
+    score: Score
+    units: int
+    top_share: float  # of the whole loss, the share of the worst unit
+    sums: Floats  # by block, signed so that lower is better
+    sizes: Floats  # rows in each block
+    floor: float = -math.inf  # the true `loss` is at least this, 19 times in 20
+
+    @cached_property
+    def loss(self) -> float:
+        return float(self.sums.sum()) / self.score.n
+
+    def to_bytes(self, *, exact: bool = True) -> bytes:
+        """Unless `exact`, the sums are rounded where that is nothing beside their noise.
+
+        The score, its standard error and `loss` are always kept exactly.
+        """
+        score, sums = self.score, self.sums
+        if not exact and len(sums) > FEW_BLOCKS:
+            error = packing.ROUNDING_ERROR * math.sqrt(sums @ sums) / score.n
+            sums = packing.rounded(sums) if error < UNSEEN * score.se else sums
+        head = [score.score, score.se, score.n, self.units, self.top_share, self.floor, self.loss]
+        return packing.pack([np.array(head), sums, self.sizes])
+
+    @classmethod
+    def from_bytes(cls, data: bytes | memoryview) -> Self:
+        """From `to_bytes`, or from the plain floats that release 0.1.0 stored."""
+        if bytes(data[: len(packing.MARK)]) == packing.MARK:
+            head, sums, sizes = packing.unpack(data)
+        else:
+            numbers = np.frombuffer(data, "<f8")
+            head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
+        score, se, n, units, top_share, floor, *loss = head.tolist()
+        sums, sizes = sums.copy(), _shared(sizes.tobytes())
+        tally = cls(Score(score, se, int(n)), int(units), top_share, sums, sizes, floor)
+        if loss:
+            vars(tally)["loss"] = loss[0]  # a sum of rounded sums would break ties
+        return tally
+
+
+@lru_cache(maxsize=16)
+def _shared(sizes: bytes) -> Floats:
+    """A part's tallies all have the same sizes, so one array serves thousands."""
+    return np.frombuffer(sizes, "<f8")
+
+
+def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
+    """The mean over rows, and its standard error with units or blocks as the independent draws."""
+    rows, units = float(sizes.sum()), len(sizes)
+    mean = float(sums.sum()) / rows
+    if units < 2:
+        return mean, 0.0
+    deviations = sums - mean * sizes
+    se = math.sqrt(units / (units - 1) * float(deviations @ deviations)) / rows
+    # Equal losses leave only rounding error, which must not set the digits that feedback shows.
+    return mean, se if se > 1e-13 * abs(mean) else 0.0
+
+
+def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
+    """Score the part's rows of `predicted`, which covers every row that is predicted."""
+    own = predicted[part.rows]
+
+    def by_unit(row_values: RowValues) -> Floats:
+        return _sums_by(part.units, row_values(part.outcome, own))
+
+    sums = by_unit(metric.row_values)
+    mean, se = mean_and_se(sums, part.unit_sizes)
+    if metric.row_losses:
+        top_share = _top_share(by_unit(metric.row_losses))
+    else:
+        top_share = 0.0 if metric.higher_is_better else _top_share(sums)
+    by_block = _sums_by(part.blocks, metric.sign * sums)
+    score = Score(mean, se, len(part.rows))
+    return Tally(score, len(sums), top_share, by_block, part.block_sizes, _floor(metric, mean))
+
+
+def _sums_by(groups: Ints, values: Floats) -> Floats:
+    return np.asarray(np.bincount(groups, values), np.float64)
+
+
+def _top_share(losses: Floats) -> float:
+    total = float(losses.sum())
+    return float(losses.max()) / total if total else 0.0
+
+
+def _floor(metric: Metric, score: float) -> float:
+    """Only a number can be wild: the losses of labels and probabilities are bounded."""
+    if metric.predicts != "number":
+        return -math.inf
+    least = metric.shortfall(score) / (math.sqrt(MARKOV) if metric.rooted else MARKOV)
+    return least - 1 if metric.higher_is_better else least

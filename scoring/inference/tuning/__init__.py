@@ -1,0 +1,1 @@
+"""What a team's choices on the public rows did to its score."""

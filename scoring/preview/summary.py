@@ -1,0 +1,142 @@
+"""What an organizer sees of a split before opening. It shows hidden outcomes."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import median
+
+import numpy as np
+
+from scoring.arrays import Floats, Values
+from scoring.inference.evaluation import Evaluation, Hidden
+from scoring.inference.ranking import paired
+from scoring.inference.tally import Score, Tally
+from scoring.metrics import Metric
+from scoring.preview.data_warnings import DataWarning, find_warnings
+from scoring.references import predict_reference, references_for, subsample_of
+from scoring.spec import Reference
+from scoring.splits import Sizes, Split
+from scoring.wording import count_of, format_number
+
+CONTENDERS = 3  # the best references, whose differences stand in for those between good teams
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A bin or a class, with its share of the training rows and of the hidden rows."""
+
+    label: str
+    low: float | None
+    high: float | None
+    training: float
+    hidden: float
+
+
+@dataclass(frozen=True)
+class ReferenceScores:
+    name: str
+    public: Score | None
+    private: Score | None
+    overall: Score
+    subsample: int | None  # the training rows that it was fitted on, where not all
+
+
+@dataclass(frozen=True)
+class Resolution:
+    sentence: str
+    gap: float | None = None  # on the public rows: two paired standard errors
+    more_units: int | None = None
+    gap_with_more: float | None = None
+
+
+@dataclass(frozen=True)
+class Preview:
+    sizes: Sizes
+    unit_name: str
+    outcomes: list[Bar]
+    references: list[ReferenceScores]
+    resolution: Resolution
+    warnings: list[DataWarning]
+
+
+def preview(split: Split, metric: Metric, predictions: Mapping[str, Values]) -> Preview:
+    hidden = split.hidden(metric)
+    results = {name: hidden.evaluate(predicted) for name, predicted in predictions.items()}
+    subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}
+    scores = [_scores(name, result, subsamples.get(name)) for name, result in results.items()]
+    training, classes = split.outcomes(split.training_positions, metric), split.classes_for(metric)
+    outcome = hidden.overall.outcome
+    bars = _class_shares(training, outcome, classes) if classes else _histogram(training, outcome)
+    tallies = [result.overall for result in results.values()] or [_constant(split, hidden)]
+    resolution = _resolution(split, metric, tallies)
+    return Preview(split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split))
+
+
+def _constant(split: Split, hidden: Hidden) -> Tally:
+    reference = Reference(name="constant", model="constant")
+    return hidden.evaluate(predict_reference(reference, split, hidden.metric)).overall
+
+
+def _scores(name: str, result: Evaluation, subsample: int | None) -> ReferenceScores:
+    public, private = (part.score if part else None for part in (result.public, result.private))
+    return ReferenceScores(name, public, private, result.overall.score, subsample)
+
+
+def _class_shares(training: Values, hidden: Values, classes: tuple[str, ...]) -> list[Bar]:
+    labels = [*classes, "(not in training)"]  # where the code -1 lands
+    known, unseen = (
+        np.bincount(codes % len(labels), minlength=len(labels)) / len(codes)
+        for codes in (training, hidden)
+    )
+    shares = zip(labels, known.tolist(), unseen.tolist(), strict=True)
+    return [Bar(label, None, None, one, other) for label, one, other in shares if one or other]
+
+
+def _edges(values: Floats, bins: int) -> Floats:
+    """Round edges, 1, 2 or 5 times a power of ten apart."""
+    low, high = float(values.min()), float(values.max())
+    wanted = max((high - low) / bins, abs(high) * 1e-9, 1e-100) if high > low else abs(low) or 1.0
+    power = 10.0 ** math.floor(math.log10(wanted))
+    step = next((size * power for size in (1, 2, 5) if size * power >= wanted), 10 * power)
+    if step < 1 and (values == values.round()).all():
+        step = 1.0
+    return np.arange(math.floor(low / step), math.floor(high / step) + 2, dtype=np.float64) * step
+
+
+def _histogram(training: Floats, hidden: Floats) -> list[Bar]:
+    edges = _edges(np.concatenate([training, hidden]), min(40, max(8, 2 * math.isqrt(len(hidden)))))
+    known, unseen = (
+        np.histogram(values.clip(edges[0], edges[-1]), edges)[0] / len(values)
+        for values in (training, hidden)
+    )
+    rows = np.column_stack([edges[:-1], edges[1:], known, unseen]).tolist()
+    return [Bar(f"{row[0]:,.10g} to {row[1]:,.10g}", *row) for row in rows]
+
+
+def _two_digits(x: float) -> str:
+    return format_number(float(f"{x:.2g}"))
+
+
+def _resolution(split: Split, metric: Metric, tallies: list[Tally]) -> Resolution:
+    sizes = split.sizes
+    public, hidden = sizes.public.units, tallies[0].units
+    opening = f"With {count_of(public, f'public {split.unit_name}')}"
+    if public < 2:
+        return Resolution(f"{opening}, a score has no standard error. Hide more.")
+    best = sorted(tallies, key=lambda tally: tally.loss)[:CONTENDERS]
+    errors = [se for a, b in combinations(best, 2) if (se := paired(a, b)[1]) > 0]
+    se = median(errors) if errors else best[0].score.se
+    if not se:
+        return Resolution(
+            f"{opening}, the references' errors don't vary, so noise can't be gauged."
+        )
+    # Measured on all hidden rows, which is steadier, and scaled to the public ones.
+    gap = 2 * se * math.sqrt(hidden / public)
+    sentence = f"{opening}, gaps under about {_two_digits(gap)} in {metric.label} are noise"
+    more = int(float(f"{min(hidden, sizes.training.units // 3):.1g}"))
+    smaller = gap * math.sqrt(hidden / (hidden + more))
+    if _two_digits(smaller) == _two_digits(gap):
+        return Resolution(f"{sentence}, and too few training rows are left to hide more.", gap)
+    sentence += f"; hiding {more:,} more would make that {_two_digits(smaller)}."
+    return Resolution(sentence, gap, more, smaller)

@@ -1,0 +1,299 @@
+"""A competition's definition. The web form and competition.toml both come down to `Spec`."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime, time, tzinfo
+from typing import Annotated, Any, Literal, Self
+
+import tomli_w
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from scoring.errors import BadInput
+from scoring.spec.errors import explain
+from scoring.spec.schedule import in_zone
+
+MAX_SPEC_BYTES = 2_000_000
+MAX_INPUTS = 10_000
+
+Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
+CourseSlug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
+Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
+Names = Annotated[list[Name], Field(max_length=MAX_INPUTS)]
+Cell = bool | int | float | str | date | datetime
+Where = dict[str, Cell | list[Cell]]
+Codes = Annotated[list[Annotated[str, Field(max_length=100)] | int | float], Field(max_length=50)]
+ColumnType = Literal["number", "date", "text"]
+Feedback = Literal["score", "ladder", "blind"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def plain_value(cls, value: Any, info: ValidationInfo) -> Any:
+        # Left alone, pydantic would read `daily_limit = true` as 1.
+        if (
+            isinstance(value, bool)
+            and cls.model_fields[str(info.field_name)].annotation is not bool
+        ):
+            raise ValueError("can't be true or false")
+        if isinstance(value, str) and "\0" in value:
+            raise ValueError("can't hold a NUL character")
+        return value
+
+
+class Reading(Section):
+    """The organizer's corrections to how the table's file is read. Absent, the reader decides."""
+
+    sheet: Name | None = None  # of a workbook, or a data frame in an R file
+    separator: Literal[",", ";", "\t", "|", " "] | None = None
+    header: Annotated[int, Field(ge=1, le=1_000)] | Literal["none"] | None = None
+    names: Names = []  # in place of the first columns' own
+    decimal: Literal[".", ","] | None = None
+    types: dict[str, ColumnType] = {}
+    missing: Codes | dict[str, Codes] = []  # for every column, or by column
+    keep_all_rows: bool = False
+
+    def missing_in(self, column: str) -> list[str]:
+        """The codes that stand for a missing value in a column."""
+        codes = self.missing.get(column, []) if isinstance(self.missing, dict) else self.missing
+        return [str(code).strip() for code in codes]
+
+
+class Data(Section):
+    outcome: Name
+    inputs: Names  # with none, the task is to find the best constant
+    where: Where = {}
+    groups: list[Name] = Field([], max_length=20)
+    train_only: Names = []
+    id: Name | None = None
+    truth: Name | None = None
+    known_because: dict[str, str] = {}  # by input: why it is known at prediction time
+    date_order: Literal["day_first", "month_first"] | None = None
+    credit: str = Field("", max_length=2_000)
+    can_be_looked_up: bool = False
+
+
+class Unit(Section):
+    name: Name = "row"
+    column: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def named_after_its_column(cls, fields: Any) -> Any:
+        """Several rows can't be called one row."""
+        if isinstance(fields, Mapping) and fields.get("name", "row") == "row":
+            column = fields.get("column")
+            return {**fields, "name": column} if column and isinstance(column, str) else fields
+        return fields
+
+
+class Scoring(Section):
+    metric: Literal["mse", "rmse", "mae", "r2", "accuracy", "log_loss", "brier", "auc"] = "mse"
+
+
+class SplitDesign(Section):
+    kind: Literal["random", "stratified", "time", "column", "per_team"] = "random"
+    hidden: int | float = 0.3
+    public: float = Field(0.5, gt=0, le=1)
+    column: Name | None = None
+    seed: int | None = Field(None, ge=0, lt=2**63)
+
+    @model_validator(mode="before")
+    @classmethod
+    def per_team_has_no_private_rows(cls, fields: Any) -> Any:
+        per_team = isinstance(fields, Mapping) and fields.get("kind") == "per_team"
+        return {**fields, "public": 1.0} if per_team else fields
+
+    @field_validator("hidden")
+    @classmethod
+    def count_or_share(cls, hidden: float) -> float:
+        if 0 < hidden < 1:
+            return hidden
+        # 1.0 could mean one unit or all of them.
+        if hidden == int(hidden) and hidden >= (1 if isinstance(hidden, int) else 2):
+            return int(hidden)
+        raise ValueError("must be a whole number of units, or a share above 0 and below 1")
+
+
+class Rules(Section):
+    daily_limit: int = Field(5, ge=0, le=100_000)
+    total_limit: int = Field(0, ge=0, le=100_000)
+    team_size: int = Field(1, ge=1, le=100)
+    # A time without an offset stays naive here: the site knows the course's time zone.
+    opens: datetime | None = None
+    closes: datetime | None = None
+    reveals: datetime | None = None
+    feedback: Feedback = "score"
+    share_solution: bool = False
+
+    @field_validator("opens", "closes", "reveals", mode="before")
+    @classmethod
+    def moment(cls, value: Any, info: ValidationInfo) -> Any:
+        if value is None:
+            return None
+        text = str(value).strip()
+        try:
+            parsed = datetime.fromisoformat(text)
+        except ValueError:
+            raise ValueError("must be a date or time such as 2030-05-17T18:00:00") from None
+        if not 1970 <= parsed.year <= 9000:
+            raise ValueError("must be between the years 1970 and 9000")
+        whole_day = info.field_name == "closes" and re.fullmatch(r"[\d-]+", text)
+        return datetime.combine(parsed, time.max) if whole_day else parsed
+
+
+class Reference(Section):
+    name: Name
+    model: Literal["constant", "linear", "polynomial", "knn", "boosting"]
+    k: int | None = Field(None, ge=1, le=1_000)
+    degree: int | None = Field(None, ge=1, le=30)
+    inputs: Annotated[Names, Field(min_length=1)] | None = None
+
+
+class ExtraTest(Section):
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=40)]
+    where: Annotated[Where, Field(min_length=1)]
+
+
+class Spec(Section):
+    course: CourseSlug
+    slug: Slug
+    title: Name
+    description: str = Field("", max_length=50_000)
+    data: Data
+    reading: Reading = Reading()
+    unit: Unit = Unit()
+    score: Scoring = Scoring()
+    split: SplitDesign = SplitDesign()
+    rules: Rules = Rules()
+    references: list[Reference] | None = Field(None, max_length=30)  # None: the default set
+    extra_tests: list[ExtraTest] = Field([], max_length=10)
+
+    @property
+    def id_column(self) -> str:
+        return self.data.id or "id"
+
+    @model_validator(mode="after")
+    def parts_agree(self) -> Self:
+        problems = [
+            *_column_problems(self.data),
+            *_split_problems(self.split, self.data),
+            *schedule_problems(self.rules),
+            *_reference_problems(self.references or [], self.data),
+            *_repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
+        ]
+        if problems:
+            raise BadInput(*problems)
+        return self
+
+
+def _repeats(key: str, names: Iterable[str]) -> list[str]:
+    return [f"{key} names “{name}” more than once." for name, n in Counter(names).items() if n > 1]
+
+
+def _column_problems(data: Data) -> Iterator[str]:
+    for key in ("inputs", "groups", "train_only"):
+        yield from _repeats(f"data.{key}", getattr(data, key))
+    for key, hidden in (("outcome", data.outcome), ("truth", data.truth)):
+        if hidden in data.inputs:
+            yield f"The {key} “{hidden}” can't also be in data.inputs: test.csv would show it."
+        if hidden and hidden == data.id:
+            yield f"The {key} “{hidden}” can't also be data.id: test.csv would show it."
+    if data.truth == data.outcome:
+        yield f"data.truth must be another column than the outcome “{data.outcome}”."
+    if data.outcome.lower() == "usage":
+        yield "data.outcome can't be called “Usage”, a column of solution.csv. Rename it."
+    for name in data.train_only:
+        if name in data.inputs:
+            yield f"“{name}” can't be in both data.inputs and data.train_only."
+    for name in (data.outcome, *data.inputs, *data.train_only):
+        if data.id is None and name.lower() == "id":
+            yield (
+                f"The column “{name}” would clash with the ids that Holdout makes. "
+                "Keep it as the id with data.id, rename it, or leave it out."
+            )
+    for name in data.known_because:
+        if name not in data.inputs:
+            yield f"data.known_because explains “{name}”, which is not in data.inputs."
+
+
+def _split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
+    if split.kind == "time" and not split.column:
+        yield "A split by time needs split.column, the column that holds the time."
+    if split.kind == "column" and not split.column:
+        yield "A split by column needs split.column, which holds Train, Public, Private or Ignored."
+    if split.kind in ("random", "per_team") and split.column:
+        yield f"split.column has no use when split.kind is “{split.kind}”. Remove it."
+    if split.kind in ("time", "column") and split.column == data.outcome:
+        yield f"split.column can't be the outcome “{data.outcome}” in a split by {split.kind}."
+    if split.kind == "column" and split.column and split.column in (*data.inputs, data.id):
+        yield f"split.column “{split.column}” can't be in test.csv: it says which rows are public."
+
+
+def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
+    """A time with an offset can be set against one without only in the course's `zone`."""
+    for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
+        first, second = (in_zone(getattr(rules, key), zone) for key in (early, late))
+        if (
+            first
+            and second
+            and (first.tzinfo is None) == (second.tzinfo is None)
+            and second < first
+        ):
+            yield f"rules.{late} can't be before rules.{early}."
+
+
+def _reference_problems(references: list[Reference], data: Data) -> Iterator[str]:
+    yield from _repeats("references", (reference.name for reference in references))
+    for reference in references:
+        subject = f"In references, “{reference.name}”"
+        for key, model in (("k", "knn"), ("degree", "polynomial")):
+            given = getattr(reference, key) is not None
+            if reference.model == model and not given:
+                yield f"{subject} needs the key {key}."
+            if reference.model != model and given:
+                yield f"{subject} has the key {key}, which only the model “{model}” takes."
+        for name in reference.inputs or ():
+            if name not in data.inputs:
+                yield f"{subject} uses “{name}”, which is not in data.inputs."
+
+
+def validate_spec(fields: Mapping[str, Any]) -> Spec:
+    try:
+        return Spec.model_validate(fields)
+    except ValidationError as error:
+        raise BadInput(*explain(error, Spec)) from None
+
+
+def read_spec(data: bytes) -> Spec:
+    if len(data) > MAX_SPEC_BYTES:
+        raise BadInput(f"The definition is larger than {MAX_SPEC_BYTES // 10**6} MB.")
+    try:
+        fields = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BadInput("The definition is not UTF-8 text, which TOML must be.") from None
+    except RecursionError:
+        raise BadInput("The definition is nested too deeply.") from None
+    except ValueError as error:
+        raise BadInput(f"The definition is not valid TOML: {error}.") from None
+    return validate_spec(fields)
+
+
+def write_spec(spec: Spec) -> str:
+    """competition.toml, without the seed."""
+    fields = spec.model_dump(exclude_none=True, exclude={"split": {"seed"}, "reading": True})
+    if corrections := spec.reading.model_dump(exclude_defaults=True):
+        fields["reading"] = corrections
+    return tomli_w.dumps(fields)
