@@ -92,7 +92,7 @@ def standings(site, teams=3000):
 def rescore(site, teams=100, each=70):
     from competition.core.jobs import run_here
     from competition.definition.models import Competition
-    from competition.organize.rescoring import start_rescore
+    from competition.organize.running.rescoring import start_rescore
 
     site.fill("term", site.open("term", 2000), teams=teams, each=each, distinct=500)
     competition = Competition.objects.get(slug="term")

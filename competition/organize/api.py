@@ -14,8 +14,8 @@ from competition.definition.api import (
     get_competition,
     read_competition,
 )
-from competition.organize import actions
-from competition.organize.rescoring import start_rescore
+from competition.organize.running import actions
+from competition.organize.running.rescoring import start_rescore
 
 router = Router()
 # A path's methods must all be on one router, and only this app can delete.

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from competition.organize import operations, views
+from competition.organize.records import views as records
+from competition.organize.running import views
 
 managing = [
     path("", views.dashboard, name="dashboard"),
@@ -16,7 +17,7 @@ managing = [
 urlpatterns: list[URLPattern | URLResolver] = [
     path("c/<slug:slug>/manage/", include(managing)),
     path("", include("competition.organize.creating.urls")),
-    path("courses/<slug:slug>/export/", operations.export_course, name="export_course"),
-    path("courses/<slug:slug>/erase/<int:pk>/", operations.erase_student, name="erase_student"),
-    path("status/", operations.status, name="status"),
+    path("courses/<slug:slug>/export/", records.export_course, name="export_course"),
+    path("courses/<slug:slug>/erase/<int:pk>/", records.erase_student, name="erase_student"),
+    path("status/", records.status, name="status"),
 ]

@@ -21,7 +21,7 @@ from competition.core.jobs import NICENESS, resend_jobs
 from competition.core.models import Job, WebProcess, WorkerSeen
 from competition.debrief.ahead import LOOK_SECONDS, Ahead
 from competition.leaderboard.tasks import resend_stale_standings
-from competition.organize.tidying import TIDY_SECONDS, Tidier
+from competition.organize.housekeeping.tidying import TIDY_SECONDS, Tidier
 from competition.site.celery import make_app
 from competition.submissions.deadlines import reveal_on_schedule
 from competition.submissions.models import Submission

@@ -10,7 +10,7 @@ from competition.courses.actions.courses import edit_course
 from competition.definition.actions import create_competition
 from competition.definition.editing import redefine, version_of
 from competition.definition.models import Competition, Table
-from competition.organize.rescoring import start_rescore
+from competition.organize.running.rescoring import start_rescore
 from scoring.spec import validate_spec
 from tests.support.classroom import Classroom, work
 from tests.support.tables import competition_files, definition, line_predictions, line_table

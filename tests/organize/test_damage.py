@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from competition.core import audit, storage
 from competition.definition.models import Competition
-from competition.organize.backup import back_up
+from competition.organize.housekeeping.backup import back_up
 from competition.submissions.actions import score_again
 from competition.submissions.models import Submission
 from tests.support.classroom import work

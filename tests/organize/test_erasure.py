@@ -7,7 +7,7 @@ from competition.core import audit
 from competition.core.upgrade_copies import new_upgrade_copy
 from competition.courses.actions import people
 from competition.courses.models import Membership, Seat
-from competition.organize.mentions import Mentions
+from competition.organize.records.mentions import Mentions
 from competition.submissions import teams
 from competition.submissions.models import Submission
 from tests.support.classroom import work

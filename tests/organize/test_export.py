@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 
 from competition.courses.models import Seat
 from competition.definition.models import Handout, Table
-from competition.organize.files import stored_files
+from competition.organize.housekeeping.files import stored_files
 from competition.submissions import teams
 from tests.support.tables import line_predictions
 

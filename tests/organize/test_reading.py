@@ -10,7 +10,7 @@ from competition.core.storage import load, store
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows
 from competition.definition.source import KEPT
-from competition.organize.actions import clone
+from competition.organize.running.actions import clone
 from scoring.splits.layout import ROW
 from tests.support.classroom import work
 from tests.support.html_forms import entries

@@ -2,7 +2,7 @@ import pytest
 
 from competition.core import audit
 from competition.definition.models import Competition
-from competition.organize import rescoring
+from competition.organize.running import rescoring
 from tests.support.classroom import work
 from tests.support.tables import line_predictions
 

@@ -20,9 +20,9 @@ from competition.core.models import Job, subject_of
 from competition.core.storage import store
 from competition.debrief import parts
 from competition.definition.models import Competition, Solution
-from competition.organize import backup
-from competition.organize.files import stored_files
-from competition.organize.tidying import Tidier, sweep_orphans
+from competition.organize.housekeeping import backup
+from competition.organize.housekeeping.files import stored_files
+from competition.organize.housekeeping.tidying import Tidier, sweep_orphans
 from competition.submissions.models import Result, Submission
 from tests.support.tables import as_csv, line_predictions
 
@@ -113,7 +113,9 @@ def test_a_file_older_than_the_database_is_not_swept(ada):
 
 
 def test_an_earlier_copy_of_the_database_sweeps_none_of_the_uploads_since(ada, monkeypatch):
-    monkeypatch.setattr("competition.organize.tidying.give_back_space", lambda *_, **__: None)
+    monkeypatch.setattr(
+        "competition.organize.housekeeping.tidying.give_back_space", lambda *_, **__: None
+    )
     test = ada.download("test.csv")
     with transaction.atomic():
         lost = ada.upload(line_predictions(test)).json()["id"]

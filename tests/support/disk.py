@@ -14,7 +14,7 @@ from tests.support.tables import as_csv, line_predictions, line_table
 ROWS = 2000
 PAUSE = 0.2
 SWEEP_AT_ONCE = """
-from competition.organize import tidying
+from competition.organize.housekeeping import tidying
 tidying.ORPHAN_AGE *= 0
 tidying.sweep_orphans()
 """

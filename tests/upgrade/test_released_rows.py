@@ -13,7 +13,7 @@ from competition.definition.actions import definition_of
 from competition.definition.editing import redefine
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows
-from competition.organize.actions import clone
+from competition.organize.running.actions import clone
 from scoring.spec import validate_spec
 from scoring.splits.layout import ROW
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from competition.core.errors import Refusal
-from competition.organize.backup import back_up
+from competition.organize.housekeeping.backup import back_up
 
 
 class Command(BaseCommand):

@@ -31,7 +31,7 @@ from django.db.models import Model
 from competition.core.discarding import files_kept
 from competition.core.errors import Refusal
 from competition.core.storage import STORED_NAME, Damaged, flush, open_stored, store_as
-from competition.organize.files import mentioned_files, stored_files
+from competition.organize.housekeeping.files import mentioned_files, stored_files
 from competition.submissions.files import open_upload
 from competition.submissions.models import Submission
 

@@ -14,7 +14,7 @@ from competition.core.queue import live_workers
 from competition.core.upgrade_copies import upgrade_copies
 from competition.core.web import download, form_page
 from competition.courses.access import membership_in, person_in, user_of
-from competition.organize import erasure, export
+from competition.organize.records import erasure, export
 from competition.submissions.models import Submission
 
 

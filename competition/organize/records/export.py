@@ -13,7 +13,7 @@ from competition.core.web import spreadsheet
 from competition.courses.models import Membership
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.files import grades_file
-from competition.organize import export_tables as tables
+from competition.organize.records import export_tables as tables
 from competition.submissions.files import open_upload
 from scoring.spec import write_spec
 

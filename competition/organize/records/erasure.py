@@ -20,7 +20,7 @@ from competition.courses.matching import lookalikes
 from competition.courses.models import Membership, Seat, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
-from competition.organize.mentions import Mentions, words_of
+from competition.organize.records.mentions import Mentions, words_of
 from competition.submissions.models import Result, Submission, Team
 from competition.submissions.teams import drop_erased, mark_changed
 

@@ -6,8 +6,8 @@ from django import forms
 
 from competition.courses.models import Course
 from competition.definition.access import CompetitionAccess
-from competition.organize.actions import NO_FRESH_SPLIT
-from competition.organize.rescoring import other_metrics
+from competition.organize.running.actions import NO_FRESH_SPLIT
+from competition.organize.running.rescoring import other_metrics
 
 
 class ExtensionForm(forms.Form):

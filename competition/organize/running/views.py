@@ -15,9 +15,9 @@ from competition.core.web import form_page
 from competition.courses.access import membership_in
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
-from competition.organize import actions, queries
-from competition.organize.forms import CloneForm, ExtensionForm, RescoreForm
-from competition.organize.rescoring import start_rescore
+from competition.organize.running import actions, queries
+from competition.organize.running.forms import CloneForm, ExtensionForm, RescoreForm
+from competition.organize.running.rescoring import start_rescore
 from competition.submissions import actions as submissions
 from competition.submissions import deadlines
 from competition.submissions.access import submission_in

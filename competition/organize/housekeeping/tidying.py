@@ -18,13 +18,13 @@ from competition.core.models import Job
 from competition.core.space import give_back_space
 from competition.core.storage import STORED_NAME
 from competition.definition.models import Competition, Solution
-from competition.organize.deleting import delete_in_batches
-from competition.organize.file_store_marks import (
+from competition.organize.housekeeping.file_store_marks import (
     database_created,
     last_submission_number,
     renew_mark,
 )
-from competition.organize.files import mentioned_files, stored_files
+from competition.organize.housekeeping.files import mentioned_files, stored_files
+from competition.organize.running.deleting import delete_in_batches
 from competition.submissions.models import Result
 
 TIDY_SECONDS = 5  # between turns, and so the time that requests get to finish with a solution

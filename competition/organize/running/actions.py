@@ -14,7 +14,7 @@ from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows, Table
 from competition.definition.states import mark_deleted
-from competition.organize.deleting import BATCH
+from competition.organize.running.deleting import BATCH
 from scoring.spec import validate_spec
 from scoring.splits.layout import IGNORED, TEST, USAGE
 

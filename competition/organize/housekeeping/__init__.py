@@ -1,0 +1,1 @@
+"""Looking after the server's data: backups, stored files and free space."""

@@ -1,0 +1,1 @@
+"""A course's records: exporting them, and erasing a student from them."""

@@ -1,0 +1,1 @@
+"""Running a competition: the dashboard, rescoring, cloning and deleting."""
