@@ -1,12 +1,7 @@
-from collections.abc import Callable
-from functools import cache
-
 from django.conf import settings
 from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
-
-from competition.core.prepared import prepared_update
 
 # Sent on commit, with `pk`: how later apps hear that what they derived is stale.
 changed = Signal()
@@ -22,15 +17,8 @@ class Revised(models.Model):
 
     def touch(self) -> None:
         model, pk = type(self), self.pk
-        _reviser(model)(pk)
+        model._base_manager.filter(pk=pk).update(revision=models.F("revision") + 1)
         transaction.on_commit(lambda: changed.send(model, pk=pk), robust=True)
-
-
-@cache
-def _reviser(model: type[Revised]) -> Callable[[int], int]:
-    return prepared_update(
-        lambda pk: (model._base_manager.filter(pk=pk), {"revision": models.F("revision") + 1})
-    )
 
 
 class Claimable(models.Model):

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,7 +18,6 @@ from kombu.exceptions import OperationalError as BrokerError
 
 from competition.core.errors import is_outage
 from competition.core.models import Claimable, WorkerSeen
-from competition.core.prepared import prepared_update
 
 LEASE = timedelta(seconds=12)
 MAX_TRIES = 4
@@ -52,21 +50,12 @@ def _unclaimed(model: type[Work], now: datetime) -> QuerySet[Work]:
     return model._default_manager.filter(free, status="queued")
 
 
-@cache
-def _claimer(model: type[Claimable]) -> Callable[[int, datetime, datetime], int]:
-    return prepared_update(
-        lambda pk, now, until: (
-            _unclaimed(model, now).filter(pk=pk),
-            {"lease_until": until, "tries": F("tries") + 1},
-        )
-    )
-
-
 @contextmanager
 def claim(model: type[Claimable], pk: int) -> Iterator[bool]:
     """Whether this caller won the row. Work that it leaves unfinished is free again afterwards."""
     now = timezone.now()
-    if not _claimer(model)(pk, now, now + LEASE):
+    row = _unclaimed(model, now).filter(pk=pk)
+    if not row.update(lease_until=now + LEASE, tries=F("tries") + 1):
         yield False
         return
     _held.add((model, pk))

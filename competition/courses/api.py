@@ -1,10 +1,8 @@
-from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Router, Schema, Status
 from ninja.security import HttpBearer
 
 from competition.core.bodies import Body
-from competition.core.prepared import prepared
 from competition.courses import actions
 from competition.courses.access import user_of
 from competition.courses.keys import digest_of
@@ -14,17 +12,11 @@ from competition.courses.rate_limits import guess_course
 router = Router()
 
 
-@prepared
-def _holder_of(digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=digest).only(
-        "name", "may_create_courses", "opened_by_organizer"
-    )
-
-
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         digest = digest_of(token.strip())
-        for user in _holder_of(digest):
+        holder = User.objects.filter(tokens__digest=digest)
+        for user in holder.only("name", "may_create_courses", "opened_by_organizer"):
             request.user, user.acting_token = user, digest
             return user
         return None

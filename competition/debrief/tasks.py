@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import QuerySet
 from django.dispatch import receiver
 
 from competition.core.jobs import handles
 from competition.core.models import Job, changed
-from competition.core.prepared import prepared
 from competition.debrief import computing, parts
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
@@ -17,14 +15,10 @@ from competition.leaderboard.queries import Standings
 from competition.leaderboard.tasks import bring_up_to_date
 
 
-@prepared
-def _if_revealed(pk: int) -> QuerySet[Competition]:
-    return Competition.objects.filter(pk=pk, revealed_at__isnull=False, solution__isnull=False)
-
-
 @receiver(changed, sender=Competition)
 def start_after_the_reveal(pk: int, **_: Any) -> None:
-    for competition in _if_revealed(pk):
+    revealed = Competition.objects.filter(revealed_at__isnull=False, solution__isnull=False)
+    for competition in revealed.filter(pk=pk):
         solution = solution_of(competition)
         # Or else the last of those to be scored starts it.
         if not competition.submissions.filter(status="queued", practice=False).exists():

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
 from competition.core.errors import Forbidden, NotFound
-from competition.core.prepared import prepared
 from competition.courses.access import user_of
 from competition.courses.models import Membership, User
 from competition.definition.hidden import solution_of
@@ -78,19 +76,12 @@ class CompetitionAccess:
         return names
 
 
-@prepared
-def _competition_called(slug: str) -> QuerySet[Competition]:
-    return Competition.objects.select_related("course").filter(slug=slug)
-
-
-@prepared
-def _membership(user: int, course: int) -> QuerySet[Membership]:
-    return Membership.objects.filter(user=user, course=course, removed=False)
-
-
 def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionAccess:
-    competition = next(iter(_competition_called(slug) if slug.isprintable() else ()), None)
-    membership = competition and next(iter(_membership(user.pk, competition.course_id)), None)
+    called = Competition.objects.select_related("course").filter(slug=slug)
+    competition = called.first() if slug.isprintable() else None
+    membership = (
+        competition and user.memberships.filter(course=competition.course_id, removed=False).first()
+    )
     if not competition or not membership or not _may_know_of(competition, membership):
         raise NotFound(f"None of your courses has a competition called “{slug}”.")
     if organizer and not membership.is_organizer:

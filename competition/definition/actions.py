@@ -6,14 +6,13 @@ from datetime import timedelta
 from typing import IO, Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from competition.core import audit
 from competition.core.errors import Conflict, NotFound, Refusal, TooLarge
 from competition.core.jobs import latest_job, start_job
 from competition.core.models import Job, subject_of
-from competition.core.prepared import prepared
 from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
@@ -31,15 +30,10 @@ class PastReveal(Refusal):
     status = 422
 
 
-@prepared
-def _lock(pk: int) -> QuerySet[Competition]:
-    rows = Competition.objects.select_for_update(of=["self"], no_key=True)
-    return rows.select_related("course").filter(pk=pk)
-
-
 def locked(competition: Competition) -> Competition:
     """The competition as it is now. Until the transaction ends, no one else can change it."""
-    for current in _lock(competition.pk):
+    rows = Competition.objects.select_for_update(of=["self"], no_key=True)
+    for current in rows.select_related("course").filter(pk=competition.pk):
         return current
     raise NotFound("This competition has been deleted.")
 

@@ -5,9 +5,7 @@ from functools import lru_cache
 from typing import Any, cast
 
 from django.core.cache import cache
-from django.db.models import QuerySet
 
-from competition.core.prepared import prepared
 from competition.core.storage import load
 from competition.definition.models import Competition, Solution, spec_of
 from scoring.arrays import Values
@@ -19,16 +17,12 @@ from scoring.inference.tally import Tally
 from scoring.splits import Split
 
 
-@prepared
-def _solution(pk: int) -> QuerySet[Solution]:
-    return Solution.objects.filter(pk=pk).defer("preview", "leaks", "corrections")
-
-
 def solution_of(competition: Competition) -> Solution:
     """The current one, which must exist."""
     assert competition.solution_id
     if not Competition.solution.is_cached(competition):
-        [competition.solution] = _solution(competition.solution_id)
+        solutions = Solution.objects.defer("preview", "leaks", "corrections")
+        competition.solution = solutions.get(pk=competition.solution_id)
     assert competition.solution
     competition.solution.competition = competition
     return competition.solution

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from django.db.models import QuerySet, Subquery
+from django.db.models import Subquery
 
 from competition.core.axis import Axis
-from competition.core.prepared import prepared
 from competition.core.web import etag_of
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.models import Snapshot
@@ -67,25 +66,20 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
     if name == "final":
         access.require_private("The final board")
     kind = name if access.sees_private else Snapshot.Kind.FEEDBACK
-    whose = (competition.solution_id, str(kind), competition.pk, access.membership.pk)
-    if not (heads := _head(*whose)):  # asked for between a split and its first standings
+    own = TeamMember.objects.filter(competition=competition, membership=access.membership)
+    snapshots = Snapshot.objects.filter(solution=competition.solution_id, kind=kind)
+    head = snapshots.values_list("version", "settled", "digest", Subquery(own.values("team")))
+    if not head:  # asked for between a split and its first standings
         bring_up_to_date(competition.pk)
-        heads = _head(*whose)
-    version, settled, digest, team = heads[0]
+        head = head.all()
+    version, settled, digest, team = head[0]
     standings = _kept.get(digest)
     if standings is None:
-        snapshot = Snapshot.objects.get(solution=competition.solution_id, kind=kind)
+        snapshot = snapshots.get()
         version, settled = snapshot.version, snapshot.settled
         standings = _keep(Standings(snapshot.digest, snapshot.content))
     pending = max(competition.received - settled, int(version < competition.version))
     return BoardView(name, standings, pending, standings.place_of.get(team), access.organizer)
-
-
-@prepared
-def _head(solution: Any, kind: str, competition: int, membership: int) -> QuerySet[Snapshot, Any]:
-    own = TeamMember.objects.filter(competition=competition, membership=membership).values("team")
-    snapshot = Snapshot.objects.filter(solution=solution, kind=kind).annotate(team=Subquery(own))
-    return snapshot.values_list("version", "settled", "digest", "team")
 
 
 def _keep(standings: Standings) -> Standings:

@@ -8,7 +8,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import receiver
 
 from competition.core.models import changed
-from competition.core.prepared import prepared
 from competition.core.queue import enqueue
 from competition.courses.models import Course
 from competition.definition.hidden import solution_of
@@ -31,20 +30,12 @@ def stale_competitions() -> QuerySet[Competition]:
     return Competition.objects.filter(~Exists(current), solution__isnull=False)
 
 
-@prepared
-def _if_stale(pk: int) -> QuerySet[Competition]:
-    return stale_competitions().filter(pk=pk)
-
-
-@prepared
-def _backlog(pk: int) -> QuerySet[Submission, int]:
-    """Not empty while the competition is in a rush."""
-    queued = Submission.objects.filter(status="queued", competition=pk)
-    return queued.values_list("pk", flat=True)[RUSH : RUSH + 1]
+def _in_a_rush(pk: int) -> bool:
+    return Submission.objects.filter(status="queued", competition=pk)[RUSH:].exists()
 
 
 def bring_up_to_date(pk: int, *, final: bool = True) -> None:
-    for competition in _if_stale(pk):
+    for competition in stale_competitions().filter(pk=pk):
         build_standings(solution_of(competition), final=final)
 
 
@@ -54,13 +45,13 @@ def rebuild_standings(pk: int) -> None:
     try:
         # In a rush the processor goes to scoring: only the class's board is built, and less often.
         started = time.monotonic()
-        bring_up_to_date(pk, final=not _backlog(pk))
+        bring_up_to_date(pk, final=not _in_a_rush(pk))
         rested = time.monotonic() + min(LONGEST_REST, 0.3 + 8 * (time.monotonic() - started))
-        while _backlog(pk) and time.monotonic() < rested:
+        while _in_a_rush(pk) and time.monotonic() < rested:
             time.sleep(0.1)
     finally:
         _rebuilding.discard(pk)
-    if _if_stale(pk):
+    if stale_competitions().filter(pk=pk).exists():
         enqueue(rebuild_standings, pk)
 
 

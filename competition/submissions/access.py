@@ -2,31 +2,20 @@
 
 from contextlib import suppress
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 
 from competition.core.errors import NotFound
-from competition.core.prepared import prepared
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess, access_to
 from competition.submissions.models import Submission, Team
 
 
-@prepared
-def _submission(pk: int) -> QuerySet[Submission]:
-    return Submission.objects.filter(pk=pk).annotate(slug=F("competition__slug"))
-
-
-@prepared
-def _in_history(pk: int, membership: int) -> QuerySet[Team, int]:
-    teams = Team.objects.filter(history=pk, members__membership=membership)
-    return teams.values_list("pk", flat=True)
-
-
 def submission_for(user: User, pk: int) -> tuple[CompetitionAccess, Submission]:
-    for submission in _submission(pk) if pk < 2**63 else ():
+    for submission in Submission.objects.filter(pk=pk).annotate(slug=F("competition__slug")):
         with suppress(NotFound):
             access = access_to(user, vars(submission)["slug"])
-            if access.organizer or _in_history(pk, access.membership.pk):
+            own = Team.objects.filter(history=pk, members__membership=access.membership)
+            if access.organizer or own.exists():
                 return access, submission
     raise NotFound(f"You have no submission {pk}.")
 

@@ -2,18 +2,16 @@
 
 import hashlib
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.template.defaultfilters import filesizeformat
 
 from competition.core import audit
 from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
-from competition.core.prepared import prepared, prepared_update
 from competition.core.queue import enqueue
 from competition.core.storage import store_upload
 from competition.core.web import when
@@ -99,17 +97,18 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
     submission.practice = after_reveal or access.membership.is_organizer
     team = ensure_team(access)
-    if len(_uploads_since(team.pk, now - timedelta(hours=1))) >= UPLOADS_AN_HOUR:
+    if team.history.filter(received_at__gt=now - timedelta(hours=1)).count() >= UPLOADS_AN_HOUR:
         raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
     _require_room(access, submission)
     if not submission.practice:
         _require_in_time(competition, access, now)
     if submission.ranked:
         # A queued submission holds an attempt, so that simultaneous uploads can't pass the limit.
-        submission.counts = not _same_file(team.pk, submission.file_digest)
+        same = team.history.filter(counts=True, file_digest=submission.file_digest)
+        submission.counts = not same.exists()
         if submission.counts:
             _require_attempt(competition, access, now)
-        _count_received(competition.pk)
+        Competition.objects.filter(pk=competition.pk).update(received=F("received") + 1)
     submission.split_seed = own_split_seed(competition, team)
     submission.save()
     Team.history.through.objects.create(team=team, submission=submission)
@@ -128,22 +127,6 @@ def _require_room(access: CompetitionAccess, submission: Submission) -> None:
             f"You can upload {filesizeformat(most)} to this competition in 24 hours. "
             "Send only the id and the prediction, or try again later."
         )
-
-
-@prepared
-def _uploads_since(team: int, since: datetime) -> QuerySet[Submission, int]:
-    return Submission.objects.filter(teams=team, received_at__gt=since).values_list("pk", flat=True)
-
-
-@prepared
-def _same_file(team: int, digest: str) -> QuerySet[Submission, int]:
-    same = Submission.objects.filter(teams=team, counts=True, file_digest=digest)
-    return same.values_list("pk", flat=True)
-
-
-@prepared_update
-def _count_received(pk: int) -> tuple[QuerySet[Competition], dict[str, Any]]:
-    return Competition.objects.filter(pk=pk), {"received": F("received") + 1}
 
 
 def _require_in_time(competition: Competition, access: CompetitionAccess, now: datetime) -> None:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from competition.core.prepared import prepared
 from competition.courses.models import Membership
 from competition.definition.models import Competition
 from competition.submissions.models import Extension, Submission, TeamMember
@@ -20,22 +19,6 @@ class Attempts:
     renewed_at: datetime
 
 
-@prepared
-def _extensions(competition: int, membership: int) -> QuerySet[Extension, datetime]:
-    teammates = TeamMember.objects.filter(
-        competition=competition, team__members__membership=membership
-    )
-    in_team = Q(membership=membership) | Q(membership__in=teammates.values("membership"))
-    extensions = Extension.objects.filter(in_team, competition=competition)
-    return extensions.values_list("until", flat=True)
-
-
-@prepared
-def _attempts(competition: int, membership: int) -> QuerySet[Submission, datetime]:
-    own = {"teams__members__membership": membership, "teams__members__competition": competition}
-    return Submission.objects.filter(counts=True, **own).values_list("received_at", flat=True)
-
-
 def deadline_for(competition: Competition, membership: Membership) -> datetime | None:
     """The competition's deadline, or the latest extension of anyone in this person's team.
 
@@ -43,7 +26,12 @@ def deadline_for(competition: Competition, membership: Membership) -> datetime |
     """
     if competition.deadline is None:
         return None
-    latest = max([competition.deadline, *_extensions(competition.pk, membership.pk)])
+    teammates = TeamMember.objects.filter(
+        competition=competition, team__members__membership=membership
+    )
+    in_team = Q(membership=membership) | Q(membership__in=teammates.values("membership"))
+    extensions = Extension.objects.filter(in_team, competition=competition)
+    latest = max([competition.deadline, *extensions.values_list("until", flat=True)])
     return min(latest, competition.revealed_at or latest)
 
 
@@ -54,7 +42,8 @@ def attempts_left(competition: Competition, membership: Membership, now: datetim
     start, end = (datetime.combine(day + timedelta(days), time.min, zone) for days in (0, 1))
     if not rules.daily_limit and not rules.total_limit:
         return Attempts(None, None, end)
-    used = _attempts(competition.pk, membership.pk)
+    own = {"teams__members__membership": membership, "teams__members__competition": competition}
+    used = Submission.objects.filter(counts=True, **own).values_list("received_at", flat=True)
     today = sum(start <= moment < end for moment in used)
     return Attempts(
         max(0, rules.daily_limit - today) if rules.daily_limit else None,

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from competition.core import audit
-from competition.core.prepared import prepared, prepared_update
 from competition.core.storage import Damaged
 from competition.definition.actions import locked
 from competition.definition.hidden import (
@@ -154,7 +153,8 @@ def _settle_scored(submission: Submission, predictions: Predictions, result: Res
 def _place_in_history(
     competition: Competition, submission: Submission, digest: str, result: Result
 ) -> dict[str, Any]:
-    for original, withheld in _same_predictions(submission.pk, digest):
+    same = _looks_beside(submission.pk).filter(predictions_digest=digest)
+    for original, withheld in same.values_list("pk", "withheld"):
         return {"counts": False, "repeat_of": original, "withheld": withheld}
     withheld = competition.rules.feedback == "blind"
     if competition.rules.feedback == "ladder":
@@ -177,21 +177,11 @@ def _looks_beside(pk: int) -> QuerySet[Submission]:
     return Submission.objects.filter(teams__history=pk, counts=True, status="scored")
 
 
-@prepared
-def _same_predictions(pk: int, digest: str) -> QuerySet[Submission, tuple[int, bool]]:
-    return _looks_beside(pk).filter(predictions_digest=digest).values_list("pk", "withheld")
-
-
-@prepared_update
-def _revise_teams_of(pk: int) -> tuple[QuerySet[Team], dict[str, Any]]:
-    return Team.objects.filter(history=pk), {"revision": F("revision") + 1}
-
-
 def _settle(competition: Competition, submission: Submission, **fields: Any) -> bool:
     still_queued = Submission.objects.filter(pk=submission.pk, status="queued")
     if not still_queued.update(lease_until=None, **fields):
         return False
     if not submission.practice:
-        _revise_teams_of(submission.pk)
+        Team.objects.filter(history=submission.pk).update(revision=F("revision") + 1)
         competition.touch()
     return True

@@ -5,7 +5,6 @@ from collections import deque
 from celery import shared_task
 from django.db.models import Min, QuerySet
 
-from competition.core.prepared import prepared
 from competition.core.queue import MAX_TRIES, claim, run_in_child
 from competition.submissions import scorer
 from competition.submissions.models import Submission
@@ -13,7 +12,6 @@ from competition.submissions.models import Submission
 CHILD_SECONDS = 600
 
 
-@prepared
 def _with_competition(pk: int) -> QuerySet[Submission]:
     return Submission.objects.select_related("competition").filter(pk=pk)
 

@@ -18,7 +18,6 @@ from django.db.models import F, Max, QuerySet
 from django.utils import timezone
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
-from competition.core.prepared import prepared
 from competition.core.web import when
 from competition.courses.aliases import skeleton
 from competition.courses.models import Membership
@@ -29,13 +28,9 @@ from competition.definition.models import Competition
 from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMember, new_invitation
 
 
-@prepared
-def _team_of(membership: int, competition: int) -> QuerySet[Team]:
-    return Team.objects.filter(members__membership=membership, members__competition=competition)
-
-
 def team_of(access: CompetitionAccess) -> Team | None:
-    return next(iter(_team_of(access.membership.pk, access.competition.pk)), None)
+    own = {"members__membership": access.membership, "members__competition": access.competition}
+    return Team.objects.filter(**own).first()
 
 
 def members_of(team: Team) -> list[Membership]:
