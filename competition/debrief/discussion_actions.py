@@ -20,6 +20,7 @@ POSTS_AN_HOUR = 20
 
 @transaction.atomic
 def post(*, access: CompetitionAccess, text: str) -> None:
+    """Add a post to the discussion. The same text sent again within a minute is ignored."""
     competition, text = locked(access.competition), _checked(text, "A post", MAX_POST)
     if not text:
         raise Refusal("Write something first.")
@@ -36,6 +37,7 @@ def post(*, access: CompetitionAccess, text: str) -> None:
 
 @transaction.atomic
 def set_hidden(*, actor: User, competition: Competition, post_id: int, hidden: bool) -> None:
+    """Hide a post from the class, or restore it."""
     if not locked(competition).posts.filter(pk=post_id).update(hidden=hidden):
         raise Conflict("That post isn't in this discussion.")
     text = f"{'Hid' if hidden else 'Restored'} post {post_id}."
@@ -60,6 +62,7 @@ def describe_method(*, access: CompetitionAccess, text: str, seen: str | None = 
 
 @transaction.atomic
 def remove_method(*, actor: User, competition: Competition, team_id: int) -> None:
+    """Clear a team's note on its method."""
     if not locked(competition).teams.filter(pk=team_id).update(method=""):
         raise Conflict("That team isn't in this competition.")
     text = f"Removed the note of team {team_id} on its method."

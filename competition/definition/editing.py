@@ -34,7 +34,7 @@ class DefinitionChanged(Refusal):
 
 
 def version_of(competition: Competition) -> str:
-    """The definition's ETag. Students get it, so it is keyed: else they could try out seeds."""
+    """The definition's ETag. It is a keyed hash, so that students can't test seeds against it."""
     # Sorted, since PostgreSQL doesn't keep the order of JSON's keys.
     state = json.dumps([definition_of(competition.spec), competition.seed], sort_keys=True)
     return etag_of(salted_hmac("a definition's version", state, algorithm="sha256").digest())
@@ -49,10 +49,11 @@ def redefine(
     if_match: str = "*",
     wording_first: bool = True,
 ) -> Job | None:
-    """Wording and rules change at once. Anything else needs a new split, by the job returned.
+    """Change a definition. Returns the job that makes a new split, if one is needed.
 
-    The competition goes on as it is until that job succeeds, and is a draft from then on.
-    Without `wording_first`, a change that needs the job saves nothing here.
+    Wording and rules change at once. The competition goes on as it is until the job succeeds, and
+    is a draft from then on. Without `wording_first`, a change that needs the job saves nothing
+    here.
     """
     competition = locked(competition)
     if if_match.strip() != "*" and version_of(competition) not in if_match:
@@ -101,7 +102,7 @@ def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
 
 
 def corrections_of(competition: Competition) -> dict[str, Any]:
-    """Outcomes by row. Until a clone has its first split, the job for that holds them."""
+    """The corrected outcomes, by row. Until a clone has a split, its job holds them."""
     if competition.solution:
         return dict(competition.solution.corrections)
     job = actions.unfinished_split(competition)

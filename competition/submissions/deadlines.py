@@ -31,12 +31,14 @@ def _usable_extensions(competition: Competition) -> QuerySet[Extension]:
 
 
 def running_extensions(competition: Competition) -> QuerySet[Extension]:
+    """The extensions that haven't ended. There are none after the reveal."""
     running = _usable_extensions(competition).filter(until__gt=timezone.now())
     return running.none() if competition.revealed else running
 
 
 @transaction.atomic
 def extend(*, actor: User, competition: Competition, student: Membership, until: datetime) -> None:
+    """Give a student's team a later deadline."""
     competition = locked(competition)
     if competition.revealed:
         raise Conflict("The private scores are out, so it is too late for an extension.")
@@ -53,6 +55,7 @@ def extend(*, actor: User, competition: Competition, student: Membership, until:
 
 @transaction.atomic
 def end_extension(*, actor: User, competition: Competition, student: Membership) -> None:
+    """End a student's extension now, if it is running."""
     if (
         running_extensions(locked(competition))
         .filter(membership=student)
@@ -76,7 +79,7 @@ def reveal(*, actor: User | None, competition: Competition, end_extensions: bool
 
 
 def due_reveals() -> dict[Competition, datetime]:
-    """Each with the moment since which it is due: its own time, or the last extension's end."""
+    """The competitions due to be revealed, each with its time or its last extension's end."""
     waiting = Competition.objects.filter(published=True, revealed_at=None).exclude(
         definition__rules__reveals=None
     )
@@ -89,7 +92,7 @@ def due_reveals() -> dict[Competition, datetime]:
 
 
 def reveal_on_schedule() -> None:
-    """Each reveal first waits until the uploads that came in time are stored and scored."""
+    """Reveal each competition that is due, once the uploads that came in time are scored."""
     for competition, since in due_reveals().items():
         queued = competition.submissions.filter(status="queued", practice=False)
         if (answered_until(since) and not queued.exists()) or since + LONGEST_WAIT < timezone.now():

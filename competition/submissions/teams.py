@@ -29,20 +29,23 @@ from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMem
 
 
 def team_of(access: CompetitionAccess) -> Team | None:
+    """The person's team in this competition, or None if they have none yet."""
     own = {"members__membership": access.membership, "members__competition": access.competition}
     return Team.objects.filter(**own).first()
 
 
 def members_of(team: Team) -> list[Membership]:
+    """A team's members, without those who were removed from the course."""
     return list(Membership.objects.filter(places__team=team, removed=False).order_by("pk"))
 
 
 def name_of(own_name: str, aliases: Iterable[str]) -> str:
+    """A team's own name, or else its members' aliases."""
     return own_name or " & ".join(aliases)
 
 
 def ensure_team(access: CompetitionAccess) -> Team:
-    """Call with the competition locked."""
+    """The person's team, created if need be. Call with the competition locked."""
     team = team_of(access)
     if team is None:
         team = Team.objects.create(competition=access.competition)
@@ -65,7 +68,7 @@ def own_split_seed(competition: Competition, team: Team) -> int | None:
 
 
 def download_would_fix(access: CompetitionAccess) -> bool:
-    """Whether getting its own split would end the visitor's chance to change teams."""
+    """Whether downloading its own split would stop the person's team from changing."""
     competition = access.competition
     if not competition.per_team or access.membership.is_organizer or _why_frozen(competition):
         return False
@@ -74,23 +77,25 @@ def download_would_fix(access: CompetitionAccess) -> bool:
 
 
 def is_changeable(competition: Competition, team: Team | None) -> bool:
+    """Whether people can still join or leave this team."""
     return not _why_frozen(competition) and not (team and _is_dealt(competition, team))
 
 
 def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
+    """Mark these teams and their competition as changed, so that the boards are rebuilt."""
     teams.update(revision=F("revision") + 1)
     competition.touch()
 
 
 @transaction.atomic
 def invite(*, access: CompetitionAccess) -> None:
-    """Give the visitor's team a new invitation. The one before stops working."""
+    """Give the person's team a new invitation. The one before stops working."""
     _require_changeable(access)
     Team.objects.filter(pk=ensure_team(access).pk).update(invitation=new_invitation())
 
 
 def invited_team(access: CompetitionAccess, invitation: str) -> Team:
-    """It needs a student in it: someone who is now an organizer may have tried the solution."""
+    """The team with this invitation. It must have a student: organizers know the solution."""
     team = access.competition.teams.filter(
         invitation=invitation,
         members__membership__removed=False,
@@ -148,7 +153,7 @@ def _kept_choice(host: Team, guest: Team | None) -> Submission | None:
 
 @transaction.atomic
 def join(*, access: CompetitionAccess, invitation: str) -> None:
-    """Merge the visitor's whole team into the one that invited it."""
+    """Merge the person's whole team into the one that invited it."""
     competition = _require_changeable(access)
     host, guest = invited_team(access, invitation), ensure_team(access)
     if host == guest:
@@ -177,7 +182,7 @@ def join(*, access: CompetitionAccess, invitation: str) -> None:
 
 @transaction.atomic
 def leave(*, access: CompetitionAccess) -> None:
-    """Go on alone, with a copy of the team's history, final entry and note."""
+    """Leave the team, with a copy of its history, final entry and note."""
     competition, former = _require_changeable(access), team_of(access)
     if former is None or len(members_of(former)) < 2:
         raise Conflict("You are on your own already.")
@@ -263,7 +268,7 @@ def _both_notes(host: Team, guest: Team) -> str:
 
 @transaction.atomic
 def rename(*, access: CompetitionAccess, name: str, seen: str | None = None) -> None:
-    """`seen` is the name that the form was loaded with."""
+    """Set the team's name. `seen` is the name that the form was loaded with."""
     competition, name = _require_changeable(access), " ".join(name.split())
     team = ensure_team(access)
     if seen is not None and team.name not in (seen, name):
@@ -284,6 +289,7 @@ def rename(*, access: CompetitionAccess, name: str, seen: str | None = None) -> 
 
 
 def require_student(access: CompetitionAccess) -> None:
+    """Refuse an organizer, who can't be in a team with others."""
     if access.membership.is_organizer:
         raise Forbidden("Teams are for students, and you organize this course.")
 

@@ -14,7 +14,7 @@ HARDEST, SAMPLE, TIERS = 5, 300, 5
 
 
 def wild(tallies: Sequence[Tally]) -> list[bool]:
-    """Which entries are so far behind the middle one that an average would be theirs alone."""
+    """Mark the entries so far behind the median one that they would dominate an average."""
     middle = sorted(tallies, key=lambda tally: tally.loss)[(len(tallies) - 1) // 2]
     return [tally.floor > ceiling(middle) for tally in tallies]
 

@@ -18,6 +18,7 @@ MAX_ROWS = 5_000  # to fit on, and to score on, at a time
 
 
 def at_most(rows: Ints, rng: np.random.Generator) -> Ints:
+    """`rows`, or a sorted random sample of `MAX_ROWS` of them if there are more."""
     return rows if len(rows) <= MAX_ROWS else np.sort(rng.choice(rows, MAX_ROWS, replace=False))
 
 

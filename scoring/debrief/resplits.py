@@ -50,7 +50,11 @@ def refit(
     seconds: float = 60,
     progress: Callable[[int, int], None] | None = None,
 ) -> Resplits:
-    """Stops after `seconds` of CPU, given two splits. `progress` gets those done and wanted."""
+    """Fit and score the reference models on fresh splits of the same design.
+
+    It stops after `splits` splits or, once it has two, after `seconds` of CPU time. `progress` is
+    called with the numbers of splits done and wanted.
+    """
     deadline, rng = time.process_time() + seconds, np.random.default_rng(0)
     fitter = ReferenceFitter(split, references, metric.predicts)
     deal = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.deal

@@ -16,11 +16,13 @@ RUSH_HOURS = (7, 8, 9, 17, 18, 19)
 
 
 def gapminder(seed: int | None = None) -> pd.DataFrame:
+    """Life expectancy and income by country and year. The data are real, so `seed` is unused."""
     with files(__package__).joinpath("gapminder.csv").open("rb") as source:
         return pd.read_csv(source)
 
 
 def ride_waits(seed: int | None = None) -> pd.DataFrame:
+    """3,000 simulated waits for a ride, by hour and neighbourhood."""
     rng, rides = np.random.default_rng(seed), 3_000
     shares, bases, drivers = np.array(list(NEIGHBOURHOODS.values())).T
     place = rng.choice(len(shares), rides, p=shares)
@@ -32,6 +34,7 @@ def ride_waits(seed: int | None = None) -> pd.DataFrame:
 
 
 def sine(seed: int | None = None) -> pd.DataFrame:
+    """1,000 points of y = sin(x) + normal noise with sd 0.3, and their noiseless `truth`."""
     rng = np.random.default_rng(seed)
     x = rng.uniform(0, 2 * np.pi, 1_000).round(4)
     truth = np.sin(x)
@@ -42,6 +45,7 @@ PIXELS = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
 
 
 def digits(seed: int | None = None) -> pd.DataFrame:
+    """scikit-learn's 8 × 8 images of handwritten digits. `seed` is unused."""
     from sklearn.datasets import load_digits
 
     images, labels = load_digits(return_X_y=True)

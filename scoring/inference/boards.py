@@ -67,7 +67,10 @@ class Board:
 
 
 def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: BoardConfig) -> Board:
-    """Far-off entries share the last place, so that no rank depends on their digits."""
+    """Rank teams by their public scores, with the reference models among them.
+
+    Far-off entries share the last place, so that no rank depends on their digits.
+    """
     everyone = (*teams, *references)
     far = {entry.key: entry for entry in everyone if is_far_off(entry.public.score.score, config)}
     board = _ranked([(entry, entry.public) for entry in everyone if entry.key not in far], config)
@@ -87,6 +90,10 @@ def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: Bo
 def final_board(
     teams: Sequence[FinalEntry], references: Sequence[FinalEntry], config: BoardConfig
 ) -> Board:
+    """Rank final entries by their private scores, or their public ones if no row is private.
+
+    Each row also gets its public score and rank, its gap and any `over_tuned` flag.
+    """
     finals = {final.entry.key: final for final in (*teams, *references)}
     board = _ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], config)
     board_flags = list(board.flags)

@@ -15,11 +15,13 @@ CANCELLING = 1e-12  # added to a sum of squares, this share keeps it positive wh
 def clear_counts(
     sums: Floats, copies: Ints, floors: Floats, ceilings: Floats, bars: Floats
 ) -> tuple[Ints, Ints]:
-    """The numbers of teams that are clearly better, and clearly worse.
+    """For each entry, the numbers of teams that are clearly better and clearly worse.
 
     `sums` has a row of losses for each entry, which stands for `copies` teams. An entry whose floor
     is above another's ceiling is behind it without a test. Each other entry could be better or
-    worse, and with k of those claims open, sum(d) / sqrt(sum(d²)) must pass `bars[k]`.
+    worse, and with k of those claims open, sum(d) / sqrt(sum(d²)) must pass `bars[k]`, where d is
+    the pair's difference by block. This is the step-down procedure of Holm (1979), "A simple
+    sequentially rejective multiple test procedure".
     """
     count, order = len(sums), np.argsort(sums.sum(axis=1))
     sums, copies, floors, ceilings = sums[order], copies[order], floors[order], ceilings[order]

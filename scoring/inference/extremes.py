@@ -54,7 +54,12 @@ def is_far_off(score: float, config: BoardConfig) -> bool:
 def implausibly_good(
     teams: Sequence[tuple[Tally, Tally | None]], config: BoardConfig
 ) -> list[Flag | None]:
-    """For each public tally and its reference model's, a flag if it is far beyond all others."""
+    """For each team, an `implausibly_good` flag or None.
+
+    `teams` pairs each team's public tally with its reference model's. The upper confidence bound of
+    the team's errors must be under a fifth of the reference's (a thirtieth of the constant's, if
+    the reference has learned nothing) and, from three teams up, under half the median team's.
+    """
     metric = config.metric
     if config.constant is None:
         return [None] * len(teams)

@@ -38,6 +38,7 @@ class Flag:
 
 
 def split_variance(contenders: int, units: int, unit: str) -> Flag:
+    """The board's flag for several teams whose ranges include rank 1."""
     return Flag(
         "split_variance",
         f"{count_of(contenders, 'team')} could be first: "
@@ -48,6 +49,7 @@ def split_variance(contenders: int, units: int, unit: str) -> Flag:
 
 
 def one_unit(unit: str) -> Flag:
+    """The board's flag for scores from a single unit, which have no standard error."""
     return Flag(
         "one_unit",
         f"These scores come from {count_of(1, unit)}, so their standard errors are unknown, not 0.",
@@ -56,6 +58,7 @@ def one_unit(unit: str) -> Flag:
 
 
 def one_row(share: float, units: int, unit: str) -> Flag:
+    """The flag for an entry with `share` of its loss in one unit."""
     percent = "over 99%" if share > 0.99 else f"{share:.0%}"
     return Flag(
         "one_row",
@@ -66,6 +69,7 @@ def one_row(share: float, units: int, unit: str) -> Flag:
 
 
 def follows_board(agreed: int, judged: int) -> Flag:
+    """`tuning_risk` for a team that sided with the board on `agreed` of `judged` changes."""
     return Flag(
         "tuning_risk",
         f"On {'all' if agreed == judged else f'{agreed} of'} {judged} close calls, this team built "
@@ -75,6 +79,7 @@ def follows_board(agreed: int, judged: int) -> Flag:
 
 
 def blends_by_board(probes: int) -> Flag:
+    """`tuning_risk` for a team that weighted earlier submissions by their public scores."""
     return Flag(
         "tuning_risk",
         f"This team's best submission blends at least {probes} earlier ones, "
@@ -84,6 +89,7 @@ def blends_by_board(probes: int) -> Flag:
 
 
 def far_off(times: int) -> Flag:
+    """The flag for errors over `times` as large as a constant's."""
     return Flag(
         "far_off",
         f"Vastly worse than a constant: its errors on the public rows are over {times} times as "
@@ -93,6 +99,7 @@ def far_off(times: int) -> Flag:
 
 
 def implausibly_good(of_reference: bool, units: int, unit: str) -> Flag:
+    """The flag for public errors far under a reference model's, or else a constant's."""
     against = "a fifth of a reference model's" if of_reference else "a thirtieth of a constant's"
     return Flag(
         "implausibly_good",
@@ -105,6 +112,7 @@ def implausibly_good(of_reference: bool, units: int, unit: str) -> Flag:
 def unproven_gain(
     looks: int, gain: float, by_chance: float, decimals: int, units: int, unit: str
 ) -> Flag:
+    """Advice to a team whose gain is no more than so many submissions could make by chance."""
     return Flag(
         "unproven_gain",
         f"The last {count_of(looks, 'submission')} gained {format_to(gain, decimals)}. "
@@ -115,6 +123,7 @@ def unproven_gain(
 
 
 def best_of_many(scores: int, flattery: float, expected: float, decimals: int, unit: str) -> Flag:
+    """Advice to a team on how much the best of its scores overstates its model."""
     return Flag(
         "best_of_many",
         f"Taking the best of {count_of(scores, 'score')} flatters yours by about "
@@ -125,6 +134,7 @@ def best_of_many(scores: int, flattery: float, expected: float, decimals: int, u
 
 
 def over_tuned(gap: float, se: float, unit: str) -> Flag:
+    """The flag for an entry whose public score was better than its private one beyond chance."""
     return Flag(
         "over_tuned",
         f"The public score flattered this entry by {format_score(gap, se)}, after allowing for "
@@ -136,7 +146,7 @@ def over_tuned(gap: float, se: float, unit: str) -> Flag:
 
 
 def same_rows(units: int | None, unit: str) -> Flag:
-    """Without `units`, each team has rows of its own."""
+    """The flag for a board with no private rows. `units` is None if each team has its own."""
     rows = count_of(units, unit) if units else f"each team's own hidden {plural(unit)}"
     return Flag(
         "same_rows",
@@ -147,6 +157,7 @@ def same_rows(units: int | None, unit: str) -> Flag:
 
 
 def parts_differ(model: str, public: str, private: str) -> Flag:
+    """The board's flag for an untuned model that scores differently on the two parts."""
     return Flag(
         "parts_differ",
         f"The public and private rows differ: with no tuning, {model} scored {public} on the "
@@ -156,6 +167,7 @@ def parts_differ(model: str, public: str, private: str) -> Flag:
 
 
 def own_splits(reference: str | None) -> Flag:
+    """The board's flag for teams that are scored on different rows, and so not ranked."""
     return Flag(
         "own_splits",
         "Each team has its own split, so scores differ by the luck of the split too. "

@@ -20,7 +20,7 @@ ROUNDING_ERROR = 2.0**-21  # the most by which `rounded` changes a number, as a 
 
 
 def pack(arrays: Sequence[Floats]) -> bytes:
-    """Nothing is lost."""
+    """Compress arrays of floats into bytes, without loss."""
     lengths = struct.pack(f"<B{len(arrays)}I", len(arrays), *map(len, arrays))
     by_byte = np.concatenate(arrays, dtype="<f8").view(np.uint8).reshape(-1, 8).T
     packed: bytes = pa.compress(by_byte.tobytes(), "zstd", asbytes=True)
@@ -37,5 +37,5 @@ def unpack(data: bytes | memoryview) -> list[Floats]:
 
 
 def rounded(numbers: Floats) -> Floats:
-    """To 21 binary digits, which pack into half the room. Unlike a float32, none overflows."""
+    """Round to 21 binary digits, which pack into half the room. Unlike float32, none overflows."""
     return ((numbers.view(np.uint64) + np.uint64(2**31)) >> 32 << 32).view(np.float64)

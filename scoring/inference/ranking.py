@@ -24,13 +24,13 @@ class Standing(NamedTuple):
 
 
 def paired(a: Tally, b: Tally) -> tuple[float, float]:
-    """The mean loss difference a - b, and its standard error."""
+    """The mean loss difference a - b, and its standard error, from differences by block."""
     return mean_and_se(a.sums - b.sums, a.sizes)
 
 
 @lru_cache(maxsize=4)  # a competition's boards are rebuilt many times from one seed
 def resamples(blocks: int, seed: int, draws: int) -> Floats:
-    """How often each block (columns) is drawn in each resample (rows)."""
+    """Bootstrap counts: how often each block (columns) is drawn in each resample (rows)."""
     picks = np.random.default_rng(seed).integers(blocks, size=(draws, blocks), dtype=np.uint16)
     return np.array([np.bincount(picked, minlength=blocks) for picked in picks], np.float64)
 
@@ -47,7 +47,10 @@ def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
 
 
 def ceiling(tally: Tally, level: float = LEVEL) -> float:
-    """A loss that the true one is clearly under. An entry whose floor is above it is behind."""
+    """An upper confidence bound on the true loss: loss + t(1 - level / 2, units - 1) · se.
+
+    An entry whose `floor` is above it is behind. It is infinite for a single unit.
+    """
     if tally.units < 2:
         return np.inf
     return tally.loss + _t_quantile(tally.units, level) * tally.score.se + TIE * abs(tally.loss)
@@ -59,7 +62,11 @@ def _t_quantile(units: int, level: float) -> float:
 
 
 def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
-    """Whether a beats b by more than chance explains, in one comparison."""
+    """Whether `a` beats `b` in a paired t-test at the two-sided `level`.
+
+    It also does if `b`'s floor is above `a`'s ceiling: one huge loss inflates the standard error as
+    much as the difference, so the t-test alone would miss it.
+    """
     lead = b.sums - a.sums
     beyond_noise = lead.sum() > _critical(level / 2, len(lead)) * np.sqrt(lead @ lead)
     return bool(beyond_noise) or b.floor > ceiling(a, level)
@@ -76,7 +83,15 @@ def _critical(level: float | Floats, blocks: int) -> Floats:
 
 
 def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standing]:
-    """One standing for each tally, which stands for `copies` teams with the same predictions."""
+    """Each tally's rank, range of ranks and share of first places.
+
+    A tally stands for `copies` teams with the same predictions. With `clear_counts`, its range is
+
+        rank_low = 1 + teams clearly better
+        rank_high = teams - teams clearly worse
+
+    Its share of first places is over `DRAWS` bootstrap resamples of the blocks, with ties split.
+    """
     losses = np.array([tally.loss for tally in tallies])
     order = np.argsort(losses)
     ahead = np.searchsorted(losses[order], losses - TIE * np.abs(losses))

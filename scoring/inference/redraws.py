@@ -28,9 +28,10 @@ class Redraws:
 def redraw(
     tallies: Sequence[Tally], sketches: Sequence[Floats], config: BoardConfig, leading: int
 ) -> Redraws:
-    """From the teams in the board's order. Teams that tie have the best rank that they span.
+    """The teams' ranks on bootstrap resamples of the hidden units.
 
-    The draws are those behind the board's `first_share`, which splits a tie among its teams.
+    Teams are given in the board's order, and those that tie get the best rank that they span. The
+    resamples are those behind the board's `first_share`, which splits a tie among its teams.
     """
     count = len(tallies)
     matches = originals(sketches, tallies, ROUNDING)

@@ -18,10 +18,12 @@ CHUNK = 64
 
 
 def sketch(predicted: Values) -> Floats:
-    """The median, the interquartile range, then sums of the predictions under fixed random signs.
+    """A short summary of predictions, from which distances between them can be estimated.
 
-    The distance between two sketches' sums estimates the root mean square difference of the
-    predictions (a count sketch), and is exactly that for up to BUCKETS values.
+    It holds the median, the interquartile range, then sums of the predictions under fixed random
+    signs: the count sketch of Charikar, Chen and Farach-Colton (2002). The distance between two
+    sketches' sums estimates the root mean square difference of the predictions, and is exactly that
+    for up to BUCKETS values.
     """
     values = np.ravel(predicted)
     count = len(values)

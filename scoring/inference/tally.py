@@ -108,7 +108,16 @@ def _shared(sizes: bytes) -> Floats:
 
 
 def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
-    """The mean over rows, and its standard error with units or blocks as the independent draws."""
+    """The mean over rows, and its standard error with units or blocks as the independent draws.
+
+    For G units with loss `sums` s and `sizes` n, and N rows in all:
+
+        mean = Σ s / N
+        se = sqrt(G / (G - 1) · Σ (s - mean · n)²) / N
+
+    This is the cluster-robust standard error of Liang and Zeger (1986), with the usual correction
+    for few clusters. With one row a unit it is sd / sqrt(N). It is given as 0 for a single unit.
+    """
     rows, units = float(sizes.sum()), len(sizes)
     mean = float(sums.sum()) / rows
     if units < 2:

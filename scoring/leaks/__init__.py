@@ -11,7 +11,10 @@ __all__ = ["Fix", "Leak", "find_leaks"]
 
 
 def find_leaks(table: pd.DataFrame, split: Split) -> list[Leak]:
-    """`table` is the one that `split` was made from. `earlier.find` checks against other splits."""
+    """Run every leak check on `split`, which was made from `table`.
+
+    The check against other splits is separate: see `earlier.find`.
+    """
     evidence = Evidence.of(table, split)
     checks = (giveaways.find, entities.find, duplicates.find, order.find)
     return [leak for check in checks for leak in check(evidence)]

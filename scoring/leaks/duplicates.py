@@ -15,6 +15,7 @@ FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fis
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
+    """Report hidden rows that copy training rows, if there are more than chance explains."""
     spec, hidden = evidence.spec, int((~evidence.training).sum())
     labels = (spec.data.id, spec.split.column if spec.split.kind == "column" else None)
     described = [

@@ -21,6 +21,7 @@ ENTITY_NAME = re.compile(
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
+    """Report a unit, or a column that looks like one, with values on both sides of the split."""
     spec = evidence.spec
     if spec.split.kind == "time":  # forecasting the same entities is the point
         return

@@ -26,6 +26,7 @@ MISSES = 0.02  # of the mistakes that guessing the commonest class makes
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
+    """Report inputs from which the outcome can be read almost exactly, alone or together."""
     sample = np.random.default_rng(0).permutation(len(evidence.rows))[:MAX_ROWS]
     if len(sample) < FEWEST_ROWS:
         return

@@ -17,6 +17,7 @@ LIKENESS = 0.3
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
+    """Report a kept id, or an input that numbers the rows, whose order predicts the outcome."""
     spec = evidence.spec
     consequence = f"has much the same “{spec.data.outcome}” as the training row next to it"
     if spec.data.id and _predicts(evidence, _sortable(evidence.column(spec.data.id))):

@@ -62,7 +62,7 @@ def prediction_field(fields: list[Field], expected: Expected) -> Field:
 
 
 def probability_fields(fields: list[Field], expected: Expected) -> dict[int, Field]:
-    """By class code: a column for every class, or for one of two."""
+    """The columns of probabilities by class code: one for every class, or for one of two."""
     candidates = _candidates(fields, expected)
     if len(expected.classes) == 2 and any(field.name == expected.outcome for field in fields):
         candidates = [f for f in candidates if not re.fullmatch(r"x\d+", f.name)]  # inputs

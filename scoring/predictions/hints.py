@@ -38,6 +38,7 @@ class TrainingSummary:
 def hints_for(
     values: Values, predicts: Predicts, training: TrainingSummary | None, has_inputs: bool = True
 ) -> list[str]:
+    """Sentences on likely slips in valid predictions, such as a constant or a wrong scale."""
     if len(values) < FEWEST:
         return []
     sample = values[:: 1 + len(values) // SAMPLE]

@@ -57,7 +57,7 @@ class Field:
 
 
 def fields_of(grid: Grid, expected: Expected) -> list[Field]:
-    """The columns that hold something, each once."""
+    """A file's columns, without the empty ones and the repeats."""
     headed = _is_header([name.strip() for name in grid.header], grid, expected)
     if not headed:
         grid.use_header_as_data()
@@ -92,6 +92,7 @@ def _is_header(first: list[str], grid: Grid, expected: Expected) -> bool:
 
 
 def find_ids(fields: list[Field], expected: Expected) -> Field:
+    """The column of ids, found by its name or else its values. Raises BadInput if unclear."""
     named = [field for field in fields if field.name == expected.id_column] or [
         field for field in fields if field.key and field.key == name_key(expected.id_column)
     ]

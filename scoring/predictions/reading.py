@@ -21,7 +21,7 @@ class Predictions:
 
 
 def read_predictions(data: bytes, expected: Expected) -> Predictions:
-    """Raises BadInput with every problem that the file has."""
+    """Read a file of predictions and align it by id. Raises BadInput with all its problems."""
     grid = read_grid(data, Options(expected.limits, names={name_key(expected.id_column)} - {""}))
     fields = fields_of(grid, expected)
     problems = Problems()

@@ -15,13 +15,17 @@ from scoring.predictions.reading import Predictions, read_predictions
 
 
 def digest_of(values: Values) -> str:
-    """The same for the same predictions, whatever their file's form."""
+    """A hash of predictions, which doesn't depend on the format of their file."""
     # Adding 0 makes -0.0 and 0.0 the same bytes.
     return hashlib.sha256(np.ascontiguousarray(values + 0).data).hexdigest()
 
 
 def reread_predictions(data: bytes, expected: Expected, digest: str) -> Predictions:
-    """As `read_predictions`, but maybe without hints. `digest` is empty if it is not yet known."""
+    """Read a file again for a rescore, by a faster path where its form allows.
+
+    The values are those of `read_predictions`, but hints may be missing. `digest` is that of the
+    first reading, or empty if it isn't known.
+    """
     numbers = _last_column(data, len(expected.ids)) if digest else None
     if numbers is not None:
         guess = np.column_stack([1 - numbers, numbers]) if expected.classes else numbers

@@ -13,6 +13,7 @@ __all__ = ["predict_reference", "references_for", "subsample_of"]
 
 
 def references_for(spec: Spec, split: Split) -> list[Reference]:
+    """The definition's reference models, or the default ones for its metric."""
     if spec.references is not None:
         renamed = [_truly_named(reference, split.metric) for reference in spec.references]
         return renamed if len({r.name for r in renamed}) == len(renamed) else list(spec.references)
@@ -48,6 +49,7 @@ def subsample_of(reference: Reference, split: Split) -> int | None:
 
 
 def predict_reference(reference: Reference, split: Split, metric: Metric, test: str = "") -> Values:
+    """Fit a reference model on the training rows, and predict the main or an extra `test`."""
     training, targets = split.training_positions, split.test_positions(test)
     if size := subsample_of(reference, split):
         training = np.sort(np.random.default_rng(0).choice(training, size, replace=False))

@@ -243,7 +243,10 @@ def _split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
 
 
 def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
-    """A time with an offset can be set against one without only in the course's `zone`."""
+    """A sentence for each pair of opening, closing and reveal times that is out of order.
+
+    A time with an offset is compared with one without only if the course's `zone` is given.
+    """
     for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
         first, second = (in_zone(getattr(rules, key), zone) for key in (early, late))
         if (
@@ -271,6 +274,7 @@ def _reference_problems(references: list[Reference], data: Data) -> Iterator[str
 
 
 def validate_spec(fields: Mapping[str, Any]) -> Spec:
+    """A definition from its keys and values. Raises BadInput with a sentence for each fault."""
     try:
         return Spec.model_validate(fields)
     except ValidationError as error:
@@ -278,6 +282,7 @@ def validate_spec(fields: Mapping[str, Any]) -> Spec:
 
 
 def read_spec(data: bytes) -> Spec:
+    """A definition from the bytes of competition.toml. Raises BadInput if it can't be used."""
     if len(data) > MAX_SPEC_BYTES:
         raise BadInput(f"The definition is larger than {MAX_SPEC_BYTES // 10**6} MB.")
     try:
@@ -292,7 +297,7 @@ def read_spec(data: bytes) -> Spec:
 
 
 def write_spec(spec: Spec) -> str:
-    """competition.toml, without the seed."""
+    """The text of competition.toml for a definition, without the seed."""
     fields = spec.model_dump(exclude_none=True, exclude={"split": {"seed"}, "reading": True})
     if corrections := spec.reading.model_dump(exclude_defaults=True):
         fields["reading"] = corrections

@@ -32,6 +32,7 @@ UNIONS = {
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
+    """Turn pydantic's errors into sentences that name the definition's keys."""
     sentences: list[str] = []
     for details in error.errors():
         cause = details.get("ctx", {}).get("error")

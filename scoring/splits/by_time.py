@@ -36,6 +36,7 @@ def moments(rows: pd.DataFrame, units: Ints, spec: Spec) -> Ints:
 
 
 def by_time(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
+    """The design that hides the latest rows, and makes blocks of them public or private."""
     times = moments(rows, units, spec)
     counts = np.bincount(per_unit(times, pair_codes(units, times)))
     if len(counts) < 2:

@@ -16,7 +16,10 @@ MAX_CLASSES = 200
 
 
 def check_scorable(split: "Split") -> None:
-    """Run by `make_split` and `corrected`. Run it also after a change of metric."""
+    """Raise BadInput if the split's outcomes don't suit its metric, or a reference can't fit.
+
+    `make_split` and `Split.corrected` call it. Call it also after a change of metric.
+    """
     data, metric = split.spec.data, METRICS[split.spec.score.metric]
     subject = f"The outcome “{data.outcome}”"
     if metric.predicts == "number":

@@ -8,6 +8,7 @@ from scoring.splits.strategies import Design, at_random, by_column, stratified, 
 
 
 def design_for(rows: pd.DataFrame, spec: Spec) -> Design:
+    """The design that `split.kind` names, for these rows."""
     units = unit_codes(rows, spec)
     match spec.split.kind:
         case "random" | "per_team":

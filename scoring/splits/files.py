@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def write(split: "Split", name: str) -> bytes:
+    """One of a split's CSV files, such as train.csv. Raises BadInput for an unknown name."""
     data = split.spec.data
     if name == "train.csv":
         columns = [*data.inputs, *data.train_only, data.outcome]

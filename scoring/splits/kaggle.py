@@ -45,6 +45,7 @@ class _File:
 
 
 def combine(train: bytes, test: bytes, solution: bytes) -> KaggleSet:
+    """Join Kaggle-style train, test and solution files into one table that marks their parts."""
     training, testing = _File("train", train), _File("test", test)
     answers = _File("solution", solution)
     usage = answers.find(USAGE)

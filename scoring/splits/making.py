@@ -32,6 +32,10 @@ def read_source(data: bytes, spec: Spec) -> ReadTable:
 
 
 def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
+    """Select a table's rows, divide them and give them ids, as a definition says.
+
+    The same table, definition and seed give the same split. Raises BadInput if it can't be scored.
+    """
     check_columns(table, spec)
     known = table[spec.data.outcome].notna().to_numpy(bool)
     own = rows_where(table, spec.data.where, "data.where")

@@ -12,6 +12,7 @@ LARGEST = 1e30
 
 
 def as_numbers(outcome: pd.Series, subject: str, metric: Metric) -> "pd.Series[float]":
+    """A column as floats. Raises BadInput, naming `subject`, for dates, text or huge values."""
     if is_datetime64_any_dtype(outcome):
         raise BadInput(f"{subject} holds dates, and {metric.label} needs numbers.")
     numbers = outcome if is_numeric_dtype(outcome) else pd.to_numeric(outcome, errors="coerce")

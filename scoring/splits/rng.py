@@ -12,7 +12,10 @@ PREFIX = np.frombuffer(b"id_", np.uint8)
 
 
 def stream(seed: int, purpose: str) -> np.random.Generator:
-    """Hashed apart, so that what students see of one stream says nothing of another."""
+    """A random generator for one purpose, from a hash of it and the seed.
+
+    So what students see of one generator says nothing of another.
+    """
     return np.random.default_rng(
         int.from_bytes(hashlib.sha256(f"{seed}/{purpose}".encode()).digest())
     )

@@ -30,10 +30,12 @@ def _kept(spec: Spec) -> Iterator[tuple[str, str]]:
 
 
 def kept_columns(spec: Spec) -> list[str]:
+    """The table's columns that a split stores, each once."""
     return list(dict.fromkeys(name for _, name in _kept(spec)))
 
 
 def check_columns(table: pd.DataFrame, spec: Spec) -> None:
+    """Raise BadInput if the definition names a column that is absent or can't be used."""
     filters = [("data.where", name) for name in spec.data.where]
     filters += [("extra_tests.where", name) for test in spec.extra_tests for name in test.where]
     named = [*_kept(spec), *filters]
@@ -69,6 +71,7 @@ def _suggestion(name: str, table: pd.DataFrame) -> str:
 
 
 def rows_where(table: pd.DataFrame, where: Where, key: str) -> Bools:
+    """Mark the rows that match a `where` filter. Raises BadInput, naming `key`, if none does."""
     chosen = np.ones(len(table), bool)
     for name, wanted in where.items():
         cells = wanted if isinstance(wanted, list) else [wanted]

@@ -34,6 +34,8 @@ class Sizes:
 
 
 def measure(frame: pd.DataFrame, spec: Spec, left_out: int) -> Sizes:
+    """Count the rows and units in each part of a split and in its extra tests."""
+
     def size(chosen: "pd.Series[bool]") -> PartSize:
         return PartSize(int(chosen.sum()), frame[UNIT][chosen].nunique())
 

@@ -34,6 +34,7 @@ class Design:
 
 
 def unit_codes(rows: pd.DataFrame, spec: Spec) -> Ints:
+    """Each row's unit, numbered from 0."""
     if spec.unit.column is None:
         return np.arange(len(rows))
     return np.asarray(pd.factorize(rows[spec.unit.column])[0], np.intp)
@@ -52,6 +53,7 @@ def per_unit(values: Ints, units: Ints) -> Ints:
 
 
 def hidden_count(spec: Spec, units: int) -> int:
+    """How many of `units` to hide. Raises BadInput if that is none or all."""
     asked = spec.split.hidden
     count = asked if isinstance(asked, int) else round(asked * units)
     if not 0 < count < units:
@@ -61,6 +63,7 @@ def hidden_count(spec: Spec, units: int) -> int:
 
 
 def public_count(spec: Spec, hidden: int) -> int:
+    """How many hidden units are public. Raises BadInput if a wanted part would be empty."""
     share = spec.split.public
     count = round(share * hidden)
     if count == 0 or (count == hidden and share < 1):
@@ -78,6 +81,7 @@ def _evenly(size: int, count: int, rng: Generator) -> Bools:
 
 
 def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
+    """The design that hides whole units at random, evenly across `strata` if they are given."""
     size = int(units.max()) + 1
     hidden = hidden_count(spec, size)
     public = public_count(spec, hidden)
@@ -95,6 +99,7 @@ def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
 
 
 def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
+    """The design that hides units in proportion from each stratum of a column or the outcome."""
     column = rows[spec.split.column or spec.data.outcome]
     if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
         ranks = column.astype(float).groupby(units).mean().rank(pct=True)
@@ -107,7 +112,7 @@ def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
 
 
 def with_sides_drawn(usage: Ints, units: Ints, spec: Spec) -> Callable[[Generator], Ints]:
-    """Training rows stay put, and the undecided units go to public or private at random."""
+    """A function that makes the undecided units public or private at random, and moves no other."""
     undecided = usage == EITHER
     if not undecided.any():
         return lambda _: usage
@@ -123,13 +128,14 @@ def with_sides_drawn(usage: Ints, units: Ints, spec: Spec) -> Callable[[Generato
 
 
 def stated_usage(column: pd.Series) -> Ints:
-    """-1 where the column says none of the known words."""
+    """Each row's usage as the organizer's column states it, or -1 for an unknown word."""
     codes, words = pd.factorize(as_labels(column))
     usages = [USAGE_WORDS.get(word.strip().lower(), -1) for word in words]
     return np.array([*usages, -1], np.intp)[codes]
 
 
 def by_column(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
+    """The design that follows the organizer's own column of Train, Public, Private and Ignored."""
     column = rows[str(spec.split.column)]
     usage = stated_usage(column)
     if (usage < 0).any():
@@ -145,7 +151,7 @@ def by_column(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
 
 
 def reshuffled(usage: Ints, units: Ints) -> Design:
-    """An organizer's own division, dealt again at random with parts of the same sizes."""
+    """The design that redraws an organizer's own division, with parts of the same sizes."""
     pieces = pair_codes(units, usage)
     stated = per_unit(usage, pieces)
     scored = stated != IGNORED

@@ -20,7 +20,10 @@ class ClassTruth:
 
 
 def class_truth(split: Split) -> ClassTruth | None:
-    """None unless every hidden row has a class there or, of two classes, a probability."""
+    """Read `data.truth` as each row's likeliest class or, of two classes, a probability.
+
+    None unless every hidden row has one.
+    """
     frame, data = split.frame, split.spec.data
     classes, truth = classes_of(frame[data.outcome]), frame[data.truth]
     hidden = ((frame[TEST] == 0) & frame[USAGE].isin((PUBLIC, PRIVATE))).to_numpy()

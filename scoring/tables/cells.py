@@ -18,6 +18,7 @@ _PADDING = " \t\r\n\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def cells_of(texts: Sequence[str]) -> Cells:
+    """Strings as an Arrow array."""
     return pa.array(texts, pa.string())
 
 
@@ -36,20 +37,23 @@ def holds(cells: Cells, letters: bytes) -> bool:
 
 
 def is_empty(cells: Cells) -> Bools:
+    """Mark the cells that hold no characters."""
     return np.asarray(np.diff(offsets_and_bytes(cells)[0]) == 0)
 
 
 def matches(cells: Cells, pattern: str) -> Bools:
+    """Mark the cells in which a regular expression is found."""
     return np.asarray(pc.match_substring_regex(cells, pattern))
 
 
 def trimmed(cells: Cells) -> Cells:
+    """The cells without the spaces and invisible characters around them."""
     letters = offsets_and_bytes(cells)[1].view(np.int8)  # signed, so that all but ASCII is low
     return cells if letters.min(initial=127) > ord(" ") else pc.utf8_trim(cells, _PADDING)
 
 
 def composed(cells: Cells) -> Cells:
-    """With each accent joined to its letter, which Arrow's NFC fails to do. macOS parts them."""
+    """The cells with each accent joined to its letter (NFC), which Arrow's own NFC fails to do."""
     if not holds(cells, b"\xcc\xcd"):  # how the UTF-8 of an accent starts
         return cells
     different, rows = distinct(cells)

@@ -25,6 +25,7 @@ class Column:
 
 
 def describe_columns(frame: pd.DataFrame) -> list[Column]:
+    """A summary of each column, for the form."""
     return [_describe(str(name), series) for name, series in frame.items()]
 
 

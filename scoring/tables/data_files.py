@@ -26,6 +26,7 @@ CELL_BYTES = 8
 
 
 def read_parquet(data: bytes, options: Options) -> Grid:
+    """The grid of a Parquet file, whose size is checked before it is unpacked."""
     limits, metadata = options.limits, pq.read_metadata(pa.BufferReader(data))
     limits.check_shape(metadata.num_rows, metadata.num_columns, CELL_BYTES)
     groups = map(metadata.row_group, range(metadata.num_row_groups))
@@ -49,6 +50,7 @@ def read_parquet(data: bytes, options: Options) -> Grid:
 
 
 def read_stata_or_spss(data: bytes, options: Options) -> Grid:
+    """The grid of a Stata or SPSS file, with value labels in place of their codes."""
     import pyreadstat
 
     read: Any = pyreadstat.read_sav if data.startswith(b"$FL") else pyreadstat.read_dta
@@ -66,6 +68,7 @@ def read_stata_or_spss(data: bytes, options: Options) -> Grid:
 
 
 def read_r(data: bytes, options: Options) -> Grid:
+    """The grid of a data frame in an rds or rda file."""
     import rdata
 
     expanded = 0
@@ -107,6 +110,7 @@ def read_r(data: bytes, options: Options) -> Grid:
 
 
 def read_arff(text: bytes, options: Options) -> Grid:
+    """The grid of an ARFF file. Its dates are read as text."""
     columns = len(re.findall(rb"(?im)^[ \t]*@attribute", text))
     options.limits.check_shape(text.count(b"\n") - columns - 1_000, columns, CELL_BYTES)
     dates = r"(?im)^([ \t]*@attribute[ \t]+('[^'\n]*'|\S+)[ \t]+)date\b.*"  # a type that it lacks
@@ -119,7 +123,7 @@ def read_arff(text: bytes, options: Options) -> Grid:
 
 
 def read_json(text: bytes, options: Options) -> Grid:
-    """Records, one on each line or in a list; or columns; or pandas' `split` and `table`."""
+    """The grid of JSON: records in a list or in lines, columns, or pandas' `split` and `table`."""
     options.limits.check_unpacked(4 * len(text))  # as Python objects
     try:
         if re.match(rb"[^\n]*\}\s*\n\{", text):

@@ -26,7 +26,7 @@ _ALIGNED_NUMBERS = re.compile(r"(^|\s)[-\d.?]++( [-\d.?]++ |  +)[-\d.?]")
 
 
 def read_delimited(text: bytes, options: Options) -> Grid:
-    """The grid of UTF-8 text."""
+    """The grid of delimited UTF-8 text, such as a CSV."""
     if footer := _FOOTER.search(text, max(0, len(text) - 20)):
         text = text[: footer.start()]
     preamble = _PREAMBLE.match(text)

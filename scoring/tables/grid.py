@@ -163,7 +163,7 @@ def _heads_values(row: Row, below: Sequence[Row]) -> bool:
 def gather(
     batches: Iterable[list[Cells]], width: int, limits: Limits
 ) -> tuple[list[Cells], list[str]]:
-    """Whole columns without the rows that have no cell filled, and a note of those."""
+    """Join batches into columns, leaving out the empty rows, with a note that counts those."""
     pieces, kept, seen = [[cells_of([])] * width], 0, 0
     for columns in batches:
         blank = np.ones(len(columns[0]), np.bool_)

@@ -48,7 +48,7 @@ def plain_numbers(cells: Cells, kind: pa.DataType = _FLOAT) -> Values | None:
 def read_numbers(
     cells: Cells, separator: str = "", *, percents: bool = False, mark: Mark | None = None
 ) -> Floats:
-    """NaN where a cell is no number. `mark` is the decimal mark, if the cells don't show it."""
+    """The cells as numbers, or NaN. `mark` is the decimal mark, if the cells don't show it."""
     plain = plain_numbers(cells)
     if plain is not None:
         if (mark or ("," if separator == ";" else ".")) == "." or shown_mark(cells[:GLANCE]):
@@ -90,7 +90,7 @@ def shown_mark(cells: Cells) -> Mark | None:
 
 
 def grouping_mark(cells: Cells, separator: str) -> Mark | None:
-    """The decimal mark that follows from 17 beside 4,500: no format writes 4.5 in that way."""
+    """The decimal mark, where a thousands mark shows it: beside 17, 4,500 can't mean 4.5."""
     unclear = cells.filter(matches(cells, _EITHER_WAY))
     commas, points = holds(unclear, b","), holds(unclear, b".")
     if commas == points or (points and separator != ";") or not matches(unclear, "0$").any():
@@ -99,7 +99,7 @@ def grouping_mark(cells: Cells, separator: str) -> Mark | None:
 
 
 def tidied(cells: Cells) -> Cells:
-    """Without what stands around or inside numbers, apart from points, commas and percent signs."""
+    """The cells without what stands around or in numbers, but for points, commas and percents."""
     cells = trimmed(cells)
     if holds(cells, b"\xef"):  # full-width digits
         cells = pc.utf8_normalize(cells, "NFKC")

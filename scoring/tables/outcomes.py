@@ -26,7 +26,7 @@ def classes_of(series: pd.Series) -> tuple[str, ...]:
 
 
 def encode_outcome(series: pd.Series, predicts: Predicts, classes: Sequence[str]) -> Values:
-    """Floats, or positions in `classes` with -1 for any other label."""
+    """Outcomes as floats, or as positions in `classes` with -1 for any other label."""
     if predicts != "number":
         return pd.Index(list(classes), dtype="str").get_indexer(pd.Index(as_labels(series)))
     numbers = pd.to_numeric(series, errors="coerce")

@@ -47,6 +47,7 @@ _DIGITS_AS_DATES = {
 
 
 def as_text(cells: Cells, missing: Bools) -> Typed:
+    """The cells as a column of text, with gaps where `missing` is set."""
     return pd.array(pc.if_else(missing, None, cells) if missing.any() else cells, dtype="str")
 
 

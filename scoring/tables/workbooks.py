@@ -37,6 +37,7 @@ CELL_BYTES = 32  # what calamine takes for a cell, empty or not
 
 
 def read_workbook(data: bytes, options: Options) -> Grid:
+    """The grid of the sheet that holds the table, in an xlsx, xls or ods workbook."""
     limits, sheets = options.limits, {}
     measured = _measured_copy if data.startswith(b"PK") else _measured_xls
     book = CalamineWorkbook.from_filelike(measured(data, limits))
@@ -60,7 +61,7 @@ def read_workbook(data: bytes, options: Options) -> Grid:
 
 
 def choose_sheet(heights: Mapping[str, int], options: Options) -> tuple[list[str], list[str]]:
-    """The names with the table's first, and a note. Notes and a codebook may stand beside it."""
+    """The sheets' names with the table's first, and a note on the choice."""
     names, stated = list(heights), options.reading.sheet
     if not names:
         raise empty_file()

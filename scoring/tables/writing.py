@@ -11,7 +11,7 @@ _NEEDS_QUOTES = b'",;\t\r\n'
 
 
 def write_csv(frame: pd.DataFrame) -> bytes:
-    """UTF-8, with floats that read back exactly. Text has quotes only if some of it needs them."""
+    """A table as UTF-8 CSV whose floats read back exactly. Text is quoted only if some needs it."""
     names = [str(name) for name in frame.columns]
     columns = [_as_arrow(series) for _, series in frame.items()]
     texts = [chunk for column in columns if column.type == pa.string() for chunk in column.chunks]

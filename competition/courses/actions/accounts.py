@@ -22,7 +22,7 @@ MAX_TOKENS = 100
 
 @transaction.atomic
 def register(*, name: str, password_hash: str = "") -> User:
-    """Someone's own account. The slow hashing comes first, so that it holds no database lock."""
+    """Create someone's own account. The password is hashed first, outside any database lock."""
     name = tidy(name, "A name", 150)
     created = False
     while not created:  # a namesake may take the user name at the same moment
@@ -35,7 +35,7 @@ def register(*, name: str, password_hash: str = "") -> User:
 
 @transaction.atomic
 def create_user(*, name: str, may_create_courses: bool = False) -> User:
-    """A new account from the server's operator, which `adduser` finds again by this name."""
+    """Create an account for the server's operator, which `adduser` finds again by this name."""
     user = register(name=name)
     user.may_create_courses = may_create_courses
     if not User.objects.filter(added_as=user.name).exists():
@@ -64,7 +64,7 @@ def find_or_create_users(*, names: Sequence[str]) -> list[User]:
 
 @transaction.atomic
 def hand_over(*, users: Sequence[User], may_create_courses: bool) -> list[tuple[str, str]]:
-    """A new API token and sign-in link for each, from the server's operator."""
+    """Make a new API token and sign-in link for each account, for the server's operator."""
     if may_create_courses:
         User.objects.filter(pk__in=[user.pk for user in users]).update(may_create_courses=True)
         for user in users:
@@ -102,6 +102,7 @@ def _new_links(users: Sequence[User], issuer: User | None, tokens: Sequence[str]
 
 @transaction.atomic
 def issue_token(*, user: User, label: str) -> str:
+    """Make an API token and return it. Only its hash is stored."""
     if user.tokens.count() >= MAX_TOKENS:
         raise Refusal(f"An account can have {MAX_TOKENS} tokens. Revoke one on your account page.")
     label = tidy(label[:100], "A token's label", 100)
@@ -111,6 +112,7 @@ def issue_token(*, user: User, label: str) -> str:
 
 @transaction.atomic
 def revoke_token(*, user: User, token_id: int) -> None:
+    """Delete one of the user's own API tokens."""
     token = user.tokens.filter(pk=token_id).first()
     if token is None:
         raise NotFound("You have no such token. It may be revoked already.")
@@ -126,6 +128,7 @@ def issue_sign_in_link(*, user: User) -> str:
 
 @transaction.atomic
 def issue_link_for_student(*, actor: User, student: Membership) -> str:
+    """Make a sign-in link for a student, unless it would widen the organizer's own access."""
     if reason := why_not_sign_in_as(actor, student.user):
         raise Conflict(f"{reason} Whoever runs this server can give them a link.")
     record(actor=actor, subject=student.course, text=f"Made a sign-in link for {student.alias}.")
@@ -133,6 +136,7 @@ def issue_link_for_student(*, actor: User, student: Membership) -> str:
 
 
 def live_link(key: str) -> SignInLink:
+    """The sign-in link with this key. A used, expired or no longer permitted one is refused."""
     links = SignInLink.objects.filter(digest=digest_of(key), expires_at__gt=timezone.now())
     link = links.select_related("user", "issuer").first()
     # Asked again, since the account may have come to hold more since the link was made.
@@ -143,7 +147,7 @@ def live_link(key: str) -> SignInLink:
 
 @transaction.atomic
 def use_sign_in_link(*, key: str) -> SignInLink:
-    """Recover an account: whoever was in it, by browser or by token, is put out."""
+    """Spend a sign-in link, and end its account's other sessions and older tokens."""
     link = live_link(key)
     if not link.delete()[0]:
         raise _spent()
@@ -169,6 +173,7 @@ def _spent() -> NotFound:
 
 @transaction.atomic
 def rename(*, user: User, name: str) -> None:
+    """Change the user's name, and record that in each of their courses."""
     user.name = tidy(name, "A name", 150)
     user.save(update_fields=["name"])
     courses = Course.objects.filter(memberships__user=user).order_by("pk")
@@ -181,7 +186,7 @@ def rename(*, user: User, name: str) -> None:
 def set_sign_in(
     *, user: User, username: str, password_hash: str, knew_password: bool, spared_token: str = ""
 ) -> None:
-    """Replacing a password revokes the tokens too, since whoever knew it could make them."""
+    """Set the user name and password. Replacing a password revokes the tokens too."""
     if User.objects.filter(username=username).exclude(pk=user.pk).exists():
         raise Conflict(f"The user name “{username}” is taken.")
     if user.has_usable_password():

@@ -34,7 +34,7 @@ def lock(course: Course) -> None:
 
 
 def enrol(course: Course, user: User, *, is_organizer: bool = False) -> Membership:
-    """For an action that holds the course's lock."""
+    """Add a user to a course, under a new alias. Call with the course locked."""
     end_link_access(user)
     alias = new_alias(course)
     return course.memberships.create(
@@ -43,12 +43,14 @@ def enrol(course: Course, user: User, *, is_organizer: bool = False) -> Membersh
 
 
 def check_may_create(actor: User) -> None:
+    """Refuse an account that may not create courses."""
     if not actor.may_create_courses:
         raise Forbidden("Your account can't create courses. Ask whoever runs this server.")
 
 
 @transaction.atomic
 def create_course(*, actor: User, slug: str, name: str, time_zone: str = "UTC") -> Course:
+    """Create a course, with the actor as its organizer."""
     check_may_create(actor)
     if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,59}", slug):
         raise Refusal("A slug has up to 60 letters, digits and hyphens, like “stats-101”.")
@@ -65,6 +67,7 @@ def create_course(*, actor: User, slug: str, name: str, time_zone: str = "UTC") 
 
 @transaction.atomic
 def edit_course(*, actor: User, course: Course, name: str, time_zone: str) -> None:
+    """Set a course's name and time zone."""
     course.name, course.time_zone = tidy(name, "A course's name", 200), _zone(time_zone)
     course.save(update_fields=["name", "time_zone"])
     text = f"Set the name to “{course.name}” and the time zone to {course.time_zone}."
@@ -74,6 +77,7 @@ def edit_course(*, actor: User, course: Course, name: str, time_zone: str) -> No
 
 @transaction.atomic
 def set_joining(*, actor: User, course: Course, is_open: bool) -> None:
+    """Open or close a course to new students."""
     course.joining_open = is_open
     course.save(update_fields=["joining_open"])
     record(actor=actor, subject=course, text="Opened joining." if is_open else "Closed joining.")
@@ -81,6 +85,7 @@ def set_joining(*, actor: User, course: Course, is_open: bool) -> None:
 
 @transaction.atomic
 def renew_code(*, actor: User, course: Course) -> None:
+    """Replace the join code. The old one stops working."""
     course.join_code = new_join_code()
     course.save(update_fields=["join_code"])
     record(actor=actor, subject=course, text="Renewed the join code.")

@@ -17,6 +17,7 @@ MAX_PEOPLE = 20_000
 
 
 def course_with_code(code: str) -> Course:
+    """The course with this join code. An unknown code is refused."""
     course = Course.objects.filter(join_code=code_in(code)).first()
     if course is None:
         raise NotFound("No course has that code. Check it, or ask whether it has been renewed.")
@@ -24,11 +25,13 @@ def course_with_code(code: str) -> Course:
 
 
 def check_open(course: Course) -> None:
+    """Refuse if the course is closed to new students."""
     if not course.joining_open:
         raise Forbidden(f"{course.name} is closed to new students. Ask your instructor to open it.")
 
 
 def check_code_admits(course: Course) -> None:
+    """Refuse a join code if the course has a roster, is closed or is full."""
     if course.roster_columns:
         raise Forbidden(
             f"{course.name} has a roster, so its code admits nobody. "
@@ -40,7 +43,7 @@ def check_code_admits(course: Course) -> None:
 
 
 def place_of(user: User, course: Course) -> Membership | None:
-    """Their membership, if any. Someone who was removed is refused."""
+    """The user's membership of a course, or None. Someone who was removed is refused."""
     membership = course.memberships.filter(user=user).first()
     if membership and membership.removed:
         raise Forbidden(f"You were removed from {course.name}. An organizer can restore you.")
@@ -49,7 +52,7 @@ def place_of(user: User, course: Course) -> Membership | None:
 
 @transaction.atomic
 def join_course(*, user: User, code: str) -> Membership:
-    """Joining again changes nothing."""
+    """Enrol a user by the course's code. Joining again changes nothing."""
     course = course_with_code(code)
     lock(course)
     if membership := place_of(user, course):
@@ -72,6 +75,7 @@ def invite_organizer(*, actor: Membership) -> str:
 
 
 def live_invitation(key: str) -> OrganizerInvitation:
+    """The organizer's invitation with this key. A used or expired one is refused."""
     invitation = OrganizerInvitation.objects.filter(
         digest=digest_of(key),
         expires_at__gt=timezone.now(),
@@ -85,6 +89,7 @@ def live_invitation(key: str) -> OrganizerInvitation:
 
 @transaction.atomic
 def accept_invitation(*, user: User, key: str) -> Membership:
+    """Make the user an organizer of the inviting course, and use up the invitation."""
     course = live_invitation(key).issuer.course
     lock(course)
     invitation = live_invitation(key)  # as it stands under the lock

@@ -11,7 +11,7 @@ from competition.courses.models import Membership, User
 
 @transaction.atomic
 def change_alias(*, actor: User, person: Membership, alias: str | None) -> None:
-    """None draws a new one, which is how an organizer takes down an alias that offends."""
+    """Set a person's alias, or draw a random one if it is None."""
     lock(person.course)
     old = person.alias
     person.alias = new_alias(person.course) if alias is None else checked_alias(person, alias)
@@ -21,6 +21,7 @@ def change_alias(*, actor: User, person: Membership, alias: str | None) -> None:
 
 @transaction.atomic
 def set_role(*, actor: User, person: Membership, is_organizer: bool) -> None:
+    """Make a person an organizer or a student. A course keeps at least one organizer."""
     _lock(person)
     if person.removed:
         raise Conflict(f"Restore {person.user} first.")
@@ -33,7 +34,7 @@ def set_role(*, actor: User, person: Membership, is_organizer: bool) -> None:
 
 @transaction.atomic
 def remove(*, actor: User, person: Membership) -> None:
-    """The row stays, so that their work is kept and neither code nor link lets them back in."""
+    """Take a person out of a course. Their work stays, and no code or link lets them back in."""
     _lock(person)
     _check_another_organizer(person)
     person.removed, person.is_organizer = True, False
@@ -42,6 +43,7 @@ def remove(*, actor: User, person: Membership) -> None:
 
 @transaction.atomic
 def restore(*, actor: User, person: Membership) -> None:
+    """Let a removed person back into the course."""
     _lock(person)
     person.removed = False
     _save(actor, person, f"Restored {person.alias}.", "removed")

@@ -21,9 +21,9 @@ def revoke_access(user: User, *, spared_token: str = "") -> None:
 
 
 def end_link_access(user: User) -> None:
-    """Before an account reaches further than the organizer whose link opened it.
+    """End the access that an organizer's sign-in link gave, before the account gains more.
 
-    Nothing tells her browser from the student's, so only the one that acts now goes on.
+    The organizer's browser can't be told from the student's, so only the one that acts now goes on.
     """
     if not user.opened_by_organizer:
         return

@@ -87,9 +87,9 @@ def _reseat(course: Course, new: list[Seat]) -> int:
 
 @transaction.atomic
 def remove_roster(*, actor: User, course: Course) -> None:
-    """Everyone stays in the course and remembers their seat, for the next roster.
+    """Delete the roster. Everyone stays, and is matched to their seat in the next one.
 
-    Joining closes, lest a code that admitted nobody now does.
+    Joining closes, since the join code would otherwise start to admit people.
     """
     lock(course)
     holders = [
@@ -104,6 +104,7 @@ def remove_roster(*, actor: User, course: Course) -> None:
 
 
 def seat_with_key(key: str) -> Seat:
+    """The seat of a personal link. An unknown link is refused."""
     seat = Seat.objects.select_related("course", "membership").filter(key=key).first()
     if seat is None:
         raise NotFound("This personal link is not on any roster. Ask your instructor for yours.")
@@ -111,6 +112,7 @@ def seat_with_key(key: str) -> Seat:
 
 
 def check_claimable(seat: Seat) -> None:
+    """Refuse if the seat is taken or its course is closed to new students."""
     if seat.membership_id:
         raise Conflict(
             "This seat has been claimed. If that was you, sign in, or ask your instructor for a "
@@ -148,7 +150,7 @@ def claim_seat(*, user: User, key: str) -> Membership:
 
 @transaction.atomic
 def give_seat(*, actor: User, student: Membership, seat_id: int) -> None:
-    """A removed student can have theirs too, which puts its link out of use."""
+    """Give a seat to a student, even a removed one, which puts its link out of use."""
     course = student.course
     seat = _unclaimed(course, seat_id)
     if student.is_organizer or course.seats.filter(membership=student).exists():

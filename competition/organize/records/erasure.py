@@ -30,6 +30,7 @@ ALIAS_CHANGE = "Changed the alias "
 
 
 def namesakes_of(student: Membership) -> list[Membership]:
+    """The other people in the course whose names look like the student's."""
     others = list(student.course.memberships.exclude(pk=student.pk).select_related("user"))
     pairs = lookalikes([student.user.name], [other.user.name for other in others])
     return [others[place] for _, place in pairs]
@@ -41,7 +42,7 @@ def confirmation_for(student: Membership) -> str:
 
 
 def unclaimed_seats(student: Membership) -> dict[Seat, bool]:
-    """Those in the student's name, each with whether it can only be theirs."""
+    """The unclaimed seats in the student's name, each with whether it can only be theirs."""
     seats, names = student.course.seats, sorted(_names(student))
     free = list(seats.filter(membership=None).order_by("pk"))
     found = dict.fromkeys(free[at] for _, at in lookalikes(names, [seat.name for seat in free]))
@@ -54,7 +55,10 @@ def unclaimed_seats(student: Membership) -> dict[Seat, bool]:
 def erase(
     *, actor: User, student: Membership, typed_name: str, seats: Mapping[int, bool] | None = None
 ) -> None:
-    """`seats` says, by key, which of `unclaimed_seats` are the student's and which are not."""
+    """Erase a student from a course, keeping what teammates share.
+
+    `seats` says, by key, which of `unclaimed_seats` are the student's and which are not.
+    """
     course = student.course
     lock(course)
     current = course.memberships.filter(pk=student.pk).select_related("user").first()
@@ -102,7 +106,7 @@ def erase(
 
 
 def wipe(job: Job) -> None:
-    """Results are most of the database and name nobody, so PostgreSQL keeps them as they are."""
+    """Overwrite the database's free pages. PostgreSQL skips the results, which name nobody."""
     for name in job.arguments["copies"]:  # of older schemas, so they can't be redacted
         delete_upgrade_copy(name)
     wipe_free_pages(model for model in apps.get_models() if model is not Result)

@@ -29,6 +29,7 @@ def delete_competition(job: Job) -> None:
 
 
 def delete_in_batches(rows: QuerySet[Any]) -> None:
+    """Delete rows a few at a time, with pauses in which others can write."""
     keys = list(rows.values_list("pk", flat=True))
     for start in range(0, len(keys), BATCH):
         started = time.monotonic()

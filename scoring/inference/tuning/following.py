@@ -37,7 +37,11 @@ def gains_in_se(new: Floats, old: Floats, sizes: Floats) -> Floats:
 
 
 def keeps_what_gained(changes: Changes, gains: Floats) -> Flag | None:
-    """`tuning_risk` if the changes' public `gains`, in standard errors, tell which were kept."""
+    """`tuning_risk` if a team kept just the changes that improved its public score.
+
+    `gains` are in standard errors. On the m changes whose gain or loss is under `CLEAR`, the log
+    likelihood ratio of `_evidence` must pass 1 + 10 / m, a bar that was set by simulation.
+    """
     judged = np.flatnonzero(changes.fresh & changes.traceable & (gains != 0) & (abs(gains) < CLEAR))
     for own in (judged, judged[-RECENT:])[: 1 + (len(judged) > RECENT)]:
         gained, kept = gains[own] > 0, changes.kept[own]
@@ -86,7 +90,11 @@ def _fit(residuals: Floats) -> float:
 
 
 def blends_what_gained(changes: Changes, gains: Floats, best: int) -> Flag | None:
-    """`tuning_risk` if the best entry mixes earlier probes by weights that follow their gains."""
+    """`tuning_risk` if the best entry mixes earlier probes by weights that follow their gains.
+
+    The weights come from least squares. Their Spearman correlation r with the m probes' gains is
+    tested by t = r · sqrt((m - 2) / (1 - r²)), one-sided at `BLEND_LEVEL`.
+    """
     dropped = changes.fresh & ~changes.kept
     dropped[best:] = False
     base = int(np.bincount(changes.parents[dropped], minlength=1).argmax())

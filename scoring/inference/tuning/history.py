@@ -136,7 +136,11 @@ class History:
 
 
 def beats_ladder(new: Tally, shown: Tally | None) -> bool:
-    """Whether a score beats the last one shown by more than a paired standard error."""
+    """Whether a score beats the last one shown by more than a paired standard error.
+
+    This is the parameter-free rule of Blum and Hardt (2015), "The Ladder: A Reliable Leaderboard
+    for Machine Learning Competitions". A score that mends a wild prediction passes too.
+    """
     if shown is None:
         return True
     gain, se = paired(shown, new)

@@ -74,9 +74,10 @@ class Division:
         return joined
 
     def p_values(self, *statistics: Floats) -> Floats:
-        """For each row, the share of divisions on which private exceeds public by as much.
+        """For each row, the permutation p-value of private losses exceeding public ones.
 
-        Given several arrays, it is the largest excess among their rows that counts.
+        It is (1 + b) / (1 + PERMUTATIONS), where b random divisions have as large an excess
+        (Phipson and Smyth, 2010). Given several arrays, the largest excess among their rows counts.
         """
         observed = np.max([self._excess(rows) for rows in statistics], axis=0)
         tested = observed * np.sqrt(self.blocks) > WORTH_TESTING
@@ -123,7 +124,16 @@ def chosen_losses(
 def gaps(
     teams: Sequence[FinalEntry], references: Sequence[FinalEntry], config: BoardConfig
 ) -> list[Gap]:
-    """Each team's gap; none at all where a side has under two units."""
+    """How much each team's public score flattered it, and whether that is beyond chance.
+
+    The gap is the coefficient g in a least-squares regression over blocks:
+
+        loss = a + b · covariates + g · (the block is private)
+
+    The covariates are the losses of the reference models, of the team's starting point and of the
+    median of the other teams. A team is over-tuned if `Division.p_values` is at most `LEVEL` and g
+    is over `MATTERS` standard errors of its score. The list is empty if a side has under two units.
+    """
     pairs = _pairs(teams)
     if not pairs or min(side.units for side in pairs[0]) < 2:
         return []

@@ -17,7 +17,7 @@ FLATTERY_MATTERS = 0.05
 
 
 def shared_decimals(*tallies: Tally) -> int:
-    """No finer than any of these scores is shown, or their difference would leak more digits."""
+    """The fewest decimals that any of these scores shows, so that a difference leaks no more."""
     return min((t.score.decimals for t in tallies if t.score.score or t.score.se), default=0)
 
 
@@ -50,9 +50,10 @@ def best_of_many(tallies: Sequence[Tally], best: Tally, config: BoardConfig) -> 
 
 
 def unproven_gain(best: Tally, earlier: Sequence[tuple[int, Tally]], unit: str) -> Flag | None:
-    """Advice where so many looks could buy the gain by chance.
+    """Advice to a team whose gain over m submissions is under (sqrt(m) / 2 + 1) · paired se.
 
-    `earlier` holds former bests, oldest first, with the number of looks since.
+    Keeping whatever scores better can gain that much by chance. `earlier` holds former bests,
+    oldest first, each with its m.
     """
     for looks, former in earlier:
         gain, se = paired(former, best)
