@@ -1,5 +1,6 @@
-"""The least that Django can do on the same server and database: read a row, or store a file."""
+"""The least that Django can do on waitress and the same database: read a row, or store a file."""
 
+import json
 import os
 import sys
 import uuid
@@ -13,8 +14,6 @@ from django.core.wsgi import get_wsgi_application
 from django.db import connection, models
 from django.http import JsonResponse
 from django.urls import path
-
-from competition.site.servers import WAITRESS
 
 port, folder, database_url = int(sys.argv[1]), Path(sys.argv[2]), sys.argv[3]
 sqlite = {
@@ -65,7 +64,7 @@ urlpatterns = [path("empty", empty), path("upload", upload)]
 with connection.schema_editor() as editor:
     editor.create_model(Upload)
 Upload.objects.create(name="first")
-options = {"host": "127.0.0.1", "port": port, "asyncore_use_poll": True, **WAITRESS}
+options = {"host": "127.0.0.1", "port": port, "asyncore_use_poll": True, **json.loads(sys.argv[4])}
 server = waitress.create_server(get_wsgi_application(), **options)
 print("ready", flush=True)
 server.run()

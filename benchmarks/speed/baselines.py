@@ -1,5 +1,6 @@
 """What Holdout is measured against: the script, the empty call and the bare upload."""
 
+import json
 import multiprocessing
 import subprocess
 import sys
@@ -44,11 +45,13 @@ def script():
 
 @contextmanager
 def bare_server(database_url=""):
-    """Gives its port."""
+    """Gives its port. Django must be set up."""
+    from competition.site.servers import WAITRESS
+
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "benchmarks.speed.bare", str(port), folder, database_url]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen([*command, json.dumps(WAITRESS)], stdout=subprocess.PIPE) as process:
             try:
                 assert process.stdout.readline() == b"ready\n"
                 yield port

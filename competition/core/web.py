@@ -9,8 +9,9 @@ from datetime import datetime
 from typing import IO
 
 from django.conf import settings
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseNotModified
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.utils import formats, timezone
+from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_http_methods
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
@@ -59,17 +60,7 @@ def unless_unchanged(
     request: HttpRequest, etag: str, answer: Callable[[], HttpResponse]
 ) -> HttpResponse:
     """304 for a poll that has seen `etag` already, with no work spent on the answer."""
-    # By containment, since a proxy that compresses marks the tag as weak.
-    seen = etag in request.headers.get("If-None-Match", "")
-    response = HttpResponseNotModified() if seen else answer()
+    response = get_conditional_response(request, etag) or answer()
     response["ETag"], response["Cache-Control"] = etag, "private, no-cache"
-    return response
-
-
-def answer_poll(
-    request: HttpRequest, etag: str, answer: Callable[[], HttpResponse]
-) -> HttpResponse:
-    """For the live part of a page, which htmx asks for at the page's own address."""
-    response = unless_unchanged(request, etag, answer)
-    response["Vary"] = "HX-Request"
+    response["Vary"] = "HX-Request"  # htmx asks for a page's live part at the page's own address
     return response

@@ -1,9 +1,10 @@
 """Limits on guessing. Only wrong guesses count, and a whole lecture hall may share one address."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import IPv6Address, IPv6Network
 
-from allauth.core.internal.ratelimit import truncate_ip
 from django.core.cache import cache
 from django.db import transaction
 from django.http import HttpRequest
@@ -45,7 +46,11 @@ class Guess:
                 cache.set(key, cache.get(key, 0) + 1, 60 * WINDOW_MINUTES)
 
     def _address(self) -> str:
-        return str(truncate_ip(self.request.META["REMOTE_ADDR"]))  # one IPv6 network, one address
+        address: str = self.request.META["REMOTE_ADDR"]
+        with suppress(ValueError):  # a machine can use any address in its IPv6 network
+            mapped = IPv6Address(address).ipv4_mapped
+            return str(mapped or IPv6Network((address, 64), strict=False).network_address)
+        return address
 
     def _known(self) -> str:
         return f"known:{self.kind}:{self._address()}:{digest_of(self.target)}"

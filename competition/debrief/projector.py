@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from competition.core.axis import Axis
 from competition.core.errors import Forbidden
-from competition.core.web import answer_poll, etag_of, public_url
+from competition.core.web import etag_of, public_url, unless_unchanged
 from competition.courses.actions.joining import check_code_admits
 from competition.courses.models import Course
 from competition.courses.rate_limits import Guess
@@ -61,7 +61,7 @@ def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         return render(request, template, {**screen, **board, "access": access, "etag": etag})
 
     if "HX-Request" in request.headers:
-        return answer_poll(request, etag, lambda: page("debrief/projector_screen.html"))
+        return unless_unchanged(request, etag, lambda: page("debrief/projector_screen.html"))
     if code:
         Guess(request, "code", code).was_right()  # the hall shares this address
     return page("debrief/projector.html")

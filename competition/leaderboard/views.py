@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from competition.core.web import answer_poll
+from competition.core.web import unless_unchanged
 from competition.definition.access import CompetitionAccess, for_class
 from competition.leaderboard.queries import BoardName, read_board
 from competition.leaderboard.table import board_context, offset_asked
@@ -23,5 +23,5 @@ def leaderboard(request: HttpRequest, access: CompetitionAccess) -> HttpResponse
         return render(request, template, {**context, "etag": etag})
 
     if "HX-Request" in request.headers:
-        return answer_poll(request, etag, lambda: page("leaderboard/live.html"))
+        return unless_unchanged(request, etag, lambda: page("leaderboard/live.html"))
     return page("leaderboard/leaderboard.html")

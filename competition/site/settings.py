@@ -181,8 +181,7 @@ CONTENT_SECURITY_POLICY = {
 # Sign-in
 
 AUTH_USER_MODEL = "courses.User"
-AUTHENTICATION_BACKENDS = ["competition.courses.sessions.Backend"]
-SESSION_ENGINE = "competition.courses.sessions"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_AGE = 200 * 86_400  # a term: many students never set a password
@@ -196,7 +195,7 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
-# Per user name. allauth's limits per address would shut out a lecture hall: see courses.guessing.
+# Per user name. allauth's limits per address would shut out a lecture hall: courses.rate_limits.
 ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "10/10m/key"}
 
 OIDC_ISSUER = env.str("OIDC_ISSUER", "").rstrip("/")

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from django.contrib.humanize.templatetags.humanize import ordinal
+
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
-from competition.debrief.slides.slide import Slide, damaged, ordinal, scored, unnamed
+from competition.debrief.slides.slide import Slide, damaged, scored, unnamed
 from competition.leaderboard.queries import Row
 from scoring.debrief.crowd import SAMPLE
 from scoring.inference.ranking import TIE

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from django.contrib.humanize.templatetags.humanize import ordinal
+
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, SURFACE, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, ordinal, scored, subject
+from competition.debrief.slides.slide import Slide, best_of, scored, subject
 from competition.leaderboard.queries import Row, read_board
 from scoring.inference.ranking import DRAWS
 from scoring.wording import count_of, format_share, plural

@@ -107,10 +107,3 @@ def subject(rows: Sequence[Row], key: str, verb_of_one: str, verb_of_many: str) 
 
 def with_sign(number: float) -> str:
     return f"{'+' if number > 0 else '−' if number < 0 else ''}{format_number(abs(number))}"
-
-
-def ordinal(rank: int) -> str:
-    ending = (
-        "th" if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
-    )
-    return f"{rank:,}{ending}"
