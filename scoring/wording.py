@@ -1,7 +1,8 @@
-"""Counts and numbers as they read in a sentence."""
+"""Counts, lists and numbers as they read in a sentence."""
 
 import math
 import re
+from collections.abc import Sequence
 
 IRREGULAR = {
     "child": "children",
@@ -34,6 +35,11 @@ def plural(noun: str) -> str:
 
 def count_of(n: int, noun: str) -> str:
     return f"{n:,} {noun if n == 1 else plural(noun)}"
+
+
+def joined(words: Sequence[str], conjunction: str = "and") -> str:
+    """As in "a, b and c"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def decimals_of(x: float) -> int:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from competition.definition.models import Competition, Solution
-from scoring.wording import count_of, plural
+from scoring.wording import count_of, joined, plural
 
 NAMES_SHOWN = 6
 FEEDBACK = {
@@ -99,5 +99,5 @@ def rules_in_words(competition: Competition) -> list[str]:
 
 def _listed(names: list[str], joiner: str = "and") -> str:
     if len(names) > NAMES_SHOWN:
-        return f"{', '.join(names[:3])} {joiner} {len(names) - 3:,} more"
-    return f"{', '.join(names[:-1])} {joiner} {names[-1]}" if len(names) > 1 else names[0]
+        names = [*names[:3], f"{len(names) - 3:,} more"]
+    return joined(names, joiner)

@@ -9,7 +9,7 @@ from scoring.inference.entries import BoardConfig, FinalEntry
 from scoring.inference.ranking import clearly_ahead
 from scoring.inference.similarity import NEARLY, originals
 from scoring.metrics import Metric
-from scoring.wording import count_of, format_number
+from scoring.wording import count_of, format_number, joined
 
 LEVEL = 0.01
 # Sizes of error, as shares of another's.
@@ -112,4 +112,4 @@ def _same_predictions(
 def _listed(names: list[str]) -> str:
     if len(names) > NAMES_SHOWN:
         names = [*names[: NAMES_SHOWN - 1], count_of(len(names) - NAMES_SHOWN + 1, "other")]
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+    return joined(names)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoring.spec import Spec, validate_spec
+from scoring.wording import joined
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def listed(names: Sequence[str]) -> str:
     quoted = [f"“{name}”" for name in names[:6]]
     if len(names) > 6:
         quoted.append(f"{len(names) - 6} more")
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), quoted[-1]]))
+    return joined(quoted)
 
 
 def percent(share: float) -> str:

@@ -9,7 +9,8 @@ from scoring.arrays import Bools, Ints
 from scoring.errors import BadInput
 from scoring.predictions.expected import Expected
 from scoring.tables.cells import Cells
-from scoring.tables.wording import SHOWN, counted, listed, quoted
+from scoring.tables.wording import SHOWN, listed, quoted
+from scoring.wording import count_of
 
 
 class Problems:
@@ -45,7 +46,7 @@ class Problems:
             examples.append(f"{quoted(value) if value else 'nothing'} in row {row + 1:,}{which}")
         has = "has" if count == 1 else "have"
         self.add(
-            cause, f"{counted(count, 'row')} {has} {fault}: {listed(examples, count)}. {advice}"
+            cause, f"{count_of(count, 'row')} {has} {fault}: {listed(examples, count)}. {advice}"
         )
 
     def add_ids(self, cells: Cells, found: Ints, expected: Expected) -> None:
@@ -93,4 +94,4 @@ class Problems:
 def _some(ids: Cells, which: Bools) -> str:
     rows = np.flatnonzero(which)
     examples = [quoted(text.strip()) for text in ids.take(rows[:SHOWN]).to_pylist()]
-    return f"{counted(len(rows), 'id')} ({listed(examples, len(rows))})"
+    return f"{count_of(len(rows), 'id')} ({listed(examples, len(rows))})"

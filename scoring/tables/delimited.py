@@ -12,7 +12,8 @@ import pyarrow.csv
 
 from scoring.tables.cells import Cells, holds, matches
 from scoring.tables.grid import Grid, Options, Row, find_header, gather, in_batches
-from scoring.tables.wording import counted, empty_file, unreadable
+from scoring.tables.wording import empty_file, unreadable
+from scoring.wording import count_of
 
 # A tie goes to the earlier one: decimal commas stand inside the cells of the first two.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
@@ -58,7 +59,7 @@ def read_delimited(text: bytes, options: Options) -> Grid:
         if line := _bad_quote(text, separator):  # it has swallowed the rows after it
             raise _bad_rows(above + line)
         count = sum(int(matches(cells, "[\r\n]").sum()) for cells in broken)
-        notes.append(f"Quotation marks join several lines in {counted(count, 'cell')}.")
+        notes.append(f"Quotation marks join several lines in {count_of(count, 'cell')}.")
     grid.notes[:0] = notes
     return grid
 

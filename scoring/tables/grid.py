@@ -13,7 +13,8 @@ from scoring.errors import BadInput
 from scoring.spec import Reading
 from scoring.tables.cells import MISSING, Cells, cells_of, is_empty, trimmed
 from scoring.tables.limits import Limits
-from scoring.tables.wording import counted, empty_file, quoted, unreadable
+from scoring.tables.wording import empty_file, quoted, unreadable
+from scoring.wording import count_of
 
 Row = Sequence[str]
 TOP_ROWS = 60  # the header is among these, unless the organizer says where it is
@@ -106,7 +107,7 @@ def find_header(rows: Sequence[Row], options: Options, above: int = 0) -> tuple[
     if at == used[0]:
         return at, []
     first = quoted(next(cell for cell in rows[used[0]] if cell.strip()))
-    left_out = f"Left out {counted(used.index(at), 'row')} above it, starting with {first}."
+    left_out = f"Left out {count_of(used.index(at), 'row')} above it, starting with {first}."
     return at, [f"The table starts in row {above + at + 1:,}. {left_out}"]
 
 
@@ -173,7 +174,7 @@ def gather(
         pieces.append([cells.filter(~blank) for cells in columns] if blank.any() else columns)
         kept, seen = kept + len(pieces[-1][0]), seen + len(blank)
         limits.check_shape(kept, width)
-    notes = [f"Left out {counted(seen - kept, 'row')} with no cell filled."] * (seen > kept)
+    notes = [f"Left out {count_of(seen - kept, 'row')} with no cell filled."] * (seen > kept)
     return [pa.concat_arrays(piece) for piece in zip(*pieces, strict=True)], notes
 
 

@@ -14,11 +14,11 @@ class Limits:
 
     def check_upload(self, size: int) -> None:
         if size > self.upload_bytes:
-            raise too_large(f"The file is larger than the limit of {_size(self.upload_bytes)}.")
+            raise too_large(f"The file is larger than the limit of {size_text(self.upload_bytes)}.")
 
     def check_unpacked(self, size: int) -> None:
         if size > self.unpacked_bytes:
-            limit = _size(self.unpacked_bytes)
+            limit = size_text(self.unpacked_bytes)
             raise too_large(f"Unpacked, the file is larger than the limit of {limit}.")
 
     def check_shape(self, rows: int, columns: int, cell_bytes: int = 2) -> None:
@@ -39,5 +39,6 @@ def too_large(problem: str) -> BadInput:
     return BadInput(problem, causes=("too large",))
 
 
-def _size(size: int) -> str:
+def size_text(size: int) -> str:
+    """Bytes as a sentence gives them, such as "1 GB"."""
     return f"{size / 1e9:.3g} GB" if size >= 10**9 else f"{size / 1e6:.3g} MB"

@@ -15,7 +15,8 @@ from scoring.tables.grid import Options
 from scoring.tables.limits import TABLE_LIMITS, Limits
 from scoring.tables.trimming import lacks_header, name_columns, trim_rows
 from scoring.tables.type_inference import ColumnReader
-from scoring.tables.wording import counted, listed, quoted
+from scoring.tables.wording import listed, quoted
+from scoring.wording import count_of
 
 MAX_NOTES = 40
 
@@ -66,7 +67,7 @@ def read_and_record(
     if absent := [quoted(name) for name in by_column if name not in frame.columns]:
         notes.insert(0, f"The corrections for {listed(absent)} match no column, and do nothing.")
     if len(notes) > MAX_NOTES:
-        notes[MAX_NOTES:] = [f"And {counted(len(notes) - MAX_NOTES, 'more note')} of this kind."]
+        notes[MAX_NOTES:] = [f"And {count_of(len(notes) - MAX_NOTES, 'more note')} of this kind."]
     return ReadTable(frame, notes, reader.undecided, header_row, grid.separator, grid.sheets)
 
 

@@ -19,7 +19,8 @@ from scoring.tables.cells import (
 )
 from scoring.tables.grid import GAP, Grid, is_value, values_are_names
 from scoring.tables.numbers import looks_numeric, read_numbers, shown_mark, tidied
-from scoring.tables.wording import counted, listed, quoted
+from scoring.tables.wording import listed, quoted
+from scoring.wording import count_of
 
 MAX_NOTES = 20
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|average|mean):?")
@@ -62,7 +63,7 @@ def name_columns(grid: Grid, stated: Sequence[str] = ()) -> None:
         if is_header.any():
             is_header &= np.asarray(pc.equal(cells, name))
     if repeats := int(is_header.sum()):
-        grid.notes.append(f"Left out {counted(repeats, 'repeat')} of the header.")
+        grid.notes.append(f"Left out {count_of(repeats, 'repeat')} of the header.")
     names = [*stated, *(name for name, _, _ in kept[len(stated) :])]
     columns: dict[str, Cells] = {}
     written, copies, renamed = set(names), dict[str, int](), []

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scoring.errors import BadInput
 from scoring.tables.labels import number_label
+from scoring.wording import joined
 
 SHOWN = 5  # examples in one sentence
 
@@ -21,16 +22,12 @@ def cell_text(value: object) -> str:
     return str(value).upper() if isinstance(value, bool) else str(value)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(items: Sequence[str], total: int = 0) -> str:
     """The first few items, and how many more of `total` there are."""
     shown = list(items[:SHOWN])
     if more := max(total, len(items)) - len(shown):
         shown.append(f"{more:,} more")
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(shown)
 
 
 def unreadable(problem: str) -> BadInput:

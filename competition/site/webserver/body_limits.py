@@ -12,9 +12,9 @@ from competition.core.errors import Forbidden, Refusal, TooLarge, Unauthenticate
 from competition.courses.api import BearerToken
 from competition.courses.models import Membership, User
 from competition.definition.access import access_to
-from competition.definition.actions import MAX_TABLE_BYTES
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
+from scoring.tables.limits import TABLE_LIMITS, size_text
 
 ANYONE = 2**16  # enough for every form that needs no sign-in
 FORM = 2**16  # what a form adds to its file
@@ -59,7 +59,8 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
         return BodyLimit(besides_files, too_much_besides_files())
     if not Membership.objects.filter(user=user, is_organizer=True, removed=False).exists():
         return BodyLimit(besides_files, Forbidden("Only a course's organizers can do that."))
-    return BodyLimit(MAX_TABLE_BYTES + besides_files, TooLarge("An upload can be 1 GB at most."))
+    most = TABLE_LIMITS.upload_bytes
+    return BodyLimit(most + besides_files, TooLarge(f"An upload can be {size_text(most)} at most."))
 
 
 def _submits_to(path: str) -> str | None:
