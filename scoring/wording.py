@@ -34,6 +34,7 @@ def plural(noun: str) -> str:
 
 
 def count_of(n: int, noun: str) -> str:
+    """A count with its noun, such as "1 country" or "1,200 countries"."""
     return f"{n:,} {noun if n == 1 else plural(noun)}"
 
 
@@ -60,7 +61,7 @@ def format_to(x: float, decimals: int) -> str:
 
 
 def format_number(x: float) -> str:
-    """Three significant digits, with no trailing zeros."""
+    """A number to three significant digits, with no trailing zeros."""
     return re.sub(r"(\.\d*[1-9])0+(?=e|$)|\.0+(?=e|$)", r"\1", format_to(x, decimals_of(x)))
 
 
@@ -71,7 +72,7 @@ def format_share(share: float) -> str:
 
 
 def format_score(score: float, se: float) -> str:
-    """Both to the third significant digit of the standard error."""
+    """A score and its standard error, both to the error's third significant digit."""
     if not se:
         return f"{format_number(score)} ± 0"
     decimals = decimals_of(se)

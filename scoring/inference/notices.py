@@ -31,6 +31,7 @@ class Notice:
 def notices(
     teams: Sequence[FinalEntry], references: Sequence[FinalEntry], config: BoardConfig
 ) -> list[Notice]:
+    """What organizers should look into: unusually good entries, and matching predictions."""
     if not teams:
         return []
     return _too_good(teams, references, config) + _same_predictions(teams, references)

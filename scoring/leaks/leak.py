@@ -30,6 +30,7 @@ class Leak:
 
 
 def listed(names: Sequence[str]) -> str:
+    """The first six names in quotes, as a list in a sentence."""
     quoted = [f"“{name}”" for name in names[:6]]
     if len(names) > 6:
         quoted.append(f"{len(names) - 6} more")
@@ -37,6 +38,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 def percent(share: float) -> str:
+    """A share as a whole percentage, or "under 1%"."""
     return "under 1%" if share < 0.005 else f"{share:.0%}"
 
 

@@ -36,6 +36,7 @@ TABLE_LIMITS = Limits(upload_bytes=10**9, unpacked_bytes=10**9, rows=5_000_000, 
 
 
 def too_large(problem: str) -> BadInput:
+    """The error for a file past a limit of size."""
     return BadInput(problem, causes=("too large",))
 
 

@@ -31,8 +31,10 @@ def listed(items: Sequence[str], total: int = 0) -> str:
 
 
 def unreadable(problem: str) -> BadInput:
+    """The error for a file that can't be parsed."""
     return BadInput(problem, causes=("unreadable file",))
 
 
 def empty_file() -> BadInput:
+    """The error for a file with nothing in it."""
     return BadInput("The file is empty.", causes=("empty file",))

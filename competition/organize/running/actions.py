@@ -25,7 +25,7 @@ NO_FRESH_SPLIT = "A split by time always hides the latest rows, so it can't be d
 def clone(
     *, actor: User, original: Competition, course: Course, slug: str, fresh_split: bool
 ) -> Competition:
-    """A draft with the same table, definition, corrections and points, and no schedule."""
+    """Create a draft with the same table, definition, corrections and points, and no schedule."""
     definition = original.definition
     spec = validate_spec(
         {
@@ -80,7 +80,7 @@ def _dealt_afresh(original: Competition) -> dict[str, Any]:
 
 
 def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
-    """The class loses it at once. This returns when all is gone, so call it in no transaction."""
+    """Delete a competition. It waits for the job that does so: call it outside a transaction."""
     with transaction.atomic():
         competition = locked(competition)
         if typed_name.casefold().split() != competition.title.casefold().split():

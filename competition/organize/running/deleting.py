@@ -15,6 +15,7 @@ BATCH = 100
 
 
 def delete_competition(job: Job) -> None:
+    """The job that deletes a competition's rows, and its table if no other uses it."""
     competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
     if competition is None:
         return
