@@ -82,15 +82,15 @@ def ask_for(solution: Solution, kind: str, key: str = "", *, quick: bool = False
 
 
 def split_is_small(solution: Solution) -> bool:
-    sizes = solution.facts["sizes"]
-    extra = sum(test["rows"] for test in sizes["extra_tests"])
-    rows = sizes["training"]["rows"] + sizes["test_rows"] + extra
-    return bool(rows * (len(solution.facts["columns"]) + 1) <= QUICK_CELLS)
+    sizes = solution.facts.sizes
+    extra = sum(test.rows for test in sizes.extra_tests)
+    rows = sizes.training.rows + sizes.test_rows + extra
+    return rows * (len(solution.facts.columns) + 1) <= QUICK_CELLS
 
 
 def class_is_small(solution: Solution) -> bool:
     competition = solution.competition
-    predictions = competition.teams.count() * solution.facts["sizes"]["test_rows"]
+    predictions = competition.teams.count() * solution.facts.sizes.test_rows
     return (
         split_is_small(solution) and not competition.per_team and predictions <= QUICK_PREDICTIONS
     )

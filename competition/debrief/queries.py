@@ -24,9 +24,9 @@ class Debrief:
         self.metric, self.board = self.solution.metric, read_board(access, "final")
         self.rows = self.board.standings.rows
         self.teams = [row for row in self.rows if not row["reference"]]
-        self.unit: str = self.solution.facts["unit"]
-        self.sizes = self.solution.facts["sizes"]
-        self.has_private = self.sizes["private"]["units"] > 0
+        self.unit = self.solution.facts.unit
+        self.sizes = self.solution.facts.sizes
+        self.has_private = self.sizes.private.units > 0
         # Otherwise no slide speaks of a row, even to an organizer, who may be projecting it.
         self.shows_outcomes = self.competition.rules.share_solution
         record_download(access=access, name="solution.csv")  # if shared, the slides plot from it
@@ -35,7 +35,7 @@ class Debrief:
     @property
     def final_units(self) -> str:
         """Such as “21 private countries”."""
-        units = self.sizes["private" if self.has_private else "public"]["units"]
+        units = (self.sizes.private if self.has_private else self.sizes.public).units
         return count_of(units, f"{self.final_side} {self.unit}")
 
     def chosen(self, field: str, default: int) -> Row:

@@ -70,7 +70,7 @@ class CompetitionAccess:
     @property
     def files(self) -> list[str]:
         """The names of the files that this person may download."""
-        competition, names = self.competition, list(self.solution.facts["student_files"])
+        competition, names = self.competition, list(self.solution.facts.student_files)
         if self.organizer or (competition.revealed and competition.rules.share_solution):
             names += sorted(name for name in self.solution.files if name not in names)
         return names

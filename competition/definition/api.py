@@ -83,13 +83,13 @@ def _defined(user: User, slug: str, *, opening: bool) -> Defined:
     elif check := start_leak_check(competition):
         wait_for(check)
     access = access_to(user, slug)
-    leaks = access.solution.leaks
+    leaks, preview = access.solution.leaks, access.solution.preview
     return Defined(
         slug=slug,
         state=access.competition.state,
-        warnings=[one["message"] for one in (*leaks, *access.solution.preview.get("warnings", []))],
-        leaks=list(dict.fromkeys(leak["kind"] for leak in leaks)),
-        read_as=access.solution.preview.get("read_as", []),
+        warnings=[leak.message for leak in leaks] + [one.message for one in preview.warnings],
+        leaks=list(dict.fromkeys(leak.kind for leak in leaks)),
+        read_as=preview.read_as,
     )
 
 
@@ -161,6 +161,6 @@ def describe(access: CompetitionAccess) -> dict[str, Any]:
     }
     if solution:
         answer["parts"] = [vars(part) for part in four_parts(solution)]
-        answer["files"] = solution.facts["student_files"]
-        answer |= {key: solution.facts[key] for key in ("sizes", "classes", "prediction_columns")}
+        answer["files"] = solution.facts.student_files
+        answer |= solution.facts.model_dump(include={"sizes", "classes", "prediction_columns"})
     return answer

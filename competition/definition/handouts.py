@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Self
 
 import pandas as pd
@@ -20,6 +20,8 @@ from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Handout, Solution
 from competition.definition.source import source_of
+from scoring.leaks import Leak, earlier
+from scoring.leaks.evidence import Evidence
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.selecting import kept_columns
@@ -78,7 +80,7 @@ class Handouts:
         for other in others.exclude(pk=competition.pk).select_related("solution").order_by("-pk"):
             if solution := other.solution:
                 shared = other.rules.share_solution
-                names = set(solution.files if shared else solution.facts["student_files"])
+                names = set(solution.files if shared else solution.facts.student_files)
                 running = not other.revealed and not other.per_team
                 add(
                     other.pk,
@@ -104,10 +106,7 @@ class Handouts:
         )
         return etag_of((files, bool(files) and self.shares_solution))
 
-    def leaks(self, table: pd.DataFrame, split: Split) -> list[dict[str, object]]:
-        from scoring.leaks import earlier  # it imports scikit-learn
-        from scoring.leaks.evidence import Evidence
-
+    def leaks(self, table: pd.DataFrame, split: Split) -> list[Leak]:
         evidence = Evidence.of(table, split)
         files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
         found = []
@@ -119,7 +118,7 @@ class Handouts:
                 next((theirs for theirs, source in splits if source.running), None),
             )
             found.append(earlier.find(evidence, split, files, given))
-        return [asdict(leak) for leak in found if leak]
+        return [leak for leak in found if leak]
 
     def running(self) -> Iterator[tuple[str | None, Split]]:
         for sources in self.sources.values():
@@ -152,13 +151,11 @@ def start_leak_check(competition: Competition) -> Job | None:
 
 
 def check_leaks(job: Job) -> None:
-    from scoring.leaks.earlier import KIND  # it imports scikit-learn
-
     if solution := Solution.objects.filter(pk=job.arguments["solution"]).first():
         job.report(0.1, "Comparing it with the files that were handed out")
         handouts = Handouts.of(solution)
         table = source_of(solution.competition, solution.spec).frame
-        leaks = [leak for leak in solution.leaks if leak["kind"] != KIND]
+        leaks = [leak for leak in solution.leaks if leak.kind != earlier.KIND]
         leaks += handouts.leaks(table, split_of(solution))
         Solution.objects.filter(pk=solution.pk).update(
             leaks=leaks, checked_against=handouts.version
@@ -167,11 +164,9 @@ def check_leaks(job: Job) -> None:
 
 def require_safe_to_share(solution: Solution) -> None:
     """Refuse to share a solution that holds the hidden outcomes of a running competition."""
-    from scoring.leaks.earlier import outcomes_given_away  # it imports scikit-learn
-
     for title, other in Handouts.of(solution).running():
         split = split_of(solution)
-        if count := outcomes_given_away(split, solution_files(split), other):
+        if count := earlier.outcomes_given_away(split, solution_files(split), other):
             raise Conflict(
                 f"Sharing the hidden outcomes would give out {count:,} of those of “{title}”. "
                 "Share them once that is revealed."

@@ -63,7 +63,7 @@ def config_of(solution: Solution) -> BoardConfig:
     competition = solution.competition
     return BoardConfig(
         solution.metric,
-        solution.facts["unit"],
+        solution.facts.unit,
         competition.seed,
         competition.rules.feedback,
         supplied_division=solution.spec.split.kind == "column",

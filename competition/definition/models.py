@@ -9,13 +9,17 @@ from django.urls import reverse
 from django.utils import timezone
 
 from competition.core.models import Revised
+from competition.core.shapes import Shape, shape_field
 from competition.core.storage import load
 from competition.courses.models import Course
 from scoring import tables
 from scoring.arrays import Floats
+from scoring.leaks import Leak
 from scoring.metrics import METRICS, Metric
+from scoring.preview.summary import Preview
 from scoring.spec import Rules, Spec
 from scoring.spec.schedule import in_zone
+from scoring.splits import Sizes
 
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
 
@@ -34,7 +38,7 @@ class Table(models.Model):
     file = models.CharField(max_length=200)
     size = models.BigIntegerField()
     rows = models.BigIntegerField(null=True)
-    columns = models.JSONField(default=list)  # of scoring.tables.Column, once it has been read
+    columns = shape_field(list[tables.Column], default=list)  # once it has been read
     uploaded_at = models.DateTimeField(auto_now_add=True)
 
     @cached_property
@@ -122,6 +126,18 @@ class Competition(Revised):
         return "scheduled" if self.opens and now < self.opens else "open"
 
 
+class Facts(Shape):
+    """What the class may know of a split."""
+
+    sizes: Sizes
+    unit: str
+    classes: list[str]
+    student_files: list[str]
+    prediction_columns: list[str]
+    upload_bytes: int
+    columns: list[tables.Column]
+
+
 class Solution(models.Model):
     """A prepared split with its metric. It never changes: a correction makes another."""
 
@@ -129,10 +145,10 @@ class Solution(models.Model):
     split_file = models.CharField(max_length=200)
     files = models.JSONField()  # stored files, by the name that they are downloaded under
     definition = models.JSONField()  # the Spec that it was prepared from
-    facts = models.JSONField()  # sizes, classes and columns: what the class may know of the split
+    facts = shape_field(Facts)  # its version is that of `preview` and `leaks` too
     corrections = models.JSONField(default=dict)  # outcomes, by their row in the table
-    preview = models.JSONField()  # this and `leaks` come from hidden outcomes
-    leaks = models.JSONField()
+    preview = shape_field(Preview)  # this and `leaks` come from hidden outcomes
+    leaks = shape_field(list[Leak])
     # Which handouts `leaks` takes account of. The two are renewed while it is a draft.
     checked_against = models.CharField(max_length=40, default="")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -27,12 +27,12 @@ def four_parts(solution: Solution) -> list[DefinitionPart]:
 
 
 def _unit(solution: Solution) -> DefinitionPart:
-    unit, training = solution.spec.unit, solution.facts["sizes"]["training"]
-    rows = count_of(training["rows"], "row")
-    if solution.facts["unit"] != unit.name or training["rows"] == training["units"]:
+    unit, training = solution.spec.unit, solution.facts.sizes.training
+    rows = count_of(training.rows, "row")
+    if solution.facts.unit != unit.name or training.rows == training.units:
         detail = f"You get {rows} to train on."
     else:
-        units = count_of(training["units"], unit.name)
+        units = count_of(training.units, unit.name)
         detail = f"You get {rows} from {units} to train on."
         if solution.spec.split.kind not in ("time", "column"):  # these can cut through a unit
             detail += " The rows of one are never separated."
@@ -40,7 +40,7 @@ def _unit(solution: Solution) -> DefinitionPart:
 
 
 def _inputs_and_outcome(solution: Solution) -> DefinitionPart:
-    data, classes = solution.spec.data, solution.facts["classes"]
+    data, classes = solution.spec.data, solution.facts.classes
     detail = f"From {_listed(data.inputs)}." if data.inputs else NO_INPUTS
     if solution.metric.predicts == "label":
         detail += f" Give a class: {_listed(classes, 'or')}."
@@ -60,8 +60,8 @@ def _score(solution: Solution) -> DefinitionPart:
 
 
 def _split(solution: Solution) -> DefinitionPart:
-    design, sizes, unit = solution.spec.split, solution.facts["sizes"], solution.facts["unit"]
-    public, private = sizes["public"]["units"], sizes["private"]["units"]
+    design, sizes, unit = solution.spec.split, solution.facts.sizes, solution.facts.unit
+    public, private = sizes.public.units, sizes.private.units
     how = {
         "random": "Chosen at random.",
         "stratified": f"Chosen at random, in proportion to {design.column or 'the outcome'}.",

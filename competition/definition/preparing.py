@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from competition.definition import actions
 from competition.definition.editing import adopt_split
 from competition.definition.handouts import Handouts, solution_files
 from competition.definition.hidden import scored_fields
-from competition.definition.models import Competition, ReferenceFit, Solution
+from competition.definition.models import Competition, Facts, ReferenceFit, Solution
 from competition.definition.source import source_of
 from scoring.leaks import find_leaks
 from scoring.preview.summary import preview
@@ -45,7 +45,7 @@ def prepare(job: Job) -> None:
         split = split.corrected({name: corrections[str(row)] for name, row in ids})
     job.report(0.3, "Looking for leaks")
     handouts = Handouts(competition, spec)
-    leaks = [*map(asdict, find_leaks(table, split)), *handouts.leaks(table, split)]
+    leaks = [*find_leaks(table, split), *handouts.leaks(table, split)]
     del table, source
     if split.left_out:
         read_as.append(f"Left out {count_of(split.left_out, 'row')} without an outcome.")
@@ -97,16 +97,16 @@ def build_solution(
         definition=actions.definition_of(spec),
         split_file=store("splits", split.to_parquet()),
         files={name: store("splits", split.file(name)) for name in names},
-        facts={
-            "sizes": asdict(split.sizes),
-            "unit": split.unit_name,
-            "classes": split.classes,
-            "student_files": split.student_files,
-            "prediction_columns": list(hidden[""].expected.columns),
-            "upload_bytes": max(test.expected.limits.upload_bytes for test in hidden.values()),
-            "columns": [asdict(column) for column in describe_columns(split.training[shown])],
-        },
-        preview=asdict(preview(split, metric, predictions)) | {"read_as": read_as},
+        facts=Facts(
+            sizes=split.sizes,
+            unit=split.unit_name,
+            classes=list(split.classes),
+            student_files=split.student_files,
+            prediction_columns=list(hidden[""].expected.columns),
+            upload_bytes=max(test.expected.limits.upload_bytes for test in hidden.values()),
+            columns=describe_columns(split.training[shown]),
+        ),
+        preview=replace(preview(split, metric, predictions), read_as=read_as),
         **fields,
     )
     with transaction.atomic():

@@ -27,20 +27,21 @@ from competition.definition.actions import (
 from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
 from competition.definition.models import Competition, Solution, State
+from scoring.leaks import Leak
 from scoring.spec.schedule import in_zone
 from scoring.wording import count_of
 
 
 class UnacceptedLeaks(Conflict):
-    def __init__(self, leaks: list[dict[str, Any]]) -> None:
-        kinds = ", ".join(dict.fromkeys(leak["kind"] for leak in leaks))
+    def __init__(self, leaks: list[Leak]) -> None:
+        kinds = ", ".join(dict.fromkeys(leak.kind for leak in leaks))
         self.summary = f"Before opening, fix or accept {count_of(len(leaks), 'leak')}"
         super().__init__(f"{self.summary}: {kinds}.")
 
 
 def preview_version(solution: Solution) -> str:
     """Names a split with its leaks, as a page showed them."""
-    return etag_of((solution.pk, [leak["message"] for leak in solution.leaks]))
+    return etag_of((solution.pk, [leak.message for leak in solution.leaks]))
 
 
 def solution_seen(competition: Competition, seen: str | None) -> Solution:
@@ -70,7 +71,7 @@ def open_draft(
         if not leaks_are_current(solution):
             raise Conflict("The check against other competitions' files isn't done. Try again.")
         numbered = enumerate(solution.leaks)
-        if left := [one for n, one in numbered if not {one["kind"], str(n)} & set(accept)]:
+        if left := [one for n, one in numbered if not {one.kind, str(n)} & set(accept)]:
             raise UnacceptedLeaks(left)
         if competition.reveals and competition.reveals <= timezone.now():
             raise Conflict(
@@ -78,9 +79,7 @@ def open_draft(
                 "reveal the private scores at once. Change it or clear it first."
             )
         for leak in solution.leaks:
-            audit.record(
-                actor=actor, subject=competition, text=f"Accepted a leak: {leak['message']}"
-            )
+            audit.record(actor=actor, subject=competition, text=f"Accepted a leak: {leak.message}")
         discard_failed_split(competition=competition)
         competition.published = True
         _save(actor, competition, "draft", "Opened the competition.")

@@ -41,9 +41,9 @@ def overview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if solution is None:
         return redirect("dashboard", competition.slug)
     columns = [
-        column
-        | {"why": data.known_because.get(column["name"]), "input": column["name"] in data.inputs}
-        for column in solution.facts["columns"]
+        vars(column)
+        | {"why": data.known_because.get(column.name), "input": column.name in data.inputs}
+        for column in solution.facts.columns
     ]
     context = {
         "access": access,

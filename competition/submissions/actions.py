@@ -73,7 +73,7 @@ def upload_too_large(most: int) -> TooLarge:
 
 
 def _check_upload(access: CompetitionAccess, upload: "File[bytes]", note: str, test: str) -> None:
-    most = access.solution.facts["upload_bytes"]
+    most = access.solution.facts.upload_bytes
     if upload.size > most:
         upload.seek(0)
         try:
@@ -117,7 +117,7 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
 
 def _require_room(access: CompetitionAccess, submission: Submission) -> None:
     """Repeats, practice and files that still wait use no attempt, yet are kept."""
-    most = LARGEST_FILES_A_DAY * access.solution.facts["upload_bytes"]
+    most = LARGEST_FILES_A_DAY * access.solution.facts.upload_bytes
     own = access.membership.submissions.filter(
         competition=submission.competition_id,
         received_at__gt=submission.received_at - timedelta(days=1),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import median
 
@@ -57,7 +57,8 @@ class Preview:
     outcomes: list[Bar]
     references: list[ReferenceScores]
     resolution: Resolution
-    warnings: list[DataWarning]
+    warnings: list[DataWarning] = field(default_factory=list)
+    read_as: list[str] = field(default_factory=list)  # how the table's file was read
 
 
 def preview(split: Split, metric: Metric, predictions: Mapping[str, Values]) -> Preview:

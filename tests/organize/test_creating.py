@@ -145,7 +145,7 @@ def test_filters_references_and_extra_tests_can_be_typed(room):
 def test_a_column_of_true_and_false_can_filter_the_rows(room):
     table = line_table().assign(adult=[True, False] * 100)
     draft(room, table, where_column="adult", where_wanted="TRUE", inputs=["x"])
-    assert stored().solution.facts["sizes"]["training"]["rows"] == 70
+    assert stored().solution.facts.sizes.training.rows == 70
 
 
 def test_a_header_with_a_line_break_can_be_chosen(room):

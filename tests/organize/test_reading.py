@@ -49,7 +49,7 @@ def test_columns_are_named_and_coded_on_the_form_and_that_stays_in_the_definitio
     competition = Competition.objects.get()
     corrections = competition.spec.reading.model_dump(exclude_defaults=True)
     assert corrections == {"names": ["x", "y"], "missing": {"y": ["-999"]}}
-    assert competition.solution.preview["read_as"][-1] == "Left out 1 row without an outcome."
+    assert competition.solution.preview.read_as[-1] == "Left out 1 row without an outcome."
 
     page = correct(room, room.organizer.pages.get("/c/line/manage/edit/"), type_0="text")
     assert not Competition.objects.get().spec.reading.types

@@ -119,7 +119,7 @@ class Term(RuleBasedStateMachine):
     @rule(accept=st.booleans())
     def open_the_draft(self, accept):
         if not self.is_running():
-            kinds = [leak["kind"] for leak in self.competition.solution.leaks] * accept
+            kinds = [leak.kind for leak in self.competition.solution.leaks] * accept
             self.organizer.post(f"{LINE}/open", {"accept": kinds}, content_type="application/json")
             self.accepted_a_leak = bool(kinds)
         if self.is_running():

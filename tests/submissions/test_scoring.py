@@ -87,9 +87,9 @@ def test_a_submission_that_keeps_stopping_its_worker_fails_and_returns_the_attem
 
 def test_a_file_far_too_large_for_its_competition_is_refused(room):
     competition = room.open()
-    response = room.student("ada").upload(b"0" * (competition.solution.facts["upload_bytes"] + 1))
+    response = room.student("ada").upload(b"0" * (competition.solution.facts.upload_bytes + 1))
     assert response.status_code == 413
-    report = room.student("bo").upload(b"%PDF-" + b"0" * competition.solution.facts["upload_bytes"])
+    report = room.student("bo").upload(b"%PDF-" + b"0" * competition.solution.facts.upload_bytes)
     assert "is a PDF" in report.json()["detail"]
     assert not Submission.objects.exists()
 

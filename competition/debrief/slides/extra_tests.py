@@ -9,6 +9,7 @@ from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, undrawn
 from competition.leaderboard.queries import Row
+from scoring.splits.sizes import ExtraSizes
 from scoring.wording import count_of, format_number
 
 MAIN = "The competition's hidden rows"
@@ -16,8 +17,8 @@ MODELS_FIRST = 4  # that have a line however many teams there are
 
 
 def extra_tests(debrief: Debrief) -> Iterator[Slide]:
-    for number, test in enumerate(debrief.sizes["extra_tests"], 1):
-        scores, name = debrief.scores_on(test["name"]), test["name"]
+    for number, test in enumerate(debrief.sizes.extra_tests, 1):
+        scores, name = debrief.scores_on(test.name), test.name
         # A team's file for this test may be of any model, so it is not set beside its final entry.
         teams = [
             _row(t["team"], None, scores[t["key"]]) for t in debrief.teams if t["key"] in scores
@@ -32,8 +33,10 @@ def _row(label: str, main: Row | None, other: Row) -> Row:
     return {"label": label, **here, "other": other["score"], "other_se": other["se"]}
 
 
-def _beside(debrief: Debrief, test: Row, models: list[Row], teams: list[Row], name: str) -> Slide:
-    metric, other = debrief.metric, f"The extra test “{test['name']}”"
+def _beside(
+    debrief: Debrief, test: ExtraSizes, models: list[Row], teams: list[Row], name: str
+) -> Slide:
+    metric, other = debrief.metric, f"The extra test “{test.name}”"
     models.sort(key=lambda row: metric.sign * row["main"])
     teams.sort(key=lambda row: metric.sign * row["other"])
     entries = [*models, *teams]
@@ -65,11 +68,11 @@ def _beside(debrief: Debrief, test: Row, models: list[Row], teams: list[Row], na
         "label": "Entry",
         "main": f"{metric.label} on all hidden rows",
         "main_se": "Its standard error",
-        "other": f"{metric.label} on {test['name']}",
+        "other": f"{metric.label} on {test.name}",
         "other_se": "That standard error",
     }
     return Slide(
-        f"Does it hold elsewhere? {test['name']}",
+        f"Does it hold elsewhere? {test.name}",
         _finding(debrief, test, models, teams),
         "Are these rows a fair test of the model? What is new in them, and what has it seen?",
         Chart(name, "Scores on the hidden rows and on an extra test", spec, columns, rows),
@@ -78,7 +81,7 @@ def _beside(debrief: Debrief, test: Row, models: list[Row], teams: list[Row], na
     )
 
 
-def _finding(debrief: Debrief, test: Row, models: list[Row], teams: list[Row]) -> str:
+def _finding(debrief: Debrief, test: ExtraSizes, models: list[Row], teams: list[Row]) -> str:
     label, unit, clauses = debrief.metric.label, debrief.solution.spec.unit, []
     if models:
         there, here = (format_number(models[0][key]) for key in ("other", "main"))
@@ -86,9 +89,9 @@ def _finding(debrief: Debrief, test: Row, models: list[Row], teams: list[Row]) -
     if teams:
         who = f"the median of {len(teams):,} teams" if teams[1:] else teams[0]["label"]
         clauses.append(f"{who} has {label} {format_number(median(t['other'] for t in teams))}")
-    sentence = f"On “{test['name']}”, {'; '.join(clauses)}."
+    sentence = f"On “{test.name}”, {'; '.join(clauses)}."
     if unit.column:
         about = "about " * debrief.competition.per_team  # each team trained on other units
-        units = count_of(test["units"], unit.name)
-        sentence += f" Already in training: {about}{test['units_in_training']:,} of its {units}."
+        units = count_of(test.units, unit.name)
+        sentence += f" Already in training: {about}{test.units_in_training:,} of its {units}."
     return sentence

@@ -31,14 +31,10 @@ def create_example(*, actor: User, course: Course, name: str) -> Competition:
 @transaction.atomic
 def apply_fix(*, actor: User, competition: Competition, seen: str, number: str) -> None:
     """`number` counts from 0 through the leaks, then the warnings, of the solution `seen`."""
-    from scoring.leaks import Fix  # it imports scikit-learn
-
     competition = definition.locked(competition)
     solution = solution_seen(competition, seen)
-    found = [*solution.leaks, *solution.preview.get("warnings", [])]
-    fixes = {str(place): one["fix"] for place, one in enumerate(found)}
-    if not fixes.get(number):
+    fixes = [leak.fix for leak in solution.leaks] + [one.fix for one in solution.preview.warnings]
+    if not (fix := {str(place): fix for place, fix in enumerate(fixes)}.get(number)):
         raise Refusal("That has no ready fix. Change the definition.")
-    fix = Fix(**fixes[number])
     audit.record(actor=actor, subject=competition, text=f"Applied a fix: {fix.label}.")
     redefine(actor=actor, competition=competition, spec=fix.applied_to(competition.spec))

@@ -1,18 +1,21 @@
 """The preview's charts, from a solution's stored preview."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
 from scoring.metrics import Metric
+from scoring.preview.summary import Bar, ReferenceScores
 from scoring.wording import format_score
 
 
-def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
+def outcomes_chart(bars: Sequence[Bar], outcome: str) -> Chart:
     parts = ["Training", "Hidden"]
-    rows = [{**bar, **{part: 100 * bar[part.lower()] for part in parts}} for bar in bars]
+    rows = [
+        {**vars(bar), "Training": 100 * bar.training, "Hidden": 100 * bar.hidden} for bar in bars
+    ]
     share = {"field": "share", "type": "quantitative", "title": "% of rows", "stack": None}
     spec: dict[str, Any] = {"width": "container", "height": 220, "mark": "bar"}
     spec["transform"] = [{"fold": parts, "as": ["part", "share"]}]
@@ -20,7 +23,7 @@ def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
         "y": share | {"axis": {"tickCount": 5}},
         "color": d.legend("part", dict(zip(parts, (MUTED, ACCENT), strict=True))),
     }
-    if bars[0]["low"] is None:
+    if bars[0].low is None:
         axis = {"labelAngle": 0}
         encoding["x"] = {"field": "label", "sort": None, "title": outcome, "axis": axis}
         encoding["xOffset"] = {"field": "part", "sort": parts}
@@ -35,7 +38,7 @@ def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
             "field": "left",
             "type": "quantitative",
             "title": outcome,
-            "scale": {"domain": [bars[0]["low"], bars[-1]["high"]], "nice": False, "zero": False},
+            "scale": {"domain": [bars[0].low, bars[-1].high], "nice": False, "zero": False},
             "axis": {"grid": False, "tickCount": 6},
         }
         encoding |= {"x2": {"field": "right"}, "y2": {"datum": 0}}
@@ -44,12 +47,12 @@ def outcomes_chart(bars: Sequence[Mapping[str, Any]], outcome: str) -> Chart:
     return Chart("outcomes", label, spec | {"encoding": encoding}, columns, rows)
 
 
-def references_chart(references: Sequence[Mapping[str, Any]], metric: Metric) -> Chart:
+def references_chart(references: Sequence[ReferenceScores], metric: Metric) -> Chart:
     rows = [
-        d.with_bar({"name": reference["name"], "place": place, "part": part, "shift": shift, **own})
-        for place, reference in enumerate(references)
-        for part, shift in (("Public", -7), ("Private", 7))
-        if (own := reference[part.lower()])
+        d.with_bar({"name": one.name, "place": place, "part": part, "shift": shift, **vars(own)})
+        for place, one in enumerate(references)
+        for part, shift, own in (("Public", -7, one.public), ("Private", 7, one.private))
+        if own
     ]
     rows = [row | {"text": format_score(row["score"], row["se"])} for row in rows]
     axis, title = Axis.over_rows(rows), f"{metric.label} ± 1 standard error"
@@ -58,7 +61,7 @@ def references_chart(references: Sequence[Mapping[str, Any]], metric: Metric) ->
     dot = {"x": d.along("score", title, axis), "color": colour}
     text = {"text": d.field("text"), "color": colour}
     spec = d.listing(
-        [reference["name"] for reference in references],
+        [reference.name for reference in references],
         d.layer("rule", bar, strokeWidth=2, opacity=0.6, yOffset=shift),
         d.layer("circle", dot, size=60, opacity=1, yOffset=shift),
         d.layer("text", text, x="width", dx=10, align="left", fontSize=12, yOffset=shift),

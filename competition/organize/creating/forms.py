@@ -100,10 +100,10 @@ class DefinitionForm(forms.Form):
     ) -> None:
         """`start` is a definition, or the beginnings of one. `fixed` leaves wording and rules."""
         self.start = _with_defaults(start)
-        data = data and with_names_restored(data, [column["name"] for column in table.columns])
+        data = data and with_names_restored(data, [column.name for column in table.columns])
         super().__init__(data, initial=_initial(self.start))
         self.table, self.editing, self.fixed = table, editing, fixed
-        self.columns = {column["name"]: Column(**column) for column in table.columns}
+        self.columns = {column.name: column for column in table.columns}
         self.ambiguous = [name for name, column in self.columns.items() if column.ambiguous_date]
         self.shown = self.start["data"]["inputs"] if fixed else list(self.columns)
         self.first_lines = lists.lines_of(self.start)

@@ -25,6 +25,7 @@ from scoring.splits.kaggle import combine
 from scoring.splits.selecting import check_columns
 from scoring.tables import (
     TABLE_LIMITS,
+    Column,
     ReadTable,
     as_labels,
     describe_columns,
@@ -135,7 +136,7 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
     job.refresh_from_db()
     table.refresh_from_db()
     if "columns" in (found := job.arguments.get("found", {})):
-        table.rows, table.columns = found["rows"], found["columns"]
+        table.rows, table.columns = found["rows"], [Column(**one) for one in found["columns"]]
     return job
 
 
@@ -194,7 +195,7 @@ def _read(job: Job, table: Table, uploaded: list[str]) -> None:
             notes = error.problems
     with transaction.atomic():
         if not competition:
-            table.rows, table.columns = found["rows"], found["columns"]
+            table.rows, table.columns = found["rows"], [Column(**one) for one in found["columns"]]
             table.save()
         job.arguments |= {
             "reading": reading.model_dump(),

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
@@ -37,7 +38,7 @@ from competition.organize.creating.wording import MODELS, in_form_words
 from scoring.errors import BadInput
 from scoring.examples import EXAMPLES
 from scoring.spec import write_spec
-from scoring.tables import TABLE_LIMITS, Column
+from scoring.tables import TABLE_LIMITS
 
 RECENT_TABLES = 5
 CHOICES = {
@@ -104,8 +105,7 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         return _read_again(request, panel, table)
     if job.problems:
         return _page(request, "define", membership=membership, table=table, panel=panel)
-    columns = [Column(**column) for column in table.columns]
-    start = suggestions.suggest(columns, table.rows or 0, job.arguments["fields"])
+    start = suggestions.suggest(table.columns, table.rows or 0, job.arguments["fields"])
     start["reading"] = job.arguments["reading"]
     if "slug" in start:
         start["slug"] = suggestions.free_slug(start["slug"])
@@ -208,8 +208,8 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     solution = competition.solution
     if solution is None or (job and job.queued):
         return _page(request, "preview", access=access, job=job, problems=problems)
-    shown, sizes = solution.preview, solution.preview["sizes"]
-    references = shown["references"]
+    shown, sizes = solution.preview, solution.preview.sizes
+    references = shown.references
     return _page(
         request,
         "preview",
@@ -218,12 +218,12 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         problems=problems,
         solution=solution,
         seen=states.preview_version(solution),
-        leaks=[leak | {"message": in_form_words(leak["message"])} for leak in solution.leaks],
+        leaks=[replace(leak, message=in_form_words(leak.message)) for leak in solution.leaks],
         fixed=split_is_fixed(competition),
         parts=four_parts(solution),
         rules=rules_in_words(competition),
-        sizes={part: sizes[part] for part in ("training", "public", "private", "ignored")},
-        outcomes=charts.outcomes_chart(shown["outcomes"], competition.spec.data.outcome),
+        sizes={part: getattr(sizes, part) for part in ("training", "public", "private", "ignored")},
+        outcomes=charts.outcomes_chart(shown.outcomes, competition.spec.data.outcome),
         references=charts.references_chart(references, solution.metric) if references else None,
     )
 

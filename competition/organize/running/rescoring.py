@@ -96,7 +96,7 @@ def rescore(job: Job) -> None:
         competition,
         split,
         lambda progress, step: job.report(progress / 4, step),
-        old.preview.get("read_as", []),
+        old.preview.read_as,
         leaks=old.leaks,
         corrections=old.corrections | by_row,
     )

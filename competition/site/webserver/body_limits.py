@@ -52,7 +52,7 @@ def _sender(request: HttpRequest) -> User:
 
 def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
     if slug := _submits_to(request.path_info):
-        most = access_to(user, slug).solution.facts["upload_bytes"]
+        most = access_to(user, slug).solution.facts.upload_bytes
         return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))
     besides_files = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
     if request.content_type != "multipart/form-data":

@@ -62,7 +62,7 @@ def submits_baseline(solution: Solution) -> bool:
 
 def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], str]) -> str:
     competition, spec, metric = solution.competition, solution.spec, solution.metric
-    kinds = {column["name"]: column["kind"] for column in solution.facts["columns"]}
+    kinds = {column.name: column.kind for column in solution.facts.columns}
 
     def inputs(*wanted: str) -> list[str]:
         return [column for column in spec.data.inputs if kinds[column] in wanted]
@@ -75,7 +75,7 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "numbers": inputs("number"),
         "dates": inputs("date"),
         "categories": inputs("category", "text"),
-        "classes": solution.facts["classes"],
+        "classes": solution.facts.classes,
         "metric": metric.label,
     }
     context = {
@@ -83,7 +83,7 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "title": SafeString(for_markdown(competition.title)),
         "page": f"{site}/c/{competition.slug}/starters/",
         "predicts": metric.predicts,
-        "two_classes": len(solution.facts["classes"]) == 2,
+        "two_classes": len(solution.facts.classes) == 2,
         "centre": metric.centre.__name__,
         "has_inputs": bool(spec.data.inputs),
         "has_dates": bool(inputs("date")),
