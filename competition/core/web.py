@@ -62,5 +62,4 @@ def unless_unchanged(
     """304 for a poll that has seen `etag` already, with no work spent on the answer."""
     response = get_conditional_response(request, etag) or answer()
     response["ETag"], response["Cache-Control"] = etag, "private, no-cache"
-    response["Vary"] = "HX-Request"  # htmx asks for a page's live part at the page's own address
     return response

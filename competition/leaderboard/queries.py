@@ -4,10 +4,8 @@ import json
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
-
-from django.db.models import Subquery
 
 from competition.core.axis import Axis
 from competition.core.web import etag_of
@@ -66,20 +64,27 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
     if name == "final":
         access.require_private("The final board")
     kind = name if access.sees_private else Snapshot.Kind.FEEDBACK
-    own = TeamMember.objects.filter(competition=competition, membership=access.membership)
     snapshots = Snapshot.objects.filter(solution=competition.solution_id, kind=kind)
-    head = snapshots.values_list("version", "settled", "digest", Subquery(own.values("team")))
+    head = snapshots.values_list("version", "settled", "digest")
     if not head:  # asked for between a split and its first standings
         bring_up_to_date(competition.pk)
         head = head.all()
-    version, settled, digest, team = head[0]
+    version, settled, digest = head[0]
     standings = _kept.get(digest)
     if standings is None:
         snapshot = snapshots.get()
         version, settled = snapshot.version, snapshot.settled
         standings = _keep(Standings(snapshot.digest, snapshot.content))
     pending = max(competition.received - settled, int(version < competition.version))
+    team = _team_of(access.membership.pk, competition.pk, competition.version, standings.digest)
     return BoardView(name, standings, pending, standings.place_of.get(team), access.organizer)
+
+
+@lru_cache(maxsize=4096)
+def _team_of(membership: int, competition: int, version: int, digest: str) -> int | None:
+    """Asked once for a board: a move raises the version, and a new team changes the digest."""
+    own = TeamMember.objects.filter(competition=competition, membership=membership)
+    return next(iter(own.values_list("team", flat=True)), None)
 
 
 def _keep(standings: Standings) -> Standings:
