@@ -1,4 +1,4 @@
-"""Claims on queued rows. A Celery message is only a nudge: it may be lost or come twice."""
+"""Claims on queued rows. A Celery message is only a prompt: it may be lost or come twice."""
 
 import logging
 import subprocess
@@ -79,7 +79,7 @@ def renew_leases() -> None:
 
 
 def resend(model: type[Claimable], task: Any, queue: str | None = None, **among: Any) -> None:
-    """Nudge again for the oldest few of the rows that are waiting."""
+    """Enqueue the oldest few of the waiting rows again."""
     waiting = _unclaimed(model, timezone.now()).filter(**among)
     for pk in waiting.order_by("pk").values_list("pk", flat=True)[:3]:
         enqueue(task, pk, queue)

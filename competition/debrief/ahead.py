@@ -12,7 +12,7 @@ LOOK_SECONDS = 2
 QUIET_SECONDS = 30  # without a change, before an open competition's entries are reviewed
 
 
-class Ahead:
+class Precomputer:
     """Call `start_jobs` every LOOK_SECONDS."""
 
     def __init__(self) -> None:

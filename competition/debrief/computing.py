@@ -106,7 +106,7 @@ class ReviewedEntry:
     overall: Tally
 
 
-class Deal:
+class HiddenRows:
     """The hidden rows of one split, ready for any number of entries."""
 
     def __init__(self, split: Split, groupings: dict[str, Grouping]) -> None:
@@ -157,8 +157,8 @@ class ClassReview:
         self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
 
     @cached_property
-    def common(self) -> Deal:
-        return Deal(self.split, self.groupings)
+    def common(self) -> HiddenRows:
+        return HiddenRows(self.split, self.groupings)
 
     def content(self, job: Job) -> Content:
         metric, common = self.solution.metric, self.common
@@ -168,15 +168,15 @@ class ClassReview:
         average = Average(len(common.positions), common.classes, vote=metric.predicts == "label")
         groups: dict[str, dict[int, list[Content]]] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
-        for key, deal, predicted in self._stream(job):
-            for column, scores, discreet in deal.by_group(predicted):
+        for key, rows, predicted in self._stream(job):
+            for column, scores, discreet in rows.by_group(predicted):
                 groups[column][key] = scores
                 if discreet is not scores:
                     pooled[column][key] = discreet
             if key in tame:
-                part = deal.hidden.overall
+                part = rows.hidden.overall
                 misses.add(
-                    deal.positions[part.rows], part.outcome, predicted[part.rows], deal.classes
+                    rows.positions[part.rows], part.outcome, predicted[part.rows], rows.classes
                 )
                 if self.paired:
                     average.add(predicted)
@@ -206,21 +206,23 @@ class ClassReview:
             content["redraws"] = vars(redraw(finals, sketches, config, MOST_ROWS))
         return content
 
-    def _stream(self, job: Job) -> Iterator[tuple[int, Deal, Values]]:
+    def _stream(self, job: Job) -> Iterator[tuple[int, HiddenRows, Values]]:
         for done, team in enumerate(self.teams):
             if done % 5 == 0:
                 job.report(done / len(self.teams), f"Reading entry {done + 1} of {len(self.teams)}")
-            deal = self.common
+            rows = self.common
             if team.split_seed is not None:
-                deal = Deal(self.split.redeal(team.split_seed), self.groupings)
-            yield from self._read(team.key, deal, team.source)
+                rows = HiddenRows(self.split.resplit(team.split_seed), self.groupings)
+            yield from self._read(team.key, rows, team.source)
         if self.groupings:
             for fit in self.solution.referencefits.only("solution", "position"):
                 yield from self._read(fit.key, self.common, fit.key)
 
-    def _read(self, key: int, deal: Deal, source: int) -> Iterator[tuple[int, Deal, Values]]:
+    def _read(
+        self, key: int, rows: HiddenRows, source: int
+    ) -> Iterator[tuple[int, HiddenRows, Values]]:
         try:
-            yield key, deal, _predictions(self.solution, source)
+            yield key, rows, _predictions(self.solution, source)
         except Damaged:
             self.damaged.append(key)
 

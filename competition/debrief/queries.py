@@ -39,7 +39,7 @@ class Debrief:
         return count_of(units, f"{self.final_side} {self.unit}")
 
     def chosen(self, field: str, default: int) -> Row:
-        """The entry that the visitor picked in a slide's menu."""
+        """The entry that the person picked in a slide's menu."""
         key = self.choices.get(field, str(default))
         for row in self.rows:
             if str(row["key"]) == key:

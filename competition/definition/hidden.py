@@ -29,9 +29,9 @@ def solution_of(competition: Competition) -> Solution:
 
 
 def split_of(solution: Solution, split_seed: int | None = None) -> Split:
-    """The whole split or, given a team's seed, that team's own deal of it."""
+    """The whole split or, given a team's seed, that team's own division of it."""
     split = Split.from_parquet(load(solution.split_file), solution.spec)
-    return split if split_seed is None else split.redeal(split_seed)
+    return split if split_seed is None else split.resplit(split_seed)
 
 
 def hidden_of(solution: Solution, test: str = "", split_seed: int | None = None) -> Hidden:
@@ -43,7 +43,7 @@ def _hidden(split_file: str, definition: str, test: str, split_seed: int | None)
     spec = spec_of(definition)
     split = Split.from_parquet(load(split_file), spec, scoring_only=split_seed is None)
     if split_seed is not None:
-        split = split.redeal(split_seed)
+        split = split.resplit(split_seed)
     return split.hidden(split.metric, test)
 
 

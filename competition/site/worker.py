@@ -19,7 +19,7 @@ from django.utils import timezone
 from competition.core import queue
 from competition.core.jobs import NICENESS, resend_jobs
 from competition.core.models import Job, WebProcess, WorkerSeen
-from competition.debrief.ahead import LOOK_SECONDS, Ahead
+from competition.debrief.ahead import LOOK_SECONDS, Precomputer
 from competition.leaderboard.tasks import resend_stale_standings
 from competition.organize.housekeeping.tidying import TIDY_SECONDS, Tidier
 from competition.site.celery import make_app
@@ -48,7 +48,7 @@ def start_workers() -> None:
         _repeat(1, name, partial(_consume, name))
     _repeat(3, "The heartbeat", show_life)
     _repeat(SWEEP_SECONDS, "The sweep", sweep)
-    _repeat(LOOK_SECONDS, "Starting debriefs", Ahead().start_jobs)
+    _repeat(LOOK_SECONDS, "Starting debriefs", Precomputer().start_jobs)
     _repeat(TIDY_SECONDS, "Tidying", Tidier().tidy)
 
 

@@ -33,11 +33,11 @@ def _own_seed(access: CompetitionAccess) -> int | None:
 
 
 def _seed_of_named(access: CompetitionAccess, name: str) -> int | None:
-    dealt = access.competition.teams.exclude(split_seed=None)
-    found = dealt.filter(name=name) or dealt.filter(
+    with_split = access.competition.teams.exclude(split_seed=None)
+    found = with_split.filter(name=name) or with_split.filter(
         members__membership__alias=name.partition(" & ")[0]
     )
-    found = found or dealt.filter(members__membership__user__name=name).distinct()
+    found = found or with_split.filter(members__membership__user__name=name).distinct()
     if not found:
         raise NotFound(f"No team called “{name[:60]}” has downloaded its split.")
     if len(found) > 1:

@@ -98,7 +98,7 @@ def visible_scores(
 
 
 def own_submissions(access: CompetitionAccess) -> list[Submission]:
-    """Those of the visitor's team, oldest first."""
+    """Those of the person's team, oldest first."""
     team = team_of(access)
     return list(team.history.order_by("pk")) if team else []
 

@@ -25,7 +25,7 @@ ROWS_SHOWN = 200
 @form_page
 @for_class
 def file(request: HttpRequest, access: CompetitionAccess, name: str) -> HttpResponseBase:
-    """Where the download would fix the visitor's team, it asks first."""
+    """Where the download would fix the person's team, it asks first."""
     if request.method != "POST" and name in access.files and download_would_fix(access):
         team = team_of(access)
         members = [member.alias for member in members_of(team)] if team else []

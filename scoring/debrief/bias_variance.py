@@ -125,8 +125,8 @@ def _parts(split: Split, references: Sequence[Reference], rng: np.random.Generat
     count = min(MOST_PARTS, len(distinct), len(training) // rows_needed)
     if count < FEWEST_PARTS:
         return []
-    dealt = (rng.permutation(len(distinct)) % count)[units]
-    return [at_most(training[dealt == part], rng) for part in range(count)]
+    assigned = (rng.permutation(len(distinct)) % count)[units]
+    return [at_most(training[assigned == part], rng) for part in range(count)]
 
 
 def _estimates(errors: Floats, noise: float) -> Estimates:

@@ -57,10 +57,10 @@ def refit(
     """
     deadline, rng = time.process_time() + seconds, np.random.default_rng(0)
     fitter = ReferenceFitter(split, references, metric.predicts)
-    deal = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.deal
+    assign = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.assign
     results, subsample = [], None
     for done in range(1, splits + 1 if references else 0):
-        usage = deal(rng)
+        usage = assign(rng)
         sides = np.flatnonzero(usage == TRAIN), np.flatnonzero(np.isin(usage, (PUBLIC, PRIVATE)))
         if max(map(len, sides)) > MAX_ROWS:
             subsample = MAX_ROWS
@@ -81,12 +81,12 @@ def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
     times = moments(rows, unit_codes(rows, split.spec), split.spec)
     ordered, share = np.sort(times), len(split.training_positions) / len(times)
 
-    def deal(rng: np.random.Generator) -> Ints:
+    def assign(rng: np.random.Generator) -> Ints:
         length = rng.uniform(SHORTEST_HISTORY, 1) * len(times)
         cut, end = ordered[int(share * length)], ordered[int(length)]
         return np.select([times < cut, times <= end], [TRAIN, PUBLIC], IGNORED)
 
-    return deal
+    return assign
 
 
 def _scorable(fitter: ReferenceFitter, metric: Metric, rows: Ints) -> bool:

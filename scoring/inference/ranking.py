@@ -83,14 +83,14 @@ def _critical(level: float | Floats, blocks: int) -> Floats:
 
 
 def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standing]:
-    """Each tally's rank, range of ranks and share of first places.
+    """Each tally's rank, range of ranks and share of wins.
 
     A tally stands for `copies` teams with the same predictions. With `clear_counts`, its range is
 
         rank_low = 1 + teams clearly better
         rank_high = teams - teams clearly worse
 
-    Its share of first places is over `DRAWS` bootstrap resamples of the blocks, with ties split.
+    Its share of wins is over `DRAWS` bootstrap resamples of the blocks, with ties split.
     """
     losses = np.array([tally.loss for tally in tallies])
     order = np.argsort(losses)

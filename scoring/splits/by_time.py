@@ -1,4 +1,4 @@
-"""The split by time: the latest rows are hidden, and are dealt to the two sides in blocks."""
+"""The split by time: the latest rows are hidden, and go to the two sides in blocks."""
 
 import math
 

@@ -8,6 +8,6 @@ UNIT = f"{PREFIX}unit"  # the independent draw: a unit, or a block of time
 TEST = f"{PREFIX}test"  # 0 for the competition's own rows, then 1, 2, ... for the extra tests
 USAGE = f"{PREFIX}usage"
 
-# The values of USAGE. EITHER is hidden but not yet dealt to a side. Extra tests are private.
+# The values of USAGE. EITHER is hidden but not yet assigned to a side. Extra tests are private.
 TRAIN, PUBLIC, PRIVATE, IGNORED, EITHER = range(5)
 USAGE_NAMES = ("Train", "Public", "Private", "Ignored")

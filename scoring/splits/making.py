@@ -44,7 +44,7 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
         usable = known | (stated_usage(table[str(spec.split.column)]) == IGNORED)
     rows = _take(table, own & usable, spec, "the competition")
     design = design_for(rows, spec)
-    rows[UNIT], rows[USAGE], rows[TEST] = design.units, design.deal(stream(seed, "deal")), 0
+    rows[UNIT], rows[USAGE], rows[TEST] = design.units, design.assign(stream(seed, "deal")), 0
     parts = [rows]
     left_out = own & ~usable
 

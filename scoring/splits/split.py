@@ -1,4 +1,4 @@
-"""A table dealt into training and hidden rows: stored once, and the source of every file."""
+"""A table divided into training and hidden rows: stored once, and the source of every file."""
 
 import io
 import json
@@ -148,17 +148,17 @@ class Split:
 
     @cached_property
     def design(self) -> Design:
-        """How the competition's own rows are dealt again."""
+        """How the competition's own rows are divided again."""
         rows = self.frame[self.frame[TEST] == 0]
         if self.spec.split.kind == "column":
             return reshuffled(rows[USAGE].to_numpy(np.intp), rows[UNIT].to_numpy(np.intp))
         return design_for(rows, self.spec)
 
-    def redeal(self, seed: int) -> Self:
-        """The same rows and ids, dealt afresh. By time, only public and private change."""
+    def resplit(self, seed: int) -> Self:
+        """The same rows and ids, divided afresh. By time, only public and private change."""
         usage = self.frame[USAGE].to_numpy().copy()
-        dealt = self.design.deal(stream(seed, "deal"))
-        usage[: len(dealt)] = dealt
+        assigned = self.design.assign(stream(seed, "deal"))
+        usage[: len(assigned)] = assigned
         return replace(self, frame=self.frame.assign(**{USAGE: usage}))
 
     def corrected(self, outcomes: Mapping[str, Any]) -> Self:

@@ -1,4 +1,4 @@
-"""Dealing rows to the training, public and private parts, for each kind of split."""
+"""Assigning rows to the training, public and private parts, for each kind of split."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ USAGE_WORDS = {
 @dataclass(frozen=True)
 class Design:
     units: Ints  # each row's independent draw, numbered from 0
-    deal: Callable[[Generator], Ints]  # each row's usage
+    assign: Callable[[Generator], Ints]  # each row's usage
     in_blocks: bool = False  # whether the draws are blocks of time
 
 
@@ -86,7 +86,7 @@ def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
     hidden = hidden_count(spec, size)
     public = public_count(spec, hidden)
 
-    def deal(rng: Generator) -> Ints:
+    def assign(rng: Generator) -> Ints:
         order = rng.permutation(size)
         if strata is not None:
             order = order[np.argsort(strata[order], kind="stable")]
@@ -95,7 +95,7 @@ def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
         usage[chosen] = np.where(_evenly(hidden, public, rng), PUBLIC, PRIVATE)
         return usage[units]
 
-    return Design(units, deal)
+    return Design(units, assign)
 
 
 def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
@@ -119,12 +119,13 @@ def with_sides_drawn(usage: Ints, units: Ints, spec: Spec) -> Callable[[Generato
     distinct, own = np.unique(units[undecided], return_inverse=True)
     public = public_count(spec, len(distinct))
 
-    def deal(rng: Generator) -> Ints:
-        dealt = usage.copy()
-        dealt[undecided] = np.where(rng.permutation(len(distinct)) < public, PUBLIC, PRIVATE)[own]
-        return dealt
+    def assign(rng: Generator) -> Ints:
+        assigned = usage.copy()
+        sides = np.where(rng.permutation(len(distinct)) < public, PUBLIC, PRIVATE)
+        assigned[undecided] = sides[own]
+        return assigned
 
-    return deal
+    return assign
 
 
 def stated_usage(column: pd.Series) -> Ints:
@@ -156,9 +157,9 @@ def reshuffled(usage: Ints, units: Ints) -> Design:
     stated = per_unit(usage, pieces)
     scored = stated != IGNORED
 
-    def deal(rng: Generator) -> Ints:
-        dealt = stated.copy()
-        dealt[scored] = rng.permutation(stated[scored])
-        return dealt[pieces]
+    def assign(rng: Generator) -> Ints:
+        assigned = stated.copy()
+        assigned[scored] = rng.permutation(stated[scored])
+        return assigned[pieces]
 
-    return Design(units, deal)
+    return Design(units, assign)

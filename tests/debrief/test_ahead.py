@@ -1,5 +1,5 @@
 from competition.core.models import Job
-from competition.debrief.ahead import Ahead
+from competition.debrief.ahead import Precomputer
 from tests.support.classroom import work
 from tests.support.finished import answer_to, line_class, reveal
 
@@ -14,7 +14,7 @@ def started(ahead):
 
 def test_each_part_is_computed_once_before_the_reveal_and_shown_only_after(room):
     room.open()
-    ahead = Ahead()
+    ahead = Precomputer()
     assert started(ahead) == []
     [student, *_], _ = line_class(room)
     assert started(ahead) == ["debrief_references_ahead"]
@@ -30,7 +30,7 @@ def test_each_part_is_computed_once_before_the_reveal_and_shown_only_after(room)
 def test_a_rescore_is_followed_by_new_refits(room):
     room.open()
     line_class(room)
-    ahead = Ahead()
+    ahead = Precomputer()
     started(ahead)
     body = {"data": {"metric": "mae"}, "content_type": "application/json"}
     assert room.organizer.post("/competitions/line/rescore", **body).status_code == 200
@@ -40,7 +40,7 @@ def test_a_rescore_is_followed_by_new_refits(room):
 def test_a_reveal_does_not_wait_for_refits_that_a_busy_machine_starves(room):
     room.open()
     [student, *_], _ = line_class(room)
-    Ahead().start_jobs()
+    Precomputer().start_jobs()
     Job.objects.filter(status="queued").update(lease_until="2999-01-01T00:00Z")
     reveal(room)
     assert answer_to(student)["pending"] == 0

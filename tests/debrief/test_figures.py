@@ -39,10 +39,10 @@ def test_refits_and_flexibility(room, metric, monkeypatch):
     slides = slides_of(room.organizer)
 
     model, sign = (KNeighborsRegressor, 1) if metric == "mse" else (KNeighborsClassifier, -1)
-    deal, rng = split_of(competition.solution).design.deal, np.random.default_rng(0)
+    assign, rng = split_of(competition.solution).design.assign, np.random.default_rng(0)
     hidden, training = np.empty((2, SPLITS, len(KS)))
     for number in range(SPLITS):
-        trains = deal(rng) == TRAIN
+        trains = assign(rng) == TRAIN
         assert trains.sum() == 120
         for at, k in enumerate(KS):
             fit = model(k).fit(table[["x"]][trains], table.y[trains])

@@ -8,7 +8,7 @@ register = template.Library()
 
 @register.simple_tag
 def team_notice(access: CompetitionAccess) -> str:
-    """What the last change to the visitor's team meant for them."""
+    """What the last change to the person's team meant for them."""
     place = (
         access.membership.places.filter(competition=access.competition).exclude(notice="").first()
     )

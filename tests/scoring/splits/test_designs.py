@@ -36,7 +36,7 @@ def test_a_seed_gives_the_same_split_and_another_seed_another():
 
 def test_every_row_is_as_likely_to_be_hidden():
     design, rng = split_of(points(10)).design, np.random.default_rng(0)
-    shares = np.mean([design.deal(rng) > 0 for _ in range(2000)], axis=0)
+    shares = np.mean([design.assign(rng) > 0 for _ in range(2000)], axis=0)
     assert shares == pytest.approx(0.3, abs=0.04)
 
 
@@ -68,10 +68,10 @@ def test_the_latest_days_are_hidden_and_dealt_in_blocks():
 
 
 def test_units_that_follow_one_another_stay_whole_in_a_split_by_time():
-    table = points(400).assign(day=np.arange(400), access=np.arange(400) // 8)
+    table = points(400).assign(day=np.arange(400), visit=np.arange(400) // 8)
     design = {**BY_DAY, "hidden": 13}
     rows = dealt(split_of(table, {"inputs": ["visit"]}, unit={"column": "visit"}, split=design))
-    assert set(rows[rows.Usage != "Train"].access) == set(range(37, 50))
+    assert set(rows[rows.Usage != "Train"].visit) == set(range(37, 50))
     assert rows.groupby("visit").Usage.nunique().max() == 1
 
 
@@ -91,8 +91,8 @@ def test_the_organizers_column_is_followed_in_any_letter_case():
     hidden = split.hidden(split.metric)
     assert hidden.expected.required.tolist() == (split.test_rows().part != "ignored").tolist()
     assert hidden.evaluate(np.zeros(30)).overall.score.n == 20
-    assert split.redeal(2).sizes == split.sizes
-    assert set(split.redeal(2).training.key) != set(split.training.key)
+    assert split.resplit(2).sizes == split.sizes
+    assert set(split.resplit(2).training.key) != set(split.training.key)
 
 
 def test_rows_marked_test_are_divided_at_random():
@@ -101,9 +101,9 @@ def test_rows_marked_test_are_divided_at_random():
     assert (sizes.training.rows, sizes.public.rows, sizes.private.rows) == (20, 5, 15)
 
 
-def test_a_redeal_keeps_the_rows_and_their_ids():
+def test_a_resplit_keeps_the_rows_and_their_ids():
     split = split_of(points(), split={"kind": "per_team"})
-    ours, theirs = (dealt(s).set_index("id").sort_index() for s in (split, split.redeal(9)))
+    ours, theirs = (dealt(s).set_index("id").sort_index() for s in (split, split.resplit(9)))
     assert ours[["x", "y"]].equals(theirs[["x", "y"]])
     assert not ours.Usage.equals(theirs.Usage)
     assert theirs.Usage.value_counts().to_dict() == {"Train": 140, "Public": 60}
