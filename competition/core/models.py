@@ -3,7 +3,7 @@ from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-# Sent on commit, with `pk`: how later apps hear that what they derived is stale.
+# Sent on commit, with `pk`. `site/signals.py` lists what it starts.
 changed = Signal()
 
 
@@ -16,6 +16,7 @@ class Revised(models.Model):
         abstract = True
 
     def touch(self) -> None:
+        """Mark the standings as stale and, after the reveal, the debrief. Workers renew them."""
         model, pk = type(self), self.pk
         model._base_manager.filter(pk=pk).update(revision=models.F("revision") + 1)
         transaction.on_commit(lambda: changed.send(model, pk=pk), robust=True)

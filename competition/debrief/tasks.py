@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.dispatch import receiver
-
 from competition.core.jobs import handles
-from competition.core.models import Job, changed
+from competition.core.models import Job
 from competition.debrief import computing, parts
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
@@ -15,7 +13,6 @@ from competition.leaderboard.queries import Standings
 from competition.leaderboard.tasks import bring_up_to_date
 
 
-@receiver(changed, sender=Competition)
 def start_after_the_reveal(pk: int, **_: Any) -> None:
     revealed = Competition.objects.filter(revealed_at__isnull=False, solution__isnull=False)
     for competition in revealed.filter(pk=pk):

@@ -17,6 +17,7 @@ from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
 from competition.definition.models import Competition, Solution, Table
+from competition.definition.signals import split_in_use
 from scoring.errors import BadInput
 from scoring.spec import Spec, schedule_problems
 from scoring.spec.schedule import in_zone
@@ -43,7 +44,9 @@ def definition_of(spec: Spec) -> dict[str, Any]:
 
 
 def split_is_fixed(competition: Competition) -> bool:
-    return competition.revealed or competition.submissions.filter(practice=False).exists()
+    return competition.revealed or any(
+        in_use for _, in_use in split_in_use.send(Competition, competition=competition)
+    )
 
 
 def is_quick_to_prepare(competition: Competition, spec: Spec) -> bool:

@@ -26,6 +26,7 @@ from competition.definition.changes import (
 )
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution
+from competition.definition.signals import split_replaced
 from scoring.spec import Reading, Spec, validate_spec
 
 
@@ -84,7 +85,7 @@ def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
     competition = locked(solution.competition)
     if actions.split_is_fixed(competition):
         raise Conflict("The class submitted while the new split was prepared. Clone it instead.")
-    competition.submissions.all().delete()  # organizers' trials, made for the split before
+    split_replaced.send(Competition, competition=competition)
     if competition.published and competition.handouts.exists():
         with timezone.override(competition.course.zone):
             now = when(timezone.now())

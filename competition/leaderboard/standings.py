@@ -74,7 +74,7 @@ def _without_collecting() -> Iterator[None]:
 @_without_collecting()
 def build_standings(solution: Solution, *, final: bool = True) -> None:
     # The version is read before the results, so a change meanwhile leaves these snapshots stale.
-    waiting = Q(submissions__status="queued", submissions__practice=False, submissions__test="")
+    waiting = Q(submissions__in=Submission.objects.ranked().filter(status="queued"))
     competition = (
         Competition.objects.select_related("course")
         .annotate(waiting=Count("submissions", filter=waiting))

@@ -5,11 +5,8 @@ from typing import Any
 
 from celery import shared_task
 from django.db.models import Exists, OuterRef, QuerySet
-from django.dispatch import receiver
 
-from competition.core.models import changed
 from competition.core.queue import enqueue
-from competition.courses.models import Course
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.leaderboard.models import Snapshot
@@ -55,14 +52,12 @@ def rebuild_standings(pk: int) -> None:
         enqueue(rebuild_standings, pk)
 
 
-@receiver(changed, sender=Competition)
-def competition_changed(pk: int, **_: Any) -> None:
+def request_rebuild(pk: int, **_: Any) -> None:
     if pk not in _rebuilding:  # or else that rebuild asks for the next
         enqueue(rebuild_standings, pk)
 
 
-@receiver(changed, sender=Course)
-def course_changed(pk: int, **_: Any) -> None:
+def request_course_rebuilds(pk: int, **_: Any) -> None:
     for competition in Competition.objects.filter(course=pk).values_list("pk", flat=True):
         enqueue(rebuild_standings, competition)
 

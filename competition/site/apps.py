@@ -7,6 +7,8 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         from competition.site.celery import make_app
+        from competition.site.signals import connect_apps
 
         make_app().set_default()
         autodiscover_modules("tasks")
+        connect_apps()

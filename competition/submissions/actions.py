@@ -27,6 +27,7 @@ from competition.submissions.teams import (
     ensure_team,
     mark_changed,
     own_split_seed,
+    set_final_entry,
     team_of,
 )
 from scoring.errors import BadInput
@@ -151,10 +152,9 @@ def select(*, access: CompetitionAccess, submission: Submission) -> None:
     """Make it the team's final entry."""
     competition, team = _choosing_team(access, submission)
     submission = submission.repeat_of or submission
-    submission.refresh_from_db()  # as it stands under the lock
-    if not submission.counts or submission.status != "scored" or submission.excluded_because:
+    if not Submission.objects.on_board().filter(pk=submission.pk).exists():
         raise Conflict("Only a scored submission that is on the board can be the final entry.")
-    _set_selected(competition, team, submission)
+    set_final_entry(competition, team, submission)
 
 
 @transaction.atomic
@@ -163,7 +163,7 @@ def unselect(*, access: CompetitionAccess, submission: Submission) -> None:
     competition, team = _choosing_team(access, submission)
     if team.selected_id not in (None, submission.repeat_of_id or submission.pk):
         raise Conflict("Your team has chosen another final entry meanwhile. That choice stands.")
-    _set_selected(competition, team, None)
+    set_final_entry(competition, team, None)
 
 
 def _choosing_team(access: CompetitionAccess, submission: Submission) -> tuple[Competition, Team]:
@@ -174,13 +174,6 @@ def _choosing_team(access: CompetitionAccess, submission: Submission) -> tuple[C
         raise Forbidden("Only a team's own students choose its final entry.")
     _require_in_time(competition, access, arrived_at())
     return competition, team
-
-
-def _set_selected(competition: Competition, team: Team, submission: Submission | None) -> None:
-    team.selected = submission
-    team.save(update_fields=["selected"])
-    team.members.update(notice="")  # it spoke of the entry before this one
-    mark_changed(competition, Team.objects.filter(pk=team.pk))
 
 
 @transaction.atomic

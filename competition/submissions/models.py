@@ -1,4 +1,5 @@
 import secrets
+from typing import Self
 
 from django.db import models
 
@@ -7,10 +8,21 @@ from competition.courses.models import Membership
 from competition.definition.models import Competition, Scored
 
 MAX_METHOD = 1000
+_RANKED = {"practice": False, "test": ""}
 
 
 def new_invitation() -> str:
     return secrets.token_urlsafe(12)
+
+
+class SubmissionQuerySet(models.QuerySet["Submission"]):
+    def ranked(self) -> Self:
+        """Those that were sent for the board: neither practice nor for an extra test."""
+        return self.filter(**_RANKED)
+
+    def on_board(self) -> Self:
+        """Ranked ones that were scored, and are neither repeats nor excluded."""
+        return self.filter(counts=True, status="scored", excluded_because="")
 
 
 class Submission(Claimable):
@@ -35,12 +47,14 @@ class Submission(Claimable):
     withheld = models.BooleanField(default=False)
     excluded_because = models.CharField(max_length=500, blank=True)
 
+    objects = SubmissionQuerySet.as_manager()
+
     class Meta:
         indexes = [models.Index(fields=["status", "competition"])]
 
     @property
     def ranked(self) -> bool:
-        return not self.practice and not self.test
+        return all(getattr(self, field) == value for field, value in _RANKED.items())
 
 
 class Result(Scored):

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
 
 from competition.core import audit
 from competition.core.storage import Damaged
@@ -19,7 +18,8 @@ from competition.definition.hidden import (
 )
 from competition.definition.models import Competition, ReferenceFit, Solution
 from competition.submissions.files import drop_older_rejected_files, open_upload
-from competition.submissions.models import Result, Submission, Team
+from competition.submissions.models import Result, Submission, SubmissionQuerySet, Team
+from competition.submissions.teams import mark_changed
 from scoring.errors import BadInput
 from scoring.inference.extremes import is_far_off
 from scoring.inference.tally import Tally
@@ -159,7 +159,7 @@ def _place_in_history(
     withheld = competition.rules.feedback == "blind"
     if competition.rules.feedback == "ladder":
         assert result.public
-        shown = _looks_beside(submission.pk).filter(withheld=False, excluded_because="")
+        shown = _looks_beside(submission.pk).on_board().filter(withheld=False)
         results = Result.objects.filter(solution=result.solution, submission__in=shown)
         tallies = [
             Tally.from_bytes(data) for data in results.values_list("public", flat=True) if data
@@ -172,7 +172,7 @@ def _place_in_history(
     return {"counts": True, "withheld": withheld}
 
 
-def _looks_beside(pk: int) -> QuerySet[Submission]:
+def _looks_beside(pk: int) -> SubmissionQuerySet:
     """The scored submissions that count for this one's team."""
     return Submission.objects.filter(teams__history=pk, counts=True, status="scored")
 
@@ -182,6 +182,5 @@ def _settle(competition: Competition, submission: Submission, **fields: Any) -> 
     if not still_queued.update(lease_until=None, **fields):
         return False
     if not submission.practice:
-        Team.objects.filter(history=submission.pk).update(revision=F("revision") + 1)
-        competition.touch()
+        mark_changed(competition, Team.objects.filter(history=submission.pk))
     return True

@@ -87,6 +87,14 @@ def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
     competition.touch()
 
 
+def set_final_entry(competition: Competition, team: Team, submission: Submission | None) -> None:
+    """None goes back to the default. Call with the competition locked."""
+    team.selected = submission
+    team.save(update_fields=["selected"])
+    team.members.update(notice="")  # it spoke of the entry before this one
+    mark_changed(competition, Team.objects.filter(pk=team.pk))
+
+
 @transaction.atomic
 def invite(*, access: CompetitionAccess) -> None:
     """Give the person's team a new invitation. The one before stops working."""

@@ -15,7 +15,15 @@ from competition.leaderboard.queries import Row
 from scoring.debrief.crowd import SAMPLE
 from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
-from scoring.wording import count_of, decimals_of, format_number, format_share, format_to, plural
+from scoring.wording import (
+    count_of,
+    decimals_of,
+    format_number,
+    format_share,
+    format_to,
+    joined,
+    plural,
+)
 
 
 def _left_out(debrief: Debrief) -> str:
@@ -202,12 +210,11 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
     level = len(debrief.teams) - ahead - behind
     counts = {"behind": ahead, "level with": level, "ahead of": behind}
     stands = [f"{where} {count:,}" for where, count in counts.items() if count]
-    stands[-2:] = [" and ".join(stands[-2:])]
     votes = " A tied vote goes to the first class in order." * (debrief.metric.predicts == "label")
     yield Slide(
         "The crowd",
         f"{name} would have come {'joint ' * bool(level)}{ordinal(ahead + 1)}, with "
-        f"{debrief.metric.label} {scored(score)}: {', '.join(stands)} of the "
+        f"{debrief.metric.label} {scored(score)}: {joined(stands)} of the "
         f"{len(debrief.teams):,} teams.",
         "When does combining models beat most of them, and what kind of error does it leave?",
         final_scores(debrief, "crowd", rows, star),

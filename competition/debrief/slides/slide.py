@@ -11,7 +11,7 @@ from competition.core.charts import Chart
 from competition.core.models import Job
 from competition.debrief.queries import Debrief
 from competition.leaderboard.queries import Row
-from scoring.wording import count_of, format_number, format_score
+from scoring.wording import count_of, format_number, format_score, joined
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,7 @@ def best_of(rows: Sequence[Row], key: str, sign: float = -1) -> list[Row]:
 
 def naming(names: Sequence[str]) -> str:
     """“A”, “A and B”, or “A and 9 others”."""
-    if len(names) <= 2:
-        return " and ".join(names)
-    return f"{names[0]} and {count_of(len(names) - 1, 'other')}"
+    return joined(names if len(names) <= 2 else [names[0], count_of(len(names) - 1, "other")])
 
 
 def subject(rows: Sequence[Row], key: str, verb_of_one: str, verb_of_many: str) -> str:

@@ -66,7 +66,7 @@ def read_gradebook(access: CompetitionAccess) -> Gradebook:
 
 
 def _unsettled(competition: Competition) -> list[str]:
-    ranked = competition.submissions.filter(practice=False, test="")
+    ranked = competition.submissions.ranked()
     reasons = []
     if competition.state not in ("closed", "revealed"):
         is_open = competition.state == "open"

@@ -180,7 +180,7 @@ def _erase_work(competition: Competition, student: Membership) -> None:
     holders = list(competition.teams.filter(history__in=own).values_list("pk", flat=True))
     unshared = own.filter(Q(teams=None) | Q(status="rejected")).values("pk")
     lost = competition.submissions.filter(pk__in=unshared)
-    ranked = lost.filter(practice=False, test="").count()
+    ranked = lost.ranked().count()
     Competition.objects.filter(pk=competition.pk).update(received=F("received") - ranked)
     lost.delete()
     for pk, file_name in own.values_list("pk", "file_name"):

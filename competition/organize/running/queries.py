@@ -15,7 +15,7 @@ from scoring.inference.flags import FLAG_LABELS
 def participation(competition: Competition) -> dict[str, Any]:
     course = competition.course
     students = list(students_of(course).select_related("user").order_by("user__name"))
-    on_board = competition.submissions.filter(counts=True, status="scored", excluded_because="")
+    on_board = competition.submissions.on_board()
     submitted = set(on_board.values_list("teams__members__membership", flat=True).distinct())
     waiting_for = [student for student in students if student.pk not in submitted]
     not_joined = list(course.seats.filter(membership=None).values_list("name", flat=True))
