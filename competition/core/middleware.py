@@ -1,6 +1,4 @@
-"""Turns what a request can't have into an answer that a person, or a program, can act on."""
-
-from collections.abc import Callable
+"""What happens around every request, in one class for each job."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -8,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.cache import patch_vary_headers
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from competition.core.errors import Forbidden, NotFound, Refusal
@@ -33,31 +32,52 @@ def refuse(request: HttpRequest, status: int, reason: str) -> HttpResponse:
     return render(known, "core/refusal.html", {"reason": reason}, status=status)
 
 
-class RefusalMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
+class TimeZoneMiddleware(MiddlewareMixin):
+    """A course's zone must not outlast its request on this thread."""
 
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        timezone.deactivate()  # a course's zone must not outlast its request on this thread
-        if settings.SECURE_PROXY_SSL_HEADER and "HTTP_X_FORWARDED_FOR" in request.META:
-            # The last address is the one that our own proxy saw. The client wrote any others.
-            request.META["REMOTE_ADDR"] = (
-                request.META["HTTP_X_FORWARDED_FOR"].split(",")[-1].strip()
-            )
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return refuse(request, 400, "An address can't hold a NUL character.")
-        response = self.get_response(request)
+    def process_request(self, request: HttpRequest) -> None:
+        timezone.deactivate()
+
+
+class ForwardedAddressMiddleware(MiddlewareMixin):
+    """Behind a proxy, the client is the last forwarded address. The client wrote any others."""
+
+    def process_request(self, request: HttpRequest) -> None:
+        forwarded = request.META.get("HTTP_X_FORWARDED_FOR")
+        if settings.SECURE_PROXY_SSL_HEADER and forwarded is not None:
+            request.META["REMOTE_ADDR"] = forwarded.split(",")[-1].strip()
+
+
+class HtmxCacheMiddleware(MiddlewareMixin):
+    """htmx gets part of a page at the page's own address, and Back must never show that part."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        patch_vary_headers(response, ["HX-Request"])
+        if "HX-Request" in request.headers:
+            response.setdefault("Cache-Control", "no-store")
+        return response
+
+
+class ApiErrorMiddleware(MiddlewareMixin):
+    """Under /api/, Django's own error pages become JSON."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         status = response.status_code
         from_api = status in API_ERRORS and request.path.startswith("/api/")
         if from_api and not response.get("Content-Type", "").startswith("application/json"):
             plain = refuse(request, status, API_ERRORS[status])
             response.content, response["Content-Type"] = plain.content, plain["Content-Type"]
             response["Content-Length"] = len(plain.content)
-        # htmx gets part of a page at the page's own address, and Back must never show that part.
-        patch_vary_headers(response, ["HX-Request"])
-        if "HX-Request" in request.headers:
-            response.setdefault("Cache-Control", "no-store")
         return response
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    """Turns what a request can't have into an answer that a person, or a program, can act on."""
+
+    def process_request(self, request: HttpRequest) -> HttpResponse | None:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return refuse(request, 400, "An address can't hold a NUL character.")
+        return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, Refusal | BadInput):

@@ -62,6 +62,10 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "competition.core.middleware.TimeZoneMiddleware",
+    "competition.core.middleware.ForwardedAddressMiddleware",
+    "competition.core.middleware.HtmxCacheMiddleware",
+    "competition.core.middleware.ApiErrorMiddleware",
     "competition.core.middleware.RefusalMiddleware",
     "ninja.compatibility.files.fix_request_files_middleware",  # for a PUT with a file
     "django.middleware.common.CommonMiddleware",
