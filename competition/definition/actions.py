@@ -32,7 +32,7 @@ class PastReveal(Refusal):
 
 
 def locked(competition: Competition) -> Competition:
-    """The competition as it is now. Until the transaction ends, no one else can change it."""
+    """Read the competition afresh and lock its row until the transaction ends."""
     rows = Competition.objects.select_for_update(of=["self"], no_key=True)
     for current in rows.select_related("course").filter(pk=competition.pk):
         return current
@@ -40,17 +40,19 @@ def locked(competition: Competition) -> Competition:
 
 
 def definition_of(spec: Spec) -> dict[str, Any]:
+    """A definition as it is stored, without its seed."""
     return spec.model_dump(mode="json", exclude={"split": {"seed"}})
 
 
 def split_is_fixed(competition: Competition) -> bool:
+    """Whether a submission or the reveal rules out a new split."""
     return competition.revealed or any(
         in_use for _, in_use in split_in_use.send(Competition, competition=competition)
     )
 
 
 def is_quick_to_prepare(competition: Competition, spec: Spec) -> bool:
-    """A small table, few fits, and no large split of its organizers' to check for leaks against."""
+    """Whether the table, its fits and its leak checks are small enough to run in a request."""
     fits = len(spec.references or ()) * (1 + len(spec.extra_tests))
     organizers = competition.course.memberships.filter(is_organizer=True).values("user")
     large = Solution.objects.filter(
@@ -61,10 +63,12 @@ def is_quick_to_prepare(competition: Competition, spec: Spec) -> bool:
 
 
 def fresh_seed() -> int:
+    """A secret random seed, small enough for JSON to hold exactly."""
     return secrets.randbits(53)  # the most that every reader of JSON keeps whole
 
 
 def add_table(*, course: Course, name: str, content: bytes | IO[bytes], size: int) -> Table:
+    """Store an uploaded table, and delete the course's old tables that nothing uses."""
     if size > (most := TABLE_LIMITS.upload_bytes):
         raise TooLarge(f"A table can be {size_text(most)} at most. Leave out some rows or columns.")
     course.tables.filter(competitions=None, uploaded_at__lt=timezone.now() - UNUSED_FOR).delete()
@@ -76,7 +80,7 @@ def add_table(*, course: Course, name: str, content: bytes | IO[bytes], size: in
 def create_competition(
     *, actor: User, table: Table, spec: Spec, corrections: Mapping[str, Any] | None = None
 ) -> tuple[Competition, Job]:
-    """A draft, and the job that prepares its split."""
+    """Create a draft, and start the job that prepares its split. Returns both."""
     seed = fresh_seed() if spec.split.seed is None else spec.split.seed
     competition = Competition(course=table.course, table=table, seed=seed)
     require_reveal_ahead(spec, table.course)
@@ -87,6 +91,7 @@ def create_competition(
 
 
 def require_reveal_ahead(spec: Spec, course: Course) -> None:
+    """Refuse a reveal time in the past."""
     reveals = in_zone(spec.rules.reveals, course.zone)
     if reveals and reveals <= timezone.now():
         raise PastReveal(
@@ -96,7 +101,7 @@ def require_reveal_ahead(spec: Spec, course: Course) -> None:
 
 
 def require_valid(competition: Competition, spec: Spec) -> None:
-    """The checks that a definition can't pass alone: they need its course, or other slugs."""
+    """Refuse a definition that doesn't fit its course, or whose slug is taken."""
     if problems := list(schedule_problems(spec.rules, competition.course.zone)):
         raise BadInput(*problems)
     if Competition.objects.filter(slug=spec.slug).exclude(pk=competition.pk).exists():
@@ -104,6 +109,7 @@ def require_valid(competition: Competition, spec: Spec) -> None:
 
 
 def save_definition(competition: Competition, spec: Spec) -> None:
+    """Store a competition's new definition. A taken slug is refused."""
     competition.slug, competition.definition = spec.slug, definition_of(spec)
     try:
         competition.save()
@@ -123,11 +129,13 @@ def unfinished_split(competition: Competition) -> Job | None:
 
 
 def require_no_split_in_progress(competition: Competition) -> None:
+    """Refuse while a split is being prepared."""
     if (job := unfinished_split(competition)) and job.queued:
         raise Conflict("The split is being prepared. Wait for that to end.")
 
 
 def discard_failed_split(*, competition: Competition) -> None:
+    """Forget the jobs that failed to prepare a split."""
     jobs = Job.objects.filter(kind="prepare", subject=subject_of(competition))
     jobs.filter(status__in=("rejected", "failed")).delete()
 
@@ -139,6 +147,7 @@ def start_preparing(
     seed: int,
     corrections: Mapping[str, Any] | None,
 ) -> Job:
+    """Start the job that makes a split and fits its reference models."""
     return start_job(
         "prepare",
         competition,

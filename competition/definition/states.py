@@ -40,12 +40,12 @@ class UnacceptedLeaks(Conflict):
 
 
 def preview_version(solution: Solution) -> str:
-    """Names a split with its leaks, as a page showed them."""
+    """A tag for a split and its leaks, by which a stale preview is recognized."""
     return etag_of((solution.pk, [leak.message for leak in solution.leaks]))
 
 
 def solution_seen(competition: Competition, seen: str | None) -> Solution:
-    """The current solution, provided that it is still as `seen`, where that is given."""
+    """The current solution. It is refused if `seen` is given and is another preview's version."""
     if competition.solution is None:
         raise Conflict("This competition's split isn't prepared yet.")
     if seen not in (None, preview_version(competition.solution)):
@@ -116,7 +116,7 @@ def reopen(*, actor: User, competition: Competition) -> None:
 
 @receiver(pre_save, sender=Course)
 def refuse_zone_that_reveals(instance: Course, **_: Any) -> None:
-    """Times without an offset move with the course's time zone, which must not pass a reveal."""
+    """Refuse a change of time zone that would move a scheduled reveal into the past."""
     now = timezone.now()
     for competition in Competition.objects.filter(
         course=instance.pk, published=True, revealed_at=None
@@ -133,7 +133,7 @@ def refuse_zone_that_reveals(instance: Course, **_: Any) -> None:
 
 
 def mark_revealed(*, actor: User | None, competition: Competition, ended: int) -> None:
-    """Closing it first if need be. `ended` counts the extensions that were cut short."""
+    """Reveal the competition, closing it if need be. `ended` counts the extensions cut short."""
     before, now = _opened(competition), timezone.now()
     competition.closed_at, competition.revealed_at = min(competition.deadline or now, now), now
     ending = f", ending {count_of(ended, 'extension')}" if ended else ""
@@ -142,21 +142,21 @@ def mark_revealed(*, actor: User | None, competition: Competition, ended: int) -
 
 
 def follow_schedule(*, actor: User, competition: Competition) -> None:
-    """A new closing time replaces a closing by hand."""
+    """Let a new closing time replace a closing by hand."""
     if competition.closed_at:
         before, competition.closed_at = competition.state, None
         _save(actor, competition, before, "Replaced the closing by hand with the new time.")
 
 
 def withdraw(*, actor: User | None, competition: Competition) -> None:
-    """Back to a draft, so that the class gets no split whose leaks nobody has seen."""
+    """Make it a draft again, so that the class gets no split whose leaks nobody has seen."""
     if competition.published:
         before, competition.published = competition.state, False
         _save(actor, competition, before, "Made it a draft, for a new split.")
 
 
 def mark_deleted(*, competition: Competition) -> None:
-    """Until its rows are gone it is a draft with no split, in no class's pages or grades."""
+    """Hide a competition from pages and grades until its rows are deleted."""
     competition.published, competition.revealed_at, competition.solution = False, None, None
     competition.save()
 

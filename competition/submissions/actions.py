@@ -67,6 +67,7 @@ def submit(
 
 
 def upload_too_large(most: int) -> TooLarge:
+    """The refusal of a file of predictions over `most` bytes."""
     return TooLarge(
         f"Predictions for this competition can be {filesizeformat(most)} at most. "
         "Send the table of ids and predictions, not a notebook, a report or a model."
@@ -149,7 +150,7 @@ def _require_attempt(competition: Competition, access: CompetitionAccess, now: d
 
 @transaction.atomic
 def select(*, access: CompetitionAccess, submission: Submission) -> None:
-    """Make it the team's final entry."""
+    """Make a submission its team's final entry."""
     competition, team = _choosing_team(access, submission)
     submission = submission.repeat_of or submission
     if not Submission.objects.on_board().filter(pk=submission.pk).exists():
@@ -178,7 +179,7 @@ def _choosing_team(access: CompetitionAccess, submission: Submission) -> tuple[C
 
 @transaction.atomic
 def exclude(*, actor: User, submission: Submission, reason: str) -> None:
-    """Take it off the boards. An empty reason puts it back."""
+    """Take a submission off the boards. An empty reason puts it back."""
     competition = locked(submission.competition)
     submission = submission.repeat_of or submission
     submission.excluded_because = reason = reason.strip()[:MAX_NOTE]

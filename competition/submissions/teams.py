@@ -78,7 +78,7 @@ def download_would_fix(access: CompetitionAccess) -> bool:
 
 def is_changeable(competition: Competition, team: Team | None) -> bool:
     """Whether people can still join or leave this team."""
-    return not _why_frozen(competition) and not (team and _is_dealt(competition, team))
+    return not _why_frozen(competition) and not (team and _has_own_split(competition, team))
 
 
 def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
@@ -117,7 +117,7 @@ def invited_team(access: CompetitionAccess, invitation: str) -> Team:
 def check_merge(competition: Competition, host: Team, guest: Team | None) -> None:
     """Raise the reason why these can't be one team. None is a guest who has done nothing yet."""
     rules, both = competition.rules, [host, guest] if guest else [host]
-    _require_undealt(competition, *both)
+    _require_no_own_split(competition, *both)
     size = len(members_of(host)) + (len(members_of(guest)) if guest else 1)
     if size > rules.team_size:
         raise Conflict(
@@ -194,7 +194,7 @@ def leave(*, access: CompetitionAccess) -> None:
     competition, former = _require_changeable(access), team_of(access)
     if former is None or len(members_of(former)) < 2:
         raise Conflict("You are on your own already.")
-    _require_undealt(competition, former)
+    _require_no_own_split(competition, former)
     _part(competition, former, access.membership)
 
 
@@ -316,10 +316,10 @@ def _why_frozen(competition: Competition) -> str | None:
     return None if competition.state in ("scheduled", "open") else "Teams froze at the deadline."
 
 
-def _is_dealt(competition: Competition, team: Team) -> bool:
+def _has_own_split(competition: Competition, team: Team) -> bool:
     return competition.per_team and team.split_seed is not None
 
 
-def _require_undealt(competition: Competition, *teams: Team) -> None:
-    if any(_is_dealt(competition, team) for team in teams):
+def _require_no_own_split(competition: Competition, *teams: Team) -> None:
+    if any(_has_own_split(competition, team) for team in teams):
         raise Conflict("A team is fixed from its first download, because it has its own split.")

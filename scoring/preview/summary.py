@@ -62,6 +62,7 @@ class Preview:
 
 
 def preview(split: Split, metric: Metric, predictions: Mapping[str, Values]) -> Preview:
+    """What an organizer sees before opening: outcomes, reference scores and the least clear gap."""
     hidden = split.hidden(metric)
     results = {name: hidden.evaluate(predicted) for name, predicted in predictions.items()}
     subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}

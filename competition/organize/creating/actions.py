@@ -16,6 +16,7 @@ from scoring.tables import write_csv
 
 
 def create_example(*, actor: User, course: Course, name: str) -> Competition:
+    """Create a draft competition from one of the built-in examples."""
     if name not in EXAMPLES:
         raise Refusal(f"There is no example called “{name[:60]}”.")
     example = EXAMPLES[name]
@@ -30,7 +31,10 @@ def create_example(*, actor: User, course: Course, name: str) -> Competition:
 
 @transaction.atomic
 def apply_fix(*, actor: User, competition: Competition, seen: str, number: str) -> None:
-    """`number` counts from 0 through the leaks, then the warnings, of the solution `seen`."""
+    """Change the definition as a leak or warning suggests.
+
+    `number` counts from 0 through the leaks, then the warnings, of the solution `seen`.
+    """
     competition = definition.locked(competition)
     solution = solution_seen(competition, seen)
     fixes = [leak.fix for leak in solution.leaks] + [one.fix for one in solution.preview.warnings]
