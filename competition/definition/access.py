@@ -1,10 +1,12 @@
 """Fetching a competition and authorizing it are one call. An outsider gets 404."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
@@ -77,11 +79,11 @@ class CompetitionAccess:
 
 
 def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionAccess:
-    called = Competition.objects.select_related("course").filter(slug=slug)
-    competition = called.first() if slug.isprintable() else None
-    membership = (
-        competition and user.memberships.filter(course=competition.course_id, removed=False).first()
-    )
+    competition = membership = None
+    if slug.isprintable():
+        with suppress(ObjectDoesNotExist):
+            competition = Competition.objects.select_related("course").get(slug=slug)
+            membership = Membership.objects.get(user=user.pk, course=competition.course_id)
     if not competition or not membership or not _may_know_of(competition, membership):
         raise NotFound(f"None of your courses has a competition called “{slug}”.")
     if organizer and not membership.is_organizer:
@@ -92,7 +94,7 @@ def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionA
 
 
 def _may_know_of(competition: Competition, membership: Membership) -> bool:
-    return membership.is_organizer or competition.state != "draft"
+    return not membership.removed and (membership.is_organizer or competition.state != "draft")
 
 
 View = Callable[..., HttpResponseBase]
