@@ -47,7 +47,7 @@ class VisibleSubmission:
 def visible_scores(
     access: CompetitionAccess, submissions: Sequence[Submission]
 ) -> list[VisibleSubmission]:
-    """The one place that decides which of a submission's scores someone sees, and how exactly."""
+    """Submissions with only the scores, and the digits, that this person may see."""
     parts = ("public", "private", "overall") if access.sees_private else ("public",)
     stored = {}
     if scored := [submission.pk for submission in submissions if submission.status == "scored"]:

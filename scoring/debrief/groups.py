@@ -40,6 +40,7 @@ class Grouping:
 
     @classmethod
     def of(cls, column: pd.Series) -> Self:
+        """Group a column by its values or, for many numbers or dates, into bins."""
         is_ordered = column.dtype.kind in "iufM" and column.nunique() > MOST_UNBINNED
         names, codes = _bins(column) if is_ordered else _categories(column)
         if (codes < 0).any():
@@ -102,6 +103,7 @@ class Breakdown:
         return self.metric.name not in ("auc", "r2") or bool(outcome.min() != outcome.max())
 
     def scores(self, predicted: Values, classes: int = 0) -> list[GroupScore]:
+        """Each group's score, cluster-robust standard error, mean error and mark."""
         own = predicted[self.rows]
         values = np.concatenate(
             [self.metric.row_values(self.outcome[s], own[s]) for s in self.slices]

@@ -35,7 +35,7 @@ class ReferenceFitter:
         self.groups = [(Inputs.of(split.frame[list(n)]), group) for n, group in by_inputs.items()]
 
     def predictions(self, training: Ints, targets: Ints) -> list[Values]:
-        """Each reference's, in their order."""
+        """Fit each reference model on some rows, and predict others."""
         found: dict[str, Values] = {}
         outcome = self.outcome[training]
         for inputs, group in self.groups:

@@ -26,6 +26,7 @@ class Hidden:
     metric: Metric
 
     def evaluate(self, predicted: Values) -> Evaluation:
+        """Score predictions on the public, the private and all hidden rows."""
         overall = tally(self.metric, self.overall, predicted)
         if self.public is None:
             return Evaluation(None, None, overall)

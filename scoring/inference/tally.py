@@ -32,6 +32,7 @@ class Score:
         return decimals_of(self.se or self.score)
 
     def rounded(self) -> "Score":
+        """The score and its standard error as students see them before the reveal."""
         # Adding 0.0 turns a rounded -0.0 into 0.0.
         return Score(round(self.score, self.decimals) + 0.0, round(self.se, self.decimals), self.n)
 

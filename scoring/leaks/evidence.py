@@ -28,6 +28,7 @@ class Evidence:
 
     @classmethod
     def of(cls, table: pd.DataFrame, split: Split) -> Self:
+        """The rows of `split` that the checks read. `table` is the one that it was made from."""
         frame = split.frame
         used = np.flatnonzero((frame[TEST] == 0) & (frame[USAGE] != IGNORED))
         training = frame[USAGE].to_numpy()[used] == TRAIN

@@ -14,6 +14,7 @@ class Fix:
     changes: dict[str, Any]  # by dotted key of the definition; None removes the key
 
     def applied_to(self, spec: Spec) -> Spec:
+        """The definition with this fix's changes."""
         fields = spec.model_dump()
         for key, value in self.changes.items():
             section, _, name = key.rpartition(".")

@@ -59,6 +59,7 @@ class NumberTable:
         return KeyTable(_number_keys(self._numbers))
 
     def find(self, numbers: Values) -> Ints:
+        """Each number's position, or -1."""
         if self._by_offset is None or numbers.dtype.kind != "i":
             return self._hashed.find(_number_keys(numbers))
         return self._by_offset.take(numbers - self._before, mode="clip").astype(np.intp)

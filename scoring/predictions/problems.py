@@ -20,11 +20,13 @@ class Problems:
         self._causes: dict[str, None] = {}
 
     def add(self, cause: str, sentence: str) -> None:
+        """Note a problem, and the cause under which the dashboard counts it."""
         self._sentences.append(sentence)
         self._causes[cause] = None
 
     @contextmanager
     def gathered(self) -> Iterator[None]:
+        """Note the problems of a BadInput that is raised inside, and go on."""
         try:
             yield
         except BadInput as error:
@@ -32,6 +34,7 @@ class Problems:
             self._causes |= dict.fromkeys(error.causes)
 
     def raise_any(self) -> None:
+        """Raise BadInput with the first 30 problems, if there are any."""
         if self._sentences:
             raise BadInput(*self._sentences[:30], causes=tuple(self._causes))
 

@@ -26,6 +26,7 @@ class Inputs:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
+        """Encode a table's columns as numbers, and as indicators of categories and words."""
         from scipy.sparse import csr_array, hstack
 
         numbers, marks = [], []
@@ -99,6 +100,7 @@ class Features:
             self.common = useful[np.argsort(-counts[useful], kind="stable")[:MAX_INDICATORS]]
 
     def of(self, rows: Ints) -> Floats:
+        """The model's matrix for these rows: standardized numbers, gaps, then indicators."""
         numbers = self.inputs.numbers[rows]
         scaled = (numbers[:, self.varying] - self.centre) / self.scale
         parts = [np.where(np.isnan(scaled), 0.0, scaled), np.isnan(numbers[:, self.gappy])]

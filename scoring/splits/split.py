@@ -39,6 +39,7 @@ class Split:
     in_blocks: bool  # whether blocks of time play the unit's part
 
     def to_parquet(self) -> bytes:
+        """The split as it is stored."""
         table = pa.Table.from_pandas(self.frame, preserve_index=False)
         facts = json.dumps([self.left_out, self.in_blocks])
         sink = io.BytesIO()
@@ -48,7 +49,7 @@ class Split:
 
     @classmethod
     def from_parquet(cls, data: bytes, spec: Spec, *, scoring_only: bool = False) -> Self:
-        """With `scoring_only`, only what `hidden` needs is read."""
+        """A stored split. With `scoring_only`, only what `hidden` needs is read."""
         stored = pq.ParquetFile(pa.BufferReader(data))
         columns = [ID, PLACE, UNIT, TEST, USAGE, spec.data.outcome] if scoring_only else None
         facts = json.loads(stored.schema_arrow.metadata[b"holdout"])
@@ -99,6 +100,7 @@ class Split:
         return self.frame.iloc[self.training_positions].reset_index(drop=True)
 
     def test_rows(self, test: str = "") -> pd.DataFrame:
+        """The rows to predict, in the order of the predictions."""
         return self.frame.iloc[self.test_positions(test)].reset_index(drop=True)
 
     def outcomes(self, positions: Ints, metric: Metric) -> Values:
@@ -132,6 +134,7 @@ class Split:
         )
 
     def hidden(self, metric: Metric, test: str = "") -> Hidden:
+        """The hidden outcomes of the main test or an extra one, ready to score against."""
         positions = self.test_positions(test)
         usage, units = (self.frame[name].to_numpy()[positions] for name in (USAGE, UNIT))
         outcome = self.outcomes(positions, metric)
@@ -162,7 +165,7 @@ class Split:
         return replace(self, frame=self.frame.assign(**{USAGE: usage}))
 
     def corrected(self, outcomes: Mapping[str, Any]) -> Self:
-        """With the outcomes of some rows, given by id, put right."""
+        """A copy with new outcomes for some rows, which are given by id."""
         frame = self.frame.copy(deep=False)
         frame[self.spec.data.outcome] = with_corrections(self, outcomes)
         split = replace(self, frame=frame)

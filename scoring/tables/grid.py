@@ -51,6 +51,7 @@ class Grid:
         return len(self.columns[0])
 
     def use_header_as_data(self) -> None:
+        """Make the header the first row, and leave the columns unnamed."""
         pairs = zip(self.header, self.columns, strict=True)
         self.columns = [pa.concat_arrays([cells_of([first]), cells]) for first, cells in pairs]
         self.header = [""] * len(self.header)

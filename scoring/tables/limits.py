@@ -13,16 +13,18 @@ class Limits:
     columns: int
 
     def check_upload(self, size: int) -> None:
+        """Raise BadInput if a file of `size` bytes is too large."""
         if size > self.upload_bytes:
             raise too_large(f"The file is larger than the limit of {size_text(self.upload_bytes)}.")
 
     def check_unpacked(self, size: int) -> None:
+        """Raise BadInput if `size` bytes are too many once unpacked."""
         if size > self.unpacked_bytes:
             limit = size_text(self.unpacked_bytes)
             raise too_large(f"Unpacked, the file is larger than the limit of {limit}.")
 
     def check_shape(self, rows: int, columns: int, cell_bytes: int = 2) -> None:
-        """Empty cells take memory too, so each counts `cell_bytes` toward the unpacked size."""
+        """Raise BadInput for too many rows or columns, or cells at `cell_bytes` each."""
         if rows > self.rows:
             raise too_large(f"The file has more rows than the limit of {self.rows:,}.")
         if columns > self.columns:

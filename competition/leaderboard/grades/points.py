@@ -39,6 +39,7 @@ def saved_points(competition: Competition, references: Sequence[str]) -> Points:
 
 @transaction.atomic
 def set_points(*, actor: User, competition: Competition, points: Points) -> None:
+    """Replace the points that reaching each reference model earns."""
     competition = locked(competition)
     if competition.per_team:
         raise Conflict(NO_POINTS_PER_TEAM)

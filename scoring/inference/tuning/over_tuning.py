@@ -66,6 +66,7 @@ class Division:
         self.contrast: Floats = contrast / np.linalg.norm(contrast)
 
     def losses(self, pairs: Sequence[Pair | None]) -> Floats:
+        """A row of scaled losses by block for each pair of tallies; zeros for None."""
         joined = np.zeros((len(pairs), self.blocks))
         for row, pair in zip(joined, pairs, strict=True):
             if pair:
