@@ -3,6 +3,7 @@
 import gzip
 import subprocess
 import sys
+import threading
 from dataclasses import dataclass
 from functools import cache
 from html import escape
@@ -20,6 +21,9 @@ from competition.core.templatetags.holdout import number
 # Stand-ins that charts.js swaps for the light or dark theme's colours.
 ACCENT, WARNING, MUTED, INK = "#0b63ce", "#c2510a", "#737b88", "#171c26"
 SURFACE = "#fefefe"
+
+BUILD_VEGA = "import sys, vl_convert as v; sys.stdout.buffer.write(v.javascript_bundle().encode())"
+_building_vega = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -46,12 +50,12 @@ class Chart:
 def vega_bundle() -> bytes:
     """Vega for the browser, gzipped. A child builds it once: its engine never frees its memory."""
     kept = settings.DATA_DIR / f"vega-{version('vl-convert-python')}.js.gz"
-    if not kept.exists():
-        build = (
-            "import sys, vl_convert as v; sys.stdout.buffer.write(v.javascript_bundle().encode())"
-        )
-        built = subprocess.run([sys.executable, "-c", build], capture_output=True, check=True)
-        with NamedTemporaryFile(dir=settings.DATA_DIR, delete=False) as draft:
-            draft.write(gzip.compress(built.stdout))
-        Path(draft.name).replace(kept)
+    with _building_vega:  # a whole class may ask for its first chart at once
+        if not kept.exists():
+            built = subprocess.run(
+                [sys.executable, "-c", BUILD_VEGA], capture_output=True, check=True
+            )
+            with NamedTemporaryFile(dir=settings.DATA_DIR, delete=False) as draft:
+                draft.write(gzip.compress(built.stdout))
+            Path(draft.name).replace(kept)
     return bytes(kept.read_bytes())
