@@ -152,7 +152,8 @@ def test_every_metric_has_twins_share_first_place_and_a_crowd_with_its_true_scor
         table["y"] = (table.y > 10) * 1
     room.open(table, score={"metric": metric}, references=[])
     rows = hidden_rows(room)
-    good, poor = (line_predictions(rows, noise=noise).y for noise in (0.5, 8))
+    worse = 3 if predicts == "number" else 8  # a wilder number is left out of the average
+    good, poor = (line_predictions(rows, noise=noise).y for noise in (0.5, worse))
     if predicts != "number":
         good, poor = (1 / (1 + np.exp(10 - said)) for said in (good, poor))
     mean = (2 * good + poor) / 3

@@ -115,7 +115,7 @@ def test_classes_with_missing_outcomes_and_no_id_get_ids_and_a_score_for_classes
     expect(page.get_by_role("region", name="The score")).to_contain_text("Accuracy")
     train, test = open_and_submit(page, student, "predict-sex")
     assert len(train) + len(test) == 230
-    assert list(test.columns) == ["id", "species", "beak", "mass", "year"]
+    assert list(test.columns) == ["id", "beak", "mass", "year", "species"]
 
 
 def test_a_file_past_the_limit_is_refused_before_it_is_sent(start, tmp_path):

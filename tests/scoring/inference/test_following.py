@@ -20,7 +20,7 @@ def played(behaviour, seed=0, public=100, private=100, **options):
 
 
 def risk(team):
-    return review_history(team.looks, team.world.setting).risk
+    return review_history(team.looks, team.world.config).risk
 
 
 def test_a_parent_is_the_nearest_earlier_submission_even_beside_a_wild_one():
@@ -75,7 +75,7 @@ def test_a_long_history_is_judged_by_its_latest_looks():
 def test_an_entry_that_leaves_the_climb_behind_is_not_charged_with_it():
     team = played(simulated.climber(30))
     team.submit(team.files[0] + team.world.noise(0.01))
-    history = review_history(team.looks, team.world.setting)
+    history = review_history(team.looks, team.world.config)
     weights = [weight for *_, weight in history.choices(history.best)]
     assert len(weights) > 20 and sum(weights) == pytest.approx(0)
     assert history.choices(30) == history.choices(0) == []
@@ -84,7 +84,7 @@ def test_an_entry_that_leaves_the_climb_behind_is_not_charged_with_it():
 def test_creeping_toward_the_public_outcomes_shows_as_a_gap():
     team = played(simulated.creeper)
     final, reference = team.final_entry(1), simulated.play(team.world, simulated.reference)
-    board = final_board([final], [reference.final_entry(-1)], team.world.setting)
+    board = final_board([final], [reference.final_entry(-1)], team.world.config)
     [row] = [row for row in board.rows if row.key > 0]
     bought = team.looks[0].public.loss - final.entry.public.loss
     assert row.gap == pytest.approx(bought, rel=0.25)
@@ -107,7 +107,7 @@ def test_flattery_is_the_loss_of_each_resample_s_pick_on_the_rows_left_out():
 @pytest.mark.parametrize("metric", ["mse", "r2", "accuracy"])
 def test_the_advice_expects_a_worse_score_on_fresh_rows(metric):
     team = played(simulated.picker, metric=metric)
-    history = review_history(team.looks, team.world.setting)
+    history = review_history(team.looks, team.world.config)
     [advice] = [advice for advice in history.advice if advice.kind == "best_of_many"]
     expected = float(advice.message.split()[-1].rstrip("."))
     assert team.world.metric.sign * expected > team.looks[history.best].public.loss
