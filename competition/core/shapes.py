@@ -1,11 +1,13 @@
-"""The types of what is stored as JSON."""
+"""The types of what is stored or served as JSON."""
 
-from typing import Any, Literal, TypeVar, cast
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 from django.db import models
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 Value = TypeVar("Value")
+# A field of an answer, which is left out where it is None.
+Omittable = Annotated[Value | None, Field(exclude_if=lambda value: value is None)]
 
 
 class Shape(BaseModel):

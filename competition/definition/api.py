@@ -1,13 +1,14 @@
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import File, Router, Schema, Status, UploadedFile
+from pydantic import BaseModel
 
 from competition.core.bodies import Body
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import wait_for
+from competition.core.shapes import Omittable
 from competition.core.web import download
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import User
@@ -15,9 +16,10 @@ from competition.definition import actions, editing, states
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition, State
-from competition.definition.parts import four_parts
+from competition.definition.parts import DefinitionPart, four_parts
 from scoring.errors import BadInput
-from scoring.spec import MAX_SPEC_BYTES, read_spec, write_spec
+from scoring.spec import MAX_SPEC_BYTES, Rules, Scoring, SplitDesign, Unit, read_spec, write_spec
+from scoring.splits import Sizes
 
 router = Router()
 
@@ -30,6 +32,39 @@ class Defined(Schema):
     read_as: list[str]
 
 
+class ShownData(BaseModel):
+    outcome: str
+    inputs: list[str]
+    train_only: list[str]
+    known_because: dict[str, str]
+    id: str
+
+
+class ShownSplit(SplitDesign):
+    seed: Omittable[int] = None
+
+
+class Described(BaseModel):
+    """Only organizers get the split's seed. The last five come once the split is prepared."""
+
+    course: str
+    slug: str
+    title: str
+    description: str
+    unit: Unit
+    score: Scoring
+    state: State
+    data: ShownData
+    split: ShownSplit
+    rules: Rules
+    extra_tests: list[str]
+    parts: Omittable[list[DefinitionPart]] = None
+    files: Omittable[list[str]] = None
+    sizes: Omittable[Sizes] = None
+    classes: Omittable[list[str]] = None
+    prediction_columns: Omittable[list[str]] = None
+
+
 class Opening(Body):
     accept: list[str] = []
 
@@ -37,7 +72,7 @@ class Opening(Body):
 @router.post("/competitions", response={201: Defined})
 def create_competition(
     request: HttpRequest, spec: File[UploadedFile], data: File[UploadedFile]
-) -> Any:
+) -> Status[Defined]:
     """Make a competition from a competition.toml and a table. It opens unless it has a leak."""
     user, definition = user_of(request), read_spec(spec.read(MAX_SPEC_BYTES + 1))
     course = membership_in(user, definition.course, organizer=True).course
@@ -93,19 +128,19 @@ def _defined(user: User, slug: str, *, opening: bool) -> Defined:
     )
 
 
-def get_competition(request: HttpRequest, slug: str, response: HttpResponse) -> dict[str, Any]:
+def get_competition(request: HttpRequest, slug: str, response: HttpResponse) -> Described:
     """The four parts, the rules and the state. The ETag is the definition's, for If-Match."""
     access = access_to(user_of(request), slug)
     response["ETag"] = editing.version_of(access.competition)
     return describe(access)
 
 
-def read_competition(request: HttpRequest, slug: str) -> dict[str, Any]:
+def read_competition(request: HttpRequest, slug: str) -> Described:
     return describe(access_to(user_of(request), slug))
 
 
-@router.post("/competitions/{slug}/open")
-def open_draft(request: HttpRequest, slug: str, body: Opening | None = None) -> dict[str, Any]:
+@router.post("/competitions/{slug}/open", response=Described)
+def open_draft(request: HttpRequest, slug: str, body: Opening | None = None) -> Described:
     """Open a draft. `accept` must list the kind of each of its leaks."""
     access = access_to(user_of(request), slug, organizer=True)
     accept = body.accept if body else []
@@ -120,47 +155,40 @@ def export_definition(request: HttpRequest, slug: str) -> HttpResponseBase:
     return download("competition.toml", write_spec(spec).encode())
 
 
-@router.post("/competitions/{slug}/close")
-def close(request: HttpRequest, slug: str) -> dict[str, Any]:
+@router.post("/competitions/{slug}/close", response=Described)
+def close(request: HttpRequest, slug: str) -> Described:
     access = access_to(user_of(request), slug, organizer=True)
     states.close(actor=access.user, competition=access.competition)
     return read_competition(request, slug)
 
 
-@router.post("/competitions/{slug}/reopen")
-def reopen(request: HttpRequest, slug: str) -> dict[str, Any]:
+@router.post("/competitions/{slug}/reopen", response=Described)
+def reopen(request: HttpRequest, slug: str) -> Described:
     access = access_to(user_of(request), slug, organizer=True)
     states.reopen(actor=access.user, competition=access.competition)
     return read_competition(request, slug)
 
 
-def describe(access: CompetitionAccess) -> dict[str, Any]:
-    competition = access.competition
-    definition, solution = competition.definition, competition.solution
-    shown = {
-        key: definition[key] for key in ("course", "slug", "title", "description", "unit", "score")
-    }
-    data = {
-        key: definition["data"][key] for key in ("outcome", "inputs", "train_only", "known_because")
-    }
+def describe(access: CompetitionAccess) -> Described:
+    competition, spec = access.competition, access.competition.spec
     times = {
         "opens": competition.opens,
         "closes": competition.deadline,
         "reveals": competition.reveals,
     }
-    answer = {
-        **shown,
-        "state": competition.state,
-        "data": {**data, "id": competition.spec.id_column},
-        "split": {
-            **definition["split"],
-            **({"seed": competition.seed} if access.organizer else {}),
-        },
-        "rules": definition["rules"] | times,
-        "extra_tests": [test.name for test in competition.spec.extra_tests],
-    }
-    if solution:
-        answer["parts"] = [vars(part) for part in four_parts(solution)]
-        answer["files"] = solution.facts.student_files
-        answer |= solution.facts.model_dump(include={"sizes", "classes", "prediction_columns"})
+    seed = competition.seed if access.organizer else None
+    answer = Described(
+        **{key: getattr(spec, key) for key in ("course", "slug", "title", "description")},
+        unit=spec.unit,
+        score=spec.score,
+        state=competition.state,
+        data=ShownData(**vars(spec.data) | {"id": spec.id_column}),
+        split=ShownSplit(**vars(spec.split) | {"seed": seed}),
+        rules=spec.rules.model_copy(update=times),
+        extra_tests=[test.name for test in spec.extra_tests],
+    )
+    if solution := competition.solution:
+        facts, answer.parts = solution.facts, four_parts(solution)
+        answer.files, answer.sizes = facts.student_files, facts.sizes
+        answer.classes, answer.prediction_columns = facts.classes, facts.prediction_columns
     return answer

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpRequest
 from ninja import Router, Status
 
@@ -10,6 +8,7 @@ from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.definition.api import (
     Defined,
+    Described,
     change_competition,
     get_competition,
     read_competition,
@@ -19,12 +18,12 @@ from competition.organize.running.rescoring import start_rescore
 
 router = Router()
 # A path's methods must all be on one router, and only this app can delete.
-router.get("/competitions/{slug}")(get_competition)
+router.get("/competitions/{slug}", response=Described)(get_competition)
 router.put("/competitions/{slug}", response=Defined)(change_competition)
 
 
 @router.delete("/competitions/{slug}", response={204: None})
-def delete_competition(request: HttpRequest, slug: str, confirm: str = "") -> Any:
+def delete_competition(request: HttpRequest, slug: str, confirm: str = "") -> Status[None]:
     """Delete it for good, with its submissions and grades. `confirm` must repeat the slug."""
     access = access_to(user_of(request), slug, organizer=True)
     if confirm != slug:
@@ -39,8 +38,8 @@ class Rescore(Body):
     outcomes: dict[str, str | float] = {}
 
 
-@router.post("/competitions/{slug}/rescore")
-def rescore(request: HttpRequest, slug: str, body: Rescore) -> dict[str, Any]:
+@router.post("/competitions/{slug}/rescore", response=Described)
+def rescore(request: HttpRequest, slug: str, body: Rescore) -> Described:
     """Change the metric, or correct outcomes by id. It answers once the boards have switched."""
     access = access_to(user_of(request), slug, organizer=True)
     job = start_rescore(

@@ -1,24 +1,27 @@
-from dataclasses import asdict
-from typing import Any
-
 from django.http import HttpRequest, HttpResponseBase
 from ninja import File, Form, Router, Status, UploadedFile
+from pydantic import BaseModel
 
 from competition.courses.access import user_of
 from competition.definition.access import CompetitionAccess, access_to
-from competition.definition.api import read_competition
+from competition.definition.api import Described, read_competition
 from competition.submissions import actions, deadlines
 from competition.submissions.access import submission_for
 from competition.submissions.downloads import competition_file
 from competition.submissions.models import Submission
-from competition.submissions.queries import own_submissions, visible_scores
+from competition.submissions.queries import VisibleSubmission, own_submissions, visible_scores
 from competition.submissions.teams import team_of
 
 router = Router()
 
 
-def _one(access: CompetitionAccess, submission: Submission) -> dict[str, Any]:
-    return asdict(visible_scores(access, [submission])[0])
+class Submissions(BaseModel):
+    rows: list[VisibleSubmission]
+    selected: int | None
+
+
+def _one(access: CompetitionAccess, submission: Submission) -> VisibleSubmission:
+    return visible_scores(access, [submission])[0]
 
 
 @router.get("/competitions/{slug}/files/{name}")
@@ -27,14 +30,14 @@ def read_file(request: HttpRequest, slug: str, name: str, team: str = "") -> Htt
     return competition_file(access_to(user_of(request), slug), name, team)
 
 
-@router.post("/competitions/{slug}/submissions", response={202: dict[str, Any]})
+@router.post("/competitions/{slug}/submissions", response={202: VisibleSubmission})
 def submit(
     request: HttpRequest,
     slug: str,
     file: File[UploadedFile],
     note: Form[str] = "",
     test: Form[str] = "",
-) -> Any:
+) -> Status[VisibleSubmission]:
     """Upload predictions. Read the submission again until its status is no longer `queued`."""
     access = access_to(user_of(request), slug)
     return Status(
@@ -42,31 +45,31 @@ def submit(
     )
 
 
-@router.get("/competitions/{slug}/submissions")
-def list_submissions(request: HttpRequest, slug: str) -> dict[str, Any]:
+@router.get("/competitions/{slug}/submissions", response=Submissions)
+def list_submissions(request: HttpRequest, slug: str) -> Submissions:
     """Your team's submissions, oldest first, and the one that it has selected."""
     access = access_to(user_of(request), slug)
     access.require_started()
     team = team_of(access)
-    rows = [asdict(shown) for shown in visible_scores(access, own_submissions(access))]
-    return {"rows": rows, "selected": team and team.selected_id}
+    rows = visible_scores(access, own_submissions(access))
+    return Submissions(rows=rows, selected=team.selected_id if team else None)
 
 
-@router.get("/submissions/{int:id}")
-def read_submission(request: HttpRequest, id: int) -> dict[str, Any]:
+@router.get("/submissions/{int:id}", response=VisibleSubmission)
+def read_submission(request: HttpRequest, id: int) -> VisibleSubmission:
     return _one(*submission_for(user_of(request), id))
 
 
-@router.post("/submissions/{int:id}/select")
-def select(request: HttpRequest, id: int) -> dict[str, Any]:
+@router.post("/submissions/{int:id}/select", response=VisibleSubmission)
+def select(request: HttpRequest, id: int) -> VisibleSubmission:
     """Make it your team's final entry."""
     access, submission = submission_for(user_of(request), id)
     actions.select(access=access, submission=submission)
     return _one(access, submission)
 
 
-@router.post("/competitions/{slug}/reveal")
-def reveal(request: HttpRequest, slug: str, end_extensions: bool = False) -> dict[str, Any]:
+@router.post("/competitions/{slug}/reveal", response=Described)
+def reveal(request: HttpRequest, slug: str, end_extensions: bool = False) -> Described:
     """Show the class the private scores. This is final."""
     access = access_to(user_of(request), slug, organizer=True)
     deadlines.reveal(
