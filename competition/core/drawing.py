@@ -133,7 +133,7 @@ def placed(
     return labels, found
 
 
-def leading(rows: Sequence[Point], always: Sequence[Point] = ()) -> list[bool]:
+def leading(rows: Sequence[object], always: Sequence[object] = ()) -> list[bool]:
     """Which of the rows to show: the first ones, and those that must be there."""
     wanted = list(dict.fromkeys(id(row) for row in (*always, *rows)))[:MOST_ROWS]
     return [id(row) in wanted for row in rows]

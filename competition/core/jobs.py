@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from typing import Any
+from typing import Self
 
 from celery import shared_task
 from django.conf import settings
@@ -17,6 +17,7 @@ from django.db.models import Model
 from competition.core.errors import NotFound, Refusal
 from competition.core.models import Job, subject_of
 from competition.core.queue import MAX_TRIES, claim, enqueue, resend, run_in_child
+from competition.core.shapes import Shape
 from scoring.errors import BadInput
 
 Handler = Callable[[Job], None]
@@ -33,6 +34,14 @@ _running_here: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 _polling = threading.Lock()
 
 
+class Arguments(Shape):
+    """What a job was started with. They never change."""
+
+    @classmethod
+    def of(cls, job: Job) -> Self:
+        return cls.model_validate(job.arguments)
+
+
 def handles(kind: str, queue: str = "slow") -> Callable[[Handler], Handler]:
     """Register a job's code, in an app's `tasks` module. It must be safe to run twice."""
 
@@ -43,9 +52,10 @@ def handles(kind: str, queue: str = "slow") -> Callable[[Handler], Handler]:
     return register
 
 
-def start_job(kind: str, subject: Model, *, quick: bool = False, **arguments: Any) -> Job:
+def start_job(kind: str, subject: Model, arguments: Arguments, *, quick: bool = False) -> Job:
     """Queue a job. A `quick` one costs less than a child's start, so it runs here, on commit."""
-    job = Job.objects.create(kind=kind, subject=subject_of(subject), arguments=arguments)
+    stored = arguments.model_dump(mode="json")
+    job = Job.objects.create(kind=kind, subject=subject_of(subject), arguments=stored)
     if quick:
         transaction.on_commit(lambda: _run_in_turn(job))
     else:

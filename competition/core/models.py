@@ -44,7 +44,8 @@ class Job(Claimable):
 
     kind = models.CharField(max_length=30)
     subject = models.CharField(max_length=60, db_index=True)
-    arguments = models.JSONField(default=dict)
+    arguments = models.JSONField(default=dict)  # a jobs.Arguments
+    result = models.JSONField(null=True)  # a Shape, from a job whose work has no other row
     progress = models.FloatField(default=0)
     step = models.CharField(max_length=200, default="Waiting for a worker")
 

@@ -6,7 +6,6 @@ from competition.debrief import parts
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.models import Snapshot
-from competition.leaderboard.queries import Standings
 
 LOOK_SECONDS = 2
 QUIET_SECONDS = 30  # without a change, before an open competition's entries are reviewed
@@ -39,7 +38,7 @@ def _reviewed(solution: Solution) -> bool:
     """Whether the present entries are. If not, their job is started."""
     current = solution.snapshots.filter(version__gte=solution.competition.version)
     for snapshot in current.filter(kind=Snapshot.Kind.FINAL):
-        key = parts.class_key(Standings(snapshot.digest, snapshot.content))
+        key = parts.class_key(snapshot.standings)
         if parts.stored(solution, parts.CLASS, key).exists():
             return True
         parts.start_once(solution.competition, parts.CLASS, key)

@@ -1,24 +1,46 @@
-from typing import Any
+from dataclasses import dataclass
 
 from django.http import HttpRequest
 from ninja import Router
+from pydantic import BaseModel
 
 from competition.courses.access import user_of
 from competition.debrief.queries import Debrief
 from competition.definition.access import access_to
+from scoring.debrief.groups import GroupScore
 
 router = Router()
-RESPLIT_FIELDS = ("model", "mean", "sd", "win_share", "kind_win_share")
 
 
-@router.get("/competitions/{slug}/debrief")
-def debrief(request: HttpRequest, slug: str) -> dict[str, Any]:
+class ResplitScores(BaseModel):
+    model: str
+    mean: float
+    sd: float
+    win_share: float
+    kind_win_share: float
+
+
+@dataclass(frozen=True)
+class EntryGroupScore(GroupScore):
+    team: str
+    reference: bool
+    column: str
+
+
+class DebriefNumbers(BaseModel):
+    pending: int
+    problems: list[str]
+    resplits: list[ResplitScores]
+    groups: list[EntryGroupScore]
+
+
+@router.get("/competitions/{slug}/debrief", response=DebriefNumbers)
+def debrief(request: HttpRequest, slug: str) -> DebriefNumbers:
     """Ask again until `pending` is 0. A part that couldn't be computed is named in `problems`."""
     found = Debrief(access_to(user_of(request), slug))
-    pending, models = found.pending, found.of_references.content.get("models", [])
-    return {
-        "pending": pending,
-        "problems": [problem for job in found.jobs for problem in job.problems],
-        "resplits": [{field: model[field] for field in RESPLIT_FIELDS} for model in models],
-        "groups": [row for column in found.groups for row in found.group_rows(column)],
-    }
+    return DebriefNumbers(
+        pending=found.pending,
+        problems=[problem for job in found.jobs for problem in job.problems],
+        resplits=[ResplitScores(**vars(model)) for model in found.of_references.content.models],
+        groups=[EntryGroupScore(**row) for name in found.groups for row in found.group_rows(name)],
+    )

@@ -3,9 +3,8 @@
 import io
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,14 @@ import pandas as pd
 from competition.core.drawing import MOST_ROWS
 from competition.core.models import Job
 from competition.core.storage import Damaged, load
+from competition.debrief.content import (
+    AnsweredRow,
+    ClassPart,
+    GroupScores,
+    HardestRow,
+    PairPart,
+    ReferencesPart,
+)
 from competition.definition.hidden import config_of, hidden_of, split_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
@@ -20,7 +27,7 @@ from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
 from scoring.debrief.crowd import Average, ClassAnswer, Misses, wild
 from scoring.debrief.disclosure import discreet_groupings
-from scoring.debrief.groups import Breakdown, Grouping
+from scoring.debrief.groups import Breakdown, Grouping, GroupScore
 from scoring.inference.pairs import compare
 from scoring.inference.redraws import redraw
 from scoring.inference.tally import Tally, tally
@@ -30,11 +37,10 @@ from scoring.splits.layout import ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.tables import as_labels
 from scoring.wording import format_number
 
-Content = dict[str, Any]
 INPUTS_NAMED = 3
 
 
-def refit_references(solution: Solution, report: Callable[[float, str], None]) -> Content:
+def refit_references(solution: Solution, report: Callable[[float, str], None]) -> ReferencesPart:
     # scikit-learn takes a second to import.
     from scoring.debrief.bayes_error import error_rates
     from scoring.debrief.bias_variance import bias_variance
@@ -49,24 +55,21 @@ def refit_references(solution: Solution, report: Callable[[float, str], None]) -
     resplits = refit(split, references, solution.metric, progress=progress)
     report(0.95, "Measuring bias and variance")
     errors, rates = bias_variance(split, references), error_rates(split, references)
-    return {
-        **asdict(resplits),
-        "bias_variance": errors and asdict(errors),
-        "error_rates": rates and asdict(rates),
-    }
+    return ReferencesPart(**vars(resplits), bias_variance=errors, error_rates=rates)
 
 
-def compare_entries(solution: Solution, split: Split, a: int, b: int) -> Content:
+def compare_entries(solution: Solution, split: Split, a: int, b: int) -> PairPart:
     """Each is a submission's id, or a reference model's key."""
     hidden = hidden_of(solution)
     try:
         predicted = [_predictions(solution, source) for source in (a, b)]
     except Damaged as damage:
-        return {"problem": str(damage)}
+        return PairPart(problem=str(damage))
     found = compare(solution.metric, hidden.private or hidden.overall, *predicted)
     rows = split.test_positions()[[row for row, _ in found.drivers]].tolist()
     parts = (part for _, part in found.drivers)
-    return {**asdict(found), "drivers": list(zip(_unit_names(split, rows), parts, strict=True))}
+    drivers = list(zip(_unit_names(split, rows), parts, strict=True))
+    return PairPart(**vars(found) | {"drivers": drivers})
 
 
 def _predictions(solution: Solution, source: int) -> Values:
@@ -127,12 +130,14 @@ class HiddenRows:
             for column, grouping in discreet.items()
         }
 
-    def by_group(self, predicted: Values) -> Iterator[tuple[str, list[Content], list[Content]]]:
+    def by_group(
+        self, predicted: Values
+    ) -> Iterator[tuple[str, list[GroupScore], list[GroupScore]]]:
         """For each column, its groups' scores, and those to show while outcomes stay hidden."""
 
         @cache
-        def scores(breakdown: Breakdown | None) -> list[Content]:
-            return [vars(s) for s in breakdown.scores(predicted, self.classes)] if breakdown else []
+        def scores(breakdown: Breakdown | None) -> list[GroupScore]:
+            return breakdown.scores(predicted, self.classes) if breakdown else []
 
         for column, breakdown in self.breakdowns.items():
             yield column, scores(breakdown), scores(self.discreet_breakdowns.get(column))
@@ -160,13 +165,13 @@ class ClassReview:
     def common(self) -> HiddenRows:
         return HiddenRows(self.split, self.groupings)
 
-    def content(self, job: Job) -> Content:
+    def content(self, job: Job) -> ClassPart:
         metric, common = self.solution.metric, self.common
         left_out = wild([team.overall for team in self.teams]) if self.teams else []
         tame = {team.key for team, out in zip(self.teams, left_out, strict=True) if not out}
         misses = Misses(len(self.split.frame))
         average = Average(len(common.positions), common.classes, vote=metric.predicts == "label")
-        groups: dict[str, dict[int, list[Content]]] = {column: {} for column in self.groupings}
+        groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
         for key, rows, predicted in self._stream(job):
             for column, scores, discreet in rows.by_group(predicted):
@@ -180,30 +185,32 @@ class ClassReview:
                 )
                 if self.paired:
                     average.add(predicted)
-        content: Content = {
-            "groups": list(groups.items()),
-            "pooled_groups": pooled,
-            "left_out": sum(left_out),
-            "damaged": self.damaged,
-        }
+        content = ClassPart(
+            groups=list(groups.items()),
+            pooled_groups=pooled,
+            left_out=sum(left_out),
+            damaged=self.damaged,
+        )
         if misses.entries.any():
             units = self.split.frame[UNIT].to_numpy(np.intp)
             hardest = misses.hardest(units)
             names = _unit_names(self.split, [unit.worst.row for unit in hardest])
             guesses = self._guesses([unit.worst for unit in hardest])
-            content["hardest"] = [
-                {**guess, "unit": name, "rows": unit.rows, "miss": unit.miss, "equals": unit.equals}
-                for unit, guess, name in zip(hardest, guesses, names, strict=True)
+            content.hardest = [
+                HardestRow(
+                    **vars(guess), unit=name, rows=one.rows, miss=one.miss, equals=one.equals
+                )
+                for one, guess, name in zip(hardest, guesses, names, strict=True)
             ]
-            content["tiers"] = [vars(tier) for tier in misses.tiers(units)]
-            content["sample"] = self._guesses(misses.sample())
+            content.tiers = misses.tiers(units)
+            content.sample = self._guesses(misses.sample())
         if average.entries > 1:
             part = common.hidden.private or common.hidden.overall
-            content["crowd"] = vars(tally(metric, part, average.predicted).score)
+            content.crowd = tally(metric, part, average.predicted).score
         if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
             sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
             finals, config = [team.final for team in self.teams], config_of(self.solution)
-            content["redraws"] = vars(redraw(finals, sketches, config, MOST_ROWS))
+            content.redraws = redraw(finals, sketches, config, MOST_ROWS)
         return content
 
     def _stream(self, job: Job) -> Iterator[tuple[int, HiddenRows, Values]]:
@@ -226,10 +233,10 @@ class ClassReview:
         except Damaged:
             self.damaged.append(key)
 
-    def _guesses(self, guesses: list[ClassAnswer]) -> list[Content]:
+    def _guesses(self, guesses: list[ClassAnswer]) -> list[AnsweredRow]:
         outcome = self.split.frame[self.solution.spec.data.outcome].iloc[[g.row for g in guesses]]
         actual = as_labels(outcome) if self.split.classes else outcome.astype(float)
         return [
-            {"actual": value, "mean": g.mean, "low": g.low, "high": g.high, "entries": g.entries}
+            AnsweredRow(value, g.mean, g.low, g.high, g.entries)
             for g, value in zip(guesses, actual.tolist(), strict=True)
         ]

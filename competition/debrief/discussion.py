@@ -14,9 +14,10 @@ from competition.core.web import form_page
 from competition.courses.views.pages import done
 from competition.debrief import discussion_actions as actions
 from competition.definition.access import CompetitionAccess, for_class, for_organizers
-from competition.leaderboard.queries import Row, read_board
+from competition.leaderboard.queries import read_board
 from competition.submissions.models import MAX_METHOD, TeamMember
 from competition.submissions.teams import name_of, team_of
+from scoring.inference.boards import BoardRow
 
 POSTS_A_PAGE = 50
 NOTES_A_PAGE = 50
@@ -27,7 +28,7 @@ class Note:
     team_id: int
     team: str
     method: str
-    row: Row | None  # on the final board, once that is revealed
+    row: BoardRow | None  # on the final board, once that is revealed
 
 
 @form_page
@@ -91,7 +92,7 @@ def _notes(access: CompetitionAccess) -> list[Note]:
     ):
         aliases.setdefault((pk, name, method), []).append(alias)
     rows = read_board(access, "final").standings.rows if access.competition.revealed else []
-    place_of = {row["key"]: place for place, row in enumerate(rows)}
+    place_of = {row.key: place for place, row in enumerate(rows)}
     notes = [
         Note(pk, name_of(name, members), method, rows[place_of[pk]] if pk in place_of else None)
         for (pk, name, method), members in aliases.items()

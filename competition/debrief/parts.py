@@ -1,21 +1,21 @@
 """The debrief's stored parts. Asking for one that is missing starts its job, once."""
 
 import hashlib
-import json
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Generic, TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from competition.core.jobs import start_job
+from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job, subject_of
+from competition.core.shapes import Shape
 from competition.debrief.models import DebriefPart
 from competition.definition.actions import locked
 from competition.definition.models import Competition, Solution
-from competition.leaderboard.queries import Standings
+from competition.leaderboard.content import Standings
 
 CLASS, REFERENCES, PAIR = "debrief_class", "debrief_references", "debrief_pair"
 REFERENCES_AHEAD = "debrief_references_ahead"  # a job that stores REFERENCES, while nobody waits
@@ -24,11 +24,18 @@ RETRY_AFTER = timedelta(minutes=30)
 # Work up to these sizes costs less than the start of a child process.
 QUICK_CELLS = 300_000  # of a split
 QUICK_PREDICTIONS = 1_000_000  # in the final entries
+Content = TypeVar("Content", bound=Shape)
+
+
+class PartArguments(Arguments):
+    competition: int
+    solution: int | None
+    key: str
 
 
 @dataclass(frozen=True)
-class Asked:
-    content: dict[str, Any]  # empty until it is stored
+class Asked(Generic[Content]):
+    content: Content  # empty until it is stored
     job: Job | None = None  # the one that is at work on it, or that failed
 
     @property
@@ -38,7 +45,7 @@ class Asked:
 
 def final_entries(standings: Standings) -> dict[int, int]:
     """Each team's final submission, in the board's order."""
-    return {r["key"]: standings.entries[r["key"]] for r in standings.rows if not r["reference"]}
+    return {r.key: standings.entries[r.key] for r in standings.rows if not r.reference}
 
 
 def class_key(standings: Standings) -> str:
@@ -52,9 +59,9 @@ def pair_key(a: int, b: int) -> str:
 
 def opening_pair(standings: Standings) -> list[int]:
     """The winner and the next entry that scored differently, a team if there is one."""
-    rows = sorted(standings.rows, key=lambda row: row["reference"])
-    others = sorted(rows[1:], key=lambda row: row["score"] == rows[0]["score"])
-    return [row["key"] for row in rows[:1] + others[:1]]
+    rows = sorted(standings.rows, key=lambda row: row.reference)
+    others = sorted(rows[1:], key=lambda row: row.score == rows[0].score)
+    return [row.key for row in rows[:1] + others[:1]]
 
 
 def stored(solution: Solution, kind: str, key: str) -> QuerySet[DebriefPart]:
@@ -62,23 +69,25 @@ def stored(solution: Solution, kind: str, key: str) -> QuerySet[DebriefPart]:
 
 
 @transaction.atomic
-def keep(solution: Solution, kind: str, key: str, content: dict[str, Any]) -> None:
+def keep(solution: Solution, kind: str, key: str, content: Shape) -> None:
     if not Solution.objects.filter(pk=solution.pk).exists():
         return  # deleted while its job ran
-    part = DebriefPart(solution=solution, kind=kind, key=key, content=json.dumps(content))
+    part = DebriefPart(solution=solution, kind=kind, key=key, content=content.model_dump_json())
     DebriefPart.objects.bulk_create([part], ignore_conflicts=True)
     same_kind = DebriefPart.objects.filter(solution=solution, kind=kind).order_by("-pk")
     same_kind.filter(pk__in=list(same_kind.values_list("pk", flat=True)[KEPT[kind] :])).delete()
 
 
-def ask_for(solution: Solution, kind: str, key: str = "", *, quick: bool = False) -> Asked:
+def ask_for(
+    solution: Solution, kind: str, shape: type[Content], key: str = "", *, quick: bool = False
+) -> Asked[Content]:
     found = stored(solution, kind, key).values_list("content", flat=True)
     if content := found.first():
-        return Asked(json.loads(content))
+        return Asked(shape.model_validate_json(content))
     job = start_once(solution.competition, kind, key, quick=quick)
     if content := found.first():
-        return Asked(json.loads(content))
-    return Asked({}, job)
+        return Asked(shape.model_validate_json(content))
+    return Asked(shape(), job)
 
 
 def split_is_small(solution: Solution) -> bool:
@@ -104,11 +113,11 @@ def start_refits(solution: Solution, kind: str = REFERENCES) -> None:
 def start_once(competition: Competition, kind: str, key: str = "", *, quick: bool = False) -> Job:
     """A competition has one job of a kind at a time, and work that failed rests before a retry."""
     jobs = Job.objects.filter(kind=kind, subject=subject_of(competition))
-    arguments = {"competition": competition.pk, "solution": competition.solution_id, "key": key}
+    arguments = PartArguments(competition=competition.pk, solution=competition.solution_id, key=key)
 
     def standing_in() -> Job | None:
         for job in jobs.exclude(status="done"):
-            same = job.arguments == arguments
+            same = PartArguments.of(job) == arguments
             recent = job.received_at > timezone.now() - RETRY_AFTER
             if (job.queued and (same or not quick)) or (same and recent):
                 return job
@@ -121,4 +130,4 @@ def start_once(competition: Competition, kind: str, key: str = "", *, quick: boo
         if job := standing_in():
             return job
         jobs.exclude(status="queued").delete()
-        return start_job(kind, competition, quick=quick, **arguments)
+        return start_job(kind, competition, arguments, quick=quick)

@@ -1,6 +1,5 @@
 """The board for the front of the room. It is built from what a student may see, and no more."""
 
-import copy
 from dataclasses import replace
 from math import ceil
 
@@ -9,13 +8,13 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from competition.core.axis import Axis
 from competition.core.errors import Forbidden
 from competition.core.web import etag_of, public_url, unless_unchanged
 from competition.courses.actions.joining import check_code_admits
 from competition.courses.models import Course
 from competition.courses.rate_limits import Guess
 from competition.definition.access import CompetitionAccess, for_organizers
+from competition.leaderboard.content import axis_of
 from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.table import board_context, offset_asked
 
@@ -69,8 +68,8 @@ def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 
 def _zoomed(view: BoardView, offset: int) -> BoardView:
     """With an axis over the rows on the screen: on that of 300 teams, the top ten are one dot."""
-    standings = copy.copy(view.standings)
-    standings.axis = Axis.over_rows(standings.rows[offset : offset + ROWS])
+    standings = view.standings.model_copy()
+    standings.axis = axis_of(standings.rows[offset : offset + ROWS])
     standings.rendered = {}
     return replace(view, standings=standings)
 

@@ -6,12 +6,15 @@ from typing import Any
 
 from competition.core.errors import Refusal
 from competition.core.models import Job
+from competition.core.off_scale import Point
 from competition.debrief import parts
+from competition.debrief.content import ClassPart, GroupScores, PairPart, ReferencesPart
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import CompetitionAccess
 from competition.definition.handouts import record_download
 from competition.definition.models import ReferenceFit
-from competition.leaderboard.queries import Row, read_board
+from competition.leaderboard.content import ScoredRow
+from competition.leaderboard.queries import read_board
 from competition.submissions.models import Result, Submission, Team
 from scoring.wording import count_of
 
@@ -22,8 +25,8 @@ class Debrief:
         self.access, self.choices = access, choices or {}
         self.solution, self.competition = access.solution, access.competition
         self.metric, self.board = self.solution.metric, read_board(access, "final")
-        self.rows = self.board.standings.rows
-        self.teams = [row for row in self.rows if not row["reference"]]
+        self.rows = self.board.standings.final_rows
+        self.teams = [row for row in self.rows if not row.reference]
         self.unit = self.solution.facts.unit
         self.sizes = self.solution.facts.sizes
         self.has_private = self.sizes.private.units > 0
@@ -38,30 +41,30 @@ class Debrief:
         units = (self.sizes.private if self.has_private else self.sizes.public).units
         return count_of(units, f"{self.final_side} {self.unit}")
 
-    def chosen(self, field: str, default: int) -> Row:
+    def chosen(self, field: str, default: int) -> ScoredRow:
         """The entry that the person picked in a slide's menu."""
         key = self.choices.get(field, str(default))
         for row in self.rows:
-            if str(row["key"]) == key:
+            if str(row.key) == key:
                 return row
         raise Refusal("That entry is not on the final board. Reload the page.")
 
     @cached_property
-    def of_class(self) -> Asked:
-        return ask_for(self.solution, parts.CLASS, parts.class_key(self.board.standings))
+    def of_class(self) -> Asked[ClassPart]:
+        return ask_for(self.solution, parts.CLASS, ClassPart, parts.class_key(self.board.standings))
 
     @cached_property
-    def of_references(self) -> Asked:
-        return ask_for(self.solution, parts.REFERENCES)
+    def of_references(self) -> Asked[ReferencesPart]:
+        return ask_for(self.solution, parts.REFERENCES, ReferencesPart)
 
-    def of_pair(self, a: Row, b: Row) -> Asked:
+    def of_pair(self, a: ScoredRow, b: ScoredRow) -> Asked[PairPart]:
         standings = self.board.standings
-        keys: list[int] = [a["key"], b["key"]]
+        keys = [a.key, b.key]
         if keys == parts.opening_pair(standings):
-            return Asked(self.of_class.content.get("opening_pair", {}), self.of_class.job)
+            return Asked(self.of_class.content.opening_pair, self.of_class.job)
         key = parts.pair_key(*(standings.entries.get(key, key) for key in keys))
         quick = parts.split_is_small(self.solution)
-        return ask_for(self.solution, parts.PAIR, key, quick=quick)
+        return ask_for(self.solution, parts.PAIR, PairPart, key, quick=quick)
 
     @property
     def pending(self) -> int:
@@ -72,19 +75,19 @@ class Debrief:
         return [asked.job for asked in (self.of_class, self.of_references) if asked.job]
 
     @cached_property
-    def _group_scores(self) -> dict[str, dict[str, list[Row]]]:
+    def _group_scores(self) -> dict[str, GroupScores]:
         """By column and then by entry's key. An entry whose groups can't be shown has none."""
         found = self.of_class.content
         return {
-            column: scores if self.shows_outcomes else scores | found["pooled_groups"][column]
-            for column, scores in found.get("groups", [])
+            column: scores if self.shows_outcomes else scores | found.pooled_groups[column]
+            for column, scores in found.groups
         }
 
     @cached_property
-    def groups(self) -> dict[str, dict[int, list[Row]]]:
+    def groups(self) -> dict[str, GroupScores]:
         """By column and then by entry, in the board's order."""
         return {
-            column: {row["key"]: own for row in self.rows if (own := scores.get(str(row["key"])))}
+            column: {row.key: own for row in self.rows if (own := scores.get(row.key))}
             for column, scores in self._group_scores.items()
         }
 
@@ -93,27 +96,27 @@ class Debrief:
         fields = ("solution", "position", "reference", "overall_score", "extra_scores")
         return list(self.solution.referencefits.only(*fields))
 
-    def group_rows(self, column: str) -> Iterator[Row]:
+    def group_rows(self, column: str) -> Iterator[Point]:
         """With the reference models, even where each team's own split keeps them off the board."""
-        names = {row["key"]: row["team"] for row in self.rows} | {f.key: f.name for f in self.fits}
+        names = {row.key: row.team for row in self.rows} | {f.key: f.name for f in self.fits}
         for key, name in names.items():
-            for group in self._group_scores[column].get(str(key), ()):
-                yield {"team": name, "reference": key < 0, "column": column, **group}
+            for group in self._group_scores[column].get(key, ()):
+                yield {"team": name, "reference": key < 0, "column": column, **vars(group)}
 
     @property
-    def methods(self) -> list[tuple[Row, str]]:
+    def methods(self) -> list[tuple[ScoredRow, str]]:
         notes = dict(self.competition.teams.exclude(method="").values_list("pk", "method"))
-        return [(team, notes[team["key"]]) for team in self.teams if team["key"] in notes]
+        return [(team, notes[team.key]) for team in self.teams if team.key in notes]
 
-    def looks_of(self, team: Row) -> list[tuple[Any, ...]]:
+    def looks_of(self, team: ScoredRow) -> list[tuple[Any, ...]]:
         """The public and private scores of each of its submissions, in order."""
-        looks = Submission.objects.filter(teams=team["key"], counts=True, excluded_because="")
+        looks = Submission.objects.filter(teams=team.key, counts=True, excluded_because="")
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
         results = results.order_by("submission")
         return list(results.values_list("public_score", "private_score"))
 
-    def scores_on(self, test: str) -> dict[int, Row]:
+    def scores_on(self, test: str) -> dict[int, Point]:
         """On an extra test: each team's latest submission to it."""
         sent = Team.history.through.objects.filter(
             team__competition=self.competition,

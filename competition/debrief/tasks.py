@@ -9,7 +9,6 @@ from competition.debrief import computing, parts
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.models import Snapshot
-from competition.leaderboard.queries import Standings
 from competition.leaderboard.tasks import bring_up_to_date
 
 
@@ -24,7 +23,7 @@ def start_after_the_reveal(pk: int, **_: Any) -> None:
 
 
 def _current_solution(job: Job) -> Solution | None:
-    competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
+    competition = Competition.objects.filter(pk=parts.PartArguments.of(job).competition).first()
     return solution_of(competition) if competition and competition.solution_id else None
 
 
@@ -52,8 +51,7 @@ def review_class(job: Job) -> None:
     if solution is None:
         return
     bring_up_to_date(solution.competition_id)
-    snapshot = solution.snapshots.get(kind=Snapshot.Kind.FINAL)
-    standings = Standings(snapshot.digest, snapshot.content)
+    standings = solution.snapshots.get(kind=Snapshot.Kind.FINAL).standings
     key = parts.class_key(standings)
     if parts.stored(solution, parts.CLASS, key).exists():
         return
@@ -61,13 +59,15 @@ def review_class(job: Job) -> None:
     content = review.content(job)
     pair = [standings.entries.get(entry, entry) for entry in parts.opening_pair(standings)]
     if review.paired and len(pair) == 2:
-        content["opening_pair"] = computing.compare_entries(solution, review.split, *pair)
+        content.opening_pair = computing.compare_entries(solution, review.split, *pair)
     parts.keep(solution, parts.CLASS, key, content)
 
 
 @handles(parts.PAIR, queue="debrief")
 def compare_pair(job: Job) -> None:
-    solution, key = _current_solution(job), job.arguments["key"]
-    if solution and solution.pk == job.arguments["solution"]:
-        content = computing.compare_entries(solution, split_of(solution), *map(int, key.split()))
-        parts.keep(solution, parts.PAIR, key, content)
+    solution, asked = _current_solution(job), parts.PartArguments.of(job)
+    if solution and solution.pk == asked.solution:
+        content = computing.compare_entries(
+            solution, split_of(solution), *map(int, asked.key.split())
+        )
+        parts.keep(solution, parts.PAIR, asked.key, content)

@@ -5,6 +5,7 @@ from django.views.decorators.http import require_safe
 from competition.core.errors import Conflict
 from competition.core.web import download, spreadsheet, unless_unchanged
 from competition.debrief import parts
+from competition.debrief.content import ReferencesPart
 from competition.debrief.offline import offline_page
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.deck import all_slides, slide_called
@@ -83,7 +84,7 @@ def own_splits_chart(request: HttpRequest, access: CompetitionAccess) -> HttpRes
     ):
         return HttpResponse()
     board = read_board(access.as_student(), "final" if competition.revealed else "public")
-    refits = parts.ask_for(solution, parts.REFERENCES)
+    refits = parts.ask_for(solution, parts.REFERENCES, ReferencesPart)
     etag = board.etag(solution.pk, refits.pending)
 
     def answer() -> HttpResponse:

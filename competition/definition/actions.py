@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from competition.core import audit
 from competition.core.errors import Conflict, NotFound, Refusal, TooLarge
-from competition.core.jobs import latest_job, start_job
+from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job, subject_of
 from competition.core.storage import store
 from competition.core.web import when
@@ -25,6 +25,14 @@ from scoring.tables.limits import TABLE_LIMITS, size_text
 
 QUICK_FITS, QUICK_ROWS = 30, 100_000
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
+
+
+class PrepareArguments(Arguments):
+    competition: int
+    actor: int
+    definition: Spec  # without its seed
+    seed: int
+    corrections: dict[str, str]  # outcomes, by their row in the table
 
 
 class PastReveal(Refusal):
@@ -78,7 +86,7 @@ def add_table(*, course: Course, name: str, content: bytes | IO[bytes], size: in
 
 @transaction.atomic
 def create_competition(
-    *, actor: User, table: Table, spec: Spec, corrections: Mapping[str, Any] | None = None
+    *, actor: User, table: Table, spec: Spec, corrections: Mapping[str, str] | None = None
 ) -> tuple[Competition, Job]:
     """Create a draft, and start the job that prepares its split. Returns both."""
     seed = fresh_seed() if spec.split.seed is None else spec.split.seed
@@ -145,16 +153,15 @@ def start_preparing(
     competition: Competition,
     spec: Spec,
     seed: int,
-    corrections: Mapping[str, Any] | None,
+    corrections: Mapping[str, str] | None,
 ) -> Job:
     """Start the job that makes a split and fits its reference models."""
-    return start_job(
-        "prepare",
-        competition,
-        quick=is_quick_to_prepare(competition, spec),
+    arguments = PrepareArguments(
         competition=competition.pk,
         actor=actor.pk,
-        definition=definition_of(spec),
+        definition=Spec.model_validate(definition_of(spec)),
         seed=seed,
         corrections=dict(corrections or {}),
     )
+    quick = is_quick_to_prepare(competition, spec)
+    return start_job("prepare", competition, arguments, quick=quick)

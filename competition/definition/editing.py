@@ -1,7 +1,6 @@
 """Changing a competition's definition."""
 
 import json
-from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -102,12 +101,12 @@ def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
     return changes | ({"split.seed": (competition.seed, seed)} if seed != competition.seed else {})
 
 
-def corrections_of(competition: Competition) -> dict[str, Any]:
+def corrections_of(competition: Competition) -> dict[str, str]:
     """The corrected outcomes, by row. Until a clone has a split, its job holds them."""
     if competition.solution:
         return dict(competition.solution.corrections)
     job = actions.unfinished_split(competition)
-    return job.arguments["corrections"] if job else {}
+    return actions.PrepareArguments.of(job).corrections if job else {}
 
 
 def _moving_corrections(competition: Competition, changes: Changes) -> list[str]:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F
 
 from competition.core.errors import Conflict
-from competition.core.jobs import latest_job, start_job
+from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job
 from competition.core.storage import load
 from competition.core.web import etag_of
@@ -133,6 +133,10 @@ def leaks_are_current(solution: Solution) -> bool:
     return solution.checked_against == Handouts.of(solution).version
 
 
+class LeakCheckArguments(Arguments):
+    solution: int
+
+
 def start_leak_check(competition: Competition) -> Job | None:
     """The job that renews a draft's leaks, if anything was handed out since they were found."""
     solution = competition.solutions.filter(competition__solution=F("pk")).first()
@@ -140,18 +144,15 @@ def start_leak_check(competition: Competition) -> Job | None:
         return None
     job = latest_job("check_leaks", competition)
     if not job or not job.queued:
-        job = start_job(
-            "check_leaks",
-            competition,
-            quick=is_quick_to_prepare(competition, solution.spec),
-            solution=solution.pk,
-        )
+        quick = is_quick_to_prepare(competition, solution.spec)
+        arguments = LeakCheckArguments(solution=solution.pk)
+        job = start_job("check_leaks", competition, arguments, quick=quick)
     job.refresh_from_db()
     return job
 
 
 def check_leaks(job: Job) -> None:
-    if solution := Solution.objects.filter(pk=job.arguments["solution"]).first():
+    if solution := Solution.objects.filter(pk=LeakCheckArguments.of(job).solution).first():
         job.report(0.1, "Comparing it with the files that were handed out")
         handouts = Handouts.of(solution)
         table = source_of(solution.competition, solution.spec).frame

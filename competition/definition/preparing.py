@@ -20,7 +20,6 @@ from competition.definition.source import source_of
 from scoring.leaks import find_leaks
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
-from scoring.spec import Spec
 from scoring.splits import Split, make_split
 from scoring.splits.layout import ID, ROW
 from scoring.tables import describe_columns
@@ -30,16 +29,17 @@ Report = Callable[[float, str], None]
 
 
 def prepare(job: Job) -> None:
-    competition = Competition.objects.filter(pk=job.arguments["competition"]).first()
+    asked = actions.PrepareArguments.of(job)
+    competition = Competition.objects.filter(pk=asked.competition).first()
     if competition is None:
         return
-    spec, seed = Spec.model_validate(job.arguments["definition"]), job.arguments["seed"]
+    spec, seed = asked.definition, asked.seed
     job.report(0.05, "Reading the table")
     source = source_of(competition, spec)
     table, read_as = source.frame, source.notes
     job.report(0.2, "Dealing the rows")
     split = make_split(table, spec, seed)
-    if corrections := job.arguments["corrections"]:
+    if corrections := asked.corrections:
         rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
         ids = zip(rows[ID], rows[ROW], strict=True)
         split = split.corrected({name: corrections[str(row)] for name, row in ids})
@@ -58,7 +58,7 @@ def prepare(job: Job) -> None:
         checked_against=handouts.version,
         corrections=corrections,
     )
-    actor = User.objects.filter(pk=job.arguments["actor"]).first()
+    actor = User.objects.filter(pk=asked.actor).first()
     adopt_split(actor=actor, solution=solution, seed=seed)
 
 

@@ -1,20 +1,43 @@
-import json
+from dataclasses import dataclass
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from competition.core.shapes import Omittable
 from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.leaderboard.grades.files import Form, grades_file
 from competition.leaderboard.queries import BoardName, BoardView, read_board
+from scoring.inference.boards import BoardRow
+from scoring.inference.flags import Flag
 
 router = Router()
 
 
-@router.get("/competitions/{slug}/leaderboard")
+@dataclass(kw_only=True)
+class ShownRow(BoardRow):
+    """Only organizers get `members`."""
+
+    key: Annotated[int, Field(exclude=True)]
+    mine: bool
+    members: Omittable[list[str]]
+
+
+class BoardPage(BaseModel):
+    model_config = ConfigDict(ser_json_inf_nan="constants")
+    board: BoardName
+    metric: str
+    total: int
+    pending: int
+    flags: list[Flag]
+    own: ShownRow | None
+    rows: list[ShownRow]
+
+
+@router.get("/competitions/{slug}/leaderboard", response=BoardPage)
 def leaderboard(
     request: HttpRequest,
     slug: str,
@@ -28,19 +51,16 @@ def leaderboard(
 
     def answer() -> HttpResponse:
         standings = view.standings
-        notices = standings.notices if view.organizer else []
-        head = {
-            "board": board,
-            "metric": metric,
-            "total": len(standings.rows),
-            "pending": view.pending,
-            "flags": standings.flags + [_without(notice, "keys") for notice in notices],
-        }
-        places = range(len(standings.rows))[offset : offset + limit]
-        rows = ",".join([_row(view, place) for place in places])
-        own = "null" if view.own is None else _row(view, view.own)
-        body = f'{json.dumps(head)[:-1]}, "own": {own}, "rows": [{rows}]}}'
-        return HttpResponse(body, content_type="application/json")
+        page = BoardPage(
+            board=board,
+            metric=metric,
+            total=len(standings.rows),
+            pending=view.pending,
+            flags=[*standings.flags, *(standings.notices if view.organizer else [])],
+            own=None if view.own is None else _row(view, view.own),
+            rows=[_row(view, at) for at in range(len(standings.rows))[offset : offset + limit]],
+        )
+        return HttpResponse(page.model_dump_json(), content_type="application/json")
 
     return unless_unchanged(request, view.etag(metric, limit, offset), answer)
 
@@ -51,18 +71,8 @@ def grades(request: HttpRequest, slug: str, form: Form = "full") -> HttpResponse
     return grades_file(access_to(user_of(request), slug, organizer=True), form)
 
 
-def _row(view: BoardView, place: int) -> str:
-    """A row's JSON, written once for each snapshot and audience."""
-    standings, mine = view.standings, place == view.own
-    key = ("json", place, mine, view.organizer)
-    if key not in standings.rendered:
-        row = standings.rows[place]
-        fields = {**_without(row, "key"), "mine": mine}
-        if view.organizer:
-            fields["members"] = standings.members.get(row["key"], [])
-        standings.rendered[key] = json.dumps(fields)
-    return standings.rendered[key]
-
-
-def _without(fields: dict[str, object], name: str) -> dict[str, object]:
-    return {key: value for key, value in fields.items() if key != name}
+def _row(view: BoardView, place: int) -> ShownRow:
+    row, mine = view.standings.rows[place], place == view.own
+    members = view.standings.members.get(row.key, []) if view.organizer else None
+    key = (place, mine, view.organizer)
+    return view.standings.once(key, lambda: ShownRow(**vars(row), mine=mine, members=members))

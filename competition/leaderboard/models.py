@@ -3,6 +3,7 @@
 from django.db import models
 
 from competition.definition.models import Competition, Solution
+from competition.leaderboard.content import Standings
 from competition.submissions.models import Team
 
 
@@ -39,12 +40,16 @@ class Snapshot(models.Model):
     version = models.BigIntegerField()  # the competition's, when this was built
     settled = models.BigIntegerField()  # how many of its received submissions this reflects
     digest = models.CharField(max_length=64)
-    content = models.TextField()  # JSON: flags and rows, and on the final board notices
+    content = models.TextField()  # a Standings
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["solution", "kind"], name="one_snapshot_of_a_kind")
         ]
+
+    @property
+    def standings(self) -> Standings:
+        return Standings.model_validate_json(self.content)
 
 
 class ReferencePoints(models.Model):

@@ -5,16 +5,17 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, Q
-from pydantic_core import to_json
 
 from competition.definition.hidden import config_of
 from competition.definition.models import Competition, Scored, Solution
+from competition.leaderboard.content import Standings
 from competition.leaderboard.models import Snapshot, TeamSummary
 from competition.leaderboard.results import Stored, kept_results, read_results
 from competition.submissions.models import Submission, TeamMember
@@ -81,19 +82,21 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
         .get(pk=solution.competition_id)
     )
     solution.competition = competition
-    stamp = {"version": competition.version, "settled": competition.received - competition.waiting}
+    keep = partial(
+        _keep,
+        solution,
+        version=competition.version,
+        settled=competition.received - competition.waiting,
+    )
     teams = contenders(solution)
     members = {team.key: team.members for team in teams}
 
-    def keep(kind: str, board: Board, **more: Any) -> None:
-        content = {"flags": board.flags, "rows": list(map(vars, board.rows)), **more}
-        _keep(solution, kind, to_json(content), **stamp)
-
     public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
     shown = _without_withheld(solution, teams, public)
+    feedback = boards.as_feedback(shown, config_of(solution))
     with transaction.atomic():
-        keep(Snapshot.Kind.FEEDBACK, boards.as_feedback(shown, config_of(solution)))
-        keep(Snapshot.Kind.PUBLIC, public, members=members)
+        keep(Snapshot.Kind.FEEDBACK, Standings(**vars(feedback)))
+        keep(Snapshot.Kind.PUBLIC, Standings(**vars(public), members=members))
     if not final:
         return
     entries = {team.key: team.summary.entry for team in teams}
@@ -102,7 +105,8 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
         board = _public_board(solution, teams, entries)
     else:
         board, notices = _final_board(solution, teams, public)
-    keep(Snapshot.Kind.FINAL, board, members=members, notices=notices, entries=entries)
+    standings = Standings(**vars(board), members=members, notices=notices, entries=entries)
+    keep(Snapshot.Kind.FINAL, standings)
 
 
 def contenders(solution: Solution) -> list[Contender]:
@@ -260,10 +264,13 @@ def _tally(data: bytes | None) -> Tally | None:
     return Tally.from_bytes(data) if data else None
 
 
-def _keep(solution: Solution, kind: str, content: bytes, *, version: int, settled: int) -> None:
+def _keep(
+    solution: Solution, kind: str, standings: Standings, *, version: int, settled: int
+) -> None:
     """Unless another worker has kept a newer one."""
-    digest = hashlib.sha256(content).hexdigest()
-    fields = {"version": version, "settled": settled, "digest": digest, "content": content.decode()}
+    content = standings.model_dump_json()
+    digest = hashlib.sha256(content.encode()).hexdigest()
+    fields = {"version": version, "settled": settled, "digest": digest, "content": content}
     older = Snapshot.objects.filter(solution=solution, kind=kind, version__lte=version)
     if not older.update(**fields):
         snapshot = Snapshot(solution=solution, kind=kind, **fields)

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString
 
 from competition.core.axis import Axis
 from competition.definition.access import CompetitionAccess
-from competition.leaderboard.queries import BoardView, Row
-from scoring.inference.flags import FLAG_LABELS
+from competition.leaderboard.queries import BoardView
+from scoring.inference.boards import BoardRow
 
 PAGE = 100
 AXIS_ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has room for
@@ -67,7 +67,7 @@ def _layout(access: CompetitionAccess, view: BoardView) -> str:
         return "blind"
     if access.competition.per_team:
         return "own_splits"
-    same_rows = any(flag["kind"] == "same_rows" for flag in view.standings.flags)
+    same_rows = any(flag.kind == "same_rows" for flag in view.standings.flags)
     return "final" if view.name == "final" and rows and not same_rows else "public"
 
 
@@ -80,25 +80,25 @@ def _row(view: BoardView, place: int, layout: str) -> str:
             "row": row,
             "layout": layout,
             "mine": mine,
-            "members": standings.members.get(row["key"]) if view.organizer else None,
-            "flags": [{**flag, "label": FLAG_LABELS[flag["kind"]]} for flag in row["flags"]],
-            "gap": row["gap"] is not None and {"score": row["gap"], "se": row["gap_se"]},
-            "versus": row["versus"] is not None
-            and {"score": row["versus"], "se": row["versus_se"]},
-            "mark": row["score"] is not None and _mark(row, standings.axis),
+            "members": standings.members.get(row.key) if view.organizer else None,
+            "gap": row.gap is not None and {"score": row.gap, "se": row.gap_se},
+            "versus": row.versus is not None and {"score": row.versus, "se": row.versus_se},
+            "mark": _mark(row, standings.axis),
         }
 
     return _once(view, (place, layout, mine, view.organizer), "row", context)
 
 
 def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) -> SafeString:
-    rendered = view.standings.rendered
-    if key not in rendered:
+    def render() -> str:
         html = get_template(f"leaderboard/{template}.html").render(context())
-        rendered[key] = "".join(line.strip() + "\n" for line in html.splitlines() if line.strip())
-    return SafeString(rendered[key])
+        return "".join(line.strip() + "\n" for line in html.splitlines() if line.strip())
+
+    return SafeString(view.standings.once(key, render))
 
 
-def _mark(row: Row, axis: Axis) -> dict[str, Any]:
-    placement = axis.place(row["score"], row["se"], row["baseline"])
+def _mark(row: BoardRow, axis: Axis) -> dict[str, Any] | None:
+    if row.score is None:
+        return None
+    placement = axis.place(row.score, row.se or 0.0, row.baseline)
     return {**vars(placement), "grid": [axis.percent(tick) for tick in axis.ticks]}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from scoring.inference.entries import BoardConfig, FinalEntry
+from scoring.inference.flags import Flag
 from scoring.inference.ranking import clearly_ahead
 from scoring.inference.similarity import NEARLY, originals
 from scoring.metrics import Metric
@@ -21,10 +22,7 @@ NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Notice:
-    kind: str
-    message: str
-    advice: str
+class Notice(Flag):
     keys: list[int]
 
 

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from operator import itemgetter
 from statistics import median_low
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, WARNING, Chart
+from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, naming, same, subject, undrawn
-from competition.leaderboard.queries import Row
+from scoring.debrief.bias_variance import BiasVariance
 from scoring.wording import format_number
 
 LONGEST = 15  # times the middle bar; a longer one would flatten the rest
@@ -17,10 +19,10 @@ QUESTION = "Which part would more training rows shrink, and which would they lea
 
 
 def bias_and_variance(debrief: Debrief) -> Iterator[Slide]:
-    found = debrief.of_references.content.get("bias_variance")
+    found = debrief.of_references.content.bias_variance
     if not found:
         return
-    noise, fits, size = found["noise"], found["fits"], found["fit_rows"]
+    noise, fits, size = found.noise, found.fits, found.fit_rows
     parts = {"noise": ("Noise", MUTED), "bias": ("Bias²", WARNING)}
     method = (
         f"Each model was fitted {fits} times on {size:,} training rows with their noise redrawn"
@@ -29,8 +31,8 @@ def bias_and_variance(debrief: Debrief) -> Iterator[Slide]:
         parts = {"bias": ("Bias² and noise", WARNING)}
         method = f"Each model was fitted on {fits} separate sets of about {size:,} training rows"
     parts["variance"] = ("Variance", ACCENT)
-    models = [{**model, "noise": noise, "total": model["mse"]} for model in found["models"]]
-    named = [*best_of(models, "variance")[:1], *(m for m in models if m["most_biased"])]
+    models = [{**vars(model), "noise": noise, "total": model.mse} for model in found.models]
+    named = [*best_of(models, itemgetter("variance"))[:1], *(m for m in models if m["most_biased"])]
     spec, rows = _stacked(models, named, parts, "Mean squared error", noise)
     columns = {"model": "Model", "mse": "MSE", **{key: name for key, (name, _) in parts.items()}}
     yield Slide(
@@ -38,38 +40,38 @@ def bias_and_variance(debrief: Debrief) -> Iterator[Slide]:
         _finding(found),
         QUESTION,
         Chart("bias-variance", "Each reference model's error, in its parts", spec, columns, rows),
-        f"{method}, and scored on {found['hidden_rows']:,} hidden. "
+        f"{method}, and scored on {found.hidden_rows:,} hidden. "
         f"A bias within its own error is not drawn.{undrawn(rows)}",
     )
 
 
-def _finding(found: Row) -> str:
-    models, noise = found["models"], found["noise"]
-    shaky, stiff = best_of(models, "variance"), [m for m in models if m["most_biased"]]
-    sentence = f"{subject(shaky, 'model', 'has', 'have')} the most variance, and "
+def _finding(found: BiasVariance) -> str:
+    models, noise = found.models, found.noise
+    shaky, stiff = best_of(models, lambda one: one.variance), [m for m in models if m.most_biased]
+    sentence = f"{subject([m.model for m in shaky], 'has', 'have')} the most variance, and "
     if len(models) == 1:
-        variance, mse = (format_number(models[0][key]) for key in ("variance", "mse"))
-        sentence = f"{models[0]['model']} has a variance of {variance} in an MSE of {mse}"
+        variance, mse = format_number(models[0].variance), format_number(models[0].mse)
+        sentence = f"{models[0].model} has a variance of {variance} in an MSE of {mse}"
     elif stiff:
         sentence += (
-            f"{'also' if stiff == shaky else naming([m['model'] for m in stiff])} the most bias"
+            f"{'also' if stiff == shaky else naming([m.model for m in stiff])} the most bias"
         )
     else:
         sentence += "no model's bias stands out from its own error"
     if noise is not None:
         sentence += f"; even the truth scores {format_number(noise)}, the noise floor"
-    if found["fit_rows"] < found["training_rows"]:  # so these MSEs aren't the other slides'
-        rows = f"{found['fit_rows']:,} of the {found['training_rows']:,} training rows"
+    if found.fit_rows < found.training_rows:  # so these MSEs aren't the other slides'
+        rows = f"{found.fit_rows:,} of the {found.training_rows:,} training rows"
         sentence = f"Fitted on only {rows}, {sentence}"
     return f"{sentence}."
 
 
 def bayes_error(debrief: Debrief) -> Iterator[Slide]:
-    found = debrief.of_references.content.get("error_rates")
+    found = debrief.of_references.content.error_rates
     if not found:
         return
-    floor = found["bayes_error"]
-    models = [
+    floor = found.bayes_error
+    models: list[Point] = [
         {
             "model": name,
             "total": rate,
@@ -77,12 +79,12 @@ def bayes_error(debrief: Debrief) -> Iterator[Slide]:
             "floor": min(rate, floor),
             "excess": max(rate - floor, 0.0),
         }
-        for name, rate in sorted(found["models"], key=lambda model: model[1])
+        for name, rate in sorted(found.models, key=lambda model: model[1])
     ]
     parts = {"floor": ("The Bayes error", MUTED), "excess": ("Avoidable", WARNING)}
-    title = "Expected error rate" if found["expected"] else "Error rate"
+    title = "Expected error rate" if found.expected else "Error rate"
     spec, rows = _stacked(models, [], parts, title, floor)
-    best = best_of(models, "total", 1)
+    best = best_of(models, itemgetter("total"), 1)
     rate = best[0]["total"]
     verbs = ("comes closest", "come closest")
     if same(rate, floor):
@@ -93,21 +95,21 @@ def bayes_error(debrief: Debrief) -> Iterator[Slide]:
     yield Slide(
         "The Bayes error",
         f"Even the true rule has an error rate of {format_number(floor)}, the Bayes error. "
-        f"{subject(best, 'model', *verbs)}, at {format_number(rate)}.",
+        f"{subject([m['model'] for m in best], *verbs)}, at {format_number(rate)}.",
         QUESTION,
         Chart("bayes-error", "Each model's error rate, over the Bayes error", spec, columns, rows),
-        f"Each model names its likeliest class for {found['hidden_rows']:,} hidden rows. "
+        f"Each model names its likeliest class for {found.hidden_rows:,} hidden rows. "
         f"The dashes are the floor, which no model can beat in the long run.{undrawn(rows)}",
     )
 
 
 def _stacked(
-    models: list[Row],
-    named: list[Row],
+    models: list[Point],
+    named: list[Point],
     parts: dict[str, tuple[str, str]],
     title: str,
     floor: float | None,
-) -> tuple[d.Spec, list[Row]]:
+) -> tuple[d.Spec, list[Point]]:
     """A bar for each model. `parts` gives each of its fields a name and a colour."""
     labels, rows = d.placed(
         [

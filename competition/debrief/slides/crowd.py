@@ -8,11 +8,13 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, WARNING, Chart
+from competition.core.off_scale import Point
+from competition.debrief.content import AnsweredRow, HardestRow
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide, damaged, scored, unnamed
-from competition.leaderboard.queries import Row
-from scoring.debrief.crowd import SAMPLE
+from competition.leaderboard.content import ScoredRow
+from scoring.debrief.crowd import SAMPLE, Tier
 from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
 from scoring.wording import (
@@ -27,27 +29,27 @@ from scoring.wording import (
 
 
 def _left_out(debrief: Debrief) -> str:
-    left_out = debrief.of_class.content["left_out"]
+    left_out = debrief.of_class.content.left_out
     wild = f" Left out as wildly off: {count_of(left_out, 'entry')}." if left_out else ""
     return wild + damaged(debrief)
 
 
 def hardest(debrief: Debrief) -> Iterator[Slide]:
     found, units = debrief.of_class.content, plural(debrief.unit)
-    if not found.get("hardest" if debrief.shows_outcomes else "tiers"):
+    if not (found.hardest if debrief.shows_outcomes else found.tiers):
         return
     if not debrief.shows_outcomes:
-        sentence, chart = _in_tiers(debrief, found["tiers"])
+        sentence, chart = _in_tiers(debrief, found.tiers)
         method = f"The hidden {units}, sorted by how far they were missed.{unnamed(debrief)}"
     elif debrief.metric.predicts == "number":
-        sentence = _hardest_unit(debrief, found["hardest"][0])
-        chart = _scatter(debrief, found["hardest"], found["sample"])
+        sentence = _hardest_unit(debrief, found.hardest[0])
+        chart = _scatter(debrief, found.hardest, found.sample)
         method = f"Orange lines span the entries' predictions. Dots are up to {SAMPLE} hidden rows."
     else:
-        sentence = _hardest_unit(debrief, found["hardest"][0])
-        chart = _beliefs(debrief, found["hardest"], found["sample"])
+        sentence = _hardest_unit(debrief, found.hardest[0])
+        chart = _beliefs(debrief, found.hardest, found.sample)
         method = f"Dots are up to {SAMPLE} hidden rows, and the hardest are orange."
-    if debrief.shows_outcomes and any(unit["rows"] > 1 for unit in found["hardest"]):
+    if debrief.shows_outcomes and any(unit.rows > 1 for unit in found.hardest):
         method += f" A {debrief.unit} is as hard as its mean row, and orange is its worst row."
     yield Slide(
         f"The hardest {units}",
@@ -58,12 +60,12 @@ def hardest(debrief: Debrief) -> Iterator[Slide]:
     )
 
 
-def _hardest_unit(debrief: Debrief, unit: Row) -> str:
-    opening = f"The hardest was {unit['unit']}"
-    if unit["equals"]:
-        opening += f", level with {count_of(unit['equals'], 'other')}"
-    opening += f". In the worst of its {unit['rows']:,} rows," if unit["rows"] > 1 else ":"
-    entries, actual, mean = unit["entries"], unit["actual"], unit["mean"]
+def _hardest_unit(debrief: Debrief, unit: HardestRow) -> str:
+    opening = f"The hardest was {unit.unit}"
+    if unit.equals:
+        opening += f", level with {count_of(unit.equals, 'other')}"
+    opening += f". In the worst of its {unit.rows:,} rows," if unit.rows > 1 else ":"
+    entries, actual, mean = unit.entries, unit.actual, unit.mean
     # Under per_team, only some teams had this row hidden.
     hidden_from = " that predicted it" * debrief.competition.per_team
     who = f"the {entries:,} entries{hidden_from}" if entries > 1 else f"the one entry{hidden_from}"
@@ -75,9 +77,9 @@ def _hardest_unit(debrief: Debrief, unit: Row) -> str:
     if debrief.metric.predicts == "probability":
         belief = f"gave that a probability of {format_share(mean)}{average}"
         return f"{opening} it was “{actual}”, and {who} {belief}."
-    every = ""
-    if entries > 1 and not unit["low"] <= actual <= unit["high"]:
-        every = f", and all were too {'high' if unit['low'] > actual else 'low'}"
+    every, actual = "", float(actual)
+    if entries > 1 and not unit.low <= actual <= unit.high:
+        every = f", and all were too {'high' if unit.low > actual else 'low'}"
     said, was = _told_apart(mean, actual)
     return f"{opening} {who} said {said}{average}. It was {was}{every}."
 
@@ -90,7 +92,7 @@ def _told_apart(a: float, b: float) -> tuple[str, str]:
     return format_to(a, decimals), format_to(b, decimals)
 
 
-def _in_tiers(debrief: Debrief, tiers: list[Row]) -> tuple[str, Chart]:
+def _in_tiers(debrief: Debrief, tiers: list[Tier]) -> tuple[str, Chart]:
     title = {
         "number": f"Mean miss of the entries' average, in {debrief.solution.spec.data.outcome}",
         "label": "Share of entries that were wrong",
@@ -100,38 +102,38 @@ def _in_tiers(debrief: Debrief, tiers: list[Row]) -> tuple[str, Chart]:
     labels, rows = d.placed(
         [
             {
-                **tier,
-                "label": f"{name} {tier['units']:,}",
+                **vars(tier),
+                "label": f"{name} {tier.units:,}",
                 "start": 0,
-                "note": f"{format_share(tier['share'])} of all",
+                "note": f"{format_share(tier.share)} of all",
                 "tone": "warning" if tier is tiers[0] else "accent",
             }
             for name, tier in zip(names, tiers, strict=True)
         ]
     )
-    axis = Axis(0, tiers[0]["miss"] * 1.04)
+    axis = Axis(0, tiers[0].miss * 1.04)
     bars = {"x": d.along("start", title, axis), "x2": d.field("miss"), "color": d.TONE}
     spec = d.listing(labels, d.layer("bar", bars, height={"band": 0.7}), d.margin_notes())
     columns = {"label": "Units", "miss": title, "share": "Share of all misses"}
-    units = count_of(sum(tier["units"] for tier in tiers), f"hidden {debrief.unit}")
+    units = count_of(sum(tier.units for tier in tiers), f"hidden {debrief.unit}")
     sentence = (
-        f"The hardest {tiers[0]['units']:,} of {units} account for "
-        f"{format_share(tiers[0]['share'])} of all that was missed."
+        f"The hardest {tiers[0].units:,} of {units} account for "
+        f"{format_share(tiers[0].share)} of all that was missed."
     )
     return sentence, Chart("hardest", "The misses, from hardest to easiest", spec, columns, rows)
 
 
-def _apart_from(hardest: list[Row], sample: list[Row]) -> list[Row]:
+def _apart_from(hardest: list[HardestRow], sample: list[AnsweredRow]) -> list[Point]:
     """The sample's rows, less one for each that is named."""
-    rest = Counter((row["actual"], row["mean"]) for row in sample)
-    rest.subtract((row["actual"], row["mean"]) for row in hardest)
+    rest = Counter((row.actual, row.mean) for row in sample)
+    rest.subtract((row.actual, row.mean) for row in hardest)
     return [{"actual": actual, "mean": mean} for actual, mean in rest.elements()]
 
 
-def _scatter(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
+def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
     outcome = debrief.solution.spec.data.outcome
     rest = _apart_from(hardest, sample)
-    rows = hardest + rest
+    rows = [*map(vars, hardest), *rest]
     axis = Axis.spanning([row[name] for row in rows for name in ("actual", "mean")])
     x, said = d.along("actual", f"Actual {outcome}", axis), "The class's mean prediction"
     at = {"x": x, "y": d.along("mean", said, axis)}
@@ -162,33 +164,33 @@ def _scatter(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
     )
 
 
-def _tags(hardest: list[Row], axis: Axis) -> list[Row]:
-    rows = sorted(hardest, key=lambda row: row["mean"])
+def _tags(hardest: list[HardestRow], axis: Axis) -> list[Point]:
+    rows = sorted(hardest, key=lambda row: row.mean)
     gap = (axis.high - axis.low) / len(rows)  # each name may need several lines
     ends = axis.low + gap / 2, axis.high - gap / 2
-    heights = d.spread_out([row["mean"] for row in rows], gap, *ends)
-    return [{**row, "at": at, "y": heights[at]} for at, row in enumerate(rows)]
+    heights = d.spread_out([row.mean for row in rows], gap, *ends)
+    return [{**vars(row), "at": at, "y": heights[at]} for at, row in enumerate(rows)]
 
 
-def _beliefs(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
+def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
     """A line for each of the hardest units, then one for each actual class."""
     by_vote = debrief.metric.predicts == "label"
     title = "Share of entries that were right" if by_vote else "Probability given to the true class"
-    rows = hardest + _apart_from(hardest, sample)
+    rows = [*map(vars, hardest), *_apart_from(hardest, sample)]
     seen = list(dict.fromkeys(row["actual"] for row in rows))
     classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
     named = [
-        {"place": at, "score": row["mean"], "tone": "warning", "note": f"“{row['actual']}”"}
+        {"place": at, "score": row.mean, "tone": "warning", "note": f"“{row.actual}”"}
         for at, row in enumerate(hardest)
     ]
     points = [
-        {"place": len(hardest) + classes.index(row["actual"]), "score": row["mean"]}
+        {"place": len(hardest) + classes.index(row.actual), "score": row.mean}
         for row in sample
-        if row["actual"] in classes
+        if row.actual in classes
     ]
     dot = {"x": d.along("score", title, axis)}
     spec = d.listing(
-        [*(row["unit"] for row in hardest), *(f"All “{name}”" for name in classes)],
+        [*(row.unit for row in hardest), *(f"All “{name}”" for name in classes)],
         d.cloud(points, title, axis, color=ACCENT, size=40, opacity=0.4),
         d.layer("circle", dot, named, color=WARNING, size=140, opacity=1),
         {**d.margin_notes(), "data": {"values": named}},
@@ -198,14 +200,14 @@ def _beliefs(debrief: Debrief, hardest: list[Row], sample: list[Row]) -> Chart:
 
 
 def crowd(debrief: Debrief) -> Iterator[Slide]:
-    score, sign = debrief.of_class.content.get("crowd"), debrief.metric.sign
+    score, sign = debrief.of_class.content.crowd, debrief.metric.sign
     if not score:
         return
-    loss = sign * score["score"]
-    ahead = sum(sign * team["score"] < loss - TIE * abs(loss) for team in debrief.teams)
-    behind = sum(sign * team["score"] > loss + TIE * abs(loss) for team in debrief.teams)
+    loss = sign * score.score
+    ahead = sum(sign * team.score < loss - TIE * abs(loss) for team in debrief.teams)
+    behind = sum(sign * team.score > loss + TIE * abs(loss) for team in debrief.teams)
     name = f"The class's {'vote' if debrief.metric.predicts == 'label' else 'average'}"
-    star = {**score, "team": name, "rank": None, "reference": True}
+    star = ScoredRow(0, name, reference=True, **vars(score))
     rows = [*debrief.teams[:ahead], star, *debrief.teams[ahead:]]
     level = len(debrief.teams) - ahead - behind
     counts = {"behind": ahead, "level with": level, "ahead of": behind}
@@ -214,7 +216,7 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
     yield Slide(
         "The crowd",
         f"{name} would have come {'joint ' * bool(level)}{ordinal(ahead + 1)}, with "
-        f"{debrief.metric.label} {scored(score)}: {joined(stands)} of the "
+        f"{debrief.metric.label} {scored(star)}: {joined(stands)} of the "
         f"{len(debrief.teams):,} teams.",
         "When does combining models beat most of them, and what kind of error does it leave?",
         final_scores(debrief, "crowd", rows, star),

@@ -6,9 +6,9 @@ from statistics import median
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
+from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, undrawn
-from competition.leaderboard.queries import Row
 from scoring.splits.sizes import ExtraSizes
 from scoring.wording import count_of, format_number
 
@@ -20,21 +20,19 @@ def extra_tests(debrief: Debrief) -> Iterator[Slide]:
     for number, test in enumerate(debrief.sizes.extra_tests, 1):
         scores, name = debrief.scores_on(test.name), test.name
         # A team's file for this test may be of any model, so it is not set beside its final entry.
-        teams = [
-            _row(t["team"], None, scores[t["key"]]) for t in debrief.teams if t["key"] in scores
-        ]
+        teams = [_row(t.team, None, scores[t.key]) for t in debrief.teams if t.key in scores]
         models = [_row(fit.name, fit.overall_score, fit.extra_scores[name]) for fit in debrief.fits]
         if teams or models:
             yield _beside(debrief, test, models, teams, f"elsewhere-{number}")
 
 
-def _row(label: str, main: Row | None, other: Row) -> Row:
+def _row(label: str, main: Point | None, other: Point) -> Point:
     here = {"main": main["score"], "main_se": main["se"]} if main else {}
     return {"label": label, **here, "other": other["score"], "other_se": other["se"]}
 
 
 def _beside(
-    debrief: Debrief, test: ExtraSizes, models: list[Row], teams: list[Row], name: str
+    debrief: Debrief, test: ExtraSizes, models: list[Point], teams: list[Point], name: str
 ) -> Slide:
     metric, other = debrief.metric, f"The extra test “{test.name}”"
     models.sort(key=lambda row: metric.sign * row["main"])
@@ -81,7 +79,7 @@ def _beside(
     )
 
 
-def _finding(debrief: Debrief, test: ExtraSizes, models: list[Row], teams: list[Row]) -> str:
+def _finding(debrief: Debrief, test: ExtraSizes, models: list[Point], teams: list[Point]) -> str:
     label, unit, clauses = debrief.metric.label, debrief.solution.spec.unit, []
     if models:
         there, here = (format_number(models[0][key]) for key in ("other", "main"))

@@ -8,9 +8,11 @@ from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
 from competition.core.errors import Refusal
+from competition.debrief.content import GroupScores
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, damaged, scored, undrawn, with_sign
-from competition.leaderboard.queries import Row
+from competition.leaderboard.content import ScoredRow
+from scoring.debrief.groups import GroupScore
 from scoring.wording import count_of, format_number
 
 MARKS = {"": "", "worse": "served worse", "too small": "too small to say"}
@@ -25,7 +27,7 @@ def groups(debrief: Debrief) -> Iterator[Slide]:
             yield _column(debrief, column, scores, f"groups-{number}")
 
 
-def _typical(debrief: Debrief, scores: dict[int, list[Row]]) -> int:
+def _typical(debrief: Debrief, scores: GroupScores) -> int:
     """An entry to open with: one that fails a group, if a good part of the class does so too.
 
     Failing that, a reference model that does. A constant fails groups as a matter of course.
@@ -33,27 +35,27 @@ def _typical(debrief: Debrief, scores: dict[int, list[Row]]) -> int:
     teams = [key for key in scores if key > 0]
     learners = {fit.key for fit in debrief.fits if fit.reference["model"] != "constant"}
     for keys in (teams, [key for key in scores if key in learners]):
-        failing = [(g["value"], key) for key in keys for g in scores[key] if g["mark"] == "worse"]
+        failing = [(g.value, key) for key in keys for g in scores[key] if g.mark == "worse"]
         for worst, count in Counter(value for value, _ in failing).most_common(1):
             if count >= COMMON * len(keys):
                 return [key for value, key in failing if value == worst][(count - 1) // 2]
     return next(iter(teams or scores))
 
 
-def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: str) -> Slide:
+def _column(debrief: Debrief, column: str, scores: GroupScores, name: str) -> Slide:
     entry, metric = debrief.chosen("entry", _typical(debrief, scores)), debrief.metric
-    if entry["key"] not in scores:
-        raise Refusal(f"The scores of {entry['team']} by {column} can't be shown.")
-    own = scores[entry["key"]]
-    known = [group for group in own if group["score"] is not None]
-    worst_first = sorted(known, key=lambda g: (g["mark"] != "worse", -metric.sign * g["score"]))
+    if entry.key not in scores:
+        raise Refusal(f"The scores of {entry.team} by {column} can't be shown.")
+    own = scores[entry.key]
+    known = [group for group in own if group.score is not None]
+    worst_first = sorted(known, key=lambda g: (g.mark != "worse", -metric.sign * (g.score or 0)))
     points = [
         d.with_bar(
             {
-                **group,
-                "team": entry["team"],
-                "label": f"{group['value']} ({group['n']:,})",
-                "tone": TONES[group["mark"]],
+                **vars(group),
+                "team": entry.team,
+                "label": f"{group.value} ({group.n:,})",
+                "tone": TONES[group.mark],
                 "note": _note(group),
             }
         )
@@ -62,13 +64,13 @@ def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: s
     labels, rows = d.placed(points, d.leading(own, worst_first))
     places = {row["value"]: row["place"] for row in rows if "place" in row}
     teams = [key for key in scores if key > 0]
-    whole = (entry["overall"] or entry)["score"]
+    whole = (entry.overall or entry).score
     others = [
-        {"place": places[group["value"]], "score": group["score"]}
+        {"place": places[group.value], "score": group.score}
         for key in teams[:: 1 + len(teams) // TEAMS_DRAWN]
-        if key != entry["key"]
+        if key != entry.key
         for group in scores[key]
-        if group["value"] in places and group["score"] is not None
+        if group.value in places and group.score is not None
     ]
     ends = [row[end] for row in rows if "place" in row for end in ("low", "high") if end in row]
     best = 1.0 if metric.higher_is_better else 0.0
@@ -94,34 +96,36 @@ def _column(debrief: Debrief, column: str, scores: dict[int, list[Row]], name: s
         + " Groups that would give outcomes away are pooled." * (not debrief.shows_outcomes)
         + undrawn(rows)
         + damaged(debrief),
-        menus=[Menu("entry", "Entry", [r for r in debrief.rows if r["key"] in scores], entry)],
+        menus=[Menu("entry", "Entry", [r for r in debrief.rows if r.key in scores], entry)],
         all_rows=partial(debrief.group_rows, column),
     )
 
 
-def _note(group: Row) -> str:
-    error = group["mean_error"]
+def _note(group: GroupScore) -> str:
+    error = group.mean_error
     signed = "" if error is None else f"mean error {with_sign(error)}"
-    mark = MARKS[group["mark"]] if group["score"] is not None else "one outcome only"
+    mark = MARKS[group.mark] if group.score is not None else "one outcome only"
     return " · ".join(filter(None, (mark, signed)))
 
 
-def _finding(debrief: Debrief, entry: Row, worst_first: list[Row], teams: list[list[Row]]) -> str:
+def _finding(
+    debrief: Debrief, entry: ScoredRow, worst_first: list[GroupScore], teams: list[list[GroupScore]]
+) -> str:
     label = debrief.metric.label
     if not worst_first:
         return f"No group has the different outcomes that {label} needs."
-    worst, whole = worst_first[0], format_number((entry["overall"] or entry)["score"])
-    if worst["mark"] != "worse":
-        small = sum(group["mark"] == "too small" for group in worst_first)
+    worst, whole = worst_first[0], format_number((entry.overall or entry).score)
+    if worst.mark != "worse":
+        small = sum(group.mark == "too small" for group in worst_first)
         but = (
             f", but {small} of {len(worst_first)} {'is' if small == 1 else 'are'} too small to say"
         )
-        return f"{entry['team']} serves no group worse beyond noise{but if small else ''}."
-    alike = sum(g["value"] == worst["value"] and g["mark"] == "worse" for own in teams for g in own)
+        return f"{entry.team} serves no group worse beyond noise{but if small else ''}."
+    alike = sum(g.value == worst.value and g.mark == "worse" for own in teams for g in own)
     shared = f" That holds for {alike:,} of {len(teams):,} teams." if len(teams) > 1 else ""
-    more = sum(group["mark"] == "worse" for group in worst_first) - 1
+    more = sum(group.mark == "worse" for group in worst_first) - 1
     also = f" Also served worse: {count_of(more, 'other group')}." if more else ""
     return (
-        f"{entry['team']} serves “{worst['value']}” worse, beyond noise: "
+        f"{entry.team} serves “{worst.value}” worse, beyond noise: "
         f"{label} {scored(worst)}, against {whole} overall.{shared}{also}"
     )

@@ -1,19 +1,22 @@
 """Where each team has its own split: the class's scores over the spread that splits alone give."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
+from competition.debrief.content import (
+    ReferencesPart,
+)
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide
 from competition.definition.models import Solution
-from competition.leaderboard.queries import Row
 from competition.submissions.scorer import baseline_reference
+from scoring.inference.boards import BoardRow
 from scoring.wording import count_of, decimals_of, format_to
 
 BINS = 30
@@ -37,36 +40,38 @@ def own_splits(debrief: Debrief) -> Iterator[Slide]:
         )
 
 
-def over_the_spread(solution: Solution, teams: list[Row], refits: Row) -> tuple[str, Chart] | None:
+def over_the_spread(
+    solution: Solution, teams: Sequence[BoardRow], refits: ReferencesPart
+) -> tuple[str, Chart] | None:
     """A sentence and a chart. Of the refits they give away only counts and rounded figures."""
     reference, metric = baseline_reference(solution), solution.metric
-    models = [m for m in refits.get("models", []) if reference and m["model"] == reference.name]
+    models = [m for m in refits.models if reference and m.model == reference.name]
     if not models:
         return None
-    model, teams = models[0], [team for team in teams if team["score"] is not None]
-    scores = [team["score"] for team in teams]
-    ends = np.quantile(model["scores"], [0, 0.025, 0.975, 1]).tolist()
+    model, teams = models[0], [team for team in teams if team.score is not None]
+    scores = [team.score for team in teams if team.score is not None]
+    ends = np.quantile(model.scores, [0, 0.025, 0.975, 1]).tolist()
     decimals = max(decimals_of(ends[2]), decimals_of(ends[2] - ends[1]) - 1)
     least, low, high, most = (round(end, decimals) for end in ends)
-    near = Axis.over_rows([{"score": team["score"], "se": team["se"]} for team in teams])
+    near = Axis.over_rows([{"score": team.score, "se": team.se} for team in teams])
     reach = [max(least, 2 * low - high), min(most, 2 * high - low)]
     axis = Axis.spanning([*reach, *(score for score in scores if not near.beyond(score))])
     edges = np.linspace(axis.low, axis.high, BINS + 1).tolist()
     # One more bin at each end has the splits that are off the scale.
     bounds = [2 * edges[0] - edges[1], *edges, 2 * edges[-1] - edges[-2]]
-    counts = np.bincount(np.searchsorted(edges, model["scores"]), minlength=BINS + 2)
+    counts = np.bincount(np.searchsorted(edges, model.scores), minlength=BINS + 2)
     bars = [
-        {"from": bounds[at], "to": bounds[at + 1], "share": n / refits["splits"], "kind": SPLITS}
+        {"from": bounds[at], "to": bounds[at + 1], "share": n / refits.splits, "kind": SPLITS}
         for at, n in enumerate(counts.tolist())
         if n
     ]
     # Each dot stands at its score, above the others in its bin, so that the shapes can be compared.
     piles: Counter[int] = Counter()
     rows, step = [], 1 / max(len(teams), 25)
-    for team in teams:
-        at = int(np.searchsorted(edges, team["score"]))
+    for team, score in zip(teams, scores, strict=True):
+        at = int(np.searchsorted(edges, score))
         piles[at] += 1
-        own = {name: team[name] for name in ("team", "score", "se", "baseline")}
+        own = {name: getattr(team, name) for name in ("team", "score", "se", "baseline")}
         rows.append(
             {
                 **own,
@@ -95,7 +100,7 @@ def over_the_spread(solution: Solution, teams: list[Row], refits: Row) -> tuple[
         "baseline": "The reference on that split",
     }
     sentence = (
-        f"By the luck of the split alone, {model['model']} has {metric.label} "
+        f"By the luck of the split alone, {model.model} has {metric.label} "
         f"{format_to(low, decimals)} to {format_to(high, decimals)}, 19 times in 20"
     )
     if teams:

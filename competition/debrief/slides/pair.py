@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import Chart
+from competition.core.off_scale import Point
+from competition.debrief.content import PairPart
 from competition.debrief.parts import opening_pair
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Menu, Slide, StillComputing, unnamed, with_sign
-from competition.leaderboard.queries import Row
+from competition.leaderboard.content import ScoredRow
 from scoring.debrief.disclosure import FEWEST_UNITS
 from scoring.wording import count_of, format_score, plural
 
 
 def pair(debrief: Debrief) -> Iterator[Slide]:
-    if debrief.competition.per_team or len(debrief.rows) < 2 or not debrief.of_class.content:
+    if debrief.competition.per_team or len(debrief.rows) < 2 or debrief.of_class.job:
         return
     a, b = map(debrief.chosen, "ab", opening_pair(debrief.board.standings))
     asked = debrief.of_pair(a, b)
@@ -27,7 +29,7 @@ def pair(debrief: Debrief) -> Iterator[Slide]:
         _verdict(debrief, a, b, found),
         f"If two or three of these {plural(debrief.unit)} were different, who would be ahead?",
         final_scores(debrief, "pair", [a, b])
-        if "problem" in found
+        if found.problem
         else _waterfall(debrief, a, b, found),
         "Any bars add up to the difference. Its line is a 95% paired t interval, "
         f"which covers less often than that on a few skewed errors.{unnamed(debrief)}",
@@ -35,47 +37,47 @@ def pair(debrief: Debrief) -> Iterator[Slide]:
     )
 
 
-def _verdict(debrief: Debrief, a: Row, b: Row, found: Row) -> str:
-    if "problem" in found:
-        return f"These two can't be compared row by row. {found['problem']}"
-    if not found["drivers"]:
-        return f"{a['team']} and {b['team']} do equally well on each of {debrief.final_units}."
-    if not found["lead"]:
-        return f"{a['team']} and {b['team']} tie on {debrief.final_units}, with different errors."
-    ahead, behind = (a, b) if found["lead"] > 0 else (b, a)
-    lead = format_score(abs(found["lead"]), found["se"])
-    verdict = "beyond" if found["clear"] else "within"
-    if found["clear"] and abs(found["lead"]) < found["margin"]:
+def _verdict(debrief: Debrief, a: ScoredRow, b: ScoredRow, found: PairPart) -> str:
+    if found.problem:
+        return f"These two can't be compared row by row. {found.problem}"
+    if not found.drivers:
+        return f"{a.team} and {b.team} do equally well on each of {debrief.final_units}."
+    if not found.lead:
+        return f"{a.team} and {b.team} tie on {debrief.final_units}, with different errors."
+    ahead, behind = (a, b) if found.lead > 0 else (b, a)
+    lead = format_score(abs(found.lead), found.se)
+    verdict = "beyond" if found.clear else "within"
+    if found.clear and abs(found.lead) < found.margin:
         verdict = "errors so much larger that it is beyond"
     # On very few units even a win on each is no surprise, whatever the interval says.
-    if found["units"] == 1 or (not found["clear"] and abs(found["lead"]) > found["margin"]):
-        return f"{ahead['team']} leads {behind['team']}, but on only {debrief.final_units}."
+    if found.units == 1 or (not found.clear and abs(found.lead) > found.margin):
+        return f"{ahead.team} leads {behind.team}, but on only {debrief.final_units}."
     return (
-        f"{ahead['team']} leads {behind['team']} by {lead} in {debrief.metric.label}: "
+        f"{ahead.team} leads {behind.team} by {lead} in {debrief.metric.label}: "
         f"{verdict} the noise of {debrief.final_units}."
     )
 
 
-def _steps(debrief: Debrief, found: Row) -> list[tuple[str, float]]:
+def _steps(debrief: Debrief, found: PairPart) -> list[tuple[str, float]]:
     """The parts of the lead. With two entries' predictions, one row's part gives its outcome."""
     if not debrief.shows_outcomes:
-        sides = dict(zip("AB", found["sides"], strict=True))
+        sides = dict(zip("AB", found.sides, strict=True))
         if any(0 < count < FEWEST_UNITS for count, _ in sides.values()):
             return []
         return [
             (f"{count_of(n, debrief.unit)} for {s}", part) for s, (n, part) in sides.items() if n
         ]
-    steps = list(found["drivers"])
-    if others := found["units"] - len(steps):
-        differing = sum(count for count, _ in found["sides"])
-        rest = found["lead"] - sum(part for _, part in steps) if differing > len(steps) else 0.0
+    steps = list(found.drivers)
+    if others := found.units - len(steps):
+        differing = sum(count for count, _ in found.sides)
+        rest = found.lead - sum(part for _, part in steps) if differing > len(steps) else 0.0
         steps.append((count_of(others, f"other {debrief.unit}" if steps else debrief.unit), rest))
     return steps
 
 
-def _waterfall(debrief: Debrief, a: Row, b: Row, found: Row) -> Chart:
-    lead, steps = found["lead"], _steps(debrief, found)
-    rows: list[Row] = []
+def _waterfall(debrief: Debrief, a: ScoredRow, b: ScoredRow, found: PairPart) -> Chart:
+    lead, steps = found.lead, _steps(debrief, found)
+    rows: list[Point] = []
     reached = 0.0
     for name, part in steps:
         tone = "accent" if part > 0 else "warning"
@@ -83,13 +85,13 @@ def _waterfall(debrief: Debrief, a: Row, b: Row, found: Row) -> Chart:
             {"label": name, "part": part, "from": reached, "to": reached + part, "tone": tone}
         )
         reached += part
-    interval = {"low": lead - found["margin"], "high": lead + found["margin"]}
+    interval = {"low": lead - found.margin, "high": lead + found.margin}
     rows.append(
         {"label": "The whole difference", "part": lead, "score": lead, "tone": "ink", **interval}
     )
     labels, rows = d.placed([{**row, "note": with_sign(row["part"])} for row in rows])
     axis = Axis.spanning([0, *interval.values(), *(row.get("to", 0) for row in rows)])
-    title = ["← B is better   ·   A is better →", f"A is {a['team']}, and B is {b['team']}"]
+    title = ["← B is better   ·   A is better →", f"A is {a.team}, and B is {b.team}"]
     bars = {"x": d.along("from", title, axis), "x2": d.field("to"), "color": d.TONE}
     spec = d.listing(
         labels,

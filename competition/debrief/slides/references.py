@@ -2,53 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, naming, subject, undrawn
-from competition.leaderboard.queries import Row
+from scoring.debrief.resplits import Refitted
 from scoring.wording import count_of, format_number, format_share
 
 DIALS = {"knn": ("k", "nearest neighbors"), "polynomial": ("degree", "polynomials")}
 DOTS = 150  # of a model's scores
 
 
-def _settings(models: list[Row]) -> str:
-    values = naming([str(model["flexibility"]) for model in models])
-    return f"{'k =' if models[0]['kind'] == 'knn' else 'degree'} {values}"
+def _settings(models: list[Refitted]) -> str:
+    values = naming([str(model.flexibility) for model in models])
+    return f"{'k =' if models[0].kind == 'knn' else 'degree'} {values}"
 
 
-def _winning(models: list[Row], share: str) -> str:
-    best = best_of(models, share)
-    return f"{subject(best, 'model', 'wins', 'each win')} {format_share(best[0][share])}"
+def _winning(models: list[Refitted], share: str) -> str:
+    best = best_of(models, attrgetter(share))
+    wins = format_share(getattr(best[0], share))
+    return f"{subject([model.model for model in best], 'wins', 'each win')} {wins}"
 
 
 def refits(debrief: Debrief) -> Iterator[Slide]:
     found, metric = debrief.of_references.content, debrief.metric
-    models = sorted(found.get("models", []), key=lambda model: metric.sign * model["mean"])
+    models = sorted(found.models, key=lambda model: metric.sign * model.mean)
     if not models:
         return
-    top = best_of(models, "win_share")
-    neighbors = [model for model in models if model["kind"] == "knn"]
-    has_k = len({model["flexibility"] for model in neighbors}) > 1
-    named = [top[0], *best_of(neighbors, "kind_win_share")[:1]] if has_k else top[:1]
+    top = best_of(models, lambda one: one.win_share)
+    neighbors = [model for model in models if model.kind == "knn"]
+    has_k = len({model.flexibility for model in neighbors}) > 1
+    named = [top[0], *best_of(neighbors, lambda one: one.kind_win_share)[:1]] if has_k else top[:1]
 
-    def note(model: Row) -> str:
+    def note(model: Refitted) -> str:
         both = has_k and model in neighbors and neighbors != models
-        among_k = f" · {format_share(model['kind_win_share'])} among k"
-        return f"wins {format_share(model['win_share'])}{among_k * both}"
+        among_k = f" · {format_share(model.kind_win_share)} among k"
+        return f"wins {format_share(model.win_share)}{among_k * both}"
 
     fields = ("model", "sd", "win_share", "kind_win_share")
     labels, rows = d.placed(
         [
             {
-                **{name: model[name] for name in fields},
-                "label": model["model"],
-                "score": model["mean"],
-                "low": model["mean"] - model["sd"],
-                "high": model["mean"] + model["sd"],
+                **{name: getattr(model, name) for name in fields},
+                "label": model.model,
+                "score": model.mean,
+                "low": model.mean - model.sd,
+                "high": model.mean + model.sd,
                 "note": note(model),
                 "tone": "accent" if model in top else "ink",
             }
@@ -57,12 +59,12 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
         d.leading(models, named),
     )
     shown = [model for model, row in zip(models, rows, strict=True) if "place" in row]
-    axis = Axis.over([(model["mean"], 2.5 * model["sd"]) for model in shown])
+    axis = Axis.over([(model.mean, 2.5 * model.sd) for model in shown])
     title = d.score_title(metric, "on each fresh split")
     scores = [
         {"place": place, "score": float(f"{score:.5g}")}
         for place, model in enumerate(shown)
-        for score in model["scores"][:DOTS]
+        for score in model.scores[:DOTS]
     ]
     cloud = d.cloud(scores, title, axis, color=ACCENT, size=16, opacity=0.28)
     spec = d.listing(labels, cloud, *d.dots(title, axis), d.margin_notes())
@@ -73,12 +75,12 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
         "win_share": "Share of wins",
         "kind_win_share": "Among its kind",
     }
-    splits = count_of(found["splits"], "fresh split")
-    mean, sd = format_number(top[0]["mean"]), format_number(top[0]["sd"])
+    splits = count_of(found.splits, "fresh split")
+    mean, sd = format_number(top[0].mean), format_number(top[0].sd)
     spread = f"its {metric.label} is {mean}, give or take {sd}"
     sentence = f"{_winning(models, 'win_share')} of {splits}{'' if top[1:] else f'; {spread}'}."
     if len(models) == 1:
-        sentence = f"{top[0]['model']} was refitted on {splits}: {spread}."
+        sentence = f"{top[0].model} was refitted on {splits}: {spread}."
     elif has_k:
         sentence = f"Among the values of k, {_winning(neighbors, 'kind_win_share')} of {splits}."
         if len(neighbors) < len(models):
@@ -88,41 +90,46 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
         sentence,
         "You had one split. How would you choose a model so that the choice survives another?",
         Chart("refits", "The reference models' scores on fresh splits", spec, columns, rows),
-        f"{found['method']} Small dots are splits; a bar is the mean ± 1 standard deviation. "
+        f"{found.method} Small dots are splits; a bar is the mean ± 1 standard deviation. "
         f"Models that tie share the win.{undrawn(rows)}",
     )
 
 
 def flexibility(debrief: Debrief) -> Iterator[Slide]:
     families = defaultdict(list)
-    for model in debrief.of_references.content.get("models", []):
-        if model["flexibility"]:
-            families[model["kind"], tuple(model["inputs"])].append(model)
+    for model in debrief.of_references.content.models:
+        if model.flexibility:
+            families[model.kind, tuple(model.inputs)].append(model)
     for number, models in enumerate(families.values(), 1):
-        models = list({model["flexibility"]: model for model in models}.values())
+        models = list({model.flexibility: model for model in models}.values())
         if len(models) > 1:
-            models.sort(key=lambda model: model["flexibility"], reverse=models[0]["kind"] == "knn")
+            models.sort(key=lambda model: model.flexibility or 0, reverse=models[0].kind == "knn")
             yield _curve(debrief, models, f"flexibility-{number}")
 
 
-def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
-    metric, (dial, family) = debrief.metric, DIALS[models[0]["kind"]]
+def _curve(debrief: Debrief, models: list[Refitted], name: str) -> Slide:
+    metric, (dial, family) = debrief.metric, DIALS[models[0].kind]
     sides = {"Hidden rows": "mean", "Training rows": "training_mean"}
     rows = [
-        {"model": model["model"], "dial": model["flexibility"], "side": side, "score": model[key]}
+        {
+            "model": model.model,
+            "dial": model.flexibility,
+            "side": side,
+            "score": getattr(model, key),
+        }
         for model in models
         for side, key in sides.items()
     ]
-    best = best_of(models, "mean", metric.sign)
+    best = best_of(models, lambda one: one.mean, metric.sign)
     x = {
         "field": "dial",
         "type": "ordinal",
         "title": f"{dial}, from stiff to flexible →",
-        "scale": {"domain": [model["flexibility"] for model in models]},
+        "scale": {"domain": [model.flexibility for model in models]},
         "axis": {"labelAngle": 0},
     }
-    axis = Axis.over([(row["score"], best[0]["sd"] / 2) for row in rows])
-    axis = axis.holding(best[0]["mean"])
+    axis = Axis.over([(row["score"], best[0].sd / 2) for row in rows])
+    axis = axis.holding(best[0].mean)
     room = metric.sign * (axis.high - axis.low) * 0.07  # for the labels
     axis = Axis(axis.low + min(room, 0), axis.high + max(room, 0))
     at = {
@@ -131,9 +138,9 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         "color": d.legend("side", {"Hidden rows": WARNING, "Training rows": ACCENT}),
     }
     # Wins among a kind say nothing of this curve where others of the kind have other inputs.
-    is_whole_kind = sum(model["kind_win_share"] for model in models) > 0.999
+    is_whole_kind = sum(model.kind_win_share for model in models) > 0.999
     wins = [
-        {**row, "text": f"wins {format_share(model['kind_win_share'])}"}
+        {**row, "text": f"wins {format_share(model.kind_win_share)}"}
         for model, row in zip(models, rows[::2], strict=True)
         if is_whole_kind
     ]
@@ -146,11 +153,11 @@ def _curve(debrief: Debrief, models: list[Row], name: str) -> Slide:
         d.only(f"width > {70 * len(models)}", shares),
     )
     columns = {"model": "Model", "side": "Scored on", "score": f"Mean {metric.label}"}
-    trained = best_of(models, "training_mean", metric.sign)
+    trained = best_of(models, lambda one: one.training_mean, metric.sign)
     sentence = (
         f"The training rows favour {_settings(trained)}{' equally' * (len(trained) > 1)}; the "
         f"hidden rows {'agree' if best == trained else f'favour {_settings(best)}'}, "
-        f"with {metric.label} {format_number(best[0]['mean'])}."
+        f"with {metric.label} {format_number(best[0].mean)}."
     )
     return Slide(
         f"How flexible should {family} be?",

@@ -1,6 +1,6 @@
 """The reveal, and whether another hidden set would have another winner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from django.contrib.humanize.templatetags.humanize import ordinal
@@ -8,9 +8,12 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, SURFACE, Chart
+from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, scored, subject
-from competition.leaderboard.queries import Row, read_board
+from competition.leaderboard.content import ScoredRow
+from competition.leaderboard.queries import read_board
+from scoring.inference.boards import BoardRow
 from scoring.inference.ranking import DRAWS
 from scoring.wording import count_of, format_share, plural
 
@@ -37,35 +40,38 @@ def reveal(debrief: Debrief) -> Iterator[Slide]:
 def _outcome(debrief: Debrief) -> str:
     teams, label, result = debrief.teams, debrief.metric.label, f"on {debrief.final_units}"
     if not teams:
-        best = subject(best_of(debrief.rows, "score", debrief.metric.sign), "team", "leads", "lead")
+        leading = best_of(debrief.rows, lambda row: row.score, debrief.metric.sign)
+        best = subject([row.team for row in leading], "leads", "lead")
         return f"No team has an entry. {best} the reference models {result}."
     if len(teams) == 1:
-        return f"{teams[0]['team']}, the only team, has {label} {scored(teams[0])} {result}."
-    winners = [team for team in teams if team["rank"] == 1]
-    opening = f"{subject(winners, 'team', 'wins', 'share first place')} {result}"
+        return f"{teams[0].team}, the only team, has {label} {scored(teams[0])} {result}."
+    winners = [team for team in teams if team.rank == 1]
+    opening = f"{subject([team.team for team in winners], 'wins', 'share first place')} {result}"
     if not debrief.has_private:
         return f"{opening}, the same ones that the entries were chosen on."
-    leaders = best_of(teams, "public_rank", 1)
+    leaders = best_of(teams, lambda one: one.public_rank or 0, 1)
     if leaders == winners:
-        moved = sum(team["rank_change"] != 0 for team in teams)
+        moved = sum(team.rank_change != 0 for team in teams)
         change = f"{moved:,} of {len(teams):,} teams change" if moved else "no team changes"
         return f"{opening}, as on the public board; {change}{'s' * (moved == 1)} rank."
     if len(winners) == 1 and winners[0] not in leaders:
-        opening += f", up from {ordinal(winners[0]['public_rank'])}"
+        opening += f", up from {ordinal(winners[0].public_rank or 0)}"
     return f"{opening}; {_fate(leaders)}."
 
 
-def _fate(leaders: list[Row]) -> str:
+def _fate(leaders: list[ScoredRow]) -> str:
     """Of the teams that were first on the public board, in their final order."""
-    best, worst = leaders[0]["rank"], leaders[-1]["rank"]
+    best, worst = leaders[0].rank or 0, leaders[-1].rank or 0
     if len(leaders) == 1:
         end = "is among them" if best == 1 else f"finishes {ordinal(best)}"
-        return f"the public leader, {leaders[0]['team']}, {end}"
+        return f"the public leader, {leaders[0].team}, {end}"
     ranks = ordinal(best) if best == worst else f"{ordinal(best)} to {ordinal(worst)}"
     return f"the {len(leaders):,} teams that shared the public lead finish {ranks}"
 
 
-def final_scores(debrief: Debrief, name: str, rows: list[Row], star: Row | None = None) -> Chart:
+def final_scores(
+    debrief: Debrief, name: str, rows: list[ScoredRow], star: ScoredRow | None = None
+) -> Chart:
     """Dots and bars for rows from all over the board, and for a `star` wherever it stands."""
     steps = d.MOST_ROWS - 4
     spaced = [rows[step * len(rows) // (steps + 1)] for step in range(steps + 1)]
@@ -73,13 +79,13 @@ def final_scores(debrief: Debrief, name: str, rows: list[Row], star: Row | None 
     points = [
         d.with_bar(
             {
-                "team": row["team"],
-                "rank": row["rank"],
-                "label": _label(row["team"], row["rank"]),
-                "score": row["score"],
-                "se": row["se"],
+                "team": row.team,
+                "rank": row.rank,
+                "label": _label(row.team, row.rank),
+                "score": row.score,
+                "se": row.se,
                 "note": scored(row),
-                "tone": "warning" if row is star else "muted" if row["reference"] else "accent",
+                "tone": "warning" if row is star else "muted" if row.reference else "accent",
             }
         )
         for row in rows
@@ -101,23 +107,23 @@ def _label(name: str, rank: int | None) -> str:
     return f"{rank}. {name}" if rank else name
 
 
-def _heights(board: list[Row]) -> dict[int, float]:
+def _heights(board: Sequence[BoardRow]) -> dict[int, float]:
     """A team stands at its rank. A reference model is level with its equals, or between teams."""
     heights: dict[int, float] = {}
-    teams = [row for row in board if not row["reference"]]
+    teams = [row for row in board if not row.reference]
     ahead = 0
-    for are_references, group in groupby(board, lambda row: row["reference"]):
+    for are_references, group in groupby(board, lambda row: row.reference):
         rows = list(group)
         if not are_references:
-            heights |= {row["key"]: row["rank"] for row in rows}
+            heights |= {row.key: row.rank or 0 for row in rows}
             ahead += len(rows)
             continue
         neighbors = teams[max(ahead - 1, 0) : ahead + 1]
-        scores = list(dict.fromkeys(row["score"] for row in rows))
+        scores = list(dict.fromkeys(row.score for row in rows))
         for row in rows:
-            equals = (team["rank"] for team in neighbors if team["score"] == row["score"])
-            between = ahead + (scores.index(row["score"]) + 1) / (len(scores) + 1)
-            heights[row["key"]] = next(equals, between)
+            equals = (team.rank or 0 for team in neighbors if team.score == row.score)
+            between = ahead + (scores.index(row.score) + 1) / (len(scores) + 1)
+            heights[row.key] = next(equals, between)
     return heights
 
 
@@ -125,22 +131,22 @@ def _slopes(debrief: Debrief) -> Chart:
     before = _heights(read_board(debrief.access, "public").standings.rows)
     after = _heights(debrief.rows)
     count, named = len(debrief.rows), _named(debrief)
-    rows = [
+    rows: list[Point] = [
         {
-            "team": row["team"],
-            "reference": row["reference"],
-            "public_rank": row["public_rank"],
-            "rank": row["rank"],
-            "public": row["public"]["score"],
-            "score": row["score"],
-            "se": row["se"],
-            "before": before.get(row["key"], after[row["key"]]),
-            "after": after[row["key"]],
-            "named": row["key"] in named,
+            "team": row.team,
+            "reference": row.reference,
+            "public_rank": row.public_rank,
+            "rank": row.rank,
+            "public": row.public and row.public.score,
+            "score": row.score,
+            "se": row.se,
+            "before": before.get(row.key, after[row.key]),
+            "after": after[row.key],
+            "named": row.key in named,
             "tone": "muted"
-            if row["reference"]
+            if row.reference
             else "warning"
-            if row["rank_change"] < 0
+            if (row.rank_change or 0) < 0
             else "accent",
         }
         for row in debrief.rows
@@ -213,34 +219,32 @@ def _slopes(debrief: Debrief) -> Chart:
 
 def _named(debrief: Debrief) -> set[int]:
     """All that fit, or the leaders of both boards, the largest fall and the best references."""
-    teams, references = debrief.teams, [row for row in debrief.rows if row["reference"]]
-    by_public = sorted(teams, key=lambda team: team["public_rank"])
-    fallen = sorted(teams, key=lambda team: team["rank_change"])
+    teams, references = debrief.teams, [row for row in debrief.rows if row.reference]
+    by_public = sorted(teams, key=lambda team: team.public_rank or 0)
+    fallen = sorted(teams, key=lambda team: team.rank_change or 0)
     order = [*teams[:3], *by_public[:3], *fallen[:1], *references[:REFERENCES_NAMED], *teams]
-    keys = list(dict.fromkeys(row["key"] for row in (*order, *references)))
+    keys = list(dict.fromkeys(row.key for row in (*order, *references)))
     return set(keys if len(keys) <= LABELS else keys[: d.MOST_ROWS])
 
 
 def another_winner(debrief: Debrief) -> Iterator[Slide]:
-    redraws, teams = debrief.of_class.content.get("redraws"), debrief.teams
+    redraws, teams = debrief.of_class.content.redraws, debrief.teams
     if not redraws:
         return
-    bands = [f"{low}" if low == high else f"{low}–{high}" for low, high in redraws["bands"]]
-    shown = teams[: len(redraws["shares"])]
-    rows = [
+    bands = [f"{low}" if low == high else f"{low}–{high}" for low, high in redraws.bands]
+    shown = teams[: len(redraws.shares)]
+    rows: list[Point] = [
         {
-            "team": team["team"],
+            "team": team.team,
             "place": place,
             "band": band,
             "share": share,
             "percent": format_share(share).removesuffix("%"),
         }
-        for place, (team, shares) in enumerate(zip(shown, redraws["shares"], strict=True))
+        for place, (team, shares) in enumerate(zip(shown, redraws.shares, strict=True))
         for band, share in zip(bands, shares, strict=True)
     ]
-    widths = {
-        band: high - low + 1 for band, (low, high) in zip(bands, redraws["bands"], strict=True)
-    }
+    widths = {band: high - low + 1 for band, (low, high) in zip(bands, redraws.bands, strict=True)}
     for row in rows:  # or else a wide band would look like a likely rank
         row["shade"] = row["share"] / widths[row["band"]]
     darkest = max(row["shade"] for row in rows)
@@ -262,7 +266,7 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
     worth_a_number = "datum.share >= 0.05 || datum.band == '1' && datum.share > 0"
     percent = {"x": x, "color": ink, "text": d.field("percent")}
     spec = d.listing(
-        [_label(team["team"], team["rank"]) for team in shown],
+        [_label(team.team, team.rank) for team in shown],
         d.layer("rect", {"x": x, "opacity": shade}, color=ACCENT, stroke=SURFACE, strokeWidth=2),
         d.only(
             f"({worth_a_number}) && width > {20 * len(bands)}",
@@ -271,15 +275,15 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
     )
     columns = {"team": "Team", "band": "Rank", "share": "Share of draws"}
     chart = Chart("ranks", "How often each leading team takes each rank", spec, columns, rows)
-    first, alone = redraws["shares"][0][0], redraws["alone"][0]
-    others = sum(redraws["ever_first"][1:])
+    first, alone = redraws.shares[0][0], redraws.alone[0]
+    others = sum(redraws.ever_first[1:])
     rest = f"{count_of(others, 'other team')} at least once" if others else "no other team ever"
     how, apart = "comes first", ""
     if first > alone:
         how = "is first or joint first"
         apart = f" (alone on {format_share(alone)})" if alone else " (never alone)"
     sentence = (
-        f"{teams[0]['team']} {how} on {format_share(first)} of {DRAWS:,} "
+        f"{teams[0].team} {how} on {format_share(first)} of {DRAWS:,} "
         f"redrawn hidden sets{apart}, and {rest}."
     )
     method = (
@@ -287,11 +291,9 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         "better rank. Shading is per rank. A share of draws is not the probability of being best."
     )
     boards = {
-        "names": [team["team"] for team in teams],
-        "real": [(place, team["rank"]) for place, team in enumerate(teams)][
-            : len(redraws["boards"][0])
-        ],
-        "drawn": redraws["boards"],
+        "names": [team.team for team in teams],
+        "real": [(place, team.rank) for place, team in enumerate(teams)][: len(redraws.boards[0])],
+        "drawn": redraws.boards,
     }
     question = f"How many {plural(debrief.unit)} would it take before you trusted the order?"
     title = "Would another split have another winner?"

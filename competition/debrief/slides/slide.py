@@ -1,7 +1,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from django.utils.html import format_html_join
@@ -9,21 +9,26 @@ from django.utils.safestring import SafeString
 
 from competition.core.charts import Chart
 from competition.core.models import Job
+from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.leaderboard.queries import Row
+from competition.leaderboard.content import ScoredRow
+from scoring.debrief.groups import GroupScore
+from scoring.inference.boards import BoardRow
 from scoring.wording import count_of, format_number, format_score, joined
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Menu:
     field: str
     label: str
-    rows: list[Row]
-    chosen: Row
+    rows: list[ScoredRow]
+    chosen: ScoredRow
 
     @property
     def options(self) -> SafeString:
-        rows = ((r["key"], " selected" * (r is self.chosen), r["team"]) for r in self.rows)
+        rows = ((r.key, " selected" * (r is self.chosen), r.team) for r in self.rows)
         return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
 
@@ -35,9 +40,9 @@ class Slide:
     chart: Chart
     method: str  # how to read the chart, in small print
     menus: list[Menu] = field(default_factory=list)
-    notes: list[tuple[Row, str]] = field(default_factory=list)  # teams' own words
+    notes: list[tuple[ScoredRow, str]] = field(default_factory=list)  # teams' own words
     boards: dict[str, Any] | None = None  # for the button that draws another hidden set
-    all_rows: Callable[[], Iterable[Row]] | None = None  # where the chart holds only some
+    all_rows: Callable[[], Iterable[Point]] | None = None  # where the chart holds only some
 
     @property
     def name(self) -> str:
@@ -49,7 +54,7 @@ class Slide:
 
     @property
     def query(self) -> str:
-        return urlencode({"slide": self.name} | {m.field: m.chosen["key"] for m in self.menus})
+        return urlencode({"slide": self.name} | {m.field: m.chosen.key for m in self.menus})
 
 
 class StillComputing(Exception):
@@ -67,19 +72,19 @@ def unnamed(debrief: Debrief) -> str:
 
 def damaged(debrief: Debrief) -> str:
     """For the small print of a slide that reads the entries' files."""
-    keys = debrief.of_class.content["damaged"]
-    names = [row["team"] for row in debrief.rows if row["key"] in keys]
+    keys = debrief.of_class.content.damaged
+    names = [row.team for row in debrief.rows if row.key in keys]
     return f" Left out, as a stored file is damaged: {naming(names)}." if names else ""
 
 
-def undrawn(rows: Sequence[Row]) -> str:
+def undrawn(rows: Sequence[Point]) -> str:
     """For the small print of a listing that has no line for some of its rows."""
     drawn = sum("place" in row for row in rows)
     return f" Only {drawn:,} of {len(rows):,} are drawn." if drawn < len(rows) else ""
 
 
-def scored(row: Row) -> str:
-    return format_score(row["score"], row["se"] or 0.0)
+def scored(row: BoardRow | GroupScore) -> str:
+    return format_score(row.score or 0.0, row.se or 0.0)
 
 
 def same(a: float, b: float) -> bool:
@@ -87,10 +92,10 @@ def same(a: float, b: float) -> bool:
     return math.isclose(a, b, rel_tol=1e-9)
 
 
-def best_of(rows: Sequence[Row], key: str, sign: float = -1) -> list[Row]:
+def best_of(rows: Sequence[Item], key: Callable[[Item], float], sign: float = -1) -> list[Item]:
     """Those that tie for the highest value of `key`, or with a sign of 1 for the lowest."""
-    least = min(sign * row[key] for row in rows)
-    return [row for row in rows if same(sign * row[key], least)]
+    least = min(sign * key(row) for row in rows)
+    return [row for row in rows if same(sign * key(row), least)]
 
 
 def naming(names: Sequence[str]) -> str:
@@ -98,9 +103,9 @@ def naming(names: Sequence[str]) -> str:
     return joined(names if len(names) <= 2 else [names[0], count_of(len(names) - 1, "other")])
 
 
-def subject(rows: Sequence[Row], key: str, verb_of_one: str, verb_of_many: str) -> str:
+def subject(names: Sequence[str], verb_of_one: str, verb_of_many: str) -> str:
     """“A wins”, or “A and B each win”."""
-    return f"{naming([row[key] for row in rows])} {verb_of_many if rows[1:] else verb_of_one}"
+    return f"{naming(names)} {verb_of_many if names[1:] else verb_of_one}"
 
 
 def with_sign(number: float) -> str:

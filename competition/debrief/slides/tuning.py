@@ -7,29 +7,33 @@ from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, best_of, naming, same
-from competition.leaderboard.queries import Row
+from competition.leaderboard.content import ScoredRow
 from scoring.inference.tuning.history import MANY_LOOKS
 from scoring.wording import count_of, format_number, format_score
 
 
-def _flagged(team: Row) -> bool:
-    return any(flag["kind"] == "over_tuned" for flag in team["flags"])
+def _flagged(team: ScoredRow) -> bool:
+    return any(flag.kind == "over_tuned" for flag in team.flags)
+
+
+def _gap(team: ScoredRow) -> float:
+    return team.gap or 0
 
 
 def _applies(debrief: Debrief) -> bool:
-    return debrief.has_private and any(team["submissions"] > 1 for team in debrief.teams)
+    return debrief.has_private and any(team.submissions > 1 for team in debrief.teams)
 
 
-def _shows_tuning(team: Row) -> tuple[bool, bool, bool, bool, float]:
+def _shows_tuning(team: ScoredRow) -> tuple[bool, bool, bool, bool, float]:
     """A team that is flagged after many looks or, failing that, a flattered one that didn't win."""
-    many, gap = team["submissions"] >= MANY_LOOKS, (team["gap"] or 0) / (team["gap_se"] or 1)
-    return team["submissions"] > 1, many and _flagged(team), team["rank"] > 1, many, gap
+    many, gap = team.submissions >= MANY_LOOKS, _gap(team) / (team.gap_se or 1)
+    return team.submissions > 1, many and _flagged(team), team.rank != 1, many, gap
 
 
 def path(debrief: Debrief) -> Iterator[Slide]:
     if not _applies(debrief):
         return
-    team = debrief.chosen("team", max(debrief.teams, key=_shows_tuning)["key"])
+    team = debrief.chosen("team", max(debrief.teams, key=_shows_tuning).key)
     looks, metric = debrief.looks_of(team), debrief.metric
     if not looks:
         return
@@ -78,14 +82,14 @@ def path(debrief: Debrief) -> Iterator[Slide]:
     )
     tries = count_of(len(looks), "submission")
     sentence = (
-        f"In {tries}, {team['team']} took its public {metric.label} {public}, "
+        f"In {tries}, {team.team} took its public {metric.label} {public}, "
         f"while the private one went {private}."
     )
     if best is looks[0]:
-        sentence = f"In {tries}, {team['team']} never bettered its first public score."
+        sentence = f"In {tries}, {team.team} never bettered its first public score."
     if len(looks) == 1:
-        sentence = f"{team['team']} made one submission, so it had nothing to tune."
-    elif team["gap"] is not None:
+        sentence = f"{team.team} made one submission, so it had nothing to tune."
+    elif team.gap is not None:
         sentence += f" It is {'' if _flagged(team) else 'not '}flagged as over-tuned."
     yield Slide(
         "Over-tuning: did the gains carry over?",
@@ -104,30 +108,30 @@ def path(debrief: Debrief) -> Iterator[Slide]:
 
 
 def gaps(debrief: Debrief) -> Iterator[Slide]:
-    teams = [team for team in debrief.teams if team["gap"] is not None]
+    teams = [team for team in debrief.teams if team.gap is not None]
     if not _applies(debrief) or len(teams) < 2:
         return
     flagged = [team for team in teams if _flagged(team)]
-    axis = Axis.over([(team["gap"], team["gap_se"]) for team in teams])
-    axis = axis.holding(0, *(team["gap"] for team in flagged))
-    wild = {team["key"] for team in teams if axis.beyond(team["gap"]) > 0}
-    top = best_of(flagged or [team for team in teams if team["key"] not in wild], "gap")
-    by_gap = sorted(teams, key=lambda t: (not _flagged(t), t["key"] in wild, -t["gap"]))
+    axis = Axis.over([(_gap(team), team.gap_se or 0) for team in teams])
+    axis = axis.holding(0, *map(_gap, flagged))
+    wild = {team.key for team in teams if axis.beyond(_gap(team)) > 0}
+    top = best_of(flagged or [team for team in teams if team.key not in wild], _gap)
+    by_gap = sorted(teams, key=lambda t: (not _flagged(t), t.key in wild, -_gap(t)))
     rows = [
         d.with_bar(
             {
-                "team": team["team"],
-                "looks": team["submissions"],
+                "team": team.team,
+                "looks": team.submissions,
                 "jitter": 4 * d.scattered(at),
-                "score": team["gap"],
-                "se": team["gap_se"],
+                "score": team.gap,
+                "se": team.gap_se,
                 "flag": "over-tuned" * _flagged(team),
                 "tone": "warning" if _flagged(team) else "accent",
             }
         )
         for at, team in enumerate(by_gap)
     ]
-    most = max(team["submissions"] for team in teams)
+    most = max(team.submissions for team in teams)
     values = [step * 10**power for power in range(6) for step in (1, 2, 5)]
     x = {
         "field": "looks",
@@ -154,10 +158,10 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "se": "Standard error",
         "flag": "Flag",
     }
-    who = naming([team["team"] for team in by_gap[: len(top)]])
-    gap = format_score(by_gap[0]["gap"], by_gap[0]["gap_se"])
+    who = naming([team.team for team in by_gap[: len(top)]])
+    gap = format_score(_gap(by_gap[0]), by_gap[0].gap_se or 0)
     if len(top) == 1:
-        gap += f" after {count_of(top[0]['submissions'], 'submission')}"
+        gap += f" after {count_of(top[0].submissions, 'submission')}"
     largest = f"the largest gap{' on the scale' * bool(wild)}"
     sentence = f"No team is flagged as over-tuned; {largest}, for {who}, is {gap}."
     if flagged:

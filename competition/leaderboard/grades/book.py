@@ -8,10 +8,11 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.grades.points import Points, plain
 from competition.leaderboard.grades.reaching import references_reached
-from competition.leaderboard.queries import Row, read_board
+from competition.leaderboard.queries import read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.deadlines import running_extensions
 from competition.submissions.models import TeamMember
+from scoring.inference.boards import BoardRow
 from scoring.wording import count_of
 
 
@@ -20,7 +21,7 @@ class Grade:
     name: str
     identity: list[str] | None  # under `identity_columns`; None for someone the roster lacks
     alias: str  # empty for a seat that nobody has claimed
-    row: Row | None
+    row: BoardRow | None
     reached: set[str]
 
     @property
@@ -35,7 +36,7 @@ class Grade:
 class Gradebook:
     competition: Competition
     identity_columns: list[str]
-    references: dict[str, Row]  # by name, in the definition's order
+    references: dict[str, BoardRow]  # by name, in the definition's order
     grades: list[Grade]
     unsettled: list[str]  # why these grades may still change
 
@@ -49,7 +50,7 @@ def read_gradebook(access: CompetitionAccess) -> Gradebook:
     reached = {} if competition.per_team else references_reached(access.solution, standings)
     places = TeamMember.objects.filter(competition=competition)
     team_of = dict(places.values_list("membership", "team"))
-    rows = {row["key"]: row for row in standings.rows}
+    rows = {row.key: row for row in standings.rows}
     grades = [Grade(seat.name, seat.identity, "", None, set()) for seat in free_seats(course)]
     for pk, alias, name, username, seat_name, identity in students_of(course).values_list(
         "pk", "alias", "user__name", "user__username", "seat__name", "seat__identity"
@@ -60,7 +61,7 @@ def read_gradebook(access: CompetitionAccess) -> Gradebook:
             Grade(seat_name or name, identity, alias, rows.get(team), reached.get(team, set()))
         )
     grades.sort(key=lambda grade: (grade.name.casefold(), grade.identity or [], grade.alias))
-    references = {rows[key]["team"]: rows[key] for key in sorted(rows, reverse=True) if key < 0}
+    references = {rows[key].team: rows[key] for key in sorted(rows, reverse=True) if key < 0}
     columns = course.roster_columns or ["Name", "User name"]
     return Gradebook(competition, columns, references, grades, unsettled)
 

@@ -11,7 +11,7 @@ from competition.core.web import download, spreadsheet
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import Grade, Gradebook, read_gradebook
 from competition.leaderboard.grades.points import NO_POINTS_PER_TEAM, Points, saved_points
-from scoring.inference.flags import FLAG_LABELS
+from scoring.inference.boards import BoardRow
 
 Form = Literal["full", "import"]
 
@@ -54,18 +54,18 @@ def _full(book: Gradebook, points: Points) -> bytes:
     has_roster = bool(book.competition.course.roster_columns)
 
     def cells(grade: Grade) -> dict[str, object]:
-        row = grade.row or {"could_be_first": False}
+        row = grade.row or BoardRow(0, "")
         found: dict[str, object] = {"Name": grade.name} if has_roster else {}
-        found |= {"Alias": grade.alias, "Team": row.get("team"), "Status": grade.status}
-        found |= {header: row.get(field) for header, field in fields.items()}
+        found |= {"Alias": grade.alias, "Team": row.team or None, "Status": grade.status}
+        found |= {header: getattr(row, field) for header, field in fields.items()}
         found |= {f"Reached {name}": name in grade.reached for name in book.references}
         if points:
             found["Points"] = grade.points(points)
-        found["Submissions"] = row.get("submissions", 0)
-        found["Flags"] = "; ".join(FLAG_LABELS[flag["kind"]] for flag in row.get("flags", []))
+        found["Submissions"] = row.submissions
+        found["Flags"] = "; ".join(flag.label for flag in row.flags)
         found["Provisional"] = " ".join(book.unsettled)
         if not book.competition.per_team:
-            found["Tied means"] = TIED_MEANS if row["could_be_first"] else ""
+            found["Tied means"] = TIED_MEANS if row.could_be_first else ""
         return found
 
     taken = {column.casefold() for column in book.identity_columns}

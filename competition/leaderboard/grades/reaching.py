@@ -1,7 +1,7 @@
 """Which reference models each team has reached."""
 
 from competition.definition.models import Scored, Solution
-from competition.leaderboard.queries import Standings
+from competition.leaderboard.content import Standings
 from scoring.inference.similarity import ROUNDING, originals
 from scoring.inference.tally import Tally
 
@@ -11,16 +11,16 @@ FIELDS = ("sketch", "public", "private")
 def references_reached(solution: Solution, standings: Standings) -> dict[int, set[str]]:
     """By team: the references that it beats, or equals up to rounding in score or predictions."""
     sign, original = solution.metric.sign, _originals(solution, standings)
-    references = [row for row in standings.rows if row["reference"]]
+    references = [row for row in standings.final_rows if row.reference]
     return {
-        team["key"]: {
-            reference["team"]
+        team.key: {
+            reference.team
             for reference in references
-            if sign * (team["score"] - reference["score"]) <= ROUNDING * reference["se"]
-            or original[team["key"]] == original[reference["key"]]
+            if sign * (team.score - reference.score) <= ROUNDING * reference.se
+            or original[team.key] == original[reference.key]
         }
-        for team in standings.rows
-        if not team["reference"]
+        for team in standings.final_rows
+        if not team.reference
     }
 
 

@@ -1,6 +1,5 @@
 """The panel that shows how a table was read, and the form in it that corrects the reading."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -8,6 +7,7 @@ from django.http import QueryDict
 
 from competition.core.models import Job
 from competition.definition.labels import LABELS
+from competition.organize.creating.uploads import Found, ReadArguments
 from competition.organize.creating.wording import in_form_words
 from scoring.spec import Reading
 from scoring.tables.delimited import SEPARATORS
@@ -46,17 +46,17 @@ class ReadingForm(forms.Form):
     keep_all_rows = forms.BooleanField(required=False)
 
     def __init__(self, data: QueryDict | None, job: Job) -> None:
-        self.job, self.reading = job, Reading(**job.arguments["reading"])
-        self.found: Mapping[str, Any] = job.arguments.get("found", {})
+        self.job, self.reading = job, ReadArguments.of(job).reading
+        self.found = Found.model_validate(job.result)
         reading, by_column = self.reading, isinstance(self.reading.missing, dict)
         initial = reading.model_dump() | {"separator": SEPARATORS.get(reading.separator or "")}
         super().__init__(data, initial=initial | ({"missing": []} if by_column else {}))
         for name, field in self.fields.items():
             field.label = LABELS[f"reading.{name}"]
         self._offer_layouts()
-        self.shown = self.found.get("shown", [])
+        self.shown = self.found.shown
         for place, column in enumerate(self.shown):
-            name, kind = column["name"], column["type"]
+            name, kind = column.name, column.type
             detected = "As detected" if name in reading.types else f"{TYPES[kind]} (detected)"
             added = {
                 "name": forms.CharField(max_length=200, initial=name, required=False),
@@ -70,14 +70,14 @@ class ReadingForm(forms.Form):
                 self.fields[f"{key}_{place}"] = field
 
     def _offer_layouts(self) -> None:
-        found, reading, row = self.found, self.reading, self.found.get("header_row", -1)
+        found, reading, row = self.found, self.reading, self.found.header_row
         as_read = f": row {row}" if row and row > 0 else ": none" * (row == 0)
         rows = sorted(
             {*range(1, HEADER_ROWS + 1), *[reading.header] * isinstance(reading.header, int)}
         )  # type: ignore[type-var]
-        words = SEPARATORS.get(found.get("separator", ""))
+        words = SEPARATORS.get(found.separator)
         choices = {
-            "sheet": [(name, name) for name in found.get("sheets", [])],
+            "sheet": [(name, name) for name in found.sheets],
             "header": [("none", "None"), *((str(number), f"Row {number}") for number in rows)],
             "separator": [(name, name.capitalize()) for name in SEPARATORS.values()],
         }
@@ -85,7 +85,7 @@ class ReadingForm(forms.Form):
         needed = {
             "sheet": len(choices["sheet"]) > 1 or reading.sheet,
             "header": row is not None,
-            "separator": found.get("separator") or found.get("lines"),
+            "separator": found.separator or found.lines,
         }
         for name, options in choices.items():
             first = "As detected" + ("" if getattr(reading, name) else detected.get(name, ""))
@@ -106,21 +106,21 @@ class ReadingForm(forms.Form):
 
     @property
     def first_rows(self) -> list[tuple[tuple[str | None, str], ...]]:
-        columns = ([(cell, column["type"]) for cell in column["cells"]] for column in self.shown)
+        columns = ([(cell, column.type) for cell in column.cells] for column in self.shown)
         return list(zip(*columns, strict=True))
 
     @property
     def notes(self) -> list[str]:
-        return [in_form_words(note) for note in self.found.get("notes", [])]
+        return [in_form_words(note) for note in self.found.notes]
 
     @property
     def problems(self) -> list[str]:
-        problems = [*self.job.problems, *self.found.get("undecided", [])]
+        problems = [*self.job.problems, *self.found.undecided]
         return [*map(in_form_words, problems), *(e for es in self.errors.values() for e in es)]  # type: ignore[list-item]
 
     @property
     def is_open(self) -> bool:
-        needs_names = self.found.get("header_row") == 0 and not self.reading.names
+        needs_names = self.found.header_row == 0 and not self.reading.names
         return bool(self.problems) or needs_names
 
     def corrected(self) -> Reading:
@@ -139,13 +139,13 @@ class ReadingForm(forms.Form):
             getattr(reading, key) != getattr(old, key) for key in ("sheet", "header", "separator")
         ):
             return reading  # its columns are other ones
-        before = [column["name"] for column in self.found.get("columns", [])]
+        before = [column.name for column in self.found.columns]
         names, types = list(before), {n: old.types[n] for n in before if n in old.types}
         codes = {n: old.missing_in(n) for n in before if isinstance(old.missing, dict)}
         for place, column in enumerate(self.shown):
-            types.pop(column["name"], None)
-            codes.pop(column["name"], None)
-            name = names[column["place"]] = given[f"name_{place}"] or column["name"]
+            types.pop(column.name, None)
+            codes.pop(column.name, None)
+            name = names[column.place] = given[f"name_{place}"] or column.name
             types[name], codes[name] = given[f"type_{place}"], given[f"missing_{place}"]
         renamed = [n for n, name in enumerate(names, 1) if name != before[n - 1]]
         changes = {

@@ -9,7 +9,7 @@ from competition.core.errors import Refusal
 from competition.core.models import Job
 from competition.core.web import when
 from competition.definition.access import CompetitionAccess
-from competition.definition.actions import definition_of, split_is_fixed
+from competition.definition.actions import PrepareArguments, definition_of, split_is_fixed
 from competition.definition.changes import (
     Changes,
     Definition,
@@ -49,9 +49,10 @@ def form_for(competition: Competition, failed: Job | None, reading: Definition) 
     """
     start = definition_of(competition.spec)
     if failed:
-        start = with_split_of(failed.arguments["definition"], start)
-        if failed.arguments["seed"] != competition.seed:
-            start["split"]["seed"] = failed.arguments["seed"]
+        asked = PrepareArguments.of(failed)
+        start = with_split_of(definition_of(asked.definition), start)
+        if asked.seed != competition.seed:
+            start["split"]["seed"] = asked.seed
     start |= reading
     return _page(competition, start, list(map(in_form_words, failed.problems)) if failed else [])
 

@@ -1,9 +1,9 @@
 """Taking in a table, and the job that reads its columns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import pandas as pd
 from django.core.files.storage import default_storage
@@ -12,11 +12,13 @@ from django.db import transaction
 from django.utils.datastructures import MultiValueDict
 
 from competition.core.errors import Refusal
-from competition.core.jobs import start_job
+from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job, subject_of
+from competition.core.shapes import Shape
 from competition.core.storage import load, store
 from competition.courses.models import Course
-from competition.definition.actions import add_table, unfinished_split
+from competition.definition.actions import PrepareArguments, add_table, unfinished_split
+from competition.definition.changes import Definition
 from competition.definition.models import Competition, Table
 from competition.definition.source import with_kept_rows
 from scoring.errors import BadInput
@@ -38,6 +40,38 @@ from scoring.tables.grid import WhichSheet
 Upload: TypeAlias = "UploadedFile[bytes]"
 KAGGLE_ROLES = ("train", "test", "solution")
 FIRST_ROWS, FIRST_COLUMNS = 5, 100  # shown as they were read
+
+
+class ReadArguments(Arguments):
+    table: int
+    rest: list[str]  # a Kaggle-style set's other files
+    fields: Definition | None  # a definition that came with the table
+    reading: Reading = Reading()
+    competition: int | None = None
+
+
+@dataclass(frozen=True)
+class ShownColumn:
+    name: str
+    place: int
+    type: str
+    cells: list[str | None]
+
+
+class Found(Shape):
+    """The result of reading a table. Where that failed, it has only `lines` and `sheets`."""
+
+    rows: int = 0
+    columns: list[Column] = []
+    shown: list[ShownColumn] = []
+    notes: list[str] = []
+    undecided: list[str] = []
+    header_row: int | None = -1  # 0 with no header, and None in a format that names its columns
+    separator: str = ""
+    sheets: list[str] = []
+    lines: list[str] = []
+    fields: Definition = {}  # where the form starts from
+    misfits: list[str] = []  # of the definition that came with the table
 
 
 def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
@@ -88,20 +122,15 @@ def start_reading(
     reading: Reading,
     competition: Competition | None = None,
     *,
-    fields: Mapping[str, Any] | None = None,
+    fields: Definition | None = None,
     rest: Sequence[str] = (),
 ) -> Job:
-    """`fields` is a definition that came with the table, and `rest` a Kaggle-style set's others."""
-    return start_job(
-        "read_table",
-        table,
-        quick=table.is_small and all(is_small(load(name)) for name in rest),
-        table=table.pk,
-        rest=list(rest),
-        fields=fields,
-        reading=reading.model_dump(),
-        competition=_with_own_rows(competition),
+    own = _with_own_rows(competition)
+    arguments = ReadArguments(
+        table=table.pk, rest=list(rest), fields=fields, reading=reading, competition=own
     )
+    quick = table.is_small and all(is_small(load(name)) for name in rest)
+    return start_job("read_table", table, arguments, quick=quick)
 
 
 def _with_own_rows(competition: Competition | None) -> int | None:
@@ -119,15 +148,16 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
     job = own.filter(pk=chosen).first() if chosen.isdecimal() and len(chosen) < 18 else None
     if competition:
         failed = unfinished_split(competition)
-        definition = failed.arguments["definition"] if failed else competition.definition
-        reading = Reading(**definition.get("reading", {}))
+        reading = (PrepareArguments.of(failed).definition if failed else competition.spec).reading
         readings = own.exclude(status="failed").values_list("pk", "arguments__reading")
         same = [pk for pk, other in readings if other == reading.model_dump()]
         job = job or own.filter(pk__in=same).last() or start_reading(table, reading, competition)
     elif not (job := job or own.first()):
         # It came by the API, or an earlier release read it.
         earlier = jobs.first()
-        fields = earlier.arguments["fields"] if earlier else None
+        fields = ReadArguments.of(earlier).fields if earlier else None
+        if earlier and earlier.result:  # it has joined a Kaggle-style set
+            fields = Found(**earlier.result).fields
         job = (
             earlier
             if earlier and earlier.status != "done"
@@ -135,30 +165,30 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
         )
     job.refresh_from_db()
     table.refresh_from_db()
-    if "columns" in (found := job.arguments.get("found", {})):
-        table.rows, table.columns = found["rows"], [Column(**one) for one in found["columns"]]
+    if job.result and (found := Found(**job.result)).columns:
+        table.rows, table.columns = found.rows, found.columns
     return job
 
 
 def read_columns(job: Job) -> None:
-    """Leaves what was found, and where the form starts from, in the job's arguments."""
-    table = Table.objects.filter(pk=job.arguments["table"]).first()
-    if table is None:
+    """The job's result is a `Found`, unless no correction could make the file readable."""
+    asked = ReadArguments.of(job)
+    table = Table.objects.filter(pk=asked.table).first()
+    if table is None or (job.result and asked.rest):  # an earlier try has joined the files
         return
-    uploaded = [table.file, *job.arguments["rest"]]
+    uploaded = [table.file, *asked.rest]
     try:
-        _read(job, table, uploaded)
+        _read(job, asked, table, uploaded)
     except BadInput:
-        if "found" not in job.arguments and not table.competitions.exists():
+        if not job.result and not table.competitions.exists():
             _forget(uploaded)
         raise
     if table.file not in uploaded:
         _forget(uploaded)
 
 
-def _read(job: Job, table: Table, uploaded: list[str]) -> None:
-    fields, notes = job.arguments["fields"], []
-    reading = Reading(**job.arguments.get("reading", {}))
+def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> None:
+    fields, reading = asked.fields, asked.reading
     if len(uploaded) > 1:
         job.report(0.1, "Joining the three files")
         joined = combine(*map(load, uploaded))
@@ -173,7 +203,7 @@ def _read(job: Job, table: Table, uploaded: list[str]) -> None:
     else:
         content = load(table.file)
     job.report(0.25, "Reading the table")
-    competition = table.competitions.filter(pk=job.arguments.get("competition")).first()
+    competition = table.competitions.filter(pk=asked.competition or 0).first()
     read = partial(read_and_record, content, reading)
     if competition:  # to compare like with like
         data = competition.spec.data
@@ -182,59 +212,57 @@ def _read(job: Job, table: Table, uploaded: list[str]) -> None:
         source = with_kept_rows(competition, reading, read)
     except BadInput as error:
         if len(uploaded) == 1 and (found := _to_correct(error, content, reading)):
-            job.arguments["found"] = found
-            job.save(update_fields=["arguments"])
+            _keep(job, found.model_copy(update={"fields": fields or {}}))
         raise
     frame = source.frame
     job.report(0.65, f"Looking at the columns of {len(frame):,} rows")
-    found = _found(source)
+    found = _found(source, fields or {})
     if fields and "slug" in fields:
         try:
-            check_columns(frame, validate_spec(fields | {"reading": reading}))
+            check_columns(frame, validate_spec({**fields, "reading": reading}))
         except BadInput as error:
-            notes = error.problems
+            found.misfits = error.problems
     with transaction.atomic():
         if not competition:
-            table.rows, table.columns = found["rows"], [Column(**one) for one in found["columns"]]
+            table.rows, table.columns = found.rows, found.columns
             table.save()
-        job.arguments |= {
-            "reading": reading.model_dump(),
-            "rest": [],
-            "fields": fields or {},
-            "notes": notes,
-            "found": found,
-        }
-        Job.objects.filter(pk=job.pk).update(arguments=job.arguments)
+        _keep(job, found)
 
 
-def _found(source: ReadTable) -> dict[str, Any]:
-    frame, shown = source.frame, list[dict[str, object]]()
+def _keep(job: Job, found: Found) -> None:
+    job.result = found.model_dump(mode="json")
+    Job.objects.filter(pk=job.pk).update(result=job.result)
+
+
+def _found(source: ReadTable, fields: Definition) -> Found:
+    frame, shown = source.frame, list[ShownColumn]()
     for place, (name, series) in enumerate(frame.head(FIRST_ROWS).items()):
         if place < FIRST_COLUMNS or (name in source.undecided and len(shown) < 2 * FIRST_COLUMNS):
             cells = [None if pd.isna(cell) else cell[:40] for cell in as_labels(series)]
             kind = {"i": "number", "f": "number", "M": "date"}.get(series.dtype.kind, "text")
-            shown.append({"name": name, "place": place, "type": kind, "cells": cells})
-    return {
-        "rows": len(frame),
-        "columns": [asdict(column) for column in describe_columns(frame)],
-        "shown": shown,
-        "notes": source.notes,
-        "undecided": list(source.undecided.values())[:5],
-        "header_row": source.header_row,
-        "separator": source.separator,
-        "sheets": source.sheets,
-    }
+            shown.append(ShownColumn(str(name), place, kind, cells))
+    return Found(
+        rows=len(frame),
+        columns=describe_columns(frame),
+        shown=shown,
+        notes=source.notes,
+        undecided=list(source.undecided.values())[:5],
+        header_row=source.header_row,
+        separator=source.separator,
+        sheets=source.sheets,
+        fields=fields,
+    )
 
 
-def _to_correct(error: BadInput, content: bytes, reading: Reading) -> dict[str, Any] | None:
+def _to_correct(error: BadInput, content: bytes, reading: Reading) -> Found | None:
     """What the panel can show of a file that a correction might yet make readable."""
     if isinstance(error, WhichSheet):
-        return {"sheets": error.sheets}
+        return Found(sheets=error.sheets)
     head = content[:20_000]
     is_text = b"\0" not in head and not {"too large", "not a table", "empty file"} & {*error.causes}
     lines = [line[:300] for line in head.decode(errors="replace").splitlines()[:12]] * is_text
     sheets = [reading.sheet] if reading.sheet else []
-    return {"lines": lines, "sheets": sheets} if lines or reading != Reading() else None
+    return Found(lines=lines, sheets=sheets) if lines or reading != Reading() else None
 
 
 def _forget(names: list[str]) -> None:

@@ -98,15 +98,15 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     job = uploads.reading_of(table, request.GET.get("reading", ""))
     if job.queued:
         return _page(request, "define", membership=membership, table=table, job=job)
-    if "found" not in job.arguments:
+    if not job.result:
         return _upload_page(request, membership, [f"{table.name}: {p}" for p in job.problems])
     panel = _panel(request, job)
     if panel.is_valid():
         return _read_again(request, panel, table)
     if job.problems:
         return _page(request, "define", membership=membership, table=table, panel=panel)
-    start = suggestions.suggest(table.columns, table.rows or 0, job.arguments["fields"])
-    start["reading"] = job.arguments["reading"]
+    start = suggestions.suggest(table.columns, table.rows or 0, panel.found.fields)
+    start["reading"] = panel.reading.model_dump()
     if "slug" in start:
         start["slug"] = suggestions.free_slug(start["slug"])
     form_key = request.POST.get("form_key", "")[:40] or secrets.token_hex(8)
@@ -122,7 +122,7 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         else:
             request.session[_made_from(table)] = (form_key, draft.pk)
             return redirect("preview_competition", form.spec.slug)
-    problems = [] if form.is_bound else job.arguments["notes"]
+    problems = [] if form.is_bound else panel.found.misfits
     context = {"membership": membership, "table": table, "form": form, "problems": problems}
     return _page(request, "define", form_key=form_key, panel=panel, **context, **CHOICES)
 
@@ -135,8 +135,7 @@ def _read_again(
     request: HttpRequest, panel: ReadingForm, table: Table, competition: Competition | None = None
 ) -> HttpResponse:
     """The address names the reading, which is saved only with the definition below it."""
-    fields = panel.job.arguments["fields"]
-    job = uploads.start_reading(table, panel.corrected(), competition, fields=fields)
+    job = uploads.start_reading(table, panel.corrected(), competition, fields=panel.found.fields)
     return redirect(f"{request.path}?reading={job.pk}")
 
 
@@ -172,14 +171,14 @@ def edit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         if posted and read.queued:
             wait_for(read)
             read = uploads.reading_of(table, str(read.pk), competition)
-        if read.queued or "found" not in read.arguments:
+        if read.queued or not read.result:
             return _page(request, "edit", access=access, job=read)
         if (panel := _panel(request, read)).is_valid():
             return _read_again(request, panel, table, competition)
         if read.problems:
             return _page(request, "edit", access=access, table=table, panel=panel)
         # Without one in the address, the form keeps the reading that it was shown with.
-        reading = {"reading": read.arguments["reading"]} if "reading" in request.GET or job else {}
+        reading = {"reading": panel.reading.model_dump()} if "reading" in request.GET or job else {}
     if not posted or "read_again" in request.POST:
         page = revising.form_for(competition, None if fixed else job, reading)
     elif isinstance(saved := revising.save(access, request.POST, reading), revising.Saved):

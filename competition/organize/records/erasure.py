@@ -11,7 +11,7 @@ from django.db.models import F, Q, QuerySet
 
 from competition.core import audit
 from competition.core.errors import NotFound, Refusal
-from competition.core.jobs import start_job
+from competition.core.jobs import Arguments, start_job
 from competition.core.models import AuditEntry, Job, subject_of
 from competition.core.space import wipe_free_pages
 from competition.core.upgrade_copies import delete_upgrade_copy, upgrade_copies
@@ -102,12 +102,16 @@ def erase(
         audit.trail(user).delete()
         user.delete()
     audit.record(actor=actor, subject=course, text="Erased a student.")
-    start_job("wipe", course, quick=True, copies=upgrade_copies())
+    start_job("wipe", course, WipeArguments(copies=upgrade_copies()), quick=True)
+
+
+class WipeArguments(Arguments):
+    copies: list[str]  # of older schemas, so they can't be redacted
 
 
 def wipe(job: Job) -> None:
     """Overwrite the database's free pages. PostgreSQL skips the results, which name nobody."""
-    for name in job.arguments["copies"]:  # of older schemas, so they can't be redacted
+    for name in WipeArguments.of(job).copies:
         delete_upgrade_copy(name)
     wipe_free_pages(model for model in apps.get_models() if model is not Result)
 

@@ -14,7 +14,7 @@ from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows, Table
 from competition.definition.states import mark_deleted
-from competition.organize.running.deleting import BATCH
+from competition.organize.running.deleting import BATCH, DeleteArguments
 from scoring.spec import validate_spec
 from scoring.splits.layout import IGNORED, TEST, USAGE
 
@@ -91,6 +91,8 @@ def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
         competition.submissions.filter(status="queued").update(status="failed")
         Job.objects.filter(subject=subject_of(competition)).exclude(kind="delete").delete()
         quick = competition.submissions.count() <= BATCH
-        job = start_job("delete", competition, quick=quick, competition=competition.pk)
+        job = start_job(
+            "delete", competition, DeleteArguments(competition=competition.pk), quick=quick
+        )
     if wait_for(job).status != "done":
         raise Refusal("The class no longer sees it, but deleting has not finished. Try again.")

@@ -9,7 +9,7 @@ from competition.courses.queries import students_of
 from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.queries import read_board
-from scoring.inference.flags import FLAG_LABELS
+from scoring.inference.flags import Flag
 
 
 def participation(competition: Competition) -> dict[str, Any]:
@@ -44,13 +44,13 @@ def findings(access: CompetitionAccess) -> list[dict[str, Any]]:
     """Notices, then each flagged team. Some come from private rows."""
     standings = read_board(access, "final").standings
 
-    def finding(flag: dict[str, Any], keys: list[int]) -> dict[str, Any]:
+    def finding(flag: Flag, keys: list[int]) -> dict[str, Any]:
         people = [name for key in keys for name in standings.members.get(key, [])]
-        return {**flag, "label": FLAG_LABELS[flag["kind"]], "people": people}
+        return {**vars(flag), "label": flag.label, "people": people}
 
-    return [finding(notice, notice["keys"]) for notice in standings.notices] + [
-        finding(flag, [row["key"]]) | {"team": row["team"]}
+    return [finding(notice, notice.keys) for notice in standings.notices] + [
+        finding(flag, [row.key]) | {"team": row.team}
         for row in standings.rows
-        if not row["reference"]
-        for flag in row["flags"]
+        if not row.reference
+        for flag in row.flags
     ]

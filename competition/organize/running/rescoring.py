@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from competition.core import audit
 from competition.core.errors import Conflict, Refusal
-from competition.core.jobs import latest_job, start_job
+from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job
 from competition.core.storage import Damaged
 from competition.core.web import when
@@ -34,6 +34,14 @@ BATCH = 100
 READ = ("competition", "file", "file_digest", "predictions_digest", "test", "split_seed")
 FEW_DAMAGED = 5  # more, and most of the class's, is a store that has gone and may come back
 MAX_CORRECTIONS = 10_000
+
+
+class RescoreArguments(Arguments):
+    competition: int
+    replaces: int  # a solution
+    actor: int
+    metric: str
+    outcomes: dict[str, str]  # by id
 
 
 def other_metrics(competition: Competition) -> list[Metric]:
@@ -61,35 +69,34 @@ def start_rescore(
         raise Refusal(f"Correct up to {MAX_CORRECTIONS:,} outcomes at a time, as plain text.")
     if (running := latest_job("rescore", competition)) and running.queued:
         raise Conflict("A rescore is running already. Wait for it to end.")
-    return start_job(
-        "rescore",
-        competition,
-        quick=competition.table.is_small and competition.received < 200,
+    arguments = RescoreArguments(
         competition=competition.pk,
         replaces=competition.solution_id,
         actor=actor.pk,
         metric=metric,
         outcomes={key.strip(): str(value) for key, value in outcomes.items()},
     )
+    quick = competition.table.is_small and competition.received < 200
+    return start_job("rescore", competition, arguments, quick=quick)
 
 
 def rescore(job: Job) -> None:
     from competition.definition.preparing import build_solution  # it imports scikit-learn
 
-    asked = job.arguments
-    current = Competition.objects.filter(pk=asked["competition"], solution=asked["replaces"])
+    asked = RescoreArguments.of(job)
+    current = Competition.objects.filter(pk=asked.competition, solution=asked.replaces)
     competition = current.first()
     if competition is None or competition.solution is None:
         return  # deleted, or an earlier try of this job got as far as the switch
     old = competition.solution
-    spec = old.spec.model_copy(update={"score": Scoring(metric=asked["metric"])})
+    spec = old.spec.model_copy(update={"score": Scoring(metric=asked.metric)})
     split = replace(split_of(old), spec=spec)
     check_scorable(split)
-    corrected = split.frame[split.frame[ID].isin(asked["outcomes"])].drop_duplicates(ID)
-    if asked["outcomes"]:
-        split = split.corrected(asked["outcomes"])
+    corrected = split.frame[split.frame[ID].isin(asked.outcomes)].drop_duplicates(ID)
+    if asked.outcomes:
+        split = split.corrected(asked.outcomes)
     by_row = {
-        str(row): asked["outcomes"][name]
+        str(row): asked.outcomes[name]
         for row, name in zip(corrected[ROW], corrected[ID], strict=True)
     }
     new = build_solution(
@@ -159,7 +166,8 @@ def _switch(
         changes = []
         if new.metric != old.metric:
             changes.append(f"the score changed from {old.metric.label} to {new.metric.label}")
-        if outcomes := job.arguments["outcomes"]:
+        asked = RescoreArguments.of(job)
+        if outcomes := asked.outcomes:
             changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
         with timezone.override(competition.course.zone):
             notice = (
@@ -175,5 +183,5 @@ def _switch(
         before = zip(corrected[ID], corrected[old.spec.data.outcome], strict=True)
         values = {"Score": (old.metric.label, new.metric.label)}
         values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
-        actor = User.objects.filter(pk=job.arguments["actor"]).first()
+        actor = User.objects.filter(pk=asked.actor).first()
         audit.record(actor=actor, subject=competition, text=notice, changes=values)

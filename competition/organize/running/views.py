@@ -17,7 +17,7 @@ from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.organize.running import actions, queries
 from competition.organize.running.forms import CloneForm, ExtensionForm, RescoreForm
-from competition.organize.running.rescoring import start_rescore
+from competition.organize.running.rescoring import RescoreArguments, start_rescore
 from competition.submissions import actions as submissions
 from competition.submissions import deadlines
 from competition.submissions.access import submission_in
@@ -120,8 +120,9 @@ def rescore(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         return redirect("rescore", competition.slug)
     job = latest_job("rescore", competition)
     if job and job.problems and not form.is_bound:
-        typed = "\n".join(f"{name}, {value}" for name, value in job.arguments["outcomes"].items())
-        form.initial.update(metric=job.arguments["metric"], outcomes=typed)
+        asked = RescoreArguments.of(job)
+        typed = "\n".join(f"{name}, {value}" for name, value in asked.outcomes.items())
+        form.initial.update(metric=asked.metric, outcomes=typed)
     return render(request, "organize/rescore.html", {"access": access, "form": form, "job": job})
 
 

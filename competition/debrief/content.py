@@ -1,0 +1,69 @@
+"""What the debrief's parts hold. With no arguments, each is a part that isn't stored yet."""
+
+from dataclasses import dataclass
+
+from competition.core.shapes import Shape
+from scoring.debrief.bayes_error import ErrorRates
+from scoring.debrief.bias_variance import BiasVariance
+from scoring.debrief.crowd import Tier
+from scoring.debrief.groups import GroupScore
+from scoring.debrief.resplits import Refitted
+from scoring.inference.redraws import Redraws
+from scoring.inference.tally import Score
+
+GroupScores = dict[int, list[GroupScore]]  # by an entry's key on the board
+
+
+class ReferencesPart(Shape):
+    splits: int = 0
+    method: str = ""
+    models: list[Refitted] = []
+    bias_variance: BiasVariance | None = None
+    error_rates: ErrorRates | None = None
+
+
+class PairPart(Shape):
+    """A `Comparison` whose units have names, or the problem that prevented one."""
+
+    problem: str = ""
+    lead: float = 0
+    se: float = 0
+    margin: float = 0
+    clear: bool = False
+    units: int = 0
+    drivers: list[tuple[str, float]] = []
+    sides: list[tuple[int, float]] = []
+
+
+@dataclass(frozen=True)
+class AnsweredRow:
+    """A `ClassAnswer`, beside the row's outcome."""
+
+    actual: float | str
+    mean: float
+    low: float
+    high: float
+    entries: int
+
+
+@dataclass(frozen=True)
+class HardestRow(AnsweredRow):
+    """The worst row of a `HardUnit`."""
+
+    unit: str
+    rows: int
+    miss: float
+    equals: int
+
+
+class ClassPart(Shape):
+    groups: list[tuple[str, GroupScores]] = []  # by column
+    pooled_groups: dict[str, GroupScores] = {}  # where those would give outcomes away
+    left_out: int = 0
+    damaged: list[int] = []
+    hardest: list[HardestRow] = []
+    tiers: list[Tier] = []
+    sample: list[AnsweredRow] = []
+    crowd: Score | None = None
+    redraws: Redraws | None = None
+    opening_pair: PairPart = PairPart()

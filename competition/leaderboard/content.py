@@ -1,0 +1,59 @@
+"""What a snapshot holds."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from typing import TypeVar, cast
+
+from competition.core.axis import Axis
+from competition.core.shapes import Shape
+from scoring.inference.boards import BoardRow, Notice
+from scoring.inference.flags import Flag
+
+Rendered = TypeVar("Rendered")
+
+
+class ScoredRow(BoardRow):
+    """For the type checker: no row of a final board lacks its score."""
+
+    score: float
+    se: float
+
+
+class Standings(Shape):
+    """It is shared between requests: read it, and don't change it."""
+
+    flags: list[Flag]
+    rows: list[BoardRow]
+    # The rest is for organizers, or for code that must find a team's final entry.
+    notices: list[Notice] = []
+    members: dict[int, list[str]] = {}
+    entries: dict[int, int] = {}
+
+    @property
+    def final_rows(self) -> list[ScoredRow]:
+        return cast(list[ScoredRow], self.rows)
+
+    @cached_property
+    def place_of(self) -> dict[int, int]:
+        return {row.key: place for place, row in enumerate(self.rows)}
+
+    @cached_property
+    def teams(self) -> int:
+        return sum(not row.reference for row in self.rows)
+
+    @cached_property
+    def axis(self) -> Axis:
+        return axis_of(self.rows)
+
+    @cached_property
+    def rendered(self) -> dict[Hashable, object]:
+        return {}
+
+    def once(self, key: Hashable, render: Callable[[], Rendered]) -> Rendered:
+        if key not in self.rendered:
+            self.rendered[key] = render()
+        return cast(Rendered, self.rendered[key])
+
+
+def axis_of(rows: Sequence[BoardRow]) -> Axis:
+    return Axis.over_rows([vars(row) for row in rows])
