@@ -112,7 +112,7 @@ def test_groups(room, metric):
         f"{format_score(*by_kind.loc['b', ['mean', 'sem']])}, against "
         f"{format_number(values(uneven).mean())} overall. That holds for 2 of 3 teams."
     )
-    winner = str(slide.menus[0].rows[0]["key"])
+    winner = str(slide.menus[0].rows[0].key)
     assert slides_of(room.organizer, entry=winner)["groups-1"].sentence == (
         f"{names[0]} serves no group worse beyond noise."
     )

@@ -76,7 +76,7 @@ def test_a_tied_classification(room):
     firsts = [row["share"] for row in slides["ranks"].chart.rows if row["band"] == "1"]
     assert firsts == pytest.approx([1] * 5 + [(39 / 40) ** 40] * 2, abs=0.05)
     assert f"leads {names[5]} by 0.0250 ± 0.0250 in accuracy: within the noise" in said["pair"]
-    a, b = (str(row["key"]) for row in slides["pair"].menus[0].rows if row["rank"] == 6)
+    a, b = (str(row.key) for row in slides["pair"].menus[0].rows if row.rank == 6)
     assert (
         "tie on 40 private rows, with different errors"
         in slides_of(room.organizer, a=a, b=b)["pair"].sentence
