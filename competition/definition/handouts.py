@@ -28,7 +28,7 @@ from scoring.splits.selecting import kept_columns
 
 
 def record_download(*, access: CompetitionAccess, name: str) -> None:
-    """An organizer's download counts too once it is opened, since she may pass the file on."""
+    """Record that a file was handed out. An organizer's download counts once it is opened."""
     competition, solution = access.competition, access.solution
     recorded = Handout.objects.filter(split_file=solution.split_file, name=name)
     if not competition.published or name not in access.as_student().files or recorded.exists():

@@ -75,7 +75,7 @@ class Found(Shape):
 
 
 def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
-    """From a table or a Kaggle-style set, either with or without a competition.toml."""
+    """Store an uploaded table or Kaggle-style set, with or without a competition.toml."""
     dropped = files.getlist("files")
     definitions = [file for file in dropped if str(file.name).lower().endswith(".toml")]
     if len(definitions) > 1:

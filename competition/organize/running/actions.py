@@ -34,7 +34,7 @@ def clone(
             "slug": slug,
             "split": {**definition["split"], "seed": original.seed},
             "rules": {**definition["rules"], "opens": None, "closes": None, "reveals": None},
-            **(_dealt_afresh(original) if fresh_split else {}),
+            **(_fresh_split(original) if fresh_split else {}),
         }
     )
     table = Table.objects.get(pk=original.table_id)
@@ -53,7 +53,7 @@ def clone(
     return copy
 
 
-def _dealt_afresh(original: Competition) -> dict[str, Any]:
+def _fresh_split(original: Competition) -> dict[str, Any]:
     """The sections of a definition that hide other rows. A new seed isn't always enough."""
     data, design = original.definition["data"], original.definition["split"]
     if design["kind"] == "time":
