@@ -18,7 +18,9 @@ def pytest_terminal_summary(terminalreporter):
 def room(transactional_db):
     """A course with an organizer, in this process."""
     from tests.support.classroom import Classroom
+    from tests.support.worker import drop_messages
 
+    drop_messages()
     return Classroom()
 
 

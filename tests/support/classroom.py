@@ -1,4 +1,4 @@
-"""A course inside the test's own process. `work()` stands in for the workers' loop."""
+"""A course inside the test's own process. `work()` does what it has asked of the workers."""
 
 import io
 from functools import cached_property
@@ -8,24 +8,11 @@ import tomli_w
 from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from competition.core.jobs import run_here
-from competition.core.models import Job
 from competition.courses import actions
 from competition.definition.access import access_to
 from competition.definition.models import Competition
-from competition.leaderboard.tasks import bring_up_to_date, stale_competitions
-from competition.submissions.models import Submission
-from competition.submissions.tasks import score
 from tests.support.tables import as_csv, competition_files, definition, line_table, named
-
-
-def work():
-    while job := Job.objects.filter(status="queued", lease_until=None).order_by("pk").first():
-        run_here(job.pk)
-    for submission in Submission.objects.filter(status="queued").order_by("pk"):
-        score(submission.pk)
-    for competition in stale_competitions():
-        bring_up_to_date(competition.pk)
+from tests.support.worker import work
 
 
 class Person:
