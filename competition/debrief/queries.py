@@ -110,7 +110,7 @@ class Debrief:
 
     def looks_of(self, team: ScoredRow) -> list[tuple[Any, ...]]:
         """The public and private scores of each of its submissions, in order."""
-        looks = Submission.objects.filter(teams=team.key, counts=True, excluded_because="")
+        looks = Submission.objects.on_board().filter(teams=team.key)
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
         results = results.order_by("submission")

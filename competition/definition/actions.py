@@ -21,7 +21,7 @@ from competition.definition.signals import split_in_use
 from scoring.errors import BadInput
 from scoring.spec import Spec, schedule_problems
 from scoring.spec.schedule import in_zone
-from scoring.tables.limits import TABLE_LIMITS, size_text
+from scoring.tables.limits import TABLE_LIMITS
 
 QUICK_FITS, QUICK_ROWS = 30, 100_000
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
@@ -77,8 +77,10 @@ def fresh_seed() -> int:
 
 def add_table(*, course: Course, name: str, content: bytes | IO[bytes], size: int) -> Table:
     """Store an uploaded table, and delete the course's old tables that nothing uses."""
-    if size > (most := TABLE_LIMITS.upload_bytes):
-        raise TooLarge(f"A table can be {size_text(most)} at most. Leave out some rows or columns.")
+    if size > TABLE_LIMITS.upload_bytes:
+        raise TooLarge(
+            f"A table can be {TABLE_LIMITS.upload_text} at most. Leave out some rows or columns."
+        )
     course.tables.filter(competitions=None, uploaded_at__lt=timezone.now() - UNUSED_FOR).delete()
     file = store("tables", content)
     return Table.objects.create(course=course, name=name[:200], file=file, size=size)

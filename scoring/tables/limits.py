@@ -12,15 +12,20 @@ class Limits:
     rows: int
     columns: int
 
+    @property
+    def upload_text(self) -> str:
+        """As a sentence gives it, such as "1 GB"."""
+        return _size(self.upload_bytes)
+
     def check_upload(self, size: int) -> None:
         """Raise BadInput if a file of `size` bytes is too large."""
         if size > self.upload_bytes:
-            raise too_large(f"The file is larger than the limit of {size_text(self.upload_bytes)}.")
+            raise too_large(f"The file is larger than the limit of {self.upload_text}.")
 
     def check_unpacked(self, size: int) -> None:
         """Raise BadInput if `size` bytes are too many once unpacked."""
         if size > self.unpacked_bytes:
-            limit = size_text(self.unpacked_bytes)
+            limit = _size(self.unpacked_bytes)
             raise too_large(f"Unpacked, the file is larger than the limit of {limit}.")
 
     def check_shape(self, rows: int, columns: int, cell_bytes: int = 2) -> None:
@@ -42,6 +47,5 @@ def too_large(problem: str) -> BadInput:
     return BadInput(problem, causes=("too large",))
 
 
-def size_text(size: int) -> str:
-    """Bytes as a sentence gives them, such as "1 GB"."""
+def _size(size: int) -> str:
     return f"{size / 1e9:.3g} GB" if size >= 10**9 else f"{size / 1e6:.3g} MB"

@@ -14,7 +14,7 @@ from competition.courses.models import Membership, User
 from competition.definition.access import access_to
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
-from scoring.tables.limits import TABLE_LIMITS, size_text
+from scoring.tables.limits import TABLE_LIMITS
 
 ANYONE = 2**16  # enough for every form that needs no sign-in
 FORM = 2**16  # what a form adds to its file
@@ -59,8 +59,8 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
         return BodyLimit(besides_files, too_much_besides_files())
     if not Membership.objects.filter(user=user, is_organizer=True, removed=False).exists():
         return BodyLimit(besides_files, Forbidden("Only a course's organizers can do that."))
-    most = TABLE_LIMITS.upload_bytes
-    return BodyLimit(most + besides_files, TooLarge(f"An upload can be {size_text(most)} at most."))
+    too_large = TooLarge(f"An upload can be {TABLE_LIMITS.upload_text} at most.")
+    return BodyLimit(TABLE_LIMITS.upload_bytes + besides_files, too_large)
 
 
 def _submits_to(path: str) -> str | None:
