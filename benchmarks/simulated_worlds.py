@@ -16,6 +16,7 @@ from scoring.inference.entries import BoardConfig
 from scoring.inference.extremes import constant_loss
 from scoring.inference.tally import Part
 from scoring.metrics import METRICS
+from scoring.targets import target_for
 
 TRAINING_ROWS = 150
 INPUTS = 40  # the first three matter most
@@ -51,7 +52,8 @@ class World:
             Part.of(np.flatnonzero(chosen), self.as_outcomes(self.outcome), self.units, 0)
             for chosen in (is_public, ~is_public, self.units >= 0)
         )
-        constant = constant_loss(self.metric, self.as_outcomes(self.known), self.public)
+        target = target_for(self.metric, "y", ("0", "1"))
+        constant = constant_loss(target, self.as_outcomes(self.known), self.public)
         self.config = BoardConfig(self.metric, "row", 0, feedback, constant=constant)
 
     def draw(self) -> None:

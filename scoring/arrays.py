@@ -1,4 +1,4 @@
-"""Names for the array types that `scoring` passes around."""
+"""The arrays that `scoring` passes around."""
 
 from typing import Any
 
@@ -8,5 +8,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
-# Outcomes and predictions: floats, class codes, or a matrix with a column for each class.
+# Outcomes and predictions, as their target encodes them. The first axis is the row.
 Values = NDArray[Any]
+
+# The bound on outcomes and predictions, within which sums of squared errors and their squares stay
+# finite. It is fixed, so that a rejection says nothing about hidden outcomes.
+LARGEST = 1e30

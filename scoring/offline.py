@@ -9,16 +9,17 @@ import pyarrow.compute as pc
 from scoring.arrays import Bools, Values
 from scoring.errors import BadInput
 from scoring.inference.tally import Part, tally
-from scoring.metrics import METRICS, Predicts
+from scoring.metrics import METRICS, Metric
 from scoring.predictions import Expected, read_predictions
-from scoring.predictions.values import BOUND
-from scoring.tables.cells import MISSING, Cells, distinct, is_empty, matches, trimmed
+from scoring.spec import Scoring
+from scoring.tables.cells import Cells, distinct, is_empty, matches, trimmed
 from scoring.tables.files import read_grid
 from scoring.tables.grid import Options, name_key
-from scoring.tables.labels import as_number, in_natural_order, number_label
+from scoring.tables.labels import as_number
 from scoring.tables.limits import TABLE_LIMITS
-from scoring.tables.numbers import plain_numbers, read_numbers
+from scoring.tables.numbers import plain_numbers
 from scoring.tables.wording import listed, quoted
+from scoring.targets import target_for
 
 USAGES = ("public", "private", "ignored")
 
@@ -27,13 +28,13 @@ def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dic
     """The score over all rows not Ignored, and over the public and private ones if marked."""
     if metric not in METRICS:
         raise BadInput(f"There is no metric {quoted(metric)}. Choose from {', '.join(METRICS)}.")
+    asked = Scoring(metric=metric).bound()
     try:
-        expected, outcome, marked = _read_solution(solution, METRICS[metric].predicts)
-        if metric == "auc" and len(expected.classes) != 2:
-            raise BadInput(f"AUC needs two classes, and there are {len(expected.classes)}.")
+        expected, scorer, outcome, marked = _read_solution(solution, asked)
         for usage, rows in (marked or {"scored": expected.required}).items():
-            if metric == "auc" and len(np.unique(outcome[rows])) == 1:
-                raise BadInput(f"AUC needs two classes, and the {usage} rows have one.")
+            name = f"the {usage} rows"
+            if rows.any() and (unfit := scorer.check(outcome[rows], scorer.classes, name)):
+                raise BadInput(f"The outcome has {unfit.fault}.")
     except BadInput as error:
         problems = (f"In the solution: {problem}" for problem in error.problems)
         raise BadInput(*problems, causes=("bad solution",)) from error
@@ -41,13 +42,15 @@ def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dic
 
     def score(rows: Bools) -> dict[str, Any]:
         part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), seed=0)
-        return asdict(tally(METRICS[metric], part, predicted).score)
+        return asdict(tally(scorer, part, predicted).score)
 
     parts = {usage: score(rows) for usage, rows in marked.items() if rows.any()}
     return {"metric": metric, **score(expected.required), **parts}
 
 
-def _read_solution(data: bytes, predicts: Predicts) -> tuple[Expected, Values, dict[str, Bools]]:
+def _read_solution(
+    data: bytes, metric: Metric
+) -> tuple[Expected, Metric, Values, dict[str, Bools]]:
     grid = read_grid(data, Options(TABLE_LIMITS))
     columns = [(n.strip(), trimmed(c)) for n, c in zip(grid.header, grid.columns, strict=True)]
     usage = [cells for name, cells in columns[2:] if name_key(name) == "usage"][-1:]
@@ -66,30 +69,16 @@ def _read_solution(data: bytes, predicts: Predicts) -> tuple[Expected, Values, d
     ignored = marked.pop("ignored", np.zeros(len(ids), np.bool_))
     if ignored.all():
         raise BadInput("Every row is Ignored.")
-    classes: tuple[str, ...] = ()
-    if predicts == "number":
-        outcome: Values = read_numbers(cells, grid.separator)
-        unusable = ~(np.abs(outcome) <= BOUND)
-    else:
-        outcome, classes = _read_classes(cells, ignored)
-        unusable = outcome < 0
+    target = target_for(metric, outcome_name)
+    target, outcome, unusable = target.read_solution(cells, grid.separator, ignored)
     for row in np.flatnonzero(unusable & ~ignored)[:1]:
         raise BadInput(
             f"The outcome of id {quoted(ids[row].as_py())} is {quoted(cells[row].as_py())}, "
             "which this metric can't score."
         )
-    if predicts == "probability" and len(classes) < 2:
-        raise BadInput("Probabilities need at least two classes among the outcomes.")
-    expected = Expected(
-        ids,
-        id_column=id_column or "id",
-        outcome=outcome_name,
-        predicts=predicts,
-        classes=classes,
-        inputs=[name for name, _ in columns[2:]],
-        optional=ignored,
-    )
-    return expected, outcome, marked
+    inputs = [name for name, _ in columns[2:]]
+    expected = Expected(ids, target, id_column=id_column or "id", inputs=inputs, optional=ignored)
+    return expected, target.metric, outcome, marked
 
 
 def _require_distinct(ids: Cells) -> None:
@@ -108,18 +97,3 @@ def _read_usage(cells: Cells) -> dict[str, Bools]:
         if word not in USAGES:
             raise BadInput(f"Usage must be Public, Private or Ignored, not {quoted(word)}.")
     return {usage: matches(words, usage)[rows] for usage in USAGES}
-
-
-def _read_classes(cells: Cells, ignored: Bools) -> tuple[Values, tuple[str, ...]]:
-    """Class codes, with -1 where the outcome is missing, and the classes."""
-    different, rows = distinct(cells)
-    labels: list[str] = different.to_pylist()
-    gaps = matches(different, MISSING)
-    numbers = [as_number(label) for label in labels]
-    if all(gap or number is not None for gap, number in zip(gaps, numbers, strict=True)):
-        labels = ["" if number is None else number_label(number) for number in numbers]
-    scored = np.bincount(rows[~ignored], minlength=len(labels)) > 0
-    used = np.flatnonzero(scored | ~gaps)
-    classes = in_natural_order({labels[place] for place in used} - {""})
-    codes = {label: code for code, label in enumerate(classes)}
-    return np.array([codes.get(label, -1) for label in labels])[rows], classes

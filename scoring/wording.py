@@ -43,6 +43,12 @@ def joined(words: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def abridged(words: Sequence[str], conjunction: str = "and") -> str:
+    """As `joined`, but more than six are cut to "a, b, c and 4 more"."""
+    shown = [*words[:3], f"{len(words) - 3:,} more"] if len(words) > 6 else words
+    return joined(shown, conjunction)
+
+
 def decimals_of(x: float) -> int:
     """The decimal places that keep three significant digits of x; negative from 1,000 up."""
     return 2 - int(f"{x:.2e}".partition("e")[2]) if x else 0

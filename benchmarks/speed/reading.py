@@ -11,7 +11,7 @@ from benchmarks.speed.baselines import script
 from benchmarks.speed.measure import report, timed
 from scoring.predictions import read_predictions
 from scoring.spec import validate_spec
-from scoring.splits import make_split
+from scoring.splits import make_split, write_file
 
 
 def main():
@@ -27,9 +27,9 @@ def main():
 
 
 def compare(label, split, order, rounds, run_script):
-    hidden, solution = split.hidden(split.metric), split.file("solution.csv")
+    hidden, solution = split.hidden(), write_file(split, "solution.csv")
     frame = inputs.predictions(
-        pd.read_csv(io.BytesIO(split.file("test.csv"))), shuffled=order == "shuffled"
+        pd.read_csv(io.BytesIO(write_file(split, "test.csv"))), shuffled=order == "shuffled"
     )
     files = {program: save(frame) for program, save in inputs.SAVED_BY.items()}
     times = {name: [] for name in ("script", *files)}

@@ -25,7 +25,7 @@ from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
-from scoring.debrief.crowd import Average, ClassAnswer, Misses, wild
+from scoring.debrief.crowd import ClassAnswer, Misses, wild
 from scoring.debrief.disclosure import discreet_groupings
 from scoring.debrief.groups import Breakdown, Grouping, GroupScore
 from scoring.inference.pairs import compare
@@ -52,7 +52,7 @@ def refit_references(solution: Solution, report: Callable[[float, str], None]) -
 
     split, stored = split_of(solution), solution.referencefits.values_list("reference", flat=True)
     references = [Reference.model_validate(reference) for reference in stored]
-    resplits = refit(split, references, solution.metric, progress=progress)
+    resplits = refit(split, references, progress=progress)
     report(0.95, "Measuring bias and variance")
     errors, rates = bias_variance(split, references), error_rates(split, references)
     return ReferencesPart(**vars(resplits), bias_variance=errors, error_rates=rates)
@@ -113,11 +113,10 @@ class HiddenRows:
     """The hidden rows of one split, ready for any number of entries."""
 
     def __init__(self, split: Split, groupings: dict[str, Grouping]) -> None:
-        self.hidden, self.positions = split.hidden(split.metric), split.test_positions()
-        self.classes = len(split.classes)
+        self.hidden, self.positions = split.hidden(), split.test_positions()
         part = self.hidden.overall
         self.breakdowns = {
-            column: Breakdown(grouping, self.positions, part, split.metric)
+            column: Breakdown(grouping, self.positions, part, split.target)
             for column, grouping in groupings.items()
         }
         scored = self.positions[part.rows]
@@ -126,7 +125,7 @@ class HiddenRows:
         self.discreet_breakdowns = {
             column: self.breakdowns[column]
             if grouping is groupings[column]
-            else Breakdown(grouping, self.positions, part, split.metric)
+            else Breakdown(grouping, self.positions, part, split.target)
             for column, grouping in discreet.items()
         }
 
@@ -137,7 +136,7 @@ class HiddenRows:
 
         @cache
         def scores(breakdown: Breakdown | None) -> list[GroupScore]:
-            return breakdown.scores(predicted, self.classes) if breakdown else []
+            return breakdown.scores(predicted) if breakdown else []
 
         for column, breakdown in self.breakdowns.items():
             yield column, scores(breakdown), scores(self.discreet_breakdowns.get(column))
@@ -166,11 +165,11 @@ class ClassReview:
         return HiddenRows(self.split, self.groupings)
 
     def content(self, job: Job) -> ClassPart:
-        metric, common = self.solution.metric, self.common
+        target, common = self.split.target, self.common
         left_out = wild([team.overall for team in self.teams]) if self.teams else []
         tame = {team.key for team, out in zip(self.teams, left_out, strict=True) if not out}
         misses = Misses(len(self.split.frame))
-        average = Average(len(common.positions), common.classes, vote=metric.predicts == "label")
+        total, entries = None, 0
         groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
         for key, rows, predicted in self._stream(job):
@@ -180,11 +179,10 @@ class ClassReview:
                     pooled[column][key] = discreet
             if key in tame:
                 part = rows.hidden.overall
-                misses.add(
-                    rows.positions[part.rows], part.outcome, predicted[part.rows], rows.classes
-                )
+                if answers := target.answers(part.outcome, predicted[part.rows]):
+                    misses.add(rows.positions[part.rows], *answers)
                 if self.paired:
-                    average.add(predicted)
+                    total, entries = target.add_entry(total, predicted), entries + 1
         content = ClassPart(
             groups=list(groups.items()),
             pooled_groups=pooled,
@@ -204,9 +202,10 @@ class ClassReview:
             ]
             content.tiers = misses.tiers(units)
             content.sample = self._guesses(misses.sample())
-        if average.entries > 1:
+        joint = None if total is None or entries < 2 else target.combined(total, entries)
+        if joint is not None:
             part = common.hidden.private or common.hidden.overall
-            content.crowd = tally(metric, part, average.predicted).score
+            content.crowd = tally(target.metric, part, joint).score
         if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
             sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
             finals, config = [team.final for team in self.teams], config_of(self.solution)
@@ -235,7 +234,7 @@ class ClassReview:
 
     def _guesses(self, guesses: list[ClassAnswer]) -> list[AnsweredRow]:
         outcome = self.split.frame[self.solution.spec.data.outcome].iloc[[g.row for g in guesses]]
-        actual = as_labels(outcome) if self.split.classes else outcome.astype(float)
+        actual = self.split.target.written(outcome)
         return [
             AnsweredRow(value, g.mean, g.low, g.high, g.entries)
             for g, value in zip(guesses, actual.tolist(), strict=True)

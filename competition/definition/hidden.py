@@ -1,5 +1,6 @@
 """A solution's split and hidden outcomes, kept in memory between submissions."""
 
+import hashlib
 import json
 from functools import lru_cache
 from typing import Any, cast
@@ -44,7 +45,7 @@ def _hidden(split_file: str, definition: str, test: str, split_seed: int | None)
     split = Split.from_parquet(load(split_file), spec, scoring_only=split_seed is None)
     if split_seed is not None:
         split = split.resplit(split_seed)
-    return split.hidden(split.metric, test)
+    return split.hidden(test)
 
 
 def scored_fields(hidden: Hidden, predicted: Values) -> dict[str, Any]:
@@ -77,10 +78,11 @@ def _constant_loss(split_file: str, definition: str) -> float:
 
     def work_out() -> float:
         split = Split.from_parquet(load(split_file), spec_of(definition), scoring_only=True)
-        public = split.hidden(split.metric).public
+        public = split.hidden().public
         assert public
-        training = split.outcomes(split.training_positions, split.metric)
-        return constant_loss(split.metric, training, public)
+        training = split.outcomes(split.training_positions)
+        return constant_loss(split.target, training, public)
 
-    key = f"constant:{spec_of(definition).score.metric}:{split_file}"
+    score = hashlib.sha256(spec_of(definition).score.model_dump_json().encode()).hexdigest()
+    key = f"constant:{score}:{split_file}"
     return cast(float, cache.get_or_set(key, work_out, timeout=None))

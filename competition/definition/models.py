@@ -15,11 +15,12 @@ from competition.courses.models import Course
 from scoring import tables
 from scoring.arrays import Floats
 from scoring.leaks import Leak
-from scoring.metrics import METRICS, Metric
+from scoring.metrics import Metric
 from scoring.preview.summary import Preview
 from scoring.spec import Rules, Spec
 from scoring.spec.schedule import in_zone
 from scoring.splits import Sizes
+from scoring.targets import Target, target_for
 
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
 
@@ -87,7 +88,7 @@ class Competition(Revised):
 
     @property
     def metric(self) -> Metric:
-        return METRICS[self.spec.score.metric]
+        return self.spec.metric
 
     @property
     def per_team(self) -> bool:
@@ -157,9 +158,13 @@ class Solution(models.Model):
     def spec(self) -> Spec:
         return spec_of(json.dumps(self.definition))
 
+    @cached_property
+    def target(self) -> Target:
+        return target_for(self.spec.metric, self.spec.data.outcome, self.facts.classes)
+
     @property
     def metric(self) -> Metric:
-        return METRICS[self.spec.score.metric]
+        return self.target.metric
 
 
 class Handout(models.Model):

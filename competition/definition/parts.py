@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from competition.definition.models import Competition, Solution
-from scoring.wording import count_of, joined, plural
+from scoring.wording import abridged, count_of, plural
 
-NAMES_SHOWN = 6
 FEEDBACK = {
     "score": "Each submission shows its score on the public rows.",
     "ladder": "A new public score is shown only when it beats your last by a standard error.",
@@ -40,14 +39,9 @@ def _unit(solution: Solution) -> DefinitionPart:
 
 
 def _inputs_and_outcome(solution: Solution) -> DefinitionPart:
-    data, classes = solution.spec.data, solution.facts.classes
-    detail = f"From {_listed(data.inputs)}." if data.inputs else NO_INPUTS
-    if solution.metric.predicts == "label":
-        detail += f" Give a class: {_listed(classes, 'or')}."
-    elif len(classes) == 2:
-        detail += f" Give the probability that it is {classes[1]}."
-    elif classes:
-        detail += f" Give a probability for each of {_listed(classes)}."
+    data, instruction = solution.spec.data, solution.target.wording.instruction
+    detail = f"From {abridged(data.inputs)}." if data.inputs else NO_INPUTS
+    detail = f"{detail} {instruction}".strip()
     return DefinitionPart("Inputs and outcome", f"Predict {data.outcome}", detail)
 
 
@@ -95,9 +89,3 @@ def rules_in_words(competition: Competition) -> list[str]:
     if rules.share_solution:
         sentences.append("The hidden outcomes are shared after the reveal.")
     return sentences
-
-
-def _listed(names: list[str], joiner: str = "and") -> str:
-    if len(names) > NAMES_SHOWN:
-        names = [*names[:3], f"{len(names) - 3:,} more"]
-    return joined(names, joiner)

@@ -20,7 +20,7 @@ from competition.definition.source import source_of
 from scoring.leaks import find_leaks
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
-from scoring.splits import Split, make_split
+from scoring.splits import Split, corrected, make_split, write_file
 from scoring.splits.layout import ID, ROW
 from scoring.tables import describe_columns
 from scoring.wording import count_of
@@ -42,7 +42,7 @@ def prepare(job: Job) -> None:
     if corrections := asked.corrections:
         rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
         ids = zip(rows[ID], rows[ROW], strict=True)
-        split = split.corrected({name: corrections[str(row)] for name, row in ids})
+        split = corrected(split, {name: corrections[str(row)] for name, row in ids})
     job.report(0.3, "Looking for leaks")
     handouts = Handouts(competition, spec)
     leaks = [*find_leaks(table, split), *handouts.leaks(table, split)]
@@ -66,18 +66,18 @@ def build_solution(
     competition: Competition, split: Split, report: Report, read_as: list[str], **fields: Any
 ) -> Solution:
     """Store a split with its reference models, unused until the competition points to it."""
-    spec, metric = split.spec, split.metric
+    spec = split.spec
     tests = [test.name for test in spec.extra_tests]
-    hidden = {test: split.hidden(metric, test) for test in ["", *tests]}
+    hidden = {test: split.hidden(test) for test in ["", *tests]}
     references = references_for(spec, split)
     fits, predictions = [], {}
     for position, reference in enumerate(references):
         report(0.45 + 0.4 * position / len(references), f"Fitting “{reference.name}”"[:200])
-        predicted = predictions[reference.name] = predict_reference(reference, split, metric)
+        predicted = predictions[reference.name] = predict_reference(reference, split)
         saved = io.BytesIO()
         np.save(saved, predicted)
         elsewhere = {
-            test: hidden[test].evaluate(predict_reference(reference, split, metric, test)).overall
+            test: hidden[test].evaluate(predict_reference(reference, split, test)).overall
             for test in tests
         }
         fits.append(
@@ -96,17 +96,17 @@ def build_solution(
         competition=competition,
         definition=actions.definition_of(spec),
         split_file=store("splits", split.to_parquet()),
-        files={name: store("splits", split.file(name)) for name in names},
+        files={name: store("splits", write_file(split, name)) for name in names},
         facts=Facts(
             sizes=split.sizes,
             unit=split.unit_name,
-            classes=list(split.classes),
+            classes=list(split.target.classes),
             student_files=split.student_files,
-            prediction_columns=list(hidden[""].expected.columns),
+            prediction_columns=split.target.columns,
             upload_bytes=max(test.expected.limits.upload_bytes for test in hidden.values()),
             columns=describe_columns(split.training[shown]),
         ),
-        preview=replace(preview(split, metric, predictions), read_as=read_as),
+        preview=replace(preview(split, predictions), read_as=read_as),
         **fields,
     )
     with transaction.atomic():

@@ -11,6 +11,7 @@ from competition.definition.actions import locked
 from competition.definition.handouts import record_download
 from competition.definition.hidden import split_of
 from competition.submissions.teams import ensure_team, members_of, name_of, own_split_seed
+from scoring.splits import write_file
 
 
 def competition_file(access: CompetitionAccess, name: str, team: str = "") -> FileResponse:
@@ -24,7 +25,7 @@ def competition_file(access: CompetitionAccess, name: str, team: str = "") -> Fi
     if not access.competition.per_team:
         return download(name, open_stored(solution.files[name]))
     seed = _seed_of_named(access, team) if team and access.organizer else _own_seed(access)
-    return download(name, split_of(solution, seed).file(name))
+    return download(name, write_file(split_of(solution, seed), name))
 
 
 @transaction.atomic

@@ -102,8 +102,8 @@ def _baseline(solution: Solution, split_file: str, split_seed: int) -> bytes | N
     if fit is None:
         return None
     split = split_of(solution, split_seed)
-    predicted = predict_reference(Reference.model_validate(fit.reference), split, solution.metric)
-    return split.hidden(solution.metric).evaluate(predicted).overall.to_bytes()
+    predicted = predict_reference(Reference.model_validate(fit.reference), split)
+    return split.hidden().evaluate(predicted).overall.to_bytes()
 
 
 @transaction.atomic

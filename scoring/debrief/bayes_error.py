@@ -11,6 +11,7 @@ from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
+from scoring.targets.label import Label
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,14 @@ def error_rates(split: Split, references: Sequence[Reference]) -> ErrorRates | N
     `data.truth` holds each row's likeliest class or, with two classes, the probability of one.
     None for numbers, or without such a column.
     """
-    truth = class_truth(split) if split.classes and references and split.spec.data.truth else None
+    applies = split.target.decomposition == "bayes_error" and references and split.spec.data.truth
+    truth = class_truth(split) if applies else None
     if truth is None:
         return None
     rng, hidden = np.random.default_rng(0), split.test_positions()
     hidden = at_most(hidden[split.frame[USAGE].to_numpy()[hidden] != IGNORED], rng)
-    fitter, chances = ReferenceFitter(split, references, "label"), truth.chances
+    labels = Label(split.target.outcome, metric=split.metric)
+    fitter, chances = ReferenceFitter(split, references, labels), truth.chances
 
     def error_rate(predicted: Values) -> float:
         if chances is None:

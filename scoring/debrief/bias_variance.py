@@ -14,7 +14,6 @@ from scoring.inference.ranking import LEVEL
 from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, UNIT, USAGE
-from scoring.tables import encode_outcome
 
 FEWEST_PARTS, MOST_PARTS, FEWEST_ROWS = 5, 10, 30
 FEWEST_DRAWS, MOST_DRAWS = 5, 30
@@ -60,13 +59,13 @@ def bias_variance(
     to `seconds` of CPU time. Without it they are fitted on separate parts of those rows.
     None for classes, or with too few training rows to make such parts.
     """
-    if split.classes or not references:
+    if split.target.decomposition != "bias_variance" or not references:
         return None
     rng, hidden = np.random.default_rng(0), split.test_positions()
     hidden = at_most(hidden[split.frame[USAGE].to_numpy()[hidden] != IGNORED], rng)
-    fitter, noise = ReferenceFitter(split, references, "number"), None
+    fitter, noise = ReferenceFitter(split, references, split.target), None
     if split.spec.data.truth:
-        truth = encode_outcome(split.frame[split.spec.data.truth], "number", ())
+        truth = split.target.written(split.frame[split.spec.data.truth]).to_numpy()
         noise = float(np.square(fitter.outcome - truth)[hidden].mean())
         training = at_most(split.training_positions, rng)
         pairs = _with_redrawn_noise(fitter, truth, training, hidden, rng, seconds)

@@ -19,26 +19,6 @@ def wild(tallies: Sequence[Tally]) -> list[bool]:
     return [tally.floor > ceiling(middle) for tally in tallies]
 
 
-class Average:
-    """The mean of numbers or of probabilities, or a vote, in which the first tied label wins."""
-
-    def __init__(self, rows: int, classes: int, *, vote: bool) -> None:
-        self.vote, self.entries = vote, 0
-        self.total = np.zeros((rows, classes) if classes else rows, np.uint16 if vote else float)
-
-    def add(self, predicted: Values) -> None:
-        self.entries += 1
-        if self.vote:
-            known = np.flatnonzero(predicted >= 0)
-            self.total[known, predicted[known]] += 1
-        else:
-            self.total += predicted
-
-    @property
-    def predicted(self) -> Values:
-        return np.asarray(self.total.argmax(axis=1) if self.vote else self.total / self.entries)
-
-
 @dataclass(frozen=True)
 class ClassAnswer:
     """What the class said of one row: a number, or how much belief it gave the true class."""
@@ -71,16 +51,12 @@ class Misses:
     """Over a table's rows, of which each entry may have predicted different ones."""
 
     def __init__(self, rows: int) -> None:
-        self.entries, self.total, self.target = np.zeros((3, rows))
+        self.entries, self.total, self.right = np.zeros((3, rows))
         self.low, self.high = np.full(rows, np.inf), np.full(rows, -np.inf)
 
-    def add(self, rows: Ints, outcome: Values, predicted: Values, classes: int) -> None:
-        said = predicted
-        if predicted.ndim == 2:
-            said = np.where(outcome < 0, 0.0, predicted[np.arange(len(outcome)), outcome])
-        elif classes:
-            said = predicted == outcome
-        self.target[rows] = 1 if classes else outcome
+    def add(self, rows: Ints, said: Values, right: Values) -> None:
+        """One entry's `answers`, as its target gives them."""
+        self.right[rows] = right
         self.entries[rows] += 1
         self.total[rows] += said
         self.low[rows] = np.minimum(self.low[rows], said)
@@ -110,7 +86,7 @@ class Misses:
     def _by_unit(self, units: Ints) -> tuple[Ints, Floats, Ints, Values]:
         """The rows that were predicted, with their misses and units, and each unit's mean miss."""
         rows = np.flatnonzero(self.entries)
-        misses = np.abs(self.target[rows] - self.total[rows] / self.entries[rows])
+        misses = np.abs(self.right[rows] - self.total[rows] / self.entries[rows])
         own = np.unique(units[rows], return_inverse=True)[1]
         return rows, misses, own, np.bincount(own, misses) / np.bincount(own)
 

@@ -10,8 +10,8 @@ from scipy.special import stdtrit
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.inference.ranking import LEVEL, TIE
 from scoring.inference.tally import Part
-from scoring.metrics import Metric
 from scoring.tables import as_labels, classes_of
+from scoring.targets import Target
 
 BINS = 5
 MOST_UNBINNED = 12  # so few distinct numbers are codes or counts, and each is a group
@@ -25,9 +25,9 @@ Mark = Literal["", "worse", "too small"]
 class GroupScore:
     value: str
     n: int
-    score: float | None  # None where R² or AUC has only one outcome to go by
+    score: float | None  # None where the metric isn't defined on its outcomes
     se: float | None  # None for a single unit
-    mean_error: float | None  # actual minus predicted; None for more than two classes
+    mean_error: float | None  # actual minus predicted; None where the target has no residuals
     mark: Mark
 
 
@@ -81,11 +81,12 @@ def _categories(column: pd.Series) -> tuple[list[str], Ints]:
 class Breakdown:
     """A part's rows sorted into groups once, to score any number of entries by."""
 
-    def __init__(self, grouping: Grouping, positions: Ints, part: Part, metric: Metric) -> None:
+    def __init__(self, grouping: Grouping, positions: Ints, part: Part, target: Target) -> None:
         """`positions` are those of the rows to predict, in the grouped column."""
         present, codes = np.unique(grouping.codes[positions[part.rows]], return_inverse=True)
         order = np.argsort(codes, kind="stable")
-        self.names, self.metric = [grouping.names[code] for code in present], metric
+        self.names = [grouping.names[code] for code in present]
+        self.target, self.metric = target, target.metric
         self.rows, self.outcome, self.codes = part.rows[order], part.outcome[order], codes[order]
         self.sizes = np.bincount(self.codes)
         ends = np.cumsum(self.sizes)
@@ -95,14 +96,9 @@ class Breakdown:
         cells, self.cells = np.unique(self.codes * span + part.units[order], return_inverse=True)
         self.cell_group, self.cell_unit = np.divmod(cells, span)
         self.units = np.bincount(self.cell_group)
-        self.defined = np.array([self._has_score(self.outcome[rows]) for rows in self.slices])
+        self.defined = np.array([self.metric.defined_on(self.outcome[s]) for s in self.slices])
 
-    def _has_score(self, outcome: Values) -> bool:
-        if self.metric.name == "auc":
-            outcome = outcome == 1
-        return self.metric.name not in ("auc", "r2") or bool(outcome.min() != outcome.max())
-
-    def scores(self, predicted: Values, classes: int = 0) -> list[GroupScore]:
+    def scores(self, predicted: Values) -> list[GroupScore]:
         """Each group's score, cluster-robust standard error, mean error and mark."""
         own = predicted[self.rows]
         values = np.concatenate(
@@ -113,7 +109,7 @@ class Breakdown:
         squares = np.bincount(self.cell_group, residuals**2)
         ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
         worse = self._served_worse(self.metric.sign * means, residuals, squares)
-        errors = signed_errors(self.outcome, own, classes)
+        errors = self.target.residuals(self.outcome, own)
         mean_errors = None if errors is None else self._means(errors)
         too_small = ~self.defined | (self.units < FEWEST_TO_CLEAR)
         return [
@@ -149,13 +145,3 @@ class Breakdown:
         freedom = np.maximum(fewest - 1, 1)
         margin = stdtrit(freedom, 1 - LEVEL / tested.sum()) * np.sqrt(variance * (1 + 1 / freedom))
         return np.asarray(tested & (excess > margin + TIE * np.abs(losses)))
-
-
-def signed_errors(outcome: Values, predicted: Values, classes: int) -> Floats | None:
-    """Actual minus predicted. Of two classes, the second counts as 1 and the first as 0."""
-    if not classes:
-        return np.asarray(outcome - predicted, np.float64)
-    if classes != 2:
-        return None
-    positive = predicted[:, 1] if predicted.ndim == 2 else predicted == 1
-    return np.asarray((outcome == 1).astype(np.float64) - positive)

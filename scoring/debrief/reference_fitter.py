@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from scoring.arrays import Ints, Values
-from scoring.metrics import Predicts
 from scoring.references.features import Inputs
 from scoring.references.models import fit
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.tables import classes_of, encode_outcome
+from scoring.targets import Target
 
 MAX_ROWS = 5_000  # to fit on, and to score on, at a time
 
@@ -23,12 +21,10 @@ def at_most(rows: Ints, rng: np.random.Generator) -> Ints:
 
 
 class ReferenceFitter:
-    def __init__(self, split: Split, references: Sequence[Reference], predicts: Predicts) -> None:
-        column = split.frame[split.spec.data.outcome]
-        # Any row may come to be for training, so the classes are those of all rows.
-        self.classes = () if predicts == "number" else classes_of(column)
-        self.outcome = encode_outcome(column, predicts, self.classes)
-        self.metric, self.references = replace(split.metric, predicts=predicts), references
+    def __init__(self, split: Split, references: Sequence[Reference], target: Target) -> None:
+        # Any row may come to be for training, so the target learns from all rows.
+        self.target, self.references = target.learn(split.frame), references
+        self.outcome = self.target.encode(split.frame)
         by_inputs = defaultdict(list)
         for reference in references:
             by_inputs[tuple(reference.inputs or split.spec.data.inputs)].append(reference)
@@ -39,6 +35,6 @@ class ReferenceFitter:
         found: dict[str, Values] = {}
         outcome = self.outcome[training]
         for inputs, group in self.groups:
-            predict = fit(group, inputs, training, outcome, self.metric, len(self.classes))
+            predict = fit(group, inputs, training, outcome, self.target)
             found.update(zip((r.name for r in group), predict(targets), strict=True))
         return [found[reference.name] for reference in self.references]

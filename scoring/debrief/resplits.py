@@ -44,7 +44,6 @@ class Resplits:
 def refit(
     split: Split,
     references: Sequence[Reference],
-    metric: Metric,
     *,
     splits: int = 300,
     seconds: float = 60,
@@ -56,7 +55,8 @@ def refit(
     called with the numbers of splits done and wanted.
     """
     deadline, rng = time.process_time() + seconds, np.random.default_rng(0)
-    fitter = ReferenceFitter(split, references, metric.predicts)
+    fitter = ReferenceFitter(split, references, split.target)
+    metric = fitter.target.metric
     assign = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.assign
     results, subsample = [], None
     for done in range(1, splits + 1 if references else 0):
@@ -90,7 +90,7 @@ def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
 
 
 def _scorable(fitter: ReferenceFitter, metric: Metric, rows: Ints) -> bool:
-    return len(rows) > 0 and (metric.name not in ("auc", "r2") or np.ptp(fitter.outcome[rows]) > 0)
+    return len(rows) > 0 and metric.defined_on(fitter.outcome[rows])
 
 
 def _scores(

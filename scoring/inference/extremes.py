@@ -16,6 +16,7 @@ from scoring.inference.flags import Flag
 from scoring.inference.ranking import ceiling
 from scoring.inference.tally import Part, Tally
 from scoring.metrics import Metric
+from scoring.targets import Target
 
 # Sizes of error, as multiples of another's.
 FAR_OFF = 10  # of the constant's
@@ -29,12 +30,12 @@ FEWEST_UNITS = 8
 CLASS = 3  # teams, from which their median says what is typical
 
 
-def constant_loss(metric: Metric, training: Values, public: Part) -> float:
+def constant_loss(target: Target, training: Values, public: Part) -> float:
     """The loss of the training rows' best constant, on them or on the public rows if that is more.
 
     A few public rows can all lie near the constant by luck.
     """
-    constant = metric.constant(training)
+    metric, constant = target.metric, target.constant(training)
 
     def loss(outcome: Values) -> float:
         predicted = np.broadcast_to(constant, (len(outcome), *constant.shape))

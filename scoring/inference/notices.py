@@ -43,7 +43,7 @@ def _reproduces(team: FinalEntry, best: FinalEntry | None, metric: Metric) -> bo
     error = _error(team, metric)
     if best:
         return error <= REPRODUCES * _error(best, metric)
-    if metric.predicts != "number":
+    if metric.capped:
         return error < 1e-6 and team.overall.units >= SURPRISING_RUN
     # R² is already relative to the outcome's spread; for the rest, the predictions' stands in.
     return error <= REPRODUCES / 10 * (1 if metric.higher_is_better else team.entry.sketch[1])

@@ -157,8 +157,8 @@ def _top_share(losses: Floats) -> float:
 
 
 def _floor(metric: Metric, score: float) -> float:
-    """Only a number can be wild: the losses of labels and probabilities are bounded."""
-    if metric.predicts != "number":
+    """Only a loss without a ceiling can be wild."""
+    if metric.capped:
         return -math.inf
     least = metric.shortfall(score) / (math.sqrt(MARKOV) if metric.rooted else MARKOV)
     return least - 1 if metric.higher_is_better else least

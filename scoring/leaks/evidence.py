@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.arrays import Bools, Ints, Values
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
+from scoring.targets import Target
 
 MAX_PAIRS = 2_000
 SHUFFLES = 999
@@ -24,7 +25,7 @@ class Evidence:
     rows: Ints  # in the table
     training: Bools
     outcome: Values
-    has_classes: bool
+    target: Target
 
     @classmethod
     def of(cls, table: pd.DataFrame, split: Split) -> Self:
@@ -32,9 +33,9 @@ class Evidence:
         frame = split.frame
         used = np.flatnonzero((frame[TEST] == 0) & (frame[USAGE] != IGNORED))
         training = frame[USAGE].to_numpy()[used] == TRAIN
-        outcome = split.outcomes(used, split.metric)
+        outcome = split.outcomes(used)
         rows = frame[ROW].to_numpy()[used]
-        return cls(split.spec, table, rows, training, outcome, bool(split.classes))
+        return cls(split.spec, table, rows, training, outcome, split.target)
 
     def column(self, name: str, among: Ints | None = None) -> pd.Series:
         """Any column of the table, whether or not the definition uses it."""
@@ -51,16 +52,11 @@ class Evidence:
         one, other = self.outcome[first[chosen]], self.outcome[second[chosen]]
         if len(chosen) < 2 or not np.ptp(one) or not np.ptp(other):
             return 0.0
-        if not self.has_classes:
-            one, other = _standard_ranks(one), _standard_ranks(other)
-        others = np.vstack([other, rng.permuted(np.tile(other, (SHUFFLES, 1)), axis=1)])
-        agreement = (others == one if self.has_classes else others * one).mean(axis=1)
+        order = np.arange(len(chosen))
+        orders = np.vstack([order, rng.permuted(np.tile(order, (SHUFFLES, 1)), axis=1)])
+        if (agreement := self.target.agreement(one, other, orders)) is None:
+            return 0.0
         found, by_chance = agreement[0], agreement[1:]
         if found <= by_chance.max():
             return 0.0
         return float((found - by_chance.mean()) / (1 - by_chance.mean()))
-
-
-def _standard_ranks(values: Values) -> Floats:
-    ranks = pd.Series(values).rank().to_numpy(np.float64)
-    return np.asarray((ranks - ranks.mean()) / ranks.std())

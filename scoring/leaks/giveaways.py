@@ -4,8 +4,8 @@ The bar is near perfection, on rows that the rule was not drawn from: a strong i
 """
 
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,23 +25,33 @@ NEARLY = 0.2  # of the outcome's size and spread, for what a near sum leaves ove
 MISSES = 0.02  # of the mistakes that guessing the commonest class makes
 
 
+class Search(NamedTuple):
+    """How giveaways are looked for in one type of outcome."""
+
+    reproduces: Callable[[Values, Values], bool]  # whether a guess is all but the outcome
+    follows: Callable[[Values], bool]  # whether outcomes in a numeric input's order give it away
+    rule: Callable[[Floats, Values], tuple[Ints, str]]  # the columns that settle it, and how
+    adds_up: bool
+
+
 def find(evidence: Evidence) -> Iterator[Leak]:
     """Report inputs from which the outcome can be read almost exactly, alone or together."""
     sample = np.random.default_rng(0).permutation(len(evidence.rows))[:MAX_ROWS]
-    if len(sample) < FEWEST_ROWS:
+    search = SEARCHES.get(evidence.target.outcome_type)
+    if len(sample) < FEWEST_ROWS or not search:
         return
     spec, outcome = evidence.spec, evidence.outcome[sample]
     columns = {name: evidence.column(name, sample) for name in spec.data.inputs}
-    alone = [name for name, c in columns.items() if _alone(c, outcome, evidence.has_classes)]
+    alone = [name for name, c in columns.items() if _alone(c, outcome, search)]
     if alone:
         yield _leak(spec, alone, f"can be read almost exactly from {'each of ' * (len(alone) > 1)}")
 
     x, owners = _features({n: c for n, c in columns.items() if n not in alone}, outcome)
-    used, how = _class_rule(x, outcome) if evidence.has_classes else _formula(x, outcome)
+    used, how = search.rule(x, outcome)
     if len(used):
         together = {owners[index] for index in used}
         yield _leak(spec, [n for n in columns if n in together], f"is almost exactly {how} ")
-    elif not alone and not evidence.has_classes:
+    elif not alone and search.adds_up:
         summands = _summands(evidence, sample)
         if parts := [name for name in columns if name in summands]:
             yield _leak(spec, parts, f"is the sum of {listed(summands)}, and students would get ")
@@ -97,10 +107,12 @@ def _is_number(column: pd.Series) -> bool:
     return is_numeric_dtype(column) or is_datetime64_any_dtype(column)
 
 
-def _reproduces(guess: Values, outcome: Values, has_classes: bool) -> bool:
-    if has_classes:
-        mistakes = len(outcome) - np.unique_counts(outcome).counts.max()
-        return bool(mistakes >= 8 and (guess != outcome).sum() <= MISSES * mistakes)
+def _same_classes(guess: Values, outcome: Values) -> bool:
+    mistakes = len(outcome) - np.unique_counts(outcome).counts.max()
+    return bool(mistakes >= 8 and (guess != outcome).sum() <= MISSES * mistakes)
+
+
+def _same_numbers(guess: Values, outcome: Values) -> bool:
     distance = np.abs(outcome - np.median(outcome))
     unusual = distance > 0  # an outcome that is mostly 0 must be right where it isn't, too
     if unusual.sum() < 8:
@@ -109,24 +121,28 @@ def _reproduces(guess: Values, outcome: Values, has_classes: bool) -> bool:
     return bool(min(close.mean(), close[unusual].mean()) >= 0.9)
 
 
-def _alone(column: pd.Series, outcome: Values, has_classes: bool) -> bool:
+def _alone(column: pd.Series, outcome: Values, search: Search) -> bool:
     """Is it a rising or falling copy, or does the next row in its order have the same outcome?"""
     codes = pd.factorize(column, sort=True, use_na_sentinel=False)[0]
     order = np.argsort(codes, kind="stable")
     ordered = outcome[order]
-    if not _is_number(column):
-        same = np.diff(codes[order]) == 0
-        return same.mean() >= 0.5 and _reproduces(
-            ordered[:-1][same], ordered[1:][same], has_classes
-        )
-    if has_classes:
-        # Each class's first row follows another class, which is no mistake of the input's.
-        later = np.ones(len(ordered), bool)
-        later[np.unique(ordered, return_index=True)[1]] = False
-        return later.mean() >= 0.5 and _reproduces(np.roll(ordered, 1)[later], ordered[later], True)
-    rising = np.sort(outcome)
+    if _is_number(column):
+        return search.follows(ordered)
+    same = np.diff(codes[order]) == 0
+    return same.mean() >= 0.5 and search.reproduces(ordered[:-1][same], ordered[1:][same])
+
+
+def _classes_follow(ordered: Values) -> bool:
+    # Each class's first row follows another class, which is no mistake of the input's.
+    later = np.ones(len(ordered), bool)
+    later[np.unique(ordered, return_index=True)[1]] = False
+    return bool(later.mean() >= 0.5) and _same_classes(np.roll(ordered, 1)[later], ordered[later])
+
+
+def _numbers_follow(ordered: Values) -> bool:
+    rising = np.sort(ordered)
     guesses = (rising, rising[::-1], np.roll(ordered, 1))
-    return any(_reproduces(guess, ordered, False) for guess in guesses)
+    return any(_same_numbers(guess, ordered) for guess in guesses)
 
 
 def _features(columns: dict[str, pd.Series], outcome: Values) -> tuple[Floats, list[str]]:
@@ -162,11 +178,11 @@ def _weights(x: Floats, outcome: Floats) -> tuple[Floats, Floats]:
 def _linear_terms(x: Floats, outcome: Floats) -> tuple[Ints, Floats]:
     """The fewest columns whose weighted sum is the outcome, with their weights."""
     weights, guess = _weights(x, outcome)
-    if _reproduces(guess, outcome[1::2], False):
+    if _same_numbers(guess, outcome[1::2]):
         order = np.argsort(-np.abs(weights) * x.std(axis=0))
         for count in [*range(1, min(len(order), 12)), len(order)]:
             weights, guess = _weights(x[:, order[:count]], outcome)
-            if _reproduces(guess, outcome[1::2], False):
+            if _same_numbers(guess, outcome[1::2]):
                 return order[:count], weights
     return np.empty(0, np.intp), np.empty(0)
 
@@ -209,6 +225,12 @@ def _class_rule(x: Floats, outcome: Values) -> tuple[Ints, str]:
     ):
         for count in (2, 3):
             best = np.argsort(-importance)[:count]
-            if _reproduces(fitted(model, best).predict(x[1::2, best]), outcome[1::2], True):
+            if _same_classes(fitted(model, best).predict(x[1::2, best]), outcome[1::2]):
                 return best, "settled by"
     return nothing
+
+
+SEARCHES = {
+    "numbers": Search(_same_numbers, _numbers_follow, _formula, adds_up=True),
+    "classes": Search(_same_classes, _classes_follow, _class_rule, adds_up=False),
+}

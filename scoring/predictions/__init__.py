@@ -1,8 +1,8 @@
 """A file of predictions, checked and aligned to a competition's ids.
 
 `reading` takes the file's grid from `scoring.tables`, and then asks in turn: `layout` for the
-header and the ids' column, `ids` for each row's place, `choosing` for the predictions' columns,
-`values` for their values, and `hints` for likely slips.
+header and the ids' column, `ids` for each row's place, and the target, as a `format`, for the
+values and hints. Targets find their columns with `choosing`, and read cells with `values`.
 """
 
 from scoring.predictions.expected import Expected, limits_for

@@ -1,59 +1,16 @@
-"""Which column of a file holds the ids, and whether its first row is a header."""
-
-import re
-from dataclasses import dataclass
+"""Which column of a file holds the ids, what is wrong with them, and whether it has a header."""
 
 import numpy as np
-import pyarrow as pa
 
+from scoring.arrays import Bools, Ints
 from scoring.errors import BadInput
 from scoring.predictions.expected import Expected
+from scoring.predictions.fields import Field
+from scoring.predictions.problems import Problems
 from scoring.tables.cells import GLANCE, Cells, cells_of, is_empty, trimmed
 from scoring.tables.grid import Grid, is_value, name_key
-from scoring.tables.numbers import plain_numbers
-from scoring.tables.wording import listed, quoted
-
-# What pandas, base R and readr call a column of row numbers, also after reading it back.
-_INDEX_NAME = re.compile(
-    r"(?i)|unnamed: ?\d+(\.\d+)?|\.\.\.\d+|x(\.\d+)?|index|level_0|row\.?names?"
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Field:
-    """One column of a file."""
-
-    name: str
-    cells: Cells
-    place: int
-    headed: bool = True
-
-    @property
-    def key(self) -> str:
-        return name_key(self.name)
-
-    @property
-    def title(self) -> str:
-        return quoted(self.name) if self.name else f"column {self.place + 1}"
-
-    @property
-    def counts_rows(self) -> bool:
-        """Whether it runs 0, 1, 2… or 1, 2, 3…"""
-        numbers = plain_numbers(trimmed(self.cells))
-        if numbers is None or len(numbers) < 2 or numbers[0] not in (0, 1):
-            return False
-        return bool((np.diff(numbers) == 1).all())
-
-    @property
-    def is_index(self) -> bool:
-        """Row numbers that a program added. They may have been shuffled with their rows."""
-        if not _INDEX_NAME.fullmatch(self.name):
-            return False
-        if not self.headed or self.key == "x" or (self.place and not self.name):
-            return self.counts_rows
-        top = self.cells[:GLANCE]
-        numbered = plain_numbers(top, pa.int64()) is not None and len(top.unique()) == len(top)
-        return numbered or not self.place
+from scoring.tables.wording import SHOWN, listed, quoted
+from scoring.wording import count_of
 
 
 def fields_of(grid: Grid, expected: Expected) -> list[Field]:
@@ -86,7 +43,7 @@ def _is_header(first: list[str], grid: Grid, expected: Expected) -> bool:
         return not first[0] or grid.rows != len(expected.ids) - 1
     if any(expected.index.find(cells_of([cell]))[0] >= 0 for cell in first[:1]):
         return False
-    if expected.predicts == "probability" and sum(expected.class_code(n) >= 0 for n in first) > 1:
+    if expected.format.is_header(first):
         return True
     return not any(map(is_value, first)) and not (expected.index.find(cells_of(first)) >= 0).any()
 
@@ -143,3 +100,51 @@ def _no_ids(fields: list[Field], expected: Expected) -> BadInput:
         '.to_csv("predictions.csv", index=False).',
         causes=("no ids",),
     )
+
+
+def check_ids(problems: Problems, cells: Cells, found: Ints, expected: Expected) -> None:
+    """Report ids that are missing, repeated or unknown."""
+    present = np.zeros(len(expected.ids) + 1, np.bool_)
+    present[found] = True
+    if len(found) == len(expected.ids) and present[:-1].all():
+        return
+    counts = np.bincount(found + 1, minlength=len(expected.ids) + 1)[1:]
+    missing, repeated, unknown = (counts == 0) & expected.required, counts > 1, found < 0
+    if missing.any():
+        problems.add(
+            "missing ids",
+            f"The file lacks {_some(expected.ids, missing)}. Every row of "
+            f"{expected.test_file} needs a prediction, also a row with missing inputs.",
+        )
+    if repeated.any():
+        problems.add(
+            "repeated ids",
+            f"The file repeats {_some(expected.ids, repeated)}. Give each id one row.",
+        )
+    if not unknown.any():
+        return
+    strangers = cells.filter(unknown)
+    if 2 * np.count_nonzero(expected.training_index.find(strangers) >= 0) > len(strangers):
+        problems.add(
+            "training ids",
+            f"The file has {_some(cells, unknown)} from the training rows. Predict the rows of "
+            f"{expected.test_file}, not those of train.csv.",
+        )
+    elif other := expected.other_test_with(strangers):
+        problems.add(
+            "another test's ids",
+            f"The file has {_some(cells, unknown)} from {other}, but was sent as predictions "
+            f"for {expected.test_file}. Send it again for the test that it predicts.",
+        )
+    else:
+        problems.add(
+            "unknown ids",
+            f"The file has {_some(cells, unknown)} that {expected.test_file} doesn't have. "
+            f"Copy the column {quoted(expected.id_column)} from {expected.test_file} as it is.",
+        )
+
+
+def _some(ids: Cells, which: Bools) -> str:
+    rows = np.flatnonzero(which)
+    examples = [quoted(text.strip()) for text in ids.take(rows[:SHOWN]).to_pylist()]
+    return f"{count_of(len(rows), 'id')} ({listed(examples, len(rows))})"

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from scoring.arrays import Bools, Ints
+from scoring.arrays import Bools
 from scoring.errors import BadInput
-from scoring.predictions.expected import Expected
 from scoring.tables.cells import Cells
 from scoring.tables.wording import SHOWN, listed, quoted
 from scoring.wording import count_of
@@ -51,50 +50,3 @@ class Problems:
         self.add(
             cause, f"{count_of(count, 'row')} {has} {fault}: {listed(examples, count)}. {advice}"
         )
-
-    def add_ids(self, cells: Cells, found: Ints, expected: Expected) -> None:
-        """Ids that are missing, repeated or unknown."""
-        present = np.zeros(len(expected.ids) + 1, np.bool_)
-        present[found] = True
-        if len(found) == len(expected.ids) and present[:-1].all():
-            return
-        counts = np.bincount(found + 1, minlength=len(expected.ids) + 1)[1:]
-        missing, repeated, unknown = (counts == 0) & expected.required, counts > 1, found < 0
-        if missing.any():
-            self.add(
-                "missing ids",
-                f"The file lacks {_some(expected.ids, missing)}. Every row of "
-                f"{expected.test_file} needs a prediction, also a row with missing inputs.",
-            )
-        if repeated.any():
-            self.add(
-                "repeated ids",
-                f"The file repeats {_some(expected.ids, repeated)}. Give each id one row.",
-            )
-        if not unknown.any():
-            return
-        strangers = cells.filter(unknown)
-        if 2 * np.count_nonzero(expected.training_index.find(strangers) >= 0) > len(strangers):
-            self.add(
-                "training ids",
-                f"The file has {_some(cells, unknown)} from the training rows. Predict the rows of "
-                f"{expected.test_file}, not those of train.csv.",
-            )
-        elif other := expected.other_test_with(strangers):
-            self.add(
-                "another test's ids",
-                f"The file has {_some(cells, unknown)} from {other}, but was sent as predictions "
-                f"for {expected.test_file}. Send it again for the test that it predicts.",
-            )
-        else:
-            self.add(
-                "unknown ids",
-                f"The file has {_some(cells, unknown)} that {expected.test_file} doesn't have. "
-                f"Copy the column {quoted(expected.id_column)} from {expected.test_file} as it is.",
-            )
-
-
-def _some(ids: Cells, which: Bools) -> str:
-    rows = np.flatnonzero(which)
-    examples = [quoted(text.strip()) for text in ids.take(rows[:SHOWN]).to_pylist()]
-    return f"{count_of(len(rows), 'id')} ({listed(examples, len(rows))})"

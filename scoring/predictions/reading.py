@@ -6,17 +6,18 @@ import numpy as np
 
 from scoring.arrays import Values
 from scoring.predictions.expected import Expected
-from scoring.predictions.hints import hints_for
-from scoring.predictions.layout import fields_of, find_ids
+from scoring.predictions.layout import check_ids, fields_of, find_ids
 from scoring.predictions.problems import Problems
-from scoring.predictions.values import ValueReader
+from scoring.predictions.values import PredictionFile
 from scoring.tables.files import read_grid
 from scoring.tables.grid import Options, name_key
+
+FEWEST_FOR_HINTS, SAMPLE = 5, 2_000  # rows; a sample is enough to tell a scale
 
 
 @dataclass(frozen=True)
 class Predictions:
-    values: Values  # floats, class codes, or probabilities with a column for each class
+    values: Values
     hints: list[str]
 
 
@@ -31,17 +32,28 @@ def read_predictions(data: bytes, expected: Expected) -> Predictions:
         fields.remove(ids)
         problems.ids = ids.cells
         found = expected.index.find(ids.cells)
-        problems.add_ids(ids.cells, found, expected)
+        check_ids(problems, ids.cells, found, expected)
         if not expected.required.all():
             excused = (found >= 0) & ~expected.required[found]
     if problems.ids is not None or sum(not field.is_index for field in fields) == 1:
         with problems.gathered():
-            given = ValueReader(expected, grid.separator, excused, problems).read(fields)
+            file = PredictionFile(
+                fields, grid.separator, expected.inputs, expected.input_keys, excused, problems
+            )
+            given = expected.format.read(file)
     problems.raise_any()
-    filler = 1 / len(expected.classes) if expected.predicts == "probability" else 0
-    values = np.full((len(expected.ids), *given.shape[1:]), filler, given.dtype)
+    values = np.full((len(expected.ids), *given.shape[1:]), expected.format.filler, given.dtype)
     values[found] = given
     counted = given[~excused] if excused.any() else given
-    return Predictions(
-        values, hints_for(counted, expected.predicts, expected.training, expected.inputs != ())
-    )
+    return Predictions(values, _hints(counted, expected))
+
+
+def _hints(values: Values, expected: Expected) -> list[str]:
+    """For a file that scores but looks like a slip."""
+    if len(values) < FEWEST_FOR_HINTS:
+        return []
+    sample = values[:: 1 + len(values) // SAMPLE]
+    if not ((sample == values[0]).all() and (values == values[0]).all()):
+        return expected.format.hints(sample)
+    same = "Every row has the same prediction. That is fine for a baseline, but no input is used."
+    return [same] if expected.inputs else []

@@ -27,10 +27,9 @@ def reread_predictions(data: bytes, expected: Expected, digest: str) -> Predicti
     first reading, or empty if it isn't known.
     """
     numbers = _last_column(data, len(expected.ids)) if digest else None
-    if numbers is not None:
-        guess = np.column_stack([1 - numbers, numbers]) if expected.classes else numbers
-        if digest_of(guess) == digest:
-            return Predictions(guess, [])
+    guess = None if numbers is None else expected.format.from_last_column(numbers)
+    if guess is not None and digest_of(guess) == digest:
+        return Predictions(guess, [])
     return read_predictions(data, expected)
 
 

@@ -31,10 +31,17 @@ class DataWarning:
 
 def find_warnings(split: Split) -> list[DataWarning]:
     """Warnings about a split's outcome. They tell of hidden rows, so they are for organizers."""
-    if split.classes:
-        return [*_odd_classes(split), *_unusable_truth(split)]
+    find = {"numbers": _of_numbers, "classes": _of_classes}.get(split.target.outcome_type)
+    return find(split) if find else []
+
+
+def _of_classes(split: Split) -> list[DataWarning]:
+    return [*_odd_classes(split), *_unusable_truth(split)]
+
+
+def _of_numbers(split: Split) -> list[DataWarning]:
     used = np.flatnonzero(split.frame[USAGE].to_numpy() != IGNORED)
-    outcome = np.asarray(split.outcomes(used, split.metric), float)
+    outcome = split.outcomes(used)
     sample = np.random.default_rng(0).permutation(len(used))[:MAX_ROWS]
     return [*_missing_codes(split, outcome), *_near_sum(split, used[sample], outcome[sample])]
 
@@ -98,9 +105,9 @@ def _odd_classes(split: Split) -> Iterator[DataWarning]:
     """Hidden classes that nobody could predict, and rare ones that look like a slip for another."""
     name = split.spec.data.outcome
     counts = as_labels(split.frame.loc[split.frame[USAGE] != IGNORED, name]).value_counts()
-    known, named = set(split.classes), 0
+    known, named = set(split.target.classes), 0
     for label, count in counts.items():
-        common = {str(c).casefold(): c for c in split.classes if counts[c] >= 10 * count}
+        common = {str(c).casefold(): c for c in split.target.classes if counts[c] >= 10 * count}
         alike = get_close_matches(str(label).casefold(), common, n=1, cutoff=0.8)
         misspelt = (
             alike and count <= MOST_SLIPS and not any(letter.isdigit() for letter in str(label))
@@ -120,7 +127,7 @@ def _odd_classes(split: Split) -> Iterator[DataWarning]:
 def _unusable_truth(split: Split) -> Iterator[DataWarning]:
     data = split.spec.data
     if data.truth and class_truth(split) is None:
-        either = ", or else a probability from 0 to 1," if len(split.classes) == 2 else ""
+        either = ", or else a probability from 0 to 1," if len(split.target.classes) == 2 else ""
         yield DataWarning(
             "unusable_truth",
             f"data.truth “{data.truth}” needs one of the classes of “{data.outcome}”{either} in "

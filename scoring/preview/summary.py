@@ -6,31 +6,18 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import median
 
-import numpy as np
-
-from scoring.arrays import Floats, Values
+from scoring.arrays import Values
 from scoring.inference.evaluation import Evaluation, Hidden
 from scoring.inference.ranking import paired
 from scoring.inference.tally import Score, Tally
-from scoring.metrics import Metric
 from scoring.preview.data_warnings import DataWarning, find_warnings
 from scoring.references import predict_reference, references_for, subsample_of
 from scoring.spec import Reference
 from scoring.splits import Sizes, Split
+from scoring.targets.target import Bar
 from scoring.wording import count_of, format_number
 
 CONTENDERS = 3  # the best references, whose differences stand in for those between good teams
-
-
-@dataclass(frozen=True)
-class Bar:
-    """A bin or a class, with its share of the training rows and of the hidden rows."""
-
-    label: str
-    low: float | None
-    high: float | None
-    training: float
-    hidden: float
 
 
 @dataclass(frozen=True)
@@ -61,23 +48,22 @@ class Preview:
     read_as: list[str] = field(default_factory=list)  # how the table's file was read
 
 
-def preview(split: Split, metric: Metric, predictions: Mapping[str, Values]) -> Preview:
+def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     """What an organizer sees before opening: outcomes, reference scores and the least clear gap."""
-    hidden = split.hidden(metric)
+    hidden = split.hidden()
     results = {name: hidden.evaluate(predicted) for name, predicted in predictions.items()}
     subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}
     scores = [_scores(name, result, subsamples.get(name)) for name, result in results.items()]
-    training, classes = split.outcomes(split.training_positions, metric), split.classes_for(metric)
-    outcome = hidden.overall.outcome
-    bars = _class_shares(training, outcome, classes) if classes else _histogram(training, outcome)
+    training = split.outcomes(split.training_positions)
+    bars = split.target.distribution(training, hidden.overall.outcome)
     tallies = [result.overall for result in results.values()] or [_constant(split, hidden)]
-    resolution = _resolution(split, metric, tallies)
+    resolution = _resolution(split, tallies)
     return Preview(split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split))
 
 
 def _constant(split: Split, hidden: Hidden) -> Tally:
     reference = Reference(name="constant", model="constant")
-    return hidden.evaluate(predict_reference(reference, split, hidden.metric)).overall
+    return hidden.evaluate(predict_reference(reference, split)).overall
 
 
 def _scores(name: str, result: Evaluation, subsample: int | None) -> ReferenceScores:
@@ -85,43 +71,12 @@ def _scores(name: str, result: Evaluation, subsample: int | None) -> ReferenceSc
     return ReferenceScores(name, public, private, result.overall.score, subsample)
 
 
-def _class_shares(training: Values, hidden: Values, classes: tuple[str, ...]) -> list[Bar]:
-    labels = [*classes, "(not in training)"]  # where the code -1 lands
-    known, unseen = (
-        np.bincount(codes % len(labels), minlength=len(labels)) / len(codes)
-        for codes in (training, hidden)
-    )
-    shares = zip(labels, known.tolist(), unseen.tolist(), strict=True)
-    return [Bar(label, None, None, one, other) for label, one, other in shares if one or other]
-
-
-def _edges(values: Floats, bins: int) -> Floats:
-    """Round edges, 1, 2 or 5 times a power of ten apart."""
-    low, high = float(values.min()), float(values.max())
-    wanted = max((high - low) / bins, abs(high) * 1e-9, 1e-100) if high > low else abs(low) or 1.0
-    power = 10.0 ** math.floor(math.log10(wanted))
-    step = next((size * power for size in (1, 2, 5) if size * power >= wanted), 10 * power)
-    if step < 1 and (values == values.round()).all():
-        step = 1.0
-    return np.arange(math.floor(low / step), math.floor(high / step) + 2, dtype=np.float64) * step
-
-
-def _histogram(training: Floats, hidden: Floats) -> list[Bar]:
-    edges = _edges(np.concatenate([training, hidden]), min(40, max(8, 2 * math.isqrt(len(hidden)))))
-    known, unseen = (
-        np.histogram(values.clip(edges[0], edges[-1]), edges)[0] / len(values)
-        for values in (training, hidden)
-    )
-    rows = np.column_stack([edges[:-1], edges[1:], known, unseen]).tolist()
-    return [Bar(f"{row[0]:,.10g} to {row[1]:,.10g}", *row) for row in rows]
-
-
 def _two_digits(x: float) -> str:
     return format_number(float(f"{x:.2g}"))
 
 
-def _resolution(split: Split, metric: Metric, tallies: list[Tally]) -> Resolution:
-    sizes = split.sizes
+def _resolution(split: Split, tallies: list[Tally]) -> Resolution:
+    sizes, metric = split.sizes, split.metric
     public, hidden = sizes.public.units, tallies[0].units
     opening = f"With {count_of(public, f'public {split.unit_name}')}"
     if public < 2:

@@ -17,19 +17,13 @@ def references_for(spec: Spec, split: Split) -> list[Reference]:
     if spec.references is not None:
         renamed = [_truly_named(reference, split.metric) for reference in spec.references]
         return renamed if len({r.name for r in renamed}) == len(renamed) else list(spec.references)
-    if spec.score.metric in ("log_loss", "brier", "auc"):
-        # Shares among a few neighbors are often 0 or 1, which makes a poor probability.
-        constant, linear, k = "Training shares", "Logistic regression", 25
-    elif spec.score.metric == "accuracy":
-        constant, linear, k = "Commonest class", "Logistic regression", 5
-    else:
-        constant, linear, k = split.metric.centre_name, "Straight line", 5
+    words = split.target.wording
     if not spec.data.inputs:
-        return [Reference(name=constant, model="constant")]
-    k = max(1, min(k, len(split.training_positions) // 2))
+        return [Reference(name=words.constant, model="constant")]
+    k = max(1, min(split.target.neighbors, len(split.training_positions) // 2))
     return [
-        Reference(name=constant, model="constant"),
-        Reference(name=linear, model="linear"),
+        Reference(name=words.constant, model="constant"),
+        Reference(name=words.linear, model="linear"),
         Reference(name=f"{k} nearest neighbor{'s' * (k > 1)}", model="knn", k=k),
         Reference(name="Boosting", model="boosting"),
     ]
@@ -48,7 +42,7 @@ def subsample_of(reference: Reference, split: Split) -> int | None:
     return most if most and most < len(split.training_positions) else None
 
 
-def predict_reference(reference: Reference, split: Split, metric: Metric, test: str = "") -> Values:
+def predict_reference(reference: Reference, split: Split, test: str = "") -> Values:
     """Fit a reference model on the training rows, and predict the main or an extra `test`."""
     training, targets = split.training_positions, split.test_positions(test)
     if size := subsample_of(reference, split):
@@ -56,6 +50,7 @@ def predict_reference(reference: Reference, split: Split, metric: Metric, test: 
     columns = [] if reference.model == "constant" else reference.inputs or split.spec.data.inputs
     inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])
     rows = np.arange(len(training) + len(targets))
-    outcome, classes = split.outcomes(training, metric), len(split.classes_for(metric))
-    predict = fit([reference], inputs, rows[: len(training)], outcome, metric, classes)
+    predict = fit(
+        [reference], inputs, rows[: len(training)], split.outcomes(training), split.target
+    )
     return predict(rows[len(training) :])[0]

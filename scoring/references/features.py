@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-from scoring.arrays import Floats, Ints
-from scoring.splits.outcomes import LARGEST
+from scoring.arrays import LARGEST, Floats, Ints
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -1,25 +1,20 @@
-"""Fitting the reference models. scikit-learn is imported here, and only when one is fitted."""
+"""Fitting the reference models. scikit-learn is imported only when one is fitted."""
 
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.metrics import CENTRE_NAMES, Metric, Predicts
 from scoring.references.features import Features, Inputs
 from scoring.spec import Reference
-from scoring.splits.outcomes import LARGEST
+from scoring.targets.target import Model, Target
 
 # With more training rows than this, a model is fitted on a random subsample of that size.
 MAX_ROWS = {"linear": 100_000, "polynomial": 50_000, "knn": 10_000, "boosting": 50_000}
 MAX_TERMS = 500  # in a polynomial; past it, the later numbers enter as straight lines
 CHUNK = 10_000  # rows predicted at a time, which bounds memory
-
-# From features to a number, or to each class's probability.
-Model = Callable[[Floats], Floats]
 
 
 def fit(
@@ -27,19 +22,18 @@ def fit(
     inputs: Inputs,
     training: Ints,
     outcome: Values,
-    metric: Metric,
-    classes: int,
+    target: Target,
 ) -> Callable[[Ints], list[Values]]:
     """Fit models that share their inputs. The result gives each one's predictions for some rows."""
     features = Features(inputs, training)
     x = features.of(training)
     learnable = x.shape[1] > 0 and np.ptp(outcome) > 0
     near = {r.name: min(r.k, len(x)) for r in references if r.k and learnable}
-    neighbors = _neighbors(x, outcome, classes, near) if near else lambda _: {}
+    neighbors = _neighbors(x, outcome, target, near) if near else lambda _: {}
     models = {
-        r.name: _model(r, x, len(features.varying), outcome, classes)
+        r.name: _model(r, x, len(features.varying), outcome, target)
         if learnable and r.model != "constant"
-        else _constant(r, outcome, classes, metric)
+        else _constant(r, outcome, target)
         for r in references
         if r.name not in near
     }
@@ -47,7 +41,7 @@ def fit(
     def predict_chunk(rows: Ints) -> list[Values]:
         x = features.of(rows)
         found = neighbors(x) | {name: model(x) for name, model in models.items()}
-        return [_finished(found[reference.name], metric.predicts) for reference in references]
+        return [found[reference.name] for reference in references]
 
     def predict(rows: Ints) -> list[Values]:
         chunks = [
@@ -58,23 +52,13 @@ def fit(
     return predict
 
 
-def _finished(predicted: Floats, predicts: Predicts) -> Values:
-    if predicts == "label":
-        return np.asarray(predicted.argmax(axis=1))
-    return np.nan_to_num(predicted).clip(-LARGEST, LARGEST)
-
-
-def _constant(reference: Reference, outcome: Values, classes: int, metric: Metric) -> Model:
-    if classes:
-        shares = np.bincount(outcome, minlength=classes) / len(outcome)
-        return lambda x: np.tile(shares, (len(x), 1))
-    # A stored “Training mean” stays the mean when it is refitted, whatever the metric.
-    centre = CENTRE_NAMES.get(reference.name, metric.centre)
-    return lambda x: np.full(len(x), centre(outcome))
+def _constant(reference: Reference, outcome: Values, target: Target) -> Model:
+    constant = target.constant(outcome, reference.name)
+    return lambda x: np.broadcast_to(constant, (len(x), *constant.shape))
 
 
 def _neighbors(
-    x: Floats, outcome: Values, classes: int, sizes: dict[str, int]
+    x: Floats, outcome: Values, target: Target, sizes: dict[str, int]
 ) -> Callable[[Floats], dict[str, Floats]]:
     """One search serves every k."""
     from sklearn.neighbors import NearestNeighbors
@@ -83,16 +67,9 @@ def _neighbors(
     algorithm = "kd_tree" if x.shape[1] <= 6 else "brute"
     search = NearestNeighbors(n_neighbors=max(sizes.values()), algorithm=algorithm).fit(x)
 
-    def average(near: Values) -> Floats:
-        if not classes:
-            return np.asarray(near.mean(axis=1))
-        cells = (near + classes * np.arange(len(near))[:, None]).ravel()
-        votes = np.bincount(cells, minlength=classes * len(near)).reshape(-1, classes)
-        return np.asarray(votes / near.shape[1])
-
     def predict(x: Floats) -> dict[str, Floats]:
         near = outcome[search.kneighbors(x, return_distance=False)]
-        return {name: average(near[:, :k]) for name, k in sizes.items()}
+        return {name: target.from_neighbors(near[:, :k]) for name, k in sizes.items()}
 
     return predict
 
@@ -109,36 +86,17 @@ def _powers(training: Floats, numbers: int, degree: int) -> Callable[[Floats], F
     return expand
 
 
-def _estimator(reference: Reference, rows: int, classes: int) -> Any:
-    if reference.model != "boosting":
-        from sklearn.linear_model import LinearRegression, LogisticRegression
-
-        return LogisticRegression(max_iter=200) if classes else LinearRegression(tol=1e-12)
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-
-    return (HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor)(
-        max_iter=min(100, max(5, 400 // max(classes, 1))),  # each round grows a tree for each class
-        max_leaf_nodes=min(31, max(4, rows // 100)),
-        min_samples_leaf=min(20, max(1, rows // 10)),
-        l2_regularization=1.0,
-        early_stopping=False,
-        random_state=0,
-    )
-
-
-def _model(reference: Reference, x: Floats, numbers: int, outcome: Values, classes: int) -> Model:
+def _model(reference: Reference, x: Floats, numbers: int, outcome: Values, target: Target) -> Model:
     expand = _powers(x, numbers, reference.degree) if reference.degree else np.asarray
-    estimator = _estimator(reference, len(x), classes)
+    boosting = {
+        "max_leaf_nodes": min(31, max(4, len(x) // 100)),
+        "min_samples_leaf": min(20, max(1, len(x) // 10)),
+        "l2_regularization": 1.0,
+        "early_stopping": False,
+        "random_state": 0,
+    }
     with warnings.catch_warnings():
         # A fit that stops short of converging, or has many rare classes, is still a fair reference.
         warnings.simplefilter("ignore", UserWarning)
-        estimator.fit(expand(x), outcome)
-
-    def predict(x: Floats) -> Floats:
-        if not classes:
-            return np.asarray(estimator.predict(expand(x)))
-        chances = np.zeros((len(x), classes))
-        chances[:, estimator.classes_] = estimator.predict_proba(expand(x))
-        return chances
-
-    return predict
+        model = target.fit(expand(x), outcome, boosting if reference.model == "boosting" else None)
+    return lambda x: model(expand(x))

@@ -17,10 +17,13 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+from pydantic_core import PydanticKnownError
 
 from scoring.errors import BadInput
+from scoring.metrics import METRICS, Metric
 from scoring.spec.errors import explain
 from scoring.spec.schedule import in_zone
+from scoring.wording import joined
 
 MAX_SPEC_BYTES = 2_000_000
 MAX_INPUTS = 10_000
@@ -100,7 +103,28 @@ class Unit(Section):
 
 
 class Scoring(Section):
-    metric: Literal["mse", "rmse", "mae", "r2", "accuracy", "log_loss", "brier", "auc"] = "mse"
+    """A metric's name. Any other keys are its parameters, which it declares itself."""
+
+    model_config = ConfigDict(extra="allow")
+
+    metric: str = "mse"
+
+    @field_validator("metric", mode="before")
+    @classmethod
+    def registered(cls, name: Any) -> Any:
+        if name not in list(METRICS):
+            expected = joined([repr(known) for known in METRICS], "or")
+            raise PydanticKnownError("literal_error", {"expected": expected})
+        return name
+
+    @model_validator(mode="after")
+    def parameters_fit(self) -> Self:
+        self.bound()
+        return self
+
+    def bound(self) -> Metric:
+        """The metric with its parameters."""
+        return METRICS[self.metric].bind(self.model_extra or {})
 
 
 class SplitDesign(Section):
@@ -180,6 +204,10 @@ class Spec(Section):
     rules: Rules = Rules()
     references: list[Reference] | None = Field(None, max_length=30)  # None: the default set
     extra_tests: list[ExtraTest] = Field([], max_length=10)
+
+    @property
+    def metric(self) -> Metric:
+        return self.score.bound()
 
     @property
     def id_column(self) -> str:

@@ -1,36 +1,25 @@
 """Whether a split can be scored by its definition's metric."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from scoring.errors import BadInput
-from scoring.metrics import METRICS, Metric
-from scoring.splits.outcomes import as_numbers
-
-if TYPE_CHECKING:
-    from scoring.splits.split import Split
-
-MAX_CLASSES = 200
+from scoring.metrics.metric import HIDE_MORE, Unfit
+from scoring.splits.layout import PRIVATE, PUBLIC, TEST, TRAIN, USAGE
+from scoring.splits.split import Split
 
 
-def check_scorable(split: "Split") -> None:
+def check_scorable(split: Split) -> None:
     """Raise BadInput if the split's outcomes don't suit its metric, or a reference can't fit.
 
-    `make_split` and `Split.corrected` call it. Call it also after a change of metric.
+    `make_split` and `corrected` call it. Call it also after a change of metric.
     """
-    data, metric = split.spec.data, METRICS[split.spec.score.metric]
-    subject = f"The outcome “{data.outcome}”"
-    if metric.predicts == "number":
-        as_numbers(split.frame[data.outcome], subject, metric)
-        if data.truth:
-            truth = as_numbers(split.frame[data.truth], f"data.truth “{data.truth}”", metric)
-            if (truth.isna() & split.frame[data.outcome].notna()).any():
-                raise BadInput(f"data.truth “{data.truth}” is empty in rows that have an outcome.")
-    else:
-        _check_classes(split, subject, metric)
-    problems = list(_uniform_parts(split, subject, metric))
+    split.target.check(split.frame, split.spec)
+    problems = [
+        f"The outcome “{split.spec.data.outcome}” has {fault}. {advice}".strip()
+        for fault, advice in dict.fromkeys(_unfit_parts(split))
+    ]
     training = split.sizes.training.rows
     problems += [
         f"In references, “{reference.name}” has k = {reference.k}, "
@@ -42,42 +31,17 @@ def check_scorable(split: "Split") -> None:
         raise BadInput(*problems)
 
 
-def _check_classes(split: "Split", subject: str, metric: Metric) -> None:
-    count, id_column = len(split.classes), split.spec.id_column
-    if count < 2:
-        raise BadInput(f"{subject} has only one class in the training rows.")
-    if count > MAX_CLASSES:
-        raise BadInput(
-            f"{subject} has {count:,} different values, and {metric.label} takes at most "
-            f"{MAX_CLASSES} classes. To predict a number, set score.metric to mse."
-        )
-    if metric.name == "auc" and count > 2:
-        raise BadInput(
-            f"{subject} has {count} classes, and AUC takes two. "
-            "Set score.metric to accuracy, log_loss or brier."
-        )
-    # With many classes, each heads a column of probabilities.
-    by_class = metric.predicts == "probability" and count > 2
-    if by_class and id_column.lower() in map(str.lower, split.classes):
-        raise BadInput(f"{subject} has a class named as the id column, “{id_column}”. Rename it.")
-
-
-def _uniform_parts(split: "Split", subject: str, metric: Metric) -> Iterator[str]:
-    """AUC and R² compare outcomes with one another, so each part needs some that differ."""
-    if metric.name not in ("auc", "r2"):
-        return
-    hidden = split.hidden(metric)
-    parts = {"the public rows": hidden.public, "the private rows": hidden.private}
-    for test in split.spec.extra_tests:
-        parts[f"extra_tests “{test.name}”"] = split.hidden(metric, test.name).overall
-    for name, part in parts.items():
-        if part is None:
+def _unfit_parts(split: Split) -> Iterator[Unfit]:
+    metric, usage, test = split.metric, split.frame[USAGE], split.frame[TEST]
+    parts = {"the training rows": (0, TRAIN), "the public rows": (0, PUBLIC)}
+    parts["the private rows"] = (0, PRIVATE)
+    for number, extra in enumerate(split.spec.extra_tests, 1):
+        parts[f"extra_tests “{extra.name}”"] = (number, PRIVATE)
+    for name, (number, use) in parts.items():
+        outcome = split.outcomes(np.flatnonzero((test == number) & (usage == use)))
+        if not len(outcome):
             continue
-        if metric.name == "auc" and (part.outcome < 0).any():
-            yield f"{subject} has a third class in {name}, and AUC takes two."
-        elif not (np.ptp(part.outcome) and part.outcome.var()):  # either can be 0 by rounding
-            yield (
-                f"{subject} has only one {'class' if metric.name == 'auc' else 'value'} in {name}, "
-                f"so {metric.label} can't be computed. Raise split.hidden, "
-                'or set split.kind to "stratified".'
-            )
+        if unfit := metric.check(outcome, metric.classes, name):
+            yield unfit
+        elif use != TRAIN and not metric.defined_on(outcome):
+            yield Unfit(f"only one value in {name}, so {metric.label} can't be computed", HIDE_MORE)

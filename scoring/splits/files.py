@@ -1,21 +1,17 @@
 """The CSV files of a split."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 import pandas as pd
 
 from scoring.arrays import Ints
 from scoring.errors import BadInput
 from scoring.splits.layout import ID, USAGE, USAGE_NAMES
-from scoring.tables import as_labels, write_csv
-
-if TYPE_CHECKING:
-    from scoring.splits.split import Split
+from scoring.splits.split import Split
+from scoring.tables import write_csv
 
 
-def write(split: "Split", name: str) -> bytes:
-    """One of a split's CSV files, such as train.csv. Raises BadInput for an unknown name."""
+def write_file(split: Split, name: str) -> bytes:
+    """One of `student_files`, solution.csv or solution_NAME.csv. Raises BadInput for others."""
     data = split.spec.data
     if name == "train.csv":
         columns = [*data.inputs, *data.train_only, data.outcome]
@@ -31,20 +27,17 @@ def write(split: "Split", name: str) -> bytes:
     raise BadInput(f"There is no file called “{name[:60]}”.")
 
 
-def _rows(split: "Split", positions: Ints, columns: list[str]) -> pd.DataFrame:
+def _rows(split: Split, positions: Ints, columns: list[str]) -> pd.DataFrame:
     spec, outcome = split.spec, split.spec.data.outcome
     others = [name for name in dict.fromkeys(columns) if name != spec.id_column]
     rows = split.frame[[ID, *others]].iloc[positions].rename(columns={ID: spec.id_column})
     if outcome in others:
         # Written in one form, whatever type the hidden outcomes gave the whole column.
-        numeric = split.metric.predicts == "number"
-        rows[outcome] = (
-            split.outcomes(positions, split.metric) if numeric else as_labels(rows[outcome])
-        )
+        rows[outcome] = split.target.written(rows[outcome])
     return rows
 
 
-def _solution(split: "Split", test: str) -> pd.DataFrame:
+def _solution(split: Split, test: str) -> pd.DataFrame:
     positions = split.test_positions(test)
     rows = _rows(split, positions, [split.spec.data.outcome])
     if test:
@@ -52,17 +45,9 @@ def _solution(split: "Split", test: str) -> pd.DataFrame:
     return rows.assign(Usage=np.array(USAGE_NAMES)[split.frame[USAGE].to_numpy()[positions]])
 
 
-def _sample_submission(split: "Split") -> pd.DataFrame:
-    """The training mean or median, the commonest class or the classes' shares, for every row."""
-    metric = split.metric
-    outcome = split.outcomes(split.training_positions, metric)
-    columns = split.expected(metric).columns
-    guesses: list[Any]
-    if metric.predicts == "number":
-        guesses = [float(metric.constant(outcome))]
-    elif metric.predicts == "label":
-        guesses = [split.classes[int(metric.constant(outcome))]]
-    else:  # for two classes the one column is the second's
-        guesses = list(metric.constant(outcome))[-len(columns) :]
+def _sample_submission(split: Split) -> pd.DataFrame:
+    """The training rows' best constant, for every row."""
+    target = split.target
+    cells = target.cells(target.constant(split.outcomes(split.training_positions)))
     ids = _rows(split, split.test_positions(), [])
-    return ids.join(pd.DataFrame(dict(zip(columns, guesses, strict=True)), index=ids.index))
+    return ids.join(pd.DataFrame(dict(zip(target.columns, cells, strict=True)), index=ids.index))

@@ -1,11 +1,10 @@
-"""A table divided into training and hidden rows: stored once, and the source of every file."""
+"""A table divided into training and hidden rows, which is stored once."""
 
 import io
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,18 +15,15 @@ from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Hidden
 from scoring.inference.tally import Part
-from scoring.metrics import METRICS, Metric
+from scoring.metrics import Metric
 from scoring.predictions import Expected
 from scoring.spec import Spec
-from scoring.splits import files
-from scoring.splits.checks import check_scorable
-from scoring.splits.corrections import with_corrections
 from scoring.splits.designs import design_for
 from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRAIN, UNIT, USAGE
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
 from scoring.splits.strategies import Design, reshuffled
-from scoring.tables import classes_of, encode_outcome
+from scoring.targets import Target, target_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +47,22 @@ class Split:
     def from_parquet(cls, data: bytes, spec: Spec, *, scoring_only: bool = False) -> Self:
         """A stored split. With `scoring_only`, only what `hidden` needs is read."""
         stored = pq.ParquetFile(pa.BufferReader(data))
-        columns = [ID, PLACE, UNIT, TEST, USAGE, spec.data.outcome] if scoring_only else None
+        columns = None
+        if scoring_only:
+            outcomes = target_for(spec.metric, spec.data.outcome).source_columns
+            columns = [ID, PLACE, UNIT, TEST, USAGE, *outcomes]
         facts = json.loads(stored.schema_arrow.metadata[b"holdout"])
         return cls(spec, stored.read(columns).to_pandas(), *facts)
 
+    @cached_property
+    def target(self) -> Target:
+        """The kind of prediction, with what it learned from the training rows."""
+        target = target_for(self.spec.metric, self.spec.data.outcome)
+        return target.learn(self.frame[target.source_columns].iloc[self.training_positions])
+
     @property
     def metric(self) -> Metric:
-        return METRICS[self.spec.score.metric]
+        return self.target.metric
 
     @property
     def unit_name(self) -> str:
@@ -66,15 +71,6 @@ class Split:
     @cached_property
     def sizes(self) -> Sizes:
         return measure(self.frame, self.spec, self.left_out)
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        """Those of the training rows; none where the outcome is a number."""
-        return () if self.metric.predicts == "number" else self._training_classes
-
-    @cached_property
-    def _training_classes(self) -> tuple[str, ...]:
-        return tuple(classes_of(self.frame[self.spec.data.outcome].iloc[self.training_positions]))
 
     @cached_property
     def training_positions(self) -> Ints:
@@ -103,29 +99,22 @@ class Split:
         """The rows to predict, in the order of the predictions."""
         return self.frame.iloc[self.test_positions(test)].reset_index(drop=True)
 
-    def outcomes(self, positions: Ints, metric: Metric) -> Values:
-        """As the metric takes them: floats or class codes."""
-        outcome = self.frame[self.spec.data.outcome].iloc[positions]
-        return encode_outcome(outcome, metric.predicts, self.classes_for(metric))
+    def outcomes(self, positions: Ints) -> Values:
+        """Those of some rows, as the metric takes them."""
+        return self.target.encode(self.frame[self.target.source_columns].iloc[positions])
 
-    def classes_for(self, metric: Metric) -> tuple[str, ...]:
-        return () if metric.predicts == "number" else self._training_classes
-
-    def expected(self, metric: Metric, test: str = "") -> Expected:
+    def expected(self, test: str = "") -> Expected:
         """What a file of predictions is checked against. It holds no hidden outcome."""
         positions, ids = self.test_positions(test), self.frame[ID]
         ignored = self.frame[USAGE].to_numpy()[positions] == IGNORED
         others = [name for name in self._test_files if name != test]
         return Expected(
             pa.array(ids.iloc[positions]),
+            self.target,
             id_column=self.spec.id_column,
-            outcome=self.spec.data.outcome,
-            predicts=metric.predicts,
-            classes=self.classes_for(metric),
             inputs=tuple(self.spec.data.inputs),
             optional=ignored if ignored.any() else None,
             training_ids=pa.array(ids.iloc[self.training_positions]),
-            training_outcome=self.outcomes(self.training_positions, metric),
             test_file=self._test_files[test],
             other_tests={
                 self._test_files[name]: pa.array(ids.iloc[self.test_positions(name)])
@@ -133,21 +122,21 @@ class Split:
             },
         )
 
-    def hidden(self, metric: Metric, test: str = "") -> Hidden:
+    def hidden(self, test: str = "") -> Hidden:
         """The hidden outcomes of the main test or an extra one, ready to score against."""
         positions = self.test_positions(test)
         usage, units = (self.frame[name].to_numpy()[positions] for name in (USAGE, UNIT))
-        outcome = self.outcomes(positions, metric)
+        outcome = self.outcomes(positions)
 
         def part(*usages: int) -> Part:
             return Part.of(np.flatnonzero(np.isin(usage, usages)), outcome, units, seed=0)
 
-        expected, overall = self.expected(metric, test), part(PUBLIC, PRIVATE)
+        expected, overall = self.expected(test), part(PUBLIC, PRIVATE)
         if test:
-            return Hidden(expected, None, None, overall, metric)
+            return Hidden(expected, None, None, overall, self.metric)
         if not (usage == PRIVATE).any():
-            return Hidden(expected, overall, None, overall, metric)
-        return Hidden(expected, part(PUBLIC), part(PRIVATE), overall, metric)
+            return Hidden(expected, overall, None, overall, self.metric)
+        return Hidden(expected, part(PUBLIC), part(PRIVATE), overall, self.metric)
 
     @cached_property
     def design(self) -> Design:
@@ -164,21 +153,7 @@ class Split:
         usage[: len(assigned)] = assigned
         return replace(self, frame=self.frame.assign(**{USAGE: usage}))
 
-    def corrected(self, outcomes: Mapping[str, Any]) -> Self:
-        """A copy with new outcomes for some rows, which are given by id."""
-        frame = self.frame.copy(deep=False)
-        frame[self.spec.data.outcome] = with_corrections(self, outcomes)
-        split = replace(self, frame=frame)
-        if split.classes != self.classes:
-            raise BadInput("That would change which classes the training rows have.")
-        check_scorable(split)
-        return split
-
     @property
     def student_files(self) -> list[str]:
         own, *extra = self._test_files.values()
         return ["train.csv", own, "sample_submission.csv", *extra]
-
-    def file(self, name: str) -> bytes:
-        """One of `student_files`, solution.csv, or solution_NAME.csv for an extra test."""
-        return files.write(self, name)

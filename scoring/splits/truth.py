@@ -8,7 +8,7 @@ import pandas as pd
 from scoring.arrays import Floats, Values
 from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, USAGE
 from scoring.splits.split import Split
-from scoring.tables import classes_of, encode_outcome
+from scoring.tables import class_codes, classes_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def class_truth(split: Split) -> ClassTruth | None:
     frame, data = split.frame, split.spec.data
     classes, truth = classes_of(frame[data.outcome]), frame[data.truth]
     hidden = ((frame[TEST] == 0) & frame[USAGE].isin((PUBLIC, PRIVATE))).to_numpy()
-    likeliest = encode_outcome(truth, "label", classes)
+    likeliest = class_codes(truth, classes)
     if (likeliest[hidden] >= 0).all():
         return ClassTruth(likeliest, None)
     numbers = pd.to_numeric(truth, errors="coerce").to_numpy(np.float64, na_value=np.nan)
@@ -35,7 +35,7 @@ def class_truth(split: Split) -> ClassTruth | None:
     if len(classes) != 2 or not fit[hidden].all():
         return None
     # The column doesn't say which class it speaks of, but the outcomes do.
-    if np.abs(encode_outcome(frame[data.outcome], "label", classes) - numbers)[fit].mean() > 0.5:
+    if np.abs(class_codes(frame[data.outcome], classes) - numbers)[fit].mean() > 0.5:
         numbers = 1 - numbers
     # Nothing but 0 and 1 is a code for the likeliest class, and no claim that it is certain.
     coded = np.isin(numbers[fit], (0, 1)).all()

@@ -7,7 +7,7 @@ A file passes once through `files` (its kind), then `delimited`, `workbooks` or 
 from scoring.tables.columns import Column, ambiguous_dates, describe_columns
 from scoring.tables.files import is_small, refuse_other_kinds
 from scoring.tables.limits import TABLE_LIMITS, Limits
-from scoring.tables.outcomes import as_labels, classes_of, encode_outcome
+from scoring.tables.outcomes import as_labels, class_codes, classes_of
 from scoring.tables.reading import ReadTable, read_and_record, read_cells, read_table
 from scoring.tables.writing import write_csv
 
@@ -18,9 +18,9 @@ __all__ = [
     "ReadTable",
     "ambiguous_dates",
     "as_labels",
+    "class_codes",
     "classes_of",
     "describe_columns",
-    "encode_outcome",
     "is_small",
     "read_and_record",
     "read_cells",

@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from scoring.examples import EXAMPLES
+from scoring.metrics import metrics_for
+from scoring.predictions import Expected
 from scoring.spec import validate_spec
-from scoring.splits import make_split
+from scoring.splits import make_split, write_file
+from scoring.targets import target_for
 
 
 def define(data=None, metric="mse", **sections):
@@ -21,6 +24,17 @@ def define(data=None, metric="mse", **sections):
             **sections,
         }
     )
+
+
+def target_of(predicts="number", classes=(), outcome="y"):
+    return target_for(metrics_for(predicts)[0], outcome, classes)
+
+
+def expect(ids, predicts="number", classes=(), outcome="y", training_outcome=None, **options):
+    target = target_of(predicts, classes, outcome)
+    if training_outcome is not None:
+        target = target.learn(pd.DataFrame({outcome: training_outcome}))
+    return Expected(ids, target, **{"id_column": "id"} | options)
 
 
 def points(rows=200, seed=0):
@@ -41,7 +55,7 @@ def example_split(key, seed=1, **changes):
 
 
 def download(split, name):
-    return pd.read_csv(io.BytesIO(split.file(name)))
+    return pd.read_csv(io.BytesIO(write_file(split, name)))
 
 
 def dealt(split):

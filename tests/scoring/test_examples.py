@@ -18,7 +18,7 @@ def test_an_example_is_explained_and_raises_no_warning(key):
 
 def errors_by_neighbourhood(split, reference):
     rows = split.test_rows()
-    losses = (rows.wait - predict_reference(reference, split, split.metric)) ** 2
+    losses = (rows.wait - predict_reference(reference, split)) ** 2
     return losses.groupby(rows.neighbourhood).mean()
 
 

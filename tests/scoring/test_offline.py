@@ -45,8 +45,12 @@ def test_probabilities_are_of_the_second_class(labels, metric, reference):
     ("solution", "metric", "mention"),
     [
         (SOLUTION, "mape", "no metric “mape”"),
-        (SOLUTION, "auc", "two classes"),
-        (b"id,y,Usage\na,1,Public\nb,1,Public\nc,0,Private\n", "auc", "public rows have one"),
+        (SOLUTION, "auc", "AUC takes two"),
+        (
+            b"id,y,Usage\na,1,Public\nb,1,Public\nc,0,Private\n",
+            "auc",
+            "only one class in the public rows",
+        ),
         (b"id,y\na,1\na,2\n", "mse", "repeated: “a”"),
         (b"id,y\na,1\nb,NA\n", "mse", "id “b” is “NA”"),
         (b"id,y,Usage\na,1,Train\n", "mse", "not “train”"),

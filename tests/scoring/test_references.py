@@ -6,16 +6,16 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from scoring.metrics import METRICS
 from scoring.references import models, predict_reference, references_for, subsample_of
 from scoring.spec import Reference
+from scoring.splits import corrected
 from tests.scoring.definitions import points, split_of
 
 BY_PART = {"kind": "column", "column": "part"}
 
 
 def predict(split, model, **options):
-    return predict_reference(Reference(name="It", model=model, **options), split, split.metric)
+    return predict_reference(Reference(name="It", model=model, **options), split)
 
 
 @pytest.mark.parametrize(
@@ -91,9 +91,9 @@ def test_the_default_models_learn_from_untidy_inputs(metric):
     split = split_of(
         untidy(), {"outcome": "y" if metric == "mse" else "label", "inputs": inputs}, metric
     )
-    hidden = split.hidden(METRICS[metric])
+    hidden = split.hidden()
     constant, *others = (
-        hidden.evaluate(predict_reference(reference, split, split.metric)).overall.loss
+        hidden.evaluate(predict_reference(reference, split)).overall.loss
         for reference in references_for(split.spec, split)
     )
     assert len(others) == 3
@@ -103,7 +103,7 @@ def test_the_default_models_learn_from_untidy_inputs(metric):
 def test_words_in_a_text_are_inputs():
     split = split_of(untidy(), {"outcome": "label", "inputs": ["note"]}, "accuracy")
     assert (
-        np.array(split.classes)[predict(split, "linear")].tolist()
+        np.array(split.target.classes)[predict(split, "linear")].tolist()
         == split.test_rows().label.tolist()
     )
 
@@ -115,9 +115,9 @@ def test_a_model_with_nothing_to_learn_from_gives_the_mean():
 
 def test_predictions_do_not_depend_on_hidden_outcomes():
     split = split_of(points(), {"id": "z"})
-    changed = split.corrected(dict.fromkeys(split.test_rows().z, 99))
+    changed = corrected(split, dict.fromkeys(split.test_rows().z, 99))
     for reference in references_for(split.spec, split):
-        before, after = (predict_reference(reference, s, s.metric) for s in (split, changed))
+        before, after = (predict_reference(reference, s) for s in (split, changed))
         assert np.array_equal(before, after)
 
 
@@ -143,5 +143,5 @@ def test_an_empty_list_of_references_means_none():
 )
 def test_a_constant_is_refitted_as_what_its_name_says(name, centre):
     split = split_of(points(), metric="mae")
-    predicted = predict_reference(Reference(name=name, model="constant"), split, split.metric)
+    predicted = predict_reference(Reference(name=name, model="constant"), split)
     assert predicted == pytest.approx(split.training.y.agg(centre))

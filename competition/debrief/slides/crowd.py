@@ -19,10 +19,7 @@ from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
 from scoring.wording import (
     count_of,
-    decimals_of,
-    format_number,
     format_share,
-    format_to,
     joined,
     plural,
 )
@@ -41,7 +38,7 @@ def hardest(debrief: Debrief) -> Iterator[Slide]:
     if not debrief.shows_outcomes:
         sentence, chart = _in_tiers(debrief, found.tiers)
         method = f"The hidden {units}, sorted by how far they were missed.{unnamed(debrief)}"
-    elif debrief.metric.predicts == "number":
+    elif not debrief.solution.target.wording.belief:
         sentence = _hardest_unit(debrief, found.hardest[0])
         chart = _scatter(debrief, found.hardest, found.sample)
         method = f"Orange lines span the entries' predictions. Dots are up to {SAMPLE} hidden rows."
@@ -65,39 +62,16 @@ def _hardest_unit(debrief: Debrief, unit: HardestRow) -> str:
     if unit.equals:
         opening += f", level with {count_of(unit.equals, 'other')}"
     opening += f". In the worst of its {unit.rows:,} rows," if unit.rows > 1 else ":"
-    entries, actual, mean = unit.entries, unit.actual, unit.mean
+    entries = unit.entries
     # Under per_team, only some teams had this row hidden.
     hidden_from = " that predicted it" * debrief.competition.per_team
     who = f"the {entries:,} entries{hidden_from}" if entries > 1 else f"the one entry{hidden_from}"
-    if debrief.metric.predicts == "label":
-        right = round(mean * entries)
-        said = f"{f'{right:,}' if right else 'none'} of {who} said so"
-        return f"{opening} it was “{actual}”, and {said if entries > 1 else f'{who} missed it'}."
-    average = " on average" * (entries > 1)
-    if debrief.metric.predicts == "probability":
-        belief = f"gave that a probability of {format_share(mean)}{average}"
-        return f"{opening} it was “{actual}”, and {who} {belief}."
-    every, actual = "", float(actual)
-    if entries > 1 and not unit.low <= actual <= unit.high:
-        every = f", and all were too {'high' if unit.low > actual else 'low'}"
-    said, was = _told_apart(mean, actual)
-    return f"{opening} {who} said {said}{average}. It was {was}{every}."
-
-
-def _told_apart(a: float, b: float) -> tuple[str, str]:
-    """With three significant digits, or as many more as show their difference."""
-    decimals = decimals_of(a - b) - 1
-    if decimals <= decimals_of(b):
-        return format_number(a), format_number(b)
-    return format_to(a, decimals), format_to(b, decimals)
+    said = unit.actual, unit.mean, unit.low, unit.high
+    return f"{opening} {debrief.solution.target.describe_miss(who, entries, *said)}"
 
 
 def _in_tiers(debrief: Debrief, tiers: list[Tier]) -> tuple[str, Chart]:
-    title = {
-        "number": f"Mean miss of the entries' average, in {debrief.solution.spec.data.outcome}",
-        "label": "Share of entries that were wrong",
-        "probability": "Probability given to wrong classes",
-    }[debrief.metric.predicts]
+    title = debrief.solution.target.wording.miss
     names = ["The hardest", *["The next"] * (len(tiers) - 2), "The easiest"]
     labels, rows = d.placed(
         [
@@ -174,8 +148,7 @@ def _tags(hardest: list[HardestRow], axis: Axis) -> list[Point]:
 
 def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
     """A line for each of the hardest units, then one for each actual class."""
-    by_vote = debrief.metric.predicts == "label"
-    title = "Share of entries that were right" if by_vote else "Probability given to the true class"
+    title = debrief.solution.target.wording.belief
     rows = [*map(vars, hardest), *_apart_from(hardest, sample)]
     seen = list(dict.fromkeys(row["actual"] for row in rows))
     classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
@@ -206,13 +179,13 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
     loss = sign * score.score
     ahead = sum(sign * team.score < loss - TIE * abs(loss) for team in debrief.teams)
     behind = sum(sign * team.score > loss + TIE * abs(loss) for team in debrief.teams)
-    name = f"The class's {'vote' if debrief.metric.predicts == 'label' else 'average'}"
+    words = debrief.solution.target.wording
+    name = f"The class's {words.crowd}"
     star = ScoredRow(0, name, reference=True, **vars(score))
     rows = [*debrief.teams[:ahead], star, *debrief.teams[ahead:]]
     level = len(debrief.teams) - ahead - behind
     counts = {"behind": ahead, "level with": level, "ahead of": behind}
     stands = [f"{where} {count:,}" for where, count in counts.items() if count]
-    votes = " A tied vote goes to the first class in order." * (debrief.metric.predicts == "label")
     yield Slide(
         "The crowd",
         f"{name} would have come {'joint ' * bool(level)}{ordinal(ahead + 1)}, with "
@@ -221,5 +194,5 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
         "When does combining models beat most of them, and what kind of error does it leave?",
         final_scores(debrief, "crowd", rows, star),
         "The final entries combined row by row, among teams from all over the board. "
-        f"Bars are ± 1 standard error.{votes}" + _left_out(debrief),
+        f"Bars are ± 1 standard error.{words.crowd_note}" + _left_out(debrief),
     )

@@ -7,7 +7,8 @@ from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
 from scoring.metrics import Metric
-from scoring.preview.summary import Bar, ReferenceScores
+from scoring.preview.summary import ReferenceScores
+from scoring.targets.target import Bar
 from scoring.wording import format_score
 
 

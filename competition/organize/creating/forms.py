@@ -33,17 +33,20 @@ from competition.organize.creating.wording import (
     in_form_words,
 )
 from scoring.errors import BadInput
-from scoring.metrics import METRICS
+from scoring.metrics import metrics_for
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.splits.selecting import kept_columns
 from scoring.tables import Column
+from scoring.targets import TARGETS
 
 ROLES = ("inputs", "train_only", "groups")
-PREDICTS = {"number": "A number", "label": "A class", "probability": "Probabilities of classes"}
-METRIC_CHOICES = [
-    (group, [(m.name, f"{m.label}: {m.meaning}") for m in METRICS.values() if m.predicts == kind])
-    for kind, group in PREDICTS.items()
-]
+
+
+def metric_choices() -> list[tuple[str, list[tuple[str, str]]]]:
+    return [
+        (target.title, [(m.name, f"{m.label}: {m.meaning}") for m in metrics_for(kind)])
+        for kind, target in TARGETS.items()
+    ]
 
 
 class DefinitionForm(forms.Form):
@@ -62,7 +65,7 @@ class DefinitionForm(forms.Form):
     data_outcome = ColumnField(help_text="Rows without one are left out.")
     data_date_order = forms.ChoiceField(choices=DATE_ORDERS, required=False)
     score_metric = forms.ChoiceField(
-        choices=METRIC_CHOICES, help_text="Always shown with its standard error."
+        choices=metric_choices, help_text="Always shown with its standard error."
     )
     split_kind = forms.ChoiceField(
         choices=SPLITS,

@@ -23,10 +23,10 @@ from competition.leaderboard.standings import build_standings
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_of, result_of
 from competition.submissions.teams import mark_changed
+from scoring import splits
 from scoring.errors import BadInput
-from scoring.metrics import METRICS, Metric
+from scoring.metrics import Metric, metrics_for
 from scoring.spec import Scoring
-from scoring.splits import check_scorable
 from scoring.splits.layout import ID, ROW, TRAIN, USAGE
 from scoring.wording import count_of
 
@@ -46,7 +46,7 @@ class RescoreArguments(Arguments):
 
 def other_metrics(competition: Competition) -> list[Metric]:
     """Those that can score the files which the class has sent already."""
-    return [metric for metric in METRICS.values() if metric.predicts == competition.metric.predicts]
+    return metrics_for(competition.metric.predicts)
 
 
 @transaction.atomic
@@ -89,12 +89,14 @@ def rescore(job: Job) -> None:
     if competition is None or competition.solution is None:
         return  # deleted, or an earlier try of this job got as far as the switch
     old = competition.solution
-    spec = old.spec.model_copy(update={"score": Scoring(metric=asked.metric)})
+    spec = old.spec
+    if asked.metric != spec.score.metric:  # else it keeps its parameters
+        spec = spec.model_copy(update={"score": Scoring(metric=asked.metric)})
     split = replace(split_of(old), spec=spec)
-    check_scorable(split)
+    splits.check_scorable(split)
     corrected = split.frame[split.frame[ID].isin(asked.outcomes)].drop_duplicates(ID)
     if asked.outcomes:
-        split = split.corrected(asked.outcomes)
+        split = splits.corrected(split, asked.outcomes)
     by_row = {
         str(row): asked.outcomes[name]
         for row, name in zip(corrected[ROW], corrected[ID], strict=True)

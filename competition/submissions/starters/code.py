@@ -17,7 +17,7 @@ ATTEMPTS_TO_SPARE = 5
 
 def notebook(solution: Solution, site: str) -> str:
     """Its template is a script in which `# %% code` and `# %% markdown` start the cells."""
-    script = _filled("notebook", solution, site, for_python)
+    script = _filled(f"{solution.metric.predicts}/notebook", solution, site, for_python)
     parts = re.split(r"^# %% (\w+)\n", script, flags=re.MULTILINE)[1:]
     cells = []
     for place, (kind, source) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
@@ -33,7 +33,7 @@ def notebook(solution: Solution, site: str) -> str:
 
 
 def document(solution: Solution, site: str) -> str:
-    return _filled("document", solution, site, for_r)
+    return _filled(f"{solution.metric.predicts}/document", solution, site, for_r)
 
 
 def snippets(solution: Solution, site: str) -> dict[str, str]:
@@ -82,7 +82,7 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         **{key: SafeString(quote(value)) for key, value in literals.items()},
         "title": SafeString(for_markdown(competition.title)),
         "page": f"{site}/c/{competition.slug}/starters/",
-        "predicts": metric.predicts,
+        "model": solution.target.wording.linear.lower(),
         "two_classes": len(solution.facts.classes) == 2,
         "centre": metric.centre.__name__,
         "has_inputs": bool(spec.data.inputs),

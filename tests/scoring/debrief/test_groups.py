@@ -6,6 +6,7 @@ from sklearn import metrics as sk
 from scoring.debrief.groups import MOST_GROUPS, Breakdown, Grouping
 from scoring.inference.tally import Part
 from scoring.metrics import METRICS
+from scoring.targets import target_for
 
 PUBS = {
     "A": [5.90, 8.82, 4.52, 6.66, 1.01, 1.30],
@@ -17,7 +18,8 @@ PUBS = {
 def breakdown(column, outcome, metric="mse", units=None):
     rows = np.arange(len(column))
     part = Part.of(rows, np.asarray(outcome), rows if units is None else units, seed=0)
-    return Breakdown(Grouping.of(pd.Series(column)), rows, part, METRICS[metric])
+    target = target_for(METRICS[metric], "y", ("0", "1"))
+    return Breakdown(Grouping.of(pd.Series(column)), rows, part, target)
 
 
 def test_the_constant_is_right_on_average_and_wrong_at_each_pub():
@@ -51,7 +53,7 @@ def test_a_groups_score_is_the_metric_on_its_rows_alone(metric, expected):
     outcome = rng.normal(said) if predicts == "number" else (rng.random(200) < said).astype(int)
     said = said.round().astype(int) if predicts == "label" else said
     predicted = np.column_stack([1 - said, said]) if predicts == "probability" else said
-    for group in breakdown(column, outcome, metric).scores(predicted, 2 * (predicts != "number")):
+    for group in breakdown(column, outcome, metric).scores(predicted):
         own = column == group.value
         assert group.score == pytest.approx(expected(outcome[own], said[own]))
         assert group.mean_error == pytest.approx((outcome - said)[own].mean())
@@ -68,7 +70,7 @@ def test_copies_of_a_units_row_are_no_more_evidence():
 
 def test_what_cannot_be_measured_is_not_reported_as_zero():
     chances = np.array([[0.8, 0.2], [0.3, 0.7], [0.5, 0.5], [0.4, 0.6]])
-    mixed, same = breakdown(list("aabb"), [0, 1, 1, 1], "auc").scores(chances, 2)
+    mixed, same = breakdown(list("aabb"), [0, 1, 1, 1], "auc").scores(chances)
     assert (mixed.score, same.score, same.se, same.mark) == (1, None, None, "too small")
     assert breakdown(list("aab"), [1.0, 2, 3]).scores(np.zeros(3))[1].se is None
 

@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from scoring.predictions import Expected, read_predictions
+from scoring.predictions import read_predictions
+from tests.scoring.definitions import expect
 
 PRICES = np.random.default_rng(0).lognormal(12, 0.4, 200)
 
 
 def hints(values, **options):
     ids = [f"id_{n}" for n in range(len(values))]
-    expected = Expected(ids, id_column="id", outcome="y", **{"predicts": "number"} | options)
+    expected = expect(ids, **options)
     rows = "".join(f"{name},{value}\n" for name, value in zip(ids, values, strict=True))
     return read_predictions(f"id,y\n{rows}".encode(), expected).hints
 

@@ -9,14 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.errors import BadInput
-from scoring.predictions import Expected, limits_for, read_predictions
+from scoring.predictions import limits_for, read_predictions
+from tests.scoring import definitions
 
 IDS = ["99999", "100000", "7"]
 VALUES = [1.5, -20.25, 3.0]
 
 
 def expect(ids=IDS, **options):
-    return Expected(ids, **{"id_column": "id", "outcome": "y", "predicts": "number"} | options)
+    return definitions.expect(ids, **options)
 
 
 def read(text, ids=IDS, **options):

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.predictions import Expected, read_predictions, rereading
+from scoring.predictions import read_predictions, rereading
 from scoring.predictions.rereading import digest_of, reread_predictions
+from tests.scoring.definitions import expect
 
 FORMS = {  # with whether the last column alone gives it
     "plain": (lambda frame: frame.to_csv(index=False), True),
@@ -20,7 +21,7 @@ FORMS = {  # with whether the last column alone gives it
 def test_a_file_is_read_again_as_it_was_read_first(form, classes, monkeypatch):
     frame = pd.DataFrame({"id": range(1, 10), "y": np.random.default_rng(0).random(9)})
     predicts = "probability" if classes else "number"
-    expected = Expected(frame.id, id_column="id", outcome="y", predicts=predicts, classes=classes)
+    expected = expect(frame.id, predicts=predicts, classes=classes)
     save, quick = FORMS[form]
     data = save(frame).encode()
     first = read_predictions(data, expected).values

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from scoring.errors import BadInput
-from scoring.predictions import Expected, read_predictions
+from scoring.predictions import read_predictions
+from tests.scoring.definitions import expect
 
 BINARY, WORDS, THREE = ("0", "1"), ("no", "yes"), ("cat", "sea lion", "lion")
 
 
 def read(predicts, classes, header, first, second):
-    expected = Expected(["a", "b"], id_column="id", outcome="y", predicts=predicts, classes=classes)
+    expected = expect(["a", "b"], predicts=predicts, classes=classes)
     return read_predictions(f"id,{header}\nb,{second}\na,{first}\n".encode(), expected).values
 
 
@@ -78,8 +79,8 @@ def test_unclear_or_impossible_probabilities_are_rejected(classes, header, row, 
 
 @pytest.mark.parametrize(("classes", "columns"), [(WORDS, ["y"]), (THREE, list(THREE))])
 def test_the_sample_has_one_column_unless_there_are_many_classes(classes, columns):
-    expected = Expected(["a"], id_column="id", outcome="y", predicts="probability", classes=classes)
-    assert expected.columns == columns
+    expected = expect(["a"], predicts="probability", classes=classes)
+    assert expected.format.columns == columns
 
 
 @pytest.mark.parametrize("classes", [WORDS, THREE, ("1", "2"), ("1", "2", "3")])

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.splits import PartSize
+from scoring.splits import PartSize, write_file
 from tests.scoring.definitions import dealt, points, split_of
 
 BY_DAY = {"kind": "time", "column": "day"}
@@ -30,7 +30,7 @@ def test_units_stay_whole_and_are_what_is_counted(kind):
 
 def test_a_seed_gives_the_same_split_and_another_seed_another():
     first, again, other = (split_of(points(), seed=seed) for seed in (5, 5, 6))
-    assert first.file("solution.csv") == again.file("solution.csv")
+    assert write_file(first, "solution.csv") == write_file(again, "solution.csv")
     assert set(first.training.x) != set(other.training.x)
 
 
@@ -64,7 +64,7 @@ def test_the_latest_days_are_hidden_and_dealt_in_blocks():
     assert sorted(map(list, blocks)) == [["Private"]] * 10 + [["Public"]] * 10
     assert blocks[:10] not in ([{"Public"}] * 10, [{"Private"}] * 10)
     assert split.unit_name == "time block"
-    assert len(split.hidden(split.metric).public.unit_sizes) == 10
+    assert len(split.hidden().public.unit_sizes) == 10
 
 
 def test_units_that_follow_one_another_stay_whole_in_a_split_by_time():
@@ -88,7 +88,7 @@ def test_the_organizers_column_is_followed_in_any_letter_case():
     table.loc[3, "y"] = np.nan
     split = split_of(table, {"id": "key"}, split={"kind": "column", "column": "part"})
     assert dealt(split).sort_values("key").Usage.tolist() == table.part.str.title().tolist()
-    hidden = split.hidden(split.metric)
+    hidden = split.hidden()
     assert hidden.expected.required.tolist() == (split.test_rows().part != "ignored").tolist()
     assert hidden.evaluate(np.zeros(30)).overall.score.n == 20
     assert split.resplit(2).sizes == split.sizes

@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.errors import BadInput
-from scoring.splits import make_split, read_source
+from scoring.splits import make_split, read_source, write_file
 from scoring.splits.kaggle import combine
 from scoring.tables import write_csv
 from tests.scoring.definitions import dealt, define
@@ -20,7 +20,7 @@ def test_a_kaggle_set_becomes_a_split_with_its_own_ids():
     rows = dealt(split).sort_values("Id")
     assert rows.price.tolist() == [50, 61, 72, 80, 91, 99]
     assert rows.Usage.tolist() == ["Train"] * 3 + ["Public", "Private", "Ignored"]
-    assert b"004,8.5,12B" in split.file("test.csv")
+    assert b"004,8.5,12B" in write_file(split, "test.csv")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -7,9 +8,9 @@ import pandas as pd
 import pytest
 
 from scoring.errors import BadInput
-from scoring.metrics import METRICS
 from scoring.predictions import read_predictions
-from scoring.splits import ExtraSizes, Split, make_split, read_source
+from scoring.spec import Scoring
+from scoring.splits import ExtraSizes, Split, corrected, make_split, read_source, write_file
 from scoring.splits.rng import opaque_ids
 from tests.scoring.definitions import dealt, define, download, example_split, points, split_of
 
@@ -26,7 +27,7 @@ def test_each_file_has_its_columns_and_no_others():
     assert list(download(split, "solution_1997.csv")) == ["id", "lifeExp"]
     assert split.sizes.extra_tests == [ExtraSizes("1997", 142, 142, units_in_training=100)]
     with pytest.raises(BadInput, match="no file called"):
-        split.file("test_2002.csv")
+        write_file(split, "test_2002.csv")
 
 
 def test_ids_are_distinct_words_even_among_many():
@@ -53,10 +54,10 @@ def test_students_files_do_not_depend_on_hidden_outcomes(metric, other):
     changed = make_split(
         read_source(table.assign(y=outcome).to_csv().encode(), split.spec).frame, split.spec, 1
     )
-    assert changed.file("solution.csv") != split.file("solution.csv")
-    assert changed.classes == split.classes
+    assert write_file(changed, "solution.csv") != write_file(split, "solution.csv")
+    assert changed.target.classes == split.target.classes
     for name in split.student_files:
-        assert changed.file(name) == split.file(name)
+        assert write_file(changed, name) == write_file(split, name)
 
 
 @pytest.mark.parametrize(
@@ -71,9 +72,9 @@ def test_students_files_do_not_depend_on_hidden_outcomes(metric, other):
 def test_the_sample_submission_is_a_valid_guess_from_the_training_rows(metric, outcome, guess):
     table = points(8).assign(y=outcome * 2, part=["Train"] * 4 + ["Public"] * 4)
     split = split_of(table, metric=metric, split={"kind": "column", "column": "part"})
-    expected = split.hidden(split.metric).expected
+    expected = split.hidden().expected
     assert (
-        read_predictions(split.file("sample_submission.csv"), expected).values.tolist()
+        read_predictions(write_file(split, "sample_submission.csv"), expected).values.tolist()
         == [guess] * 4
     )
 
@@ -83,7 +84,7 @@ def test_a_stored_split_scores_as_pandas_does(scoring_only):
     made = example_split("gapminder")
     split = Split.from_parquet(made.to_parquet(), made.spec, scoring_only=scoring_only)
     rows = download(made, "test.csv").merge(download(made, "solution.csv"))
-    result = split.hidden(METRICS["mse"]).evaluate(18 * rows.lgdp.to_numpy())
+    result = split.hidden().evaluate(18 * rows.lgdp.to_numpy())
     losses = (rows.lifeExp - 18 * rows.lgdp) ** 2
     for tally, own in (
         (result.public, losses[rows.Usage == "Public"]),
@@ -91,7 +92,8 @@ def test_a_stored_split_scores_as_pandas_does(scoring_only):
         (result.overall, losses),
     ):
         assert (tally.score.score, tally.score.se) == pytest.approx((own.mean(), own.sem()))
-    extra = split.hidden(METRICS["mae"], "1997").evaluate(np.zeros(142))
+    by_mae = split.spec.model_copy(update={"score": Scoring(metric="mae")})
+    extra = replace(split, spec=by_mae).hidden("1997").evaluate(np.zeros(142))
     assert (extra.public, extra.private) == (None, None)
     assert extra.overall.score.score == pytest.approx(
         download(made, "solution_1997.csv").lifeExp.mean()
@@ -103,12 +105,12 @@ def test_storing_a_split_changes_no_file():
     made = split_of(table, {"inputs": ["day", "label"]}, split={"kind": "time", "column": "day"})
     stored = Split.from_parquet(made.to_parquet(), made.spec)
     assert (stored.sizes, stored.unit_name, stored.sizes.left_out) == (made.sizes, "time block", 1)
-    assert all(stored.file(name) == made.file(name) for name in made.student_files)
+    assert all(write_file(stored, name) == write_file(made, name) for name in made.student_files)
 
 
 def test_with_every_hidden_row_public_there_is_no_private_score():
     split = split_of(points(), split={"public": 1.0})
-    result = split.hidden(split.metric).evaluate(np.zeros(60))
+    result = split.hidden().evaluate(np.zeros(60))
     assert (result.private, result.public.score.n) == (None, 60)
 
 
@@ -116,7 +118,7 @@ def test_kept_ids_keep_their_spelling():
     spec = define({"id": "code"})
     lines = "".join(f"{n:03},{n},{n % 7}\n" for n in range(20))
     split = make_split(read_source(f"code,x,y\n{lines}".encode(), spec).frame, spec, 1)
-    text = (split.file("train.csv") + split.file("test.csv")).decode()
+    text = (write_file(split, "train.csv") + write_file(split, "test.csv")).decode()
     assert all(f"\n{n:03}," in text for n in range(20))
 
 
@@ -144,23 +146,23 @@ def test_where_picks_rows_by_value(where, rows):
 def test_a_correction_changes_one_outcome_and_nothing_else():
     split = split_of(points().assign(y=range(200)))
     solution = download(split, "solution.csv")
-    fixed = split.corrected({solution.id[3]: "0.25"})
+    fixed = corrected(split, {solution.id[3]: "0.25"})
     assert download(split, "solution.csv").equals(solution)
     assert download(fixed, "solution.csv").y.tolist() == [*solution.y[:3], 0.25, *solution.y[4:]]
-    assert fixed.file("test.csv") == split.file("test.csv")
+    assert write_file(fixed, "test.csv") == write_file(split, "test.csv")
     for wrong, message in (({"nobody": 1}, "“nobody”"), ({solution.id[0]: "inf"}, "finite number")):
         with pytest.raises(BadInput, match=message):
-            split.corrected(wrong)
+            corrected(split, wrong)
 
 
 def test_a_corrected_label_must_be_a_class():
     split = split_of(points(), {"outcome": "label"}, "accuracy")
     key = download(split, "solution.csv").query("label == 'no'").id.iloc[0]
     assert (
-        download(split.corrected({key: "YES"}), "solution.csv").set_index("id").label[key] == "yes"
+        download(corrected(split, {key: "YES"}), "solution.csv").set_index("id").label[key] == "yes"
     )
     with pytest.raises(BadInput, match="one of no, yes"):
-        split.corrected({key: "maybe"})
+        corrected(split, {key: "maybe"})
 
 
 def test_splitting_and_scoring_load_no_model_library():

@@ -13,8 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.errors import BadInput
-from scoring.predictions import Expected, read_predictions
+from scoring.predictions import read_predictions
 from scoring.tables import TABLE_LIMITS, Limits, delimited, describe_columns, read_cells, read_table
+from tests.scoring.definitions import expect
 
 SMALL = Limits(upload_bytes=100_000, unpacked_bytes=1_000_000, rows=1_000, columns=10)
 CSV = b"id,y\n1,0.5\n2,0.25\n"
@@ -134,7 +135,7 @@ PIECES = [
     *(b"id,y\n", b"1,0.5\n", b"2,1\n", b"\xff\xfe", b"Total", "²".encode()),
 ]
 EXPECTED = [
-    Expected(ids, id_column="id", outcome="y", predicts=predicts, classes=classes)
+    expect(ids, predicts=predicts, classes=classes)
     for ids, predicts, classes in [
         (["1", "2"], "number", ()),
         (["1", "y"], "label", ("0", "1")),

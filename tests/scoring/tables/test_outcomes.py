@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
 
-from scoring.errors import BadInput
-from scoring.tables import as_labels, classes_of, encode_outcome
+from scoring.tables import as_labels, class_codes, classes_of
 
 
 def test_a_label_has_one_spelling_and_a_gap_stays_a_gap():
@@ -24,10 +23,4 @@ def test_classes_come_in_natural_order(values, classes):
 
 
 def test_a_class_that_the_training_rows_lack_is_minus_one():
-    assert encode_outcome(pd.Series([1.0, 7.0, 0.0]), "label", ("0", "1")).tolist() == [1, -1, 0]
-
-
-def test_a_numeric_outcome_with_a_word_in_it_is_refused():
-    assert encode_outcome(pd.Series([1, 2]), "number", ()).tolist() == [1.0, 2.0]
-    with pytest.raises(BadInput, match="“y” must be numbers.*“many”"):
-        encode_outcome(pd.Series(["1", "many"], name="y"), "number", ())
+    assert class_codes(pd.Series([1.0, 7.0, 0.0]), ("0", "1")).tolist() == [1, -1, 0]

@@ -1,0 +1,16 @@
+"""The registry of metrics. `Spec.metric` gives a definition's own, bound to its parameters."""
+
+from scoring.metrics import labels, numbers, probabilities
+from scoring.metrics.metric import Metric, Parameters, RowValues, Unfit
+
+__all__ = ["CENTRE_NAMES", "METRICS", "Metric", "Parameters", "RowValues", "Unfit", "metrics_for"]
+
+METRICS: dict[str, Metric] = {
+    metric.name: metric for module in (numbers, labels, probabilities) for metric in module.METRICS
+}
+CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()}
+
+
+def metrics_for(kind: str) -> list[Metric]:
+    """The metrics that score one kind of prediction."""
+    return [metric for metric in METRICS.values() if metric.predicts == kind]

@@ -1,0 +1,93 @@
+"""What a metric is.
+
+It gives one value per row. Their mean is the score, and their spread about it is each row's
+influence on the score, so standard errors and comparisons are written once, for all metrics.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from scoring.arrays import Floats, Values
+
+RowValues = Callable[[Values, Values], Floats]
+HIDE_MORE = 'Raise split.hidden, or set split.kind to "stratified".'
+
+
+class Parameters(BaseModel):
+    """A metric's own keys under `[score]`. A metric that has some declares them in a subclass."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+    def arguments(self, classes: Sequence[str]) -> Mapping[str, Any]:
+        """The keywords for the metric's function. Override it to turn classes into their codes."""
+        return vars(self)
+
+
+class Unfit(NamedTuple):
+    """Why a metric can't score some outcomes."""
+
+    fault: str  # ends the sentence "The outcome has …"
+    advice: str = ""  # what to change in the definition
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    meaning: str
+    predicts: str  # a key of `TARGETS`, whose target says how the arrays are encoded
+    function: Callable[..., Floats]  # of the outcomes, the predictions and the parameters
+    _: KW_ONLY
+    higher_is_better: bool = False  # such a metric is 1 at best; the others are 0
+    row_losses: RowValues | None = None  # what it is built from, where that is not `row_values`
+    squared: bool = False  # doubling every error makes it four times as far from its best
+    rooted: bool = False  # it is the square root of the mean of `row_losses`
+    capped: bool = False  # a row's loss has a ceiling, whatever the outcome's units
+    bounded: bool = False  # and that is so low that no prediction can make a row's loss huge
+    centre: Callable[[Values], Any] = np.mean  # of numeric outcomes, the constant that scores best
+    # Refuses outcomes, given them, the classes, and a name for their rows.
+    check: Callable[[Values, Sequence[str], str], Unfit | None] = lambda *_: None
+    # False where the outcomes are too alike to have a score, as a small group's can be.
+    defined_on: Callable[[Values], bool] = lambda _: True
+    takes: type[Parameters] = Parameters
+    parameters: Parameters = field(default_factory=Parameters, hash=False)  # set by `bind`
+    classes: tuple[str, ...] = field(default=(), compare=False)  # set by its target
+
+    def bind(self, keys: Mapping[str, Any]) -> Self:
+        """With these values of its parameters. Raises pydantic's ValidationError."""
+        parameters = self.takes.model_validate(keys)
+        return replace(self, parameters=parameters) if vars(parameters) else self
+
+    def row_values(self, outcome: Values, predicted: Values) -> Floats:
+        """One value for each row, whose mean is the score."""
+        return self.function(outcome, predicted, **self.parameters.arguments(self.classes))
+
+    @property
+    def sign(self) -> float:
+        """Times a score, this gives a loss: lower is better."""
+        return -1.0 if self.higher_is_better else 1.0
+
+    @property
+    def centre_name(self) -> str:
+        return f"Training {self.centre.__name__}"
+
+    def shortfall(self, score: float) -> float:
+        """How far a score is from a perfect one."""
+        return max(1 - score if self.higher_is_better else score, 0.0)
+
+    def error_size(self, score: float) -> float:
+        """A distance from the perfect score that halves when every error does."""
+        shortfall = self.shortfall(score)
+        return math.sqrt(shortfall) if self.squared else shortfall
+
+    def unseen_loss(self, units: int) -> float:
+        """The mean loss that a lucky run can hide, with no spread to show for it.
+
+        A classifier that errs on 3 in n units gets n in a row right about 1 time in 20.
+        """
+        return 3 / units if self.capped else 0.0

@@ -1,0 +1,24 @@
+"""The kinds of prediction. Code elsewhere asks a target for what it needs, never for its kind.
+
+A new kind needs a subclass of `Target` listed here, a metric that names it, and its starters' text
+in `competition/submissions/templates/submissions/starters/KIND/`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scoring.metrics import Metric
+from scoring.targets.label import Label
+from scoring.targets.number import Number
+from scoring.targets.probability import Probability
+from scoring.targets.target import Target
+
+__all__ = ["TARGETS", "Target", "target_for"]
+
+TARGETS: dict[str, type[Target]] = {"number": Number, "label": Label, "probability": Probability}
+
+
+def target_for(metric: Metric, outcome: str, classes: Sequence[str] = ()) -> Target:
+    """The target that a metric scores. Give it the classes, or let it `learn` them."""
+    known = tuple(classes)
+    return TARGETS[metric.predicts](outcome, known, metric=replace(metric, classes=known))

@@ -1,0 +1,127 @@
+"""What all predictions of a class share.
+
+It is encoded as its place among the training rows' classes, or as -1 if they lack it.
+"""
+
+from abc import abstractmethod
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.errors import BadInput
+from scoring.spec import Spec
+from scoring.tables import as_labels, class_codes, classes_of
+from scoring.tables.cells import MISSING, Cells, distinct, matches
+from scoring.tables.labels import as_number, in_natural_order, label_key, number_label
+from scoring.targets.target import Bar, Model, Target
+
+MAX_CLASSES = 200
+
+
+class ClassTarget(Target):
+    outcome_type = "classes"
+    decomposition = "bayes_error"
+
+    def learn(self, training: pd.DataFrame) -> Self:
+        return self._with_classes(classes_of(training[self.outcome]))
+
+    def _with_classes(self, classes: tuple[str, ...]) -> Self:
+        return replace(self, classes=classes, metric=replace(self.metric, classes=classes))
+
+    @cached_property
+    def _codes(self) -> tuple[dict[str, int], dict[str, int]]:
+        loose: dict[str, int] = {}
+        for code, key in enumerate(map(label_key, self.classes)):
+            loose[key] = -1 if key in loose else code
+        return {label: code for code, label in enumerate(self.classes)}, loose
+
+    def class_code(self, label: str) -> int:
+        """The class that a label spells, or -1."""
+        exact, loose = self._codes
+        code = exact.get(label.strip())
+        return loose.get(label_key(label), -1) if code is None else code
+
+    def check(self, rows: pd.DataFrame, spec: Spec) -> None:
+        subject, count = f"The outcome “{self.outcome}”", len(self.classes)
+        if count < 2:
+            raise BadInput(f"{subject} has only one class in the training rows.")
+        if count > MAX_CLASSES:
+            raise BadInput(
+                f"{subject} has {count:,} different values, and {self.metric.label} takes at most "
+                f"{MAX_CLASSES} classes. To predict a number, set score.metric to mse."
+            )
+
+    def encode(self, rows: pd.DataFrame) -> Values:
+        return class_codes(rows[self.outcome], self.classes)
+
+    def written(self, outcomes: pd.Series) -> pd.Series:
+        return as_labels(outcomes)
+
+    def correction(self, text: str) -> str:
+        if (code := self.class_code(text)) < 0:
+            raise ValueError(f"one of {', '.join(self.classes[:20])}")
+        return self.classes[code]
+
+    def read_solution(
+        self, cells: Cells, separator: str, ignored: Bools
+    ) -> tuple[Self, Values, Bools]:
+        different, rows = distinct(cells)
+        labels: list[str] = different.to_pylist()
+        gaps = matches(different, MISSING)
+        numbers = [as_number(label) for label in labels]
+        if all(gap or number is not None for gap, number in zip(gaps, numbers, strict=True)):
+            labels = ["" if number is None else number_label(number) for number in numbers]
+        scored = np.bincount(rows[~ignored], minlength=len(labels)) > 0
+        used = np.flatnonzero(scored | ~gaps)
+        classes = in_natural_order({labels[place] for place in used} - {""})
+        codes = {label: code for code, label in enumerate(classes)}
+        outcome = np.array([codes.get(label, -1) for label in labels])[rows]
+        return self._with_classes(classes), outcome, outcome < 0
+
+    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+        labels = [*self.classes, "(not in training)"]  # where the code -1 lands
+        known, unseen = (
+            np.bincount(codes % len(labels), minlength=len(labels)) / len(codes)
+            for codes in (training, hidden)
+        )
+        shares = zip(labels, known.tolist(), unseen.tolist(), strict=True)
+        return [Bar(label, None, None, one, other) for label, one, other in shares if one or other]
+
+    def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
+        """The share of pairs with the same class."""
+        return np.asarray((other[orders] == one).mean(axis=1))
+
+    @abstractmethod
+    def from_chances(self, chances: Floats) -> Values:
+        """Predictions from a probability for each row and class."""
+
+    def constant(self, outcome: Values, name: str = "") -> Values:
+        return np.asarray(self.from_neighbors(outcome[None])[0])
+
+    def from_neighbors(self, near: Values) -> Values:
+        count = len(self.classes)
+        cells = (near + count * np.arange(len(near))[:, None]).ravel()
+        votes = np.bincount(cells, minlength=count * len(near)).reshape(-1, count)
+        return self.from_chances(votes / near.shape[1])
+
+    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+        if boosting:
+            from sklearn.ensemble import HistGradientBoostingClassifier
+
+            rounds = min(100, max(5, 400 // len(self.classes)))  # each grows a tree for each class
+            estimator = HistGradientBoostingClassifier(max_iter=rounds, **boosting).fit(x, outcome)
+        else:
+            from sklearn.linear_model import LogisticRegression
+
+            estimator = LogisticRegression(max_iter=200).fit(x, outcome)
+
+        def predict(x: Floats) -> Values:
+            chances = np.zeros((len(x), len(self.classes)))
+            chances[:, estimator.classes_] = estimator.predict_proba(x)
+            return self.from_chances(chances)
+
+        return predict

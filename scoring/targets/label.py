@@ -1,0 +1,84 @@
+"""A class for each row, encoded as the outcome is."""
+
+from typing import Any
+
+import numpy as np
+
+from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.predictions.choosing import prediction_field
+from scoring.predictions.values import PredictionFile
+from scoring.tables.cells import Cells, distinct
+from scoring.tables.wording import listed, quoted
+from scoring.targets.class_outcomes import ClassTarget
+from scoring.targets.target import Wording
+from scoring.wording import abridged
+
+
+class Label(ClassTarget):
+    title = "A class"
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(
+            "Commonest class",
+            "Logistic regression",
+            instruction=f"Give a class: {abridged(self.classes, 'or')}.",
+            crowd="vote",
+            crowd_note=" A tied vote goes to the first class in order.",
+            miss="Share of entries that were wrong",
+            belief="Share of entries that were right",
+        )
+
+    def read(self, file: PredictionFile) -> Values:
+        cells = prediction_field(file, self.outcome, fits=self._are_classes).cells
+        labels, rows = distinct(cells)
+        # So many spellings can't all be classes, and the rest are reported without a look.
+        looked_at = labels[: 1000 + 20 * len(self.classes)].to_pylist()
+        known = np.full(len(labels), -1)
+        known[: len(looked_at)] = [self.class_code(label) for label in looked_at]
+        codes: Ints = known.take(rows)
+        if codes.min() >= 0:
+            return codes
+        file.problems.add_rows(
+            "unknown labels",
+            (codes < 0) & ~file.gaps(cells, codes < 0),
+            cells,
+            "a label that is none of the outcome's classes",
+            "This competition takes labels, not probabilities or codes: "
+            f"{listed([quoted(label) for label in self.classes])}.",
+        )
+        return np.maximum(codes, 0)
+
+    def _are_classes(self, cells: Cells) -> Bools:
+        return np.array([self.class_code(cell) >= 0 for cell in cells.to_pylist()])
+
+    def from_chances(self, chances: Floats) -> Values:
+        return np.asarray(chances.argmax(axis=1))
+
+    def cells(self, prediction: Values) -> list[Any]:
+        return [self.classes[int(prediction)]]
+
+    def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
+        """Of two classes, the second counts as 1 and the first as 0."""
+        return (outcome == 1) * 1.0 - (predicted == 1) if len(self.classes) == 2 else None
+
+    def add_entry(self, total: Values | None, predicted: Values) -> Values:
+        if total is None:
+            total = np.zeros((len(predicted), len(self.classes)), np.uint16)
+        known = np.flatnonzero(predicted >= 0)
+        total[known, predicted[known]] += 1
+        return total
+
+    def combined(self, total: Values, entries: int) -> Values:
+        """A vote, in which the first tied label wins."""
+        return self.from_chances(total)
+
+    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
+        return predicted == outcome, np.ones(len(outcome))
+
+    def describe_miss(
+        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
+    ) -> str:
+        right = round(mean * entries)
+        said = f"{f'{right:,}' if right else 'none'} of {who} said so"
+        return f"it was “{actual}”, and {said if entries > 1 else f'{who} missed it'}."

@@ -1,0 +1,97 @@
+"""What all predictions of a numeric outcome share. It is encoded as a float."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from scoring.arrays import LARGEST, Bools, Floats, Ints, Values
+from scoring.errors import BadInput
+from scoring.spec import Spec
+from scoring.tables.cells import Cells
+from scoring.tables.numbers import read_numbers
+from scoring.targets.target import Bar, Target
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NumericTarget(Target):
+    training: pd.Series | None = None  # the outcomes, for hints
+
+    outcome_type = "numbers"
+
+    def learn(self, training: pd.DataFrame) -> Self:
+        return replace(self, training=training[self.outcome])
+
+    def check(self, rows: pd.DataFrame, spec: Spec) -> None:
+        outcome, name = self.written(rows[self.outcome]), spec.data.truth
+        if name and (self._numbers(rows[name], "data.truth").isna() & outcome.notna()).any():
+            raise BadInput(f"data.truth “{name}” is empty in rows that have an outcome.")
+
+    def encode(self, rows: pd.DataFrame) -> Values:
+        return self.written(rows[self.outcome]).to_numpy()
+
+    def written(self, outcomes: pd.Series) -> pd.Series:
+        return self._numbers(outcomes, "The outcome")
+
+    def _numbers(self, column: pd.Series, role: str) -> pd.Series:
+        subject, label = f"{role} “{column.name}”", self.metric.label
+        if is_datetime64_any_dtype(column):
+            raise BadInput(f"{subject} holds dates, and {label} needs numbers.")
+        numbers = column if is_numeric_dtype(column) else pd.to_numeric(column, errors="coerce")
+        numbers = numbers.astype(np.float64)
+        unfit = column.notna() & ~(numbers.abs() <= LARGEST)
+        if not unfit.any():
+            return numbers
+        first = str(column[unfit].iloc[0])[:60]
+        if numbers[unfit].notna().iloc[0]:
+            raise BadInput(f"{subject} holds {first}, but must be finite and within ±1e30.")
+        raise BadInput(
+            f"{subject} holds text such as “{first}”, and {label} needs numbers. "
+            "To predict classes, set score.metric to accuracy, log_loss, brier or auc."
+        )
+
+    def correction(self, text: str) -> float:
+        with suppress(ValueError):
+            if math.isfinite(number := float(text)):
+                return number
+        raise ValueError("a finite number")
+
+    def read_solution(
+        self, cells: Cells, separator: str, ignored: Bools
+    ) -> tuple[Self, Values, Bools]:
+        outcome = read_numbers(cells, separator)
+        return self, outcome, ~(np.abs(outcome) <= LARGEST)
+
+    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+        bins = min(40, max(8, 2 * math.isqrt(len(hidden))))
+        edges = _edges(np.concatenate([training, hidden]), bins)
+        known, unseen = (
+            np.histogram(values.clip(edges[0], edges[-1]), edges)[0] / len(values)
+            for values in (training, hidden)
+        )
+        rows = np.column_stack([edges[:-1], edges[1:], known, unseen]).tolist()
+        return [Bar(f"{row[0]:,.10g} to {row[1]:,.10g}", *row) for row in rows]
+
+    def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
+        """Spearman's rank correlation."""
+        return np.asarray((_standard_ranks(other)[orders] * _standard_ranks(one)).mean(axis=1))
+
+
+def _edges(values: Floats, bins: int) -> Floats:
+    """Round edges, 1, 2 or 5 times a power of ten apart."""
+    low, high = float(values.min()), float(values.max())
+    wanted = max((high - low) / bins, abs(high) * 1e-9, 1e-100) if high > low else abs(low) or 1.0
+    power = 10.0 ** math.floor(math.log10(wanted))
+    step = next((size * power for size in (1, 2, 5) if size * power >= wanted), 10 * power)
+    if step < 1 and (values == values.round()).all():
+        step = 1.0
+    return np.arange(math.floor(low / step), math.floor(high / step) + 2, dtype=np.float64) * step
+
+
+def _standard_ranks(values: Values) -> Floats:
+    ranks = pd.Series(values).rank().to_numpy(np.float64)
+    return np.asarray((ranks - ranks.mean()) / ranks.std())

@@ -1,0 +1,196 @@
+"""For each row, a probability of each class. Of two classes, a file may give just the second's."""
+
+import re
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from scoring.arrays import Bools, Floats, Values
+from scoring.errors import BadInput
+from scoring.metrics.probabilities import probability_of_outcome
+from scoring.predictions.choosing import candidates, prediction_field
+from scoring.predictions.fields import Field
+from scoring.predictions.values import PredictionFile
+from scoring.spec import Spec
+from scoring.tables.cells import GLANCE, Cells, matches
+from scoring.tables.grid import name_key
+from scoring.tables.labels import as_number
+from scoring.tables.wording import listed, quoted
+from scoring.targets.class_outcomes import ClassTarget
+from scoring.targets.target import Wording
+from scoring.wording import abridged, format_share
+
+_BEFORE_CLASS = re.compile(r"(?i)(?<!\d)[ .]|[_(\[=]|^(pred|proba?|p|class|x)(?=\d)")
+_HOW = 'use predict_proba() in Python, or type = "response" or "prob" in R.'
+
+
+class Probability(ClassTarget):
+    title = "Probabilities of classes"
+    neighbors = 25  # shares among a few are often 0 or 1, which makes a poor probability
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(
+            "Training shares",
+            "Logistic regression",
+            instruction=f"Give the probability that it is {self.classes[1]}."
+            if len(self.classes) == 2
+            else f"Give a probability for each of {abridged(self.classes)}.",
+            miss="Probability given to wrong classes",
+            belief="Probability given to the true class",
+        )
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.classes) if len(self.classes) > 2 else [self.outcome]
+
+    @property
+    def filler(self) -> float:
+        return 1 / len(self.classes)
+
+    def check(self, rows: pd.DataFrame, spec: Spec) -> None:
+        super().check(rows, spec)
+        if len(self.classes) > 2 and spec.id_column.lower() in map(str.lower, self.classes):
+            raise BadInput(
+                f"The outcome “{self.outcome}” has a class named as the id column, "
+                f"“{spec.id_column}”. Rename it."
+            )
+
+    def read_solution(
+        self, cells: Cells, separator: str, ignored: Bools
+    ) -> tuple[Self, Values, Bools]:
+        target, outcome, unusable = super().read_solution(cells, separator, ignored)
+        if len(target.classes) < 2:
+            raise BadInput("Probabilities need at least two classes among the outcomes.")
+        return target, outcome, unusable
+
+    def is_header(self, first_row: list[str]) -> bool:
+        return sum(self.class_code(name) >= 0 for name in first_row) > 1
+
+    def from_last_column(self, numbers: Floats) -> Values:
+        return np.column_stack([1 - numbers, numbers])
+
+    def read(self, file: PredictionFile) -> Values:
+        by_class, classes = self._fields(file), len(self.classes)
+        matrix = np.empty((len(file.excused), classes))
+        for code, field in by_class.items():
+            if not matches(field.cells[:GLANCE], r"^\W*(0|1|1[.,]0*|0?[.,]\d*)\W*$").all():
+                self._refuse_labels(field)
+            matrix[:, code] = chances = file.floats(field.cells, percents=True)
+            outside = (chances < -1e-9) | (chances > 1 + 1e-9)  # more than a rounding error
+            file.problems.add_rows(
+                "probabilities outside 0 to 1",
+                outside,
+                field.cells,
+                f"a probability outside 0 to 1 in {field.title}",
+                'In R, predict() needs type = "response"; in Python, use predict_proba().',
+            )
+            matrix[outside, code] = np.nan
+        np.clip(matrix, 0, 1, out=matrix)
+        if len(by_class) < classes:
+            (code,) = by_class
+            matrix[:, 1 - code] = 1 - matrix[:, code]
+        totals = matrix @ np.ones(classes)
+        matrix[np.isnan(totals)] = self.filler
+        # Probabilities rounded to two decimals are off by this much, and are scaled to add up.
+        wrong = np.abs(totals - 1) > min(0.005 * classes, 0.1) + 1e-9
+        if wrong.any():
+            file.problems.add_rows(
+                "probabilities don't add up",
+                wrong,
+                pa.array(totals.round(4)).cast("string"),
+                "probabilities that don't add up to 1",
+                "Divide each row by its sum.",
+            )
+        rounded = (np.abs(totals - 1) > 1e-6) & ~wrong
+        matrix[rounded] /= totals[rounded, None]
+        return matrix
+
+    def _fields(self, file: PredictionFile) -> dict[int, Field]:
+        """By class code: a column for every class, or for one of two."""
+        possible, classes = candidates(file, self.classes), self.classes
+        if len(classes) == 2 and any(field.name == self.outcome for field in file.fields):
+            possible = [f for f in possible if not re.fullmatch(r"x\d+", f.name)]  # inputs
+        for code_of in (self._class_named, self._class_suffixed):
+            pairs = [(code, field) for field in possible if (code := code_of(field.name)) >= 0]
+            by_class = dict(pairs)
+            if len(pairs) == len(by_class) == len(classes):
+                return by_class
+        if len(classes) != 2:
+            for field in possible if not by_class else ():
+                self._refuse_labels(field)
+            absent = [quoted(name) for code, name in enumerate(classes) if code not in by_class]
+            raise BadInput(
+                "The file needs one column of probabilities for each class, named as in "
+                "sample_submission.csv. "
+                + (f"There is none for {listed(absent)}." if absent else "A class has two."),
+                causes=("class columns",),
+            )
+        wanted = f"the probability of {quoted(classes[1])}"
+        field = prediction_field(file, self.outcome, own=classes, keep=f"only {wanted}")
+        if field.key == name_key(self.outcome) or self._class_suffixed(field.name) != 0:
+            return {1: field}
+        # 0, X1, pred_1 and p are also just what people and programs call a column.
+        is_numbered = field.name[-1].isdigit() and not re.search(r"(?i)^\.pred_|prob", field.name)
+        if is_numbered or field.key in ("p", "x", "y"):
+            raise BadInput(
+                f"The column {field.title} could be the probability of either class. "
+                f"Give {wanted}, and name it {quoted(self.outcome)}.",
+                causes=("class columns",),
+            )
+        return {0: field}
+
+    def _refuse_labels(self, field: Field) -> None:
+        """For a column that can't be probabilities: raises BadInput if it holds classes instead."""
+        top = field.cells[:GLANCE].to_pylist()
+        if all(self.class_code(cell) >= 0 for cell in top):
+            wanted = "a column of probabilities for each class, named as in sample_submission.csv"
+            if len(self.classes) == 2:
+                wanted = f"the probability of {quoted(self.classes[1])}, from 0 to 1"
+            raise BadInput(
+                f"The file has class labels such as {quoted(top[0])} in {field.title}, but this "
+                f"score takes probabilities. Give {wanted}: {_HOW}",
+                causes=("labels instead of probabilities",),
+            )
+
+    def _class_named(self, name: str) -> int:
+        code = self.class_code(name) if name else -1
+        if code < 0 and name_key(name):  # R writes "not spam" as not.spam
+            alike = [n for n, label in enumerate(self.classes) if name_key(label) == name_key(name)]
+            return alike[0] if len(alike) == 1 and as_number(name) is None else -1
+        return code
+
+    def _class_suffixed(self, name: str) -> int:
+        """The class in a name such as yes, .pred_yes, prob_1, X1, yes_prob or species_Adelie."""
+        name = re.sub(r"(?i)[ _.]prob(a|ability)?$|[)\]]$", "", name[:200])
+        starts = [0, *(found.end() for found in _BEFORE_CLASS.finditer(name))]
+        return next((code for at in starts if (code := self._class_named(name[at:])) >= 0), -1)
+
+    def hints(self, sample: Values) -> list[str]:
+        if not ((sample == 0) | (sample == 1)).all():
+            return []
+        return [
+            "Every probability is 0 or 1, so these look like labels. Probabilities usually score "
+            f"better: {_HOW}"
+        ]
+
+    def from_chances(self, chances: Floats) -> Values:
+        return np.nan_to_num(chances)
+
+    def cells(self, prediction: Values) -> list[Any]:
+        return list(prediction)[-len(self.columns) :]
+
+    def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
+        """Of two classes, the second counts as 1 and the first as 0."""
+        return (outcome == 1) - predicted[:, 1] if len(self.classes) == 2 else None
+
+    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
+        return probability_of_outcome(outcome, predicted), np.ones(len(outcome))
+
+    def describe_miss(
+        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
+    ) -> str:
+        belief = f"{format_share(mean)}{' on average' * (entries > 1)}"
+        return f"it was “{actual}”, and {who} gave that a probability of {belief}."

@@ -1,0 +1,146 @@
+"""What every kind of prediction must say, and what it may.
+
+Encoded outcomes and predictions are arrays whose first axis is the row. A method that gives None
+says that something doesn't apply to this kind, and its check, column or slide is left out.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.metrics import Metric
+from scoring.predictions.format import PredictionFormat
+from scoring.spec import Spec
+from scoring.tables.cells import Cells
+
+Model = Callable[[Floats], Values]  # from features to predictions
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A bin or a class, with its share of the training rows and of the hidden rows."""
+
+    label: str
+    low: float | None
+    high: float | None
+    training: float
+    hidden: float
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What pages call the things that differ from kind to kind."""
+
+    constant: str  # the default references
+    linear: str
+    instruction: str = ""  # what to submit, where the outcome's name doesn't say
+    crowd: str = "average"  # the entries combined
+    crowd_note: str = ""
+    miss: str = ""  # the distance between the two `answers`
+    belief: str = ""  # an answer, where it is a belief from 0 to 1 and not in the outcome's units
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Target(PredictionFormat):
+    """A kind of prediction, bound to a metric and to what it learned from the training rows."""
+
+    metric: Metric
+
+    title: ClassVar[str]  # of its metrics, on the form
+    # Which searches for giveaways and slips in the table suit its outcomes.
+    outcome_type: ClassVar[Literal["numbers", "classes", "other"]] = "other"
+    # How the debrief takes the references' errors apart.
+    decomposition: ClassVar[Literal["bias_variance", "bayes_error"] | None] = None
+    neighbors: ClassVar[int] = 5  # of the default nearest-neighbor reference
+
+    @property
+    @abstractmethod
+    def wording(self) -> Wording: ...
+
+    # Outcomes
+
+    @property
+    def source_columns(self) -> list[str]:
+        """The table's columns that `learn` and `encode` read."""
+        return [self.outcome]
+
+    @abstractmethod
+    def learn(self, training: pd.DataFrame) -> Self:
+        """Bound to what these rows say of the outcome. It refuses nothing: `check` does."""
+
+    @abstractmethod
+    def check(self, rows: pd.DataFrame, spec: Spec) -> None:
+        """Raises BadInput unless a split with these rows can have this kind of prediction."""
+
+    @abstractmethod
+    def encode(self, rows: pd.DataFrame) -> Values:
+        """The rows' outcomes as the metric takes them."""
+
+    @abstractmethod
+    def written(self, outcomes: pd.Series) -> pd.Series:
+        """The outcomes in one form for files and pages, whatever type their column has."""
+
+    @abstractmethod
+    def correction(self, text: str) -> Any:
+        """A typed outcome in its `written` form. Raises ValueError with what it must be."""
+
+    @abstractmethod
+    def read_solution(
+        self, cells: Cells, separator: str, ignored: Bools
+    ) -> tuple[Self, Values, Bools]:
+        """From a solution file: the target, the encoded outcomes, and which are unusable."""
+
+    @abstractmethod
+    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+        """The preview's bars."""
+
+    def agreement(self, one: Values, other: Values, orders: Ints) -> Floats | None:
+        """For each order of `other`, how alike the paired outcomes are, up to 1."""
+        return None
+
+    # Reference models
+
+    @abstractmethod
+    def constant(self, outcome: Values, name: str = "") -> Values:
+        """The one prediction that scores best on these outcomes, or that a reference names."""
+
+    def cells(self, prediction: Values) -> list[Any]:
+        """One row's prediction, as the cells under `columns`."""
+        return list(np.ravel(prediction))
+
+    @abstractmethod
+    def from_neighbors(self, near: Values) -> Values:
+        """Predictions from the outcomes of each row's neighbors, which run along axis 1."""
+
+    @abstractmethod
+    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+        """A linear model or, given their settings, scikit-learn's boosted trees."""
+
+    # The debrief
+
+    def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
+        """Actual minus predicted, for each row."""
+        return None
+
+    def add_entry(self, total: Values | None, predicted: Values) -> Values:
+        """The running total of the class's entries, with one more. It starts as None."""
+        return predicted if total is None else total + predicted
+
+    def combined(self, total: Values, entries: int) -> Values | None:
+        """The class's joint prediction."""
+        return total / entries
+
+    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values] | None:
+        """For each row, what an entry said as one number, and what a perfect one would say."""
+        return None
+
+    def describe_miss(
+        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
+    ) -> str:
+        """What `who` said of a row: the mean and range of their `answers`. It ends a sentence."""
+        return f"{who} missed it most."
