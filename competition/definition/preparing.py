@@ -37,7 +37,7 @@ def prepare(job: Job) -> None:
     job.report(0.05, "Reading the table")
     source = source_of(competition, spec)
     table, read_as = source.frame, source.notes
-    job.report(0.2, "Dealing the rows")
+    job.report(0.2, "Dividing the rows")
     split = make_split(table, spec, seed)
     if corrections := asked.corrections:
         rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
@@ -76,7 +76,7 @@ def build_solution(
         predicted = predictions[reference.name] = predict_reference(reference, split)
         saved = io.BytesIO()
         np.save(saved, predicted)
-        elsewhere = {
+        on_extra_tests = {
             test: hidden[test].evaluate(predict_reference(reference, split, test)).overall
             for test in tests
         }
@@ -85,7 +85,7 @@ def build_solution(
                 position=position,
                 reference=reference.model_dump(),
                 predictions_file=store("splits", saved.getvalue()),
-                extra_scores={test: vars(tally.score) for test, tally in elsewhere.items()},
+                extra_scores={test: vars(tally.score) for test, tally in on_extra_tests.items()},
                 **scored_fields(hidden[""], predicted),
             )
         )

@@ -14,7 +14,8 @@ PREFIX = np.frombuffer(b"id_", np.uint8)
 def stream(seed: int, purpose: str) -> np.random.Generator:
     """A random generator for one purpose, from a hash of it and the seed.
 
-    So what students see of one generator says nothing of another.
+    So what students see of one generator says nothing of another. The purposes' names are part of
+    what a seed means, so renaming one would change existing splits.
     """
     return np.random.default_rng(
         int.from_bytes(hashlib.sha256(f"{seed}/{purpose}".encode()).digest())

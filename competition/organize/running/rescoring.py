@@ -45,7 +45,7 @@ class RescoreArguments(Arguments):
 
 
 def other_metrics(competition: Competition) -> list[Metric]:
-    """Those that can score the files which the class has sent already."""
+    """The metrics that can score the files which the class has sent already."""
     return metrics_for(competition.metric.predicts)
 
 
@@ -53,6 +53,7 @@ def other_metrics(competition: Competition) -> list[Metric]:
 def start_rescore(
     *, actor: User, competition: Competition, metric: str | None, outcomes: Mapping[str, Any]
 ) -> Job:
+    """Start the job that scores everything again, under a new metric or corrected outcomes."""
     competition = locked(competition)
     metric = metric or competition.metric.name
     usable = [found.name for found in other_metrics(competition)]
@@ -81,6 +82,7 @@ def start_rescore(
 
 
 def rescore(job: Job) -> None:
+    """The job that builds a new solution with its results and boards, then switches to it."""
     from competition.definition.preparing import build_solution  # it imports scikit-learn
 
     asked = RescoreArguments.of(job)
