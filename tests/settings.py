@@ -13,5 +13,5 @@ from competition.site.settings import *  # noqa: E402, F403
 ALLOWED_HOSTS = ["testserver", "localhost", "127.0.0.1"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if "sqlite" in DATABASES["default"]["ENGINE"]:  # noqa: F405
-    # pytest-django keeps a database in memory only for this engine. Real servers use ours.
-    DATABASES["default"]["ENGINE"] = "django.db.backends.sqlite3"  # noqa: F405
+    # Or else, with our own engine, pytest-django names a file for each worker.
+    DATABASES["default"]["TEST"] = {"NAME": ":memory:"}  # noqa: F405
