@@ -32,7 +32,7 @@ def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
     The lead is the mean paired difference of losses. Its 95% interval is lead ± t · se, with the
     standard error of `mean_and_se` and one degree of freedom fewer than there are units.
     """
-    of_a, of_b = (metric.row_values(part.outcome, predicted[part.rows]) for predicted in (a, b))
+    of_a, of_b = (metric.row_values(part.outcome, p[part.rows], part.weights) for p in (a, b))
     by_unit = np.asarray(np.bincount(part.units, metric.sign * (of_b - of_a)), np.float64)
     lead, se = mean_and_se(by_unit, part.unit_sizes)
     if abs(lead) * len(part.rows) <= TIE * np.abs(by_unit).sum():

@@ -47,16 +47,20 @@ class Part:
     unit_sizes: Floats
     blocks: Ints  # each unit's block
     block_sizes: Floats
+    weights: Floats | None = None  # of its rows; some may be 0
 
     @classmethod
-    def of(cls, rows: Ints, outcome: Values, units: Ints, seed: int) -> Self:
-        """`outcome` and `units` cover every row that is predicted; `rows` picks this part's."""
+    def of(
+        cls, rows: Ints, outcome: Values, units: Ints, seed: int, weights: Floats | None = None
+    ) -> Self:
+        """The arrays cover every row that is predicted; `rows` picks this part's."""
         _, own_units = np.unique(units[rows], return_inverse=True)
         sizes = np.bincount(own_units).astype(np.float64)
         blocks = np.arange(len(sizes))
         if len(sizes) > MAX_BLOCKS:
             blocks = np.random.default_rng(seed).permutation(blocks) % MAX_BLOCKS
-        return cls(rows, outcome[rows], own_units, sizes, blocks, _sums_by(blocks, sizes))
+        own = None if weights is None else weights[rows]
+        return cls(rows, outcome[rows], own_units, sizes, blocks, _sums_by(blocks, sizes), own)
 
 
 @dataclass(frozen=True)
@@ -133,15 +137,18 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
     """Score the part's rows of `predicted`, which covers every row that is predicted."""
     own = predicted[part.rows]
 
-    def by_unit(row_values: RowValues) -> Floats:
-        return _sums_by(part.units, row_values(part.outcome, own))
+    def by_unit(row_losses: RowValues) -> Floats:
+        losses = row_losses(part.outcome, own)
+        return _sums_by(part.units, losses if part.weights is None else losses * part.weights)
 
-    sums = by_unit(metric.row_values)
+    sums = _sums_by(part.units, metric.row_values(part.outcome, own, part.weights))
     mean, se = mean_and_se(sums, part.unit_sizes)
     if metric.row_losses:
         top_share = _top_share(by_unit(metric.row_losses))
+    elif metric.higher_is_better:
+        top_share = 0.0
     else:
-        top_share = 0.0 if metric.higher_is_better else _top_share(sums)
+        top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
     by_block = _sums_by(part.blocks, metric.sign * sums)
     score = Score(mean, se, len(part.rows))
     return Tally(score, len(sums), top_share, by_block, part.block_sizes, _floor(metric, mean))

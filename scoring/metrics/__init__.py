@@ -1,9 +1,18 @@
 """The registry of metrics. `Spec.metric` gives a definition's own, bound to its parameters."""
 
 from scoring.metrics import labels, numbers, probabilities
-from scoring.metrics.metric import Metric, Parameters, RowValues, Unfit
+from scoring.metrics.metric import Metric, OutcomeProfile, Parameters, RowValues, Unfit
 
-__all__ = ["CENTRE_NAMES", "METRICS", "Metric", "Parameters", "RowValues", "Unfit", "metrics_for"]
+__all__ = [
+    "CENTRE_NAMES",
+    "METRICS",
+    "Metric",
+    "OutcomeProfile",
+    "Parameters",
+    "RowValues",
+    "Unfit",
+    "metrics_for",
+]
 
 METRICS: dict[str, Metric] = {
     metric.name: metric for module in (numbers, labels, probabilities) for metric in module.METRICS

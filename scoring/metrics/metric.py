@@ -4,15 +4,18 @@ It gives one value per row. Their mean is the score, and their spread about it i
 influence on the score, so standard errors and comparisons are written once, for all metrics.
 """
 
+import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from scoring.arrays import Floats, Values
+from scoring.metrics.smooth import mean
 
 RowValues = Callable[[Values, Values], Floats]
 HIDE_MORE = 'Raise split.hidden, or set split.kind to "stratified".'
@@ -35,13 +38,24 @@ class Unfit(NamedTuple):
     advice: str = ""  # what to change in the definition
 
 
+class OutcomeProfile(NamedTuple):
+    """What the form knows of a column."""
+
+    numeric: bool
+    classes: Mapping[str, int]  # the rows of each value; empty if they are too many to be classes
+    lowest: float = 0.0
+    near_zero: float = 0.0  # the share of rows with |y| at most 1% of the median |y|
+
+
 @dataclass(frozen=True)
 class Metric:
     name: str
     label: str
     meaning: str
     predicts: str  # a key of `TARGETS`, whose target says how the arrays are encoded
-    function: Callable[..., Floats]  # of the outcomes, the predictions and the parameters
+    # Of the outcomes, the predictions and the parameters. Unless the score is a plain mean of
+    # rows, it also takes `weights`, and gives values whose weighted mean is the score.
+    function: Callable[..., Floats] = field(compare=False)
     _: KW_ONLY
     higher_is_better: bool = False  # such a metric is 1 at best; the others are 0
     row_losses: RowValues | None = None  # what it is built from, where that is not `row_values`
@@ -51,9 +65,17 @@ class Metric:
     bounded: bool = False  # and that is so low that no prediction can make a row's loss huge
     centre: Callable[[Values], Any] = np.mean  # of numeric outcomes, the constant that scores best
     # Refuses outcomes, given them, the classes, and a name for their rows.
-    check: Callable[[Values, Sequence[str], str], Unfit | None] = lambda *_: None
+    check: Callable[[Values, Sequence[str], str], Unfit | None] = field(
+        default=lambda *_: None, compare=False
+    )
     # False where the outcomes are too alike to have a score, as a small group's can be.
-    defined_on: Callable[[Values], bool] = lambda _: True
+    defined_on: Callable[[Values], bool] = field(default=lambda _: True, compare=False)
+    when: str = ""  # a sentence on when it is the right score
+    # Whether the form offers it for a column that suits its target, and any warning against it.
+    suits: Callable[[OutcomeProfile], bool] = lambda _: True
+    caution: Callable[[OutcomeProfile], str] = lambda _: ""
+    companions: tuple["Metric", ...] = ()  # unregistered metrics that are always shown beside it
+    parts: tuple["Metric", ...] = ()  # with several outcomes, those whose mean it is
     takes: type[Parameters] = Parameters
     parameters: Parameters = field(default_factory=Parameters, hash=False)  # set by `bind`
     classes: tuple[str, ...] = field(default=(), compare=False)  # set by its target
@@ -63,9 +85,26 @@ class Metric:
         parameters = self.takes.model_validate(keys)
         return replace(self, parameters=parameters) if vars(parameters) else self
 
-    def row_values(self, outcome: Values, predicted: Values) -> Floats:
-        """One value for each row, whose mean is the score."""
-        return self.function(outcome, predicted, **self.parameters.arguments(self.classes))
+    def row_values(
+        self, outcome: Values, predicted: Values, weights: Floats | None = None
+    ) -> Floats:
+        """One value for each row, whose plain mean is the score, with weights or without."""
+        if weights is None or not weights.any():
+            return self.values(outcome, predicted)
+        values = self.values(outcome, predicted, weights)
+        score = mean(values, weights)  # a ratio of two means, linearized by the delta method
+        return np.asarray(score + weights / weights.mean() * (values - score))
+
+    def values(self, outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
+        """What its function gives: one value for each row, whose weighted mean is the score."""
+        arguments = self.parameters.arguments(self.classes)
+        if weights is not None and self._takes_weights:
+            arguments = {**arguments, "weights": weights / weights.mean()}
+        return self.function(outcome, predicted, **arguments)
+
+    @cached_property
+    def _takes_weights(self) -> bool:
+        return "weights" in inspect.signature(self.function).parameters
 
     @property
     def sign(self) -> float:
