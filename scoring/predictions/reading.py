@@ -21,8 +21,11 @@ class Predictions:
     hints: list[str]
 
 
-def read_predictions(data: bytes, expected: Expected) -> Predictions:
-    """Read a file of predictions and align it by id. Raises BadInput with all its problems."""
+def read_predictions(data: bytes, expected: Expected, *, accepted: bool = False) -> Predictions:
+    """Read a file of predictions and align it by id. Raises BadInput with all its problems.
+
+    A file that was `accepted` before is not refused for values outside its metric's domain.
+    """
     grid = read_grid(data, Options(expected.limits, names={name_key(expected.id_column)} - {""}))
     fields = fields_of(grid, expected)
     problems = Problems()
@@ -38,7 +41,13 @@ def read_predictions(data: bytes, expected: Expected) -> Predictions:
     if problems.ids is not None or sum(not field.is_index for field in fields) == 1:
         with problems.gathered():
             file = PredictionFile(
-                fields, grid.separator, expected.inputs, expected.input_keys, excused, problems
+                fields,
+                grid.separator,
+                expected.inputs,
+                expected.input_keys,
+                excused,
+                problems,
+                accepted,
             )
             given = expected.format.read(file)
     problems.raise_any()

@@ -30,7 +30,7 @@ def reread_predictions(data: bytes, expected: Expected, digest: str) -> Predicti
     guess = None if numbers is None else expected.format.from_last_column(numbers)
     if guess is not None and digest_of(guess) == digest:
         return Predictions(guess, [])
-    return read_predictions(data, expected)
+    return read_predictions(data, expected, accepted=bool(digest))
 
 
 def _last_column(data: bytes, rows: int) -> Floats | None:

@@ -21,6 +21,7 @@ class PredictionFile:
     input_keys: set[str]
     excused: Bools  # rows that needn't have a prediction
     problems: Problems
+    accepted: bool = False  # earlier, perhaps under a metric that takes more values than this one
 
     def gaps(self, cells: Cells, unread: Bools) -> Bools:
         """Which of the unread cells are missing values, which are reported here."""
@@ -47,6 +48,10 @@ class PredictionFile:
             advice = "Write plain numbers, all with the same decimal mark."
             self.problems.add_rows("not numbers", words, cells, "text instead of a number", advice)
         return values
+
+    def has_number(self, cells: Cells) -> Bools:
+        """Which cells hold one. It reports nothing."""
+        return ~np.isnan(read_numbers(cells, self.separator))
 
     def numbers(self, cells: Cells) -> Floats:
         """As `floats`, and within the bound on predictions."""
