@@ -34,9 +34,8 @@ def fixed_by_submissions(key: str) -> bool:
 
 def changes_between(old: Definition, new: Definition) -> Changes:
     before, after = _by_key(old), _by_key(new)
-    return {
-        key: (before.get(key), value) for key, value in after.items() if before.get(key) != value
-    }
+    pairs = {key: (before.get(key), after.get(key)) for key in after | before}
+    return {key: (was, now) for key, (was, now) in pairs.items() if was != now}
 
 
 def split_changes(old: Definition, new: Definition) -> Changes:

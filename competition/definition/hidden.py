@@ -15,6 +15,7 @@ from scoring.inference.entries import BoardConfig
 from scoring.inference.evaluation import Hidden
 from scoring.inference.extremes import constant_loss
 from scoring.inference.tally import Tally
+from scoring.metrics import Metric
 from scoring.splits import Split
 
 
@@ -61,15 +62,27 @@ def scored_fields(hidden: Hidden, predicted: Values) -> dict[str, Any]:
 
 
 def config_of(solution: Solution) -> BoardConfig:
-    competition = solution.competition
+    competition, definition = solution.competition, json.dumps(solution.definition)
     return BoardConfig(
         solution.metric,
         solution.facts.unit,
         competition.seed,
         competition.rules.feedback,
         supplied_division=solution.spec.split.kind == "column",
-        constant=_constant_loss(solution.split_file, json.dumps(solution.definition)),
+        constant=_constant_loss(solution.split_file, definition),
+        also=_also(solution.split_file, definition),
     )
+
+
+@lru_cache(maxsize=256)
+def _also(split_file: str, definition: str) -> dict[str, tuple[Metric, float | None]]:
+    spec = spec_of(definition)
+    # A companion is a part of the ranked score, so it is far off only when that is.
+    companions = {metric.name: (metric, None) for metric in spec.metric.companions}
+    return companions | {
+        other.metric.name: (other.metric, _constant_loss(split_file, other.model_dump_json()))
+        for other in spec.others
+    }
 
 
 @lru_cache(maxsize=256)

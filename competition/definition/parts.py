@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from competition.definition.models import Competition, Solution
-from scoring.wording import abridged, count_of, plural
+from scoring.wording import abridged, count_of, joined, plural
 
 FEEDBACK = {
     "score": "Each submission shows its score on the public rows.",
@@ -50,6 +50,8 @@ def _score(solution: Solution) -> DefinitionPart:
     better = "Higher" if metric.higher_is_better else "Lower"
     headline = metric.label[0].upper() + metric.label[1:]
     detail = f"The {metric.meaning}, with its standard error. {better} is better."
+    if also := [further.label for further in solution.spec.score.also_metrics]:
+        detail += f" Shown beside it, and not ranked: {joined(also)}."
     return DefinitionPart("The score", headline, detail)
 
 

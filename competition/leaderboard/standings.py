@@ -30,8 +30,8 @@ from scoring.inference.tally import Tally
 from scoring.inference.tuning.history import early_look
 from scoring.inference.tuning.over_tuning import Pair, chosen_losses
 
-PUBLIC_FIELDS = ("sketch", "public")
-PRIVATE_FIELDS = ("private", "overall")
+PUBLIC_FIELDS = ("sketch", "public", "public_score")
+PRIVATE_FIELDS = ("private", "private_score", "overall", "overall_score")
 SIDES = ("public", "private")
 CHOICES = ("choices", "chosen")
 Public = tuple[Floats, Tally]  # a sketch and the public tally
@@ -243,7 +243,7 @@ def _references(solution: Solution, fields: tuple[str, ...]) -> list[tuple[Entry
 
 
 def _public(stored: Stored) -> Public:
-    return Scored.read_sketch(stored["sketch"]), Tally.from_bytes(stored["public"])
+    return Scored.read_sketch(stored["sketch"]), _with_also(stored, "public")
 
 
 def _with_baseline(stored: Stored) -> tuple[Public, Tally | None]:
@@ -251,7 +251,12 @@ def _with_baseline(stored: Stored) -> tuple[Public, Tally | None]:
 
 
 def _whole(stored: Stored) -> tuple[Public, Tally | None, Tally]:
-    return _public(stored), _tally(stored["private"]), Tally.from_bytes(stored["overall"])
+    private = _with_also(stored, "private") if stored["private"] else None
+    return _public(stored), private, _with_also(stored, "overall")
+
+
+def _with_also(stored: Stored, part: str) -> Tally:
+    return Tally.from_bytes(stored[part], also=stored[f"{part}_score"].get("also"))
 
 
 def _pair(stored: Stored) -> Pair | None:

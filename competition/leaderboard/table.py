@@ -10,6 +10,7 @@ from competition.core.axis import Axis
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.queries import BoardView
 from scoring.inference.boards import BoardRow
+from scoring.metrics import Metric
 
 PAGE = 100
 AXIS_ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has room for
@@ -35,7 +36,7 @@ def board_context(
     places = list(range(total)[offset : offset + limit])
     if view.own is not None and view.own not in places:
         places = sorted([*places, view.own])
-    layout = _layout(access, view)
+    layout, also = _layout(access, view), competition.spec.score.also_metrics
     return {
         "access": access,
         "view": view,
@@ -43,15 +44,16 @@ def board_context(
         "metric": competition.metric,
         "head": _once(
             view,
-            ("head", layout, competition.metric.name),
+            ("head", layout, competition.metric.label, also),
             "head",
             lambda: {
                 "layout": layout,
                 "metric": competition.metric,
+                "also": also,
                 "ticks": {room: standings.axis.labels(room) for room in AXIS_ROOMS},
             },
         ),
-        "rows": SafeString("".join([_row(view, place, layout) for place in places])),
+        "rows": SafeString("".join([_row(view, place, layout, also) for place in places])),
         "flags": standings.flags,
         "shown_by": "its final entry"
         if view.name == "final"
@@ -71,7 +73,7 @@ def _layout(access: CompetitionAccess, view: BoardView) -> str:
     return "final" if view.name == "final" and rows and not same_rows else "public"
 
 
-def _row(view: BoardView, place: int, layout: str) -> str:
+def _row(view: BoardView, place: int, layout: str, also: tuple[Metric, ...]) -> str:
     standings, mine = view.standings, place == view.own
 
     def context() -> dict[str, Any]:
@@ -80,6 +82,7 @@ def _row(view: BoardView, place: int, layout: str) -> str:
             "row": row,
             "layout": layout,
             "mine": mine,
+            "also": also,
             "members": standings.members.get(row.key) if view.organizer else None,
             "gap": row.gap is not None and {"score": row.gap, "se": row.gap_se},
             "versus": row.versus is not None and {"score": row.versus, "se": row.versus_se},

@@ -12,6 +12,7 @@ from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.teams import team_of
+from scoring.inference.also import also_as_feedback
 from scoring.inference.extremes import FAR_OFF_FLAG, is_far_off
 from scoring.inference.tally import Score, Tally
 from scoring.inference.tuning.history import History, Look, review_history
@@ -67,8 +68,9 @@ def visible_scores(
         public = None if withheld else scores.get("public")
         far_off, hints = False, submission.hints
         if public and not in_full:
-            far_off = is_far_off(public.score, config_of(solution_of(access.competition)))
-            public = None if far_off else public.rounded()
+            config = config_of(solution_of(access.competition))
+            far_off, also = is_far_off(public.score, config), also_as_feedback(public.also, config)
+            public = None if far_off else replace(public.rounded(), also=also)
         if far_off:
             message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
             hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]

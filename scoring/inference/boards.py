@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scoring.inference import flags
+from scoring.inference.also import also_as_feedback
 from scoring.inference.entries import BoardConfig, Entry, FinalEntry
 from scoring.inference.extremes import FAR_OFF_FLAG, implausibly_good, is_far_off
 from scoring.inference.flags import Flag
 from scoring.inference.notices import Notice, notices
 from scoring.inference.ranking import paired, standings
 from scoring.inference.similarity import ROUNDING, originals, sketch
-from scoring.inference.tally import Score, Tally
+from scoring.inference.tally import Also, Score, Tally
 from scoring.inference.tuning.over_tuning import differing_parts, gaps
 from scoring.wording import decimals_of
 
@@ -47,6 +48,7 @@ class BoardRow:
     score: float | None = None
     se: float | None = None
     n: int | None = None
+    also: Also = field(default_factory=dict)
     submissions: int = 0
     flags: list[Flag] = field(default_factory=list)
     public: Score | None = None
@@ -151,13 +153,15 @@ def as_feedback(board: Board, config: BoardConfig) -> Board:
             BoardRow(r.key, r.team, submissions=r.submissions) for r in board.rows if r.key > 0
         ]
         return Board([], sorted(teams, key=lambda row: (row.team.casefold(), row.key)))
-    return Board(board.flags, [_rounded(row) for row in board.rows])
+    return Board(board.flags, [_rounded(row, config) for row in board.rows])
 
 
-def _rounded(row: BoardRow) -> BoardRow:
+def _rounded(row: BoardRow, config: BoardConfig) -> BoardRow:
     if FAR_OFF_FLAG in row.flags:
         baseline = row.baseline and round(row.baseline, decimals_of(row.baseline))
-        return replace(row, score=None, se=None, baseline=baseline, versus=None, versus_se=None)
+        return replace(
+            row, score=None, se=None, also={}, baseline=baseline, versus=None, versus_se=None
+        )
     exact = Score(row.score or 0.0, row.se or 0.0, row.n or 0)
     # A perfect score sets no digits of its own.
     decimals = (exact if exact.score or exact.se else Score(row.baseline or 0.0, 0.0, 0)).decimals
@@ -167,6 +171,7 @@ def _rounded(row: BoardRow) -> BoardRow:
         if shown[name] is not None:
             shown[name] = round(shown[name], decimals) + 0.0
     shown["first_share"] = row.first_share and round(row.first_share, 3)
+    shown["also"] = also_as_feedback(row.also, config)
     return BoardRow(**shown)
 
 
@@ -206,6 +211,7 @@ def _row(entry: Entry, tally: Tally, config: BoardConfig) -> BoardRow:
         score=tally.score.score,
         se=tally.score.se,
         n=tally.score.n,
+        also=tally.score.also,
         submissions=entry.submissions,
         flags=row_flags,
     )

@@ -1,6 +1,7 @@
 """What the boards are built from."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from scoring.arrays import Floats
@@ -17,6 +18,8 @@ class BoardConfig:
     feedback: Literal["score", "ladder", "blind"] = "score"
     supplied_division: bool = False  # the organizer, not chance, chose which rows are public
     constant: float | None = None  # the `constant_loss`, by which extreme scores are judged
+    # By name, each score that is shown beside the ranked one, with its own `constant`.
+    also: Mapping[str, tuple[Metric, float | None]] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

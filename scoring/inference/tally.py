@@ -1,9 +1,9 @@
 """A score with its standard error, and the losses by block that comparisons need."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -20,11 +20,15 @@ UNSEEN = 1e-5  # of a standard error
 MARKOV = 20.0
 
 
+Also = dict[str, dict[Literal["score", "se"], float]]  # by metric, those beside the ranked one
+
+
 @dataclass(frozen=True)
 class Score:
     score: float
     se: float
     n: int
+    also: Also = field(default_factory=dict, hash=False)
 
     @property
     def decimals(self) -> int:
@@ -91,8 +95,8 @@ class Tally:
         return packing.pack([np.array(head), sums, self.sizes])
 
     @classmethod
-    def from_bytes(cls, data: bytes | memoryview) -> Self:
-        """From `to_bytes`, or from the plain floats that release 0.1.0 stored."""
+    def from_bytes(cls, data: bytes | memoryview, also: Also | None = None) -> Self:
+        """From `to_bytes`, which leaves out `also`, or from the plain floats of release 0.1.0."""
         if bytes(data[: len(packing.MARK)]) == packing.MARK:
             head, sums, sizes = packing.unpack(data)
         else:
@@ -100,7 +104,7 @@ class Tally:
             head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
         score, se, n, units, top_share, floor, *loss = head.tolist()
         sums, sizes = sums.copy(), _shared(sizes.tobytes())
-        tally = cls(Score(score, se, int(n)), int(units), top_share, sums, sizes, floor)
+        tally = cls(Score(score, se, int(n), also or {}), int(units), top_share, sums, sizes, floor)
         if loss:
             vars(tally)["loss"] = loss[0]  # a sum of rounded sums would break ties
         return tally

@@ -27,6 +27,7 @@ from scoring.wording import joined
 
 MAX_SPEC_BYTES = 2_000_000
 MAX_INPUTS = 10_000
+MAX_ALSO = 6
 
 Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
 CourseSlug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
@@ -103,11 +104,20 @@ class Unit(Section):
 
 
 class Scoring(Section):
-    """A metric's name. Any other keys are its parameters, which it declares itself."""
+    """Metrics' names. Any other keys are their parameters, which they declare themselves."""
 
     model_config = ConfigDict(extra="allow")
 
     metric: str = "mse"
+    also: list[str] = Field([], max_length=MAX_ALSO, exclude_if=lambda names: not names)
+
+    @model_validator(mode="before")
+    @classmethod
+    def without_removed_keys(cls, keys: Any) -> Any:
+        is_table = isinstance(keys, Mapping)
+        return (
+            {key: value for key, value in keys.items() if value is not None} if is_table else keys
+        )
 
     @field_validator("metric", mode="before")
     @classmethod
@@ -119,12 +129,44 @@ class Scoring(Section):
 
     @model_validator(mode="after")
     def parameters_fit(self) -> Self:
-        self.bound()
+        known = [*(companion.name for companion in self.bound().companions), *METRICS]
+        problems = _repeats("score.also", self.also) + [
+            f"score.also can name {joined(known, 'or')}, not “{name[:60]}”."
+            for name in self.also
+            if name not in known
+        ]
+        if problems:
+            raise BadInput(*problems)
+        for other in self.others:
+            other.bound()
         return self
 
     def bound(self) -> Metric:
         """The metric with its parameters."""
-        return METRICS[self.metric].bind(self.model_extra or {})
+        theirs = _keys_of(self.also) - _keys_of([self.metric])
+        keys = {key: value for key, value in (self.model_extra or {}).items() if key not in theirs}
+        return METRICS[self.metric].bind(keys)
+
+    def keys_for(self, names: Iterable[str]) -> dict[str, Any]:
+        """Those of its parameters that these metrics take."""
+        taken = _keys_of(names)
+        return {key: value for key, value in (self.model_extra or {}).items() if key in taken}
+
+    @property
+    def others(self) -> list["Scoring"]:
+        """For each metric of `also`, the section that would rank by it."""
+        return [
+            Scoring(metric=name, **self.keys_for([name])) for name in self.also if name in METRICS
+        ]
+
+    @property
+    def also_metrics(self) -> tuple[Metric, ...]:
+        """Everything that is shown beside the ranked score."""
+        return (*self.bound().companions, *(other.bound() for other in self.others))
+
+
+def _keys_of(metrics: Iterable[str]) -> set[str]:
+    return {key for name in metrics if name in METRICS for key in METRICS[name].takes.model_fields}
 
 
 class SplitDesign(Section):
@@ -199,7 +241,7 @@ class Spec(Section):
     data: Data
     reading: Reading = Reading()
     unit: Unit = Unit()
-    score: Scoring = Scoring()
+    score: Scoring = Field(default_factory=Scoring)
     split: SplitDesign = SplitDesign()
     rules: Rules = Rules()
     references: list[Reference] | None = Field(None, max_length=30)  # None: the default set
@@ -208,6 +250,11 @@ class Spec(Section):
     @property
     def metric(self) -> Metric:
         return self.score.bound()
+
+    @property
+    def others(self) -> list[Self]:
+        """The same definition, ranked by each metric of `score.also`."""
+        return [self.model_copy(update={"score": score}) for score in self.score.others]
 
     @property
     def id_column(self) -> str:
@@ -309,19 +356,35 @@ def validate_spec(fields: Mapping[str, Any]) -> Spec:
         raise BadInput(*explain(error, Spec)) from None
 
 
+class _OnlyScore(BaseModel):
+    score: Scoring
+
+
+def validate_score(keys: Any) -> Scoring:
+    """The section `[score]` by itself. Raises BadInput with a sentence for each fault."""
+    try:
+        return _OnlyScore.model_validate({"score": keys}).score
+    except ValidationError as error:
+        raise BadInput(*explain(error, Spec)) from None
+
+
 def read_spec(data: bytes) -> Spec:
     """A definition from the bytes of competition.toml. Raises BadInput if it can't be used."""
+    return validate_spec(read_toml(data))
+
+
+def read_toml(data: bytes) -> dict[str, Any]:
+    """The keys and values of competition.toml, unchecked. Raises BadInput if it isn't TOML."""
     if len(data) > MAX_SPEC_BYTES:
         raise BadInput(f"The definition is larger than {MAX_SPEC_BYTES // 10**6} MB.")
     try:
-        fields = tomllib.loads(data.decode("utf-8-sig"))
+        return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise BadInput("The definition is not UTF-8 text, which TOML must be.") from None
     except RecursionError:
         raise BadInput("The definition is nested too deeply.") from None
     except ValueError as error:
         raise BadInput(f"The definition is not valid TOML: {error}.") from None
-    return validate_spec(fields)
 
 
 def write_spec(spec: Spec) -> str:

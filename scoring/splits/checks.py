@@ -8,6 +8,7 @@ from scoring.errors import BadInput
 from scoring.metrics.metric import HIDE_MORE, Unfit
 from scoring.splits.layout import PRIVATE, PUBLIC, TEST, TRAIN, USAGE
 from scoring.splits.split import Split
+from scoring.targets.conversion import conversion
 
 
 def check_scorable(split: Split) -> None:
@@ -29,6 +30,14 @@ def check_scorable(split: Split) -> None:
     ]
     if problems:
         raise BadInput(*problems)
+    for other in split.others:
+        conversion(split.target, other.target)
+        try:
+            check_scorable(other)
+        except BadInput as error:
+            raise BadInput(
+                *(f"For {other.metric.label} in score.also: {p}" for p in error.problems)
+            ) from None
 
 
 def _unfit_parts(split: Split) -> Iterator[Unfit]:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
-from scoring.inference.evaluation import Hidden
+from scoring.inference.evaluation import Conversion, Hidden
 from scoring.inference.tally import Part
 from scoring.metrics import Metric
 from scoring.predictions import Expected
@@ -24,6 +24,7 @@ from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
 from scoring.splits.strategies import Design, reshuffled
 from scoring.targets import Target, target_for
+from scoring.targets.conversion import conversion
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,8 @@ class Split:
         stored = pq.ParquetFile(pa.BufferReader(data))
         columns = None
         if scoring_only:
-            outcomes = target_for(spec.metric, spec.data.outcome).source_columns
+            targets = (target_for(one.metric, one.data.outcome) for one in (spec, *spec.others))
+            outcomes = dict.fromkeys(name for target in targets for name in target.source_columns)
             columns = [ID, PLACE, UNIT, TEST, USAGE, *outcomes]
         facts = json.loads(stored.schema_arrow.metadata[b"holdout"])
         return cls(spec, stored.read(columns).to_pandas(), *facts)
@@ -63,6 +65,11 @@ class Split:
     @property
     def metric(self) -> Metric:
         return self.target.metric
+
+    @cached_property
+    def others(self) -> list[Self]:
+        """The same split under each metric of `score.also`."""
+        return [replace(self, spec=spec) for spec in self.spec.others]
 
     @property
     def unit_name(self) -> str:
@@ -124,6 +131,17 @@ class Split:
 
     def hidden(self, test: str = "") -> Hidden:
         """The hidden outcomes of the main test or an extra one, ready to score against."""
+        ranked = self._hidden(test, self.expected(test))
+        also: list[tuple[Hidden, Conversion]] = [
+            (replace(ranked, metric=companion), np.asarray) for companion in self.metric.companions
+        ]
+        for other in self.others:
+            also.append(
+                (other._hidden(test, ranked.expected), conversion(self.target, other.target))
+            )
+        return replace(ranked, also=also)
+
+    def _hidden(self, test: str, expected: Expected) -> Hidden:
         positions = self.test_positions(test)
         usage, units = (self.frame[name].to_numpy()[positions] for name in (USAGE, UNIT))
         outcome = self.outcomes(positions)
@@ -131,7 +149,7 @@ class Split:
         def part(*usages: int) -> Part:
             return Part.of(np.flatnonzero(np.isin(usage, usages)), outcome, units, seed=0)
 
-        expected, overall = self.expected(test), part(PUBLIC, PRIVATE)
+        overall = part(PUBLIC, PRIVATE)
         if test:
             return Hidden(expected, None, None, overall, self.metric)
         if not (usage == PRIVATE).any():

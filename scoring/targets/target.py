@@ -5,7 +5,7 @@ says that something doesn't apply to this kind, and its check, column or slide i
 """
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 
@@ -102,6 +102,13 @@ class Target(PredictionFormat):
     def agreement(self, one: Values, other: Values, orders: Ints) -> Floats | None:
         """For each order of `other`, how alike the paired outcomes are, up to 1."""
         return None
+
+    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+        """By kind, how to read these predictions as another's, for a metric of `score.also`.
+
+        One raises BadInput for predictions that it can't convert.
+        """
+        return {}
 
     # Reference models
 

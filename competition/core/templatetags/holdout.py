@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
 from scoring import wording
+from scoring.metrics import Metric
 
 register = template.Library()
 # Images are off: no page loads anything from another host.
@@ -38,6 +39,12 @@ def with_se(score: Any) -> str:
     """“56.6 ± 15.8”, from anything with `score` and `se`."""
     fields = score if isinstance(score, dict) else vars(score)
     return wording.format_score(fields["score"], fields["se"])
+
+
+@register.filter
+def also(score: Any, metric: Metric) -> str:
+    """One of a score's further scores. A dash where it is undefined or far off."""
+    return with_se(score.also[metric.name]) if metric.name in score.also else "–"
 
 
 @register.filter

@@ -52,12 +52,17 @@ def grades_file(access: CompetitionAccess, form: Form) -> FileResponse:
 def _full(book: Gradebook, points: Points) -> bytes:
     fields = OWN_SPLITS if book.competition.per_team else RANKED
     has_roster = bool(book.competition.course.roster_columns)
+    also = book.competition.spec.score.also_metrics
 
     def cells(grade: Grade) -> dict[str, object]:
         row = grade.row or BoardRow(0, "")
         found: dict[str, object] = {"Name": grade.name} if has_roster else {}
         found |= {"Alias": grade.alias, "Team": row.team or None, "Status": grade.status}
         found |= {header: getattr(row, field) for header, field in fields.items()}
+        for metric in also:
+            estimate = row.also.get(metric.name)
+            found[f"Also {metric.label}"] = estimate and estimate["score"]
+            found[f"Standard error of {metric.label}"] = estimate and estimate["se"]
         found |= {f"Reached {name}": name in grade.reached for name in book.references}
         if points:
             found["Points"] = grade.points(points)
