@@ -41,18 +41,19 @@ def prediction_field(
     others = candidates(file, own, named)
     fitting = [field for field in others if _mostly(fits, field)]
     if named:
-        rivals = [field for field in fitting if _sounds_predicted(field, outcome)]
-        if rivals and len(named) == 1 and _is_unfilled(named[0]):
+        rivals = [field for field in fitting if sounds_predicted(field, outcome)]
+        if rivals and len(named) == 1 and is_unfilled(named[0]):
             named = []
         elif fitting and len(named[0].cells.unique()) == 1:
             rivals = fitting  # the sample's constant may have been left in
         chosen = named + rivals
     else:
-        sounding = [field for field in others if field.name and _sounds_predicted(field, outcome)]
+        sounding = [field for field in others if field.name and sounds_predicted(field, outcome)]
         chosen = fitting or sounding or others
         if fitting and even_text and not set(sounding) & set(fitting):
             chosen = fitting + sounding  # predictions that are all text are still predictions
     if len(chosen) == 1 or (chosen and all(f.cells.equals(chosen[0].cells) for f in chosen)):
+        file.used.append(chosen[0].cells)
         return chosen[0]
     if chosen:
         raise BadInput(
@@ -71,27 +72,43 @@ def candidates(
     file: PredictionFile, own: Collection[str] = (), taken: Collection[Field] = ()
 ) -> list[Field]:
     """The columns that aren't `taken`, inputs, row numbers or the like, or have an `own` name."""
-
-    def is_input(field: Field) -> bool:
-        keys = {field.key, re.sub(r"^x(?=\d)", "", field.key)}  # R reads the name 2020 as X2020
-        return field.name in file.inputs or bool(keys & file.input_keys - {""})
-
     return [
         field
         for field in file.fields
         if field not in taken
         if field.name in own
-        or not (is_input(field) or field.is_index or _BESIDE_PREDICTION.fullmatch(field.key))
+        or not (_is_input(file, field) or field.is_index or _BESIDE_PREDICTION.fullmatch(field.key))
     ]
 
 
-def _sounds_predicted(field: Field, outcome: str) -> bool:
+def ignored_columns(file: PredictionFile) -> list[str]:
+    """A hint that names the columns which weren't read, but for inputs and row numbers."""
+    titles = [
+        field.title
+        for field in file.fields
+        if not any(field.cells is cells or field.cells.equals(cells) for cells in file.used)
+        if not (_is_input(file, field) or field.is_index or field.key == "usage")
+    ]
+    if not (titles and file.used):
+        return []
+    were = "was" if len(titles) == 1 else "were"
+    read = [field.title for field in file.fields if any(field.cells is own for own in file.used)]
+    return [f"The predictions were read from {listed(read)}; {listed(titles)} {were} ignored."]
+
+
+def _is_input(file: PredictionFile, field: Field) -> bool:
+    keys = {field.key, re.sub(r"^x(?=\d)", "", field.key)}  # R reads the name 2020 as X2020
+    return field.name in file.inputs or bool(keys & file.input_keys - {""})
+
+
+def sounds_predicted(field: Field, outcome: str) -> bool:
     """A name such as y_hat, none at all, or the outcome's with something added."""
     like_outcome = rf"(?i)(^|[\W_]){re.escape(outcome)}([\W_\d]|$)"
     return bool(_SOUNDS_PREDICTED.search(field.name) or re.search(like_outcome, field.name))
 
 
-def _is_unfilled(field: Field) -> bool:
+def is_unfilled(field: Field) -> bool:
+    """Whether every cell is missing."""
     return bool(matches(trimmed(field.cells), MISSING).all())
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Values
+from scoring.predictions.choosing import ignored_columns
 from scoring.predictions.expected import Expected
 from scoring.predictions.layout import check_ids, fields_of, find_ids
 from scoring.predictions.problems import Problems
@@ -54,7 +55,7 @@ def read_predictions(data: bytes, expected: Expected, *, accepted: bool = False)
     values = np.full((len(expected.ids), *given.shape[1:]), expected.format.filler, given.dtype)
     values[found] = given
     counted = given[~excused] if excused.any() else given
-    return Predictions(values, _hints(counted, expected))
+    return Predictions(values, [*_hints(counted, expected), *file.hints, *ignored_columns(file)])
 
 
 def _hints(values: Values, expected: Expected) -> list[str]:

@@ -1,7 +1,7 @@
 """A file's columns beside the ids, and their cells as numbers, with each faulty one reported."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class PredictionFile:
     excused: Bools  # rows that needn't have a prediction
     problems: Problems
     accepted: bool = False  # earlier, perhaps under a metric that takes more values than this one
+    hints: list[str] = field(default_factory=list)  # what a student should know of its reading
+    used: list[Cells] = field(default_factory=list)  # the columns that were read
 
     def gaps(self, cells: Cells, unread: Bools) -> Bools:
         """Which of the unread cells are missing values, which are reported here."""
@@ -37,6 +39,7 @@ class PredictionFile:
 
     def floats(self, cells: Cells, *, percents: bool = False) -> Floats:
         """NaN where there is no number, which is reported here."""
+        self.used.append(cells)
         try:
             values = read_numbers(cells, self.separator, percents=percents)
         except BadInput as error:

@@ -16,6 +16,13 @@ def line_table(rows=200, seed=0):
     )
 
 
+def baskets(rows=200, seed=0):
+    """As `line_table`, but y lists one to three items, whose numbers lie near 3x."""
+    table, rng = line_table(rows, seed), np.random.default_rng(seed)
+    items = (rng.normal(3 * x, 1.5, rng.integers(1, 4)).clip(0).astype(int) for x in table.x)
+    return table.assign(y=[" ".join(f"item{number}" for number in own) for own in items])
+
+
 def definition(slug="line", course="stats", **sections):
     """For `line_table`, unless `data` says otherwise."""
     return {

@@ -1,0 +1,57 @@
+"""How often intervals and quantiles held, against how often they promised to."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from scoring.arrays import Bools, Floats, Values
+from scoring.inference.tally import Part, mean_and_se
+
+TAIL = 0.025
+
+
+@dataclass(frozen=True)
+class Promise:
+    """That a share of the outcomes lies within a range or, with no widths, at or below a bound."""
+
+    share: float
+    kept: Bools
+    widths: Floats | None = None
+
+    @classmethod
+    def of_range(cls, share: float, outcome: Values, lower: Values, upper: Values) -> Self:
+        """A range holds the outcomes on its bounds too."""
+        return cls(round(share, 12), (lower <= outcome) & (outcome <= upper), upper - lower)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    promised: float
+    actual: float
+    low: float  # a 95% confidence interval of the actual share
+    high: float
+    width: float | None  # the mean, of a range
+
+
+def coverage_of(promise: Promise, part: Part) -> Coverage:
+    """The share of a part's rows on which a promise was kept.
+
+    Its interval is Clopper and Pearson's, at the number of independent rows that would give the
+    same standard error as these units do (Korn and Graubard, 1998). So it never shrinks to nothing.
+    """
+    from scipy.special import betaincinv
+
+    weights = np.ones(len(part.rows)) if part.weights is None else part.weights
+    sizes = np.bincount(part.units, weights)
+    kept = np.bincount(part.units, weights * promise.kept)
+    actual, se = mean_and_se(kept, sizes)
+    if se:
+        rows = min(actual * (1 - actual) / se**2, weights.sum() ** 2 / (weights @ weights))
+    else:
+        rows = sizes.sum() ** 2 / (sizes @ sizes)
+    hits, misses = rows * actual, rows * (1 - actual)
+    low = float(betaincinv(hits, misses + 1, TAIL)) if hits > 0 else 0.0
+    high = float(betaincinv(hits + 1, misses, 1 - TAIL)) if misses > 0 else 1.0
+    width = None if promise.widths is None else float(np.average(promise.widths, weights=weights))
+    return Coverage(promise.share, actual, low, high, width)
