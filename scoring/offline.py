@@ -20,8 +20,10 @@ from scoring.tables.limits import TABLE_LIMITS
 from scoring.tables.numbers import plain_numbers
 from scoring.tables.wording import listed, quoted
 from scoring.targets import target_for
+from scoring.targets.class_outcomes import MoreClasses
 
 USAGES = ("public", "private", "ignored")
+Classes = dict[str, tuple[str, ...]]  # by outcome
 
 
 def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dict[str, Any]:
@@ -30,7 +32,16 @@ def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dic
         raise BadInput(f"There is no metric {quoted(metric)}. Choose from {', '.join(METRICS)}.")
     asked = Scoring(metric=metric).bound()
     try:
-        expected, scorer, outcome, marked = _read_solution(solution, asked)
+        return _scores(solution, predictions, asked)
+    except MoreClasses as more:
+        return _scores(solution, predictions, asked, {more.outcome: more.classes})
+
+
+def _scores(
+    solution: bytes, predictions: bytes, asked: Metric, more_classes: Classes | None = None
+) -> dict[str, Any]:
+    try:
+        expected, scorer, outcome, marked = _read_solution(solution, asked, more_classes or {})
         for usage, rows in (marked or {"scored": expected.required}).items():
             name = f"the {usage} rows"
             if rows.any() and (unfit := scorer.check(outcome[rows], scorer.classes, name)):
@@ -45,11 +56,11 @@ def score_files(solution: bytes, predictions: bytes, metric: str = "mse") -> dic
         return asdict(tally(scorer, part, predicted).score)
 
     parts = {usage: score(rows) for usage, rows in marked.items() if rows.any()}
-    return {"metric": metric, **score(expected.required), **parts}
+    return {"metric": asked.name, **score(expected.required), **parts}
 
 
 def _read_solution(
-    data: bytes, metric: Metric
+    data: bytes, metric: Metric, more_classes: Classes
 ) -> tuple[Expected, Metric, Values, dict[str, Bools]]:
     grid = read_grid(data, Options(TABLE_LIMITS))
     columns = [(n.strip(), trimmed(c)) for n, c in zip(grid.header, grid.columns, strict=True)]
@@ -69,7 +80,7 @@ def _read_solution(
     ignored = marked.pop("ignored", np.zeros(len(ids), np.bool_))
     if ignored.all():
         raise BadInput("Every row is Ignored.")
-    target = target_for(metric, outcome_name)
+    target = target_for(metric, outcome_name, more_classes.get(outcome_name, ()))
     target, outcome, unusable = target.read_solution(cells, grid.separator, ignored)
     for row in np.flatnonzero(unusable & ~ignored)[:1]:
         raise BadInput(

@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from scoring.arrays import Values
+from scoring.arrays import Floats, Values
 from scoring.inference import flags
 from scoring.inference.entries import BoardConfig
 from scoring.inference.flags import Flag
@@ -30,18 +30,21 @@ FEWEST_UNITS = 8
 CLASS = 3  # teams, from which their median says what is typical
 
 
-def constant_loss(target: Target, training: Values, public: Part) -> float:
+def constant_loss(
+    target: Target, training: Values, public: Part, weights: Floats | None = None
+) -> float:
     """The loss of the training rows' best constant, on them or on the public rows if that is more.
 
-    A few public rows can all lie near the constant by luck.
+    A few public rows can all lie near the constant by luck. `weights` are the training rows'.
     """
     metric, constant = target.metric, target.constant(training)
 
-    def loss(outcome: Values) -> float:
+    def loss(outcome: Values, weights: Floats | None) -> float:
         predicted = np.broadcast_to(constant, (len(outcome), *constant.shape))
-        return metric.sign * float(metric.row_values(outcome, predicted).mean())
+        score = float(metric.row_values(outcome, predicted, weights).mean())
+        return metric.sign * score - metric.least_loss(outcome, weights)
 
-    return max(loss(training), loss(public.outcome))
+    return max(loss(training, weights), loss(public.outcome, public.weights))
 
 
 def is_far_off(score: float, config: BoardConfig) -> bool:
@@ -66,17 +69,17 @@ def implausibly_good(
         return [None] * len(teams)
     constant = _size(config.constant, metric)
     # Every far-off score counts the same.
-    sizes = [min(_size(team.loss, metric), constant) for team, _ in teams]
+    sizes = [min(_size(team.loss - team.least, metric), constant) for team, _ in teams]
     typical = median(sizes) if len(teams) >= CLASS else np.inf
 
     def flag(team: Tally, reference: Tally | None) -> Flag | None:
-        model = _size(reference.loss, metric) if reference else constant
+        model = _size(reference.loss - reference.least, metric) if reference else constant
         learned = model < LEARNED * constant
         bar = BEYOND_REFERENCE * model if learned else BEYOND_CONSTANT * constant
         bar = min(bar, BEYOND_CLASS * typical)
-        if team.units < FEWEST_UNITS or _size(team.loss, metric) >= bar:
+        if team.units < FEWEST_UNITS or _size(team.loss - team.least, metric) >= bar:
             return None
-        if _size(ceiling(team) + metric.unseen_loss(team.units), metric) >= bar:
+        if _size(ceiling(team) - team.least + metric.unseen_loss(team.units), metric) >= bar:
             return None
         return flags.implausibly_good(learned, team.units, config.unit)
 

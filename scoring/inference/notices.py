@@ -36,7 +36,7 @@ def notices(
 
 
 def _error(final: FinalEntry, metric: Metric) -> float:
-    return metric.error_size(final.overall.score.score)
+    return metric.error_size(final.overall.score.score - final.overall.least)
 
 
 def _reproduces(team: FinalEntry, best: FinalEntry | None, metric: Metric) -> bool:

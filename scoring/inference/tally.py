@@ -77,10 +77,11 @@ class Tally:
     sums: Floats  # by block, signed so that lower is better
     sizes: Floats  # rows in each block
     floor: float = -math.inf  # the true `loss` is at least this, 19 times in 20
+    least: float = 0.0  # the `Metric.least_loss` of these rows
 
     @cached_property
     def loss(self) -> float:
-        return float(self.sums.sum()) / self.score.n
+        return float(self.sums.sum()) / self.score.n if self.score.score else 0.0
 
     def to_bytes(self, *, exact: bool = True) -> bytes:
         """Unless `exact`, the sums are rounded where that is nothing beside their noise.
@@ -92,7 +93,7 @@ class Tally:
             error = packing.ROUNDING_ERROR * math.sqrt(sums @ sums) / score.n
             sums = packing.rounded(sums) if error < UNSEEN * score.se else sums
         head = [score.score, score.se, score.n, self.units, self.top_share, self.floor, self.loss]
-        return packing.pack([np.array(head), sums, self.sizes])
+        return packing.pack([np.array([*head, self.least]), sums, self.sizes])
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview, also: Also | None = None) -> Self:
@@ -102,11 +103,19 @@ class Tally:
         else:
             numbers = np.frombuffer(data, "<f8")
             head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
-        score, se, n, units, top_share, floor, *loss = head.tolist()
+        score, se, n, units, top_share, floor, *later = head.tolist()
         sums, sizes = sums.copy(), _shared(sizes.tobytes())
-        tally = cls(Score(score, se, int(n), also or {}), int(units), top_share, sums, sizes, floor)
-        if loss:
-            vars(tally)["loss"] = loss[0]  # a sum of rounded sums would break ties
+        tally = cls(
+            Score(score, se, int(n), also or {}),
+            int(units),
+            top_share,
+            sums,
+            sizes,
+            floor,
+            *later[1:],
+        )
+        if later:
+            vars(tally)["loss"] = later[0]  # a sum of rounded sums would break ties
         return tally
 
 
@@ -147,15 +156,20 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
 
     sums = _sums_by(part.units, metric.row_values(part.outcome, own, part.weights))
     mean, se = mean_and_se(sums, part.unit_sizes)
+    if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
+        mean = 0.0
     if metric.row_losses:
         top_share = _top_share(by_unit(metric.row_losses))
     elif metric.higher_is_better:
         top_share = 0.0
+    elif (cheapest := metric.least_losses(part.outcome)) is not None:
+        top_share = _top_share(by_unit(lambda *rows: metric.row_values(*rows) - cheapest))
     else:
         top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
     by_block = _sums_by(part.blocks, metric.sign * sums)
     score = Score(mean, se, len(part.rows))
-    return Tally(score, len(sums), top_share, by_block, part.block_sizes, _floor(metric, mean))
+    floor, least = _floor(metric, mean), metric.least_loss(part.outcome, part.weights)
+    return Tally(score, len(sums), top_share, by_block, part.block_sizes, floor, least)
 
 
 def _sums_by(groups: Ints, values: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The registry of metrics. `Spec.metric` gives a definition's own, bound to its parameters."""
 
-from scoring.metrics import labels, numbers, probabilities
+from scoring.metrics import confusion, costs, labels, numbers, orderings, probabilities
 from scoring.metrics.metric import Metric, OutcomeProfile, Parameters, RowValues, Unfit
 
 __all__ = [
@@ -15,7 +15,9 @@ __all__ = [
 ]
 
 METRICS: dict[str, Metric] = {
-    metric.name: metric for module in (numbers, labels, probabilities) for metric in module.METRICS
+    metric.name: metric
+    for module in (numbers, labels, confusion, costs, probabilities, orderings)
+    for metric in module.METRICS
 }
 CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()}
 

@@ -30,6 +30,10 @@ class Parameters(BaseModel):
         """The keywords for the metric's function. Override it to turn classes into their codes."""
         return vars(self)
 
+    def check(self, classes: Sequence[str]) -> None:
+        """Raises BadInput unless they suit an outcome with these classes."""
+        self.arguments(classes)
+
 
 class Unfit(NamedTuple):
     """Why a metric can't score some outcomes."""
@@ -63,6 +67,8 @@ class Metric:
     rooted: bool = False  # it is the square root of the mean of `row_losses`
     capped: bool = False  # a row's loss has a ceiling, whatever the outcome's units
     bounded: bool = False  # and that is so low that no prediction can make a row's loss huge
+    order_only: bool = False  # it sees only how the predictions order the rows
+    likeliest_is_best: bool = True  # of labels; if not, it overrides `labels_for`
     centre: Callable[[Values], Any] = np.mean  # of numeric outcomes, the constant that scores best
     # Refuses outcomes, given them, the classes, and a name for their rows.
     check: Callable[[Values, Sequence[str], str], Unfit | None] = field(
@@ -105,6 +111,19 @@ class Metric:
     @cached_property
     def _takes_weights(self) -> bool:
         return "weights" in inspect.signature(self.function).parameters
+
+    def labels_for(self, chances: Floats) -> Values:
+        """The labels that should score best, from a probability for each row and class."""
+        return np.asarray(chances.argmax(axis=1))
+
+    def least_losses(self, outcome: Values) -> Floats | None:
+        """Each row's loss under the best prediction, where that depends on the outcome."""
+        return None
+
+    def least_loss(self, outcome: Values, weights: Floats | None = None) -> float:
+        """Their mean: what to take off a loss before asking how far it is from perfect."""
+        least = self.least_losses(outcome)
+        return 0.0 if least is None else mean(least, weights)
 
     @property
     def sign(self) -> float:

@@ -4,7 +4,8 @@ It is encoded as its place among the training rows' classes, or as -1 if they la
 """
 
 from abc import abstractmethod
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -22,7 +23,17 @@ from scoring.targets.target import Bar, Model, Target
 MAX_CLASSES = 200
 
 
+class MoreClasses(Exception):
+    """A file predicts classes that a solution file lacks. Read both again, with these known."""
+
+    def __init__(self, outcome: str, classes: Collection[str]) -> None:
+        self.outcome, self.classes = outcome, tuple(classes)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ClassTarget(Target):
+    partial: bool = False  # the classes come from hidden rows alone, so there may be others
+
     outcome_type = "classes"
     decomposition = "bayes_error"
 
@@ -54,6 +65,14 @@ class ClassTarget(Target):
                 f"{subject} has {count:,} different values, and {self.metric.label} takes at most "
                 f"{MAX_CLASSES} classes. To predict a number, set score.metric to mse."
             )
+        self.metric.parameters.check(self.classes)
+
+    def _admit(self, labels: Collection[str]) -> None:
+        """Raises MoreClasses if the classes are `partial`, and these labels are like them."""
+        if self.partial and labels and len(labels) + len(self.classes) <= MAX_CLASSES:
+            forms = {_form_of(label) for label in self.classes}
+            if all(_form_of(label) in forms for label in labels):
+                raise MoreClasses(self.outcome, {_tidied(label) for label in labels})
 
     def encode(self, rows: pd.DataFrame) -> Values:
         return class_codes(rows[self.outcome], self.classes)
@@ -77,10 +96,13 @@ class ClassTarget(Target):
             labels = ["" if number is None else number_label(number) for number in numbers]
         scored = np.bincount(rows[~ignored], minlength=len(labels)) > 0
         used = np.flatnonzero(scored | ~gaps)
-        classes = in_natural_order({labels[place] for place in used} - {""})
+        found = {labels[place] for place in used} - {""}
+        keys = set(map(label_key, found))
+        others = {label_key(label): label for label in self.classes if label_key(label) not in keys}
+        classes = in_natural_order({*found, *others.values()})
         codes = {label: code for code, label in enumerate(classes)}
         outcome = np.array([codes.get(label, -1) for label in labels])[rows]
-        return self._with_classes(classes), outcome, outcome < 0
+        return replace(self._with_classes(classes), partial=not self.classes), outcome, outcome < 0
 
     def distribution(self, training: Values, hidden: Values) -> list[Bar]:
         labels = [*self.classes, "(not in training)"]  # where the code -1 lands
@@ -125,3 +147,13 @@ class ClassTarget(Target):
             return self.from_chances(chances)
 
         return predict
+
+
+def _form_of(label: str) -> str:
+    number = as_number(label.strip())
+    return "word" if number is None else "whole" if number.is_integer() else "fraction"
+
+
+def _tidied(label: str) -> str:
+    number = as_number(label.strip())
+    return label.strip() if number is None else number_label(number)

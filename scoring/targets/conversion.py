@@ -11,7 +11,8 @@ from scoring.targets.target import Target
 
 def conversion(ranked: Target, other: Target) -> Callable[[Values], Values]:
     """From the predictions that `ranked` reads to those that `other` scores. Raises BadInput."""
-    if other.metric.predicts == ranked.metric.predicts and other.columns == ranked.columns:
+    alike = other.metric.predicts == ranked.metric.predicts and other.columns == ranked.columns
+    if alike and (other.metric.order_only or not ranked.metric.order_only):
         return np.asarray
     if convert := ranked.conversions().get(other.metric.predicts):
         return convert

@@ -13,6 +13,8 @@ from scoring.targets.class_outcomes import ClassTarget
 from scoring.targets.target import Wording
 from scoring.wording import abridged
 
+COMMONEST = "Commonest class"
+
 
 class Label(ClassTarget):
     title = "A class"
@@ -20,7 +22,7 @@ class Label(ClassTarget):
     @property
     def wording(self) -> Wording:
         return Wording(
-            "Commonest class",
+            COMMONEST if self.metric.likeliest_is_best else "Best single class",
             "Logistic regression",
             instruction=f"Give a class: {abridged(self.classes, 'or')}.",
             crowd="vote",
@@ -39,9 +41,12 @@ class Label(ClassTarget):
         codes: Ints = known.take(rows)
         if codes.min() >= 0:
             return codes
+        unknown = (codes < 0) & ~file.gaps(cells, codes < 0)
+        if self.partial and codes.max() >= 0 and len(labels) == len(looked_at):
+            self._admit(cells.filter(unknown).unique().to_pylist())
         file.problems.add_rows(
             "unknown labels",
-            (codes < 0) & ~file.gaps(cells, codes < 0),
+            unknown,
             cells,
             "a label that is none of the outcome's classes",
             "This competition takes labels, not probabilities or codes: "
@@ -53,7 +58,13 @@ class Label(ClassTarget):
         return np.array([self.class_code(cell) >= 0 for cell in cells.to_pylist()])
 
     def from_chances(self, chances: Floats) -> Values:
-        return np.asarray(chances.argmax(axis=1))
+        return self.metric.labels_for(chances)
+
+    def constant(self, outcome: Values, name: str = "") -> Values:
+        # A reference that is called the commonest class is that, whatever the metric.
+        if name == COMMONEST:
+            return np.asarray(np.bincount(outcome).argmax())
+        return super().constant(outcome, name)
 
     def cells(self, prediction: Values) -> list[Any]:
         return [self.classes[int(prediction)]]
@@ -71,7 +82,7 @@ class Label(ClassTarget):
 
     def combined(self, total: Values, entries: int) -> Values:
         """A vote, in which the first tied label wins."""
-        return self.from_chances(total)
+        return np.asarray(total.argmax(axis=1))
 
     def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
         return predicted == outcome, np.ones(len(outcome))

@@ -1,13 +1,15 @@
 """For each row, a probability of each class. Of two classes, a file may give just the second's."""
 
 import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scoring.arrays import Bools, Floats, Values
+from scoring.arrays import LARGEST, Bools, Floats, Values
 from scoring.errors import BadInput
 from scoring.metrics.probabilities import probability_of_outcome
 from scoring.predictions.choosing import candidates, prediction_field
@@ -17,12 +19,15 @@ from scoring.spec import Spec
 from scoring.tables.cells import GLANCE, Cells, matches
 from scoring.tables.grid import name_key
 from scoring.tables.labels import as_number
+from scoring.tables.numbers import looks_numeric, read_numbers
 from scoring.tables.wording import listed, quoted
 from scoring.targets.class_outcomes import ClassTarget
 from scoring.targets.target import Wording
 from scoring.wording import abridged, format_share
 
 _BEFORE_CLASS = re.compile(r"(?i)(?<!\d)[ .]|[_(\[=]|^(pred|proba?|p|class|x)(?=\d)")
+_CHANCE = r"^\W*(0|1|1[.,]0*|0?[.,]\d*)\W*$"
+_PAIRS = ({"0", "1"}, {"false", "true"}, {"no", "yes"})
 _HOW = 'use predict_proba() in Python, or type = "response" or "prob" in R.'
 
 
@@ -32,15 +37,27 @@ class Probability(ClassTarget):
 
     @property
     def wording(self) -> Wording:
+        instruction = f"Give a probability for each of {abridged(self.classes)}."
+        if len(self.classes) == 2:
+            anything = ", or any number that grows with it" * self._takes_any_number
+            instruction = f"Give the probability that it is {self.classes[1]}{anything}."
         return Wording(
             "Training shares",
             "Logistic regression",
-            instruction=f"Give the probability that it is {self.classes[1]}."
-            if len(self.classes) == 2
-            else f"Give a probability for each of {abridged(self.classes)}.",
+            instruction=instruction,
+            crowd="average rank" if self._takes_any_number else "average",
             miss="Probability given to wrong classes",
             belief="Probability given to the true class",
         )
+
+    @property
+    def _takes_any_number(self) -> bool:
+        """Such as a classifier's decision values, where only the rows' order is scored."""
+        return self.metric.order_only and len(self.classes) == 2
+
+    def are_chances(self, predicted: Values) -> bool:
+        """Whether predictions are probabilities, and not decision values."""
+        return not self._takes_any_number or _within_0_and_1(predicted[:, 1])
 
     @property
     def columns(self) -> list[str]:
@@ -62,23 +79,33 @@ class Probability(ClassTarget):
         self, cells: Cells, separator: str, ignored: Bools
     ) -> tuple[Self, Values, Bools]:
         target, outcome, unusable = super().read_solution(cells, separator, ignored)
-        if len(target.classes) < 2:
-            raise BadInput("Probabilities need at least two classes among the outcomes.")
+        for pair in _PAIRS if len(target.classes) == 1 else ():
+            if target.classes[0].lower() in pair:
+                return replace(self, classes=tuple(pair)).read_solution(cells, separator, ignored)
         return target, outcome, unusable
 
     def is_header(self, first_row: list[str]) -> bool:
         return sum(self.class_code(name) >= 0 for name in first_row) > 1
 
-    def from_last_column(self, numbers: Floats) -> Values:
-        return np.column_stack([1 - numbers, numbers])
+    def from_last_column(self, numbers: Floats) -> Values | None:
+        # A rescore may bring decision values to a metric that needs probabilities.
+        return (
+            _both_classes(numbers) if self._takes_any_number or _within_0_and_1(numbers) else None
+        )
 
     def read(self, file: PredictionFile) -> Values:
         by_class, classes = self._fields(file), len(self.classes)
+        columns = {}
+        for code, field in by_class.items():
+            words = not (self._takes_any_number and looks_numeric(field.cells[:GLANCE]).all())
+            if words and not matches(field.cells[:GLANCE], _CHANCE).all():
+                self._refuse_labels(field)
+            columns[code] = file.floats(field.cells, percents=True)
+        if self._takes_any_number and not all(map(_within_0_and_1, columns.values())):
+            return _decision_values(file, by_class, columns)
         matrix = np.empty((len(file.excused), classes))
         for code, field in by_class.items():
-            if not matches(field.cells[:GLANCE], r"^\W*(0|1|1[.,]0*|0?[.,]\d*)\W*$").all():
-                self._refuse_labels(field)
-            matrix[:, code] = chances = file.floats(field.cells, percents=True)
+            matrix[:, code] = chances = columns[code]
             outside = (chances < -1e-9) | (chances > 1 + 1e-9)  # more than a rounding error
             file.problems.add_rows(
                 "probabilities outside 0 to 1",
@@ -117,7 +144,11 @@ class Probability(ClassTarget):
             pairs = [(code, field) for field in possible if (code := code_of(field.name)) >= 0]
             by_class = dict(pairs)
             if len(pairs) == len(by_class) == len(classes):
+                if self.partial:
+                    self._admit(self._other_classes(file, possible, by_class))
                 return by_class
+        if len(classes) < 2:
+            raise BadInput("The solution has one class, so the file needs a column for each class.")
         if len(classes) != 2:
             for field in possible if not by_class else ():
                 self._refuse_labels(field)
@@ -141,6 +172,29 @@ class Probability(ClassTarget):
                 causes=("class columns",),
             )
         return {0: field}
+
+    def _other_classes(
+        self, file: PredictionFile, possible: list[Field], by_class: dict[int, Field]
+    ) -> list[str]:
+        """The names of further columns, if it takes them to make the probabilities add up to 1."""
+        code, first = next(iter(by_class.items()))
+        start = first.name.lower().rfind(self.classes[code].lower())
+        before, after = first.name[: max(start, 0)], first.name[start + len(self.classes[code]) :]
+        named = re.compile(f"{re.escape(before)}(.+){re.escape(after if start >= 0 else '')}")
+        others = {
+            found[1]: field
+            for field in possible
+            if field not in by_class.values() and (found := named.fullmatch(field.name))
+            if looks_numeric(field.cells[:GLANCE]).any()
+        }
+        if not others:
+            return []
+        own, rest = (
+            sum(read_numbers(field.cells, file.separator, percents=True) for field in fields)
+            for fields in (by_class.values(), others.values())
+        )
+        helps = np.nansum(np.abs(own + rest - 1)) <= np.nansum(np.abs(own - 1))
+        return list(others) if helps else []
 
     def _refuse_labels(self, field: Field) -> None:
         """For a column that can't be probabilities: raises BadInput if it holds classes instead."""
@@ -179,14 +233,31 @@ class Probability(ClassTarget):
     def from_chances(self, chances: Floats) -> Values:
         return np.nan_to_num(chances)
 
+    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+        return {"probability": self._chances, "label": lambda p: self._chances(p).argmax(axis=1)}
+
+    def _chances(self, predicted: Values) -> Values:
+        if not self.are_chances(predicted):
+            raise BadInput("Decision values are not probabilities.")
+        return predicted
+
     def cells(self, prediction: Values) -> list[Any]:
         return list(prediction)[-len(self.columns) :]
 
     def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
         """Of two classes, the second counts as 1 and the first as 0."""
-        return (outcome == 1) - predicted[:, 1] if len(self.classes) == 2 else None
+        applies = len(self.classes) == 2 and self.are_chances(predicted)
+        return (outcome == 1) - predicted[:, 1] if applies else None
 
-    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
+    def add_entry(self, total: Values | None, predicted: Values) -> Values:
+        """Where any scale is allowed, ranks put the entries on one."""
+        if self._takes_any_number:
+            predicted = _both_classes(_ranks(predicted[:, 1]) / (len(predicted) + 1))
+        return super().add_entry(total, predicted)
+
+    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values] | None:
+        if not self.are_chances(predicted):
+            return None
         return probability_of_outcome(outcome, predicted), np.ones(len(outcome))
 
     def describe_miss(
@@ -194,3 +265,33 @@ class Probability(ClassTarget):
     ) -> str:
         belief = f"{format_share(mean)}{' on average' * (entries > 1)}"
         return f"it was “{actual}”, and {who} gave that a probability of {belief}."
+
+
+def _within_0_and_1(numbers: Floats) -> bool:
+    return not (np.fmin.reduce(numbers) < 0 or np.fmax.reduce(numbers) > 1)
+
+
+def _both_classes(second: Floats) -> Floats:
+    return np.column_stack([1 - second, second])
+
+
+def _ranks(numbers: Floats) -> Floats:
+    return pd.Series(numbers).rank().to_numpy(np.float64)
+
+
+def _decision_values(
+    file: PredictionFile, by_class: dict[int, Field], columns: dict[int, Floats]
+) -> Floats:
+    """Any finite numbers for the second class, less those for the first if they are given."""
+    for code, numbers in columns.items():
+        file.problems.add_rows(
+            "infinite or huge values",
+            np.isinf(numbers),
+            by_class[code].cells,
+            "a prediction that is infinite",
+            "Look for a log of zero, or the log-odds of a probability of 0 or 1.",
+        )
+    with np.errstate(all="ignore"):
+        values = np.nan_to_num(columns.get(1, 0.0) - columns.get(0, np.zeros(1)))
+    # Ranks keep the order, and can be summed and squared without overflow.
+    return _both_classes(values if np.abs(values).max() <= LARGEST else _ranks(values))

@@ -7,6 +7,7 @@ from competition.submissions.models import Submission
 from competition.submissions.teams import team_of
 from scoring.examples import EXAMPLES
 from scoring.metrics import METRICS
+from tests.scoring.contest import KEYS
 from tests.support.finished import SHARED, answer_to, line_class, reveal, slides_of
 from tests.support.tables import line_predictions, line_table
 
@@ -117,7 +118,8 @@ def test_every_metric_has_a_debrief_with_units_of_several_rows(room, metric):
         table["y"] = np.where(table.y > 10, "yes", "no")
     data = {"outcome": "y", "inputs": ["x"], "groups": ["kind", "x"]}
     unit, split = {"name": "shop", "column": "shop"}, {"hidden": 24, "seed": 1}
-    room.open(table, score={"metric": metric}, data=data, unit=unit, split=split, references=[])
+    score = {"metric": metric, **KEYS.get(metric, {})}
+    room.open(table, score=score, data=data, unit=unit, split=split, references=[])
     test = room.organizer.download("test.csv")
     for number, student in enumerate(map(room.student, ("ada", "bo", "cy"))):
         for noise in (9, 4):

@@ -120,7 +120,7 @@ def test_a_new_kind_runs_from_its_creation_to_its_debrief(room):
         ({"metric": "bracket"}, "score.penalty is missing"),
         ({**SCORE, "penalty": True}, "score.penalty must be a valid number"),
         ({**SCORE, "metric": "mse"}, "score.penalty is not a key"),
-        ({"metric": "brace"}, "'auc' or 'bracket', not 'brace'"),
+        ({"metric": "brace"}, " or 'bracket', not 'brace'"),
     ],
 )
 def test_the_definition_takes_its_metrics_and_their_keys_from_the_registry(score, problem):

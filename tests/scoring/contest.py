@@ -1,5 +1,7 @@
 """A small competition whose entries are made from arrays of predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from scoring.inference.boards import Entry, FinalEntry, final_board, public_board, sketch
@@ -7,11 +9,14 @@ from scoring.inference.tally import Part, tally
 from scoring.inference.tuning.history import BoardConfig
 from scoring.metrics import METRICS
 
+KEYS = {"cost": {"costs": {"yes": {"no": 3, "yes": -1}, "no": {"yes": 5}}}}
+
 
 class Contest:
     def __init__(self, public=100, private=100, metric="mse", rows_per_unit=1, seed=0, **setting):
         self.rng = np.random.default_rng(seed)
-        self.setting = BoardConfig(METRICS[metric], "country", 7, **setting)
+        bound = replace(METRICS[metric].bind(KEYS.get(metric, {})), classes=("no", "yes"))
+        self.setting = BoardConfig(bound, "country", 7, **setting)
         self.units = np.repeat(np.arange(public + private), rows_per_unit)
         self.is_public = self.units < public
         self.truth = self.noise(1.5)

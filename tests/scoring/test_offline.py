@@ -11,7 +11,7 @@ PREDICTIONS = b"id,y\nd,8\nc,3\nb,4\na,2\n"
 
 def summary(*losses):
     se = np.std(losses, ddof=1) / np.sqrt(len(losses))
-    return {"score": np.mean(losses), "se": pytest.approx(se), "n": len(losses)}
+    return {"score": np.mean(losses), "se": pytest.approx(se), "n": len(losses), "also": {}}
 
 
 def test_the_score_covers_all_rows_not_ignored_and_each_part():
@@ -45,7 +45,7 @@ def test_probabilities_are_of_the_second_class(labels, metric, reference):
     ("solution", "metric", "mention"),
     [
         (SOLUTION, "mape", "no metric “mape”"),
-        (SOLUTION, "auc", "AUC takes two"),
+        (SOLUTION, "average_precision", "average precision takes two"),
         (
             b"id,y,Usage\na,1,Public\nb,1,Public\nc,0,Private\n",
             "auc",

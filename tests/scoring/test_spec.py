@@ -21,7 +21,7 @@ BASE = HEAD + '[data]\noutcome = "y"\ninputs = ["x"]\n'
             "split.hiden is not a key of a definition. Did you mean hidden?",
         ),
         (BASE + 'metric = "mae"', "It belongs under [score]."),
-        (BASE + '[score]\nmetric = "f1"', "score.metric must be 'mse', "),
+        (BASE + '[score]\nmetric = "f2"', "score.metric must be 'mse', "),
         (BASE + "[split]\nhidden = 1.5", "split.hidden must be a whole number"),
         (BASE + "[split]\nhidden = 1.0", "split.hidden must be a whole number"),
         (BASE + "[split]\nhidden = nan", "split.hidden must be a whole number"),

@@ -29,7 +29,7 @@ PARTS = ["Train", "Train", "Public", "Private"] * 10
         ({"y": np.nan}, {}, "“y” is missing in every row"),
         ({"y": [1, 1, 1, np.inf] * 10, "part": PARTS}, BY_PART, "“y” holds inf"),
         ({"y": "same"}, {"metric": "accuracy"}, "only one class in the training rows"),
-        ({"y": list("abcd") * 10}, {"metric": "auc"}, "AUC takes two"),
+        ({"y": list("abcd") * 10}, {"metric": "average_precision"}, "takes two"),
         (
             {"y": [0, 1, 0, 1] * 10, "part": PARTS},
             {"metric": "auc", **BY_PART},

@@ -1,0 +1,47 @@
+"""The mean cost of labels, from a table of costs by actual and predicted class."""
+
+import numpy as np
+
+from scoring.arrays import Floats, Values
+from scoring.metrics.class_keys import Costs
+from scoring.metrics.metric import Metric
+
+
+def row_costs(outcome: Values, predicted: Values, costs: Floats) -> Floats:
+    """costs[y, p]."""
+    return np.asarray(costs[outcome, predicted])
+
+
+class CostMetric(Metric):
+    @property
+    def costs(self) -> Floats:
+        """By actual and then predicted class, with a last row for the code -1."""
+        return np.asarray(self.parameters.arguments(self.classes)["costs"][:, :-1])
+
+    def least_losses(self, outcome: Values) -> Floats:
+        """The cheapest answer's cost."""
+        return np.asarray(self.costs.min(axis=1)[outcome])
+
+    def unseen_loss(self, units: int) -> float:
+        """As if the unseen mistakes were of the dearest kind."""
+        return super().unseen_loss(units) * float(np.ptp(self.costs, axis=1).max())
+
+    def labels_for(self, chances: Floats) -> Values:
+        """The class with the least expected cost."""
+        return np.asarray((chances @ self.costs[:-1]).argmin(axis=1))
+
+
+METRICS = (
+    CostMetric(
+        "cost",
+        "mean cost",
+        "mean cost of the answers",
+        "label",
+        row_costs,
+        capped=True,
+        bounded=True,
+        likeliest_is_best=False,
+        takes=Costs,
+        when="When you can say what each kind of mistake costs.",
+    ),
+)

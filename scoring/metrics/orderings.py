@@ -1,0 +1,149 @@
+"""Metrics that see only how predictions order the rows. Scores equal scikit-learn's.
+
+Predictions have a column for each class. Of two classes only the second's counts, and it may hold
+any numbers.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
+from scoring.metrics.rare_classes import in_perfect_order, jackknife_factor
+
+PERFECT = 1 - 1e-14  # but for rounding
+
+
+class Levels(NamedTuple):
+    """The different predictions from lowest to highest, with the weight of each side at each."""
+
+    cells: Ints  # for each row: twice its level, plus 1 if it is positive
+    negative: Floats
+    positive: Floats
+
+    @classmethod
+    def of(cls, positive: Bools, said: Floats, weights: Floats | None) -> Self:
+        """From one sort."""
+        said = np.ascontiguousarray(said)
+        order = said.argsort()
+        ascending, cells = said.take(order), np.empty(len(said), np.intp)
+        levels = np.zeros(len(said), np.intp)
+        np.cumsum(ascending[1:] != ascending[:-1], out=levels[1:])
+        levels *= 2
+        cells[order] = levels
+        cells += positive
+        totals = np.bincount(cells, weights, levels[-1] + 2).astype(np.float64, copy=False)
+        return cls(cells, totals[::2], totals[1::2])
+
+    def by_row(self, negative: Floats, positive: Floats) -> Floats:
+        """Each row's value, from those of each side at each level."""
+        return np.asarray(np.column_stack([negative, positive]).take(self.cells))
+
+
+def auc_values(outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
+    """Placements: the share of the other class's rows that a row is rightly ordered against.
+
+    A tie counts half, and the mean is `roc_auc_score`. They are scaled so that the common standard
+    error is that of DeLong, DeLong and Clarke-Pearson (1988). With over two classes, they are
+    averaged over each class that occurs against the rest.
+    """
+    if predicted.shape[1] == 2:
+        return _placements(outcome == 1, predicted[:, 1], weights)
+    present = np.flatnonzero(np.bincount(outcome + 1, weights)[1:]).tolist() or [0]
+    total = sum(_placements(outcome == code, predicted[:, code], weights) for code in present)
+    return np.asarray(total / len(present))
+
+
+def _placements(positive: Bools, said: Floats, weights: Floats | None) -> Floats:
+    levels, rows = Levels.of(positive, said, weights), len(said)
+    negatives, positives = levels.negative.sum(), levels.positive.sum()
+    if not (negatives and positives):
+        return np.full(rows, 0.5)
+    below = (levels.negative.cumsum() - levels.negative / 2) / negatives
+    above = 1 - (levels.positive.cumsum() - levels.positive / 2) / positives
+    score, found = levels.positive @ below / positives, np.count_nonzero(positive)
+    if score > PERFECT:
+        return in_perfect_order(positive, weights)
+    scales = np.sqrt(jackknife_factor(np.array([rows - found, found])) * (rows - 1) / rows) * rows
+    return levels.by_row(
+        score + (above - score) * (scales[0] / negatives),
+        score + (below - score) * (scales[1] / positives),
+    )
+
+
+def average_precision_values(
+    outcome: Values, predicted: Values, weights: Floats | None = None
+) -> Floats:
+    """`average_precision_score`, the mean over positive rows of the precision down to each.
+
+    By the delta method, a row counts through its own precision, if it is positive, and through
+    that of every positive row that it is not below.
+    """
+    positive = outcome == 1
+    levels, rows = Levels.of(positive, predicted[:, 1], weights), len(outcome)
+    positives = levels.positive.sum()
+    if not positives:
+        return np.zeros(rows)
+    called = np.maximum((levels.negative + levels.positive)[::-1].cumsum()[::-1], 1e-300)
+    precision = levels.positive[::-1].cumsum()[::-1] / called
+    score, share = levels.positive @ precision / positives, levels.positive / called
+    if score > PERFECT and levels.negative.any():
+        return in_perfect_order(positive, weights)
+    lowered = (share * precision).cumsum()
+    scale = jackknife_factor(np.array(np.count_nonzero(positive))) * rows / positives
+    of_positive = precision - score + share.cumsum() - lowered
+    return levels.by_row(score - lowered * scale, score + of_positive * scale)
+
+
+def _has_two_classes(outcome: Values) -> bool:
+    return bool(np.ptp(outcome))
+
+
+def _check(label: str, outcome: Values, classes: Sequence[str], rows: str) -> Unfit | None:
+    if len(classes) == 2 and (outcome < 0).any():
+        return Unfit(f"a third class in {rows}, which the training rows lack")
+    if not _has_two_classes(outcome):
+        return Unfit(f"only one class in {rows}, so {label} can't be computed", HIDE_MORE)
+    return None
+
+
+def _check_average_precision(outcome: Values, classes: Sequence[str], rows: str) -> Unfit | None:
+    if len(classes) > 2:
+        advice = "Set score.metric to auc, log_loss or macro_f1."
+        return Unfit(f"{len(classes)} classes, and average precision takes two", advice)
+    return _check("average precision", outcome, classes, rows)
+
+
+METRICS = (
+    Metric(
+        "auc",
+        "AUC",
+        "area under the ROC curve",
+        "probability",
+        auc_values,
+        higher_is_better=True,
+        capped=True,
+        bounded=True,
+        order_only=True,
+        check=lambda *arguments: _check("AUC", *arguments),
+        defined_on=_has_two_classes,
+        when="When the order of the rows matters, and no threshold is fixed.",
+    ),
+    Metric(
+        "average_precision",
+        "average precision",
+        "area under the precision-recall curve",
+        "probability",
+        average_precision_values,
+        higher_is_better=True,
+        capped=True,
+        bounded=True,
+        order_only=True,
+        check=_check_average_precision,
+        defined_on=_has_two_classes,
+        when="When the second class is rare, and what matters is the top of the list.",
+        suits=lambda outcome: len(outcome.classes) == 2,
+    ),
+)
