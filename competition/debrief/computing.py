@@ -121,7 +121,7 @@ class HiddenRows:
         }
         scored = self.positions[part.rows]
         private = split.frame[USAGE].to_numpy()[scored] == PRIVATE
-        discreet = discreet_groupings(groupings, scored, part, private, split.spec.data.outcome)
+        discreet = discreet_groupings(groupings, scored, part, private, split.target)
         self.discreet_breakdowns = {
             column: self.breakdowns[column]
             if grouping is groupings[column]
@@ -233,7 +233,7 @@ class ClassReview:
             self.damaged.append(key)
 
     def _guesses(self, guesses: list[ClassAnswer]) -> list[AnsweredRow]:
-        outcome = self.split.frame[self.solution.spec.data.outcome].iloc[[g.row for g in guesses]]
+        outcome = self.split.frame[self.split.target.outcome].iloc[[g.row for g in guesses]]
         actual = self.split.target.written(outcome)
         return [
             AnsweredRow(value, g.mean, g.low, g.high, g.entries)

@@ -107,9 +107,9 @@ class Handouts:
         return etag_of((files, bool(files) and self.shares_solution))
 
     def leaks(self, table: pd.DataFrame, split: Split) -> list[Leak]:
-        evidence = Evidence.of(table, split)
+        outcomes = [(Evidence.of(table, own), own) for own in split.by_outcome]
         files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
-        found = []
+        found: list[Leak] = []
         for sources in self.sources.values():  # one competition's splits in memory at a time
             splits = [(_load(file, source), source) for file, source in sources.items()]
             given = earlier.GivenOut(
@@ -117,8 +117,9 @@ class Handouts:
                 [(theirs, source.names) for theirs, source in splits],
                 next((theirs for theirs, source in splits if source.running), None),
             )
-            found.append(earlier.find(evidence, split, files, given))
-        return [leak for leak in found if leak]
+            each = (earlier.find(*own, files, given, split) for own in outcomes)
+            found += list({leak.message: leak for leak in each if leak}.values())
+        return found
 
     def running(self) -> Iterator[tuple[str | None, Split]]:
         for sources in self.sources.values():

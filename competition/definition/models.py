@@ -137,6 +137,7 @@ class Facts(Shape):
     prediction_columns: list[str]
     upload_bytes: int
     columns: list[tables.Column]
+    classes_by_outcome: dict[str, list[str]] = {}  # with several, in place of `classes`
 
 
 class Solution(models.Model):
@@ -160,7 +161,8 @@ class Solution(models.Model):
 
     @cached_property
     def target(self) -> Target:
-        return target_for(self.spec.metric, self.spec.data.outcome, self.facts.classes)
+        classes = self.facts.classes_by_outcome or self.facts.classes
+        return target_for(self.spec.metric, self.spec.data.outcome, classes)
 
     @property
     def metric(self) -> Metric:

@@ -42,7 +42,7 @@ def _inputs_and_outcome(solution: Solution) -> DefinitionPart:
     data, instruction = solution.spec.data, solution.target.wording.instruction
     detail = f"From {abridged(data.inputs)}." if data.inputs else NO_INPUTS
     detail = f"{detail} {instruction}".strip()
-    return DefinitionPart("Inputs and outcome", f"Predict {data.outcome}", detail)
+    return DefinitionPart("Inputs and outcome", f"Predict {data.outcome_name}", detail)
 
 
 def _score(solution: Solution) -> DefinitionPart:
@@ -50,6 +50,11 @@ def _score(solution: Solution) -> DefinitionPart:
     better = "Higher" if metric.higher_is_better else "Lower"
     headline = metric.label[0].upper() + metric.label[1:]
     detail = f"The {metric.meaning}, with its standard error. {better} is better."
+    data = solution.spec.data
+    if data.weight in data.inputs:
+        detail += f" Each row counts in proportion to its {data.weight}."
+    elif data.weight:
+        detail += f" Each row counts in proportion to its {data.weight}, which test.csv leaves out."
     if also := [further.label for further in solution.spec.score.also_metrics]:
         detail += f" Shown beside it, and not ranked: {joined(also)}."
     return DefinitionPart("The score", headline, detail)
@@ -58,9 +63,11 @@ def _score(solution: Solution) -> DefinitionPart:
 def _split(solution: Solution) -> DefinitionPart:
     design, sizes, unit = solution.spec.split, solution.facts.sizes, solution.facts.unit
     public, private = sizes.public.units, sizes.private.units
+    outcomes = solution.spec.data.outcomes
+    stratum = outcomes[0] if len(outcomes) > 1 else "the outcome"
     how = {
         "random": "Chosen at random.",
-        "stratified": f"Chosen at random, in proportion to {design.column or 'the outcome'}.",
+        "stratified": f"Chosen at random, in proportion to {design.column or stratum}.",
         "time": f"The latest by {design.column}.",
         "column": "Chosen by the organizer.",
         "per_team": "Chosen at random, and differently for each team.",

@@ -101,6 +101,11 @@ def build_solution(
             sizes=split.sizes,
             unit=split.unit_name,
             classes=list(split.target.classes),
+            classes_by_outcome={
+                part.outcome: list(part.classes)
+                for part in split.target.parts
+                if part is not split.target
+            },
             student_files=split.student_files,
             prediction_columns=split.target.columns,
             upload_bytes=max(test.expected.limits.upload_bytes for test in hidden.values()),

@@ -8,21 +8,26 @@ import pandas as pd
 from scoring.arrays import Bools, Ints
 from scoring.debrief.groups import Grouping
 from scoring.inference.tally import Part
+from scoring.targets import Target
 
 FEWEST_UNITS = 5  # behind any figure
 NAMES_JOINED = 3
 
 
 def discreet_groupings(
-    groupings: Mapping[str, Grouping], positions: Ints, part: Part, private: Bools, outcome: str
+    groupings: Mapping[str, Grouping], positions: Ints, part: Part, private: Bools, target: Target
 ) -> dict[str, Grouping]:
     """The groupings with telling groups pooled, less those that would single out a row.
 
     `positions` are those of the part's rows in the grouped columns, and `private` marks its
-    private rows, whose score is known too. `outcome` is the name of the outcome's column.
+    private rows, whose score is known too.
     """
+    if part.weights is not None:  # a row of weight 0 is in no figure, so it hides no other
+        counted = part.weights > 0
+        positions, private = positions[counted], private[counted]
+        part = Part.of(np.flatnonzero(counted), part.outcome, part.units, 0, part.weights)
     pooled = {
-        column: _pooled(grouping, positions, part, by_outcome=column == outcome)
+        column: _pooled(grouping, positions, part, target, by_outcome=column == target.outcome)
         for column, grouping in groupings.items()
     }
     codes = {column: grouping.codes[positions] for column, grouping in pooled.items()}
@@ -39,7 +44,9 @@ def discreet_groupings(
     return {column: pooled[column] for column in columns}
 
 
-def _pooled(grouping: Grouping, positions: Ints, part: Part, *, by_outcome: bool) -> Grouping:
+def _pooled(
+    grouping: Grouping, positions: Ints, part: Part, target: Target, *, by_outcome: bool
+) -> Grouping:
     """Small groups and those with one outcome become one, with the smallest others if need be.
 
     Leaving them out wouldn't do, since the whole less the rest would give them back.
@@ -48,8 +55,8 @@ def _pooled(grouping: Grouping, positions: Ints, part: Part, *, by_outcome: bool
 
     def tells(rows: Bools) -> bool:
         # Nobody knows who is in a group of the outcome itself, so its one outcome tells nothing.
-        uniform = not by_outcome and not np.ptp(part.outcome[rows])
-        return uniform or len(pd.unique(part.units[rows])) < FEWEST_UNITS
+        uniform = not by_outcome and target.is_uniform(part.outcome[rows])
+        return uniform or _units_behind(part, rows) < FEWEST_UNITS
 
     sizes = np.bincount(codes)
     present = [code for code in np.argsort(sizes, kind="stable").tolist() if sizes[code]]
@@ -63,6 +70,14 @@ def _pooled(grouping: Grouping, positions: Ints, part: Part, *, by_outcome: bool
     name = " + ".join(names) if len(names) <= NAMES_JOINED else f"({len(names)} groups together)"
     in_pool = np.isin(grouping.codes, pool)
     return Grouping([*grouping.names, name], np.where(in_pool, len(grouping.names), grouping.codes))
+
+
+def _units_behind(part: Part, rows: Bools) -> float:
+    """With weights, the heaviest unit's share of a figure is one over this."""
+    if part.weights is None:
+        return len(pd.unique(part.units[rows]))
+    by_unit = np.bincount(part.units[rows], part.weights[rows])
+    return round(float(by_unit.sum() / by_unit.max()), 9)
 
 
 def single_out_a_row(divisions: Sequence[Ints]) -> bool:

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.inference.ranking import LEVEL, TIE
 from scoring.inference.tally import Part
+from scoring.metrics.smooth import mean
 from scoring.tables import as_labels, classes_of
 from scoring.targets import Target
 
@@ -96,13 +97,29 @@ class Breakdown:
         cells, self.cells = np.unique(self.codes * span + part.units[order], return_inverse=True)
         self.cell_group, self.cell_unit = np.divmod(cells, span)
         self.units = np.bincount(self.cell_group)
-        self.defined = np.array([self.metric.defined_on(self.outcome[s]) for s in self.slices])
+        self.weights = None if part.weights is None else part.weights[order]
+        self.defined = np.array([self._is_defined(rows) for rows in self.slices])
+        self.effective = self.units  # how many units of equal weight a group is worth
+        if self.weights is not None:
+            by_cell = np.bincount(self.cells, self.weights)
+            squares = np.bincount(self.cell_group, by_cell**2)
+            self.effective = np.round(
+                np.bincount(self.codes, self.weights) ** 2 / np.where(squares, squares, 1)
+            ).astype(np.intp)
+
+    def _weights(self, rows: slice) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
+
+    def _is_defined(self, rows: slice) -> bool:
+        outcome, weights = self.outcome[rows], self._weights(rows)
+        counted = outcome if weights is None else outcome[weights > 0]
+        return bool(len(counted)) and self.metric.defined_on(counted)
 
     def scores(self, predicted: Values) -> list[GroupScore]:
         """Each group's score, cluster-robust standard error, mean error and mark."""
         own = predicted[self.rows]
         values = np.concatenate(
-            [self.metric.row_values(self.outcome[s], own[s]) for s in self.slices]
+            [self.metric.row_values(self.outcome[s], own[s], self._weights(s)) for s in self.slices]
         )
         means = self._means(values)
         residuals = np.bincount(self.cells, values - means[self.codes])
@@ -110,14 +127,14 @@ class Breakdown:
         ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
         worse = self._served_worse(self.metric.sign * means, residuals, squares)
         errors = self.target.residuals(self.outcome, own)
-        mean_errors = None if errors is None else self._means(errors)
-        too_small = ~self.defined | (self.units < FEWEST_TO_CLEAR)
+        mean_errors = None if errors is None else self._weighted_means(errors)
+        too_small = ~self.defined | (self.effective < FEWEST_TO_CLEAR)
         return [
             GroupScore(
                 name,
                 int(self.sizes[at]),
                 float(means[at]) if self.defined[at] else None,
-                float(ses[at]) if self.defined[at] and self.units[at] > 1 else None,
+                float(ses[at]) if self.defined[at] and self.effective[at] > 1 else None,
                 None if mean_errors is None else float(mean_errors[at]),
                 "worse" if worse[at] else "too small" if too_small[at] else "",
             )
@@ -127,9 +144,13 @@ class Breakdown:
     def _means(self, values: Floats) -> Floats:
         return np.array([values[rows].mean() for rows in self.slices])
 
+    def _weighted_means(self, values: Floats) -> Floats:
+        weights = [w if w is None or w.any() else None for w in map(self._weights, self.slices)]
+        return np.array([mean(values[s], w) for s, w in zip(self.slices, weights, strict=True)])
+
     def _served_worse(self, losses: Floats, residuals: Values, squares: Values) -> Bools:
         """Each group against all the others: a one-sided t-test by unit, with Bonferroni's bar."""
-        sizes, units = self.sizes * self.defined, self.units * self.defined
+        sizes, units = self.sizes * self.defined, self.effective * self.defined
         fewest = np.minimum(units, units.sum() - units)
         tested: Bools = fewest >= FEWEST_TO_TEST
         if not tested.any():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.arrays import Ints, Values
+from scoring.arrays import Floats, Ints, Values
 from scoring.references.features import Inputs
 from scoring.references.models import fit
 from scoring.spec import Reference
@@ -25,16 +25,21 @@ class ReferenceFitter:
         # Any row may come to be for training, so the target learns from all rows.
         self.target, self.references = target.learn(split.frame), references
         self.outcome = self.target.encode(split.frame)
+        self.weights = split.weights(np.arange(len(split.frame)))
         by_inputs = defaultdict(list)
         for reference in references:
             by_inputs[tuple(reference.inputs or split.spec.data.inputs)].append(reference)
         self.groups = [(Inputs.of(split.frame[list(n)]), group) for n, group in by_inputs.items()]
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        """The rows' weights, if the score has any."""
+        return None if self.weights is None else self.weights[rows]
 
     def predictions(self, training: Ints, targets: Ints) -> list[Values]:
         """Fit each reference model on some rows, and predict others."""
         found: dict[str, Values] = {}
         outcome = self.outcome[training]
         for inputs, group in self.groups:
-            predict = fit(group, inputs, training, outcome, self.target)
+            predict = fit(group, inputs, training, outcome, self.target, self.weights_of(training))
             found.update(zip((r.name for r in group), predict(targets), strict=True))
         return [found[reference.name] for reference in self.references]

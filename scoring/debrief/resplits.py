@@ -90,6 +90,8 @@ def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
 
 
 def _scorable(fitter: ReferenceFitter, metric: Metric, rows: Ints) -> bool:
+    if fitter.weights is not None:
+        rows = rows[fitter.weights[rows] > 0]
     return len(rows) > 0 and metric.defined_on(fitter.outcome[rows])
 
 
@@ -99,8 +101,9 @@ def _scores(
     """For each reference, its score on the hidden rows and on the training rows."""
     rows = np.concatenate([hidden, training])
     outcome, sides = fitter.outcome[rows], (slice(len(hidden)), slice(len(hidden), None))
+    weighted = [(side, fitter.weights_of(rows[side])) for side in sides]
     return [
-        [float(metric.row_values(outcome[side], predicted[side]).mean()) for side in sides]
+        [float(metric.row_values(outcome[side], predicted[side], w).mean()) for side, w in weighted]
         for predicted in fitter.predictions(training, rows)
     ]
 

@@ -9,12 +9,21 @@ from scoring.splits import Split
 
 __all__ = ["Fix", "Leak", "find_leaks"]
 
+OF_ONE_OUTCOME = ("input_gives_outcome",)
+
 
 def find_leaks(table: pd.DataFrame, split: Split) -> list[Leak]:
     """Run every leak check on `split`, which was made from `table`.
 
     The check against other splits is separate: see `earlier.find`.
     """
-    evidence = Evidence.of(table, split)
     checks = (giveaways.find, entities.find, duplicates.find, order.find)
-    return [leak for check in checks for leak in check(evidence)]
+    evidences = (Evidence.of(table, own) for own in split.by_outcome)
+    found = (leak for evidence in evidences for check in checks for leak in check(evidence))
+    # Copied rows and shared entities would be reported for every outcome.
+    return list(
+        {
+            leak.message if leak.kind in OF_ONE_OUTCOME else (leak.kind, *leak.columns): leak
+            for leak in found
+        }.values()
+    )

@@ -21,9 +21,9 @@ def find(evidence: Evidence) -> Iterator[Leak]:
     described = [
         name
         for name in evidence.table.columns
-        if name not in (spec.data.outcome, *labels) and not _numbers_rows(evidence, name)
+        if name not in (*spec.data.outcomes, *labels) and not _numbers_rows(evidence, name)
     ]
-    columns = [spec.data.outcome, *described]
+    columns = [*spec.data.outcomes, *described]
     if not described or not _copies(evidence, columns):
         return
     evidence = _distinctive_rows(evidence, columns)

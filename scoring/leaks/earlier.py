@@ -39,9 +39,18 @@ class _Rows:
     exact: bool  # the keys are places in one table, and not hashes of the cells
 
 
-def find(evidence: Evidence, split: Split, files: Collection[str], other: GivenOut) -> Leak | None:
-    """What `other` gives away of `split`, and what `files` of `split` would give away of it."""
-    outcome, tests = split.spec.data.outcome, _hidden(split)
+def find(
+    evidence: Evidence,
+    split: Split,
+    files: Collection[str],
+    other: GivenOut,
+    whole: Split | None = None,
+) -> Leak | None:
+    """What `other` gives away of `split`, and what `files` of `split` would give away of it.
+
+    Of several outcomes, it is given each in turn, with the `whole` split whose files those are.
+    """
+    outcome, tests = split.target.outcome, _hidden(split)
     whose = f"“{other.title}”" if other.title else "An earlier split of this competition"
     cells = evidence.table.iloc[split.frame[ROW]]
     given: dict[str, Bools] = {}  # by column, the hidden rows in which it is known
@@ -52,7 +61,7 @@ def find(evidence: Evidence, split: Split, files: Collection[str], other: GivenO
         for column, rows in _known(pair[0], pair[1], names):
             given[column] = given.get(column, False) | rows
         if theirs is other.running:
-            harmed = _outcomes_known(pair[1], pair[0], files)
+            harmed = _outcomes_known(pair[1], replace(pair[0], split=whole or split), files)
 
     def these(rows: Bools) -> str:
         parts = []
@@ -95,8 +104,9 @@ def outcomes_given_away(split: Split, files: Collection[str], other: Split) -> i
 
 
 def _outcomes_known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> int:
-    outcome = hiding.split.spec.data.outcome
-    return sum(int(rows.sum()) for name, rows in _known(hiding, giving, files) if name == outcome)
+    outcomes = hiding.split.spec.data.outcomes
+    known = [rows for name, rows in _known(hiding, giving, files) if name in outcomes]
+    return int(np.logical_or.reduce(known).sum())
 
 
 def _hidden(split: Split) -> dict[str, Bools]:
@@ -111,7 +121,7 @@ def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Ro
     """`cells` has a row for each of ours. None if no column could tell which rows are the same."""
     spec = theirs.spec
     shared = [name for name in kept_columns(spec) if name in cells.columns]
-    outcomes = [name for name in shared if name in (ours.spec.data.outcome, spec.data.outcome)]
+    outcomes = [name for name in shared if name in (*ours.spec.data.outcomes, *spec.data.outcomes)]
     labels = (*outcomes, spec.data.id, spec.split.column if spec.split.kind == "column" else None)
     described = [name for name in shared if name not in labels]
     described = described or [name for name in shared if name == spec.data.id]
@@ -159,7 +169,13 @@ def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Boo
         inputs |= rows & (f"test{ending}.csv" in files)
         outcomes |= rows & (f"solution{ending}.csv" in files)
     with_id = [*data.inputs, *([data.id] if data.id else [])]
-    return [(with_id, inputs), (data.train_only, train), ([data.outcome], outcomes)]
+    weight = [data.weight] if data.weight else []  # which only a solution is sure to show
+    return [
+        (with_id, inputs),
+        (data.train_only, train),
+        (data.outcomes, outcomes),
+        (weight, outcomes & ~train),
+    ]
 
 
 def _telling_columns(

@@ -19,6 +19,7 @@ from scoring.wording import count_of
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")
 MOST_CLASSES_NAMED = 5
+FEWEST_EFFECTIVE = 50  # units
 MOST_SLIPS = 5  # a spelling in more rows than this is taken to be meant
 
 
@@ -31,8 +32,30 @@ class DataWarning:
 
 def find_warnings(split: Split) -> list[DataWarning]:
     """Warnings about a split's outcome. They tell of hidden rows, so they are for organizers."""
-    find = {"numbers": _of_numbers, "classes": _of_classes}.get(split.target.outcome_type)
-    return find(split) if find else []
+    finders = {"numbers": _of_numbers, "classes": _of_classes}
+    found = [
+        warning
+        for own in split.by_outcome
+        if (find := finders.get(own.target.outcome_type))
+        for warning in find(own)
+    ]
+    return [*found, *_uneven_weights(split)]
+
+
+def _uneven_weights(split: Split) -> Iterator[DataWarning]:
+    """Kish's effective sample size, (Σw)² / Σw² over units, says how many really count."""
+    part = split.hidden().overall if split.spec.data.weight else None
+    if part is None or part.weights is None:
+        return
+    by_unit = np.bincount(part.units, part.weights)
+    effective = round(float(by_unit.sum() ** 2 / (by_unit @ by_unit)))
+    if effective < min(FEWEST_EFFECTIVE, len(by_unit) / 3):
+        yield DataWarning(
+            "uneven_weights",
+            f"The weights in “{split.spec.data.weight}” are so uneven that the "
+            f"{count_of(len(by_unit), f'hidden {split.unit_name}')} count as about {effective}. "
+            "A few will decide the ranks, and standard errors will be too small. Cap the weights.",
+        )
 
 
 def _of_classes(split: Split) -> list[DataWarning]:
@@ -48,7 +71,7 @@ def _of_numbers(split: Split) -> list[DataWarning]:
 
 def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
     """Conventional codes, such as -999, at one end of the values and far from all the others."""
-    values, name = np.unique(outcome), split.spec.data.outcome
+    values, name = np.unique(outcome), split.target.outcome
     for inwards in (values, values[::-1]):
         # Surveys have pairs, such as 998 for “don't know” and 999 for “refused”.
         if taken := next((n for n in (2, 1) if _are_codes(inwards[:n], inwards[n:], outcome)), 0):
@@ -81,7 +104,7 @@ def _are_codes(last: Floats, others: Floats, outcome: Floats) -> bool:
 
 def _with_codes(spec: Spec, more: list[str]) -> list[str] | dict[str, list[str]]:
     """The definition's codes for missing values, and more for the outcome."""
-    reading, name = spec.reading, spec.data.outcome
+    reading, name = spec.reading, spec.data.outcomes[0]
     codes = [*reading.missing_in(name), *more]
     if reading.missing and isinstance(reading.missing, list):
         return codes
@@ -103,7 +126,7 @@ def _near_sum(split: Split, rows: Ints, outcome: Floats) -> Iterator[DataWarning
 
 def _odd_classes(split: Split) -> Iterator[DataWarning]:
     """Hidden classes that nobody could predict, and rare ones that look like a slip for another."""
-    name = split.spec.data.outcome
+    name = split.target.outcome
     counts = as_labels(split.frame.loc[split.frame[USAGE] != IGNORED, name]).value_counts()
     known, named = set(split.target.classes), 0
     for label, count in counts.items():

@@ -14,6 +14,7 @@ from scoring.preview.data_warnings import DataWarning, find_warnings
 from scoring.references import predict_reference, references_for, subsample_of
 from scoring.spec import Reference
 from scoring.splits import Sizes, Split
+from scoring.splits.layout import IGNORED, USAGE
 from scoring.targets.target import Bar
 from scoring.wording import count_of, format_number
 
@@ -46,6 +47,7 @@ class Preview:
     resolution: Resolution
     warnings: list[DataWarning] = field(default_factory=list)
     read_as: list[str] = field(default_factory=list)  # how the table's file was read
+    further_outcomes: list[tuple[str, list[Bar]]] = field(default_factory=list)  # after the first
 
 
 def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
@@ -54,11 +56,17 @@ def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     results = {name: hidden.evaluate(predicted) for name, predicted in predictions.items()}
     subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}
     scores = [_scores(name, result, subsamples.get(name)) for name, result in results.items()]
-    training = split.outcomes(split.training_positions)
-    bars = split.target.distribution(training, hidden.overall.outcome)
+    (_, bars), *further = ((own.target.outcome, _bars(own)) for own in split.by_outcome)
     tallies = [result.overall for result in results.values()] or [_constant(split, hidden)]
     resolution = _resolution(split, tallies)
-    return Preview(split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split))
+    shown = split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split)
+    return Preview(*shown, further_outcomes=further)
+
+
+def _bars(split: Split) -> list[Bar]:
+    rows = split.test_positions()
+    hidden = rows[split.frame[USAGE].to_numpy()[rows] != IGNORED]
+    return split.target.distribution(*map(split.outcomes, (split.training_positions, hidden)))
 
 
 def _constant(split: Split, hidden: Hidden) -> Tally:

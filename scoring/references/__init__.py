@@ -51,6 +51,11 @@ def predict_reference(reference: Reference, split: Split, test: str = "") -> Val
     inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])
     rows = np.arange(len(training) + len(targets))
     predict = fit(
-        [reference], inputs, rows[: len(training)], split.outcomes(training), split.target
+        [reference],
+        inputs,
+        rows[: len(training)],
+        split.outcomes(training),
+        split.target,
+        split.weights(training),
     )
     return predict(rows[len(training) :])[0]

@@ -9,6 +9,7 @@ from numpy.polynomial.legendre import legvander
 from scoring.arrays import Floats, Ints, Values
 from scoring.references.features import Features, Inputs
 from scoring.spec import Reference
+from scoring.splits.weights import repeated
 from scoring.targets.target import Model, Target
 
 # With more training rows than this, a model is fitted on a random subsample of that size.
@@ -23,17 +24,24 @@ def fit(
     training: Ints,
     outcome: Values,
     target: Target,
+    weights: Floats | None = None,
 ) -> Callable[[Ints], list[Values]]:
     """Fit models that share their inputs. The result gives each one's predictions for some rows."""
+    typical = (
+        repeated(outcome, weights) if any(r.model == "constant" for r in references) else outcome
+    )
+    if weights is not None:
+        rows = _in_proportion(weights)
+        training, outcome = training[rows], outcome[rows]
     features = Features(inputs, training)
     x = features.of(training)
-    learnable = x.shape[1] > 0 and np.ptp(outcome) > 0
+    learnable = x.shape[1] > 0 and (outcome != outcome[0]).any()
     near = {r.name: min(r.k, len(x)) for r in references if r.k and learnable}
     neighbors = _neighbors(x, outcome, target, near) if near else lambda _: {}
     models = {
         r.name: _model(r, x, len(features.varying), outcome, target)
         if learnable and r.model != "constant"
-        else _constant(r, outcome, target)
+        else _constant(r, typical, target)
         for r in references
         if r.name not in near
     }
@@ -50,6 +58,14 @@ def fit(
         return [np.concatenate(pieces) for pieces in zip(*chunks, strict=True)]
 
     return predict
+
+
+def _in_proportion(weights: Floats) -> Ints:
+    """A systematic sample of as many rows, each as often as its weight says, to the nearest one."""
+    if not weights.any():
+        return np.arange(len(weights))
+    ends = np.cumsum(weights) / weights.sum() * len(weights)
+    return np.repeat(np.arange(len(weights)), np.diff(ends.round().astype(np.intp), prepend=0))
 
 
 def _constant(reference: Reference, outcome: Values, target: Target) -> Model:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, tzinfo
 from typing import Annotated, Any, Literal, Self
 
@@ -21,12 +21,14 @@ from pydantic_core import PydanticKnownError
 
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
+from scoring.metrics.several import FROM_COLUMN, averaged
 from scoring.spec.errors import explain
 from scoring.spec.schedule import in_zone
-from scoring.wording import joined
+from scoring.wording import abridged, joined
 
 MAX_SPEC_BYTES = 2_000_000
 MAX_INPUTS = 10_000
+MAX_OUTCOMES = 50
 MAX_ALSO = 6
 
 Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
@@ -76,17 +78,32 @@ class Reading(Section):
 
 
 class Data(Section):
-    outcome: Name
+    outcome: Name | Annotated[list[Name], Field(min_length=2, max_length=MAX_OUTCOMES)]
     inputs: Names  # with none, the task is to find the best constant
     where: Where = {}
     groups: list[Name] = Field([], max_length=20)
     train_only: Names = []
     id: Name | None = None
     truth: Name | None = None
+    weight: Name | None = None  # students see it only as one of `inputs` or `train_only`
     known_because: dict[str, str] = {}  # by input: why it is known at prediction time
     date_order: Literal["day_first", "month_first"] | None = None
     credit: str = Field("", max_length=2_000)
     can_be_looked_up: bool = False
+
+    @field_validator("outcome", mode="before")
+    @classmethod
+    def one_needs_no_list(cls, outcome: Any) -> Any:
+        return outcome[0] if isinstance(outcome, list) and len(outcome) == 1 else outcome
+
+    @property
+    def outcomes(self) -> list[str]:
+        return [self.outcome] if isinstance(self.outcome, str) else self.outcome
+
+    @property
+    def outcome_name(self) -> str:
+        """For sentences: the outcome's name, or a short list of several."""
+        return abridged(self.outcomes)
 
 
 class Unit(Section):
@@ -108,7 +125,7 @@ class Scoring(Section):
 
     model_config = ConfigDict(extra="allow")
 
-    metric: str = "mse"
+    metric: str | dict[str, str] = "mse"  # for all outcomes, or by outcome
     also: list[str] = Field([], max_length=MAX_ALSO, exclude_if=lambda names: not names)
 
     @model_validator(mode="before")
@@ -122,7 +139,8 @@ class Scoring(Section):
     @field_validator("metric", mode="before")
     @classmethod
     def registered(cls, name: Any) -> Any:
-        if name not in list(METRICS):
+        names = list(name.values()) if isinstance(name, dict) and name else [name]
+        if any(one not in list(METRICS) for one in names):
             expected = joined([repr(known) for known in METRICS], "or")
             raise PydanticKnownError("literal_error", {"expected": expected})
         return name
@@ -139,13 +157,30 @@ class Scoring(Section):
             raise BadInput(*problems)
         for other in self.others:
             other.bound()
+        for name in self.names[1:]:
+            METRICS[name].bind(self.keys_for([name]))
         return self
 
-    def bound(self) -> Metric:
-        """The metric with its parameters."""
-        theirs = _keys_of(self.also) - _keys_of([self.metric])
+    def bound(self, outcomes: Sequence[str] = ()) -> Metric:
+        """The metric with its parameters or, for several outcomes, the mean of theirs."""
+        if len(outcomes) > 1:
+            return averaged([self.of_outcome(outcome).bound() for outcome in outcomes])
+        first = self.names[0]
+        theirs = _keys_of([*self.names, *self.also]) - _keys_of([first])
         keys = {key: value for key, value in (self.model_extra or {}).items() if key not in theirs}
-        return METRICS[self.metric].bind(keys)
+        return METRICS[first].bind(keys)
+
+    @property
+    def names(self) -> list[str]:
+        """The ranked metric, or the different ones of several outcomes."""
+        if isinstance(self.metric, str):
+            return [self.metric]
+        return list(dict.fromkeys(self.metric.values()))
+
+    def of_outcome(self, outcome: str) -> "Scoring":
+        """The score of one outcome among several, with nothing shown beside it."""
+        name = self.metric if isinstance(self.metric, str) else self.metric[outcome]
+        return Scoring(metric=name, **self.keys_for([name]))
 
     def keys_for(self, names: Iterable[str]) -> dict[str, Any]:
         """Those of its parameters that these metrics take."""
@@ -249,7 +284,12 @@ class Spec(Section):
 
     @property
     def metric(self) -> Metric:
-        return self.score.bound()
+        return self.score.bound(self.data.outcomes)
+
+    def of_outcome(self, outcome: str) -> Self:
+        """The definition as if that were its only outcome."""
+        data = self.data.model_copy(update={"outcome": outcome})
+        return self.model_copy(update={"data": data, "score": self.score.of_outcome(outcome)})
 
     @property
     def others(self) -> list[Self]:
@@ -264,6 +304,7 @@ class Spec(Section):
     def parts_agree(self) -> Self:
         problems = [
             *_column_problems(self.data),
+            *outcome_problems(self.data.outcomes, self.score),
             *_split_problems(self.split, self.data),
             *schedule_problems(self.rules),
             *_reference_problems(self.references or [], self.data),
@@ -281,19 +322,23 @@ def _repeats(key: str, names: Iterable[str]) -> list[str]:
 def _column_problems(data: Data) -> Iterator[str]:
     for key in ("inputs", "groups", "train_only"):
         yield from _repeats(f"data.{key}", getattr(data, key))
-    for key, hidden in (("outcome", data.outcome), ("truth", data.truth)):
+    for key, hidden in (*(("outcome", name) for name in data.outcomes), ("truth", data.truth)):
         if hidden in data.inputs:
             yield f"The {key} “{hidden}” can't also be in data.inputs: test.csv would show it."
         if hidden and hidden == data.id:
             yield f"The {key} “{hidden}” can't also be data.id: test.csv would show it."
     if data.truth == data.outcome:
         yield f"data.truth must be another column than the outcome “{data.outcome}”."
-    if data.outcome.lower() == "usage":
+    if data.truth and len(data.outcomes) > 1:
+        yield "data.truth is the truth of one outcome, so it can't be used with several."
+    if data.weight and data.weight == data.id:
+        yield f"data.weight must be another column than the id “{data.id}”."
+    if "usage" in map(str.lower, data.outcomes):
         yield "data.outcome can't be called “Usage”, a column of solution.csv. Rename it."
     for name in data.train_only:
         if name in data.inputs:
             yield f"“{name}” can't be in both data.inputs and data.train_only."
-    for name in (data.outcome, *data.inputs, *data.train_only):
+    for name in (*data.outcomes, *data.inputs, *data.train_only):
         if data.id is None and name.lower() == "id":
             yield (
                 f"The column “{name}” would clash with the ids that Holdout makes. "
@@ -304,6 +349,31 @@ def _column_problems(data: Data) -> Iterator[str]:
             yield f"data.known_because explains “{name}”, which is not in data.inputs."
 
 
+def outcome_problems(outcomes: Sequence[str], score: Scoring) -> Iterator[str]:
+    """A sentence for each way in which a score doesn't suit a list of outcomes."""
+    yield from _repeats("data.outcome", outcomes)
+    if isinstance(score.metric, dict):
+        for name in [name for name in outcomes if name not in score.metric]:
+            yield f"score.metric has no metric for the outcome “{name}”."
+        for name in [name for name in score.metric if name not in outcomes]:
+            yield f"score.metric names “{name[:60]}”, which is not in data.outcome."
+    metrics = [METRICS[name] for name in score.names] if len(outcomes) > 1 else []
+    for metric in [*metrics, *(score.also_metrics if metrics else ())]:
+        if metric.predicts not in FROM_COLUMN:
+            yield (
+                f"With several outcomes, each has one column of predictions, and {metric.label} "
+                "can't score that."
+            )
+    if metrics and score.also:
+        yield "score.also can't be used with several outcomes."
+    directions = {metric.higher_is_better: metric.label for metric in metrics}
+    if len(directions) > 1:
+        yield (
+            f"score.metric can't average {directions[True]}, where higher is better, with "
+            f"{directions[False]}, where lower is. Choose scores that point the same way."
+        )
+
+
 def _split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
     if split.kind == "time" and not split.column:
         yield "A split by time needs split.column, the column that holds the time."
@@ -311,8 +381,8 @@ def _split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
         yield "A split by column needs split.column, which holds Train, Public, Private or Ignored."
     if split.kind in ("random", "per_team") and split.column:
         yield f"split.column has no use when split.kind is “{split.kind}”. Remove it."
-    if split.kind in ("time", "column") and split.column == data.outcome:
-        yield f"split.column can't be the outcome “{data.outcome}” in a split by {split.kind}."
+    if split.kind in ("time", "column") and split.column in data.outcomes:
+        yield f"split.column can't be the outcome “{split.column}” in a split by {split.kind}."
     if split.kind == "column" and split.column and split.column in (*data.inputs, data.id):
         yield f"split.column “{split.column}” can't be in test.csv: it says which rows are public."
 

@@ -47,6 +47,8 @@ def _sentence(details: ErrorDetails, model: type[BaseModel]) -> str:
     for name, complaint in UNIONS.items():
         if name in path and "types" not in path[1:2] and kind != "missing":
             return f"{_key(path[: path.index(name) + 1])} {complaint}."
+    if path[:2] == ("data", "outcome") and len(path) > 2:
+        return "data.outcome must be a column's name in quotes, or a list of up to 50 of them."
     if kind == "string_pattern_mismatch":
         complaint = _pattern_complaint(details["ctx"]["pattern"])
     elif kind in COMPLAINTS:

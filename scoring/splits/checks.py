@@ -6,8 +6,9 @@ import numpy as np
 
 from scoring.errors import BadInput
 from scoring.metrics.metric import HIDE_MORE, Unfit
-from scoring.splits.layout import PRIVATE, PUBLIC, TEST, TRAIN, USAGE
+from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN, USAGE
 from scoring.splits.split import Split
+from scoring.splits.weights import check_weights
 from scoring.targets.conversion import conversion
 
 
@@ -17,9 +18,14 @@ def check_scorable(split: Split) -> None:
     `make_split` and `corrected` call it. Call it also after a change of metric.
     """
     split.target.check(split.frame, split.spec)
+    if weight := split.spec.data.weight:
+        # Only where the organizer chose the training rows will they never be scored.
+        unscored = (IGNORED, TRAIN) if split.spec.split.kind == "column" else (IGNORED,)
+        check_weights(split.frame[weight], ~split.frame[USAGE].isin(unscored).to_numpy())
     problems = [
-        f"The outcome “{split.spec.data.outcome}” has {fault}. {advice}".strip()
-        for fault, advice in dict.fromkeys(_unfit_parts(split))
+        f"The outcome “{own.target.outcome}” has {fault}. {advice}".strip()
+        for own in split.by_outcome
+        for fault, advice in dict.fromkeys(_unfit_parts(own, split))
     ]
     training = split.sizes.training.rows
     problems += [
@@ -40,17 +46,30 @@ def check_scorable(split: Split) -> None:
             ) from None
 
 
-def _unfit_parts(split: Split) -> Iterator[Unfit]:
-    metric, usage, test = split.metric, split.frame[USAGE], split.frame[TEST]
+def _unfit_parts(split: Split, whole: Split) -> Iterator[Unfit]:
+    """`split` is that of one of the outcomes of `whole`."""
+    metric, usage, test = split.metric, whole.frame[USAGE], whole.frame[TEST]
     parts = {"the training rows": (0, TRAIN), "the public rows": (0, PUBLIC)}
     parts["the private rows"] = (0, PRIVATE)
     for number, extra in enumerate(split.spec.extra_tests, 1):
         parts[f"extra_tests “{extra.name}”"] = (number, PRIVATE)
     for name, (number, use) in parts.items():
-        outcome = split.outcomes(np.flatnonzero((test == number) & (usage == use)))
-        if not len(outcome):
+        if not (chosen := (test == number) & (usage == use)).any():
             continue
-        if unfit := metric.check(outcome, metric.classes, name):
+        rows = np.flatnonzero(chosen & (split.frame[USAGE] != IGNORED))
+        outcome, weights = split.outcomes(rows), split.weights(rows)
+        if not len(rows):
+            yield Unfit(f"no value in {name}")
+            continue
+        if weights is not None and not weights.all():
+            # A row of weight 0 must be one that can be scored, but can't make a score defined.
+            if unfit := metric.check(outcome, metric.classes, name):
+                yield unfit
+                continue
+            outcome, name = outcome[weights > 0], f"{name} with a weight above 0"
+        if not len(outcome):
+            yield Unfit(f"no value in {name}")
+        elif unfit := metric.check(outcome, metric.classes, name):
             yield unfit
         elif use != TRAIN and not metric.defined_on(outcome):
             yield Unfit(f"only one value in {name}, so {metric.label} can't be computed", HIDE_MORE)

@@ -16,22 +16,25 @@ def corrected(split: Split, outcomes: Mapping[str, Any]) -> Split:
     # A kept id may recur in an extra test; it then means the competition's own row.
     named = ids[ids.isin([str(key).strip() for key in outcomes])].drop_duplicates()
     positions = dict(zip(named, named.index, strict=True))
-    column, problems = target.written(split.frame[target.outcome]).copy(), []
+    columns = {name: target.written(split.frame[name]).copy() for name in split.spec.data.outcomes}
+    problems = []
     for key, value in outcomes.items():
         name, text = str(key).strip(), str(value).strip()
         if name not in positions:
             problems.append(f"No row has the id “{name[:60]}”.")
             continue
         try:
-            column.iat[positions[name]] = target.correction(text)
+            for column, right in target.corrections(text).items():
+                columns[column].iat[positions[name]] = right
         except ValueError as wanted:
             problems.append(f"The outcome of “{name}” must be {wanted}, not “{text[:60]}”.")
     if problems:
         raise BadInput(*problems[:20])
     frame = split.frame.copy(deep=False)
-    frame[target.outcome] = column
+    for column, values in columns.items():
+        frame[column] = values
     fixed = replace(split, frame=frame)
-    if fixed.target.classes != target.classes:
+    if [part.classes for part in fixed.target.parts] != [part.classes for part in target.parts]:
         raise BadInput("That would change which classes the training rows have.")
     check_scorable(fixed)
     return fixed

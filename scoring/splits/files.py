@@ -1,5 +1,7 @@
 """The CSV files of a split."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from scoring.arrays import Ints
 from scoring.errors import BadInput
 from scoring.splits.layout import ID, USAGE, USAGE_NAMES
 from scoring.splits.split import Split
+from scoring.splits.weights import repeated
 from scoring.tables import write_csv
 
 
@@ -14,7 +17,7 @@ def write_file(split: Split, name: str) -> bytes:
     """One of `student_files`, solution.csv or solution_NAME.csv. Raises BadInput for others."""
     data = split.spec.data
     if name == "train.csv":
-        columns = [*data.inputs, *data.train_only, data.outcome]
+        columns = [*data.inputs, *data.train_only, *data.outcomes]
         return write_csv(_rows(split, split.training_positions, columns))
     if name == "sample_submission.csv":
         return write_csv(_sample_submission(split))
@@ -28,10 +31,10 @@ def write_file(split: Split, name: str) -> bytes:
 
 
 def _rows(split: Split, positions: Ints, columns: list[str]) -> pd.DataFrame:
-    spec, outcome = split.spec, split.spec.data.outcome
+    spec = split.spec
     others = [name for name in dict.fromkeys(columns) if name != spec.id_column]
     rows = split.frame[[ID, *others]].iloc[positions].rename(columns={ID: spec.id_column})
-    if outcome in others:
+    for outcome in set(spec.data.outcomes) & set(others):
         # Written in one form, whatever type the hidden outcomes gave the whole column.
         rows[outcome] = split.target.written(rows[outcome])
     return rows
@@ -39,15 +42,24 @@ def _rows(split: Split, positions: Ints, columns: list[str]) -> pd.DataFrame:
 
 def _solution(split: Split, test: str) -> pd.DataFrame:
     positions = split.test_positions(test)
-    rows = _rows(split, positions, [split.spec.data.outcome])
+    rows = _rows(split, positions, split.spec.data.outcomes)
+    if (weights := split.weights(positions)) is not None:
+        rows[weight_column(rows.columns)] = weights
     if test:
         return rows
     return rows.assign(Usage=np.array(USAGE_NAMES)[split.frame[USAGE].to_numpy()[positions]])
 
 
+def weight_column(taken: Collection[str]) -> str:
+    """What a solution file calls its weights: Weight, unless an outcome or the id has that name."""
+    return "Row weight" if "weight" in map(str.lower, taken) else "Weight"
+
+
 def _sample_submission(split: Split) -> pd.DataFrame:
     """The training rows' best constant, for every row."""
-    target = split.target
-    cells = target.cells(target.constant(split.outcomes(split.training_positions)))
+    target, training = split.target, split.training_positions
+    cells = target.cells(
+        target.constant(repeated(split.outcomes(training), split.weights(training)))
+    )
     ids = _rows(split, split.test_positions(), [])
     return ids.join(pd.DataFrame(dict(zip(target.columns, cells, strict=True)), index=ids.index))

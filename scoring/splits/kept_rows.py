@@ -20,7 +20,7 @@ def as_it_was_made(
     the split never held, provided that its rows still line up with the split's. `corrected` are
     the rows whose outcome an organizer has changed since.
     """
-    spec, outcome = split.spec, split.spec.data.outcome
+    spec, outcome = split.spec, split.spec.data.outcomes[0]  # that release had only one
     stored = split.frame.drop_duplicates(ROW).set_index(ROW).sort_index()[kept_columns(spec)]
     untouched = stored[~stored.index.isin(corrected)]
     if fresh is not None and stored.index[-1] < len(fresh):

@@ -37,7 +37,7 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
     The same table, definition and seed give the same split. Raises BadInput if it can't be scored.
     """
     check_columns(table, spec)
-    known = table[spec.data.outcome].notna().to_numpy(bool)
+    known = table[spec.data.outcomes].notna().any(axis=1).to_numpy(bool)
     own = rows_where(table, spec.data.where, "data.where")
     usable = known
     if spec.split.kind == "column":  # an ignored row needs no outcome
@@ -73,7 +73,9 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
 
 def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.DataFrame:
     if not chosen.any():
-        raise BadInput(f"The outcome “{spec.data.outcome}” is missing in every row of {whose}.")
+        raise BadInput(
+            f"The outcome “{spec.data.outcome_name}” is missing in every row of {whose}."
+        )
     rows = table.loc[chosen, kept_columns(spec)].reset_index(drop=True).copy()  # in one block
     for key, name in (("unit.column", spec.unit.column), ("data.id", spec.data.id)):
         if name and (empty := int(rows[name].isna().sum())):

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scoring.arrays import Ints, Values
+from scoring.arrays import Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Conversion, Hidden
 from scoring.inference.tally import Part
@@ -23,6 +23,7 @@ from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRA
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
 from scoring.splits.strategies import Design, reshuffled
+from scoring.splits.weights import weights_in
 from scoring.targets import Target, target_for
 from scoring.targets.conversion import conversion
 
@@ -52,7 +53,8 @@ class Split:
         if scoring_only:
             targets = (target_for(one.metric, one.data.outcome) for one in (spec, *spec.others))
             outcomes = dict.fromkeys(name for target in targets for name in target.source_columns)
-            columns = [ID, PLACE, UNIT, TEST, USAGE, *outcomes]
+            scored = dict.fromkeys(filter(None, [*outcomes, spec.data.weight]))
+            columns = [ID, PLACE, UNIT, TEST, USAGE, *scored]
         facts = json.loads(stored.schema_arrow.metadata[b"holdout"])
         return cls(spec, stored.read(columns).to_pandas(), *facts)
 
@@ -110,6 +112,27 @@ class Split:
         """Those of some rows, as the metric takes them."""
         return self.target.encode(self.frame[self.target.source_columns].iloc[positions])
 
+    def weights(self, positions: Ints) -> Floats | None:
+        """Those of some rows, if the score is weighted. They depend on no other row."""
+        name = self.spec.data.weight
+        return weights_in(self.frame[name].iloc[positions]) if name else None
+
+    @cached_property
+    def by_outcome(self) -> list[Self]:
+        """A split for each outcome alone, in which the rows that lack it are ignored."""
+        names = self.spec.data.outcomes
+        if len(names) == 1:
+            return [self]
+        usage = self.frame[USAGE]
+        return [
+            replace(
+                self,
+                spec=self.spec.of_outcome(name),
+                frame=self.frame.assign(**{USAGE: usage.mask(self.frame[name].isna(), IGNORED)}),
+            )
+            for name in names
+        ]
+
     def expected(self, test: str = "") -> Expected:
         """What a file of predictions is checked against. It holds no hidden outcome."""
         positions, ids = self.test_positions(test), self.frame[ID]
@@ -144,10 +167,10 @@ class Split:
     def _hidden(self, test: str, expected: Expected) -> Hidden:
         positions = self.test_positions(test)
         usage, units = (self.frame[name].to_numpy()[positions] for name in (USAGE, UNIT))
-        outcome = self.outcomes(positions)
+        outcome, weights = self.outcomes(positions), self.weights(positions)
 
         def part(*usages: int) -> Part:
-            return Part.of(np.flatnonzero(np.isin(usage, usages)), outcome, units, seed=0)
+            return Part.of(np.flatnonzero(np.isin(usage, usages)), outcome, units, 0, weights)
 
         overall = part(PUBLIC, PRIVATE)
         if test:

@@ -99,8 +99,8 @@ def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
 
 
 def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
-    """The design that hides units in proportion from each stratum of a column or the outcome."""
-    column = rows[spec.split.column or spec.data.outcome]
+    """The design that hides units in proportion from strata of a column or the first outcome."""
+    column = rows[spec.split.column or spec.data.outcomes[0]]
     if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
         ranks = column.astype(float).groupby(units).mean().rank(pct=True)
         return at_random(units, spec, np.ceil(10 * ranks.fillna(0).to_numpy()).astype(np.intp))

@@ -25,7 +25,8 @@ def class_truth(split: Split) -> ClassTruth | None:
     None unless every hidden row has one.
     """
     frame, data = split.frame, split.spec.data
-    classes, truth = classes_of(frame[data.outcome]), frame[data.truth]
+    outcome = frame[split.target.outcome]
+    classes, truth = classes_of(outcome), frame[data.truth]
     hidden = ((frame[TEST] == 0) & frame[USAGE].isin((PUBLIC, PRIVATE))).to_numpy()
     likeliest = class_codes(truth, classes)
     if (likeliest[hidden] >= 0).all():
@@ -35,7 +36,7 @@ def class_truth(split: Split) -> ClassTruth | None:
     if len(classes) != 2 or not fit[hidden].all():
         return None
     # The column doesn't say which class it speaks of, but the outcomes do.
-    if np.abs(class_codes(frame[data.outcome], classes) - numbers)[fit].mean() > 0.5:
+    if np.abs(class_codes(outcome, classes) - numbers)[fit].mean() > 0.5:
         numbers = 1 - numbers
     # Nothing but 0 and 1 is a code for the likeliest class, and no claim that it is certain.
     coded = np.isin(numbers[fit], (0, 1)).all()

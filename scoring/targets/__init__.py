@@ -4,13 +4,14 @@ A new kind needs a subclass of `Target` listed here, a metric that names it, and
 in `competition/submissions/templates/submissions/starters/KIND/`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from scoring.metrics import Metric
 from scoring.targets.label import Label
 from scoring.targets.number import Number
 from scoring.targets.probability import Probability
+from scoring.targets.several import Several
 from scoring.targets.target import Target
 
 __all__ = ["TARGETS", "Target", "target_for"]
@@ -18,7 +19,18 @@ __all__ = ["TARGETS", "Target", "target_for"]
 TARGETS: dict[str, type[Target]] = {"number": Number, "label": Label, "probability": Probability}
 
 
-def target_for(metric: Metric, outcome: str, classes: Sequence[str] = ()) -> Target:
-    """The target that a metric scores. Give it the classes, or let it `learn` them."""
+def target_for(
+    metric: Metric,
+    outcome: str | Sequence[str],
+    classes: Sequence[str] | Mapping[str, Sequence[str]] = (),
+) -> Target:
+    """The target that a metric scores. Give it the classes, or let it `learn` them.
+
+    Several outcomes have their classes by name.
+    """
+    if not isinstance(outcome, str):
+        own = classes if isinstance(classes, Mapping) else {}
+        pairs = zip(metric.parts, outcome, strict=True)
+        return Several.of(metric, [target_for(m, name, own.get(name, ())) for m, name in pairs])
     known = tuple(classes)
     return TARGETS[metric.predicts](outcome, known, metric=replace(metric, classes=known))

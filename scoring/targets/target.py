@@ -65,6 +65,11 @@ class Target(PredictionFormat):
     # Outcomes
 
     @property
+    def parts(self) -> tuple["Target", ...]:
+        """A target for each outcome."""
+        return (self,)
+
+    @property
     def source_columns(self) -> list[str]:
         """The table's columns that `learn` and `encode` read."""
         return [self.outcome]
@@ -89,6 +94,10 @@ class Target(PredictionFormat):
     def correction(self, text: str) -> Any:
         """A typed outcome in its `written` form. Raises ValueError with what it must be."""
 
+    def corrections(self, text: str) -> Mapping[str, Any]:
+        """What a typed correction makes of a row, by column."""
+        return {self.outcome: self.correction(text)}
+
     @abstractmethod
     def read_solution(
         self, cells: Cells, separator: str, ignored: Bools
@@ -109,6 +118,10 @@ class Target(PredictionFormat):
         One raises BadInput for predictions that it can't convert.
         """
         return {}
+
+    def is_uniform(self, outcome: Values) -> bool:
+        """Whether these rows all have the same outcome, which a figure about them would tell."""
+        return not np.ptp(outcome)
 
     # Reference models
 

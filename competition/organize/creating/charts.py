@@ -12,7 +12,7 @@ from scoring.targets.target import Bar
 from scoring.wording import format_score
 
 
-def outcomes_chart(bars: Sequence[Bar], outcome: str) -> Chart:
+def outcomes_chart(bars: Sequence[Bar], outcome: str, place: int = 0) -> Chart:
     parts = ["Training", "Hidden"]
     rows = [
         {**vars(bar), "Training": 100 * bar.training, "Hidden": 100 * bar.hidden} for bar in bars
@@ -45,7 +45,7 @@ def outcomes_chart(bars: Sequence[Bar], outcome: str) -> Chart:
         encoding |= {"x2": {"field": "right"}, "y2": {"datum": 0}}
     columns = {"label": outcome, "Training": "% of training rows", "Hidden": "% of hidden rows"}
     label = f"{outcome} in the training rows and in the hidden rows"
-    return Chart("outcomes", label, spec | {"encoding": encoding}, columns, rows)
+    return Chart(f"outcomes{place or ''}", label, spec | {"encoding": encoding}, columns, rows)
 
 
 def references_chart(references: Sequence[ReferenceScores], metric: Metric) -> Chart:

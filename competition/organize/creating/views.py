@@ -222,7 +222,12 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         parts=four_parts(solution),
         rules=rules_in_words(competition),
         sizes={part: getattr(sizes, part) for part in ("training", "public", "private", "ignored")},
-        outcomes=charts.outcomes_chart(shown.outcomes, competition.spec.data.outcome),
+        outcomes=[
+            charts.outcomes_chart(bars, name, place)
+            for place, (name, bars) in enumerate(
+                [(solution.spec.data.outcomes[0], shown.outcomes), *shown.further_outcomes]
+            )
+        ],
         references=charts.references_chart(references, solution.metric) if references else None,
     )
 

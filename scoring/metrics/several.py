@@ -1,0 +1,42 @@
+"""The score of several outcomes: the mean of their own scores."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from scoring.arrays import Floats, Values
+from scoring.metrics.metric import Metric
+from scoring.wording import joined
+
+# The kinds whose prediction can be one number a row, and how such numbers are encoded for them.
+FROM_COLUMN: dict[str, Callable[[Floats], Values]] = {
+    "number": np.asarray,
+    "label": lambda codes: codes.astype(np.intp),
+    "probability": lambda second: np.column_stack([1 - second, second]),
+}
+
+
+def averaged(parts: Sequence[Metric]) -> Metric:
+    """The mean of a metric for each outcome. They must agree on whether higher is better."""
+    labels = [part.label for part in parts]
+    different = list(dict.fromkeys(labels))
+    alike = len(different) == 1
+    counted = joined([f"{label} for {labels.count(label)}" for label in different])
+    own = f"each one's {parts[0].meaning}" if alike else f"their own scores ({counted})"
+    return Metric(
+        "+".join(dict.fromkeys(part.name for part in parts)),
+        f"mean {'of ' * (not alike)}{joined(different)}",
+        f"mean over {len(parts)} outcomes of {own}",
+        "several",
+        _needs_target,
+        higher_is_better=parts[0].higher_is_better,
+        squared=all(part.squared for part in parts),
+        capped=all(part.capped for part in parts),
+        bounded=all(part.bounded for part in parts),
+        centre=parts[0].centre,
+        parts=tuple(parts),
+    )
+
+
+def _needs_target(*_: Values) -> Floats:
+    raise TypeError("Several outcomes are scored by their target's metric: see `target_for`.")
