@@ -96,7 +96,9 @@ def rescore(site, teams=100, each=70):
 
     site.fill("term", site.open("term", 2000), teams=teams, each=each, distinct=500)
     competition = Competition.objects.get(slug="term")
-    job = start_rescore(actor=site.teacher, competition=competition, metric="mae", outcomes={})
+    job = start_rescore(
+        actor=site.teacher, competition=competition, score={"metric": "mae"}, outcomes={}
+    )
     seconds = cpu(lambda: (run_here(job.pk), site.wait_for_boards("term")))
     assert site.organizer.board("final", "term")["metric"] == "mae"
     return {f"Rescoring {teams * each:,} submissions of 2,000 rows": seconds}, site.rows("term")

@@ -1,5 +1,7 @@
 """What pages call each key of a definition."""
 
+from scoring.metrics import METRICS
+
 LABELS = {
     "title": "Title",
     "slug": "Slug",
@@ -26,6 +28,12 @@ LABELS = {
     "data.credit": "Credit for the data",
     "data.can_be_looked_up": "Tell the class that these outcomes can be looked up",
     "score.metric": "Score",
+    "score.also": "Further scores",
+    **{
+        f"score.{key}": field.title or key.replace("_", " ").capitalize()
+        for metric in METRICS.values()
+        for key, field in metric.takes.model_fields.items()
+    },
     "split.kind": "Hide units",
     "split.column": "By the column",
     "split.hidden": "How many",

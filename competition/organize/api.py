@@ -1,5 +1,8 @@
+from typing import Any
+
 from django.http import HttpRequest
 from ninja import Router, Status
+from pydantic import create_model
 
 from competition.core.bodies import Body
 from competition.core.errors import Refusal
@@ -15,6 +18,7 @@ from competition.definition.api import (
 )
 from competition.organize.running import actions
 from competition.organize.running.rescoring import start_rescore
+from scoring.metrics import METRICS
 
 router = Router()
 # A path's methods must all be on one router, and only this app can delete.
@@ -33,8 +37,16 @@ def delete_competition(request: HttpRequest, slug: str, confirm: str = "") -> St
     return Status(204, None)
 
 
-class Rescore(Body):
+_PARAMETERS: dict[str, Any] = {
+    key: (Any, None) for metric in METRICS.values() for key in metric.takes.model_fields
+}
+
+
+class Rescore(create_model("Parameters", __base__=Body, **_PARAMETERS)):  # type: ignore[misc]
+    """Beside `outcomes`, the keys are those of `[score]`."""
+
     metric: str | None = None
+    also: list[str] | None = None
     outcomes: dict[str, str | float] = {}
 
 
@@ -45,7 +57,7 @@ def rescore(request: HttpRequest, slug: str, body: Rescore) -> Described:
     job = start_rescore(
         actor=access.user,
         competition=access.competition,
-        metric=body.metric,
+        score=body.model_dump(exclude={"outcomes"}, exclude_unset=True),
         outcomes=body.outcomes,
     )
     if wait_for(job).status != "done":

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from scoring.metrics import OutcomeProfile
 from scoring.tables.dates import whole_readings
+from scoring.tables.labels import in_natural_order
 from scoring.tables.outcomes import as_labels
 
 Kind = Literal["number", "date", "category", "text"]
 EXAMPLES = 3
+MOST_CLASSES, MOST_NUMBERED_CLASSES = 200, 50
 
 
 @dataclass(frozen=True)
@@ -22,11 +26,28 @@ class Column:
     examples: list[str]
     ambiguous_date: bool
     serial: bool = False  # whole numbers that rise from each row to the next
+    profile: OutcomeProfile | None = None
 
 
-def describe_columns(frame: pd.DataFrame) -> list[Column]:
-    """A summary of each column, for the form."""
-    return [_describe(str(name), series) for name, series in frame.items()]
+def describe_columns(frame: pd.DataFrame, *, as_outcomes: bool = False) -> list[Column]:
+    """A summary of each column, for the form. With `as_outcomes`, each has its profile."""
+    return [_describe(str(name), series, as_outcomes) for name, series in frame.items()]
+
+
+def profile_of(series: pd.Series, distinct: int) -> OutcomeProfile:
+    """What decides which scores suit a column with so many distinct values, as an outcome."""
+    numeric, classes = series.dtype.kind in "iuf", {}
+    if distinct <= (MOST_NUMBERED_CLASSES if numeric else MOST_CLASSES):
+        counts = series.value_counts()
+        rows = dict(zip(as_labels(counts.index.to_series()), counts.tolist(), strict=True))
+        classes = {label: rows[label] for label in in_natural_order(rows)}
+    if not numeric or not distinct:
+        return OutcomeProfile(False, classes)
+    numbers = series.to_numpy(np.float64, na_value=np.nan)
+    numbers = numbers[~np.isnan(numbers)]
+    sizes = np.abs(numbers)
+    near_zero = float((sizes <= np.median(sizes) / 100).mean())
+    return OutcomeProfile(True, classes, float(numbers.min()), near_zero)
 
 
 def ambiguous_dates(frame: pd.DataFrame) -> list[str]:
@@ -41,7 +62,7 @@ def _is_ambiguous(series: pd.Series) -> bool:
     return len(whole_readings(cells)) == 2
 
 
-def _describe(name: str, series: pd.Series) -> Column:
+def _describe(name: str, series: pd.Series, as_outcome: bool) -> Column:
     values, present = series.dropna().drop_duplicates(), int(series.count())
     ambiguous = _is_ambiguous(values)
     kind: Kind = "category" if len(values) <= min(max(20, present / 2), 1000) else "text"
@@ -57,7 +78,11 @@ def _describe(name: str, series: pd.Series) -> Column:
     examples = [label[:80] for label in as_labels(first)]
     rising = kind == "number" and len(values) == len(series) > 2 and series.is_monotonic_increasing
     serial = rising and bool((series % 1 == 0).all())
-    return Column(name, kind, len(series) - present, len(values), examples, ambiguous, serial)
+    missing, profile = (
+        len(series) - present,
+        profile_of(series, len(values)) if as_outcome else None,
+    )
+    return Column(name, kind, missing, len(values), examples, ambiguous, serial, profile)
 
 
 def _shortened(number: float) -> float:

@@ -172,7 +172,7 @@ def test_corrections_outlast_a_first_split_that_could_not_be_made(room):
 
 def test_a_rescore_and_a_new_split_wait_for_each_other(room, monkeypatch):
     asked = {"actor": room.organizer.user, "competition": room.open()}
-    rescore = partial(start_rescore, **asked, metric="mae", outcomes={})
+    rescore = partial(start_rescore, **asked, score={"metric": "mae"}, outcomes={})
 
     def split(hidden):
         redefine(**asked, spec=validate_spec(definition(split={"hidden": hidden})))

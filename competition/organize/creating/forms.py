@@ -32,21 +32,13 @@ from competition.organize.creating.wording import (
     SPLITS,
     in_form_words,
 )
+from competition.organize.score_question import ScoreQuestion
 from scoring.errors import BadInput
-from scoring.metrics import metrics_for
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.splits.selecting import kept_columns
 from scoring.tables import Column
-from scoring.targets import TARGETS
 
 ROLES = ("inputs", "train_only", "groups")
-
-
-def metric_choices() -> list[tuple[str, list[tuple[str, str]]]]:
-    return [
-        (target.title, [(m.name, f"{m.label}: {m.meaning}") for m in metrics_for(kind)])
-        for kind, target in TARGETS.items()
-    ]
 
 
 class DefinitionForm(forms.Form):
@@ -64,9 +56,6 @@ class DefinitionForm(forms.Form):
     )
     data_outcome = ColumnField(help_text="Rows without one are left out.")
     data_date_order = forms.ChoiceField(choices=DATE_ORDERS, required=False)
-    score_metric = forms.ChoiceField(
-        choices=metric_choices, help_text="Always shown with its standard error."
-    )
     split_kind = forms.ChoiceField(
         choices=SPLITS,
     )
@@ -115,6 +104,8 @@ class DefinitionForm(forms.Form):
             role: set(data.getlist(role) if data and not fixed else self.start["data"][role])
             for role in ROLES
         }
+        profiles = {name: column.profile for name, column in self.columns.items()}
+        self.score = ScoreQuestion(self, "score_", self.start["score"], profiles)
         for name, field in list(self.fields.items()):
             field.label = LABELS.get(_key(name), field.label)
             if isinstance(field, MomentField):
@@ -175,7 +166,10 @@ class DefinitionForm(forms.Form):
         if self.errors:
             return
         try:
-            self.spec = validate_spec(self._definition())
+            fields = self._definition()
+            if self.errors:
+                return
+            self.spec = validate_spec(fields)
         except BadInput as error:
             self.add_refusal(error)
             return
@@ -192,7 +186,7 @@ class DefinitionForm(forms.Form):
 
     def _definition(self) -> dict[str, Any]:
         fields = deepcopy(self.start)
-        for name in set(self.changed_data) - {"reference_set"}:
+        for name in set(self.changed_data) - {"reference_set", *self.score.names}:
             section, _, key = _key(name).rpartition(".")
             value = self.cleaned_data[name]
             chosen = isinstance(self.fields[name], forms.ChoiceField)
@@ -201,6 +195,7 @@ class DefinitionForm(forms.Form):
         kept = self.editing.slug if self.editing else None
         fields["slug"] = self.cleaned_data["slug"] or kept or suggestions.free_slug(fields["title"])
         if not self.fixed:
+            fields["score"] = self.score.answer()
             self._add_split(fields)
             self._add_lines(fields)
         reasons = {name: self._why(name) for name in self.shown}
@@ -250,7 +245,7 @@ def _with_defaults(start: Mapping[str, Any]) -> dict[str, Any]:
 
 def _initial(start: Mapping[str, Any]) -> dict[str, Any]:
     initial = dict(start)
-    for section in ("data", "unit", "score", "split", "rules"):
+    for section in ("data", "unit", "split", "rules"):
         initial |= {f"{section}_{key}": value for key, value in start[section].items()}
     references = start.get("references")
     chosen = "default" if references is None else "own" if references else "none"

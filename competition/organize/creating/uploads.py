@@ -243,7 +243,7 @@ def _found(source: ReadTable, fields: Definition) -> Found:
             shown.append(ShownColumn(str(name), place, kind, cells))
     return Found(
         rows=len(frame),
-        columns=describe_columns(frame),
+        columns=describe_columns(frame, as_outcomes=True),
         shown=shown,
         notes=source.notes,
         undecided=list(source.undecided.values())[:5],

@@ -6,8 +6,12 @@ from django import forms
 
 from competition.courses.models import Course
 from competition.definition.access import CompetitionAccess
+from competition.organize.creating.wording import in_form_words
 from competition.organize.running.actions import NO_FRESH_SPLIT
-from competition.organize.running.rescoring import other_metrics
+from competition.organize.running.rescoring import RescoreArguments
+from competition.organize.score_question import ScoreQuestion
+from scoring.errors import BadInput
+from scoring.spec import validate_score
 
 
 class ExtensionForm(forms.Form):
@@ -19,7 +23,6 @@ class ExtensionForm(forms.Form):
 
 
 class RescoreForm(forms.Form):
-    metric = forms.ChoiceField(label="Score by")
     outcomes = forms.CharField(
         label="Outcomes to correct",
         help_text="One on each line: the row's id as in solution.csv or train.csv, "
@@ -28,10 +31,32 @@ class RescoreForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, access: CompetitionAccess, data: Any) -> None:
-        super().__init__(data, initial={"metric": access.competition.metric.name})
-        choices = [(m.name, f"{m.label}: {m.meaning}") for m in other_metrics(access.competition)]
-        self.fields["metric"] = forms.ChoiceField(label="Score by", choices=choices)
+    def __init__(
+        self, access: CompetitionAccess, data: Any, failed: RescoreArguments | None = None
+    ) -> None:
+        """It starts from the competition's score, or from what a `failed` rescore was asked."""
+        competition = access.competition
+        typed = [f"{name}, {value}" for name, value in failed.outcomes.items()] if failed else []
+        super().__init__(data, initial={"outcomes": "\n".join(typed)})
+        start = failed.scoring(competition.spec.score) if failed else competition.spec.score
+        profiles = {
+            column.name: column.profile
+            for column in competition.table.columns
+            if column.name == competition.spec.data.outcome
+        }
+        kinds = [competition.metric.predicts]
+        self.score = ScoreQuestion(self, "", start.model_dump(), profiles, kinds)
+
+    def clean(self) -> None:
+        if not self.errors:
+            # An emptied field goes back to its default.
+            emptied = dict.fromkeys(parameter.key for parameter in self.score.parameters)
+            self.cleaned_data["score"] = emptied | self.score.answer()
+        if not self.errors:
+            try:
+                validate_score(self.cleaned_data["score"])
+            except BadInput as error:
+                self.add_error(None, [in_form_words(problem) for problem in error.problems])
 
     def clean_outcomes(self) -> dict[str, str]:
         outcomes: dict[str, str] = {}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -17,7 +18,7 @@ from competition.core.storage import Damaged
 from competition.core.web import when
 from competition.courses.models import User
 from competition.definition.actions import locked, require_no_split_in_progress
-from competition.definition.hidden import split_of
+from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.standings import build_standings
 from competition.submissions.models import Result, Submission
@@ -25,10 +26,10 @@ from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_o
 from competition.submissions.teams import mark_changed
 from scoring import splits
 from scoring.errors import BadInput
-from scoring.metrics import Metric, metrics_for
-from scoring.spec import Scoring
+from scoring.metrics import METRICS, metrics_for
+from scoring.spec import Scoring, validate_score
 from scoring.splits.layout import ID, ROW, TRAIN, USAGE
-from scoring.wording import count_of
+from scoring.wording import abridged, count_of, joined
 
 BATCH = 100
 READ = ("competition", "file", "file_digest", "predictions_digest", "test", "split_seed")
@@ -40,31 +41,55 @@ class RescoreArguments(Arguments):
     competition: int
     replaces: int  # a solution
     actor: int
-    metric: str
+    score: Scoring | None = None
+    metric: str = ""  # in place of `score`, in a job that release 0.1.0 left queued
     outcomes: dict[str, str]  # by id
 
+    def scoring(self, current: Scoring) -> Scoring:
+        return self.score or _changed(current, {"metric": self.metric})
 
-def other_metrics(competition: Competition) -> list[Metric]:
-    """The metrics that can score the files which the class has sent already."""
-    return metrics_for(competition.metric.predicts)
+
+def _changed(current: Scoring, keys: Mapping[str, Any]) -> Scoring:
+    """Whatever isn't given stays, as far as it still applies. Raises BadInput."""
+    metric, also = keys.get("metric") or current.metric, keys.get("also")
+    if also is None:
+        also = [name for name in current.also if name in METRICS and name != metric]
+        also = current.also if metric == current.metric else also
+    return validate_score(
+        {**current.keys_for([metric, *also]), **keys, "metric": metric, "also": also}
+    )
+
+
+def _in_words(score: Scoring) -> str:
+    """Such as “F1 (positive = fraud), shown with accuracy”."""
+    words = score.bound().label
+    if keys := [
+        f"{key} = {json.dumps(value, ensure_ascii=False)}"
+        for key, value in (score.model_extra or {}).items()
+    ]:
+        words += f" ({shorten(', '.join(keys), 200, placeholder=' …')})"
+    others = [other.bound().label for other in score.others]
+    return f"{words}, shown with {joined(others)}" if others else words
 
 
 @transaction.atomic
 def start_rescore(
-    *, actor: User, competition: Competition, metric: str | None, outcomes: Mapping[str, Any]
+    *, actor: User, competition: Competition, score: Mapping[str, Any], outcomes: Mapping[str, Any]
 ) -> Job:
-    """Start the job that scores everything again, under a new metric or corrected outcomes."""
+    """Start the job that scores everything again, with keys of `[score]` or outcomes changed."""
     competition = locked(competition)
-    metric = metric or competition.metric.name
-    usable = [found.name for found in other_metrics(competition)]
     if competition.solution_id is None:
         raise Conflict("This competition's split isn't prepared yet.")
     require_no_split_in_progress(competition)
-    if metric not in usable:
+    current = competition.spec.score
+    metric = score.get("metric") or current.metric
+    usable = [found.name for found in metrics_for(competition.metric.predicts)]
+    if metric != current.metric and metric not in usable:
         raise Refusal(
             f"The class's files can be scored by {', '.join(usable)}, not “{metric[:30]}”."
         )
-    if metric == competition.metric.name and not outcomes:
+    wanted = _changed(current, score)
+    if wanted == current and not outcomes:
         raise Refusal("Choose another metric, or give an outcome to correct.")
     if len(outcomes) > MAX_CORRECTIONS or "\\u0000" in json.dumps(outcomes):
         raise Refusal(f"Correct up to {MAX_CORRECTIONS:,} outcomes at a time, as plain text.")
@@ -74,7 +99,7 @@ def start_rescore(
         competition=competition.pk,
         replaces=competition.solution_id,
         actor=actor.pk,
-        metric=metric,
+        score=wanted,
         outcomes={key.strip(): str(value) for key, value in outcomes.items()},
     )
     quick = competition.table.is_small and competition.received < 200
@@ -91,11 +116,14 @@ def rescore(job: Job) -> None:
     if competition is None or competition.solution is None:
         return  # deleted, or an earlier try of this job got as far as the switch
     old = competition.solution
-    spec = old.spec
-    if asked.metric != spec.score.metric:  # else it keeps its parameters
-        spec = spec.model_copy(update={"score": Scoring(metric=asked.metric)})
+    spec = old.spec.model_copy(update={"score": asked.scoring(old.spec.score)})
     split = replace(split_of(old), spec=spec)
     splits.check_scorable(split)
+    if competition.received and split.target.columns != old.facts.prediction_columns:
+        raise Conflict(
+            f"That score takes the columns {abridged(split.target.columns)}, and the class's "
+            f"files have {abridged(old.facts.prediction_columns)}."
+        )
     corrected = split.frame[split.frame[ID].isin(asked.outcomes)].drop_duplicates(ID)
     if asked.outcomes:
         split = splits.corrected(split, asked.outcomes)
@@ -135,6 +163,7 @@ def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> lis
             except Damaged as error:
                 damaged[submission.pk] = str(error)
             except BadInput as error:
+                _refuse_if_only_the_new_score_fails(submission, solution, error)
                 damaged[submission.pk] = f"Submission {submission.pk} can't be read again. {error}"
             else:
                 results.append(result_of(submission, solution, predictions))
@@ -145,6 +174,17 @@ def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> lis
             f"Check the server's file store. {next(iter(damaged.values()))}"
         )
     return [submission.pk for submission in waiting]
+
+
+def _refuse_if_only_the_new_score_fails(
+    submission: Submission, new: Solution, error: BadInput
+) -> None:
+    """A file that was accepted must not lose its score because another metric is stricter."""
+    try:
+        predictions_of(submission, solution_of(new.competition))
+    except (BadInput, Damaged):
+        return
+    raise Conflict(f"Submission {submission.pk} can't be scored by {new.metric.label}. {error}")
 
 
 def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
@@ -167,9 +207,9 @@ def _switch(
             raise Conflict("The competition's split changed during the rescore. Start it again.")
         late += _score_missing(new, job, damaged)
         _fail_damaged(competition, damaged)
-        changes = []
-        if new.metric != old.metric:
-            changes.append(f"the score changed from {old.metric.label} to {new.metric.label}")
+        changes, scores = [], (_in_words(old.spec.score), _in_words(new.spec.score))
+        if new.spec.score != old.spec.score:
+            changes.append(f"the score changed from {scores[0]} to {scores[1]}")
         asked = RescoreArguments.of(job)
         if outcomes := asked.outcomes:
             changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
@@ -185,7 +225,7 @@ def _switch(
         # The other teams were summed up when the new boards were built.
         mark_changed(competition, competition.teams.filter(history__in=late))
         before = zip(corrected[ID], corrected[old.spec.data.outcome], strict=True)
-        values = {"Score": (old.metric.label, new.metric.label)}
+        values = {"Score": scores}
         values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
         actor = User.objects.filter(pk=asked.actor).first()
         audit.record(actor=actor, subject=competition, text=notice, changes=values)

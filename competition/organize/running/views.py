@@ -114,15 +114,13 @@ def review_submission(request: HttpRequest, access: CompetitionAccess, pk: int) 
 @for_organizers
 def rescore(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     competition = access.competition
-    form = RescoreForm(access, request.POST or None)
-    if form.is_valid():
-        start_rescore(actor=access.user, competition=competition, **form.cleaned_data)
-        return redirect("rescore", competition.slug)
     job = latest_job("rescore", competition)
-    if job and job.problems and not form.is_bound:
-        asked = RescoreArguments.of(job)
-        typed = "\n".join(f"{name}, {value}" for name, value in asked.outcomes.items())
-        form.initial.update(metric=asked.metric, outcomes=typed)
+    failed = RescoreArguments.of(job) if job and job.problems else None
+    form = RescoreForm(access, request.POST or None, failed)
+    if form.is_valid():
+        score, outcomes = form.cleaned_data["score"], form.cleaned_data["outcomes"]
+        start_rescore(actor=access.user, competition=competition, score=score, outcomes=outcomes)
+        return redirect("rescore", competition.slug)
     return render(request, "organize/rescore.html", {"access": access, "form": form, "job": job})
 
 

@@ -1,5 +1,7 @@
 // The upload, and the form's answers following one another.
 
+import { fitsOutcome, forgetClasses, showScoresFor } from "./score.js";
+
 for (const upload of document.querySelectorAll("[data-most-bytes]")) {
   const bar = upload.querySelector("progress");
   upload.addEventListener("htmx:beforeRequest", (event) => {
@@ -59,7 +61,10 @@ const follow = {
   data_outcome({ value }) {
     const [old, chosen] = [rows.get(before.data_outcome), rows.get(value)];
     if (old) box(old).checked = !("doubt" in old.dataset) && !box(old, "train_only").checked;
-    if (chosen && chosen.dataset.metric !== old?.dataset.metric) field("score_metric").value = chosen.dataset.metric;
+    const metric = field("score_metric");
+    if (chosen && (chosen.dataset.metric !== old?.dataset.metric || !fitsOutcome(metric.value, value))) metric.value = chosen.dataset.metric;
+    forgetClasses();
+    showScoresFor(value);
     if (field("title").value === `Predict ${before.data_outcome}`) field("title").value = `Predict ${value}`;
     before.data_outcome = value;
   },
@@ -158,6 +163,9 @@ if (form) {
     for (const [name, row] of rows) row.hidden = !name.toLowerCase().includes(finder.value.trim().toLowerCase());
   });
   show();
-  if (field("data_outcome")) keepAnswersAcrossReadings();
+  if (field("data_outcome")) {
+    keepAnswersAcrossReadings();
+    showScoresFor(field("data_outcome").value);
+  }
   form.querySelectorAll(".problem").forEach(unfold);
 }
