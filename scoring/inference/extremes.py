@@ -41,6 +41,8 @@ def constant_loss(
 
     def loss(outcome: Values, weights: Floats | None) -> float:
         predicted = np.broadcast_to(constant, (len(outcome), *constant.shape))
+        if metric.unanchored:  # the losses' size stands in for a distance from the best score
+            return float(np.abs(metric.values(outcome, predicted)).mean())
         score = float(metric.row_values(outcome, predicted, weights).mean())
         return metric.sign * score - metric.least_loss(outcome, weights)
 
@@ -65,7 +67,7 @@ def implausibly_good(
     the reference has learned nothing) and, from three teams up, under half the median team's.
     """
     metric = config.metric
-    if config.constant is None:
+    if config.constant is None or metric.unanchored:
         return [None] * len(teams)
     constant = _size(config.constant, metric)
     # Every far-off score counts the same.

@@ -53,6 +53,8 @@ def _too_good(
     teams: Sequence[FinalEntry], references: Sequence[FinalEntry], config: BoardConfig
 ) -> list[Notice]:
     metric = config.metric
+    if metric.unanchored:
+        return []
     best = min(references, key=lambda reference: reference.overall.loss, default=None)
     far_ahead = FAR_AHEAD_OF_REFERENCES * _error(best, metric) if best else 0.0
     if len(teams) > 1:

@@ -177,13 +177,14 @@ def _sums_by(groups: Ints, values: Floats) -> Floats:
 
 
 def _top_share(losses: Floats) -> float:
-    total = float(losses.sum())
-    return float(losses.max()) / total if total else 0.0
+    sizes = losses if losses.min() >= 0 else np.abs(losses)
+    total = float(sizes.sum())
+    return float(sizes.max()) / total if total else 0.0
 
 
 def _floor(metric: Metric, score: float) -> float:
-    """Only a loss without a ceiling can be wild."""
-    if metric.capped:
+    """Only a loss without a ceiling can be wild, and the bound needs one that is never negative."""
+    if metric.capped or metric.unanchored:
         return -math.inf
     least = metric.shortfall(score) / (math.sqrt(MARKOV) if metric.rooted else MARKOV)
     return least - 1 if metric.higher_is_better else least

@@ -1,6 +1,8 @@
 """The registry of metrics. `Spec.metric` gives a definition's own, bound to its parameters."""
 
-from scoring.metrics import confusion, costs, labels, numbers, orderings, probabilities
+from scoring.metrics import amounts, confusion, costs, labels, numbers, orderings, probabilities
+from scoring.metrics.fitting import Search
+from scoring.metrics.installed import installed_metrics
 from scoring.metrics.metric import Metric, OutcomeProfile, Parameters, RowValues, Unfit
 
 __all__ = [
@@ -10,13 +12,14 @@ __all__ = [
     "OutcomeProfile",
     "Parameters",
     "RowValues",
+    "Search",
     "Unfit",
     "metrics_for",
 ]
 
 METRICS: dict[str, Metric] = {
     metric.name: metric
-    for module in (numbers, labels, confusion, costs, probabilities, orderings)
+    for module in (numbers, amounts, labels, confusion, costs, probabilities, orderings)
     for metric in module.METRICS
 }
 CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()}
@@ -25,3 +28,7 @@ CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()
 def metrics_for(kind: str) -> list[Metric]:
     """The metrics that score one kind of prediction."""
     return [metric for metric in METRICS.values() if metric.predicts == kind]
+
+
+# Last, as those packages import from this one.
+METRICS |= installed_metrics(taken=METRICS)

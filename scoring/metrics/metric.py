@@ -14,7 +14,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from scoring.arrays import Floats, Values
+from scoring.arrays import Bools, Floats, Values
+from scoring.metrics.fitting import LeastSquares
 from scoring.metrics.smooth import mean
 
 RowValues = Callable[[Values, Values], Floats]
@@ -30,6 +31,10 @@ class Parameters(BaseModel):
         """The keywords for the metric's function. Override it to turn classes into their codes."""
         return vars(self)
 
+    def traits(self) -> Mapping[str, Any]:
+        """The fields of the `Metric` that these values decide, such as its label."""
+        return {}
+
     def check(self, classes: Sequence[str]) -> None:
         """Raises BadInput unless they suit an outcome with these classes."""
         self.arguments(classes)
@@ -40,6 +45,14 @@ class Unfit(NamedTuple):
 
     fault: str  # ends the sentence "The outcome has …"
     advice: str = ""  # what to change in the definition
+
+
+class Domain(NamedTuple):
+    """The predictions of a number that a metric refuses. No hidden row has a say in it."""
+
+    outside: Callable[..., Bools]  # of the predictions, some training outcomes and the parameters
+    fault: str  # ends the sentence "3 rows have …"
+    advice: str
 
 
 class OutcomeProfile(NamedTuple):
@@ -70,6 +83,11 @@ class Metric:
     order_only: bool = False  # it sees only how the predictions order the rows
     likeliest_is_best: bool = True  # of labels; if not, it overrides `labels_for`
     centre: Callable[[Values], Any] = np.mean  # of numeric outcomes, the constant that scores best
+    fitting: LeastSquares = field(default_factory=LeastSquares)  # of a number's reference models
+    domain: Domain | None = None
+    columns: tuple[str, ...] = ()  # of the table, which its function reads with `columns_of`
+    undefined: float | None = None  # the value that marks a row which it can't score
+    unanchored: bool = False  # its best score is unknown, and a row's loss may be negative
     # Refuses outcomes, given them, the classes, and a name for their rows.
     check: Callable[[Values, Sequence[str], str], Unfit | None] = field(
         default=lambda *_: None, compare=False
@@ -89,7 +107,14 @@ class Metric:
     def bind(self, keys: Mapping[str, Any]) -> Self:
         """With these values of its parameters. Raises pydantic's ValidationError."""
         parameters = self.takes.model_validate(keys)
-        return replace(self, parameters=parameters) if vars(parameters) else self
+        if not vars(parameters):
+            return self
+        return replace(self, parameters=parameters, **parameters.traits())
+
+    @property
+    def arguments(self) -> Mapping[str, Any]:
+        """Its parameters, as its function takes them."""
+        return self.parameters.arguments(self.classes)
 
     def row_values(
         self, outcome: Values, predicted: Values, weights: Floats | None = None
@@ -103,7 +128,7 @@ class Metric:
 
     def values(self, outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
         """What its function gives: one value for each row, whose weighted mean is the score."""
-        arguments = self.parameters.arguments(self.classes)
+        arguments = self.arguments
         if weights is not None and self._takes_weights:
             arguments = {**arguments, "weights": weights / weights.mean()}
         return self.function(outcome, predicted, **arguments)
@@ -132,7 +157,7 @@ class Metric:
 
     @property
     def centre_name(self) -> str:
-        return f"Training {self.centre.__name__}"
+        return self.fitting.constant_name or f"Training {self.centre.__name__}"
 
     def shortfall(self, score: float) -> float:
         """How far a score is from a perfect one."""

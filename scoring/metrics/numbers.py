@@ -4,6 +4,7 @@ import numpy as np
 
 from scoring.arrays import Floats, Values
 from scoring.metrics.metric import Metric
+from scoring.metrics.smooth import mean
 
 
 def squared_errors(outcome: Values, predicted: Values) -> Floats:
@@ -18,24 +19,25 @@ def absolute_errors(outcome: Values, predicted: Values) -> Floats:
     return errors
 
 
-def rmse_values(outcome: Values, predicted: Values) -> Floats:
+def rmse_values(outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
     """(r + (y − p)² / r) / 2: r, the `root_mean_squared_error`, linearized by the delta method."""
     losses = squared_errors(outcome, predicted)
-    root = float(np.sqrt(losses.mean()))
+    root = float(np.sqrt(mean(losses, weights)))
     return (root + losses / root) / 2 if root else losses
 
 
-def r2_values(outcome: Values, predicted: Values) -> Floats:
+def r2_values(outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
     """`r2_score`, 1 − u with u = MSE / var(y), linearized by the delta method.
 
     A row's value is 1 − u − ((y − p)² − u (y − ȳ)²) / var(y).
     """
     losses = squared_errors(outcome, predicted)
-    spread = squared_errors(outcome, outcome.mean())
-    if outcome.min() == outcome.max():  # rounding can leave equal outcomes a tiny variance
-        return np.full(len(outcome), float(not losses.any()))
-    variance = float(spread.mean())
-    unexplained = float(losses.mean()) / variance
+    spread = squared_errors(outcome, np.asarray(mean(outcome, weights)))
+    counted = outcome if weights is None else outcome[weights > 0]
+    if counted.min() == counted.max():  # rounding can leave equal outcomes a tiny variance
+        return np.full(len(outcome), float(not mean(losses, weights)))
+    variance = mean(spread, weights)
+    unexplained = mean(losses, weights) / variance
     return 1 - unexplained - (losses - unexplained * spread) / variance
 
 

@@ -85,6 +85,7 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "model": solution.target.wording.linear.lower(),
         "two_classes": len(solution.facts.classes) == 2,
         "centre": metric.centre.__name__,
+        "fitting": metric.fitting,
         "has_inputs": bool(spec.data.inputs),
         "has_dates": bool(inputs("date")),
         "submits_baseline": submits_baseline(solution),
