@@ -25,8 +25,9 @@ from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
+from scoring.debrief.coverage import Coverage, coverage_of
 from scoring.debrief.crowd import ClassAnswer, Misses, wild
-from scoring.debrief.disclosure import discreet_groupings
+from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
 from scoring.debrief.groups import Breakdown, Grouping, GroupScore
 from scoring.inference.pairs import compare
 from scoring.inference.redraws import redraw
@@ -114,7 +115,7 @@ class HiddenRows:
 
     def __init__(self, split: Split, groupings: dict[str, Grouping]) -> None:
         self.hidden, self.positions = split.hidden(), split.test_positions()
-        part = self.hidden.overall
+        self.target, part = split.target, self.hidden.overall
         self.breakdowns = {
             column: Breakdown(grouping, self.positions, part, split.target)
             for column, grouping in groupings.items()
@@ -128,6 +129,14 @@ class HiddenRows:
             else Breakdown(grouping, self.positions, part, split.target)
             for column, grouping in discreet.items()
         }
+
+    def coverages(self, predicted: Values) -> list[Coverage]:
+        """How often an entry kept its promises, on the rows that the final board scores."""
+        part = self.hidden.private or self.hidden.overall
+        if len(part.unit_sizes) < FEWEST_UNITS:
+            return []
+        promises = self.target.promises(part.outcome, predicted[part.rows])
+        return [coverage_of(promise, part) for promise in promises]
 
     def by_group(
         self, predicted: Values
@@ -172,7 +181,10 @@ class ClassReview:
         total, entries = None, 0
         groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
+        coverages = {}
         for key, rows, predicted in self._stream(job):
+            if found := rows.coverages(predicted):
+                coverages[key] = found
             for column, scores, discreet in rows.by_group(predicted):
                 groups[column][key] = scores
                 if discreet is not scores:
@@ -188,6 +200,7 @@ class ClassReview:
             pooled_groups=pooled,
             left_out=sum(left_out),
             damaged=self.damaged,
+            coverages=coverages,
         )
         if misses.entries.any():
             units = self.split.frame[UNIT].to_numpy(np.intp)
@@ -220,9 +233,8 @@ class ClassReview:
             if team.split_seed is not None:
                 rows = HiddenRows(self.split.resplit(team.split_seed), self.groupings)
             yield from self._read(team.key, rows, team.source)
-        if self.groupings:
-            for fit in self.solution.referencefits.only("solution", "position"):
-                yield from self._read(fit.key, self.common, fit.key)
+        for fit in self.solution.referencefits.only("solution", "position"):
+            yield from self._read(fit.key, self.common, fit.key)
 
     def _read(
         self, key: int, rows: HiddenRows, source: int

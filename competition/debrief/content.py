@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from competition.core.shapes import Shape
 from scoring.debrief.bayes_error import ErrorRates
 from scoring.debrief.bias_variance import BiasVariance
+from scoring.debrief.coverage import Coverage
 from scoring.debrief.crowd import Tier
 from scoring.debrief.groups import GroupScore
 from scoring.debrief.resplits import Refitted
@@ -65,5 +66,6 @@ class ClassPart(Shape):
     tiers: list[Tier] = []
     sample: list[AnsweredRow] = []
     crowd: Score | None = None
+    coverages: dict[int, list[Coverage]] = {}  # by an entry's key on the board
     redraws: Redraws | None = None
     opening_pair: PairPart = PairPart()

@@ -1,6 +1,16 @@
 """The registry of metrics. `Spec.metric` gives a definition's own, bound to its parameters."""
 
-from scoring.metrics import amounts, confusion, costs, labels, numbers, orderings, probabilities
+from scoring.metrics import (
+    amounts,
+    confusion,
+    costs,
+    labels,
+    lists,
+    numbers,
+    orderings,
+    probabilities,
+    ranges,
+)
 from scoring.metrics.fitting import Search
 from scoring.metrics.installed import installed_metrics
 from scoring.metrics.metric import Metric, OutcomeProfile, Parameters, RowValues, Unfit
@@ -19,7 +29,17 @@ __all__ = [
 
 METRICS: dict[str, Metric] = {
     metric.name: metric
-    for module in (numbers, amounts, labels, confusion, costs, probabilities, orderings)
+    for module in (
+        numbers,
+        amounts,
+        labels,
+        confusion,
+        costs,
+        probabilities,
+        orderings,
+        ranges,
+        lists,
+    )
     for metric in module.METRICS
 }
 CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()}

@@ -52,9 +52,8 @@ def fit(
         return [found[reference.name] for reference in references]
 
     def predict(rows: Ints) -> list[Values]:
-        chunks = [
-            predict_chunk(rows[start : start + CHUNK]) for start in range(0, len(rows), CHUNK)
-        ]
+        step = max(100, CHUNK // outcome[0].size)  # each neighbor brings a whole outcome
+        chunks = [predict_chunk(rows[start : start + step]) for start in range(0, len(rows), step)]
         return [np.concatenate(pieces) for pieces in zip(*chunks, strict=True)]
 
     return predict

@@ -1,5 +1,7 @@
 """Making a split from a table, a definition and a seed."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -14,12 +16,20 @@ from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
 from scoring.splits.strategies import stated_usage, unit_codes
 from scoring.tables import ReadTable, as_labels, read_and_record
+from scoring.targets import target_for
 
 
 def read_source(data: bytes, spec: Spec) -> ReadTable:
     """The table as a definition reads it. Raises BadInput if it uses a column that is unclear."""
     ids = [spec.data.id] if spec.data.id else []
-    table = read_and_record(data, spec.reading, text_columns=ids, date_order=spec.data.date_order)
+    read = partial(read_and_record, data, spec.reading, date_order=spec.data.date_order)
+    table = read(text_columns=ids)
+    for part in target_for(spec.metric, spec.data.outcome).parts:
+        if part.lists and part.outcome in table.frame.select_dtypes("number"):
+            # “101 202” is then two labels, and not a number with a space after its thousands.
+            text = read(text_columns=[part.outcome]).frame[part.outcome]
+            if text.str.contains("[ ,]").any():
+                table.frame[part.outcome] = text.where(table.frame[part.outcome].notna())
     used = {*kept_columns(spec), *spec.data.where}
     if unclear := [problem for name, problem in table.undecided.items() if name in used]:
         raise BadInput(*unclear[:20], causes=("ambiguous numbers",))

@@ -8,15 +8,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from scoring.metrics import Metric
+from scoring.targets.interval import Interval
 from scoring.targets.label import Label
 from scoring.targets.number import Number
 from scoring.targets.probability import Probability
+from scoring.targets.quantiles import Quantiles
+from scoring.targets.ranked_list import RankedList
 from scoring.targets.several import Several
 from scoring.targets.target import Target
 
 __all__ = ["TARGETS", "Target", "target_for"]
 
-TARGETS: dict[str, type[Target]] = {"number": Number, "label": Label, "probability": Probability}
+TARGETS: dict[str, type[Target]] = {
+    "number": Number,
+    "label": Label,
+    "probability": Probability,
+    "quantiles": Quantiles,
+    "interval": Interval,
+    "ranked_list": RankedList,
+}
 
 
 def target_for(

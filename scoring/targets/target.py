@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.debrief.coverage import Promise
 from scoring.metrics import Metric
 from scoring.predictions.format import PredictionFormat
 from scoring.spec import Spec
@@ -56,6 +57,7 @@ class Target(PredictionFormat):
     outcome_type: ClassVar[Literal["numbers", "classes", "other"]] = "other"
     # How the debrief takes the references' errors apart.
     decomposition: ClassVar[Literal["bias_variance", "bayes_error"] | None] = None
+    lists: ClassVar[bool] = False  # an outcome can be several values in one cell
     neighbors: ClassVar[int] = 5  # of the default nearest-neighbor reference
 
     @property
@@ -146,6 +148,10 @@ class Target(PredictionFormat):
     def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
         """Actual minus predicted, for each row."""
         return None
+
+    def promises(self, outcome: Values, predicted: Values) -> list[Promise]:
+        """What an entry claims of how often outcomes lie within its bounds, and where they did."""
+        return []
 
     def add_entry(self, total: Values | None, predicted: Values) -> Values:
         """The running total of the class's entries, with one more. It starts as None."""

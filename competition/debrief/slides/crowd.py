@@ -147,23 +147,24 @@ def _tags(hardest: list[HardestRow], axis: Axis) -> list[Point]:
 
 
 def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
-    """A line for each of the hardest units, then one for each actual class."""
+    """A line for each of the hardest units, then one for each actual class that fits."""
     title = debrief.solution.target.wording.belief
     rows = [*map(vars, hardest), *_apart_from(hardest, sample)]
     seen = list(dict.fromkeys(row["actual"] for row in rows))
     classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
+    places = {name: len(hardest) + at for at, name in enumerate(classes)}
+    others = ["All others"] * (len(seen) > len(classes))
     named = [
         {"place": at, "score": row.mean, "tone": "warning", "note": f"“{row.actual}”"}
         for at, row in enumerate(hardest)
     ]
     points = [
-        {"place": len(hardest) + classes.index(row.actual), "score": row.mean}
+        {"place": places.get(row.actual, len(hardest) + len(classes)), "score": row.mean}
         for row in sample
-        if row.actual in classes
     ]
     dot = {"x": d.along("score", title, axis)}
     spec = d.listing(
-        [*(row.unit for row in hardest), *(f"All “{name}”" for name in classes)],
+        [*(row.unit for row in hardest), *(f"All “{name}”" for name in classes), *others],
         d.cloud(points, title, axis, color=ACCENT, size=40, opacity=0.4),
         d.layer("circle", dot, named, color=WARNING, size=140, opacity=1),
         {**d.margin_notes(), "data": {"values": named}},

@@ -4,6 +4,7 @@ from competition.core.errors import Refusal
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import (
     bias,
+    coverage,
     crowd,
     extra_tests,
     groups,
@@ -20,6 +21,8 @@ MAKERS = {
     "reveal": reveal.reveal,
     "ranks": reveal.another_winner,
     "pair": pair.pair,
+    "quantiles": coverage.quantiles,
+    "coverage": coverage.ranges,
     "path": tuning.path,
     "gaps": tuning.gaps,
     "refits": references.refits,

@@ -83,6 +83,7 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "title": SafeString(for_markdown(competition.title)),
         "page": f"{site}/c/{competition.slug}/starters/",
         "model": solution.target.wording.linear.lower(),
+        "target": solution.target,
         "two_classes": len(solution.facts.classes) == 2,
         "centre": metric.centre.__name__,
         "fitting": metric.fitting,

@@ -1,0 +1,106 @@
+"""Metrics for quantiles, which have a column for each level, and for intervals.
+
+An interval's columns are its lower bound, its point and its upper bound.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from scoring.arrays import Floats, Values
+from scoring.metrics.metric import Metric, Parameters
+
+LOWER, POINT, UPPER = range(3)
+MAX_QUANTILES = 99
+
+
+class QuantileLevels(Parameters):
+    quantiles: list[Annotated[float, Field(ge=0.0001, le=0.9999)]] = Field(
+        min_length=1,
+        max_length=MAX_QUANTILES,
+        title="Quantiles",
+        description="Each between 0 and 1. The outcome should fall below 0.9 nine times in ten.",
+        examples=[[0.1, 0.5, 0.9]],
+    )
+
+    @field_validator("quantiles")
+    @classmethod
+    def ascending(cls, levels: list[float]) -> list[float]:
+        if len(set(levels)) < len(levels):
+            raise ValueError("can't name a quantile twice")
+        return sorted(levels)
+
+
+class IntervalLevel(Parameters):
+    level: float = Field(
+        0.95,
+        ge=0.01,
+        le=0.9999,
+        title="Level",
+        description="The share of outcomes that the intervals should hold, such as 0.95.",
+        examples=[0.95],
+    )
+
+
+def pinball_losses(outcome: Values, predicted: Values, quantiles: list[float]) -> Floats:
+    """max(τ (y − q), (τ − 1) (y − q)), averaged over the levels τ: `mean_pinball_loss`."""
+    losses = np.zeros(len(outcome))
+    for level, quantile in zip(quantiles, predicted.T, strict=True):
+        errors = outcome - quantile
+        errors *= level - (errors < 0)
+        losses += errors
+    return losses / len(quantiles)
+
+
+def interval_scores(outcome: Values, predicted: Values, level: float) -> Floats:
+    """The width, plus 2 / (1 − level) times any miss: Gneiting and Raftery (2007)."""
+    lower, upper = predicted[:, LOWER], predicted[:, UPPER]
+    misses = np.maximum(lower - outcome, outcome - upper).clip(min=0)
+    return np.asarray(upper - lower + 2 / (1 - level) * misses)
+
+
+def covered(outcome: Values, predicted: Values) -> Floats:
+    """1 where the outcome lies within the interval, bounds included, and else 0."""
+    inside = (predicted[:, LOWER] <= outcome) & (outcome <= predicted[:, UPPER])
+    return np.asarray(inside, np.float64)
+
+
+def widths(outcome: Values, predicted: Values) -> Floats:
+    """The upper bound less the lower."""
+    return np.asarray(predicted[:, UPPER] - predicted[:, LOWER])
+
+
+COVERAGE = Metric(
+    "coverage",
+    "coverage",
+    "share of outcomes within their intervals",
+    "interval",
+    covered,
+    higher_is_better=True,
+    capped=True,
+    bounded=True,
+)
+WIDTH = Metric("width", "width", "mean width of the intervals", "interval", widths)
+
+METRICS = (
+    Metric(
+        "pinball",
+        "pinball loss",
+        "mean miss of the quantiles, weighted by their levels",
+        "quantiles",
+        pinball_losses,
+        takes=QuantileLevels,
+        when="For a cautious forecast, where too low and too high cost different amounts.",
+    ),
+    Metric(
+        "interval",
+        "interval score",
+        "mean width of the intervals plus a penalty for each miss",
+        "interval",
+        interval_scores,
+        takes=IntervalLevel,
+        when="For honest uncertainty: narrow intervals win only if they hold as often as promised.",
+        companions=(COVERAGE, WIDTH),
+    ),
+)

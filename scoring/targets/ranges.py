@@ -1,0 +1,118 @@
+"""What quantiles and intervals share: a column for each level of a numeric outcome's spread."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from scoring.arrays import LARGEST, Floats, Values
+from scoring.errors import BadInput
+from scoring.predictions.choosing import candidates
+from scoring.predictions.fields import Field
+from scoring.predictions.values import PredictionFile
+from scoring.tables.wording import listed, quoted
+from scoring.targets.number import Number
+from scoring.targets.numeric_outcomes import NumericTarget
+from scoring.targets.quantile_regression import boosted_quantiles, linear_quantiles
+from scoring.targets.target import Model, Wording
+
+_LAST_NUMBER = re.compile(r"(0[.,_]\d+|(?<![a-z\d])\.\d+|(?<=\bq)\.\d+|\d+(?:[.,]\d+)?)\D*$")
+_NO_NAME = re.compile(r"(?i)[xv]?\d{0,2}")  # as pandas and R name the columns of a matrix
+
+
+def names_level(name: str, level: float) -> bool:
+    """Whether a column's name ends in a level, as q0.1, tau= 0.1, p10 and 10% all do."""
+    if not (found := _LAST_NUMBER.search(name[-60:].lower())):
+        return False
+    number = float(re.sub("[,_]", ".", found[1]))
+    return abs((number / 100 if number >= 1 or "%" in name else number) - level) < 1e-9
+
+
+class RangeTarget(NumericTarget):
+    neighbors = 50
+
+    @property
+    @abstractmethod
+    def levels(self) -> list[float]:
+        """The quantile that each column of the predictions stands for, in ascending order."""
+
+    def _wording(self, constant: str, instruction: str) -> Wording:
+        return Wording(constant, "Linear model", instruction, miss=self._point.wording.miss)
+
+    def _fields(
+        self, file: PredictionFile, matching: Callable[[int], list[Field]], example: str
+    ) -> list[Field]:
+        """The field for each of `columns`: the one of that name, or else the one `matching`."""
+        found = [
+            [field for field in file.fields if field.name == name] or matching(place)
+            for place, name in enumerate(self.columns)
+        ]
+        rest = candidates(file)
+        nameless = all(_NO_NAME.fullmatch(field.name) for field in rest)
+        if nameless and len(rest) == len(found) and not all(found):
+            return rest
+        for name, fields in zip(self.columns, found, strict=True):
+            if any(not field.cells.equals(fields[0].cells) for field in fields[1:]):
+                raise BadInput(
+                    f"The columns {listed([field.title for field in fields])} could each be "
+                    f"{quoted(name)}. Keep one of them, and give it that name.",
+                    causes=("several prediction columns",),
+                )
+        if absent := [quoted(n) for n, own in zip(self.columns, found, strict=True) if not own]:
+            raise BadInput(
+                f"The file has no column{'s' * (len(absent) > 1)} {listed(absent)}. {example}",
+                causes=("no prediction column",),
+            )
+        return [fields[0] for fields in found]
+
+    # The middle column, where there is one, is an ordinary prediction of a number.
+
+    @cached_property
+    def _point(self) -> Number:
+        return Number(self.outcome, metric=self.metric, training=self.training)
+
+    def _middle(self, predicted: Values) -> Values | None:
+        return predicted[:, self.levels.index(0.5)] if 0.5 in self.levels else None
+
+    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+        if 0.5 not in self.levels:
+            return {}
+        return {"number": lambda predicted: predicted[:, self.levels.index(0.5)]}
+
+    def hints(self, sample: Values) -> list[str]:
+        middle = self._middle(sample)
+        return [] if middle is None else self._point.hints(middle)
+
+    def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
+        middle = self._middle(predicted)
+        return None if middle is None else self._point.residuals(outcome, middle)
+
+    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values] | None:
+        middle = self._middle(predicted)
+        return None if middle is None else self._point.answers(outcome, middle)
+
+    def describe_miss(
+        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
+    ) -> str:
+        return self._point.describe_miss(who, entries, actual, mean, low, high)
+
+    # Reference models. The interval score is a sum of pinball losses, so one fit serves both.
+
+    def constant(self, outcome: Values, name: str = "") -> Values:
+        # Unlike numpy's default, this method minimizes the pinball loss.
+        return np.asarray(np.quantile(outcome, self.levels, method="averaged_inverted_cdf"))
+
+    def from_neighbors(self, near: Values) -> Values:
+        # A new outcome falls below the i-th of k neighbors i times in k + 1.
+        return np.asarray(np.quantile(near, self.levels, axis=1, method="weibull").T)
+
+    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+        if boosting:
+            model = boosted_quantiles(x, outcome, self.levels, boosting)
+        else:
+            model = linear_quantiles(x, outcome, self.levels)
+        # Quantiles that are fitted apart can cross.
+        return lambda x: np.sort(np.nan_to_num(model(x)).clip(-LARGEST, LARGEST), axis=1)
