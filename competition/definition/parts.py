@@ -57,6 +57,9 @@ def _score(solution: Solution) -> DefinitionPart:
         detail += f" Each row counts in proportion to its {data.weight}, which test.csv leaves out."
     if also := [further.label for further in solution.spec.score.also_metrics]:
         detail += f" Shown beside it, and not ranked: {joined(also)}."
+    for further in solution.spec.score.also_metrics:
+        if further.undefined is not None:  # the course's own, which nobody can look up
+            detail += f" “{further.label}” is the {further.meaning}."
     return DefinitionPart("The score", headline, detail)
 
 

@@ -18,6 +18,7 @@ from competition.definition.hidden import scored_fields
 from competition.definition.models import Competition, Facts, ReferenceFit, Solution
 from competition.definition.source import source_of
 from scoring.leaks import find_leaks
+from scoring.metrics.formula import require_defined
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
 from scoring.splits import Split, corrected, make_split, write_file
@@ -74,6 +75,13 @@ def build_solution(
     for position, reference in enumerate(references):
         report(0.45 + 0.4 * position / len(references), f"Fitting “{reference.name}”"[:200])
         predicted = predictions[reference.name] = predict_reference(reference, split)
+        scored = hidden[""].overall
+        require_defined(
+            split.metric,
+            scored.outcome,
+            predicted[scored.rows],
+            f"the reference “{reference.name}”",
+        )
         saved = io.BytesIO()
         np.save(saved, predicted)
         on_extra_tests = {

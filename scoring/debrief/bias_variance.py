@@ -11,6 +11,7 @@ from scipy.special import stdtrit
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.debrief.reference_fitter import ReferenceFitter, at_most
 from scoring.inference.ranking import LEVEL
+from scoring.metrics.columns import columns_of, with_columns
 from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, UNIT, USAGE
@@ -110,7 +111,7 @@ def _with_redrawn_noise(
         drawn = noise[training] * rng.choice((-1, 1), len(training))
         draws.append([])
         for side in (drawn, -drawn):
-            redrawn.outcome = truth.copy()
+            redrawn.outcome = with_columns(truth.copy(), columns_of(fitter.outcome))
             redrawn.outcome[training] += side
             draws[-1].append(redrawn.predictions(training, hidden))
     return np.array(draws)

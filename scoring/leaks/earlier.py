@@ -174,7 +174,7 @@ def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Boo
         (with_id, inputs),
         (data.train_only, train),
         (data.outcomes, outcomes),
-        (weight, outcomes & ~train),
+        ([*weight, *split.spec.score.columns], outcomes & ~train),
     ]
 
 

@@ -4,6 +4,7 @@ from scoring.metrics import (
     amounts,
     confusion,
     costs,
+    formula,
     labels,
     lists,
     numbers,
@@ -32,6 +33,7 @@ METRICS: dict[str, Metric] = {
     for module in (
         numbers,
         amounts,
+        formula,
         labels,
         confusion,
         costs,

@@ -8,10 +8,12 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from scoring.arrays import LARGEST, Bools, Floats, Values
+from scoring.errors import BadInput
 from scoring.metrics.columns import columns_of, with_columns
 from scoring.metrics.expressions import FUNCTIONS, parse
 from scoring.metrics.fitting import Search
 from scoring.metrics.metric import Domain, Metric, Parameters
+from scoring.wording import count_of, joined
 
 
 class Formula(Parameters):
@@ -67,6 +69,21 @@ def within_bounds(values: Floats, worst: float) -> Floats:
     if values.min() >= -LARGEST and values.max() <= LARGEST:
         return values
     return np.where(np.isfinite(values), values.clip(-LARGEST, LARGEST), worst)
+
+
+def require_defined(metric: Metric, outcome: Values, predicted: Values, whose: str) -> None:
+    """Raises BadInput if a row has no loss. It tells of hidden rows, so it is for organizers."""
+    if metric.undefined is None:
+        return
+    rows = np.flatnonzero(metric.values(outcome, predicted) == metric.undefined)
+    if len(rows):
+        named = {"y": outcome, "p": predicted, **columns_of(outcome)}
+        first = [f"{name} = {np.round(values[rows[0]], 6)}" for name, values in named.items()]
+        raise BadInput(
+            f"The score is undefined or beyond 1e30 for {whose} on {count_of(len(rows), 'row')}, "
+            f"such as where {joined(first)}. Look for a division by zero, or a log or root of a "
+            "negative number: max(x, 0.01) in place of x avoids each."
+        )
 
 
 @lru_cache(maxsize=256)

@@ -199,6 +199,13 @@ class Scoring(Section):
         """Everything that is shown beside the ranked score."""
         return (*self.bound().companions, *(other.bound() for other in self.others))
 
+    @property
+    def columns(self) -> list[str]:
+        """The table's columns that any of its metrics reads, beside the outcome."""
+        metrics = [METRICS[name].bind(self.keys_for([name])) for name in self.names]
+        read = (name for metric in (*metrics, *self.also_metrics) for name in metric.columns)
+        return list(dict.fromkeys(read))
+
 
 def _keys_of(metrics: Iterable[str]) -> set[str]:
     return {key for name in metrics if name in METRICS for key in METRICS[name].takes.model_fields}
@@ -366,6 +373,8 @@ def outcome_problems(outcomes: Sequence[str], score: Scoring) -> Iterator[str]:
             )
     if metrics and score.also:
         yield "score.also can't be used with several outcomes."
+    if metrics and score.columns:
+        yield f"With several outcomes, a formula can use only y and p, not “{score.columns[0]}”."
     directions = {metric.higher_is_better: metric.label for metric in metrics}
     if len(directions) > 1:
         yield (

@@ -17,6 +17,12 @@ def check_scorable(split: Split) -> None:
 
     `make_split` and `corrected` call it. Call it also after a change of metric.
     """
+    for name in split.spec.score.columns:
+        if name not in split.frame:
+            raise BadInput(
+                f"The score reads “{name}”, but this split keeps only the columns that its "
+                "definition named when it was made, and that isn't one of them."
+            )
     split.target.check(split.frame, split.spec)
     if weight := split.spec.data.weight:
         # Only where the organizer chose the training rows will they never be scored.

@@ -42,7 +42,7 @@ def _rows(split: Split, positions: Ints, columns: list[str]) -> pd.DataFrame:
 
 def _solution(split: Split, test: str) -> pd.DataFrame:
     positions = split.test_positions(test)
-    rows = _rows(split, positions, split.spec.data.outcomes)
+    rows = _rows(split, positions, [*split.spec.data.outcomes, *split.spec.score.columns])
     if (weights := split.weights(positions)) is not None:
         rows[weight_column(rows.columns)] = weights
     if test:

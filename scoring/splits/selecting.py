@@ -24,6 +24,7 @@ def _kept(spec: Spec) -> Iterator[tuple[str, str]]:
         "data.weight": [data.weight],
         "data.groups": data.groups,
         "data.truth": [data.truth],
+        "score.loss": spec.score.columns,
         "unit.column": [spec.unit.column],
         "split.column": [spec.split.column],
     }

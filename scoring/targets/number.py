@@ -13,6 +13,7 @@ from scoring.arrays import LARGEST, Floats, Values
 from scoring.errors import BadInput
 from scoring.metrics import CENTRE_NAMES
 from scoring.metrics.columns import with_columns
+from scoring.metrics.formula import require_defined
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
@@ -50,6 +51,12 @@ class Number(NumericTarget):
                 raise BadInput(f"{subject}, which must hold numbers, within ±1e30.")
             if empty := int((column.isna() & rows[self.outcome].notna()).sum()):
                 raise BadInput(f"{subject}, which is empty in {count_of(empty, 'row')}.")
+        if self.metric.undefined is not None and self.training_rows is not None:
+            outcome = self.encode(rows[rows[self.outcome].notna()])
+            constant = self.constant(self.encode(self.training_rows))
+            require_defined(
+                self.metric, outcome, np.full(len(outcome), constant), "the best constant"
+            )
 
     def encode(self, rows: pd.DataFrame) -> Values:
         return with_columns(super().encode(rows), rows[list(self.metric.columns)])

@@ -20,15 +20,17 @@ pytestmark = pytest.mark.integration
 X, KIND, DAY, ID = 'size "in" m²', "it's a `kind`\n```\n{{< x >}}", "day\\1, #2", "the id"
 OUTCOME, NOTES = "`r stop()` <y>", "y"
 LABELS = np.array(["007", "NA", 'très "haut"'])
+PARAMETERS = {"formula": {"loss": "log(y / p)^2"}}
 CASES = [
     *((name, 0) for name, metric in METRICS.items() if metric.predicts == "number"),
     *[("accuracy", 3), ("log_loss", 3), ("brier", 2), ("auc", 2)],
 ]
 
 
-def awkward_table(classes):
+def awkward_table(classes, amounts=False):
     """With gaps, dates, kept ids, and a category that only hidden rows have."""
     table = line_table(240)
+    table.y = np.exp(table.y / 5) if amounts else table.y
     outcome = LABELS[pd.qcut(table.y, classes, labels=False)] if classes else table.y
     return pd.DataFrame(
         {
@@ -56,11 +58,11 @@ class Student:
 
     def open_awkward(self, slug, metric, classes):
         self.teacher.open(
-            awkward_table(classes),
+            awkward_table(classes, amounts=METRICS[metric].fitting.name != "squares"),
             slug,
             title='"A" `r stop()`\n```{r}\nstop()\n```',
             data={"outcome": OUTCOME, "inputs": [X, KIND, DAY, NOTES], "id": ID},
-            score={"metric": metric},
+            score={"metric": metric, **PARAMETERS.get(metric, {})},
             split={"kind": "column", "column": "part"},
             references=[{"name": "Baseline", "model": "constant"}],
         )
