@@ -41,18 +41,25 @@ def main() -> None:
 def score(arguments: list[str]) -> None:
     from scoring.errors import BadInput
     from scoring.metrics import METRICS
-    from scoring.offline import score_files
+    from scoring.offline import score_asked, score_files
     from scoring.wording import count_of, format_score
 
     parser = argparse.ArgumentParser("holdout score", description="Score a file of predictions.")
     parser.add_argument("solution", type=Path, help="the id, the outcome, and optionally Usage")
     parser.add_argument("predictions", type=Path)
-    parser.add_argument("--metric", choices=METRICS, default="mse", type=str.lower)
+    parser.add_argument("--metric", choices=METRICS, type=str.lower, help="by default mse")
+    parser.add_argument(
+        "--definition",
+        type=Path,
+        metavar="FILE",
+        help="a competition.toml, or just its [score]: the metric, its keys and `also`",
+    )
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     options = parser.parse_args(arguments)
     try:
         solution, predictions = options.solution.read_bytes(), options.predictions.read_bytes()
-        result = score_files(solution, predictions, options.metric)
+        definition = options.definition and options.definition.read_bytes()
+        result = score_files(solution, predictions, options.metric, definition)
     except OSError as error:
         sys.exit(f"Can't read {error.filename}: {error.strerror}.")
     except BadInput as error:
@@ -61,8 +68,13 @@ def score(arguments: list[str]) -> None:
         print(json.dumps(result))
         return
     parts = {"all": result, "public": result.get("public"), "private": result.get("private")}
-    print(f"{METRICS[options.metric].label} ± 1 standard error")
+    asked = score_asked(definition, options.metric)
+    print(f"{asked.bound().label} ± 1 standard error")
     for name, part in parts.items():
         if part:
             rows = count_of(part["n"], "row")
             print(f"{name:<8} {format_score(part['score'], part['se'])} on {rows}")
+            for metric in asked.also_metrics:
+                found = part["also"].get(metric.name)
+                shown = format_score(**found) if found else "is undefined for this file"
+                print(f"{'':<8} {metric.label} {shown}")

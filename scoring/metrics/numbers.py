@@ -46,7 +46,15 @@ def _varies(outcome: Values) -> bool:
 
 
 METRICS = (
-    Metric("mse", "MSE", "mean squared error", "number", squared_errors, squared=True),
+    Metric(
+        "mse",
+        "MSE",
+        "mean squared error",
+        "number",
+        squared_errors,
+        squared=True,
+        when="When large misses matter most. The best guess is the mean.",
+    ),
     Metric(
         "rmse",
         "RMSE",
@@ -55,8 +63,17 @@ METRICS = (
         rmse_values,
         row_losses=squared_errors,
         rooted=True,
+        when="When large misses matter most, and the score should be in the outcome's units.",
     ),
-    Metric("mae", "MAE", "mean absolute error", "number", absolute_errors, centre=np.median),
+    Metric(
+        "mae",
+        "MAE",
+        "mean absolute error",
+        "number",
+        absolute_errors,
+        centre=np.median,
+        when="When a miss costs in proportion to its size. The best guess is the median.",
+    ),
     Metric(
         "r2",
         "R²",
@@ -67,5 +84,6 @@ METRICS = (
         row_losses=squared_errors,
         squared=True,
         defined_on=_varies,
+        when="When large misses matter most, on a scale where the mean scores 0 and perfection 1.",
     ),
 )

@@ -15,6 +15,7 @@ from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
+from scoring.tables.columns import profile_of
 from scoring.wording import count_of
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")
@@ -39,7 +40,15 @@ def find_warnings(split: Split) -> list[DataWarning]:
         if (find := finders.get(own.target.outcome_type))
         for warning in find(own)
     ]
-    return [*found, *_uneven_weights(split)]
+    return [*_poor_scores(split), *found, *_uneven_weights(split)]
+
+
+def _poor_scores(split: Split) -> Iterator[DataWarning]:
+    for own in split.by_outcome:
+        name = own.target.outcome
+        outcomes = own.frame.loc[own.frame[USAGE] != IGNORED, name]
+        if caution := own.metric.caution(profile_of(outcomes, outcomes.nunique())):
+            yield DataWarning("poor_score", f"Is {own.metric.label} right for “{name}”? {caution}")
 
 
 def _uneven_weights(split: Split) -> Iterator[DataWarning]:

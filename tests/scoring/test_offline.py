@@ -44,7 +44,7 @@ def test_probabilities_are_of_the_second_class(labels, metric, reference):
 @pytest.mark.parametrize(
     ("solution", "metric", "mention"),
     [
-        (SOLUTION, "mape", "no metric “mape”"),
+        (SOLUTION, "maze", "no metric “maze”"),
         (SOLUTION, "average_precision", "average precision takes two"),
         (
             b"id,y,Usage\na,1,Public\nb,1,Public\nc,0,Private\n",

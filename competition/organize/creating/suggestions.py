@@ -8,6 +8,7 @@ from typing import Any
 from django.utils.text import slugify
 
 from competition.definition.models import Competition
+from scoring.metrics import METRICS
 from scoring.tables import Column
 
 ID_NAME = re.compile(
@@ -73,7 +74,13 @@ def _marks_split(column: Column) -> bool:
 def metric_for(column: Column) -> str:
     numbered_classes = CLASS_NAME.fullmatch(column.name) and column.distinct <= 50
     is_amount = column.kind == "number" and column.distinct > 2 and not numbered_classes
-    return "mse" if is_amount else "accuracy"
+    if is_amount:
+        return "mse"
+    return "balanced_accuracy" if _has_rare_class(column) else "accuracy"
+
+
+def _has_rare_class(column: Column) -> bool:
+    return bool(column.profile and METRICS["accuracy"].caution(column.profile))
 
 
 def is_time(column: Column) -> bool:
@@ -89,11 +96,14 @@ def suggest(columns: Sequence[Column], rows: int, known: Mapping[str, Any]) -> d
     inputs = _likely_inputs([column for column in columns if column != outcome], rows)
     usage = next(filter(_marks_split, columns), None)
     name = outcome.name if outcome else ""
+    # A plain random split can leave the public rows with none of a rare class.
+    is_rare = outcome and outcome.distinct == 2 and _has_rare_class(outcome)
+    at_random = {"kind": "stratified"} if is_rare else {}
     return {
         "title": f"Predict {name}"[:200],
         "data": {"outcome": name, "inputs": [column.name for column in inputs]},
         "score": {"metric": metric_for(outcome) if outcome else "mse"},
-        "split": {"kind": "column", "column": usage.name} if usage else {},
+        "split": {"kind": "column", "column": usage.name} if usage else at_random,
         **known,
     }
 
