@@ -25,6 +25,7 @@ from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
+from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage, coverage_of
 from scoring.debrief.crowd import ClassAnswer, Misses, wild
 from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
@@ -181,8 +182,9 @@ class ClassReview:
         total, entries = None, 0
         groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
-        coverages = {}
+        coverages, classes = {}, ClassDetails()
         for key, rows, predicted in self._stream(job):
+            classes.add(key, rows.target, rows.hidden.overall, predicted)
             if found := rows.coverages(predicted):
                 coverages[key] = found
             for column, scores, discreet in rows.by_group(predicted):
@@ -201,6 +203,7 @@ class ClassReview:
             left_out=sum(left_out),
             damaged=self.damaged,
             coverages=coverages,
+            classes=classes,
         )
         if misses.entries.any():
             units = self.split.frame[UNIT].to_numpy(np.intp)

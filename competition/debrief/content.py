@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from competition.core.shapes import Shape
 from scoring.debrief.bayes_error import ErrorRates
 from scoring.debrief.bias_variance import BiasVariance
+from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage
 from scoring.debrief.crowd import Tier
 from scoring.debrief.groups import GroupScore
@@ -68,4 +69,5 @@ class ClassPart(Shape):
     crowd: Score | None = None
     coverages: dict[int, list[Coverage]] = {}  # by an entry's key on the board
     redraws: Redraws | None = None
+    classes: ClassDetails = ClassDetails()
     opening_pair: PairPart = PairPart()

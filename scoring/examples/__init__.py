@@ -155,4 +155,44 @@ DIGITS = _example(
     ],
 )
 
-EXAMPLES = {"gapminder": GAPMINDER, "ride-waits": RIDE_WAITS, "sine": SINE, "digits": DIGITS}
+CARD_FRAUD = _example(
+    "Which payments are fraud?",
+    "One simulated payment in fifty is fraud. “Always no” is 98% accurate, and finds none.",
+    tables.card_fraud,
+    description=(
+        "Say whether each card payment is `fraud`: yes or no. `distance` is in kilometres from "
+        "the holder's home, and `recent` counts the card's payments in the hour before. The "
+        "payments are simulated.\n\n"
+        "The score is F1, with accuracy beside it. Fit a model for the probability of fraud, and "
+        "say yes above one half. Then lower that threshold. What happens to each score, and how "
+        "many frauds, not payments, does your error bar rest on?"
+    ),
+    data={
+        "outcome": "fraud",
+        "inputs": ["amount", "hour", "distance", "recent", "channel"],
+        "groups": ["channel"],
+        "known_because": {
+            "amount": "It is part of the request to pay.",
+            "hour": "It is the time of the request.",
+            "distance": "The request says where it comes from.",
+            "recent": "It counts only earlier payments.",
+            "channel": "The request says how it was made.",
+        },
+    },
+    unit={"name": "payment"},
+    score={"metric": "f1", "positive": "yes", "also": ["accuracy"]},
+    split={"kind": "stratified", "hidden": 5_000},
+    references=[
+        {"name": "Commonest class", "model": "constant"},
+        {"name": "Logistic regression", "model": "linear"},
+        {"name": "Boosting", "model": "boosting"},
+    ],
+)
+
+EXAMPLES = {
+    "gapminder": GAPMINDER,
+    "ride-waits": RIDE_WAITS,
+    "sine": SINE,
+    "digits": DIGITS,
+    "card-fraud": CARD_FRAUD,
+}

@@ -41,6 +41,28 @@ def sine(seed: int | None = None) -> pd.DataFrame:
     return pd.DataFrame({"x": x, "y": rng.normal(truth, 0.3).round(4), "truth": truth})
 
 
+def card_fraud(seed: int | None = None) -> pd.DataFrame:
+    """12,000 simulated card payments, of which about 2% are `fraud`."""
+    rng, payments = np.random.default_rng(seed), 12_000
+    amount = rng.lognormal(3.4, 1.0, payments).round(2)
+    hour, recent = rng.integers(24, size=payments), rng.poisson(0.8, payments)
+    distance = rng.lognormal(2.0, 1.2, payments).round(1)
+    online = rng.random(payments) < 0.35
+    risk = -12.4 + np.log(amount) + 0.9 * np.log1p(distance) + recent
+    risk += 0.6 * online + 3.0 * (online & (hour < 6))
+    fraud = rng.random(payments) < 1 / (1 + np.exp(-risk))
+    return pd.DataFrame(
+        {
+            "amount": amount,
+            "hour": hour,
+            "distance": distance,
+            "recent": recent,
+            "channel": np.where(online, "online", "shop"),
+            "fraud": np.where(fraud, "yes", "no"),
+        }
+    )
+
+
 PIXELS = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
 
 

@@ -15,12 +15,12 @@ def row_costs(outcome: Values, predicted: Values, costs: Floats) -> Floats:
 class CostMetric(Metric):
     @property
     def costs(self) -> Floats:
-        """By actual and then predicted class, with a last row for the code -1."""
-        return np.asarray(self.parameters.arguments(self.classes)["costs"][:, :-1])
+        """By actual and then predicted class, from `score.costs`."""
+        return np.asarray(self.parameters.arguments(self.classes)["costs"][:-1, :-1])
 
     def least_losses(self, outcome: Values) -> Floats:
-        """The cheapest answer's cost."""
-        return np.asarray(self.costs.min(axis=1)[outcome])
+        """The cheapest answer's cost. A class that the training rows lack costs nothing."""
+        return np.asarray(np.append(self.costs.min(axis=1), 0)[outcome])
 
     def unseen_loss(self, units: int) -> float:
         """As if the unseen mistakes were of the dearest kind."""
@@ -28,7 +28,7 @@ class CostMetric(Metric):
 
     def labels_for(self, chances: Floats) -> Values:
         """The class with the least expected cost."""
-        return np.asarray((chances @ self.costs[:-1]).argmin(axis=1))
+        return np.asarray((chances @ self.costs).argmin(axis=1))
 
 
 METRICS = (

@@ -141,6 +141,11 @@ class Metric:
         """The labels that should score best, from a probability for each row and class."""
         return np.asarray(chances.argmax(axis=1))
 
+    @property
+    def costs(self) -> Floats | None:
+        """Of labels, each answer's loss by actual and then predicted class, if the keys give it."""
+        return None
+
     def least_losses(self, outcome: Values) -> Floats | None:
         """Each row's loss under the best prediction, where that depends on the outcome."""
         return None

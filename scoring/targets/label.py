@@ -1,5 +1,6 @@
 """A class for each row, encoded as the outcome is."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -56,6 +57,9 @@ class Label(ClassTarget):
 
     def _are_classes(self, cells: Cells) -> Bools:
         return np.array([self.class_code(cell) >= 0 for cell in cells.to_pylist()])
+
+    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+        return {"label": np.asarray}
 
     def from_chances(self, chances: Floats) -> Values:
         return self.metric.labels_for(chances)

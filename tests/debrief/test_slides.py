@@ -129,7 +129,8 @@ def test_every_metric_has_a_debrief_with_units_of_several_rows(room, metric):
             assert student.submit(entry)["status"] == "scored"
     reveal(room)
     slides = slides_of(student)
-    assert " ".join(slides) == "reveal ranks pair path gaps groups-1 groups-2 hardest crowd"
+    common = [name for name in slides if name not in ("confusion", "calibration")]
+    assert " ".join(common) == "reveal ranks pair path gaps groups-1 groups-2 hardest crowd"
     assert "12 private shops" in slides["pair"].sentence
     first, second = (row["score"] for row in student.board("final")["rows"][:2])
     assert slides["pair"].chart.rows[-1]["part"] == pytest.approx(abs(first - second))

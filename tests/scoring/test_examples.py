@@ -36,3 +36,17 @@ def test_ride_waits_are_predicted_worst_where_service_is_worst():
 def test_lgdp_is_the_base_ten_logarithm_of_gdp_per_person():
     table = EXAMPLES["gapminder"].table(None)
     assert list(10**table.lgdp) == pytest.approx(list(table.gdpPercap))
+
+
+def test_always_no_is_as_accurate_on_card_fraud_as_any_model_and_finds_none():
+    split = example_split("card-fraud")
+    always_no, *models = (
+        split.hidden().evaluate(predict_reference(reference, split)).overall.score
+        for reference in split.spec.references
+    )
+    assert (always_no.score, always_no.also["accuracy"]["score"]) == pytest.approx(
+        (0, 0.98), abs=0.004
+    )
+    for model in models:
+        assert model.score > 0.25
+        assert model.also["accuracy"]["score"] < always_no.also["accuracy"]["score"] + 0.003

@@ -4,6 +4,7 @@ from competition.core.errors import Refusal
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import (
     bias,
+    classes,
     coverage,
     crowd,
     extra_tests,
@@ -29,6 +30,8 @@ MAKERS = {
     "flexibility": references.flexibility,
     "bias-variance": bias.bias_and_variance,
     "bayes-error": bias.bayes_error,
+    "confusion": classes.confusion,
+    "calibration": classes.calibration,
     "groups": groups.groups,
     "hardest": crowd.hardest,
     "crowd": crowd.crowd,
