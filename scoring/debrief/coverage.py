@@ -43,8 +43,8 @@ def coverage_of(promise: Promise, part: Part) -> Coverage:
     from scipy.special import betaincinv
 
     weights = np.ones(len(part.rows)) if part.weights is None else part.weights
-    sizes = np.bincount(part.units, weights)
-    kept = np.bincount(part.units, weights * promise.kept)
+    sizes: Values = np.bincount(part.units, weights)
+    kept: Values = np.bincount(part.units, weights * promise.kept)
     actual, se = mean_and_se(kept, sizes)
     if se:
         rows = min(actual * (1 - actual) / se**2, weights.sum() ** 2 / (weights @ weights))

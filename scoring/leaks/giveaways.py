@@ -37,10 +37,13 @@ class Search(NamedTuple):
 def find(evidence: Evidence) -> Iterator[Leak]:
     """Report inputs from which the outcome can be read almost exactly, alone or together."""
     sample = np.random.default_rng(0).permutation(len(evidence.rows))[:MAX_ROWS]
-    search = SEARCHES.get(evidence.target.outcome_type)
+    lists = evidence.target.lists
+    search = SEARCHES.get("classes" if lists else evidence.target.outcome_type)
     if len(sample) < FEWEST_ROWS or not search:
         return
     spec, outcome = evidence.spec, evidence.outcome[sample]
+    if lists:  # each different list counts as a class
+        outcome = np.unique(outcome, axis=0, return_inverse=True)[1]
     columns = {name: evidence.column(name, sample) for name in spec.data.inputs}
     alone = [name for name, c in columns.items() if _alone(c, outcome, search)]
     if alone:

@@ -1,10 +1,14 @@
 """Metrics for labels in order. Each row of both arrays holds label codes, padded with 0."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
 from scoring.arrays import Floats, Values
 from scoring.metrics.metric import Metric, OutcomeProfile, Parameters
+from scoring.wording import count_of
 
 
 class ListLength(Parameters):
@@ -15,6 +19,10 @@ class ListLength(Parameters):
         description="How many labels of each list count, such as 5.",
         examples=[5],
     )
+
+    def traits(self) -> Mapping[str, Any]:
+        meaning = f"mean average precision of the first {count_of(self.k, 'label')}"
+        return {"label": f"MAP@{self.k}", "meaning": meaning}
 
 
 def average_precisions(outcome: Values, predicted: Values, k: int) -> Floats:
@@ -35,7 +43,7 @@ def average_precisions(outcome: Values, predicted: Values, k: int) -> Floats:
     for place, hit in enumerate(hits, 1):
         right += hit
         total += right * hit / place
-    return total / relevant.clip(1, k)
+    return np.asarray(total / relevant.clip(1, k))
 
 
 def _has_labels_to_rank(outcome: OutcomeProfile) -> bool:

@@ -3,13 +3,15 @@
 An interval's columns are its lower bound, its point and its upper bound.
 """
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from scoring.arrays import Floats, Values
 from scoring.metrics.metric import Metric, Parameters
+from scoring.wording import format_number
 
 LOWER, POINT, UPPER = range(3)
 MAX_QUANTILES = 99
@@ -41,6 +43,10 @@ class IntervalLevel(Parameters):
         description="The share of outcomes that the intervals should hold, such as 0.95.",
         examples=[0.95],
     )
+
+    def traits(self) -> Mapping[str, Any]:
+        penalty = format_number(2 / (1 - self.level))
+        return {"meaning": f"mean width of the intervals plus {penalty} times the size of any miss"}
 
 
 def pinball_losses(outcome: Values, predicted: Values, quantiles: list[float]) -> Floats:

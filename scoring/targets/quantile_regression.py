@@ -45,8 +45,14 @@ def linear_quantiles(
 
     start = np.zeros((len(line), len(tau)))
     start[0] = np.quantile(residuals, tau)
-    options = {"maxiter": 100, "ftol": 1e-6}
-    found = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options)
+    found = minimize(
+        loss_and_gradient,
+        start.ravel(),
+        jac=True,
+        method="L-BFGS-B",
+        tol=1e-6,
+        options={"maxiter": 100},
+    )
     coefficients = line[:, None] + scale * found.x.reshape(start.shape)
     return lambda x: orthonormal(x) @ coefficients
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_string_dtype
 
-from scoring.arrays import Bools, Floats, Values
+from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.metrics.lists import ListLength, average_precisions
 from scoring.predictions.choosing import prediction_field
@@ -49,7 +49,7 @@ class RankedList(Target):
             "Commonest labels",
             "Linear model",
             instruction=(
-                f"Give up to k = {count_of(self.k, 'label')} in one cell, separated by spaces, "
+                f"Give up to {count_of(self.k, 'label')} in one cell, separated by spaces, "
                 "the likeliest first."
             ),
             crowd="vote",
@@ -81,7 +81,8 @@ class RankedList(Target):
         if name := _label_with_spaces(outcomes):
             raise BadInput(
                 f"{subject} seems to have labels with spaces in them, such as {quoted(name)}. "
-                "In a list, spaces separate the labels. Replace those within a label by “_”."
+                "Spaces separate the labels of a list, so replace those within a label by “_”. "
+                "If it is a list, put commas between its labels."
             )
 
     def _require_room(self, lists: LabelLists) -> None:
@@ -125,6 +126,10 @@ class RankedList(Target):
             for code in common
         ]
 
+    def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
+        """The share of pairs with the same labels, judged by the sums of their codes."""
+        return np.asarray((other.sum(axis=1)[orders] == one.sum(axis=1)).mean(axis=1))
+
     def is_uniform(self, outcome: Values) -> bool:
         return bool((outcome == outcome[0]).all())
 
@@ -136,13 +141,13 @@ class RankedList(Target):
         lists = LabelLists.of(cells)
         values = lists.padded(self.k)
         if (doubtful := lists.lengths < 2).any():
-            file.gaps(cells, doubtful & ~np.isin(values[:, 0], self._known.index))
+            file.gaps(cells, doubtful & ~self._are_known(values[:, 0]))
         if longer := int((lists.lengths > self.k).sum()):
             file.hints.append(
                 f"Only the first {count_of(self.k, 'label')} of a list can count, "
                 f"so the rest were ignored in {count_of(longer, 'row')}."
             )
-        unknown = ~np.isin(lists.codes, self._known.index)
+        unknown = ~self._are_known(lists.codes)
         if len(self._known) and 2 * unknown[lists.entries].sum() > len(lists.entries):
             examples = [quoted(label) for label in lists.labels.filter(unknown)[:3].to_pylist()]
             file.hints.append(
@@ -152,7 +157,10 @@ class RankedList(Target):
         return values
 
     def _start_well(self, cells: Cells) -> Bools:
-        return np.isin(LabelLists.of(cells).padded(1)[:, 0], self._known.index)
+        return self._are_known(LabelLists.of(cells).padded(1)[:, 0])
+
+    def _are_known(self, codes: Values) -> Bools:
+        return pd.Index(codes).isin(self._known.index)
 
     def hints(self, sample: Values) -> list[str]:
         ordered = np.sort(sample, axis=1)
@@ -169,8 +177,8 @@ class RankedList(Target):
 
     def _credits(self, outcome: Values) -> Floats:
         """What each label earns in first place: less, the more labels its row has."""
-        listed = outcome != 0
-        return np.asarray(listed / listed.sum(axis=-1, keepdims=True).clip(1, self.k))
+        present = outcome != 0
+        return np.asarray(present / present.sum(axis=-1, keepdims=True).clip(1, self.k))
 
     def constant(self, outcome: Values, name: str = "") -> Values:
         common = _commonest(outcome, self._credits(outcome), self.k)
@@ -245,20 +253,25 @@ def _lists(outcomes: pd.Series) -> LabelLists:
 
 def _commonest(outcome: Values, votes: Values, count: int) -> Values:
     """Up to `count` codes, by their votes over all rows."""
-    listed = outcome != 0
-    codes = most_voted(outcome[listed][None], votes[listed][None] * 1.0, count)[0]
+    present = outcome != 0
+    codes = most_voted(outcome[present][None], votes[present][None] * 1.0, count)[0]
     return np.asarray(codes[codes != 0])
 
 
 def _label_with_spaces(outcomes: pd.Series) -> str:
     """An outcome such as “New York”, or "" if the outcomes with several words are lists.
 
-    The labels of real lists turn up in other company. Most names have a word of their own, although
-    the whole name recurs.
+    The labels of real lists turn up alone, or in other company. A name recurs, has a word of its
+    own, and has no word that is a whole outcome.
     """
     counts = as_labels(outcomes).value_counts()
     lists = _lists(counts.index.to_series())
-    own_words = np.bincount(lists.entries)[lists.entries] == 1
     several = lists.lengths > 1
-    names = several & (np.bincount(lists.rows, own_words, len(counts)) > 0) & (counts >= 5)
+
+    def with_any(labels: Bools) -> Bools:
+        return np.bincount(lists.rows, labels[lists.entries], len(counts)) > 0
+
+    own = np.bincount(lists.entries) == 1
+    alone = np.bincount(lists.entries, ~several[lists.rows]) > 0
+    names = with_any(own) & ~with_any(alone) & (counts >= 5) & ~counts.index.str.contains("[,;|]")
     return str(counts.index[names][0]) if 2 * counts[names].sum() > counts[several].sum() else ""

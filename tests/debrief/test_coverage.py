@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.classroom import work
 from tests.support.finished import SHARED, reveal, slides_of
 from tests.support.tables import baskets
 
@@ -62,3 +63,15 @@ def test_ranked_lists_have_a_vote_and_hardest_rows_but_no_coverage(room):
     assert slides["crowd"].sentence.startswith("The class's vote")
     assert "listed nothing right" in slides["hardest"].sentence
     assert student.pages.get("/c/line/debrief/").status_code == 200
+
+
+def test_a_rescore_with_a_larger_k_counts_the_labels_that_were_ignored(room):
+    room.open(baskets(), score={"metric": "map_at_k", "k": 1}, references=REFERENCES)
+    hidden = room.organizer.download("solution.csv")
+    student = room.student("ada")
+    assert student.submit(hidden.assign(y="wrong " + hidden.y))["public"]["score"] == 0
+    path = "/competitions/line/rescore"
+    assert room.organizer.post(path, {"k": 4}, content_type="application/json").status_code < 300
+    work()
+    (row,) = (row for row in student.board()["rows"] if not row["reference"])
+    assert row["score"] > 0.5

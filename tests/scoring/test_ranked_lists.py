@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from scoring.errors import BadInput
+from scoring.leaks import find_leaks
 from scoring.predictions import Expected, read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.splits import write_file
@@ -139,3 +140,16 @@ def test_a_list_of_numbers_is_not_read_as_one_number_with_spaces():
 def test_outcomes_that_are_no_lists_are_refused(outcomes, problem):
     with pytest.raises(BadInput, match=problem):
         split_of(pd.DataFrame({"x": range(40), "y": outcomes * 10}), score=SCORE)
+
+
+def test_an_input_that_gives_the_lists_away_is_a_leak():
+    table = baskets(400)
+    assert find_leaks(table, split_of(table, score=SCORE)) == []
+    table["y"] = table.kind.map({"a": "tea milk", "b": "tea", "c": "rum"})
+    (leak,) = find_leaks(table, split_of(table, {"inputs": ["x", "kind"]}, score=SCORE))
+    assert "“kind”" in leak.message
+
+
+def test_lists_with_commas_are_not_taken_for_names_and_are_handed_out_with_spaces():
+    table = pd.DataFrame({"x": range(40), "y": ["tea, milk", "rum, lime"] * 20})
+    assert set(download(split_of(table, score=SCORE), "train.csv").y) == {"tea milk", "rum lime"}

@@ -13,7 +13,7 @@ import pytest
 import requests
 
 from scoring.metrics import METRICS
-from tests.support.tables import line_table
+from tests.support.tables import baskets, line_table
 
 pytestmark = pytest.mark.integration
 
@@ -145,6 +145,23 @@ def test_a_starter_matches_the_baseline_then_beats_it(ada, starter, metric, clas
     assert [baseline, line] == [row["public"]["score"] for row in ada.submissions(slug)]
     assert baseline == ada.reference(slug, "Baseline")
     assert METRICS[metric].sign * (line - baseline) < 0
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+@pytest.mark.parametrize(
+    ("table", "score"),
+    [
+        (line_table, {"metric": "pinball", "quantiles": [0.1, 0.5, 0.9]}),
+        (line_table, {"metric": "interval", "level": 0.9}),
+        (baskets, {"metric": "map_at_k", "k": 3}),
+    ],
+)
+def test_a_starter_of_several_values_for_each_row_beats_its_baseline(ada, starter, table, score):
+    slug = f"{starter}-{score['metric']}"
+    ada.teacher.open(table(), slug, score=score)
+    baseline, model = printed_scores(getattr(ada, starter)(slug))
+    assert not ada.submissions(slug)[-1]["hints"]
+    assert METRICS[score["metric"]].sign * (model - baseline) < 0
 
 
 @pytest.mark.parametrize("starter", ["notebook", "document"])

@@ -152,7 +152,7 @@ def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
     rows = [*map(vars, hardest), *_apart_from(hardest, sample)]
     seen = list(dict.fromkeys(row["actual"] for row in rows))
     classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
-    places = {name: len(hardest) + at for at, name in enumerate(classes)}
+    places: dict[float | str, int] = {name: len(hardest) + at for at, name in enumerate(classes)}
     others = ["All others"] * (len(seen) > len(classes))
     named = [
         {"place": at, "score": row.mean, "tone": "warning", "note": f"“{row.actual}”"}
