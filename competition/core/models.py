@@ -19,7 +19,7 @@ class Revised(models.Model):
         """Mark the standings as stale and, after the reveal, the debrief. Workers renew them."""
         model, pk = type(self), self.pk
         model._base_manager.filter(pk=pk).update(revision=models.F("revision") + 1)
-        transaction.on_commit(lambda: changed.send(model, pk=pk), robust=True)
+        transaction.on_commit(lambda: changed.send(model, pk=pk, row=self), robust=True)
 
 
 class Claimable(models.Model):

@@ -12,7 +12,9 @@ from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
 
 
-def start_after_the_reveal(pk: int, **_: Any) -> None:
+def start_after_the_reveal(pk: int, row: Competition, **_: Any) -> None:
+    if not row.revealed:  # as for every score in a rush, which this spares a query
+        return
     revealed = Competition.objects.filter(revealed_at__isnull=False, solution__isnull=False)
     for competition in revealed.filter(pk=pk):
         solution = solution_of(competition)

@@ -2,11 +2,12 @@
 
 import hashlib
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.template.defaultfilters import filesizeformat
 
 from competition.core import audit
@@ -99,15 +100,14 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
     submission.practice = after_reveal or access.membership.is_organizer
     team = ensure_team(access)
-    if team.history.filter(received_at__gt=now - timedelta(hours=1)).count() >= UPLOADS_AN_HOUR:
-        raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
-    _require_room(access, submission)
+    earlier = _earlier_uploads(team, submission)
+    _require_room(access, submission, earlier)
     if not submission.practice:
         _require_in_time(competition, access, now)
     if submission.ranked:
         # A queued submission holds an attempt, so that simultaneous uploads can't pass the limit.
-        same = team.history.filter(counts=True, file_digest=submission.file_digest)
-        submission.counts = not same.exists()
+        digest = submission.file_digest
+        submission.counts = not any(one.counts and one.file_digest == digest for one in earlier)
         if submission.counts:
             _require_attempt(competition, access, now)
         Competition.objects.filter(pk=competition.pk).update(received=F("received") + 1)
@@ -117,14 +117,31 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     enqueue(score, submission.pk)
 
 
-def _require_room(access: CompetitionAccess, submission: Submission) -> None:
+class _Upload(NamedTuple):
+    received_at: datetime
+    author: int | None
+    file_size: int
+    file_digest: str
+    counts: bool
+
+
+def _earlier_uploads(team: Team, submission: Submission) -> list[_Upload]:
+    """Those of the last day, and of the same file: one query for all that the limits need."""
+    last_day = Q(received_at__gt=submission.received_at - timedelta(days=1))
+    rows = Submission.objects.filter(last_day | Q(file_digest=submission.file_digest), teams=team)
+    return [_Upload(*row) for row in rows.values_list(*_Upload._fields)]
+
+
+def _require_room(
+    access: CompetitionAccess, submission: Submission, earlier: list[_Upload]
+) -> None:
     """Repeats, practice and files that still wait use no attempt, yet are kept."""
+    hour_ago, day_ago = (submission.received_at - timedelta(hours=hours) for hours in (1, 24))
+    if sum(one.received_at > hour_ago for one in earlier) >= UPLOADS_AN_HOUR:
+        raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
     most = LARGEST_FILES_A_DAY * access.solution.facts.upload_bytes
-    own = access.membership.submissions.filter(
-        competition=submission.competition_id,
-        received_at__gt=submission.received_at - timedelta(days=1),
-    )
-    if sum(own.values_list("file_size", flat=True)) + submission.file_size > most:
+    own = (one for one in earlier if one.author == submission.author_id)
+    if sum(one.file_size for one in own if one.received_at > day_ago) + submission.file_size > most:
         raise TooMany(
             f"You can upload {filesizeformat(most)} to this competition in 24 hours. "
             "Send only the id and the prediction, or try again later."

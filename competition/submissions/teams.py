@@ -31,7 +31,7 @@ from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMem
 def team_of(access: CompetitionAccess) -> Team | None:
     """The person's team in this competition, or None if they have none yet."""
     own = {"members__membership": access.membership, "members__competition": access.competition}
-    return Team.objects.filter(**own).first()
+    return next(iter(Team.objects.filter(**own)), None)
 
 
 def members_of(team: Team) -> list[Membership]:
