@@ -189,10 +189,40 @@ CARD_FRAUD = _example(
     ],
 )
 
+HOUSE_PRICES = _example(
+    "What will the house fetch?",
+    "Give each price a 95% interval. One width for every house keeps the promise only on average.",
+    tables.house_prices,
+    description=(
+        "Predict `price`, in thousands, from a house's `area` in square metres, its `age` in years "
+        "and its district. Give a 95% prediction interval and, if you like, your best guess. "
+        "The sales are simulated.\n\n"
+        "An interval pays for its width, and 40 times over for the distance by which it misses. "
+        'Start with `predict(lm(...), test, interval = "prediction")` in R, or the starter code. '
+        "Which houses does it miss, and where is it wider than it need be? Then try the log of "
+        "the price, and a spread for each district."
+    ),
+    data={
+        "outcome": "price",
+        "inputs": ["area", "age", "district"],
+        "groups": ["district"],
+        "known_because": dict.fromkeys(["area", "age", "district"], "It is in the listing."),
+    },
+    unit={"name": "house"},
+    score={"metric": "interval", "level": 0.95, "also": ["rmse"]},
+    split={"hidden": 1_000},
+    references=[
+        {"name": "Training interval", "model": "constant"},
+        {"name": "Linear model", "model": "linear"},
+        *(_neighbors(k) for k in (10, 50, 200)),
+    ],
+)
+
 EXAMPLES = {
     "gapminder": GAPMINDER,
     "ride-waits": RIDE_WAITS,
     "sine": SINE,
     "digits": DIGITS,
+    "house-prices": HOUSE_PRICES,
     "card-fraud": CARD_FRAUD,
 }

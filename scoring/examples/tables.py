@@ -12,6 +12,8 @@ NEIGHBOURHOODS = {
     "Riverside": (0.20, 7, 15),
     "Outskirts": (0.15, 9, 10),
 }
+# Thousands for a square metre, and the noise's sd on the log scale.
+DISTRICTS = {"New estate": (3.0, 0.06), "Suburb": (3.4, 0.12), "Old town": (4.2, 0.25)}
 RUSH_HOURS = (7, 8, 9, 17, 18, 19)
 
 
@@ -61,6 +63,17 @@ def card_fraud(seed: int | None = None) -> pd.DataFrame:
             "fraud": np.where(fraud, "yes", "no"),
         }
     )
+
+
+def house_prices(seed: int | None = None) -> pd.DataFrame:
+    """2,000 simulated prices in thousands, whose noise grows with the price and by district."""
+    rng, houses = np.random.default_rng(seed), 2_000
+    rates, spreads = np.array(list(DISTRICTS.values())).T
+    place = rng.integers(len(DISTRICTS), size=houses)
+    area, age = rng.lognormal(4.6, 0.35, houses).round(), rng.integers(80, size=houses)
+    price = rates[place] * area * np.exp(rng.normal(-age / 250, spreads[place]))
+    names = np.array(list(DISTRICTS))[place]
+    return pd.DataFrame({"area": area, "age": age, "district": names, "price": price.round(1)})
 
 
 PIXELS = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]

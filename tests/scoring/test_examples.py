@@ -50,3 +50,15 @@ def test_always_no_is_as_accurate_on_card_fraud_as_any_model_and_finds_none():
     for model in models:
         assert model.score > 0.25
         assert model.also["accuracy"]["score"] < always_no.also["accuracy"]["score"] + 0.003
+
+
+def test_house_prices_reward_intervals_whose_width_follows_the_district():
+    split = example_split("house-prices")
+    rows, linear = split.test_rows(), split.spec.references[1]
+    lower, _, upper = predict_reference(linear, split).T
+    assert rows.price.between(lower, upper).mean() == pytest.approx(0.95, abs=0.025)
+    widths = (
+        (upper - lower)[rows.district == "Old town"],
+        (upper - lower)[rows.district == "New estate"],
+    )
+    assert widths[0].mean() > 3 * widths[1].mean()

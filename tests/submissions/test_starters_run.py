@@ -19,7 +19,7 @@ pytestmark = pytest.mark.integration
 
 X, KIND, DAY, ID = 'size "in" m²', "it's a `kind`\n```\n{{< x >}}", "day\\1, #2", "the id"
 OUTCOME, NOTES = "`r stop()` <y>", "y"
-LABELS = np.array(["007", "NA", 'très "haut"'])
+LABELS = np.array(["007", 'très "haut"', "NA"])
 PARAMETERS = {"formula": {"loss": "log(y / p)^2"}}
 CASES = [
     *((name, 0) for name, metric in METRICS.items() if metric.predicts == "number"),
