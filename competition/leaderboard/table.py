@@ -42,6 +42,7 @@ def board_context(
         "view": view,
         "layout": layout,
         "metric": competition.metric,
+        "also": also,
         "head": _once(
             view,
             ("head", layout, competition.metric.label, also),
@@ -49,7 +50,7 @@ def board_context(
             lambda: {
                 "layout": layout,
                 "metric": competition.metric,
-                "also": also,
+                "also_columns": _also_columns(layout, also),
                 "ticks": {room: standings.axis.labels(room) for room in AXIS_ROOMS},
             },
         ),
@@ -73,6 +74,11 @@ def _layout(access: CompetitionAccess, view: BoardView) -> str:
     return "final" if view.name == "final" and rows and not same_rows else "public"
 
 
+def _also_columns(layout: str, also: tuple[Metric, ...]) -> tuple[Metric, ...]:
+    """Where there is no room for columns, further scores stand under the ranked one."""
+    return also if layout in ("public", "own_splits") and len(also) <= 2 else ()
+
+
 def _row(view: BoardView, place: int, layout: str, also: tuple[Metric, ...]) -> str:
     standings, mine = view.standings, place == view.own
 
@@ -83,6 +89,7 @@ def _row(view: BoardView, place: int, layout: str, also: tuple[Metric, ...]) -> 
             "layout": layout,
             "mine": mine,
             "also": also,
+            "also_columns": _also_columns(layout, also),
             "members": standings.members.get(row.key) if view.organizer else None,
             "gap": row.gap is not None and {"score": row.gap, "se": row.gap_se},
             "versus": row.versus is not None and {"score": row.versus, "se": row.versus_se},
