@@ -66,6 +66,31 @@ class Part:
         own = None if weights is None else weights[rows]
         return cls(rows, outcome[rows], own_units, sizes, blocks, _sums_by(blocks, sizes), own)
 
+    @cached_property
+    def _row_blocks(self) -> Ints | None:
+        """Each row's block, if each row is a unit. Scoring then has no need to gather units."""
+        return self.blocks[self.units] if len(self.unit_sizes) == len(self.rows) else None
+
+    @cached_property
+    def _leading(self) -> bool:
+        return bool((self.rows == np.arange(len(self.rows))).all())
+
+    def own(self, predicted: Values) -> Values:
+        """Its rows of predictions that cover every row. They may be a view."""
+        if self._leading:
+            return predicted[: len(self.rows)]
+        if predicted.flags.c_contiguous:
+            return predicted.take(self.rows, axis=0)
+        return predicted.T.take(self.rows, axis=-1).T  # stored by column, which `take` would copy
+
+    def unit_sums(self, values: Floats) -> Floats:
+        """The sum of some row values in each unit, in an order that `block_sums` knows."""
+        return _sums_by(self.units, values) if self._row_blocks is None else values
+
+    def block_sums(self, unit_sums: Floats) -> Floats:
+        """Those sums, added up by block."""
+        return _sums_by(self.blocks if self._row_blocks is None else self._row_blocks, unit_sums)
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -140,7 +165,8 @@ def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
     mean = float(sums.sum()) / rows
     if units < 2:
         return mean, 0.0
-    deviations = sums - mean * sizes
+    deviations = mean * sizes
+    deviations -= sums
     se = math.sqrt(units / (units - 1) * float(deviations @ deviations)) / rows
     # Equal losses leave only rounding error, which must not set the digits that feedback shows.
     return mean, se if se > 1e-13 * abs(mean) else 0.0
@@ -148,17 +174,19 @@ def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
 
 def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
     """Score the part's rows of `predicted`, which covers every row that is predicted."""
-    own = predicted[part.rows]
+    own = part.own(predicted)
 
     def by_unit(row_losses: RowValues) -> Floats:
         losses = row_losses(part.outcome, own)
-        return _sums_by(part.units, losses if part.weights is None else losses * part.weights)
+        return part.unit_sums(losses if part.weights is None else losses * part.weights)
 
-    sums = _sums_by(part.units, metric.row_values(part.outcome, own, part.weights))
+    sums = part.unit_sums(metric.row_values(part.outcome, own, part.weights))
     mean, se = mean_and_se(sums, part.unit_sizes)
     if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
         mean = 0.0
-    if metric.row_losses:
+    if metric.rooted and part.weights is None:  # a row's value is (root + loss / root) / 2
+        top_share = _top_share(2 * sums - mean * part.unit_sizes)
+    elif metric.row_losses:
         top_share = _top_share(by_unit(metric.row_losses))
     elif metric.higher_is_better:
         top_share = 0.0
@@ -166,7 +194,7 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
         top_share = _top_share(by_unit(lambda *rows: metric.row_values(*rows) - cheapest))
     else:
         top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
-    by_block = _sums_by(part.blocks, metric.sign * sums)
+    by_block = metric.sign * part.block_sums(sums)
     score = Score(mean, se, len(part.rows))
     floor, least = _floor(metric, mean), metric.least_loss(part.outcome, part.weights)
     return Tally(score, len(sums), top_share, by_block, part.block_sizes, floor, least)

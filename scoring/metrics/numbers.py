@@ -10,7 +10,8 @@ from scoring.metrics.smooth import mean
 def squared_errors(outcome: Values, predicted: Values) -> Floats:
     """(y − p)², whose mean is `mean_squared_error`."""
     errors: Floats = outcome - predicted
-    return errors * errors
+    errors *= errors
+    return errors
 
 
 def absolute_errors(outcome: Values, predicted: Values) -> Floats:

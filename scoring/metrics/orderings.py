@@ -17,29 +17,56 @@ PERFECT = 1 - 1e-14  # but for rounding
 
 
 class Levels(NamedTuple):
-    """The different predictions from lowest to highest, with the weight of each side at each."""
+    """The different predictions from lowest to highest, with the weight of each side at each.
 
-    cells: Ints  # for each row: twice its level, plus 1 if it is positive
+    Negative rows with no positive one between them may share a level, which changes no score.
+    """
+
+    order: Ints  # the rows, from the lowest prediction up
+    cells: Ints  # in that order: twice a row's level, plus 1 if it is positive
     negative: Floats
     positive: Floats
 
     @classmethod
     def of(cls, positive: Bools, said: Floats, weights: Floats | None) -> Self:
         """From one sort."""
-        said = np.ascontiguousarray(said)
-        order = said.argsort()
-        ascending, cells = said.take(order), np.empty(len(said), np.intp)
-        levels = np.zeros(len(said), np.intp)
-        np.cumsum(ascending[1:] != ascending[:-1], out=levels[1:])
-        levels *= 2
-        cells[order] = levels
-        cells += positive
-        totals = np.bincount(cells, weights, levels[-1] + 2).astype(np.float64, copy=False)
-        return cls(cells, totals[::2], totals[1::2])
+        order, ascending = _sorted(np.ascontiguousarray(said, np.float64))
+        sides, steps = positive.take(order), ascending[1:] != ascending[:-1]
+        needed = sides[1:] | sides[:-1]
+        needed[1:] |= ~steps[:-1]  # beside a tie, which may hold a positive row
+        needed[:-1] |= ~steps[1:]
+        cells = np.zeros(len(said), np.intp)
+        cells[1:] = steps & needed
+        cells.cumsum(out=cells)
+        cells *= 2
+        count = cells[-1] + 2
+        cells += sides
+        totals = np.bincount(cells, None if weights is None else weights.take(order), count)
+        return cls(order, cells, totals[::2].astype(np.float64), totals[1::2].astype(np.float64))
 
     def by_row(self, negative: Floats, positive: Floats) -> Floats:
         """Each row's value, from those of each side at each level."""
-        return np.asarray(np.column_stack([negative, positive]).take(self.cells))
+        values = np.empty(len(self.order))
+        values[self.order] = np.column_stack([negative, positive]).take(self.cells)
+        return values
+
+
+def _sorted(numbers: Floats) -> tuple[Ints, Floats]:
+    """Their `argsort`, and the numbers in that order.
+
+    Sorting is several times as fast as `argsort`, so each number carries its row in its last bits.
+    That can swap close neighbors, which a stable sort puts right in about one pass.
+    """
+    last_bits = (1 << len(numbers).bit_length()) - 1
+    keys = numbers.view(np.int64) & ~last_bits
+    keys |= np.arange(len(numbers))
+    keys.view(np.float64).sort()
+    order = np.bitwise_and(keys, last_bits, out=keys)
+    ascending = numbers.take(order)
+    if (ascending[1:] < ascending[:-1]).any():
+        again = ascending.argsort(kind="stable")
+        return order.take(again), ascending.take(again)
+    return order, ascending
 
 
 def auc_values(outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:

@@ -11,6 +11,8 @@ from scoring.metrics.metric import Metric
 
 def probability_of_outcome(outcome: Values, predicted: Values) -> Floats:
     """p[y], the probability given to the true class."""
+    if predicted.shape[1] == 2:  # quicker than picking a cell of each row
+        return np.asarray(predicted[:, 0] * (outcome == 0) + predicted[:, 1] * (outcome == 1))
     return np.where(outcome < 0, 0.0, predicted[np.arange(len(outcome)), outcome])
 
 
@@ -23,9 +25,10 @@ def log_losses(outcome: Values, predicted: Values) -> Floats:
 
 def brier_losses(outcome: Values, predicted: Values) -> Floats:
     """Σ (p[k] − [y = k])² over the classes k, halved for two, as in `brier_score_loss`."""
-    classes = predicted.shape[1]
-    errors = predicted - (outcome[:, None] == np.arange(classes))
-    losses: Floats = (errors * errors).sum(axis=1) + (outcome < 0)
+    classes, losses = predicted.shape[1], (outcome < 0).astype(np.float64)
+    for code in range(classes):  # numpy is slow along rows as short as these
+        errors = predicted[:, code] - (outcome == code)
+        losses += np.square(errors, out=errors)
     return losses / 2 if classes == 2 else losses
 
 

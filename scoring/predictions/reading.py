@@ -52,8 +52,11 @@ def read_predictions(data: bytes, expected: Expected, *, accepted: bool = False)
             )
             given = expected.format.read(file)
     problems.raise_any()
-    values = np.full((len(expected.ids), *given.shape[1:]), expected.format.filler, given.dtype)
-    values[found] = given
+    if len(found) == len(expected.ids) and (found[1:] > found[:-1]).all():
+        values = np.require(given, requirements="W")
+    else:
+        values = np.full((len(expected.ids), *given.shape[1:]), expected.format.filler, given.dtype)
+        values[found] = given
     counted = given[~excused] if excused.any() else given
     return Predictions(values, [*_hints(counted, expected), *file.hints, *ignored_columns(file)])
 

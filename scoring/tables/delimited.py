@@ -80,8 +80,9 @@ def _grid(
     body = memoryview(text)[len("".join(lines[: ends[at]]).encode()) :]
     padded = separator == " " or f'{separator} "' in "".join(under)
     width, limits = len(header), options.limits
+    quoted = quotes and text.find(b'"', len(text) - len(body)) >= 0
     try:
-        fast = None if padded else gather(_regular(body, separator, quotes, width), width, limits)
+        fast = None if padded else gather(_regular(body, separator, quoted, width), width, limits)
     except pa.ArrowInvalid:
         fast = None
     columns, blanks = fast or gather(
@@ -184,8 +185,9 @@ def _regular(body: memoryview, separator: str, quotes: bool, width: int) -> Iter
         pyarrow.csv.ReadOptions(
             column_names=names, use_threads=len(body) > 2**21, block_size=block
         ),
+        # Allowing for line breaks in cells costs a second pass, and only quotes can hold them.
         pyarrow.csv.ParseOptions(
-            delimiter=separator, quote_char=quotes and '"', newlines_in_values=True
+            delimiter=separator, quote_char=quotes and '"', newlines_in_values=quotes
         ),
         pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
     )

@@ -103,7 +103,7 @@ class Probability(ClassTarget):
             columns[code] = file.floats(field.cells, percents=True)
         if self._takes_any_number and not all(map(_within_0_and_1, columns.values())):
             return _decision_values(file, by_class, columns)
-        matrix = np.empty((len(file.excused), classes))
+        matrix = np.empty((len(file.excused), classes), order="F")
         for code, field in by_class.items():
             matrix[:, code] = chances = columns[code]
             outside = (chances < -1e-9) | (chances > 1 + 1e-9)  # more than a rounding error
@@ -120,9 +120,10 @@ class Probability(ClassTarget):
             (code,) = by_class
             matrix[:, 1 - code] = 1 - matrix[:, code]
         totals = matrix @ np.ones(classes)
-        matrix[np.isnan(totals)] = self.filler
+        matrix[np.flatnonzero(np.isnan(totals))] = self.filler
         # Probabilities rounded to two decimals are off by this much, and are scaled to add up.
-        wrong = np.abs(totals - 1) > min(0.005 * classes, 0.1) + 1e-9
+        off = np.abs(totals - 1)
+        wrong = off > min(0.005 * classes, 0.1) + 1e-9
         if wrong.any():
             file.problems.add_rows(
                 "probabilities don't add up",
@@ -131,7 +132,7 @@ class Probability(ClassTarget):
                 "probabilities that don't add up to 1",
                 "Divide each row by its sum.",
             )
-        rounded = (np.abs(totals - 1) > 1e-6) & ~wrong
+        rounded = np.flatnonzero((off > 1e-6) & ~wrong)
         matrix[rounded] /= totals[rounded, None]
         return matrix
 
