@@ -1,31 +1,38 @@
 """Scoring a file against a solution file, with no server: `holdout score`."""
 
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
-from scoring.arrays import Bools, Values
+from scoring.arrays import Bools, Floats, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Conversion, Hidden
 from scoring.inference.tally import Part
 from scoring.metrics import METRICS, Metric
+from scoring.metrics.columns import with_columns
 from scoring.predictions import Expected, read_predictions
-from scoring.spec import Scoring, read_toml, validate_score
-from scoring.tables.cells import Cells, distinct, is_empty, matches, trimmed
-from scoring.tables.files import read_grid
-from scoring.tables.grid import Options, name_key
-from scoring.tables.labels import as_number
-from scoring.tables.limits import TABLE_LIMITS
-from scoring.tables.numbers import plain_numbers
+from scoring.solution_file import SolutionFile, read_solution_file
+from scoring.spec import Scoring, outcome_problems, read_toml, validate_score
+from scoring.tables.numbers import read_numbers
 from scoring.tables.wording import listed, quoted
 from scoring.targets import Target, target_for
 from scoring.targets.class_outcomes import MoreClasses
 from scoring.targets.conversion import conversion
 
-USAGES = ("public", "private", "ignored")
 Classes = dict[str, tuple[str, ...]]  # by outcome
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """A solution file, and which of its columns are what."""
+
+    file: SolutionFile
+    outcomes: list[str]
+    weights: Floats | None
 
 
 def score_asked(definition: bytes | None, metric: str | None = None) -> Scoring:
@@ -37,30 +44,91 @@ def score_asked(definition: bytes | None, metric: str | None = None) -> Scoring:
 def score_files(
     solution: bytes, predictions: bytes, metric: str | None = None, definition: bytes | None = None
 ) -> dict[str, Any]:
-    """The score over all rows not Ignored, and over the public and private ones if marked."""
+    """The score over all rows not Ignored, and over the public and private ones if marked.
+
+    Where there are several outcomes or weights, `outcomes` and `weight` name their columns.
+    """
     if metric and metric not in METRICS:
         raise BadInput(f"There is no metric {quoted(metric)}. Choose from {', '.join(METRICS)}.")
-    asked = score_asked(definition, metric)
+    asked, (named, weight) = score_asked(definition, metric), _named_columns(definition)
+    with _in_the_solution():
+        file = read_solution_file(solution)
+    outcomes = _outcomes(file, named, asked, predictions)
+    if problems := list(outcome_problems(outcomes, asked) if len(outcomes) > 1 else ()):
+        raise BadInput(*problems)
+    found = file.weight_column([*outcomes, *asked.columns])
+    if weight:
+        weight = weight if weight in file.columns else found or weight
+    elif not named and set(file.columns) <= {*outcomes, *asked.columns, found}:
+        weight = found  # among other inputs, it may well be a car's or a person's
+    with _in_the_solution():
+        scored = _Scored(file, outcomes, file.weights(weight) if weight else None)
+    columns = {"outcomes": outcomes if len(outcomes) > 1 else None, "weight": weight}
+    more_classes: Classes = {}
+    while True:  # an outcome asks for more classes at most once
+        try:
+            scores = _scores(scored, predictions, asked, more_classes)
+        except MoreClasses as more:
+            more_classes[more.outcome] = more.classes
+        else:
+            return scores | {key: value for key, value in columns.items() if value}
+
+
+def _named_columns(definition: bytes | None) -> tuple[list[str], str | None]:
+    """Its outcomes and its weight, as far as it names them."""
+    data = read_toml(definition or b"").get("data", {})
+    outcome, weight = (
+        (data.get("outcome", []), data.get("weight")) if isinstance(data, dict) else ([], None)
+    )
+    names = outcome if isinstance(outcome, list) else [outcome]
+    if not all(isinstance(name, str) for name in (*names, weight or "")):
+        raise BadInput("data.outcome and data.weight must be columns' names in quotes.")
+    return names, weight
+
+
+def _outcomes(
+    file: SolutionFile, named: list[str], asked: Scoring, predictions: bytes
+) -> list[str]:
+    """Those that are named. Else the first column, with all the others if they are predicted."""
+    named = named or (list(asked.metric) if isinstance(asked.metric, dict) else [])
+    if len(named) > 1 or (named and named[0] in file.columns):
+        return named
+    first, *others = file.columns
+    unpredicted = (file.weight_column([first]), *asked.columns)
+    others = [name for name in others if name not in unpredicted]
+    several = others and not named and file.are_predicted(others, predictions)
+    return [first, *others] if several else [first]
+
+
+@contextmanager
+def _in_the_solution() -> Iterator[None]:
     try:
-        return _scores(solution, predictions, asked)
-    except MoreClasses as more:
-        return _scores(solution, predictions, asked, {more.outcome: more.classes})
+        yield
+    except BadInput as error:
+        problems = (f"In the solution: {problem}" for problem in error.problems)
+        raise BadInput(*problems, causes=("bad solution",)) from error
 
 
 def _scores(
-    solution: bytes, predictions: bytes, asked: Scoring, more_classes: Classes | None = None
+    scored: _Scored, predictions: bytes, asked: Scoring, more_classes: Classes
 ) -> dict[str, Any]:
-    expected, target, outcome, marked = _checked_solution(solution, asked, more_classes or {})
+    file = scored.file
+    with _in_the_solution():
+        (target, outcome), *others = [
+            _encoded(scored, s, more_classes) for s in (asked, *asked.others)
+        ]
     further: list[tuple[Metric, Values, Conversion]] = [
-        (companion, outcome, np.asarray) for companion in target.metric.companions
+        *((companion, outcome, np.asarray) for companion in target.metric.companions),
+        *((other.metric, own, conversion(target, other)) for other, own in others),
     ]
-    for other in asked.others:
-        _, own_target, own_outcome, _ = _checked_solution(solution, other, more_classes or {})
-        further.append((own_target.metric, own_outcome, conversion(target, own_target)))
+    inputs = [name for name in file.columns if name not in scored.outcomes]
+    expected = Expected(
+        file.ids, target, id_column=file.id_column, inputs=inputs, optional=file.ignored
+    )
     predicted = read_predictions(predictions, expected).values
 
     def hidden(rows: Bools, metric: Metric, outcome: Values) -> Hidden:
-        part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), seed=0)
+        part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), 0, scored.weights)
         return Hidden(expected, None, None, part, metric)
 
     def score(rows: Bools) -> dict[str, Any]:
@@ -68,72 +136,45 @@ def _scores(
         ranked = replace(hidden(rows, target.metric, outcome), also=also)
         return asdict(ranked.evaluate(predicted).overall.score)
 
-    parts = {usage: score(rows) for usage, rows in marked.items() if rows.any()}
-    return {"metric": target.metric.name, **score(expected.required), **parts}
+    parts = {usage: score(rows) for usage, rows in file.marked.items() if rows.any()}
+    return {"metric": target.metric.name, **score(~file.ignored), **parts}
 
 
-def _checked_solution(
-    solution: bytes, asked: Scoring, more_classes: Classes
-) -> tuple[Expected, Target, Values, dict[str, Bools]]:
-    try:
-        expected, target, outcome, marked = _read_solution(solution, asked.bound(), more_classes)
-        scorer = target.metric
-        for usage, rows in (marked or {"scored": expected.required}).items():
-            name = f"the {usage} rows"
-            if rows.any() and (unfit := scorer.check(outcome[rows], scorer.classes, name)):
-                raise BadInput(f"The outcome has {unfit.fault}.")
-    except BadInput as error:
-        problems = (f"In the solution: {problem}" for problem in error.problems)
-        raise BadInput(*problems, causes=("bad solution",)) from error
-    return expected, target, outcome, marked
-
-
-def _read_solution(
-    data: bytes, metric: Metric, more_classes: Classes
-) -> tuple[Expected, Target, Values, dict[str, Bools]]:
-    grid = read_grid(data, Options(TABLE_LIMITS))
-    columns = [(n.strip(), trimmed(c)) for n, c in zip(grid.header, grid.columns, strict=True)]
-    usage = [cells for name, cells in columns[2:] if name_key(name) == "usage"][-1:]
-    columns = [
-        (name, cells)
-        for name, cells in columns
-        if not any(cells is marks for marks in usage) and (name or not is_empty(cells).all())
-    ]
-    if len(columns) > 2 and not columns[0][0]:
-        del columns[0]  # R's row names, or pandas' index
-    if len(columns) < 2 or not grid.rows or as_number(columns[1][0]) is not None:
-        raise BadInput("It needs a header, and rows with the id and then the outcome.")
-    (id_column, ids), (outcome_name, cells) = columns[:2]
-    _require_distinct(ids)
-    marked = _read_usage(usage[0]) if usage else {}
-    ignored = marked.pop("ignored", np.zeros(len(ids), np.bool_))
-    if ignored.all():
-        raise BadInput("Every row is Ignored.")
-    target = target_for(metric, outcome_name, more_classes.get(outcome_name, ()))
-    target, outcome, unusable = target.read_solution(cells, grid.separator, ignored)
-    for row in np.flatnonzero(unusable & ~ignored)[:1]:
+def _encoded(scored: _Scored, score: Scoring, more_classes: Classes) -> tuple[Target, Values]:
+    """The target and its outcomes, which its metric can score in every part."""
+    file, names = scored.file, scored.outcomes
+    columns = [file.column(name) for name in names]
+    if len(names) == 1:
+        target = target_for(score.bound(), names[0], more_classes.get(names[0], ()))
+    else:
+        target = target_for(score.bound(names), names, more_classes)
+    cells = pa.concat_arrays(columns) if len(names) > 1 else columns[0]
+    target, outcome, unusable = target.read_solution(cells, file.separator, file.ignored)
+    for row in np.flatnonzero(unusable & ~file.ignored)[:1]:
+        found = listed([quoted(own[row].as_py()) for own in columns])
         raise BadInput(
-            f"The outcome of id {quoted(ids[row].as_py())} is {quoted(cells[row].as_py())}, "
+            f"The outcome of id {quoted(file.ids[row].as_py())} is {found}, "
             "which this metric can't score."
         )
-    inputs = [name for name, _ in columns[2:]]
-    expected = Expected(ids, target, id_column=id_column or "id", inputs=inputs, optional=ignored)
-    return expected, target, outcome, marked
+    outcome = with_columns(outcome, _numbers(file, target.metric.columns))
+    for usage, rows in (file.marked or {"scored": ~file.ignored}).items():
+        name, counted = f"the {usage} rows", rows
+        if scored.weights is not None:
+            counted = rows & (scored.weights > 0)
+        if rows.any() and not counted.any():
+            raise BadInput(f"All {name} have the weight 0.")
+        for own in [rows] if counted is rows else [rows, counted]:
+            if own.any() and (
+                unfit := target.metric.check(outcome[own], target.metric.classes, name)
+            ):
+                raise BadInput(f"The outcome has {unfit.fault}.")
+    return target, outcome
 
 
-def _require_distinct(ids: Cells) -> None:
-    numbers = plain_numbers(ids)
-    if numbers is not None and (np.diff(np.sort(numbers)) > 0).all():
-        return  # sorting numbers is quicker than hashing their text
-    different, places = distinct(ids)
-    if len(different) < len(ids):
-        repeated = different.filter(np.bincount(places) > 1).to_pylist()
-        raise BadInput(f"Ids are repeated: {listed([quoted(text) for text in repeated])}.")
-
-
-def _read_usage(cells: Cells) -> dict[str, Bools]:
-    words, rows = distinct(pc.ascii_lower(cells))
-    for word in words.to_pylist():
-        if word not in USAGES:
-            raise BadInput(f"Usage must be Public, Private or Ignored, not {quoted(word)}.")
-    return {usage: matches(words, usage)[rows] for usage in USAGES}
+def _numbers(file: SolutionFile, names: Sequence[str]) -> dict[str, Floats]:
+    """The columns that a formula reads."""
+    columns = {name: read_numbers(file.column(name), file.separator) for name in names}
+    for name, numbers in columns.items():
+        if not np.isfinite(numbers[~file.ignored]).all():
+            raise BadInput(f"The score reads {quoted(name)}, which needs a number in every row.")
+    return columns

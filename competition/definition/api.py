@@ -33,7 +33,8 @@ class Defined(Schema):
 
 
 class ShownData(BaseModel):
-    outcome: str
+    outcome: str | list[str]
+    weight: Omittable[str] = None
     inputs: list[str]
     train_only: list[str]
     known_because: dict[str, str]
@@ -45,7 +46,7 @@ class ShownSplit(SplitDesign):
 
 
 class Described(BaseModel):
-    """Only organizers get the split's seed. The last five come once the split is prepared."""
+    """Only organizers get the split's seed. The last six come once the split is prepared."""
 
     course: str
     slug: str
@@ -62,6 +63,7 @@ class Described(BaseModel):
     files: Omittable[list[str]] = None
     sizes: Omittable[Sizes] = None
     classes: Omittable[list[str]] = None
+    classes_by_outcome: Omittable[dict[str, list[str]]] = None  # with several outcomes
     prediction_columns: Omittable[list[str]] = None
 
 
@@ -191,4 +193,5 @@ def describe(access: CompetitionAccess) -> Described:
         facts, answer.parts = solution.facts, four_parts(solution)
         answer.files, answer.sizes = facts.student_files, facts.sizes
         answer.classes, answer.prediction_columns = facts.classes, facts.prediction_columns
+        answer.classes_by_outcome = facts.classes_by_outcome or None
     return answer

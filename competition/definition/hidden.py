@@ -94,7 +94,9 @@ def _constant_loss(split_file: str, definition: str) -> float:
         public = split.hidden().public
         assert public
         training = split.outcomes(split.training_positions)
-        return constant_loss(split.target, training, public)
+        return constant_loss(
+            split.target, training, public, split.weights(split.training_positions)
+        )
 
     score = hashlib.sha256(spec_of(definition).score.model_dump_json().encode()).hexdigest()
     key = f"constant:{score}:{split_file}"

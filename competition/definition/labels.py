@@ -18,6 +18,7 @@ LABELS = {
     "unit.column": "Rows of one unit share",
     "data.where": "Use only rows where",
     "data.outcome": "Outcome",
+    "data.weight": "Weight each row by",
     "data.inputs": "Inputs",
     "data.train_only": "Only in train.csv",
     "data.groups": "Group errors by it",

@@ -45,7 +45,7 @@ _PARAMETERS: dict[str, Any] = {
 class Rescore(create_model("Parameters", __base__=Body, **_PARAMETERS)):  # type: ignore[misc]
     """Beside `outcomes`, the keys are those of `[score]`."""
 
-    metric: str | None = None
+    metric: str | dict[str, str] | None = None
     also: list[str] | None = None
     outcomes: dict[str, str | float] = {}
 

@@ -136,8 +136,20 @@ def _advice(outcome: OutcomeProfile) -> dict[str, Any]:
     }
 
 
-def _option(metric: Metric) -> tuple[str, str]:
+def option_for(metric: Metric) -> tuple[str, str]:
     return metric.name, f"{metric.label}: {metric.meaning}"
+
+
+def metric_of(score: Mapping[str, Any], outcome: str) -> str:
+    """The metric that the keys under `[score]` give an outcome."""
+    metric = score["metric"]
+    return str(metric.get(outcome, "") if isinstance(metric, dict) else metric)
+
+
+def further_metrics(score: Mapping[str, Any], outcomes: Sequence[str]) -> dict[str, str]:
+    """For each outcome after the first, its metric, or "" if that is the first one's."""
+    own = {outcome: metric_of(score, outcome) for outcome in outcomes}
+    return {name: "" if own[name] == own[outcomes[0]] else own[name] for name in outcomes[1:]}
 
 
 class ScoreQuestion:
@@ -150,16 +162,20 @@ class ScoreQuestion:
         start: Mapping[str, Any],
         outcomes: Mapping[str, OutcomeProfile | None],
         kinds: Sequence[str] = (),
+        first: str = "",
     ) -> None:
-        """`outcomes` are the columns that could be predicted. `kinds` limits the ranked metric."""
+        """`outcomes` are the columns that could be predicted. `kinds` limits the ranked metric.
+
+        Where each outcome has its own metric, it asks for that of the `first`.
+        """
         self.form, self.prefix, self.start, self.outcomes = form, prefix, start, outcomes
         self.parameters = _parameters()
         fields: dict[str, forms.Field] = {
             "metric": forms.ChoiceField(
                 label="Score",
-                initial=start["metric"],
+                initial=metric_of(start, first),
                 choices=[
-                    (TARGETS[kind].title, [_option(metric) for metric in metrics_for(kind)])
+                    (TARGETS[kind].title, [option_for(metric) for metric in metrics_for(kind)])
                     for kind in kinds or TARGETS
                     if metrics_for(kind)
                 ],
@@ -203,18 +219,26 @@ class ScoreQuestion:
         }
         return {"metrics": metrics, "outcomes": outcomes, "advice": [*map(json.loads, places)]}
 
-    def answer(self) -> dict[str, Any]:
-        """The keys under `[score]`, once the form is cleaned. What can't be read is its error."""
+    def answer(self, by_outcome: Mapping[str, str] | None = None) -> dict[str, Any]:
+        """The keys under `[score]`, once the form is cleaned. What can't be read is its error.
+
+        Of several outcomes, `by_outcome` has each one's own metric, or "" for the one chosen here.
+        """
         cleaned = self.form.cleaned_data
         metric, ticked = cleaned[self.metric.name], cleaned[self.also.name]
         # What the form doesn't offer stays, and so does the order.
         kept = [
             name for name in self.start.get("also", []) if name in ticked or name not in METRICS
         ]
-        keys = {"metric": metric, "also": list(dict.fromkeys([*kept, *ticked]))}
+        each = {outcome: own or metric for outcome, own in (by_outcome or {}).items()}
+        by_name = each == self.start["metric"] or set(each.values()) - {metric}
+        keys = {
+            "metric": each if by_name else metric,
+            "also": list(dict.fromkeys([*kept, *ticked])),
+        }
         for parameter, field in self.parameter_fields:
             text = cleaned[field.name]
-            if text and {metric, *ticked} & set(parameter.metrics):
+            if text and {metric, *each.values(), *ticked} & set(parameter.metrics):
                 read, complaint = READERS[parameter.type]
                 try:
                     keys[parameter.key] = read(text)

@@ -42,10 +42,12 @@ def score(arguments: list[str]) -> None:
     from scoring.errors import BadInput
     from scoring.metrics import METRICS
     from scoring.offline import score_asked, score_files
-    from scoring.wording import count_of, format_score
+    from scoring.wording import abridged, count_of, format_score
 
     parser = argparse.ArgumentParser("holdout score", description="Score a file of predictions.")
-    parser.add_argument("solution", type=Path, help="the id, the outcome, and optionally Usage")
+    parser.add_argument(
+        "solution", type=Path, help="the id, the outcomes, and any Weight and Usage"
+    )
     parser.add_argument("predictions", type=Path)
     parser.add_argument("--metric", choices=METRICS, type=str.lower, help="by default mse")
     parser.add_argument(
@@ -69,7 +71,10 @@ def score(arguments: list[str]) -> None:
         return
     parts = {"all": result, "public": result.get("public"), "private": result.get("private")}
     asked = score_asked(definition, options.metric)
-    print(f"{asked.bound().label} ± 1 standard error")
+    outcomes = result.get("outcomes", ())
+    of = f" over {abridged(outcomes)}" if outcomes else ""
+    weighted = f", weighted by {result['weight']}," if "weight" in result else ""
+    print(f"{asked.bound(outcomes).label}{of}{weighted} ± 1 standard error")
     for name, part in parts.items():
         if part:
             rows = count_of(part["n"], "row")

@@ -16,6 +16,11 @@ FROM_COLUMN: dict[str, Callable[[Floats], Values]] = {
 }
 
 
+def can_be_averaged(metric: Metric) -> bool:
+    """Whether it can score one of several outcomes."""
+    return metric.predicts in FROM_COLUMN
+
+
 def averaged(parts: Sequence[Metric]) -> Metric:
     """The mean of a metric for each outcome. They must agree on whether higher is better."""
     labels = [part.label for part in parts]
@@ -33,7 +38,12 @@ def averaged(parts: Sequence[Metric]) -> Metric:
         squared=all(part.squared for part in parts),
         capped=all(part.capped for part in parts),
         bounded=all(part.bounded for part in parts),
+        # The best cost, for one, depends on the outcomes.
+        unanchored=any(
+            p.unanchored or type(p).least_losses is not Metric.least_losses for p in parts
+        ),
         centre=parts[0].centre,
+        fitting=parts[0].fitting,
         parts=tuple(parts),
     )
 

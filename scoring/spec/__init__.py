@@ -21,7 +21,7 @@ from pydantic_core import PydanticKnownError
 
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
-from scoring.metrics.several import FROM_COLUMN, averaged
+from scoring.metrics.several import averaged, can_be_averaged
 from scoring.spec.errors import explain
 from scoring.spec.schedule import in_zone
 from scoring.wording import abridged, joined
@@ -366,13 +366,8 @@ def outcome_problems(outcomes: Sequence[str], score: Scoring) -> Iterator[str]:
             yield f"score.metric names “{name[:60]}”, which is not in data.outcome."
     metrics = [METRICS[name] for name in score.names] if len(outcomes) > 1 else []
     for metric in [*metrics, *(score.also_metrics if metrics else ())]:
-        if metric.predicts not in FROM_COLUMN:
-            yield (
-                f"With several outcomes, each has one column of predictions, and {metric.label} "
-                "can't score that."
-            )
-    if metrics and score.also:
-        yield "score.also can't be used with several outcomes."
+        if not can_be_averaged(metric):
+            yield f"The score “{metric.name}” takes one outcome, and data.outcome has several."
     if metrics and score.columns:
         yield f"With several outcomes, a formula can use only y and p, not “{score.columns[0]}”."
     directions = {metric.higher_is_better: metric.label for metric in metrics}

@@ -7,18 +7,23 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from scoring.errors import BadInput
+from scoring.splits.weights import WEIGHT_NAMES
 from scoring.tables import as_labels, read_table
+from scoring.tables.grid import name_key
 
 USAGE = "Usage"
+ROW_WEIGHT = "Row weight"
 
 
 @dataclass(frozen=True)
 class KaggleSet:
     table: pd.DataFrame
     id: str
-    outcome: str
+    outcomes: list[str]
     inputs: list[str]
     usage: str
+    weight: str | None
+    train_only: list[str]  # the weight, where the class had it for the training rows alone
 
 
 class _File:
@@ -38,6 +43,11 @@ class _File:
         alike = [column for column in self.rows.columns if column.lower() == name.lower()]
         return name if name in alike else next(iter(alike), None)
 
+    def holds_values(self, name: str) -> bool:
+        """Whether it has such a column, with more in it than a placeholder."""
+        own = self.find(name)
+        return own is not None and self.rows[own].nunique() > 1
+
     def columns(self, names: dict[str, str], text: set[str]) -> pd.DataFrame:
         """`names` leads from a name in the combined table to the name here."""
         rows = self._read([own for name, own in names.items() if name in text])
@@ -50,16 +60,19 @@ def combine(train: bytes, test: bytes, solution: bytes) -> KaggleSet:
     answers = _File("solution", solution)
     usage = answers.find(USAGE)
     keys = [name for name in answers.rows.columns if name != usage]
-    if len(keys) != 2:
+    weight = next((name for name in keys[::-1] if name_key(name) in WEIGHT_NAMES), None)
+    weight = weight if len(keys) > 2 else None  # else it is what is predicted
+    keys = [name for name in keys if name != weight]
+    if len(keys) < 2:
         raise BadInput(
-            f"The solution file must have an id, one outcome and {USAGE}, "
+            f"The solution file must have an id, an outcome and {USAGE}, "
             f"but has the columns {', '.join(answers.rows.columns[:10])}."
         )
-    key, answer = sorted(keys, key=lambda name: testing.find(name) is None)
+    key = min(keys, key=lambda name: testing.find(name) is None)
     if not (id_column := testing.find(key)):
         raise BadInput(f"The test file has no column “{key}”, which the solution has as its id.")
-    outcome = _outcome(training, testing, answer)
-    others = (id_column, testing.find(outcome), testing.find(USAGE))
+    outcomes = _outcomes(training, testing, answers, [name for name in keys if name != key])
+    others = (id_column, *map(testing.find, outcomes), testing.find(USAGE))
     inputs = [name for name in testing.rows.columns if name not in others]
     if absent := [name for name in inputs if not training.find(name)]:
         raise BadInput(f"The train file has no column “{absent[0]}”, which the test file has.")
@@ -67,28 +80,48 @@ def combine(train: bytes, test: bytes, solution: bytes) -> KaggleSet:
     # What is a number in one file and text in another is text in both.
     text = {id_column}
     text |= {n for n in inputs if _differ(training.rows[str(training.find(n))], testing.rows[n])}
-    text |= {outcome} if _differ(training.rows[outcome], answers.rows[answer]) else set()
-    in_training = {n: own for n in (id_column, *inputs, outcome) if (own := training.find(n))}
-    in_solution = {id_column: key, outcome: answer} | ({USAGE: usage} if usage else {})
+    text |= {n for n, own in outcomes.items() if _differ(training.rows[n], answers.rows[own])}
+    in_training = {n: own for n in (id_column, *inputs, *outcomes) if (own := training.find(n))}
+    in_solution = {id_column: key, **outcomes} | ({USAGE: usage} if usage else {})
+    if weight:
+        in_solution[ROW_WEIGHT] = weight
     tests = testing.columns({name: name for name in (id_column, *inputs)}, text)
     hidden = _joined(tests, answers.columns(in_solution, text), id_column)
+    if weight:
+        # An input or an outcome of that name may be another thing, such as a person's weight.
+        same = next((n for n in (*inputs, *outcomes) if n.lower() == weight.lower()), None)
+        if same is None:
+            hidden = hidden.rename(columns={ROW_WEIGHT: weight})
+            in_training |= {weight: own} if (own := training.find(weight)) else {}
+        else:
+            weight = same if hidden[same].eq(hidden[ROW_WEIGHT]).all() else ROW_WEIGHT
     known = _with_own_ids(training.columns(in_training, text), hidden[id_column])
     parts = [
         known.assign(**{USAGE: "Train"}),
         hidden if usage else hidden.assign(**{USAGE: "Test"}),
     ]
-    table = pd.concat(parts, ignore_index=True)[[id_column, *inputs, outcome, USAGE]]
-    return KaggleSet(table.infer_objects(), id_column, outcome, inputs, USAGE)
+    columns = list(dict.fromkeys(filter(None, [id_column, *inputs, *outcomes, weight, USAGE])))
+    table = pd.concat(parts, ignore_index=True)[columns].infer_objects()
+    train_only = [weight] if weight and weight in in_training and weight not in inputs else []
+    return KaggleSet(table, id_column, list(outcomes), inputs, USAGE, weight, train_only)
 
 
-def _outcome(training: _File, testing: _File, answer: str) -> str:
-    """Solutions often call it Expected; it is then the one column that only training rows have."""
-    if same := training.find(answer):
-        return same
-    extra = [name for name in training.rows.columns if not testing.find(name)]
-    if len(extra) != 1:
-        raise BadInput(f"The train file has no column “{answer}”, the solution's outcome.")
-    return extra[0]
+def _outcomes(training: _File, testing: _File, answers: _File, names: list[str]) -> dict[str, str]:
+    """From each outcome's name in the train file to its name in the solution."""
+    # Beside its outcomes, a solution may repeat inputs. A test file may have empty outcomes.
+    names = [n for n in names if not testing.holds_values(n)] or names[-1:]
+    found = {own: name for name in names if (own := training.find(name))}
+    if len(found) == len(names):
+        return found
+    # Solutions often call it Expected; it is then the one column that only training rows have.
+    extra = [
+        name for name in training.rows.columns if not testing.find(name) and not answers.find(name)
+    ]
+    absent = [name for name in names if name not in found.values()]
+    if len(extra) != 1 or len(absent) != 1:
+        whose = "the solution's outcome" if len(names) == 1 else "one of the solution's outcomes"
+        raise BadInput(f"The train file has no column “{absent[0]}”, {whose}.")
+    return {training.find(name) or extra[0]: name for name in names}
 
 
 def _differ(one: pd.Series, other: pd.Series) -> bool:

@@ -34,7 +34,7 @@ def repeated(values: Values, weights: Floats | None) -> Values:
     counts, most = weights / weights[weights > 0].min(), max(REPEATS, 4 * len(weights))
     if counts.sum() > most or (counts != counts.round()).any():
         counts = np.diff((np.cumsum(counts) / counts.sum() * most).round(), prepend=0)
-    return np.repeat(values, counts.astype(np.intp), axis=0)
+    return values[np.repeat(np.arange(len(values)), counts.astype(np.intp))]
 
 
 def usable_weights(weights: Floats) -> Bools:

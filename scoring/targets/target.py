@@ -123,7 +123,7 @@ class Target(PredictionFormat):
 
     def is_uniform(self, outcome: Values) -> bool:
         """Whether these rows all have the same outcome, which a figure about them would tell."""
-        return not np.ptp(outcome)
+        return not np.ptp(outcome, axis=0).any()
 
     # Reference models
 

@@ -59,3 +59,21 @@ def line_predictions(test, slope=2.0, noise=0.0, seed=0):
     """For the test.csv of `line_table`."""
     errors = np.random.default_rng(seed).normal(scale=noise, size=len(test))
     return pd.DataFrame({"id": test["id"], "y": slope * test["x"] + errors})
+
+
+def ward_table(rows=600):
+    """Two yes-or-no tests, one of them often not taken, a vital sign, and a weight."""
+    rng = np.random.default_rng(0)
+    age, fever, *noise = rng.normal(size=(5, rows)).round(3)
+    tests = np.where([age + noise[0] > 0, fever + noise[1] > 0.5], "yes", "no")
+    return pd.DataFrame(
+        {
+            "age": age,
+            "fever": fever,
+            "ward": rng.choice(["east", "west"], rows),
+            "stay": rng.choice([0, 1, 1, 2, 5], rows),
+            "lactate": tests[0],
+            "troponin": pd.Series(tests[1]).mask(rng.random(rows) < 0.3),
+            "pulse": (80 + 5 * fever + 4 * noise[2]).round(1),
+        }
+    )

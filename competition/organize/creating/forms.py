@@ -34,6 +34,8 @@ from competition.organize.creating.wording import (
 )
 from competition.organize.score_question import ScoreQuestion
 from scoring.errors import BadInput
+from scoring.metrics import METRICS, Metric
+from scoring.metrics.several import can_be_averaged
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.splits.selecting import kept_columns
 from scoring.tables import Column
@@ -55,6 +57,10 @@ class DefinitionForm(forms.Form):
         help_text="A random split keeps a unit's rows together.",
     )
     data_outcome = ColumnField(help_text="Rows without one are left out.")
+    data_weight = ColumnField(
+        none="Nothing: all rows count the same",
+        help_text="Students see the weights only if you tick the column above.",
+    )
     data_date_order = forms.ChoiceField(choices=DATE_ORDERS, required=False)
     split_kind = forms.ChoiceField(
         choices=SPLITS,
@@ -105,7 +111,9 @@ class DefinitionForm(forms.Form):
             for role in ROLES
         }
         profiles = {name: column.profile for name, column in self.columns.items()}
-        self.score = ScoreQuestion(self, "score_", self.start["score"], profiles)
+        self.score = ScoreQuestion(
+            self, "score_", self.start["score"], profiles, first=self.initial["data_outcome"]
+        )
         for name, field in list(self.fields.items()):
             field.label = LABELS.get(_key(name), field.label)
             if isinstance(field, MomentField):
@@ -141,11 +149,17 @@ class DefinitionForm(forms.Form):
     def shown_lines(self) -> dict[str, list[lists.Line]]:
         return {kind: lines or [{}] for kind, lines in self.lines.items()}
 
+    @property
+    def further_metrics(self) -> list[Metric]:
+        """Those that can score one of several outcomes."""
+        return [metric for metric in METRICS.values() if can_be_averaged(metric)]
+
     def _about(self, column: Column) -> dict[str, Any]:
         return {
             "column": column,
             "doubt": suggestions.why_not_an_input(column, self.table.rows or 0),
             "metric": suggestions.metric_for(column),
+            "averaged_metric": suggestions.averaged_metric_for(column),
             "is_time": suggestions.is_time(column),
         }
 
@@ -195,7 +209,10 @@ class DefinitionForm(forms.Form):
         kept = self.editing.slug if self.editing else None
         fields["slug"] = self.cleaned_data["slug"] or kept or suggestions.free_slug(fields["title"])
         if not self.fixed:
-            fields["score"] = self.score.answer()
+            first = self.cleaned_data["data_outcome"]
+            outcomes = lists.outcomes_from(first, self.lines["outcome"], self.columns)
+            fields["data"]["outcome"] = list(outcomes)
+            fields["score"] = self.score.answer(outcomes)
             self._add_split(fields)
             self._add_lines(fields)
         reasons = {name: self._why(name) for name in self.shown}
@@ -210,7 +227,11 @@ class DefinitionForm(forms.Form):
         for role in ROLES:
             in_order = dict.fromkeys([*data[role], *self.columns])
             data[role] = [n for n in in_order if n in self.ticked[role] and n in self.columns]
-        secret = {data["outcome"], data.get("truth"), split["kind"] == "column" and split["column"]}
+        secret = {
+            *data["outcome"],
+            data.get("truth"),
+            split["kind"] == "column" and split["column"],
+        }
         data["inputs"] = [name for name in data["inputs"] if name not in secret]
 
     def _add_lines(self, fields: dict[str, Any]) -> None:
@@ -249,4 +270,5 @@ def _initial(start: Mapping[str, Any]) -> dict[str, Any]:
         initial |= {f"{section}_{key}": value for key, value in start[section].items()}
     references = start.get("references")
     chosen = "default" if references is None else "own" if references else "none"
-    return initial | {"reference_set": chosen}
+    first = next(iter(lists.outcomes_in(start)), "")
+    return initial | {"reference_set": chosen, "data_outcome": first}

@@ -1,4 +1,4 @@
-"""The parts of a definition that the form shows as lines: filters, references and extra tests."""
+"""The parts of a definition that the form shows as lines: filters, outcomes and the like."""
 
 import csv
 from collections.abc import Mapping, Sequence
@@ -7,11 +7,13 @@ from typing import Any
 
 from django.http import QueryDict
 
+from competition.organize.score_question import further_metrics
 from scoring.errors import BadInput
 from scoring.tables import Column
 
 Line = dict[str, str]
 CELLS = {
+    "outcome": ("column", "metric"),
     "where": ("column", "wanted"),
     "test": ("name", "column", "wanted"),
     "reference": ("name", "model", "setting", "inputs"),
@@ -19,8 +21,15 @@ CELLS = {
 SETTINGS = {"knn": "k", "polynomial": "degree"}
 
 
+def outcomes_in(fields: Mapping[str, Any]) -> list[str]:
+    outcome = fields.get("data", {}).get("outcome") or []
+    return outcome if isinstance(outcome, list) else [outcome]
+
+
 def lines_of(fields: Mapping[str, Any]) -> dict[str, list[Line]]:
+    further = further_metrics(fields["score"], outcomes_in(fields))
     return {
+        "outcome": [{"column": name, "metric": metric} for name, metric in further.items()],
         "where": _conditions(fields["data"].get("where", {})),
         "test": [
             {"name": test["name"], **line}
@@ -47,6 +56,21 @@ def lines_in(data: QueryDict) -> dict[str, list[Line]]:
         lines = [dict(zip(cells, map(str.strip, line), strict=True)) for line in typed]
         found[kind] = [line for line in lines if any(line.values())]
     return found
+
+
+def outcomes_from(
+    first: str, lines: Sequence[Line], columns: Mapping[str, Column]
+) -> dict[str, str]:
+    """Each outcome with its own metric, or "" where it has the first one's."""
+    # A line's cells are stripped, and a column's name may not be.
+    names, outcomes = {name.strip(): name for name in columns}, {first: ""}
+    for line in lines:
+        if (name := names.get(line["column"])) is None:
+            raise BadInput("Choose a column for each further outcome, or clear its line.")
+        if name in outcomes:
+            raise BadInput(f"“{name}” is chosen as an outcome more than once.")
+        outcomes[name] = line["metric"]
+    return outcomes
 
 
 def where_from(lines: Sequence[Line], columns: Mapping[str, Column]) -> dict[str, Any]:

@@ -8,8 +8,10 @@ from typing import Any
 from django.utils.text import slugify
 
 from competition.definition.models import Competition
+from competition.organize.creating.lists import outcomes_in
 from scoring.metrics import METRICS
 from scoring.tables import Column
+from scoring.wording import abridged
 
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|row[\W_]?names?|unnamed.*)$)|[a-z]I[dD]$"
@@ -79,6 +81,12 @@ def metric_for(column: Column) -> str:
     return "balanced_accuracy" if _has_rare_class(column) else "accuracy"
 
 
+def averaged_metric_for(column: Column) -> str:
+    """For one of several outcomes: a score without units, where higher is better."""
+    alone = metric_for(column)
+    return "auc" if column.distinct == 2 else "r2" if alone == "mse" else alone
+
+
 def _has_rare_class(column: Column) -> bool:
     return bool(column.profile and METRICS["accuracy"].caution(column.profile))
 
@@ -91,18 +99,22 @@ def is_time(column: Column) -> bool:
 
 def suggest(columns: Sequence[Column], rows: int, known: Mapping[str, Any]) -> dict[str, Any]:
     """A definition's fields. Whatever is `known`, from a Kaggle-style set or a file, stands."""
-    given = (c for c in columns if c.name == known.get("data", {}).get("outcome"))
-    outcome = next(given, None) or _likely_outcome(columns, rows)
+    given = [column for name in outcomes_in(known) for column in columns if column.name == name]
+    outcome = next(iter(given), None) or _likely_outcome(columns, rows)
     inputs = _likely_inputs([column for column in columns if column != outcome], rows)
     usage = next(filter(_marks_split, columns), None)
     name = outcome.name if outcome else ""
+    title, metric = name, metric_for(outcome) if outcome else "mse"
+    each = {column.name: averaged_metric_for(column) for column in given}
+    if len(each) > 1:
+        title, metric = abridged(list(each)), each[name]
     # A plain random split can leave the public rows with none of a rare class.
     is_rare = outcome and outcome.distinct == 2 and _has_rare_class(outcome)
     at_random = {"kind": "stratified"} if is_rare else {}
     return {
-        "title": f"Predict {name}"[:200],
+        "title": f"Predict {title}"[:200],
         "data": {"outcome": name, "inputs": [column.name for column in inputs]},
-        "score": {"metric": metric_for(outcome) if outcome else "mse"},
+        "score": {"metric": each if len(set(each.values())) > 1 else metric},
         "split": {"kind": "column", "column": usage.name} if usage else at_random,
         **known,
     }

@@ -197,7 +197,13 @@ def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> 
         TABLE_LIMITS.check_upload(len(content))
         table.file, table.size = store("tables", content), len(content)
         fields = fields or {
-            "data": {"id": joined.id, "outcome": joined.outcome, "inputs": joined.inputs},
+            "data": {
+                "id": joined.id,
+                "outcome": joined.outcomes[0] if len(joined.outcomes) == 1 else joined.outcomes,
+                "inputs": joined.inputs,
+                "train_only": joined.train_only,
+                "weight": joined.weight,
+            },
             "split": {"kind": "column", "column": joined.usage},
         }
     else:

@@ -9,8 +9,10 @@ from competition.definition.access import CompetitionAccess
 from competition.organize.creating.wording import in_form_words
 from competition.organize.running.actions import NO_FRESH_SPLIT
 from competition.organize.running.rescoring import RescoreArguments
-from competition.organize.score_question import ScoreQuestion
+from competition.organize.score_question import ScoreQuestion, further_metrics, option_for
 from scoring.errors import BadInput
+from scoring.metrics import metrics_for
+from scoring.metrics.several import can_be_averaged
 from scoring.spec import validate_score
 
 
@@ -39,19 +41,47 @@ class RescoreForm(forms.Form):
         typed = [f"{name}, {value}" for name, value in failed.outcomes.items()] if failed else []
         super().__init__(data, initial={"outcomes": "\n".join(typed)})
         start = failed.scoring(competition.spec.score) if failed else competition.spec.score
+        outcomes = competition.spec.data.outcomes
         profiles = {
             column.name: column.profile
             for column in competition.table.columns
-            if column.name == competition.spec.data.outcome
+            if column.name == outcomes[0]
         }
-        kinds = [competition.metric.predicts]
-        self.score = ScoreQuestion(self, "", start.model_dump(), profiles, kinds)
+        first, *others = competition.metric.parts or [competition.metric]
+        self.score = ScoreQuestion(
+            self, "", start.model_dump(), profiles, [first.predicts], outcomes[0]
+        )
+        self.outcomes, further = outcomes, further_metrics(start.model_dump(), outcomes)
+        for place, (name, metric) in enumerate(zip(further, others, strict=True), 1):
+            choices = [option_for(m) for m in metrics_for(metric.predicts) if can_be_averaged(m)]
+            same = [("", f"The same as for {outcomes[0]}")] * (metric.predicts == first.predicts)
+            self.fields[f"metric_{place}"] = forms.ChoiceField(
+                label=f"Score for {name}",
+                choices=[*same, *choices],
+                initial=further[name],
+                required=not same,
+                widget=forms.Select({"data-further-metric": True}),
+            )
+        if further:
+            self.fields["metric"].label = f"Score for {outcomes[0]}"
+            self.fields["outcomes"].widget.attrs["placeholder"] = ", ".join(["id", *outcomes])
+            self.fields["outcomes"].help_text = (
+                "A row on each line: its id as in solution.csv or train.csv, then all its outcomes "
+                "in their order there, with commas between them. Leave a missing one empty."
+            )
+
+    @property
+    def further_fields(self) -> list[forms.BoundField]:
+        return [self[f"metric_{place}"] for place in range(1, len(self.outcomes))]
 
     def clean(self) -> None:
         if not self.errors:
             # An emptied field goes back to its default.
             emptied = dict.fromkeys(parameter.key for parameter in self.score.parameters)
-            self.cleaned_data["score"] = emptied | self.score.answer()
+            own = ["", *(self.cleaned_data[field.name] for field in self.further_fields)]
+            self.cleaned_data["score"] = emptied | self.score.answer(
+                dict(zip(self.outcomes, own, strict=True))
+            )
         if not self.errors:
             try:
                 validate_score(self.cleaned_data["score"])

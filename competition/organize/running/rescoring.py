@@ -27,7 +27,7 @@ from competition.submissions.teams import mark_changed
 from scoring import splits
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, metrics_for
-from scoring.spec import Scoring, validate_score
+from scoring.spec import Scoring, Spec, outcome_problems, validate_score
 from scoring.splits.layout import ID, ROW, TRAIN, USAGE
 from scoring.wording import abridged, count_of, joined
 
@@ -55,14 +55,18 @@ def _changed(current: Scoring, keys: Mapping[str, Any]) -> Scoring:
     if also is None:
         also = [name for name in current.also if name in METRICS and name != metric]
         also = current.also if metric == current.metric else also
+    ranked = metric.values() if isinstance(metric, dict) else [metric]
     return validate_score(
-        {**current.keys_for([metric, *also]), **keys, "metric": metric, "also": also}
+        {**current.keys_for([*ranked, *also]), **keys, "metric": metric, "also": also}
     )
 
 
-def _in_words(score: Scoring) -> str:
+def _in_words(spec: Spec) -> str:
     """Such as “F1 (positive = fraud), shown with accuracy”."""
-    words = score.bound().label
+    score, words = spec.score, spec.metric.label
+    if isinstance(score.metric, dict):
+        each = (f"{name}: {spec.of_outcome(name).metric.label}" for name in spec.data.outcomes)
+        words += f" ({', '.join(each)})"
     if keys := [
         f"{key} = {json.dumps(value, ensure_ascii=False)}"
         for key, value in (score.model_extra or {}).items()
@@ -83,12 +87,19 @@ def start_rescore(
     require_no_split_in_progress(competition)
     current = competition.spec.score
     metric = score.get("metric") or current.metric
-    usable = [found.name for found in metrics_for(competition.metric.predicts)]
-    if metric != current.metric and metric not in usable:
-        raise Refusal(
-            f"The class's files can be scored by {', '.join(usable)}, not “{metric[:30]}”."
-        )
+    names = competition.spec.data.outcomes
+    for name in names:
+        now = competition.spec.of_outcome(name).metric
+        asked = metric.get(name, now.name) if isinstance(metric, dict) else metric
+        usable = [found.name for found in metrics_for(now.predicts)]
+        if asked != now.name and asked not in usable:
+            what = f"predictions of “{name}”" if len(names) > 1 else "files"
+            raise Refusal(
+                f"The class's {what} can be scored by {', '.join(usable)}, not “{asked[:30]}”."
+            )
     wanted = _changed(current, score)
+    if problems := list(outcome_problems(names, wanted)):
+        raise BadInput(*problems)
     if wanted == current and not outcomes:
         raise Refusal("Choose another metric, or give an outcome to correct.")
     if len(outcomes) > MAX_CORRECTIONS or "\\u0000" in json.dumps(outcomes):
@@ -207,7 +218,7 @@ def _switch(
             raise Conflict("The competition's split changed during the rescore. Start it again.")
         late += _score_missing(new, job, damaged)
         _fail_damaged(competition, damaged)
-        changes, scores = [], (_in_words(old.spec.score), _in_words(new.spec.score))
+        changes, scores = [], (_in_words(old.spec), _in_words(new.spec))
         if new.spec.score != old.spec.score:
             changes.append(f"the score changed from {scores[0]} to {scores[1]}")
         asked = RescoreArguments.of(job)
@@ -224,7 +235,9 @@ def _switch(
         competition.save()
         # The other teams were summed up when the new boards were built.
         mark_changed(competition, competition.teams.filter(history__in=late))
-        before = zip(corrected[ID], corrected[old.spec.data.outcome], strict=True)
+        rows = corrected[old.spec.data.outcomes].itertuples(index=False)
+        cells = (row[0] if len(row) == 1 else ", ".join(map(str, row)) for row in rows)
+        before = zip(corrected[ID], cells, strict=True)
         values = {"Score": scores}
         values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
         actor = User.objects.filter(pk=asked.actor).first()

@@ -77,6 +77,11 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "categories": inputs("category", "text"),
         "classes": solution.facts.classes,
         "metric": metric.label,
+        # By outcome. An amount is a number that the metric refuses below 0.
+        "kinds": [
+            "amount" if p.metric.domain else p.metric.predicts for p in solution.target.parts
+        ],
+        "second_classes": [p.classes[-1] if p.classes else "" for p in solution.target.parts],
     }
     context = {
         **{key: SafeString(quote(value)) for key, value in literals.items()},

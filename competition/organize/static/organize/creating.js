@@ -43,10 +43,12 @@ function show() {
   }
   const kind = field("split_kind").value;
   field("split_column").options[0].text = kind === "stratified" ? "The outcome" : "Choose a column";
+  const further = [...form.querySelectorAll("[name=outcome_column]")].map(({ value }) => value).filter(Boolean);
   const secret = new Map([
     [kind === "column" && field("split_column").value, "the split"],
     [field("data_truth").value, "the truth"],
-    [field("data_outcome").value, "the outcome"],
+    [field("data_outcome").value, further.length ? "an outcome" : "the outcome"],
+    ...further.map((name) => [name, "an outcome"]),
   ]);
   for (const [name, row] of rows) {
     const [badge, role] = [row.querySelector("[data-role]"), secret.get(name)];
@@ -67,6 +69,11 @@ const follow = {
     showScoresFor(value);
     if (field("title").value === `Predict ${before.data_outcome}`) field("title").value = `Predict ${value}`;
     before.data_outcome = value;
+  },
+  // An outcome of another type than the first gets a score of its own.
+  outcome_column({ value, parentNode }) {
+    const [own, first] = [value, field("data_outcome").value].map((name) => rows.get(name)?.dataset.averagedMetric);
+    parentNode.querySelector("[name=outcome_metric]").value = own && own !== first ? own : "";
   },
   unit_column({ value }) {
     const noun = (column) => column.replace(/[\W_]+id$/i, "").replace(/(?<=[a-z])I[dD]$/, "").replaceAll("_", " ") || "row";
@@ -104,6 +111,7 @@ function press({ target }) {
   } else if ("remove" in target.dataset) {
     if (lines.length > 1) target.closest(".line").remove();
     else emptied(lines[0]);
+    show();
   } else if (target.dataset.tick) {
     for (const row of rows.values()) {
       if (!row.hidden) follow.inputs(Object.assign(box(row), { checked: target.dataset.tick === "on" }));
@@ -127,7 +135,7 @@ function keepAnswersAcrossReadings() {
   if (new URLSearchParams(location.search).has("reading")) {
     let found = inputs();
     for (const [place, answer] of Object.entries(kept)) {
-      if (!found.has(place) && /^(where|test|reference)_/.test(place)) {
+      if (!found.has(place) && /^(outcome|where|test|reference)_/.test(place)) {
         press({ target: form.querySelector(`[name=${place.split(" ")[0]}]`).closest(".lines").querySelector("[data-add]") });
         found = inputs();
       }

@@ -71,6 +71,7 @@ function show() {
   part("right-when").textContent = ranked?.when ?? "";
   Object.assign(part("caution"), { textContent: cautions[select.value] ?? "", hidden: !cautions[select.value] });
   const [chosen, boxes] = [[select.value], [...question.querySelectorAll(".further input")]];
+  chosen.push(...[...document.querySelectorAll("[data-further-metric]")].map(({ value }) => value));
   for (const box of boxes) {
     const { kind } = guide.metrics[box.value];
     const possible = !ranked || kind === ranked.kind || ranked.beside.includes(kind);
@@ -99,7 +100,7 @@ export function forgetClasses() {
 export const fitsOutcome = (metric, name) => guide.advice[guide.outcomes[name]]?.fit.includes(metric) ?? true;
 
 if (question) {
-  question.addEventListener("change", show);
+  question.closest("form").addEventListener("change", show);
   part("every-score").addEventListener("click", () => {
     everyScore = true;
     show();
