@@ -9,8 +9,7 @@ import pyarrow as pa
 
 from scoring.metrics import OutcomeProfile
 from scoring.tables.dates import whole_readings
-from scoring.tables.labels import in_natural_order
-from scoring.tables.outcomes import as_labels
+from scoring.tables.outcomes import as_labels, class_counts
 
 Kind = Literal["number", "date", "category", "text"]
 EXAMPLES = 3
@@ -36,11 +35,9 @@ def describe_columns(frame: pd.DataFrame, *, as_outcomes: bool = False) -> list[
 
 def profile_of(series: pd.Series, distinct: int) -> OutcomeProfile:
     """What decides which scores suit a column with so many distinct values, as an outcome."""
-    numeric, classes = series.dtype.kind in "iuf", {}
-    if distinct <= (MOST_NUMBERED_CLASSES if numeric else MOST_CLASSES):
-        counts = series.value_counts()
-        rows = dict(zip(as_labels(counts.index.to_series()), counts.tolist(), strict=True))
-        classes = {label: rows[label] for label in in_natural_order(rows)}
+    numeric = series.dtype.kind in "iuf"
+    few = distinct <= (MOST_NUMBERED_CLASSES if numeric else MOST_CLASSES)
+    classes = class_counts(series) if few else {}
     if not numeric or not distinct:
         return OutcomeProfile(False, classes)
     numbers = series.to_numpy(np.float64, na_value=np.nan)

@@ -1,5 +1,6 @@
 """An outcome column as class labels, and as their codes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -20,6 +21,14 @@ def as_labels(series: pd.Series) -> pd.Series:
 def classes_of(series: pd.Series) -> tuple[str, ...]:
     """The labels in natural order. Of two, the second is the positive class."""
     return in_natural_order({_label(value) for value in series.dropna().unique().tolist()})
+
+
+def class_counts(series: pd.Series) -> dict[str, int]:
+    """The rows of each label, in natural order."""
+    counts: Counter[str] = Counter()
+    for value, rows in series.value_counts(sort=False).to_dict().items():
+        counts[_label(value)] += rows
+    return {label: counts[label] for label in in_natural_order(counts)}
 
 
 def class_codes(series: pd.Series, classes: Sequence[str]) -> Ints:
