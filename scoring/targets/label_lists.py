@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.tables.cells import Cells, distinct, holds, is_empty
+from scoring.tables.cells import Cells, composed, distinct, holds, is_empty
 
 # What Python, numpy and R put around and between the labels of a list.
 _PUNCTUATION = r"""^c\(|np\.\w+\(|[\[\](){}'",;|\x{a0}]"""
@@ -42,7 +42,7 @@ class LabelLists:
     @cached_property
     def codes(self) -> Values:
         """For each of `labels`. 7, 007 and 7.0 share one, since programs turn one into another."""
-        plain = pc.replace_substring_regex(self.labels, r"^0*(\d+)(\.0*)?$", r"\1")
+        plain = pc.replace_substring_regex(composed(self.labels), r"^0*(\d+)(\.0*)?$", r"\1")
         hashes = pd.util.hash_array(plain.to_numpy(zero_copy_only=False), categorize=False)
         return np.asarray((hashes >> 12) + 1, np.int64)  # small enough for a float to hold exactly
 

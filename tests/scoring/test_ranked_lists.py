@@ -153,3 +153,8 @@ def test_an_input_that_gives_the_lists_away_is_a_leak():
 def test_lists_with_commas_are_not_taken_for_names_and_are_handed_out_with_spaces():
     table = pd.DataFrame({"x": range(40), "y": ["tea, milk", "rum, lime"] * 20})
     assert set(download(split_of(table, score=SCORE), "train.csv").y) == {"tea milk", "rum lime"}
+
+
+def test_an_accent_is_the_same_however_it_is_encoded():
+    values = read(target_knowing("a", "b"), "caf\u00e9", "cafe\u0301").values
+    assert values[0, 0] == values[1, 0]
