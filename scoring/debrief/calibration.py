@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import betaincinv
 
 from scoring.arrays import Bools, Floats, Values
+from scoring.debrief.disclosure import FEWEST_UNITS
 from scoring.inference.ranking import LEVEL
 from scoring.inference.tally import Part
 
 BINS = 10
-FEWEST_UNITS = 10  # in a bin; fewer join the next
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,22 @@ def _curve(part: Part, said: Floats, happened: Bools, *, mixed: bool) -> list[Ca
     def units(rows: Bools) -> int:
         return int(np.count_nonzero(np.bincount(part.units[rows])))
 
-    tenths, start = np.minimum(said * BINS, BINS - 1).astype(np.uint8), 0
-    bins: list[Bools] = []
-    for end in range(1, BINS + 1):
-        rows = (start <= tenths) & (tenths < end)
-        if units(rows) >= FEWEST_UNITS and not (mixed and happened[rows].mean() in (0, 1)):
-            bins.append(rows)
-            start = end
-    if bins:
-        bins[-1] |= tenths >= start
+    tenths = np.searchsorted(np.arange(1, BINS) / BINS, said)
+
+    def joined(start: int, stop: int) -> list[Bools]:
+        bins: list[Bools] = []
+        for end in range(start + 1, stop + 1):
+            rows = (start <= tenths) & (tenths < end)
+            if units(rows) >= FEWEST_UNITS and not (mixed and happened[rows].mean() in (0, 1)):
+                bins.append(rows)
+                start = end
+        if bins:
+            bins[-1] |= (start <= tenths) & (tenths < stop)
+        return bins
+
+    # A bin across one half, less a column of the confusion matrix, could leave a single row.
+    lower, upper = joined(0, BINS // 2), joined(BINS // 2, BINS)
+    bins = lower + upper if lower and upper else joined(0, BINS)
 
     def summary(rows: Bools) -> CalibrationBin:
         share, draws, tail = float(happened[rows].mean()), units(rows), LEVEL / 2 / len(bins)

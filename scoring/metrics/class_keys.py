@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from scoring.errors import BadInput
-from scoring.metrics.metric import Parameters
-from scoring.wording import abridged
+from scoring.metrics.metric import OutcomeProfile, Parameters
+from scoring.wording import abridged, joined
 
 LARGEST_COST = 1e12
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
@@ -53,6 +53,29 @@ class PositiveClass(Parameters):
             raise _unknown("positive", self.positive, classes)
         return {"positive": code}
 
+    def in_words(self, classes: Sequence[str]) -> str:
+        """Which class is scored."""
+        name = self.positive or (classes[-1] if classes else "")
+        return f"The class to find is {name}."
+
+
+class PositiveOfTwo(PositiveClass):
+    def check(self, classes: Sequence[str]) -> None:
+        """More classes are the metric's to refuse, and naming one wouldn't help."""
+        if len(classes) == 2:
+            super().check(classes)
+
+
+def second_is_common(outcome: OutcomeProfile) -> str:
+    """A warning where the positive class by default is the common one, as with fraud and ok."""
+    if len(outcome.classes) != 2:
+        return ""
+    (first, few), (second, many) = outcome.classes.items()
+    return (
+        f"Unless you choose “{first}” as the class to find, this scores finding “{second}”, "
+        "which is the common class."
+    ) * (many > 2 * few)
+
 
 class ClassOrder(Parameters):
     order: Annotated[list[ClassName], Field(max_length=1_000)] | None = Field(
@@ -75,6 +98,10 @@ class ClassOrder(Parameters):
             if codes.count(code) != 1:
                 raise BadInput(f"score.order must list the class “{name}” once.")
         return {"places": np.array([codes.index(code) for code in range(len(classes))])}
+
+    def in_words(self, classes: Sequence[str]) -> str:
+        """The order, unless it is the evident one."""
+        return f"Their order is {', '.join(self.order)}." if self.order else ""
 
 
 def _in_order(classes: Sequence[str]) -> bool:
@@ -104,6 +131,17 @@ class Costs(Parameters):
                 if codes[actual] is not None and codes[said] is not None:
                     table[codes[actual], codes[said]] = cost
         return {"costs": table}
+
+    def in_words(self, classes: Sequence[str]) -> str:
+        """The whole table."""
+        costs = [
+            f"{cost:,.12g} for answering {said} when it is {actual}".replace("-", "−", cost < 0)
+            for actual, row in self.costs.items()
+            for said, cost in row.items()
+            if cost
+        ]
+        rest = " Any other answer costs 0." * (len(costs) < len(classes) ** 2)
+        return f"The cost is {joined(costs)}.{rest}" if costs else ""
 
     def check(self, classes: Sequence[str]) -> None:
         """A misspelt class would silently cost nothing."""

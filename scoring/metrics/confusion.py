@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.metrics.class_keys import ClassOrder, PositiveClass
+from scoring.metrics.class_keys import ClassOrder, PositiveClass, second_is_common
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
 from scoring.metrics.rare_classes import allowing_for_few
 
@@ -152,6 +152,7 @@ METRICS = (
         takes=PositiveClass,
         parameters=PositiveClass(),
         suits=lambda outcome: len(outcome.classes) == 2,
+        caution=second_is_common,
     ),
     _metric(
         macro_f1,

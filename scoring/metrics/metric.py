@@ -35,6 +35,10 @@ class Parameters(BaseModel):
         """The fields of the `Metric` that these values decide, such as its label."""
         return {}
 
+    def in_words(self, classes: Sequence[str]) -> str:
+        """What students must know of the classes that these values name, in sentences."""
+        return ""
+
     def check(self, classes: Sequence[str]) -> None:
         """Raises BadInput unless they suit an outcome with these classes."""
         self.arguments(classes)
@@ -153,7 +157,9 @@ class Metric:
     def least_loss(self, outcome: Values, weights: Floats | None = None) -> float:
         """Their mean: what to take off a loss before asking how far it is from perfect."""
         least = self.least_losses(outcome)
-        return 0.0 if least is None else mean(least, weights)
+        if least is None:
+            return 0.0
+        return mean(least, weights if weights is not None and weights.any() else None)
 
     @property
     def sign(self) -> float:

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.metrics.class_keys import PositiveOfTwo, second_is_common
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
 from scoring.metrics.rare_classes import in_perfect_order, jackknife_factor
 
@@ -101,15 +102,15 @@ def _placements(positive: Bools, said: Floats, weights: Floats | None) -> Floats
 
 
 def average_precision_values(
-    outcome: Values, predicted: Values, weights: Floats | None = None
+    outcome: Values, predicted: Values, weights: Floats | None = None, positive: int = 1
 ) -> Floats:
     """`average_precision_score`, the mean over positive rows of the precision down to each.
 
     By the delta method, a row counts through its own precision, if it is positive, and through
     that of every positive row that it is not below.
     """
-    positive = outcome == 1
-    levels, rows = Levels.of(positive, predicted[:, 1], weights), len(outcome)
+    wanted, said = outcome == positive, predicted[:, 1] if positive else -predicted[:, 1]
+    levels, rows = Levels.of(wanted, said, weights), len(outcome)
     positives = levels.positive.sum()
     if not positives:
         return np.zeros(rows)
@@ -117,9 +118,9 @@ def average_precision_values(
     precision = levels.positive[::-1].cumsum()[::-1] / called
     score, share = levels.positive @ precision / positives, levels.positive / called
     if score > PERFECT and levels.negative.any():
-        return in_perfect_order(positive, weights)
+        return in_perfect_order(wanted, weights)
     lowered = (share * precision).cumsum()
-    scale = jackknife_factor(np.array(np.count_nonzero(positive))) * rows / positives
+    scale = jackknife_factor(np.array(np.count_nonzero(wanted))) * rows / positives
     of_positive = precision - score + share.cumsum() - lowered
     return levels.by_row(score - lowered * scale, score + of_positive * scale)
 
@@ -170,7 +171,10 @@ METRICS = (
         order_only=True,
         check=_check_average_precision,
         defined_on=_has_two_classes,
-        when="When the second class is rare, and what matters is the top of the list.",
+        when="When one of two classes is rare, and what matters is the top of the list.",
+        takes=PositiveOfTwo,
+        parameters=PositiveOfTwo(),
+        caution=second_is_common,
         suits=lambda outcome: len(outcome.classes) == 2,
     ),
 )

@@ -67,6 +67,9 @@ class ClassTarget(Target):
             )
         self.metric.parameters.check(self.classes)
 
+    def _with_keys(self, instruction: str) -> str:
+        return f"{instruction} {self.metric.parameters.in_words(self.classes)}".strip()
+
     def _admit(self, labels: Collection[str]) -> None:
         """Raises MoreClasses if the classes are `partial`, and these labels are like them."""
         if self.partial and labels and len(labels) + len(self.classes) <= MAX_CLASSES:

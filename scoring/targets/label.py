@@ -25,7 +25,7 @@ class Label(ClassTarget):
         return Wording(
             COMMONEST if self.metric.likeliest_is_best else "Best single class",
             "Logistic regression",
-            instruction=f"Give a class: {abridged(self.classes, 'or')}.",
+            instruction=self._with_keys(f"Give a class: {abridged(self.classes, 'or')}."),
             crowd="vote",
             crowd_note=" A tied vote goes to the first class in order.",
             miss="Share of entries that were wrong",

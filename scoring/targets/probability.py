@@ -44,7 +44,7 @@ class Probability(ClassTarget):
         return Wording(
             "Training shares",
             "Logistic regression",
-            instruction=instruction,
+            instruction=self._with_keys(instruction),
             crowd="average rank" if self._takes_any_number else "average",
             miss="Probability given to wrong classes",
             belief="Probability given to the true class",

@@ -90,3 +90,9 @@ def test_the_curve_is_scikit_learns_with_exact_intervals():
         assert (one.low, one.high) == pytest.approx(exact)
     assert curve[0].happened == 0 < min(one.happened for one in discreet)
     assert sum(one.rows for one in discreet) == 1000
+
+
+def test_no_bin_differs_from_a_column_of_the_matrix_by_a_few_rows():
+    chance = np.repeat([0.15, 0.45, 0.85], [20, 1, 20])
+    _, curve = calibration_curves(part_of(np.arange(41) % 2), np.column_stack([1 - chance, chance]))
+    assert [one.rows for one in curve] == [21, 20]

@@ -8,7 +8,7 @@ from sklearn import metrics as sk
 from scoring.errors import BadInput
 from scoring.inference.ranking import clearly_ahead
 from scoring.inference.tally import Part, tally
-from scoring.metrics import METRICS
+from scoring.metrics import METRICS, OutcomeProfile
 from scoring.offline import score_files
 from scoring.predictions import Expected, read_predictions
 from scoring.predictions.rereading import digest_of, reread_predictions
@@ -127,6 +127,29 @@ def test_kappa_follows_the_given_order_and_keeps_the_place_of_an_absent_class():
     assert found.score.score == pytest.approx(expected)
 
 
+def test_students_are_told_the_costs_the_order_and_the_class_to_find():
+    def told(name, **keys):
+        return target_for(METRICS[name].bind(keys), "y", ("fraud", "ok")).wording.instruction
+
+    assert told("cost", costs=FRAUD).endswith(
+        "5 for answering ok when it is fraud, −5 for answering fraud when it is fraud and "
+        "25 for answering fraud when it is ok. Any other answer costs 0."
+    )
+    assert told("f1").endswith("to find is ok.")
+    assert told("average_precision", positive="fraud").endswith("to find is fraud.")
+    assert told("quadratic_kappa", order=["ok", "fraud"]).endswith("order is ok, fraud.")
+
+
+def test_average_precision_can_be_of_the_first_class():
+    outcome, chances, _ = draw(np.array([0.1, 0.9]))
+    found = scored(bound("average_precision", ("fraud", "ok"), positive="fraud"), outcome, chances)
+    assert found.score.score == pytest.approx(
+        sk.average_precision_score(outcome == 0, -chances[:, 1])
+    )
+    assert "common class" in METRICS["f1"].caution(OutcomeProfile(False, {"fraud": 2, "ok": 98}))
+    assert not METRICS["f1"].caution(OutcomeProfile(False, {"no": 98, "yes": 2}))
+
+
 def table(classes=("fraud", "ok"), shares=(0.05, 0.95), rows=2_000):
     rng = np.random.default_rng(0)
     codes = rng.choice(len(classes), rows, p=shares)
@@ -156,6 +179,8 @@ def test_cost_is_the_mean_of_the_table_and_is_measured_from_the_least_possible()
         (6.25, pd.Series([-5, 5, 25, 0]).sem())
     )
     assert (found.least, found.top_share) == pytest.approx((-2.5, 25 / 35))
+    weightless = scored(bound("cost", ("fraud", "ok"), costs=FRAUD), [0, 1], [0, 1], np.zeros(2))
+    assert weightless.least == -2.5
     assert type(found).from_bytes(found.to_bytes()).least == -2.5
 
 

@@ -20,10 +20,14 @@ pytestmark = pytest.mark.integration
 X, KIND, DAY, ID = 'size "in" m²', "it's a `kind`\n```\n{{< x >}}", "day\\1, #2", "the id"
 OUTCOME, NOTES = "`r stop()` <y>", "y"
 LABELS = np.array(["007", 'très "haut"', "NA"])
-PARAMETERS = {"formula": {"loss": "log(y / p)^2"}}
+PARAMETERS = {
+    "formula": {"loss": "log(y / p)^2"},
+    "cost": {"costs": {"007": {'très "haut"': 1.5, "007": -1}, 'très "haut"': {"007": 4}}},
+}
 CASES = [
     *((name, 0) for name, metric in METRICS.items() if metric.predicts == "number"),
     *[("accuracy", 3), ("log_loss", 3), ("brier", 2), ("auc", 2)],
+    *[("macro_f1", 3), ("cost", 3)],
 ]
 
 

@@ -46,19 +46,21 @@ def confusion(debrief: Debrief) -> Iterator[Slide]:
         return
     matrix, team = matrices[menu.chosen.key], menu.chosen.team
     said = [_column_name(matrix, column) for column in matrix.columns]
+    order = [actual for column in matrix.columns for actual in column]  # keeps the diagonal
     rows = [
         {
             "team": team,
-            "actual": name,
+            "actual": matrix.classes[actual],
             "said": said[at],
             "rows": count,
             "share": count / max(sum(counts), 1),
             "place": place,
             "column": at,
-            "tone": _tone(matrix, place, matrix.columns[at]),
+            "tone": _tone(matrix, actual, matrix.columns[at]),
             "text": _cell_text(count, sum(counts), roomy=len(said) <= 4),
         }
-        for place, (name, counts) in enumerate(zip(matrix.classes, matrix.counts, strict=True))
+        for place, actual in enumerate(order)
+        for counts in [matrix.counts[actual]]
         for at, count in enumerate(counts)
     ]
     columns = {
@@ -74,7 +76,7 @@ def confusion(debrief: Debrief) -> Iterator[Slide]:
         "Which class was taken for which?",
         _mistakes(team, matrix),
         f"Which kind of mistake would matter more in use, and does {debrief.metric.label} agree?",
-        Chart("confusion", label, _grid(matrix.classes, said), columns, rows),
+        Chart("confusion", label, _grid([matrix.classes[at] for at in order], said), columns, rows),
         "All hidden rows. Blue is right and orange is wrong, darker for a larger share of the "
         "actual class."
         + " A row's prediction is its likeliest class." * from_chances
@@ -139,7 +141,7 @@ def _mistakes(team: str, matrix: Confusion) -> str:
     level = sum(cell[0] == count for cell in wrong) - 1
     return (
         f"{team} most often took “{names[actual]}” for “{_column_name(matrix, column)}”: "
-        f"{count:,} of its {count_of(sum(counts[actual]), 'row')}."
+        f"{count:,} of {count_of(sum(counts[actual]), 'row')}."
         + f" That is level with {count_of(level, 'other cell')}."
         * bool(level)
     )
@@ -177,9 +179,9 @@ def calibration(debrief: Debrief) -> Iterator[Slide]:
     sentence = f"The probabilities of {team} came true as often as they said, within noise."
     if _miss(worst):
         sentence = (
-            f"Where {team} gave {event} about {format_share(worst.said)}, it came true in "
-            f"{format_share(worst.happened)} of {count_of(worst.rows, 'row')}: "
-            f"{'more' if worst.happened > worst.said else 'less'} often than it said, beyond noise."
+            f"Where {team} gave {event} about {format_share(worst.said)}, it expected "
+            f"{worst.said * worst.rows:,.0f} of {count_of(worst.rows, 'row')} to come true, and "
+            f"{worst.happened * worst.rows:,.0f} did: a gap beyond noise."
         )
     yield Slide(
         "Did the probabilities come true?",
