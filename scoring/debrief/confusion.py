@@ -46,7 +46,8 @@ def confusion_matrices(
     def tells(column: list[int]) -> bool:
         if np.count_nonzero(counts[:, column].sum(axis=1)) < 2:
             return True
-        return np.count_nonzero(np.bincount(part.units[np.isin(said, column)])) < FEWEST_UNITS
+        units = np.count_nonzero(np.bincount(part.units[np.isin(said, column)]))
+        return bool(units < FEWEST_UNITS)
 
     whole, totals = matrix([[at] for at in range(len(names))]), counts.sum(axis=0)
     used = [at for at in np.argsort(totals, kind="stable").tolist() if totals[at]]

@@ -43,5 +43,5 @@ def allowing_for_few(influence: Floats, counts: Ints) -> Floats:
 def in_perfect_order(positive: Bools, weights: Floats | None) -> Floats:
     """Row values of a score of 1, with about the spread of half a row of the rarer class."""
     rare = positive if 2 * np.count_nonzero(positive) <= len(positive) else ~positive
-    share = mean(rare * 1.0, weights)
+    share = mean(rare.astype(np.float64), weights)
     return np.asarray(1 + (rare / share - 1) / (2 * np.sqrt(np.count_nonzero(rare))))

@@ -53,7 +53,8 @@ def fit(
 
     def predict(rows: Ints) -> list[Values]:
         step = max(100, CHUNK // outcome[0].size)  # each neighbor brings a whole outcome
-        chunks = [predict_chunk(rows[start : start + step]) for start in range(0, len(rows), step)]
+        # Equal chunks: labels are chosen for a chunk as a whole, which a few rows would do badly.
+        chunks = [predict_chunk(own) for own in np.array_split(rows, -(-len(rows) // step))]
         return [np.concatenate(pieces) for pieces in zip(*chunks, strict=True)]
 
     return predict

@@ -277,7 +277,7 @@ def _both_classes(second: Floats) -> Floats:
 
 
 def _ranks(numbers: Floats) -> Floats:
-    return pd.Series(numbers).rank().to_numpy(np.float64)
+    return np.asarray(pd.Series(numbers).rank(), np.float64)
 
 
 def _decision_values(

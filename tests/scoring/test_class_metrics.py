@@ -6,6 +6,8 @@ import pytest
 from sklearn import metrics as sk
 
 from scoring.errors import BadInput
+from scoring.inference.entries import BoardConfig
+from scoring.inference.extremes import implausibly_good
 from scoring.inference.ranking import clearly_ahead
 from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS, OutcomeProfile
@@ -182,6 +184,20 @@ def test_cost_is_the_mean_of_the_table_and_is_measured_from_the_least_possible()
     weightless = scored(bound("cost", ("fraud", "ok"), costs=FRAUD), [0, 1], [0, 1], np.zeros(2))
     assert weightless.least == -2.5
     assert type(found).from_bytes(found.to_bytes()).least == -2.5
+
+
+def test_a_net_gain_is_not_implausibly_good_but_the_least_possible_cost_is():
+    metric, outcome = bound("cost", ("fraud", "ok"), costs=FRAUD), np.arange(2_000) % 2
+    reference, good, perfect = (
+        scored(metric, outcome, np.where(np.arange(2_000) < wrong, 1 - outcome, outcome))
+        for wrong in (400, 150, 0)
+    )
+    assert good.loss < 0 < reference.loss
+    teams, config = (
+        [(good, reference), (perfect, reference)],
+        BoardConfig(metric, "row", 0, constant=5),
+    )
+    assert [bool(flag) for flag in implausibly_good(teams, config)] == [False, True]
 
 
 @pytest.mark.parametrize(
