@@ -99,6 +99,7 @@ METRICS = (
             "a negative prediction",
             "RMSLE takes the log of 1 + each prediction, and needs 0 or more. Raise them to 0, "
             "or fit your model to log(1 + outcome) and transform back.",
+            earlier="In earlier files, a negative prediction counts as 0.",
         ),
         when="For counts and prices, where being off by a factor matters more than by an amount.",
         suits=lambda outcome: outcome.lowest >= 0,
@@ -140,6 +141,7 @@ METRICS = (
             "a prediction of 0 or less",
             "Poisson deviance takes the log of each prediction. Give the expected count, which "
             'is above 0: in R, predict(model, test, type = "response").',
+            earlier="In earlier files, a prediction of 0 or less counts as just above 0.",
         ),
         when="For counts, zeros included, where the expected count is wanted.",
         suits=lambda outcome: outcome.lowest >= 0,

@@ -131,6 +131,7 @@ METRICS = (
             _never_defined,
             "a prediction for which the score's formula is undefined or beyond 1e30",
             "Look in the formula for a log or root of a negative number, or a division by zero.",
+            earlier="In earlier files too, a row on which it is undefined counts as 1e30.",
         ),
         undefined=LARGEST,
         when="For a cost of your own, such as one where too little is worse than too much.",

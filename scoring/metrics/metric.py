@@ -57,6 +57,7 @@ class Domain(NamedTuple):
     outside: Callable[..., Bools]  # of the predictions, some training outcomes and the parameters
     fault: str  # ends the sentence "3 rows have …"
     advice: str
+    earlier: str = ""  # after a rescore, how they count in files that were accepted before
 
 
 class OutcomeProfile(NamedTuple):

@@ -67,6 +67,21 @@ def test_nothing_that_a_student_sees_says_that_a_private_row_has_no_loss(room):
     assert ada.pages.get("/c/line/debrief/").status_code == 200
 
 
+def test_a_rescore_keeps_files_that_the_new_score_would_refuse_and_says_how(room):
+    room.open(sized().assign(y=lambda rows: rows.y.abs()))
+    ada = room.student("ada")
+    entry = line_predictions(ada.download("test.csv")).assign(y=lambda rows: rows.y - 3)
+    sent = ada.submit(entry[::-1])
+    assert rescore(room, metric="rmsle").status_code < 300
+    assert ada.get(f"/submissions/{sent['id']}").json()["status"] == "scored"
+    assert "a negative prediction counts as 0" in ada.pages.get("/c/line/leaderboard/").text
+    assert "a negative prediction" in ada.submit(entry)["problems"][0]
+
+    assert "isn't one of them" in rescore(room, metric="formula", loss=LOSS).json()["detail"]
+    assert rescore(room, metric="formula", loss="abs(y - p) / (1 + x)").status_code < 300
+    assert "abs(y - p) / (1 + x)" in ada.pages.get("/c/line/").text
+
+
 @pytest.mark.parametrize(
     ("loss", "problem"),
     [

@@ -82,7 +82,7 @@ def test_it_scores_files_and_faulty_entries_are_named_and_left_out(installed, tm
 
 
 @pytest.mark.integration
-def test_it_runs_a_competition_to_its_debrief(installed, tmp_path):
+def test_it_runs_a_competition_to_its_debrief_and_the_server_then_needs_it(installed, tmp_path):
     with Server(tmp_path) as server:
         [teacher], [ada] = server.add("teacher", organizer=True), server.add("ada")
         teacher.create_course([ada])
@@ -96,3 +96,7 @@ def test_it_runs_a_competition_to_its_debrief(installed, tmp_path):
         assert teacher.post("/competitions/line/reveal").ok
         eventually(lambda: ada.get("/competitions/line/debrief").status_code == 200)
     assert "Traceback" not in server.log.read_text()
+
+    del server.env["PYTHONPATH"]
+    with pytest.raises(AssertionError, match="“line” needs a metric from a package"):
+        server.start()

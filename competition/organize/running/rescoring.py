@@ -229,6 +229,8 @@ def _switch(
                 f"Everything was scored again on {when(timezone.now())}: {' and '.join(changes)}."
                 + " Download train.csv again." * bool((corrected[USAGE] == TRAIN).any())
             )
+        if new.spec.score != old.spec.score and new.metric.domain:
+            notice += f" {new.metric.domain.earlier}"
         competition.add_notice(notice)
         competition.solution = new
         competition.definition["score"] = new.definition["score"]

@@ -12,9 +12,12 @@ from competition.core import queue
 from competition.core.web import public_url
 from competition.courses.actions import create_user, issue_sign_in_link
 from competition.courses.models import ApiToken, User
+from competition.definition.models import Competition
 from competition.site import addresses, servers
 from competition.site.upgrade import migrate
 from competition.site.worker import start_workers, take_back_claims
+from scoring.errors import BadInput
+from scoring.spec import validate_score
 
 
 class Command(BaseCommand):
@@ -51,6 +54,7 @@ class Command(BaseCommand):
             raise CommandError(f"Another `holdout serve` is using {settings.DATA_DIR}.")
         if copy := migrate():
             self.stdout.write(f"The database was upgraded. Its earlier state is in {copy}.")
+        require_metrics()
         lines = addresses.announce(host, listener.getsockname()[1])
         if demo:
             self.stdout.write("Preparing the demo…")
@@ -70,6 +74,18 @@ class Command(BaseCommand):
             servers.serve_in_processes(listener, processes)
         else:
             servers.serve_in_threads(listener)
+
+
+def require_metrics() -> None:
+    """A competition whose metric's package is gone would break every page that lists it."""
+    for slug, definition in Competition.objects.values_list("slug", "definition").iterator():
+        try:
+            validate_score(definition.get("score", {}))
+        except BadInput as error:
+            raise CommandError(
+                f"The competition “{slug}” needs a metric from a package that is missing or has "
+                f"changed. Install it again. {error}"
+            ) from None
 
 
 def first_sign_in() -> list[str]:
