@@ -91,13 +91,18 @@ def _known_share(field: Field, expected: Expected) -> float:
 def _no_ids(fields: list[Field], expected: Expected) -> BadInput:
     name, outcome = expected.id_column, expected.outcome
     numbered = any(field.counts_rows for field in fields)
+    how = (
+        f'In R: write.csv(data.frame("{name}" = test[["{name}"]], "{outcome}" = pred), '
+        '"predictions.csv", row.names = FALSE). '
+        f'In Python: pd.DataFrame({{"{name}": test["{name}"], "{outcome}": pred}})'
+        '.to_csv("predictions.csv", index=False).'
+    )
+    if len(expected.format.columns) > 1:
+        how = "Add it beside the columns of predictions, as in sample_submission.csv."
     return BadInput(
         f"The file has no column {quoted(name)} with the ids of {expected.test_file}"
         f"{', only row numbers' if numbered else ''}, and matching rows by their order would be "
-        f'a guess. In R: write.csv(data.frame("{name}" = test[["{name}"]], "{outcome}" = pred), '
-        '"predictions.csv", row.names = FALSE). '
-        f'In Python: pd.DataFrame({{"{name}": test["{name}"], "{outcome}": pred}})'
-        '.to_csv("predictions.csv", index=False).',
+        f"a guess. {how}",
         causes=("no ids",),
     )
 

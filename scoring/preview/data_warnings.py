@@ -16,11 +16,12 @@ from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
 from scoring.tables.columns import profile_of
-from scoring.wording import count_of
+from scoring.wording import count_of, format_number
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")
 MOST_CLASSES_NAMED = 5
-FEWEST_EFFECTIVE = 50  # units
+FEWEST_EFFECTIVE = 100  # units
+DOMINANT = 20  # times another outcome's loss
 MOST_SLIPS = 5  # a spelling in more rows than this is taken to be meant
 
 
@@ -40,7 +41,7 @@ def find_warnings(split: Split) -> list[DataWarning]:
         if (find := finders.get(own.target.outcome_type))
         for warning in find(own)
     ]
-    return [*_poor_scores(split), *found, *_uneven_weights(split)]
+    return [*_poor_scores(split), *found, *_uneven_weights(split), *_uneven_outcomes(split)]
 
 
 def _poor_scores(split: Split) -> Iterator[DataWarning]:
@@ -49,6 +50,26 @@ def _poor_scores(split: Split) -> Iterator[DataWarning]:
         outcomes = own.frame.loc[own.frame[USAGE] != IGNORED, name]
         if caution := own.metric.caution(profile_of(outcomes, outcomes.nunique())):
             yield DataWarning("poor_score", f"Is {own.metric.label} right for “{name}”? {caution}")
+
+
+def _uneven_outcomes(split: Split) -> Iterator[DataWarning]:
+    """Losses in their outcomes' own units, of which one dwarfs another."""
+    if len(split.by_outcome) == 1 or split.metric.higher_is_better:
+        return
+    sizes = {}
+    for own in split.by_outcome:
+        outcome = own.outcomes(own.training_positions)
+        constant = own.target.constant(outcome)
+        predicted = np.broadcast_to(constant, (len(outcome), *constant.shape))
+        sizes[own.target.outcome] = abs(float(own.metric.row_values(outcome, predicted).mean()))
+    least, *_, most = sorted(sizes, key=sizes.__getitem__)
+    if sizes[most] > DOMINANT * sizes[least]:
+        yield DataWarning(
+            "uneven_outcomes",
+            f"A constant scores {format_number(sizes[most])} on “{most}” and "
+            f"{format_number(sizes[least])} on “{least}”, so “{least}” will hardly count in their "
+            "mean. Scores without units, such as R² and AUC, give each outcome an equal say.",
+        )
 
 
 def _uneven_weights(split: Split) -> Iterator[DataWarning]:

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.browser import sign_in
+from tests.support.tables import ward_table
 
 pytestmark = pytest.mark.browser
 
@@ -165,3 +166,25 @@ def test_reading_the_table_again_keeps_the_answers_that_were_changed(start):
         expect(page.locator("[name=inputs][value=beak]")).not_to_be_checked()
         expect(page.locator("[name=where_wanted]").nth(1)).to_have_value("2008")
     assert page.errors == []
+
+
+def test_further_outcomes_get_scores_that_suit_them_and_leave_the_inputs(start, student):
+    page = start("ward", ward_table())
+    page.select_option("#id_data_outcome", "lactate")
+    page.select_option("#id_score_metric", "auc")
+    page.get_by_text("Predict further outcomes").click()
+    page.get_by_label("Further outcome: column").select_option("troponin")
+    page.get_by_role("button", name="Add an outcome").click()
+    page.get_by_label("Further outcome: column").last.select_option("pulse")
+    expect(page.get_by_label("Further outcome: score").first).to_have_value("")
+    expect(page.get_by_label("Further outcome: score").last).to_have_value("r2")
+    expect(page.get_by_label("pulse is an input")).to_be_disabled()
+    page.get_by_text("Let some rows count more").click()
+    page.get_by_label("Weight each row by").select_option("stay")
+    page.get_by_label("stay is an input").uncheck()
+    page.fill("#id_title", "Ward")
+    page.get_by_role("button", name="Preview the split").click()
+    expect(page.get_by_text("Mean of AUC and R²").first).to_be_visible()
+    train, test = open_and_submit(page, student, "ward")
+    assert list(test) == ["id", "age", "fever", "ward"]
+    assert list(train) == [*test, "lactate", "troponin", "pulse"]

@@ -11,6 +11,7 @@ from scoring.inference.tally import Part, tally
 from scoring.leaks import earlier, find_leaks
 from scoring.offline import score_files
 from scoring.predictions import read_predictions
+from scoring.preview.data_warnings import find_warnings
 from scoring.references import predict_reference, references_for
 from scoring.spec import read_spec, write_spec
 from scoring.splits import Split, corrected, write_file
@@ -101,6 +102,8 @@ def test_a_file_is_read_by_its_columns_names_and_each_fault_names_its_column():
     assert (read(split, tidy).values == read(split, entry).values).all()
     with pytest.raises(BadInput, match="There is none for “y”"):
         read(split, entry.drop(columns="y"))
+    with pytest.raises(BadInput, match="Add it beside the columns of predictions"):
+        read(split, entry.drop(columns="id"))
     with pytest.raises(BadInput, match="“y” and “pred_y” could each be"):
         read(split, entry.assign(pred_y=0))
     # Even where the hidden outcome is missing, or a rejection would say which those are.
@@ -159,6 +162,14 @@ def test_a_leak_of_any_one_outcome_is_found():
 def test_what_cannot_be_averaged_is_refused(data, metric, problem):
     with pytest.raises(BadInput, match=problem):
         split_of(patients().assign(none=np.nan), data, metric)
+
+
+def test_an_outcome_that_would_hardly_count_gets_a_warning():
+    table, data = points().assign(z=lambda rows: 1000 * rows.z), {"outcome": ["y", "z"]}
+    (warning,) = find_warnings(split_of(table, data, "rmse"))
+    assert "“y” will hardly count" in warning.message
+    assert not find_warnings(split_of(table, data, "r2"))
+    assert not find_warnings(split_of(points(), data, "rmse"))
 
 
 def test_a_list_of_one_is_that_outcome():
