@@ -24,7 +24,6 @@ _PUNCTUATION = r"""^c\(|np\.\w+\(|[\[\](){}'",;|\x{a0}]"""
 class LabelLists:
     labels: Cells  # the different ones, as they are spelled
     entries: Ints  # each list's labels, one list after another, as places in `labels`
-    rows: Ints  # the list that each entry is in
     lengths: Ints
 
     @classmethod
@@ -33,11 +32,16 @@ class LabelLists:
         if holds(cells, b"[](){}'\",;|\xa0"):
             cells = pc.replace_substring_regex(cells, _PUNCTUATION, " ")
         lists = pc.ascii_split_whitespace(cells)
-        words = lists.flatten()
-        rows = np.repeat(np.arange(len(cells)), np.asarray(lists.value_lengths()))
+        words, lengths = lists.flatten(), np.asarray(lists.value_lengths(), np.intp)
         if (empty := is_empty(words)).any():
-            words, rows = words.filter(~empty), rows[~empty]
-        return cls(*distinct(words), rows, np.bincount(rows, minlength=len(cells)))
+            rows = np.repeat(np.arange(len(cells)), lengths)[~empty]
+            words, lengths = words.filter(~empty), np.bincount(rows, minlength=len(cells))
+        return cls(*distinct(words), lengths)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The list that each entry is in."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @cached_property
     def codes(self) -> Values:
@@ -48,12 +52,11 @@ class LabelLists:
 
     def padded(self, width: int) -> Values:
         """The codes of each list's first `width` labels."""
-        codes = self.codes[self.entries]
-        if (self.lengths == width).all():
-            return np.asarray(codes.reshape(-1, width))
-        places = np.arange(len(codes)) - (np.cumsum(self.lengths) - self.lengths)[self.rows]
-        fits, matrix = places < width, np.zeros((len(self.lengths), width), np.int64)
-        matrix[self.rows[fits], places[fits]] = codes[fits]
+        entries, matrix = self.entries, np.zeros((len(self.lengths), width), np.int64)
+        if self.lengths.max(initial=0) > width:
+            starts = np.cumsum(self.lengths) - self.lengths
+            entries = entries[np.arange(len(entries)) - starts[self.rows] < width]
+        matrix[np.arange(width) < self.lengths[:, None]] = self.codes.take(entries)
         return matrix
 
     def as_sets(self) -> Values:

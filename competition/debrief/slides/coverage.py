@@ -14,9 +14,9 @@ TONES = {"too seldom": "warning", "as promised": "accent", "too often": "muted"}
 MOST_LINES = 60  # of other entries, behind the chosen one
 
 
-def _percent(share: float) -> str:
+def _actual(row: Point) -> str:
     """With a decimal where it has one, so that 94.6% doesn't read as a kept 95%."""
-    return f"{round(100 * share, 1):g}%"
+    return f"{round(row['score'], 1):g}%"
 
 
 def _rows(debrief: Debrief, *, ranges: bool) -> list[Point]:
@@ -89,7 +89,7 @@ def _units(debrief: Debrief) -> str:
 
 def _ranges_finding(rows: list[Point], narrowest: Point) -> str:
     def held(row: Point) -> str:
-        return f"held {_percent(row['score'] / 100)} at a width of {format_number(row['width'])}"
+        return f"held {_actual(row)} at a width of {format_number(row['width'])}"
 
     first = rows[0]
     sentence = f"Of a promised {first['promised']:g}%, {first['label']} {held(first)}."
@@ -106,12 +106,11 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
     """How many outcomes fell at or below each quantile."""
     if not (rows := _rows(debrief, ranges=False)):
         return
-    keys = list(dict.fromkeys(row["key"] for row in rows))
-    entries = [row for row in debrief.rows if row.key in set(keys)]
+    entries = [row for row in debrief.rows if row.key in debrief.of_class.content.coverages]
     chosen = debrief.chosen("entry", min(entries, key=lambda row: row.reference).key)
     chosen = chosen if chosen in entries else entries[0]
     own = [row for row in rows if row["key"] == chosen.key]
-    behind = set(keys[:: 1 + (len(keys) - 1) // MOST_LINES]) - {chosen.key}
+    behind = {row.key for row in entries[:: 1 + (len(entries) - 1) // MOST_LINES]} - {chosen.key}
     others = [row for row in rows if row["key"] in behind]
     axis, title = Axis(-2, 102), "Outcomes at or below it, in %"
     x = d.along("promised", "The quantile's level, in %", axis)
@@ -138,14 +137,14 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
     noise = "within" if worst["verdict"] == "as promised" else "beyond"
     yield Slide(
         "Were the quantiles where they promised?",
-        f"For {chosen.team}, {_percent(worst['score'] / 100)} of the outcomes fell at or below the "
+        f"For {chosen.team}, {_actual(worst)} of the outcomes fell at or below the "
         f"{worst['promised']:g}% quantile{furthest}. That gap is {noise} its error bar.",
         "Constant quantiles can keep their promises too. What else does the score reward?",
         Chart(
             "quantiles", "Quantiles' levels against the outcomes below them", spec, columns, rows
         ),
-        f"On {_units(debrief)}. Blue is the chosen entry, with 95% confidence intervals, and grey "
-        f"are {count_of(len(behind), 'other')}. A kept promise lies on the dashed line, or above "
-        "it where outcomes often equal the quantile, as counts do." + damaged(debrief),
+        f"On {_units(debrief)}. Blue is the chosen entry, with 95% confidence intervals, and up to "
+        f"{MOST_LINES} others are grey. A kept promise lies on the dashed line, or above it where "
+        "outcomes often equal the quantile, as counts do." + damaged(debrief),
         menus=[Menu("entry", "Entry", entries, chosen)],
     )
