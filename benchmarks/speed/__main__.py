@@ -4,6 +4,7 @@ import sys
 
 SECTIONS = (
     "reading",
+    "metrics",
     "uploads",
     "boards",
     "rebuilding",

@@ -143,7 +143,7 @@ def main(only=()):
     for name, task, parameters, last_line in CASES:
         if name in (only or METRICS):
             by_task[task].append(({"metric": name, **parameters}, last_line))
-    for rows, rounds in ((10_000, 15), (1_000_000, 3)):
+    for rows, rounds in ((10_000, 15), (1_000_000, 5)):
         inputs = table(rows + 1000)
         fields = definition("metrics", rows, numeric_ids=True)
         for task, cases in by_task.items():

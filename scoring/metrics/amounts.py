@@ -32,7 +32,8 @@ def percentage_errors(outcome: Values, predicted: Values) -> Floats:
 def symmetric_percentage_errors(outcome: Values, predicted: Values) -> Floats:
     """2 |y − p| / (|y| + |p|), and 0 where both are 0."""
     errors, sizes = 2 * absolute_errors(outcome, predicted), np.abs(outcome) + np.abs(predicted)
-    return np.divide(errors, sizes, out=errors, where=sizes > 0)
+    np.divide(errors, sizes, out=errors, where=sizes > 0)
+    return errors
 
 
 def poisson_deviances(outcome: Values, predicted: Values) -> Floats:

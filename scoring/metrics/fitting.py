@@ -61,7 +61,7 @@ class PoissonLikelihood(LeastSquares):
     def from_neighbors(self, metric: "Metric", near: Values) -> Floats:
         """Neighbors that are all 0 share half a count, as a prediction of 0 has no deviance."""
         means = near.mean(axis=1)
-        return np.where(means > 0, means, 0.5 / near.shape[1])
+        return np.asarray(np.where(means > 0, means, 0.5 / near.shape[1]))
 
     def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
         from sklearn.ensemble import HistGradientBoostingRegressor
@@ -105,9 +105,10 @@ class Search(LeastSquares):
 
         # Of equally good values, the nearest to the median.
         at = min(range(len(grid)), key=lambda at: (loss(grid[at]), abs(at - len(grid) / 2)))
-        low, high = grid[max(at - 1, 0)], grid[min(at + 1, len(grid) - 1)]
-        options = {"xatol": 1e-9 * (high - low)}
-        refined = minimize_scalar(loss, bounds=(low, high), options=options).x
+        low, high = float(grid[max(at - 1, 0)]), float(grid[min(at + 1, len(grid) - 1)])
+        refined = minimize_scalar(
+            loss, bounds=(low, high), options={"xatol": 1e-9 * (high - low)}
+        ).x
         return min(float(grid[at]), float(refined), key=loss)
 
     def from_neighbors(self, metric: "Metric", near: Values) -> Floats:
@@ -121,7 +122,7 @@ class Search(LeastSquares):
             [_losses(metric, flat, o.repeat(k)).reshape(rows, k).sum(axis=1) for o in options.T]
         )
         best = options[np.arange(rows), losses.argmin(axis=1)]
-        return np.where(losses.min(axis=1) < LARGEST, best, plain.mean())
+        return np.asarray(np.where(losses.min(axis=1) < LARGEST, best, plain.mean()))
 
     def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
         """Trees are grown by least squares, and the best line through their predictions is used."""

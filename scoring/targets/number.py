@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from scoring.arrays import LARGEST, Floats, Values
+from scoring.arrays import LARGEST, Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.metrics import CENTRE_NAMES
 from scoring.metrics.columns import with_columns
@@ -68,7 +68,8 @@ class Number(NumericTarget):
             return np.empty(0)
         outcome = self.encode(self.training_rows)
         places = np.append(0.5, np.linspace(0, 1, EXAMPLES - 1)) * (len(outcome) - 1)
-        return outcome[np.argsort(np.asarray(outcome), kind="stable")[places.astype(np.intp)]]
+        rows: Ints = np.argsort(np.asarray(outcome), kind="stable")[places.astype(np.intp)]
+        return outcome[rows]
 
     def read(self, file: PredictionFile) -> Values:
         cells = prediction_field(file, self.outcome, even_text=True).cells
