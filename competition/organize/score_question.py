@@ -133,6 +133,7 @@ def _advice(outcome: OutcomeProfile) -> dict[str, Any]:
         "fit": [name for name, metric in METRICS.items() if _fits(metric, outcome)],
         "cautions": {name: text for name, m in METRICS.items() if (text := m.caution(outcome))},
         "classes": list(outcome.classes) if len(outcome.classes) <= MOST_IN_A_GRID else [],
+        "rarest": min(outcome.classes, key=outcome.classes.__getitem__, default=""),
     }
 
 

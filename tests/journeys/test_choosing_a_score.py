@@ -48,13 +48,17 @@ def test_an_organizer_is_warned_off_accuracy_and_fills_in_a_table_of_costs(
     assert "f1" in offered()
 
     page.get_by_label("Outcome", exact=True).select_option("outcome")
+    score.select_option("f1")
+    expect(question.get_by_role("status")).to_be_hidden()
+    question.get_by_role("combobox", name="The class to find").select_option(label="ok")
+    expect(question.get_by_role("status")).to_contain_text("the common class")
     score.select_option("cost")
     expect(question.get_by_role("status")).to_be_hidden()
     question.get_by_label("Actually fraud, predicted ok").fill("40")
     question.get_by_label("Actually ok, predicted fraud").fill("2.5")
     question.get_by_text("Show further scores").click()
     question.get_by_label("F1", exact=True).check()
-    question.get_by_role("combobox", name="The class to find").select_option("fraud")
+    expect(question.get_by_role("combobox", name="The class to find")).to_have_value("fraud")
     assert Axe().run(page, "#score-question").violations_count == 0
     page.get_by_role("button", name="Preview the split").click()
     page.get_by_role("button", name="Open", exact=True).click()

@@ -55,6 +55,15 @@ def test_the_api_warns_of_a_poor_choice(room, metric, warned):
     assert any("right for “y”?" in warning for warning in answer["warnings"]) == warned
 
 
+@pytest.mark.parametrize("keys", [{}, {"positive": "fraud"}])
+def test_scoring_the_common_class_by_default_is_warned_of(room, keys):
+    fields = definition(
+        "line", "stats", score={"metric": "f1", **keys}, split={"kind": "stratified"}
+    )
+    answer = room.organizer.post("/competitions", competition_files(frauds(), fields)).json()
+    assert any("the common class" in warning for warning in answer["warnings"]) == (not keys)
+
+
 def test_only_the_chosen_scores_parameters_are_stored_and_they_survive_the_form(room):
     typed = {"score_costs": json.dumps(COSTS), "score_positive": "fraud", "score_order": "a, b"}
     draft(room, frauds(), score_metric="cost", score_also=["f1"], **typed)

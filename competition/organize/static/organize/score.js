@@ -8,6 +8,8 @@ const make = (tag, properties, ...children) => {
   element.append(...children);
   return element;
 };
+// As if typed, so that the page keeps it through a refusal.
+const type = (input, value) => Object.assign(input, { value }).dispatchEvent(new Event("input", { bubbles: true }));
 let [outcome, everyScore] = [guide && Object.keys(guide.outcomes)[0], false];
 
 // Each of these stands in for a text field, which it keeps up to date and which is what is sent.
@@ -17,7 +19,7 @@ const editors = {
     const select = make("select", { ariaLabel: input.labels[0].textContent }, new Option(classes.length === 2 ? classes[1] : "Choose a class", ""), ...options);
     if (classes.length === 2 && input.value !== classes[1]) options[1].remove(); // the default
     select.value = input.value;
-    select.addEventListener("change", () => (input.value = select.value));
+    select.addEventListener("change", () => type(input, select.value));
     return select.value === input.value && select;
   },
   class_grid(input, classes) {
@@ -36,7 +38,7 @@ const editors = {
         if (Number(box.value)) row.set(predicted, Number(box.value));
         else row.delete(predicted);
         const filled = [...rows].filter(([, cells]) => cells.size).map(([name, cells]) => [name, Object.fromEntries(cells)]);
-        input.value = filled.length ? JSON.stringify(Object.fromEntries(filled)) : "";
+        type(input, filled.length ? JSON.stringify(Object.fromEntries(filled)) : "");
       });
       return make("td", {}, box);
     };
@@ -47,7 +49,7 @@ const editors = {
   },
 };
 
-const advice = () => guide.advice[guide.outcomes[outcome]] ?? { fit: Object.keys(guide.metrics), cautions: {}, classes: [] };
+const advice = () => guide.advice[guide.outcomes[outcome]] ?? { fit: Object.keys(guide.metrics), cautions: {}, classes: [], rarest: "" };
 
 function drawEditors() {
   for (const input of question.querySelectorAll("[data-input]")) {
@@ -61,15 +63,15 @@ function drawEditors() {
 }
 
 function show() {
-  const [select, { fit, cautions }] = [part("metric").querySelector("select"), advice()];
+  const [select, { fit, cautions, classes, rarest }] = [part("metric").querySelector("select"), advice()];
   const offered = (name) => everyScore || fit.includes(name);
   const ranked = guide.metrics[select.value];
+  let caution = cautions[select.value] ?? "";
   // Safari ignores `hidden` on an option.
   for (const option of select.options) option.hidden = option.disabled = !offered(option.value) && !option.selected;
   for (const group of select.querySelectorAll("optgroup")) group.hidden = [...group.children].every(({ hidden }) => hidden);
   part("every-score").hidden = ![...select.options].some(({ hidden }) => hidden);
   part("right-when").textContent = ranked?.when ?? "";
-  Object.assign(part("caution"), { textContent: cautions[select.value] ?? "", hidden: !cautions[select.value] });
   const [chosen, boxes] = [[select.value], [...question.querySelectorAll(".further input")]];
   chosen.push(...[...document.querySelectorAll("[data-further-metric]")].map(({ value }) => value));
   for (const box of boxes) {
@@ -81,8 +83,16 @@ function show() {
   }
   question.querySelector("details").hidden = boxes.every(({ parentNode }) => parentNode.hidden);
   for (const parameter of question.querySelectorAll("[data-taken-by]")) {
-    parameter.hidden = !parameter.dataset.takenBy.split(" ").some((name) => chosen.includes(name));
+    const [wasHidden, metrics] = [parameter.hidden, parameter.dataset.takenBy.split(" ")];
+    parameter.hidden = !metrics.some((name) => chosen.includes(name));
+    const classField = parameter.querySelector("[data-input=class]");
+    if (classField && !classField.value && wasHidden && !parameter.hidden && rarest !== classes[1]) {
+      classField.value = rarest;
+      drawEditors();
+    }
+    if (classField?.value && metrics.includes(select.value)) caution = ""; // it warns of the default class
   }
+  Object.assign(part("caution"), { textContent: caution, hidden: !caution });
 }
 
 // Call it whenever the outcome, or a field's value, may have been set by a script.
