@@ -102,6 +102,8 @@ def test_a_rescore_takes_parameters_and_keeps_what_it_is_not_given(room):
     assert row()["also"]["accuracy"]["score"] == pytest.approx(1 - share)
     [change] = audit.trail(stored()).first().changes
     assert "20" in change["old"] and "7" in change["new"]
+    told = "the settings of mean cost changed (see the overview) and the further scores are now"
+    assert told in ada.pages.get("/c/line/").text
     page = visit(room, "/c/line/manage/rescore/")
     send(room, page, metric="f1", positive="fraud", also=[])
     assert stored().definition["score"] == {"metric": "f1", "positive": "fraud"}

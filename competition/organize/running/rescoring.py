@@ -1,9 +1,8 @@
 """Correcting outcomes or changing the metric. The new boards are built aside, then switched to."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from textwrap import shorten
 from typing import Any
 
 import pandas as pd
@@ -61,19 +60,31 @@ def _changed(current: Scoring, keys: Mapping[str, Any]) -> Scoring:
     )
 
 
-def _in_words(spec: Spec) -> str:
-    """Such as “F1 (positive = fraud), shown with accuracy”."""
-    score, words = spec.score, spec.metric.label
-    if isinstance(score.metric, dict):
-        each = (f"{name}: {spec.of_outcome(name).metric.label}" for name in spec.data.outcomes)
-        words += f" ({', '.join(each)})"
-    if keys := [
-        f"{key} = {json.dumps(value, ensure_ascii=False)}"
-        for key, value in (score.model_extra or {}).items()
-    ]:
-        words += f" ({shorten(', '.join(keys), 200, placeholder=' …')})"
-    others = [other.bound().label for other in score.others]
-    return f"{words}, shown with {joined(others)}" if others else words
+def _ranked_by(spec: Spec) -> str:
+    if isinstance(spec.score.metric, str):
+        return spec.metric.label
+    each = (f"{name}: {spec.of_outcome(name).metric.label}" for name in spec.data.outcomes)
+    return f"{spec.metric.label} ({', '.join(each)})"
+
+
+def _score_changes(old: Spec, new: Spec) -> Iterator[str]:
+    """For the class's notice."""
+    was, now = old.score, new.score
+    if was.metric != now.metric:
+        yield f"the score changed from {_ranked_by(old)} to {_ranked_by(new)}"
+    kept = {*was.names, *was.also} & {*now.names, *now.also}
+    for name in sorted(kept & METRICS.keys()):
+        if was.keys_for([name]) != now.keys_for([name]):
+            yield f"the settings of {METRICS[name].label} changed (see the overview)"
+    if was.also != now.also:
+        labels = joined([metric.label for metric in now.also_metrics])
+        yield f"the further scores are now {labels}" if labels else "no further score is shown now"
+
+
+def _in_full(spec: Spec) -> str:
+    """For the audit trail."""
+    keys = spec.score.model_dump(exclude={"metric"})
+    return _ranked_by(spec) + f" {json.dumps(keys, ensure_ascii=False)}" * bool(keys)
 
 
 @transaction.atomic
@@ -218,9 +229,7 @@ def _switch(
             raise Conflict("The competition's split changed during the rescore. Start it again.")
         late += _score_missing(new, job, damaged)
         _fail_damaged(competition, damaged)
-        changes, scores = [], (_in_words(old.spec), _in_words(new.spec))
-        if new.spec.score != old.spec.score:
-            changes.append(f"the score changed from {scores[0]} to {scores[1]}")
+        changes = list(_score_changes(old.spec, new.spec))
         asked = RescoreArguments.of(job)
         if outcomes := asked.outcomes:
             changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
@@ -240,7 +249,7 @@ def _switch(
         rows = corrected[old.spec.data.outcomes].itertuples(index=False)
         cells = (row[0] if len(row) == 1 else ", ".join(map(str, row)) for row in rows)
         before = zip(corrected[ID], cells, strict=True)
-        values = {"Score": scores}
+        values = {"Score": (_in_full(old.spec), _in_full(new.spec))}
         values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
         actor = User.objects.filter(pk=asked.actor).first()
         audit.record(actor=actor, subject=competition, text=notice, changes=values)
