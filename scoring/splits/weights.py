@@ -34,12 +34,13 @@ def repeated(values: Values, weights: Floats | None) -> Values:
     counts, most = weights / weights[weights > 0].min(), max(REPEATS, 4 * len(weights))
     if counts.sum() > most or (counts != counts.round()).any():
         counts = np.diff((np.cumsum(counts) / counts.sum() * most).round(), prepend=0)
-    return values[np.repeat(np.arange(len(values)), counts.astype(np.intp))]
+    rows: Values = values[np.repeat(np.arange(len(values)), counts.astype(np.intp))]
+    return rows
 
 
 def usable_weights(weights: Floats) -> Bools:
     """Which are 0, or positive and of a size that can be computed with."""
-    return (weights == 0) | ((weights >= SMALLEST) & (weights <= LARGEST))
+    return np.asarray((weights == 0) | ((weights >= SMALLEST) & (weights <= LARGEST)))
 
 
 def check_weights(column: pd.Series, needed: Bools) -> None:

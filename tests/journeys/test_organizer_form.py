@@ -181,7 +181,6 @@ def test_further_outcomes_get_scores_that_suit_them_and_leave_the_inputs(start, 
     expect(page.get_by_label("pulse is an input")).to_be_disabled()
     page.get_by_text("Let some rows count more").click()
     page.get_by_label("Weight each row by").select_option("stay")
-    page.get_by_label("stay is an input").uncheck()
     page.fill("#id_title", "Ward")
     page.get_by_role("button", name="Preview the split").click()
     expect(page.get_by_text("Mean of AUC and R²").first).to_be_visible()

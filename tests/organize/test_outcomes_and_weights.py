@@ -21,6 +21,9 @@ ANSWERS = {
     "data_weight": "stay",
     "inputs": ["age", "fever", "pulse"],
     "groups": ["ward"],
+    "reference_set": "own",  # the debrief would refit the default ones for a minute
+    "reference_name": "Constants",
+    "reference_model": "constant",
 }
 
 
@@ -54,6 +57,7 @@ def test_tests_by_auc_and_vital_signs_by_r2_run_from_the_form_to_the_debrief(roo
     overview = ada.pages.get("/c/line/").text
     assert "Predict lactate, troponin and pulse" in overview
     assert "in proportion to its stay, which test.csv leaves out" in overview
+    assert overview.count("an outcome, scored by AUC") == 2
     test = ada.download("test.csv")
     assert list(ada.download("train.csv")) == ["id", "age", "fever", "lactate", "troponin", "pulse"]
     assert ada.submit(ada.download("sample_submission.csv"))["status"] == "scored"

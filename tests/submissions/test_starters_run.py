@@ -13,7 +13,7 @@ import pytest
 import requests
 
 from scoring.metrics import METRICS
-from tests.support.tables import baskets, line_table
+from tests.support.tables import baskets, line_table, ward_table
 
 pytestmark = pytest.mark.integration
 
@@ -236,3 +236,21 @@ def test_with_no_inputs_a_starter_sends_the_best_constant(ada, starter):
         references=[{"name": "Baseline", "model": "constant"}],
     )
     assert printed_scores(getattr(ada, starter)(slug)) == [ada.reference(slug, "Baseline")]
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+@pytest.mark.parametrize(
+    "metrics",
+    [{"troponin": "auc", "lactate": "accuracy", "pulse": "r2"}, {"stay": "rmsle", "pulse": "rmse"}],
+    ids=["classes", "amounts"],
+)
+def test_a_starter_fits_each_of_several_outcomes(ada, starter, metrics):
+    slug = f"{starter}-outcomes-{len(metrics)}"
+    data = {"outcome": list(metrics), "inputs": ["age", "fever", "ward"]}
+    references = [{"name": "Baseline", "model": "constant"}]
+    ada.teacher.open(
+        ward_table(), slug, data=data, score={"metric": metrics}, references=references
+    )
+    baseline, line = printed_scores(getattr(ada, starter)(slug))
+    assert baseline == ada.reference(slug, "Baseline")
+    assert METRICS[metrics["pulse"]].sign * (line - baseline) < 0

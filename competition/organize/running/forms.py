@@ -51,7 +51,7 @@ class RescoreForm(forms.Form):
         self.score = ScoreQuestion(
             self, "", start.model_dump(), profiles, [first.predicts], outcomes[0]
         )
-        self.outcomes, further = outcomes, further_metrics(start.model_dump(), outcomes)
+        self.outcome_names, further = outcomes, further_metrics(start.model_dump(), outcomes)
         for place, (name, metric) in enumerate(zip(further, others, strict=True), 1):
             choices = [option_for(m) for m in metrics_for(metric.predicts) if can_be_averaged(m)]
             same = [("", f"The same as for {outcomes[0]}")] * (metric.predicts == first.predicts)
@@ -72,7 +72,7 @@ class RescoreForm(forms.Form):
 
     @property
     def further_fields(self) -> list[forms.BoundField]:
-        return [self[f"metric_{place}"] for place in range(1, len(self.outcomes))]
+        return [self[f"metric_{place}"] for place in range(1, len(self.outcome_names))]
 
     def clean(self) -> None:
         if not self.errors:
@@ -80,7 +80,7 @@ class RescoreForm(forms.Form):
             emptied = dict.fromkeys(parameter.key for parameter in self.score.parameters)
             own = ["", *(self.cleaned_data[field.name] for field in self.further_fields)]
             self.cleaned_data["score"] = emptied | self.score.answer(
-                dict(zip(self.outcomes, own, strict=True))
+                dict(zip(self.outcome_names, own, strict=True))
             )
         if not self.errors:
             try:

@@ -75,6 +75,8 @@ const follow = {
     const [own, first] = [value, field("data_outcome").value].map((name) => rows.get(name)?.dataset.averagedMetric);
     parentNode.querySelector("[name=outcome_metric]").value = own && own !== first ? own : "";
   },
+  // A weight often follows from the outcome, so showing it takes a tick of the organizer's own.
+  data_weight: ({ value }) => rows.has(value) && (box(rows.get(value)).checked = false),
   unit_column({ value }) {
     const noun = (column) => column.replace(/[\W_]+id$/i, "").replace(/(?<=[a-z])I[dD]$/, "").replaceAll("_", " ") || "row";
     if (field("unit_name").value === noun(before.unit_column)) field("unit_name").value = noun(value);
