@@ -98,3 +98,15 @@ def test_the_names_are_checked(also, complaint):
 
 def test_a_definition_without_further_scores_is_written_without_the_key():
     assert "also" not in write_spec(validate_spec(definition("line", "stats")))
+
+
+def test_a_median_is_scored_as_a_number_on_a_teams_own_split(room, ada):
+    score = {"metric": "pinball", "quantiles": [0.1, 0.5], "also": ["mae"]}
+    room.open(score=score, split={"kind": "per_team"})
+    test = ada.download("test.csv")
+    sent = ada.submit(test[["id"]].assign(**{"q0.1": 2 * test.x - 1, "q0.5": 2 * test.x}))
+    table = line_table()
+    rows = table[table.x.round(9).isin(test.x.round(9))]
+    mae = (rows.y - 2 * rows.x).abs().mean()
+    assert sent["public"]["also"]["mae"]["score"] == pytest.approx(mae, abs=0.001)
+    assert own_row(ada)["also"] == sent["public"]["also"]
