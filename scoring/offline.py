@@ -16,7 +16,7 @@ from scoring.metrics import METRICS, Metric
 from scoring.metrics.columns import with_columns
 from scoring.predictions import Expected, read_predictions
 from scoring.solution_file import SolutionFile, read_solution_file
-from scoring.spec import Scoring, outcome_problems, read_toml, validate_score
+from scoring.spec import Scoring, Spec, outcome_problems, read_toml, validate_score
 from scoring.tables.numbers import read_numbers
 from scoring.tables.wording import listed, quoted
 from scoring.targets import Target, target_for
@@ -37,7 +37,10 @@ class _Scored:
 
 def score_asked(definition: bytes | None, metric: str | None = None) -> Scoring:
     """The score of a competition.toml, which may hold nothing else. `metric` replaces its own."""
-    keys = read_toml(definition or b"").get("score", {})
+    fields = read_toml(definition or b"")
+    for key in sorted(fields.keys() - Spec.model_fields.keys()):  # else MSE would silently stand
+        raise BadInput(f"{key[:60]} is not a key of a definition. A metric goes under [score].")
+    keys = fields.get("score", {})
     return validate_score({**keys, "metric": metric} if metric and isinstance(keys, dict) else keys)
 
 

@@ -50,6 +50,7 @@ def test_a_further_score_that_a_file_leaves_undefined_is_said_to_be(run):
     ("definition", "complaint"),
     [
         ("[score", "not valid TOML"),
+        ('metric = "accuracy"', "metric is not a key of a definition"),
         ("score = 3", "score must be a table"),
         ('[score]\nmetric = "cost"', "score.costs is missing"),
         ('[score]\nmetric = "accuracy"\nalso = ["auc"]', "score.also can't have AUC"),
