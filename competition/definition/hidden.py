@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from copy import copy
+from datetime import datetime
 from functools import lru_cache
 from typing import Any, cast
 
@@ -23,11 +25,16 @@ def solution_of(competition: Competition) -> Solution:
     """The current one, which must exist."""
     assert competition.solution_id
     if not Competition.solution.is_cached(competition):
-        solutions = Solution.objects.defer("preview", "leaks", "corrections")
-        competition.solution = solutions.get(pk=competition.solution_id)
+        competition.solution = copy(_solution(competition.solution_id, competition.created_at))
     assert competition.solution
     competition.solution.competition = competition
     return competition.solution
+
+
+@lru_cache(maxsize=32)
+def _solution(pk: int, created_at: datetime) -> Solution:
+    """The fields that never change. The time tells apart two databases that use the same key."""
+    return Solution.objects.defer("preview", "leaks", "checked_against", "corrections").get(pk=pk)
 
 
 def split_of(solution: Solution, split_seed: int | None = None) -> Split:
@@ -49,14 +56,14 @@ def _hidden(split_file: str, definition: str, test: str, split_seed: int | None)
     return split.hidden(test)
 
 
-def scored_fields(hidden: Hidden, predicted: Values) -> dict[str, Any]:
+def scored_fields(hidden: Hidden, predicted: Values, *, ladder: bool = False) -> dict[str, Any]:
     """The fields of a `Scored` row."""
     fields: dict[str, Any] = {"sketch": sketch(predicted).astype("<f8").tobytes()}
     parts: dict[str, Tally | None] = vars(hidden.evaluate(predicted))
     for part, tally in parts.items():
         if tally:
             # A ladder decides on the public losses' last digits.
-            stored = tally.to_bytes(exact=part == "public")
+            stored = tally.to_bytes(exact=ladder and part == "public")
             fields |= {part: stored, f"{part}_score": vars(tally.score)}
     return fields
 

@@ -79,9 +79,9 @@ def predictions_of(submission: Submission, solution: Solution) -> Predictions:
 
 def result_of(submission: Submission, solution: Solution, predictions: Predictions) -> Result:
     hidden = hidden_of(solution, submission.test, submission.split_seed)
-    result = Result(
-        submission=submission, solution=solution, **scored_fields(hidden, predictions.values)
-    )
+    ladder = solution.competition.rules.feedback == "ladder"
+    fields = scored_fields(hidden, predictions.values, ladder=ladder)
+    result = Result(submission=submission, solution=solution, **fields)
     if submission.split_seed is not None and not submission.test:
         result.baseline = _baseline(solution, solution.split_file, submission.split_seed)
     return result
