@@ -24,10 +24,10 @@ def test_students_get_rounded_public_scores_and_organizers_exact_ones(room):
     for usage, rows in joined(room, predictions).groupby("Usage"):
         losses = (rows.y - rows.y_hat) ** 2
         expected = {"score": losses.mean(), "se": losses.std() / np.sqrt(40), "n": 40}
-        assert exact[usage.lower()].pop("also") == {}
-        assert exact[usage.lower()] == pytest.approx(expected)
+        assert {key: exact[usage.lower()][key] for key in expected} == pytest.approx(expected)
     assert 0.1 < exact["public"]["se"] < 1
-    assert own["public"] == {key: round(value, 3) for key, value in exact["public"].items()}
+    rounded = {key: round(exact["public"][key], 3) for key in expected}
+    assert own["public"] == {**rounded, "also": {}}
     assert own["private"] is None and own["overall"] is None
     room.organizer.post("/competitions/line/reveal")
     assert ada.get(f"/submissions/{own['id']}").json() == exact
