@@ -30,7 +30,7 @@ def averaged(parts: Sequence[Metric]) -> Metric:
     own = f"each one's {parts[0].meaning}" if alike else f"their own scores ({counted})"
     return Metric(
         "+".join(dict.fromkeys(part.name for part in parts)),
-        f"mean {'of ' * (not alike)}{joined(different)}",
+        f"mean {labels[0].removeprefix('mean ')}" if alike else f"mean of {joined(different)}",
         f"mean over {len(parts)} outcomes of {own}",
         "several",
         _needs_target,

@@ -55,6 +55,10 @@ class Several(Target):
         return self.targets
 
     @property
+    def neighbors(self) -> int:  # type: ignore[override]
+        return max(part.neighbors for part in self.parts)
+
+    @property
     def wording(self) -> Wording:
         words = [part.wording for part in self.parts]
         constants, lines = {w.constant for w in words}, {w.linear for w in words}
