@@ -6,6 +6,7 @@ that has read them can then score all but perfectly.
 
 from collections.abc import Sequence
 from statistics import median
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from scoring.inference.flags import Flag
 from scoring.inference.ranking import ceiling
 from scoring.inference.tally import Part, Tally
 from scoring.metrics import Metric
-from scoring.targets import Target
+
+if TYPE_CHECKING:  # targets bring pandas, which building a board doesn't need
+    from scoring.targets import Target
 
 # Sizes of error, as multiples of another's.
 FAR_OFF = 10  # of the constant's
@@ -31,7 +34,7 @@ CLASS = 3  # teams, from which their median says what is typical
 
 
 def constant_loss(
-    target: Target, training: Values, public: Part, weights: Floats | None = None
+    target: "Target", training: Values, public: Part, weights: Floats | None = None
 ) -> float:
     """The loss of the training rows' best constant, on them or on the public rows if that is more.
 
