@@ -50,6 +50,7 @@ def score_files(
     """The score over all rows not Ignored, and over the public and private ones if marked.
 
     Where there are several outcomes or weights, `outcomes` and `weight` name their columns.
+    Unless the definition names the outcomes, `unused` lists the solution's other columns.
     """
     if metric and metric not in METRICS:
         raise BadInput(f"There is no metric {quoted(metric)}. Choose from {', '.join(METRICS)}.")
@@ -66,7 +67,9 @@ def score_files(
         weight = found  # among other inputs, it may well be a car's or a person's
     with _in_the_solution():
         scored = _Scored(file, outcomes, file.weights(weight) if weight else None)
-    columns = {"outcomes": outcomes if len(outcomes) > 1 else None, "weight": weight}
+    unused = [name for name in file.columns if name not in (*outcomes, *asked.columns, weight)]
+    several = outcomes if len(outcomes) > 1 else None
+    columns = {"outcomes": several, "weight": weight, "unused": None if named else unused}
     more_classes: Classes = {}
     while True:  # an outcome asks for more classes at most once
         try:

@@ -71,6 +71,11 @@ def score(arguments: list[str]) -> None:
         return
     parts = {"all": result, "public": result.get("public"), "private": result.get("private")}
     asked = score_asked(definition, options.metric)
+    if unused := result.get("unused"):
+        print(
+            f"Not used from the solution: {abridged(unused)}. To score several outcomes or by "
+            "weights, name them in a --definition."
+        )
     outcomes = result.get("outcomes", ())
     of = f" over {abridged(outcomes)}" if outcomes else ""
     weighted = f", weighted by {result['weight']}," if "weight" in result else ""

@@ -219,3 +219,8 @@ def test_without_a_definition_holdout_score_finds_outcomes_and_weights(
 def test_holdout_score_refuses_a_solution_that_lacks_them(solution, definition, problem):
     with pytest.raises(BadInput, match=problem):
         score_files(solution, b"id,a\n1,0\n2,4\n", definition=definition)
+
+
+def test_holdout_score_says_which_columns_it_left_unused():
+    found = score_files(b"id,a,b,Weight\n1,0,0,3\n2,0,0,1\n", b"id,a\n1,0\n2,4\n")
+    assert found["unused"] == ["b", "Weight"]
