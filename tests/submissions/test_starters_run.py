@@ -68,6 +68,7 @@ class Student:
             data={"outcome": OUTCOME, "inputs": [X, KIND, DAY, NOTES], "id": ID},
             score={"metric": metric, **PARAMETERS.get(metric, {})},
             split={"kind": "column", "column": "part"},
+            reading={"types": {OUTCOME: "text"} if classes else {}},  # “NA” is a class
             references=[{"name": "Baseline", "model": "constant"}],
         )
 
