@@ -12,15 +12,16 @@ from typing import Any, Literal
 import numpy as np
 
 from benchmarks import simulated_teams as simulated
+from benchmarks.encodings import encoding_for, target_of
 from benchmarks.simulated_teams import Behaviour, play
 from benchmarks.simulated_worlds import Table, World, heavy_noise, real_table
-from scoring.arrays import Floats
+from scoring.arrays import Floats, Values
 from scoring.inference.boards import BoardRow, Entry, FinalEntry, final_board, public_board, sketch
 from scoring.inference.extremes import implausibly_good
 from scoring.inference.tally import Part, tally
 from scoring.inference.tuning.history import BoardConfig
 from scoring.inference.tuning.selection_bias import flattery
-from scoring.metrics import METRICS
+from scoring.metrics import METRICS, metrics_for
 
 SIZES = ((21, 21), (100, 100), (300, 700))
 REAL = (
@@ -32,6 +33,9 @@ REAL = (
 )
 SLOW = {"tree stacker": 2, "climber, 100 looks": 4, "creeper": 4, "decoder": 4}  # fewer runs
 CLASS_SIZE = 30
+RARE = 0.02
+MIXED_ERRORS = np.array([0.3, 0.3, 0.3, 0.3, 0.45, 0.6, 0.9, 1.5])
+MIXED_HONEST = ("5 real steps", "14 real ideas", "13 values of k", "search by cross-validation")
 TEAM_ERRORS = {
     "spread out": np.linspace(0.3, 0.9, 20),
     "ten tied": np.concatenate([np.full(10, 0.3), np.linspace(0.36, 0.9, 10)]),
@@ -70,6 +74,7 @@ def flag_rates(
     feedback: Literal["score", "ladder"] = "score",
     unit_rows: int = 1,
     table: str | None = None,
+    positives: float = 0.5,
 ) -> Rates:
     """One team of this kind and one reference model in each of `runs` competitions."""
     make_world, behaviour = (simulated.HONEST | simulated.TUNERS)[kind]
@@ -77,7 +82,7 @@ def flag_rates(
     rng = np.random.default_rng([*size, *(kind + metric).encode()])
     results = []
     for _ in range(runs):
-        world = make_world(rng, *size, metric, feedback, unit_rows)
+        world = make_world(rng, *size, metric, feedback, unit_rows, positives)
         team, reference = play(world, behaviour).final_entry(1), reference_in(world)
         assert team.private and reference.private
         (row,) = (r for r in final_board([team], [reference], world.config).rows if r.key > 0)
@@ -124,8 +129,6 @@ def rank_ranges(teams: str, noise: str, rows: int, runs: int) -> tuple[float, fl
     A tied team's range must hold every rank that the tie spans.
     """
     errors = TEAM_ERRORS[teams]
-    lowest = 1 + np.searchsorted(errors, errors, "left")
-    highest = np.searchsorted(errors, errors, "right")
     rng = np.random.default_rng([rows, *(teams + noise).encode()])
     config, every = BoardConfig(METRICS["mse"], "row", 0), np.arange(rows)
     ranges = []
@@ -135,15 +138,50 @@ def rank_ranges(teams: str, noise: str, rows: int, runs: int) -> tuple[float, fl
         # Skewed errors make a team look better than it is on most draws: the hardest case.
         draw_error = NOISES["skewed" if noise == "skewed" else "normal"]
         files = (truth + error * draw_error(rng, rows) for error in errors)
-        entries = [
-            Entry(key + 1, str(key), sketch(predicted), tally(config.metric, part, predicted))
-            for key, predicted in enumerate(files)
-        ]
-        board = sorted(public_board(entries, [], config).rows, key=lambda row: row.key)
-        ranges.append([(row.rank_low, row.rank_high) for row in board])
+        ranges.append(ranges_on(part, files, config))
+    return coverage(ranges, errors)
+
+
+def ranges_on(part: Part, files: Iterable[Values], config: BoardConfig) -> list[tuple[Any, Any]]:
+    entries = [
+        Entry(key + 1, str(key), sketch(predicted), tally(config.metric, part, predicted))
+        for key, predicted in enumerate(files)
+    ]
+    board = sorted(public_board(entries, [], config).rows, key=lambda row: row.key)
+    return [(row.rank_low, row.rank_high) for row in board]
+
+
+def coverage(ranges: list[list[tuple[Any, Any]]], true_losses: Floats) -> tuple[float, float]:
+    ascending = np.sort(true_losses)
+    lowest = 1 + np.searchsorted(ascending, true_losses, "left")
+    highest = np.searchsorted(ascending, true_losses, "right")
     low, high = np.moveaxis(np.array(ranges), 2, 0)
     held = (low <= lowest) & (highest <= high)
     return float(held.mean(axis=0).min()), float((high - low + 1).mean())
+
+
+def metric_ranges(metric: str, rows: int, runs: int, positives: float = 0.5) -> tuple[float, float]:
+    """As `rank_ranges`, for any metric. The true ranks are those on 400,000 rows."""
+    rng, encoding = np.random.default_rng([rows, *metric.encode()]), encoding_for(metric, positives)
+    config = BoardConfig(target_of(metric).metric, "row", 0)
+
+    def draw(rows: int) -> tuple[Floats, Part]:
+        truth, every = rng.normal(0, 1.5, rows), np.arange(rows)
+        return truth, Part.of(every, encoding.outcomes(truth + rng.normal(size=rows)), every, 0)
+
+    truth, everyone = draw(400_000)
+    noise = rng.normal(size=len(truth))
+    losses = {
+        error: tally(config.metric, everyone, encoding.predictions(truth + error * noise)).loss
+        for error in set(MIXED_ERRORS)
+    }
+    ranges: list[list[tuple[Any, Any]]] = []
+    while len(ranges) < runs:
+        truth, part = draw(rows)
+        if config.metric.defined_on(part.outcome):
+            files = (encoding.predictions(rng.normal(truth, error)) for error in MIXED_ERRORS)
+            ranges.append(ranges_on(part, files, config))
+    return coverage(ranges, np.array([losses[error] for error in MIXED_ERRORS]))
 
 
 def show(title: str, header: str, rows: Iterable[Iterable[object]]) -> None:
@@ -248,6 +286,25 @@ def range_rows(runs: int) -> Iterator[list[str]]:
             yield [f"{rows:,}", teams, *(f"{held:.1%}, {width:.1f}" for held, width in found)]
 
 
+def score_rows(runs: int, names: Iterable[str], rows: int, positives: float) -> Iterator[list[str]]:
+    for name in names:
+        held, width = metric_ranges(name, rows, 2 * runs, positives)
+        *honest, tuner = (
+            flag_rates(kind, (rows, rows), max(runs // 4, 1), name, positives=positives)
+            for kind in (*MIXED_HONEST, "climber, 30 looks")
+        )
+        alarms = (
+            f"{np.mean([getattr(rates, flag) for rates in honest]):.1%}"
+            for flag in ("tuning_risk", "over_tuned", "implausibly_good")
+        )
+        yield [f"`{name}`", f"{held:.1%}, {width:.1f}", *alarms, f"{tuner.tuning_risk:.0%}"]
+
+
+OF_CLASSES = [metric.name for kind in ("label", "probability") for metric in metrics_for(kind)]
+SCORE_HEADER = (
+    "Metric | Ranges: coverage, width | Honest: `tuning_risk` | Honest: `over_tuned` | "
+    "Honest: `implausibly_good` | Climber: `tuning_risk`"
+)
 KIND_HEADER = (
     "Design | Units | Honest: `tuning_risk` | Its worst kind | Tuner: `tuning_risk` | "
     "Honest: `over_tuned` | Honest: `implausibly_good` | Decoder: `implausibly_good`"
@@ -260,6 +317,16 @@ TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
         flag_rows,
     ),
     "metrics": ("Every metric", KIND_HEADER, lambda runs: metric_rows(runs // 4)),
+    "scores": (
+        "Rank ranges and false alarms of every metric, on 200 rows",
+        SCORE_HEADER,
+        lambda runs: score_rows(runs, METRICS, 200, 0.5),
+    ),
+    "rare": (
+        f"The same with {RARE:.0%} positives, on 500 rows",
+        SCORE_HEADER,
+        lambda runs: score_rows(runs, OF_CLASSES, 500, RARE),
+    ),
     "real": ("Real tables", KIND_HEADER, lambda runs: real_rows(runs // 4)),
     "designs": (
         "`over_tuned` with other metrics and designs",

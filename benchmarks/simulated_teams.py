@@ -30,7 +30,7 @@ class Team:
 
     def submit(self, numbers: Floats) -> bool:
         """Whether the feedback showed an improvement."""
-        config, predicted = self.world.config, self.world.as_predictions(numbers)
+        config, predicted = self.world.config, self.world.encoding.predictions(numbers)
         public = tally(config.metric, self.world.public, predicted)
         ladder = config.feedback == "ladder"
         if ladder:
@@ -135,8 +135,8 @@ def decoder(team: Team) -> None:
     predicted = world.reference()
     team.submit(predicted.copy())
     known = world.outcome + world.noise(0.05)
-    if world.metric.predicts != "number":
-        known = 10 * np.sign(world.outcome)
+    if world.encoding.certain:
+        known = world.encoding.certain(world.outcome)
     predicted[world.public.rows] = known[world.public.rows]
     team.submit(predicted)
 

@@ -10,13 +10,12 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
-from scoring.arrays import Floats, Values
+from benchmarks.encodings import SPREAD, encoding_for, target_of
+from scoring.arrays import Floats
 from scoring.examples import tables
 from scoring.inference.entries import BoardConfig
 from scoring.inference.extremes import constant_loss
 from scoring.inference.tally import Part
-from scoring.metrics import METRICS
-from scoring.targets import target_for
 
 TRAINING_ROWS = 150
 INPUTS = 40  # the first three matter most
@@ -41,26 +40,27 @@ class World:
         metric: str = "mse",
         feedback: Literal["score", "ladder"] = "score",
         unit_rows: int = 1,
+        positives: float = 0.5,
     ) -> None:
         """`public` and `private` count units, which have from 1 to `unit_rows` rows each."""
         sizes = rng.integers(1, unit_rows + 1, public + private)
         self.units = np.repeat(np.arange(public + private), sizes)
-        self.rng, self.rows, self.metric = rng, len(self.units), METRICS[metric]
+        target, self.encoding = target_of(metric), encoding_for(metric, positives)
+        self.rng, self.rows, self.metric = rng, len(self.units), target.metric
         self.draw()
         is_public = self.units < public
         self.public, self.private, self.overall = (
-            Part.of(np.flatnonzero(chosen), self.as_outcomes(self.outcome), self.units, 0)
+            Part.of(np.flatnonzero(chosen), self.encoding.outcomes(self.outcome), self.units, 0)
             for chosen in (is_public, ~is_public, self.units >= 0)
         )
-        target = target_for(self.metric, "y", ("0", "1"))
-        constant = constant_loss(target, self.as_outcomes(self.known), self.public)
+        constant = constant_loss(target, self.encoding.outcomes(self.known), self.public)
         self.config = BoardConfig(self.metric, "row", 0, feedback, constant=constant)
 
     def draw(self) -> None:
         """Sets the hidden rows' `outcome`, and the training rows' as `known`."""
         self.truth = self.noise(1.5)
         self.outcome = self.truth + self.outcome_noise()
-        self.known = self.rng.normal(0, 1.8, TRAINING_ROWS)
+        self.known = self.rng.normal(0, SPREAD, TRAINING_ROWS)
 
     def outcome_noise(self) -> Floats:
         return np.take(heavy_noise(self.rng, int(self.units[-1]) + 1), self.units)
@@ -71,16 +71,6 @@ class World:
     def noise(self, sd: float) -> Floats:
         """A unit's rows share their noise: the worst case for a method that counts rows."""
         return np.take(self.rng.normal(0, sd, int(self.units[-1]) + 1), self.units)
-
-    def as_outcomes(self, numbers: Floats) -> Values:
-        """Where the outcome is a class, it is whether the number is above 0."""
-        return numbers if self.metric.predicts == "number" else (numbers > 0).astype(int)
-
-    def as_predictions(self, numbers: Floats) -> Values:
-        if self.metric.predicts != "probability":
-            return self.as_outcomes(numbers)
-        chance = (1 + np.tanh(numbers)) / 2
-        return np.column_stack([1 - chance, chance])
 
 
 class Table(World):
@@ -110,7 +100,8 @@ class Table(World):
 
     def cross_validated(self, fit: Fit) -> float:
         """The leave-one-out loss on the training rows, by the competition's metric."""
-        values = self.metric.row_values(self.as_outcomes(self.known), self.as_predictions(fit[1]))
+        known, said = self.encoding.outcomes(self.known), self.encoding.predictions(fit[1])
+        values = self.metric.row_values(known, said)
         return self.metric.sign * float(values.mean())
 
 

@@ -1,22 +1,18 @@
 """A small competition whose entries are made from arrays of predictions."""
 
-from dataclasses import replace
-
 import numpy as np
 
+from benchmarks.encodings import encoding_for, target_of
 from scoring.inference.boards import Entry, FinalEntry, final_board, public_board, sketch
 from scoring.inference.tally import Part, tally
 from scoring.inference.tuning.history import BoardConfig
-from scoring.metrics import METRICS
-
-KEYS = {"cost": {"costs": {"yes": {"no": 3, "yes": -1}, "no": {"yes": 5}}}}
 
 
 class Contest:
     def __init__(self, public=100, private=100, metric="mse", rows_per_unit=1, seed=0, **setting):
         self.rng = np.random.default_rng(seed)
-        bound = replace(METRICS[metric].bind(KEYS.get(metric, {})), classes=("no", "yes"))
-        self.setting = BoardConfig(bound, "country", 7, **setting)
+        self.setting = BoardConfig(target_of(metric).metric, "country", 7, **setting)
+        self.encoding = encoding_for(metric)
         self.units = np.repeat(np.arange(public + private), rows_per_unit)
         self.is_public = self.units < public
         self.truth = self.noise(1.5)
@@ -29,18 +25,11 @@ class Contest:
         return self.truth + self.noise(sd)
 
     def encode(self, numbers):
-        """For a metric of classes, the class is whether the number is above 0."""
-        chance = (1 + np.tanh(numbers)) / 2
-        return {
-            "number": numbers,
-            "label": (numbers > 0).astype(int),
-            "probability": np.column_stack([1 - chance, chance]),
-        }[self.setting.metric.predicts]
+        return self.encoding.predictions(numbers)
 
     def tally(self, numbers, rows=None):
         rows = np.flatnonzero(self.is_public if rows is None else rows)
-        metric = self.setting.metric
-        outcome = self.outcome if metric.predicts == "number" else (self.outcome > 0).astype(int)
+        metric, outcome = self.setting.metric, self.encoding.outcomes(self.outcome)
         return tally(metric, Part.of(rows, outcome, self.units, 7), self.encode(numbers))
 
     def entry(self, key, numbers, first=None, submissions=0, public_rank=None):

@@ -1,4 +1,4 @@
-"""One set of invariants, run over every metric in the registry."""
+"""The commonest metrics on fresh rows and at their edges. See also `test_every_metric`."""
 
 import numpy as np
 import pytest
@@ -7,17 +7,8 @@ from sklearn import metrics as sk
 from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS
 
-SKLEARN = {
-    "mse": sk.mean_squared_error,
-    "rmse": sk.root_mean_squared_error,
-    "mae": sk.mean_absolute_error,
-    "r2": sk.r2_score,
-    "accuracy": sk.accuracy_score,
-    "log_loss": sk.log_loss,
-    "brier": lambda y, p: sk.brier_score_loss(y, p if p.shape[1] > 2 else p[:, 1]),
-    "auc": lambda y, p: sk.roc_auc_score(y, p[:, 1]),
-}
-every_metric = pytest.mark.parametrize("metric", [METRICS[n] for n in SKLEARN], ids=SKLEARN)
+NAMES = ["mse", "rmse", "mae", "r2", "accuracy", "log_loss", "brier", "auc"]
+common_metrics = pytest.mark.parametrize("metric", [METRICS[n] for n in NAMES], ids=NAMES)
 
 
 def draw(metric, rng, rows=200, classes=2, skill=1.5):
@@ -36,15 +27,7 @@ def scored(metric, outcome, predicted):
     return tally(metric, Part.of(rows, outcome, rows, 0), predicted)
 
 
-@every_metric
-def test_the_score_is_scikit_learns(metric):
-    for classes in (2,) if metric.name == "auc" else (2, 4):
-        outcome, predicted = draw(metric, np.random.default_rng(0), classes=classes)
-        expected = SKLEARN[metric.name](outcome, predicted)
-        assert scored(metric, outcome, predicted).score.score == pytest.approx(expected, rel=1e-12)
-
-
-@every_metric
+@common_metrics
 def test_the_standard_error_is_the_spread_over_fresh_rows(metric):
     rng = np.random.default_rng(1)
     scores = [scored(metric, *draw(metric, rng)).score for _ in range(500)]
@@ -52,21 +35,7 @@ def test_the_standard_error_is_the_spread_over_fresh_rows(metric):
     assert np.mean([score.se for score in scores]) == pytest.approx(spread, rel=0.1)
 
 
-@every_metric
-def test_the_order_of_rows_changes_nothing(metric):
-    outcome, predicted = draw(metric, np.random.default_rng(2))
-    first, second = (scored(metric, outcome[::step], predicted[::step]).score for step in (1, -1))
-    assert (first.score, first.se) == pytest.approx((second.score, second.se))
-
-
-@every_metric
-def test_better_predictions_have_the_lower_loss(metric):
-    good, poor = (scored(metric, *draw(metric, np.random.default_rng(3), skill=s)) for s in (3, 1))
-    assert good.loss < poor.loss
-    assert good.loss == pytest.approx(metric.sign * good.score.score)
-
-
-@every_metric
+@common_metrics
 def test_perfect_predictions_fall_short_by_nothing(metric):
     outcome, _ = draw(metric, np.random.default_rng(4))
     perfect = np.eye(2)[outcome] if metric.predicts == "probability" else outcome
@@ -74,7 +43,7 @@ def test_perfect_predictions_fall_short_by_nothing(metric):
     assert metric.shortfall(score.score) == pytest.approx(0, abs=1e-15)
 
 
-@every_metric
+@common_metrics
 @pytest.mark.parametrize("rows", [1, 2, 3])
 def test_a_few_rows_with_one_outcome_give_finite_numbers(metric, rows):
     outcome, predicted = draw(metric, np.random.default_rng(5), rows)
