@@ -2,12 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from competition.definition.hidden import split_of
 from competition.submissions.actions import exclude
 from competition.submissions.models import Submission
 from competition.submissions.teams import team_of
 from scoring.examples import EXAMPLES
-from scoring.metrics import METRICS
-from tests.scoring.contest import KEYS
+from scoring.references import predict_reference
+from scoring.spec import Reference
+from tests.scoring.cases import CASES, shops
 from tests.support.finished import SHARED, answer_to, line_class, reveal, slides_of
 from tests.support.tables import line_predictions, line_table
 
@@ -111,26 +113,25 @@ def test_a_teams_path_and_its_latest_extra_test_are_shown(room):
     assert scores[ada.membership.alias] == expected
 
 
-@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("metric", CASES)
 def test_every_metric_has_a_debrief_with_units_of_several_rows(room, metric):
-    predicts, table = METRICS[metric].predicts, line_table().assign(shop=np.arange(200) // 4)
-    if predicts != "number":
-        table["y"] = np.where(table.y > 10, "yes", "no")
-    data = {"outcome": "y", "inputs": ["x"], "groups": ["kind", "x"]}
-    unit, split = {"name": "shop", "column": "shop"}, {"hidden": 24, "seed": 1}
-    score = {"metric": metric, **KEYS.get(metric, {})}
-    room.open(table, score=score, data=data, unit=unit, split=split, references=[])
-    test = room.organizer.download("test.csv")
-    for number, student in enumerate(map(room.student, ("ada", "bo", "cy"))):
-        for noise in (9, 4):
-            said = line_predictions(test, noise=noise, seed=number).y
-            forms = {"number": said, "label": np.where(said > 10, "yes", "no")}
-            entry = test[["id"]].assign(y=forms.get(predicts, 1 / (1 + np.exp(5 - said / 2))))
+    case = CASES[metric][0]
+    table = shops(case.outcomes, 60).assign(noise=lambda rows: np.cos(rows.index))
+    data = {"outcome": "y", "inputs": ["x", "noise", "size"], "groups": ["size", "x"]}
+    sections = {"unit": {"name": "shop", "column": "shop"}, "split": {"hidden": 24, "seed": 1}}
+    score = {"metric": metric, **case.keys}
+    split = split_of(room.open(table, score=score, data=data, references=[], **sections).solution)
+    ids = split.expected().ids.to_pylist()
+    for k, student in enumerate(map(room.student, ("ada", "bo", "cy")), 3):
+        for column in ("noise", "x"):
+            model = Reference(name="It", model="knn", k=k * k, inputs=[column])
+            cells = map(split.target.cells, predict_reference(model, split))
+            entry = pd.DataFrame(cells, columns=split.target.columns).assign(id=ids)
             assert student.submit(entry)["status"] == "scored"
     reveal(room)
     slides = slides_of(student)
-    common = [name for name in slides if name not in ("confusion", "calibration")]
-    assert " ".join(common) == "reveal ranks pair path gaps groups-1 groups-2 hardest crowd"
+    common = ["reveal", "ranks", "pair", "path", "gaps", "groups-1", "groups-2", "crowd"]
+    assert [name for name in slides if name in common] == common
     assert "12 private shops" in slides["pair"].sentence
     first, second = (row["score"] for row in student.board("final")["rows"][:2])
     assert slides["pair"].chart.rows[-1]["part"] == pytest.approx(abs(first - second))

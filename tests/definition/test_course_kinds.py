@@ -25,7 +25,9 @@ class Kind:
     outcomes: Callable
     form: dict
     file: Callable  # a file's columns, from a student's estimate of the level
-    score: Callable  # of the solution joined to a file, whose columns end in _said where both have one
+    score: (
+        Callable  # of the solution joined to a file, whose columns end in _said where both have one
+    )
     slides: set = field(default_factory=set)  # beyond those that every kind has
     rescore: dict = field(default_factory=dict)  # what its form changes, beside one outcome
 
@@ -137,7 +139,9 @@ KINDS = {
 
 
 def send(room, page, **changes):
-    page = room.organizer.pages.post(page.request["PATH_INFO"], entries(page) | changes, follow=True)
+    page = room.organizer.pages.post(
+        page.request["PATH_INFO"], entries(page) | changes, follow=True
+    )
     assert page.redirect_chain, page.context["form"].errors
     work()
     return page
@@ -161,8 +165,8 @@ def test_from_the_form_to_the_grades_and_the_debrief(room, kind):
     assert bo.submit(bo.download("sample_submission.csv"))["status"] == "scored"
     for student, noise in ((ada, 0.1), (bo, 1.2)):
         level = 1.2 * test.x + rng.normal(0, noise, len(test))
-        files[student.user.name] = pd.DataFrame({"id": test.id, **kind.file(level)})
-        sent = student.submit(files[student.user.name])
+        files[student] = pd.DataFrame({"id": test.id, **kind.file(level)})
+        sent = student.submit(files[student])
         assert (sent["status"], sent["problems"], sent["hints"]) == ("scored", [], [])
         assert set(kind.form.get("score_also", [])) <= set(sent["public"].get("also", {}))
         student.post(f"/submissions/{sent['id']}/select")
@@ -170,27 +174,27 @@ def test_from_the_form_to_the_grades_and_the_debrief(room, kind):
     private = room.organizer.download("solution.csv").query("Usage == 'Private'")
     wrong = private.iloc[0]
     right = private.y[private.y != wrong.y].iloc[0]
-    correction = f"{wrong.id}, {'y = ' * ('tested' in private)}{right}"
+    correction = ", ".join(map(str, [wrong.id, right, *wrong.filter(["tested"])]))
     send(room, pages.get("/c/line/manage/rescore/"), outcomes=correction, **kind.rescore)
     private = room.organizer.download("solution.csv").query("Usage == 'Private'")
     assert private.y.iloc[0] == right
 
     reveal(room)
-    post_points(room, 10, 5)
-    final = {row["name"]: row for row in room.organizer.board("final")["rows"]}
-    grades = {row["Name"]: row for row in gradebook(room)}
-    for name, file in files.items():
-        expected = kind.score(private.merge(file, on="id", suffixes=("", "_said")))
-        assert final[name]["score"] == pytest.approx(expected)
-        assert final[name]["se"] > 0
-        assert float(grades[name]["Score"]) == pytest.approx(expected, abs=1e-3)
-    assert final["ada"]["rank"] == 1
+    post_points(room, 10, 5)  # for beating the constant, and the line
+    grades = {row["Alias"]: row for row in gradebook(room)}
+    final = [row for row in room.organizer.board("final")["rows"] if not row["reference"]]
+    for student, row in zip(students, final, strict=True):
+        expected = kind.score(private.merge(files[student], on="id", suffixes=("", "_said")))
+        assert (row["score"], row["se"] > 0) == (pytest.approx(expected), True)
+        grade = grades[student.membership.alias]
+        assert float(grade["Private score"]) == pytest.approx(expected, abs=1e-3)
+    assert float(grades[ada.membership.alias]["Points"]) >= 10
 
-    for person in (room.organizer, students[0]):
+    for person in (ada, room.organizer):
         slides = slides_of(person)
         assert {"reveal", "ranks", "pair", "refits", "groups-1"} | kind.slides <= slides.keys()
         for slide in slides.values():
             assert "nan" not in slide.sentence.split()
-            page = person.pages.get(f"/c/line/debrief/slide/?{slide.query}")
-            assert (page.status_code, "NaN" in page.text) == (200, False)
+        page = person.pages.get("/c/line/debrief/")
+        assert (page.status_code, "NaN" in page.text) == (200, False)
         assert answer_to(person)

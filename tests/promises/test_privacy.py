@@ -1,10 +1,12 @@
 """Before the reveal, nothing that a student can see depends on a private outcome.
 
 The same term is played twice, with the same clock and the same random draws. The second time,
-every private outcome is different. Everything that the student was ever sent must be the same.
+every private outcome and weight is different. All that the student was sent must be the same.
 """
 
 import random
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
@@ -27,21 +29,53 @@ FILES = [
 QUERIES = ["", "?board=final", "?board=public&offset=1&limit=2", "?team=ada"]
 
 
-def table_for(metric):
-    table = line_table(240).assign(year=[1, 1, 2] * 80)
-    return table if metric == "mse" else table.assign(y=np.where(table.y > 10, "high", "low"))
+def chances(said):
+    return said.assign(y=1 / (1 + np.exp(said.y - 10)))
 
 
-def predictions_for(metric, test, seed):
-    predictions = line_predictions(test, noise=0.2 + seed % 3, seed=seed)
-    return (
-        predictions
-        if metric == "mse"
-        else predictions.assign(y=1 / (1 + np.exp(predictions.y - 10)))
-    )
+def high_or_low(rows):
+    return rows.assign(y=np.where(rows.y > 10, "high", "low"))
 
 
-def play(table, metric, feedback, monkeypatch):
+@dataclass(frozen=True)
+class Term:
+    score: dict
+    feedback: str = "score"
+    table: Callable = lambda rows: rows  # from one whose y is a number
+    file: Callable = lambda said: said  # likewise
+    other: Callable = lambda rows: 1000 - 7 * rows.y  # the private outcomes, the second time
+    data: dict = field(default_factory=dict)
+
+
+OF_CLASSES = {
+    "table": high_or_low,
+    "other": lambda rows: rows.y.map({"high": "low", "low": "unheard of"}),
+}
+TERMS = {
+    "mse": Term({"metric": "mse"}),
+    "ladder": Term({"metric": "mse", "also": ["mae"]}, "ladder"),
+    "blind": Term({"metric": "mse", "also": ["r2"]}, "blind"),
+    "log_loss": Term({"metric": "log_loss", "also": ["brier", "f1"]}, file=chances, **OF_CLASSES),
+    # Predictions are whole numbers. The second time, so are the private outcomes, and some are hit.
+    "undefined formula": Term(
+        {"metric": "formula", "loss": "abs(y - p) + 0 / (y - p)", "also": ["rmse", "smape"]},
+        file=lambda said: said.assign(y=said.y.round()),
+        other=lambda rows: (2 * rows.x).round(),
+        data={"weight": "w"},
+    ),
+    "interval": Term(
+        {"metric": "interval", "also": ["rmse"]},
+        file=lambda said: said.assign(lower=said.y - 2, upper=said.y + 2),
+        data={"weight": "w"},
+    ),
+}
+
+
+def predictions_for(term, test, seed):
+    return term.file(line_predictions(test, noise=0.2 + seed % 3, seed=seed))
+
+
+def play(table, term, monkeypatch):
     """Gives what the student got, what the organizer's final board says, and the private x."""
     call_command("flush", interactive=False)
     cache.clear()
@@ -50,9 +84,15 @@ def play(table, metric, feedback, monkeypatch):
     room = Classroom()
     room.open(
         table,
-        data={"outcome": "y", "inputs": ["x"], "groups": ["kind"], "where": {"year": 1}},
-        score={"metric": metric},
-        rules={"daily_limit": 20, "feedback": feedback, "team_size": 2, "share_solution": True},
+        data={"outcome": "y", "inputs": ["x"], "groups": ["kind"], "where": {"year": 1}}
+        | term.data,
+        score=term.score,
+        rules={
+            "daily_limit": 20,
+            "feedback": term.feedback,
+            "team_size": 2,
+            "share_solution": True,
+        },
         extra_tests=[{"name": "later", "where": {"year": 2}}],
     )
     ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
@@ -62,7 +102,7 @@ def play(table, metric, feedback, monkeypatch):
         headers = {name: value for name, value in response.headers.items() if name != "Expires"}
         got[label] = (response.status_code, headers, response.getvalue())
 
-    good = [predictions_for(metric, test, seed) for seed in range(10)]
+    good = [predictions_for(term, test, seed) for seed in range(10)]
     slips = [
         good[0].head(5),
         good[0].assign(y=good[0].y / 1000),
@@ -73,12 +113,11 @@ def play(table, metric, feedback, monkeypatch):
         keep(f"upload {number}", response := ada.upload(predictions))
         sent.append(response.json()["id"])
         work()
-    later = predictions_for(metric, ada.download("test_later.csv"), 0)
+    later = predictions_for(term, ada.download("test_later.csv"), 0)
     sent.append(ada.submit(later, test="later")["id"])
     keep("upload by the page", ada.pages.post("/c/line/submit/", {"file": named("a.csv", b"id,y")}))
     sent += [
-        other.submit(predictions_for(metric, test, 20 + n))["id"]
-        for n, other in enumerate((bo, cy))
+        other.submit(predictions_for(term, test, 20 + n))["id"] for n, other in enumerate((bo, cy))
     ]
     teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     keep("select", ada.post(f"/submissions/{sent[2]}/select"))
@@ -103,24 +142,22 @@ def addresses(submissions):
 
 
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
-@pytest.mark.parametrize(
-    ("metric", "feedback"),
-    [("mse", "score"), ("mse", "ladder"), ("mse", "blind"), ("log_loss", "score")],
-)
-def test_with_every_private_outcome_changed_a_student_gets_the_same(
-    metric, feedback, monkeypatch, clock
-):
+@pytest.mark.parametrize("name", TERMS)
+def test_with_every_private_outcome_changed_a_student_gets_the_same(name, monkeypatch, clock):
     clock("2026-03-01T12:00+00:00")
-    table = table_for(metric)
-    first, final, private = play(table, metric, feedback, monkeypatch)
+    term = TERMS[name]
+    table = term.table(line_table(240).assign(year=[1, 1, 2] * 80, w=[1, 2, 0, 5] * 60))
+    first, final, private = play(table, term, monkeypatch)
     secret = table.x.isin(private) | (table.year == 2)
     assert secret.sum() == 40 + 80
-    other = (
-        1000 - 7 * table.y if metric == "mse" else table.y.map({"high": "low", "low": "unheard of"})
+    changed = table.assign(
+        y=table.y.mask(secret, term.other(table)), w=table.w.mask(secret, 7 - table.w)
     )
-    second, other_final, _ = play(
-        table.assign(y=table.y.mask(secret, other)), metric, feedback, monkeypatch
-    )
+    second, other_final, _ = play(changed, term, monkeypatch)
+    undefined = [
+        any(row["score"] > 1e27 for row in board["rows"]) for board in (final, other_final)
+    ]
+    assert undefined == [False, name == "undefined formula"]
     assert other_final != final
     assert sum(status == 200 for status, _, _ in first.values()) > 100
     assert first.keys() == second.keys()
