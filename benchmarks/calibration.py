@@ -33,6 +33,8 @@ REAL = (
 )
 SLOW = {"tree stacker": 2, "climber, 100 looks": 4, "creeper": 4, "decoder": 4}  # fewer runs
 CLASS_SIZE = 30
+# These get the longer tables. Those called “scores” and “rare” have every metric.
+COMMON = [METRICS[n] for n in ("mse", "rmse", "mae", "r2", "accuracy", "log_loss", "brier", "auc")]
 RARE = 0.02
 MIXED_ERRORS = np.array([0.3, 0.3, 0.3, 0.3, 0.45, 0.6, 0.9, 1.5])
 MIXED_HONEST = ("5 real steps", "14 real ideas", "13 values of k", "search by cross-validation")
@@ -204,7 +206,7 @@ def flag_rows(runs: int) -> Iterator[list[str]]:
 
 
 def design_rows(runs: int) -> Iterator[list[str]]:
-    designs = [(metric.label, name, (50, 50), 1) for name, metric in METRICS.items()]
+    designs = [(metric.label, metric.name, (50, 50), 1) for metric in COMMON]
     designs += [("MSE, 1 to 9 rows a unit", "mse", (50, 50), 9), ("MSE", "mse", (200, 5000), 1)]
     for label, metric, size, unit_rows in designs:
         rates = (
@@ -234,7 +236,7 @@ def kind_rows(
 
 
 def metric_rows(runs: int) -> Iterator[list[str]]:
-    designs: dict[str, dict[str, Any]] = {m.label: {"metric": m.name} for m in METRICS.values()}
+    designs: dict[str, dict[str, Any]] = {m.label: {"metric": m.name} for m in COMMON}
     designs |= {"MSE, 1 to 9 rows a unit": {"unit_rows": 9}, "MSE, ladder": {"feedback": "ladder"}}
     return kind_rows(runs, designs, (100, 100), fitted=False)
 
@@ -297,13 +299,15 @@ def score_rows(runs: int, names: Iterable[str], rows: int, positives: float) -> 
             f"{np.mean([getattr(rates, flag) for rates in honest]):.1%}"
             for flag in ("tuning_risk", "over_tuned", "implausibly_good")
         )
-        yield [f"`{name}`", f"{held:.1%}, {width:.1f}", *alarms, f"{tuner.tuning_risk:.0%}"]
+        once = flag_rates("one submission", (rows, rows), 4 * runs, name, positives=positives)
+        shares = (f"{once.over_tuned:.1%}", *alarms, f"{tuner.tuning_risk:.0%}")
+        yield [f"`{name}`", f"{held:.1%}, {width:.1f}", *shares]
 
 
 OF_CLASSES = [metric.name for kind in ("label", "probability") for metric in metrics_for(kind)]
 SCORE_HEADER = (
-    "Metric | Ranges: coverage, width | Honest: `tuning_risk` | Honest: `over_tuned` | "
-    "Honest: `implausibly_good` | Climber: `tuning_risk`"
+    "Metric | Ranges: coverage, width | One submission: `over_tuned` | Honest: `tuning_risk` | "
+    "Honest: `over_tuned` | Honest: `implausibly_good` | Climber: `tuning_risk`"
 )
 KIND_HEADER = (
     "Design | Units | Honest: `tuning_risk` | Its worst kind | Tuner: `tuning_risk` | "
@@ -316,7 +320,7 @@ TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
         "Team | Runs | `tuning_risk` | `over_tuned` | z-test | `implausibly_good`",
         flag_rows,
     ),
-    "metrics": ("Every metric", KIND_HEADER, lambda runs: metric_rows(runs // 4)),
+    "metrics": ("The commonest metrics", KIND_HEADER, lambda runs: metric_rows(runs // 4)),
     "scores": (
         "Rank ranges and false alarms of every metric, on 200 rows",
         SCORE_HEADER,

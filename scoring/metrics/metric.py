@@ -134,12 +134,13 @@ class Metric:
     def values(self, outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
         """What its function gives: one value for each row, whose weighted mean is the score."""
         arguments = self.arguments
-        if weights is not None and self._takes_weights:
+        if weights is not None and self.linearized:
             arguments = {**arguments, "weights": weights / weights.mean()}
         return self.function(outcome, predicted, **arguments)
 
     @cached_property
-    def _takes_weights(self) -> bool:
+    def linearized(self) -> bool:
+        """Whether a row's value depends on the other rows, as it does unless this is a mean."""
         return "weights" in inspect.signature(self.function).parameters
 
     def labels_for(self, chances: Floats) -> Values:

@@ -12,6 +12,7 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtri, stdtr
 
 from scoring.arrays import Bools, Floats
 from scoring.inference import flags
@@ -56,6 +57,7 @@ class Division:
 
     def __init__(self, public: Tally, private: Tally, config: BoardConfig) -> None:
         self.seed, self.rooted = config.seed, config.metric.rooted
+        self.estimated = config.metric.linearized and config.metric.bounded
         self.counts = len(public.sums), len(private.sums)
         self.blocks = sum(self.counts)
         units = np.array([public.units, private.units])
@@ -93,6 +95,8 @@ class Division:
                 shuffled = _shuffles(*self.counts, self.seed) @ directions[used].T
                 as_large[:, used] |= shuffled >= bar[used].astype(np.float32)
             p_values[tested] = (1 + as_large.sum(axis=0)) / (1 + PERMUTATIONS)
+            if self.estimated:
+                p_values[tested] = _allowing_for_few(p_values[tested], statistics[0][tested])
         return p_values
 
     def _excess(self, rows: Floats) -> Floats:
@@ -100,6 +104,18 @@ class Division:
         squares = _dots(rows, rows) - self.blocks * means * means
         excess: Floats = rows @ self.contrast / np.sqrt(np.maximum(squares, np.finfo(float).tiny))
         return excess
+
+
+def _allowing_for_few(p_values: Floats, rows: Floats) -> Floats:
+    """P-values for a score such as AUC or F1, where a rare class's few rows carry the spread.
+
+    Its row values are centred on each side's own score, so a permutation takes their spread as
+    known. The normal deviate is read as Student's t instead, with Satterthwaite's degrees of
+    freedom for the variance of the centred values r: 2 (Σ r²)² / Σ (r² − mean r²)².
+    """
+    squares = np.square(_unit_length(rows - rows.mean(axis=1, keepdims=True)))
+    freedom = 2 / np.maximum(rows.shape[1] * squares.var(axis=1), NEGLIGIBLE)
+    return np.asarray(stdtr(freedom, ndtri(p_values)))
 
 
 def chosen_losses(

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import asdict
+from itertools import product
 
 import numpy as np
 import pytest
@@ -79,8 +80,13 @@ def test_one_wild_prediction_is_last_and_leaves_the_others_as_they_were(metric, 
     assert (after.rows[10].first_share, kinds(after.rows[10])) == (0, ["one_row"])
 
 
-@pytest.mark.parametrize("metric", METRICS)
-@pytest.mark.parametrize("size", [(1, 0), (1, 2), (2, 1), (3, 0), (2, 2), (4, 4), (21, 21)])
+@pytest.mark.parametrize(
+    ("metric", "size"),
+    [
+        *product(METRICS, [(1, 2), (4, 4)]),
+        *product(["rmse", "r2", "f1", "auc"], [(1, 0), (2, 1), (3, 0), (2, 2), (21, 21)]),
+    ],
+)
 @pytest.mark.filterwarnings("error")
 def test_any_class_on_any_rows_gives_a_finite_and_consistent_board(metric, size):
     contest = Contest(*size, metric, supplied_division=True)

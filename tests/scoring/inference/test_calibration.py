@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.calibration import SIZES, flag_rates, flagged_per_class, rank_ranges
+from benchmarks.calibration import SIZES, flag_rates, flagged_per_class, metric_ranges, rank_ranges
 from benchmarks.simulated_teams import HONEST_FITTERS
 
 
@@ -69,3 +69,12 @@ def test_rank_ranges_hold_the_true_rank_and_are_no_wider_than_needed(
     held, width = rank_ranges(teams, noise, rows, runs)
     assert held >= 0.95
     assert width <= widest
+
+
+def test_a_rare_class_does_not_raise_the_false_alarms_of_an_ordering():
+    rates = flag_rates("one submission", (500, 500), 400, "auc", positives=0.02)
+    assert rates.over_tuned <= 0.015  # a plain permutation test flags 2.5% of these
+
+
+def test_ranges_hold_the_true_rank_with_a_rare_class():
+    assert metric_ranges("average_precision", 500, 60, positives=0.02)[0] >= 0.93
