@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks import simulated_teams as simulated
 from benchmarks.encodings import encoding_for, target_of
 from benchmarks.simulated_teams import Behaviour, play
-from benchmarks.simulated_worlds import Table, World, heavy_noise, real_table
+from benchmarks.simulated_worlds import Table, World, heavy_noise, holiday_weights, real_table
 from scoring.arrays import Floats, Values
 from scoring.inference.boards import BoardRow, Entry, FinalEntry, final_board, public_board, sketch
 from scoring.inference.extremes import implausibly_good
@@ -77,6 +77,7 @@ def flag_rates(
     unit_rows: int = 1,
     table: str | None = None,
     positives: float = 0.5,
+    weighted: bool = False,
 ) -> Rates:
     """One team of this kind and one reference model in each of `runs` competitions."""
     make_world, behaviour = (simulated.HONEST | simulated.TUNERS)[kind]
@@ -84,7 +85,7 @@ def flag_rates(
     rng = np.random.default_rng([*size, *(kind + metric).encode()])
     results = []
     for _ in range(runs):
-        world = make_world(rng, *size, metric, feedback, unit_rows, positives)
+        world = make_world(rng, *size, metric, feedback, unit_rows, positives, weighted)
         team, reference = play(world, behaviour).final_entry(1), reference_in(world)
         assert team.private and reference.private
         (row,) = (r for r in final_board([team], [reference], world.config).rows if r.key > 0)
@@ -162,14 +163,18 @@ def coverage(ranges: list[list[tuple[Any, Any]]], true_losses: Floats) -> tuple[
     return float(held.mean(axis=0).min()), float((high - low + 1).mean())
 
 
-def metric_ranges(metric: str, rows: int, runs: int, positives: float = 0.5) -> tuple[float, float]:
+def metric_ranges(
+    metric: str, rows: int, runs: int, positives: float = 0.5, weighted: bool = False
+) -> tuple[float, float]:
     """As `rank_ranges`, for any metric. The true ranks are those on 400,000 rows."""
     rng, encoding = np.random.default_rng([rows, *metric.encode()]), encoding_for(metric, positives)
     config = BoardConfig(target_of(metric).metric, "row", 0)
 
     def draw(rows: int) -> tuple[Floats, Part]:
         truth, every = rng.normal(0, 1.5, rows), np.arange(rows)
-        return truth, Part.of(every, encoding.outcomes(truth + rng.normal(size=rows)), every, 0)
+        outcome = encoding.outcomes(truth + rng.normal(size=rows))
+        weights = holiday_weights(rng, rows) if weighted else None
+        return truth, Part.of(every, outcome, every, 0, weights)
 
     truth, everyone = draw(400_000)
     noise = rng.normal(size=len(truth))
@@ -288,18 +293,18 @@ def range_rows(runs: int) -> Iterator[list[str]]:
             yield [f"{rows:,}", teams, *(f"{held:.1%}, {width:.1f}" for held, width in found)]
 
 
-def score_rows(runs: int, names: Iterable[str], rows: int, positives: float) -> Iterator[list[str]]:
+def score_rows(runs: int, names: Iterable[str], rows: int, **design: Any) -> Iterator[list[str]]:
     for name in names:
-        held, width = metric_ranges(name, rows, 2 * runs, positives)
+        held, width = metric_ranges(name, rows, 2 * runs, **design)
         *honest, tuner = (
-            flag_rates(kind, (rows, rows), max(runs // 4, 1), name, positives=positives)
+            flag_rates(kind, (rows, rows), max(runs // 4, 1), name, **design)
             for kind in (*MIXED_HONEST, "climber, 30 looks")
         )
         alarms = (
             f"{np.mean([getattr(rates, flag) for rates in honest]):.1%}"
             for flag in ("tuning_risk", "over_tuned", "implausibly_good")
         )
-        once = flag_rates("one submission", (rows, rows), 4 * runs, name, positives=positives)
+        once = flag_rates("one submission", (rows, rows), 4 * runs, name, **design)
         shares = (f"{once.over_tuned:.1%}", *alarms, f"{tuner.tuning_risk:.0%}")
         yield [f"`{name}`", f"{held:.1%}, {width:.1f}", *shares]
 
@@ -324,12 +329,17 @@ TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
     "scores": (
         "Rank ranges and false alarms of every metric, on 200 rows",
         SCORE_HEADER,
-        lambda runs: score_rows(runs, METRICS, 200, 0.5),
+        lambda runs: score_rows(runs, METRICS, 200),
     ),
     "rare": (
         f"The same with {RARE:.0%} positives, on 500 rows",
         SCORE_HEADER,
-        lambda runs: score_rows(runs, OF_CLASSES, 500, RARE),
+        lambda runs: score_rows(runs, OF_CLASSES, 500, positives=RARE),
+    ),
+    "weights": (
+        "The same with weights, on 200 rows",
+        SCORE_HEADER,
+        lambda runs: score_rows(runs, ("mae", "rmse", "f1", "auc"), 200, weighted=True),
     ),
     "real": ("Real tables", KIND_HEADER, lambda runs: real_rows(runs // 4)),
     "designs": (

@@ -29,6 +29,11 @@ def heavy_noise(rng: np.random.Generator, rows: int) -> Floats:
     return np.asarray(rng.standard_t(4, rows) / np.sqrt(2))
 
 
+def holiday_weights(rng: np.random.Generator, rows: int) -> Floats:
+    """One row in ten counts five times."""
+    return np.where(rng.random(rows) < 0.1, 5.0, 1.0)
+
+
 class World:
     """One competition: the outcome is a truth of sd 1.5 plus heavy-tailed noise of sd 1."""
 
@@ -41,6 +46,7 @@ class World:
         feedback: Literal["score", "ladder"] = "score",
         unit_rows: int = 1,
         positives: float = 0.5,
+        weighted: bool = False,
     ) -> None:
         """`public` and `private` count units, which have from 1 to `unit_rows` rows each."""
         sizes = rng.integers(1, unit_rows + 1, public + private)
@@ -48,9 +54,10 @@ class World:
         target, self.encoding = target_of(metric), encoding_for(metric, positives)
         self.rng, self.rows, self.metric = rng, len(self.units), target.metric
         self.draw()
-        is_public = self.units < public
+        is_public, outcome = self.units < public, self.encoding.outcomes(self.outcome)
+        weights = holiday_weights(rng, self.rows) if weighted else None
         self.public, self.private, self.overall = (
-            Part.of(np.flatnonzero(chosen), self.encoding.outcomes(self.outcome), self.units, 0)
+            Part.of(np.flatnonzero(chosen), outcome, self.units, 0, weights)
             for chosen in (is_public, ~is_public, self.units >= 0)
         )
         constant = constant_loss(target, self.encoding.outcomes(self.known), self.public)

@@ -9,7 +9,7 @@ from competition.submissions.teams import team_of
 from scoring.examples import EXAMPLES
 from scoring.references import predict_reference
 from scoring.spec import Reference
-from tests.scoring.cases import CASES, shops
+from tests.scoring.cases import CASES, file_of, shops
 from tests.support.finished import SHARED, answer_to, line_class, reveal, slides_of
 from tests.support.tables import line_predictions, line_table
 
@@ -121,12 +121,10 @@ def test_every_metric_has_a_debrief_with_units_of_several_rows(room, metric):
     sections = {"unit": {"name": "shop", "column": "shop"}, "split": {"hidden": 24, "seed": 1}}
     score = {"metric": metric, **case.keys}
     split = split_of(room.open(table, score=score, data=data, references=[], **sections).solution)
-    ids = split.expected().ids.to_pylist()
     for k, student in enumerate(map(room.student, ("ada", "bo", "cy")), 3):
         for column in ("noise", "x"):
             model = Reference(name="It", model="knn", k=k * k, inputs=[column])
-            cells = map(split.target.cells, predict_reference(model, split))
-            entry = pd.DataFrame(cells, columns=split.target.columns).assign(id=ids)
+            entry = file_of(split, predict_reference(model, split))
             assert student.submit(entry)["status"] == "scored"
     reveal(room)
     slides = slides_of(student)

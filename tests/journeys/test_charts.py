@@ -9,11 +9,16 @@ import numpy as np
 import pytest
 
 from competition.core.charts import vega_bundle
+from competition.debrief.queries import Debrief
+from competition.debrief.slides.deck import all_slides
 from competition.organize.creating.charts import references_chart
 from competition.submissions.charts import history_chart
 from scoring.inference.tally import Score
 from scoring.metrics import METRICS
+from tests.definition.test_course_kinds import KINDS
+from tests.scoring.cases import CASES, shops
 from tests.support.browser import CHROMIUM, chromium, open_page
+from tests.support.classroom import work
 from tests.support.finished import SHARED, reveal, slides_of
 from tests.support.tables import line_predictions, line_table
 
@@ -168,3 +173,22 @@ def test_every_slide_of_a_class_with_wild_entries(room, metric, sections):
     reveal(room)
     charts = [slide.chart for slide in slides_of(student).values()]
     assert sum(check(*found) for found in drawn(charts, 360 if classes else 1000)) > 0
+
+
+def test_the_slides_of_labels_intervals_and_quantiles(room):
+    charts = []
+    for slug, name in enumerate(("many classes by macro F1", "intervals", "quantiles")):
+        kind, slug = KINDS[name], f"kind-{slug}"
+        case = CASES[metric := kind.form["score_metric"]][0]
+        data, score = {"outcome": "y", "inputs": ["x"]}, {"metric": metric, **case.keys}
+        room.open(shops(kind.outcomes, 60), slug, data=data, score=score, rules=SHARED)
+        for number, slope in enumerate((1.2, 0.3, 1e4)):
+            student = room.student(f"Student {number} of {slug}")
+            test = student.download("test.csv", slug)
+            student.submit(test[["id"]].assign(**kind.file(slope * test.x)), slug)
+        room.organizer.post(f"/competitions/{slug}/reveal")
+        work()
+        slides = {slide.name: slide for slide in all_slides(Debrief(student.access(slug)))}
+        charts += [slides[name].chart for name in kind.slides]
+    for found in drawn(charts, 360):
+        check(*found)

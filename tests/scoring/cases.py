@@ -58,6 +58,12 @@ def shops(outcomes, count=400):
     )
 
 
+def file_of(split, predicted):
+    """Encoded predictions as a student's file."""
+    file = pd.DataFrame(map(split.target.cells, predicted), columns=split.target.columns)
+    return file.assign(id=split.expected().ids.to_pylist()).to_csv(index=False).encode()
+
+
 @dataclass(frozen=True)
 class Case:
     outcomes: Callable

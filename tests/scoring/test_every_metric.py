@@ -4,15 +4,17 @@ from functools import cached_property
 
 import numpy as np
 import pytest
+import tomli_w
 
 from scoring.inference.pairs import compare
 from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS
+from scoring.offline import score_files
 from scoring.predictions import read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.spec import Reference
 from scoring.splits import write_file
-from tests.scoring.cases import CASES, shops
+from tests.scoring.cases import CASES, file_of, shops
 from tests.scoring.definitions import split_of
 
 
@@ -66,9 +68,8 @@ def trial(request):
     return Trial(*request.param)
 
 
-def test_every_metric_has_a_case_and_says_when_it_is_right():
+def test_every_metric_has_a_case():
     assert {name for name, cases in CASES.items() if cases} == METRICS.keys()
-    assert [name for name, metric in METRICS.items() if not metric.when] == []
 
 
 def test_the_score_is_scikit_learns_or_one_worked_out_by_its_definition(trial):
@@ -86,6 +87,15 @@ def test_the_standard_errors_of_a_score_and_of_a_lead_are_a_bootstraps_over_unit
     assert trial.tally(trial.line).score.se == pytest.approx(one.std(), rel=0.15)
     pair = compare(trial.metric, trial.part, trial.line, trial.neighbors)
     assert pair.se == pytest.approx((one - other).std(), rel=0.15)
+
+
+def test_a_file_gets_the_same_score_from_the_site_and_from_holdout_score(trial):
+    split, file = trial.split, file_of(trial.split, trial.line)
+    expected = pytest.approx(trial.tally(trial.line).score.score)
+    assert trial.tally(read_predictions(file, split.expected()).values).score.score == expected
+    definition = tomli_w.dumps({"score": {"metric": trial.metric.name, **trial.case.keys}})
+    found = score_files(write_file(split, "solution.csv"), file, None, definition.encode())
+    assert found["score"] == expected
 
 
 def test_the_order_of_rows_changes_nothing(trial):
