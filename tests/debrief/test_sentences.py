@@ -157,6 +157,8 @@ def test_every_metric_has_twins_share_first_place_and_a_crowd_with_its_true_scor
     if predicts != "number":
         good, poor = (1 / (1 + np.exp(10 - said)) for said in (good, poor))
     mean = (2 * good + poor) / 3
+    if metric == "auc":  # decision values have no common scale
+        mean = 2 * good.rank() + poor.rank()
     if predicts == "label":
         good, poor, mean = ((said > 0.5) * 1 for said in (good, poor, good))
     names = [send(room, f"s{n}", rows, said) for n, said in enumerate((good, good, poor))]

@@ -15,6 +15,7 @@ from competition.organize.creating.charts import references_chart
 from competition.submissions.charts import history_chart
 from scoring.inference.tally import Score
 from scoring.metrics import METRICS
+from scoring.preview.summary import ReferenceScores
 from tests.definition.test_course_kinds import KINDS
 from tests.scoring.cases import CASES, shops
 from tests.support.browser import CHROMIUM, chromium, open_page
@@ -129,7 +130,7 @@ def test_histories_and_previews_of_any_size_and_spread():
             scores = [Score(value, value * rng.uniform(0, 0.2), 21) for value in values.tolist()]
             charts.append(history_chart(list(enumerate(scores, 1)), 1, METRICS["mse"]))
         models = [
-            {"name": f"Model {n} " * n, "public": vars(score), "private": vars(scores[-n])}
+            ReferenceScores(f"Model {n} " * n, score, scores[-n], score, None)
             for n, score in enumerate(scores[:9], 1)
         ]
         charts.append(references_chart(models, METRICS["mse"]))

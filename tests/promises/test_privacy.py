@@ -13,6 +13,7 @@ import pytest
 from django.core.cache import cache
 from django.core.management import call_command
 
+from competition.definition.hidden import _solution
 from competition.submissions import teams
 from tests.support.classroom import Classroom, work
 from tests.support.routes import address, routes
@@ -79,6 +80,7 @@ def play(table, term, monkeypatch):
     """Gives what the student got, what the organizer's final board says, and the private x."""
     call_command("flush", interactive=False)
     cache.clear()
+    _solution.cache_clear()  # keys start again at 1, and the clock stands still
     monkeypatch.setattr(random, "_urandom", random.Random(0).randbytes)  # the source of `secrets`
     random.seed(0)
     room = Classroom()

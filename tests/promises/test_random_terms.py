@@ -286,7 +286,7 @@ class Term(RuleBasedStateMachine):
         for student in self.present:
             grade = book[student.user.name]
             row = grade.row
-            grades[student] = row and (entry_of[row["key"]], row["score"], grade.reached)
+            grades[student] = row and (entry_of[row.key], row.score, grade.reached)
             if student in self.grades and student not in self.told:
                 assert grades[student] == self.grades[student], student.user.name
         self.grades, self.told = grades, set()

@@ -93,6 +93,7 @@ def test_score_needs_no_data_folder_and_exits_with_1_on_a_rejection(tmp_path):
         (tmp_path / name).write_text(text)
     holdout = Server(tmp_path).run
     scored = json.loads(holdout("score", "s", "good", "--json").stdout)
+    assert scored.pop("also") == {}
     assert scored == pytest.approx({"metric": "mse", "score": 5 / 3, "se": (13 / 9) ** 0.5, "n": 3})
     rejected = holdout("score", "s", "bad")
     assert rejected.returncode == 1 and "lacks 2" in rejected.stderr

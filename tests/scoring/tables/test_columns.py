@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import astuple
 
 from scoring.tables import describe_columns, read_table
 
@@ -8,7 +8,7 @@ def test_each_column_is_described_by_its_kind_gaps_and_examples():
         b"y,sex,name,day,when\n1.5,m,Al,2024-01-31,1/2/24\nNA,m,Bo,2024-02-01,1/3/24\n"
         b"2,f,Cy,2024-02-01,1/4/24\n"
     )
-    assert [tuple(asdict(column).values()) for column in describe_columns(table)] == [
+    assert [astuple(column)[:7] for column in describe_columns(table)] == [
         ("y", "number", 1, 2, ["1.5", "2"], False, False),
         ("sex", "category", 0, 2, ["m", "f"], False, False),
         ("name", "text", 0, 3, ["Al", "Bo", "Cy"], False, False),
