@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from scoring.arrays import Values
 from scoring.errors import BadInput
-from scoring.inference.tally import Also, Part, Tally, tally
+from scoring.inference.tally import Part, Tally, score_own, tally_own
 from scoring.metrics import Metric
 from scoring.predictions import Expected
 
@@ -36,35 +36,29 @@ class Hidden:
 
     def evaluate(self, predicted: Values) -> Evaluation:
         """Score predictions on the public, the private and all hidden rows."""
-        ranked = self._tallies(predicted)
-        if not self.also:
-            return ranked
-        # A file is accepted for the ranked score alone, so another can be undefined on it.
-        further = {}
+        owns = [part.own(predicted) for part in self._parts]
+        tallies = [tally_own(self.metric, *pair) for pair in zip(self._parts, owns, strict=True)]
         for other, convert in self.also:
+            # A file is accepted for the ranked score alone, so another can be undefined on it.
             with np.errstate(all="ignore"), suppress(BadInput):
-                further[other.metric.name] = other._tallies(convert(predicted))
-
-        def with_also(part: str) -> Tally:
-            own: Tally = getattr(ranked, part)
-            also: Also = {}
-            for name, evaluation in further.items():
-                found = getattr(evaluation, part).score
-                if math.isfinite(found.score + found.se):
-                    also[name] = {"score": found.score, "se": found.se}
-            return replace(own, score=replace(own.score, also=also))
-
-        public, private = (
-            ranked.public and with_also("public"),
-            ranked.private and with_also("private"),
-        )
-        return Evaluation(public, private, with_also("overall"))
-
-    def _tallies(self, predicted: Values) -> Evaluation:
-        overall = tally(self.metric, self.overall, predicted)
-        if self.public is None:
-            return Evaluation(None, None, overall)
-        if self.private is None:
-            return Evaluation(overall, None, overall)
-        public, private = (tally(self.metric, p, predicted) for p in (self.public, self.private))
+                converted = convert(predicted)
+                scores = [
+                    score_own(
+                        other.metric, part, own if converted is predicted else part.own(converted)
+                    )[0]
+                    for part, own in zip(other._parts, owns, strict=True)
+                ]
+                for ranked, found in zip(tallies, scores, strict=True):
+                    if math.isfinite(found.score + found.se):
+                        also = ranked.score.also
+                        also[other.metric.name] = {"score": found.score, "se": found.se}
+        overall, *halves = tallies
+        public, private = halves or (overall if self.public else None, None)
         return Evaluation(public, private, overall)
+
+    @property
+    def _parts(self) -> list[Part]:
+        """Those that differ: all hidden rows, and then any public and private ones."""
+        if self.public is None or self.private is None:
+            return [self.overall]
+        return [self.overall, self.public, self.private]

@@ -174,16 +174,27 @@ def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
 
 def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
     """Score the part's rows of `predicted`, which covers every row that is predicted."""
-    own = part.own(predicted)
+    return tally_own(metric, part, part.own(predicted))
+
+
+def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
+    """The score of predictions for the part's rows alone, and their `Part.unit_sums`."""
+    sums = part.unit_sums(metric.row_values(part.outcome, own, part.weights))
+    mean, se = mean_and_se(sums, part.unit_sizes)
+    if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
+        mean = 0.0
+    return Score(mean, se, len(part.rows)), sums
+
+
+def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
+    """As `tally`, of predictions for the part's rows alone."""
 
     def by_unit(row_losses: RowValues) -> Floats:
         losses = row_losses(part.outcome, own)
         return part.unit_sums(losses if part.weights is None else losses * part.weights)
 
-    sums = part.unit_sums(metric.row_values(part.outcome, own, part.weights))
-    mean, se = mean_and_se(sums, part.unit_sizes)
-    if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
-        mean = 0.0
+    score, sums = score_own(metric, part, own)
+    mean = score.score
     if metric.rooted and part.weights is None:  # a row's value is (root + loss / root) / 2
         top_share = _top_share(2 * sums - mean * part.unit_sizes)
     elif metric.row_losses:
@@ -195,7 +206,6 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
     else:
         top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
     by_block = metric.sign * part.block_sums(sums)
-    score = Score(mean, se, len(part.rows))
     floor, least = _floor(metric, mean), metric.least_loss(part.outcome, part.weights)
     return Tally(score, len(sums), top_share, by_block, part.block_sizes, floor, least)
 
