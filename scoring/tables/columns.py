@@ -1,6 +1,7 @@
 """What a table's columns hold, for the organizer who chooses among them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 from scoring.metrics import OutcomeProfile
 from scoring.tables.dates import whole_readings
+from scoring.tables.labels import in_natural_order
 from scoring.tables.outcomes import as_labels, class_counts
 
 Kind = Literal["number", "date", "category", "text"]
@@ -26,6 +28,15 @@ class Column:
     ambiguous_date: bool
     serial: bool = False  # whole numbers that rise from each row to the next
     profile: OutcomeProfile | None = None
+
+    def __post_init__(self) -> None:
+        if self.profile:  # PostgreSQL stores a JSON object's keys in an order of its own
+            counts = self.profile.classes
+            classes = {label: counts[label] for label in _in_order(frozenset(counts))}
+            object.__setattr__(self, "profile", self.profile._replace(classes=classes))
+
+
+_in_order = lru_cache(maxsize=256)(in_natural_order)  # a wide table's columns share their values
 
 
 def describe_columns(frame: pd.DataFrame, *, as_outcomes: bool = False) -> list[Column]:
