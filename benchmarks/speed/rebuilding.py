@@ -49,7 +49,7 @@ class InProcess(Site):
         files = competition_files(inputs.table(hidden + 1000), fields)
         made = self.organizer.post("/competitions", files)
         assert made.status_code == 201
-        if leaks := made.json()["leaks"]:
+        if leaks := made.json().get("leaks"):
             path = f"/competitions/{slug}/open"
             self.organizer.post(path, {"accept": leaks}, content_type="application/json")
         return self.organizer.download("test.csv", slug)
@@ -91,15 +91,15 @@ def standings(site, teams=3000):
 
 def rescore(site, teams=100, each=70):
     from competition.core.jobs import run_here
-    from competition.definition.models import Competition
-    from competition.organize.running.rescoring import start_rescore
+    from competition.core.models import Job
+    from tests.support.server import eventually
 
     site.fill("term", site.open("term", 2000), teams=teams, each=each, distinct=500)
-    competition = Competition.objects.get(slug="term")
-    job = start_rescore(
-        actor=site.teacher, competition=competition, score={"metric": "mae"}, outcomes={}
-    )
-    seconds = cpu(lambda: (run_here(job.pk), site.wait_for_boards("term")))
+    call = partial(site.organizer.post, content_type="application/json")
+    with ThreadPoolExecutor(1) as pool:  # the call waits for its job, which runs here
+        pool.submit(call, "/competitions/term/rescore", {"metric": "mae"})
+        job = eventually(Job.objects.filter(kind="rescore").first)
+        seconds = cpu(lambda: (run_here(job.pk), site.wait_for_boards("term")))
     assert site.organizer.board("final", "term")["metric"] == "mae"
     return {f"Rescoring {teams * each:,} submissions of 2,000 rows": seconds}, site.rows("term")
 
@@ -117,14 +117,14 @@ def measure():
 
 
 def measured_in(checkout):
-    """`competition` and `scoring` come from the checkout, and this file from here."""
+    """The product and the tests' helpers come from the checkout, and the benchmarks from here."""
     code = "from benchmarks.speed.rebuilding import measure; measure()"
     with tempfile.TemporaryDirectory() as folder:
         for source, package in (
             (checkout, "competition"),
             (checkout, "scoring"),
             (ROOT, "benchmarks"),
-            (ROOT, "tests"),
+            (checkout, "tests"),
         ):
             Path(folder, package).symlink_to(Path(source, package).resolve())
         env = os.environ | {"HOLDOUT_DATA_DIR": "data", "OPENBLAS_NUM_THREADS": "1"}
