@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from string import ascii_lowercase
 from typing import Annotated, Any
 
 import numpy as np
@@ -118,8 +119,14 @@ def _in_order(classes: Sequence[str]) -> bool:
     return (
         len(classes) < 3
         or len(stems) == 1
-        or all(_NUMBER.fullmatch(name) or len(name) == 1 for name in classes)
+        or all(map(_NUMBER.fullmatch, classes))
+        or (all(len(name) == 1 for name in classes) and _is_a_scale("".join(classes).lower()))
     )
+
+
+def _is_a_scale(letters: str) -> bool:
+    """Grades, or a run of the alphabet. Initials such as L, M and H don't sort into their order."""
+    return set(letters) <= set("abcdefg") or letters in ascii_lowercase
 
 
 class Costs(Parameters):

@@ -175,6 +175,14 @@ def test_keys_that_do_not_fit_the_classes_are_refused(score, mention):
         split_of(table(("low", "medium", "high"), (0.3, 0.4, 0.3), 100), score=score)
 
 
+@pytest.mark.parametrize(("initials", "scale"), [("LMH", "ABF"), ("SML", "xyz")])
+def test_initials_need_an_order_and_a_scale_of_letters_does_not(initials, scale):
+    score, shares = {"metric": "quadratic_kappa"}, (0.3, 0.4, 0.3)
+    with pytest.raises(BadInput, match="no evident order"):
+        split_of(table(tuple(initials), shares, 100), score=score)
+    assert split_of(table(tuple(scale), shares, 100), score=score).metric.classes == tuple(scale)
+
+
 def test_cost_is_the_mean_of_the_table_and_is_measured_from_the_least_possible():
     found = scored(bound("cost", ("fraud", "ok"), costs=FRAUD), [0, 0, 1, 1], [0, 1, 0, 1])
     assert (found.score.score, found.score.se) == pytest.approx(
