@@ -30,3 +30,17 @@ def test_a_course_s_settings_and_points_take_only_what_was_changed(room):
     room.course.refresh_from_db()
     assert (room.course.name, room.course.time_zone) == ("Inference", "Asia/Tokyo")
     assert sorted(competition.reference_points.values_list("points", flat=True)) == [2, 3]
+
+
+def test_a_correction_from_an_old_page_doesn_t_change_the_score_back(room):
+    competition, pages, page = room.open(), room.organizer.pages, "/c/line/manage/rescore/"
+    row = room.organizer.download("solution.csv").id[0]
+    stale = entries(pages.get(page))
+    pages.post(page, stale | {"metric": "mae"})
+    refused = pages.post(page, stale | {"outcomes": f"{row}, 123.5"})
+    assert refused.status_code == 409 and "the score changed after" in refused.text
+    assert room.organizer.download("solution.csv").y[0] != 123.5
+    pages.post(page, entries(refused))
+    competition.refresh_from_db()
+    assert competition.spec.score.metric == "mae"
+    assert room.organizer.download("solution.csv").y[0] == 123.5

@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from competition.core.web import etag_of
 from competition.courses.models import Course
 from competition.definition.access import CompetitionAccess
 from competition.organize.creating.wording import in_form_words
@@ -40,6 +41,7 @@ class RescoreForm(forms.Form):
         competition = access.competition
         typed = [f"{name}, {value}" for name, value in failed.outcomes.items()] if failed else []
         super().__init__(data, initial={"outcomes": "\n".join(typed)})
+        self.seen = etag_of(competition.spec.score.model_dump_json())
         start = failed.scoring(competition.spec.score) if failed else competition.spec.score
         outcomes = competition.spec.data.outcomes
         profiles = {
@@ -69,6 +71,11 @@ class RescoreForm(forms.Form):
                 "A row on each line: its id as in solution.csv or train.csv, then all its outcomes "
                 "in their order there, with commas between them. Leave a missing one empty."
             )
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the score changed after the page was shown. Sending it would change that back."""
+        return bool(self.data.get("seen", self.seen) != self.seen)
 
     @property
     def further_fields(self) -> list[forms.BoundField]:

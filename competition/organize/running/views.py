@@ -117,6 +117,11 @@ def rescore(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     job = latest_job("rescore", competition)
     failed = RescoreArguments.of(job) if job and job.problems else None
     form = RescoreForm(access, request.POST or None, failed)
+    if form.is_stale:
+        form = RescoreForm(access, None)
+        form.initial["outcomes"] = request.POST.get("outcomes", "")
+        context = {"access": access, "form": form, "job": job, "stale": True}
+        return render(request, "organize/rescore.html", context, status=409)
     if form.is_valid():
         score, outcomes = form.cleaned_data["score"], form.cleaned_data["outcomes"]
         start_rescore(actor=access.user, competition=competition, score=score, outcomes=outcomes)
