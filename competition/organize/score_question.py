@@ -241,8 +241,10 @@ class ScoreQuestion:
             text = cleaned[field.name]
             if text and {metric, *each.values(), *ticked} & set(parameter.metrics):
                 read, complaint = READERS[parameter.type]
+                before = self.start.get(parameter.key)
                 try:
-                    keys[parameter.key] = read(text)
+                    # Left alone, `positive = 1` must not become "1", which is another definition.
+                    keys[parameter.key] = before if text == _written(before) else read(text)
                 except (ValueError, RecursionError, csv.Error):
                     self.form.add_error(field.name, complaint)
         return keys

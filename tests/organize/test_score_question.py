@@ -76,6 +76,15 @@ def test_only_the_chosen_scores_parameters_are_stored_and_they_survive_the_form(
     assert stored().solution.definition["score"] == {"metric": "cost", "costs": COSTS}
 
 
+@pytest.mark.parametrize(("classes", "positive"), [((1, 0), 0), ((True, False), True)])
+def test_a_class_that_is_not_written_as_text_survives_the_form(room, classes, positive):
+    table = line_table()
+    score = {"metric": "f1", "positive": positive}
+    before = room.open(table.assign(y=np.where(table.index % 3, *classes)), score=score)
+    send(room, visit(room, EDIT))
+    assert (stored().state, stored().solution_id) == ("open", before.solution_id)
+
+
 @pytest.mark.parametrize(("typed", "complaint"), [("", "This is missing"), ("{", "Write it as in")])
 def test_a_parameter_that_cannot_be_used_is_named_beside_its_field(room, typed, complaint):
     page = draft(room, frauds(), score_metric="cost", score_costs=typed)
