@@ -42,6 +42,23 @@ def test_a_course_s_export_has_every_file_and_score(room, pair):
     } < set(exported.namelist())
 
 
+def test_the_export_has_each_submission_s_further_scores(room):
+    room.open(score={"metric": "mse", "also": ["r2", "mae"]})
+    ada = room.student("ada")
+    sent = line_predictions(ada.download("test.csv"))
+    ada.submit(sent)
+    ada.submit(sent[:5])
+    content = room.organizer.pages.get("/courses/stats/export/").getvalue()
+    exported = zipfile.ZipFile(io.BytesIO(content))
+    table = pd.read_csv(exported.open("line/submissions.csv"))
+    both = room.organizer.download("solution.csv").merge(sent, on="id")
+    for usage, rows in both.groupby("Usage"):
+        misses = (rows.y_x - rows.y_y).abs()
+        scored, rejected = table.filter(like=f"{usage.lower()}_mae").to_numpy()
+        assert list(scored) == pytest.approx([misses.mean(), misses.sem()])
+        assert pd.isna(rejected).all()
+
+
 def test_the_export_has_the_roster_the_teams_and_the_history(room, pair):
     ada, bo, chosen = pair
     room.course.roster_columns = ["ID", "Email"]

@@ -81,11 +81,18 @@ def team_tables(access: CompetitionAccess) -> dict[str, bytes]:
 
 
 def submissions_table(access: CompetitionAccess, submissions: list[Submission]) -> bytes:
+    also = [metric.name for metric in access.competition.spec.score.also_metrics]
     header = [
         *("file", "author", "received", "status", "note", "test", "practice", "excluded_because"),
         *("public_score", "public_se", "private_score", "private_se"),
         *("submission", "person", "sent_as", "used_an_attempt", "repeat_of", "withheld"),
         "problems",
+        *(
+            f"{part}_{name}{ending}"
+            for part in ("public", "private")
+            for name in also
+            for ending in ("", "_se")
+        ),
     ]
     rows = (
         [
@@ -94,6 +101,7 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
             *(*_numbers(shown.public), *_numbers(shown.private)),
             *(one.pk, one.author_id, one.file_name, one.counts, one.repeat_of_id, one.withheld),
             " ".join(one.problems),
+            *(*_further(shown.public, also), *_further(shown.private, also)),
         ]
         for one, shown in zip(submissions, visible_scores(access, submissions), strict=True)
     )
@@ -116,3 +124,8 @@ def _trail(subject: Model) -> bytes:
 
 def _numbers(score: Score | None) -> list[float | None]:
     return [score.score, score.se] if score else [None, None]
+
+
+def _further(score: Score | None, names: list[str]) -> list[float | None]:
+    found = (score.also.get(name) if score else None for name in names)
+    return [cell for one in found for cell in ((one["score"], one["se"]) if one else (None, None))]
