@@ -109,7 +109,7 @@ def average_precision_values(
     By the delta method, a row counts through its own precision, if it is positive, and through
     that of every positive row that it is not below.
     """
-    wanted, said = outcome == positive, predicted[:, 1] if positive else -predicted[:, 1]
+    wanted, said = outcome == positive, predicted[:, positive]
     levels, rows = Levels.of(wanted, said, weights), len(outcome)
     positives = levels.positive.sum()
     if not positives:

@@ -1,4 +1,4 @@
-"""For each row, a probability of each class. Of two classes, a file may give just the second's."""
+"""For each row, a probability of each class. Of two classes, a file may give just one's."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -36,11 +36,16 @@ class Probability(ClassTarget):
     neighbors = 25  # shares among a few are often 0 or 1, which makes a poor probability
 
     @property
+    def asked(self) -> int:
+        """Of two classes, whose probability a lone column is: the one to find, or the second."""
+        return int(self.metric.arguments.get("positive", 1)) if len(self.classes) == 2 else 1
+
+    @property
     def wording(self) -> Wording:
         instruction = f"Give a probability for each of {abridged(self.classes)}."
         if len(self.classes) == 2:
             anything = ", or any number that grows with it" * self._takes_any_number
-            instruction = f"Give the probability that it is {self.classes[1]}{anything}."
+            instruction = f"Give the probability that it is {self.classes[self.asked]}{anything}."
         return Wording(
             "Training shares",
             "Logistic regression",
@@ -61,7 +66,10 @@ class Probability(ClassTarget):
 
     @property
     def columns(self) -> list[str]:
-        return list(self.classes) if len(self.classes) > 2 else [self.outcome]
+        if len(self.classes) > 2:
+            return list(self.classes)
+        # Another name for another meaning, so that no rescore can turn a file upside down.
+        return [self.outcome if self.asked else self.classes[0]]
 
     @property
     def filler(self) -> float:
@@ -89,9 +97,8 @@ class Probability(ClassTarget):
 
     def from_last_column(self, numbers: Floats) -> Values | None:
         # A rescore may bring decision values to a metric that needs probabilities.
-        return (
-            _both_classes(numbers) if self._takes_any_number or _within_0_and_1(numbers) else None
-        )
+        usable = self.asked and (self._takes_any_number or _within_0_and_1(numbers))
+        return _both_classes(numbers) if usable else None
 
     def read(self, file: PredictionFile) -> Values:
         by_class, classes = self._fields(file), len(self.classes)
@@ -160,10 +167,11 @@ class Probability(ClassTarget):
                 + (f"There is none for {listed(absent)}." if absent else "A class has two."),
                 causes=("class columns",),
             )
-        wanted = f"the probability of {quoted(classes[1])}"
+        asked, other = self.asked, 1 - self.asked
+        wanted = f"the probability of {quoted(classes[asked])}"
         field = prediction_field(file, self.outcome, own=classes, keep=f"only {wanted}")
-        if field.key == name_key(self.outcome) or self._class_suffixed(field.name) != 0:
-            return {1: field}
+        if field.key == name_key(self.outcome) or self._class_suffixed(field.name) != other:
+            return {asked: field}
         # 0, X1, pred_1 and p are also just what people and programs call a column.
         is_numbered = field.name[-1].isdigit() and not re.search(r"(?i)^\.pred_|prob", field.name)
         if is_numbered or field.key in ("p", "x", "y"):
@@ -172,7 +180,7 @@ class Probability(ClassTarget):
                 f"Give {wanted}, and name it {quoted(self.outcome)}.",
                 causes=("class columns",),
             )
-        return {0: field}
+        return {other: field}
 
     def _other_classes(
         self, file: PredictionFile, possible: list[Field], by_class: dict[int, Field]
@@ -203,7 +211,7 @@ class Probability(ClassTarget):
         if all(self.class_code(cell) >= 0 for cell in top):
             wanted = "a column of probabilities for each class, named as in sample_submission.csv"
             if len(self.classes) == 2:
-                wanted = f"the probability of {quoted(self.classes[1])}, from 0 to 1"
+                wanted = f"the probability of {quoted(self.classes[self.asked])}, from 0 to 1"
             raise BadInput(
                 f"The file has class labels such as {quoted(top[0])} in {field.title}, but this "
                 f"score takes probabilities. Give {wanted}: {_HOW}",
@@ -243,7 +251,7 @@ class Probability(ClassTarget):
         return predicted
 
     def cells(self, prediction: Values) -> list[Any]:
-        return list(prediction)[-len(self.columns) :]
+        return list(prediction) if len(self.classes) > 2 else [prediction[self.asked]]
 
     def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
         """Of two classes, the second counts as 1 and the first as 0."""

@@ -146,7 +146,7 @@ def test_average_precision_can_be_of_the_first_class():
     outcome, chances, _ = draw(np.array([0.1, 0.9]))
     found = scored(bound("average_precision", ("fraud", "ok"), positive="fraud"), outcome, chances)
     assert found.score.score == pytest.approx(
-        sk.average_precision_score(outcome == 0, -chances[:, 1])
+        sk.average_precision_score(outcome == 0, chances[:, 0])
     )
     assert "common class" in METRICS["f1"].caution(OutcomeProfile(False, {"fraud": 2, "ok": 98}))
     assert not METRICS["f1"].caution(OutcomeProfile(False, {"no": 98, "yes": 2}))
