@@ -142,7 +142,7 @@ def main(other=None):
         (times, rows), (their_times, their_rows) = pool.map(measured_in, (ROOT, other))
     for work, seconds in times.items():
         report(work, seconds, their_times[work], other, faster=True)
-    differing = sum(own != theirs for own, theirs in zip(rows, their_rows, strict=True))
+    differing = (~np.isclose(rows, their_rows, rtol=1e-12, atol=0).all(axis=1)).sum()
     print(f"  {differing} of {len(rows):,} teams' rows differ in any of {', '.join(COMPARED)}")
 
 
