@@ -121,7 +121,7 @@ def test_a_class_from_a_new_course_to_its_debrief(server, visitor, tmp_path):
     [account] = server.add(f"teacher {tmp_path.name}", organizer=True)
     teacher = visitor(account.link)
     teacher.press("Sign in")
-    teacher.sees("course")
+    teacher.until(lambda: "/sign-in/" not in teacher.driver.current_url)
     teacher.driver.get(f"{server.url}/new-course/")
     teacher.fill("Name", tmp_path.name)
     teacher.press("Create the course")
