@@ -2,7 +2,6 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 import requests
 
@@ -13,6 +12,8 @@ pytestmark = pytest.mark.integration
 
 
 def test_twelve_processes_leave_connections_for_the_workers(tmp_path):
+    import psycopg  # of the department extra
+
     with Postgres() as postgres, Redis() as redis:
         server = Server(
             tmp_path, "--processes", "12", DATABASE_URL=postgres.url, BROKER_URL=redis.url

@@ -4,7 +4,6 @@ import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-import psycopg
 import pytest
 
 from tests.support.crowds import times_of
@@ -22,6 +21,7 @@ tidying.sweep_orphans()
 
 def used_bytes(server):
     """In whole blocks, with SQLite's log. PostgreSQL's has a size of its own, and is left out."""
+    import psycopg  # of the department extra
 
     def blocks(path):
         try:
