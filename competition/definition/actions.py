@@ -20,7 +20,7 @@ from competition.definition.models import Competition, Solution, Table
 from competition.definition.signals import split_in_use
 from scoring.errors import BadInput
 from scoring.spec import Spec, schedule_problems
-from scoring.spec.schedule import in_zone
+from scoring.spec.rules import in_zone
 from scoring.tables.limits import TABLE_LIMITS
 
 QUICK_FITS, QUICK_ROWS = 30, 100_000

@@ -6,7 +6,7 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from competition.definition.labels import label_of
-from scoring.spec.schedule import in_zone
+from scoring.spec.rules import in_zone
 
 Definition = Mapping[str, Any]
 Changes = dict[str, tuple[Any, Any]]  # the old and the new value of each key

@@ -18,7 +18,7 @@ from scoring.leaks import Leak
 from scoring.metrics import Metric
 from scoring.preview.summary import Preview
 from scoring.spec import Rules, Spec
-from scoring.spec.schedule import in_zone
+from scoring.spec.rules import in_zone
 from scoring.splits import Sizes
 from scoring.targets import Target, target_for
 

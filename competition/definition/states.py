@@ -28,7 +28,7 @@ from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
 from competition.definition.models import Competition, Solution, State
 from scoring.leaks import Leak
-from scoring.spec.schedule import in_zone
+from scoring.spec.rules import in_zone
 from scoring.wording import count_of
 
 

@@ -1,0 +1,92 @@
+"""The whole definition, made of its tables, and the checks between them."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from scoring.errors import BadInput
+from scoring.metrics import Metric
+from scoring.spec.data import Data, ExtraTest, Unit, column_problems
+from scoring.spec.errors import explain
+from scoring.spec.reading import Reading
+from scoring.spec.references import Reference, reference_problems
+from scoring.spec.rules import Rules, schedule_problems
+from scoring.spec.score import Scoring, outcome_problems
+from scoring.spec.section import Name, Section, repeats
+from scoring.spec.split import SplitDesign, split_problems
+
+Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
+CourseSlug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
+
+
+class Spec(Section):
+    course: CourseSlug
+    slug: Slug
+    title: Name
+    description: str = Field("", max_length=50_000)
+    data: Data
+    reading: Reading = Reading()
+    unit: Unit = Unit()
+    score: Scoring = Field(default_factory=Scoring)
+    split: SplitDesign = SplitDesign()
+    rules: Rules = Rules()
+    references: list[Reference] | None = Field(None, max_length=30)  # None: the default set
+    extra_tests: list[ExtraTest] = Field([], max_length=10)
+
+    @property
+    def metric(self) -> Metric:
+        return self.score.bound(self.data.outcomes)
+
+    def of_outcome(self, outcome: str) -> Self:
+        """The definition as if that were its only outcome."""
+        data = self.data.model_copy(update={"outcome": outcome})
+        return self.model_copy(update={"data": data, "score": self.score.of_outcome(outcome)})
+
+    @property
+    def others(self) -> list[Self]:
+        """The same definition, ranked by each metric of `score.also`."""
+        return [self.model_copy(update={"score": score}) for score in self.score.others]
+
+    @property
+    def id_column(self) -> str:
+        return self.data.id or "id"
+
+    @model_validator(mode="after")
+    def parts_agree(self) -> Self:
+        problems = [
+            *column_problems(self.data),
+            *outcome_problems(self.data.outcomes, self.score),
+            *split_problems(self.split, self.data),
+            *schedule_problems(self.rules),
+            *reference_problems(self.references or [], self.data),
+            *repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
+        ]
+        if problems:
+            raise BadInput(*problems)
+        return self
+
+
+def validate_spec(fields: Mapping[str, Any]) -> Spec:
+    """A definition from its keys and values. Raises BadInput with a sentence for each fault."""
+    try:
+        return Spec.model_validate(fields)
+    except ValidationError as error:
+        raise BadInput(*explain(error, Spec)) from None
+
+
+class _OnlyScore(BaseModel):
+    score: Scoring
+
+
+def validate_score(keys: Any) -> Scoring:
+    """The section `[score]` by itself. Raises BadInput with a sentence for each fault."""
+    try:
+        return _OnlyScore.model_validate({"score": keys}).score
+    except ValidationError as error:
+        raise BadInput(*explain(error, Spec)) from None

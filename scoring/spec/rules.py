@@ -1,0 +1,70 @@
+"""The table `[rules]`: limits, feedback and the schedule."""
+
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import Any, Literal
+
+from pydantic import (
+    Field,
+    ValidationInfo,
+    field_validator,
+)
+
+from scoring.spec.section import Section
+
+Feedback = Literal["score", "ladder", "blind"]
+
+
+class Rules(Section):
+    daily_limit: int = Field(5, ge=0, le=100_000)
+    total_limit: int = Field(0, ge=0, le=100_000)
+    team_size: int = Field(1, ge=1, le=100)
+    # A time without an offset stays naive here: the site knows the course's time zone.
+    opens: datetime | None = None
+    closes: datetime | None = None
+    reveals: datetime | None = None
+    feedback: Feedback = "score"
+    share_solution: bool = False
+
+    @field_validator("opens", "closes", "reveals", mode="before")
+    @classmethod
+    def moment(cls, value: Any, info: ValidationInfo) -> Any:
+        if value is None:
+            return None
+        text = str(value).strip()
+        try:
+            parsed = datetime.fromisoformat(text)
+        except ValueError:
+            raise ValueError("must be a date or time such as 2030-05-17T18:00:00") from None
+        if not 1970 <= parsed.year <= 9000:
+            raise ValueError("must be between the years 1970 and 9000")
+        whole_day = info.field_name == "closes" and re.fullmatch(r"[\d-]+", text)
+        return datetime.combine(parsed, time.max) if whole_day else parsed
+
+
+def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
+    """A sentence for each pair of opening, closing and reveal times that is out of order.
+
+    A time with an offset is compared with one without only if the course's `zone` is given.
+    """
+    for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
+        first, second = (in_zone(getattr(rules, key), zone) for key in (early, late))
+        if (
+            first
+            and second
+            and (first.tzinfo is None) == (second.tzinfo is None)
+            and second < first
+        ):
+            yield f"rules.{late} can't be before rules.{early}."
+
+
+def in_zone(moment: datetime | None, zone: tzinfo | None) -> datetime | None:
+    """A time without an offset, as the clocks of `zone` show it. Any other is left as it is."""
+    if moment is None or moment.tzinfo or zone is None:
+        return moment
+    if moment.time() != time.max:
+        return moment.replace(tzinfo=zone)
+    # A day ends where the next starts: clocks can show its last hour twice, or skip it.
+    instant = timedelta(microseconds=1)
+    return ((moment + instant).replace(tzinfo=zone).astimezone(UTC) - instant).astimezone(zone)
