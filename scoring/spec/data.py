@@ -3,11 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, field_validator, model_validator
 
 from scoring.spec.section import Name, Names, Section, Where, repeats
 from scoring.wording import abridged

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
 from scoring.spec.data import Data
 from scoring.spec.section import Name, Names, Section, repeats

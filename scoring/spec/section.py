@@ -5,13 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Annotated, Any
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    field_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 MAX_INPUTS = 10_000
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
