@@ -1,24 +1,15 @@
 """The score of several outcomes: the mean of their own scores."""
 
-from collections.abc import Callable, Sequence
-
-import numpy as np
+from collections.abc import Sequence
 
 from scoring.arrays import Floats, Values
 from scoring.metrics.metric import Metric
 from scoring.wording import joined
 
-# The kinds whose prediction can be one number a row, and how such numbers are encoded for them.
-FROM_COLUMN: dict[str, Callable[[Floats], Values]] = {
-    "number": np.asarray,
-    "label": lambda codes: codes.astype(np.intp),
-    "probability": lambda second: np.column_stack([1 - second, second]),
-}
 
-
-def can_be_averaged(metric: Metric) -> bool:
-    """Whether it can score one of several outcomes."""
-    return metric.predicts in FROM_COLUMN
+def shared_companions(parts: Sequence[Metric]) -> tuple[Metric, ...]:
+    """Those that all these metrics are shown with."""
+    return tuple(one for one in parts[0].companions if all(one in p.companions for p in parts))
 
 
 def averaged(parts: Sequence[Metric]) -> Metric:
@@ -44,6 +35,7 @@ def averaged(parts: Sequence[Metric]) -> Metric:
         ),
         centre=parts[0].centre,
         fitting=parts[0].fitting,
+        companions=tuple(averaged([one] * len(parts)) for one in shared_companions(parts)),
         parts=tuple(parts),
     )
 

@@ -25,6 +25,7 @@ class Field:
     cells: Cells
     place: int
     headed: bool = True
+    written: str = ""  # the file's own name for it, where `name` is only a part of that
 
     @property
     def key(self) -> str:
@@ -32,7 +33,7 @@ class Field:
 
     @property
     def title(self) -> str:
-        return quoted(self.name) if self.name else f"column {self.place + 1}"
+        return quoted(self.written or self.name) if self.name else f"column {self.place + 1}"
 
     @property
     def counts_rows(self) -> bool:

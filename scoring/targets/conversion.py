@@ -15,7 +15,7 @@ def conversion(ranked: Target, other: Target) -> Callable[[Values], Values]:
     """From the predictions that `ranked` reads to those that `other` scores. Raises BadInput."""
     if len(ranked.parts) > 1:
         each = [conversion(*pair) for pair in zip(ranked.parts, other.parts, strict=True)]
-        return partial(converted, ranked.parts, each)
+        return partial(converted, ranked.parts, other.parts, each)
     alike = other.metric.predicts == ranked.metric.predicts and other.columns == ranked.columns
     if alike and (other.metric.order_only or not ranked.metric.order_only):
         return np.asarray

@@ -61,6 +61,9 @@ class Label(ClassTarget):
     def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
         return {"label": np.asarray}
 
+    def from_floats(self, numbers: Floats) -> Values:
+        return numbers.astype(np.intp)
+
     def from_chances(self, chances: Floats) -> Values:
         return self.metric.labels_for(chances)
 

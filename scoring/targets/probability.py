@@ -72,6 +72,14 @@ class Probability(ClassTarget):
         return [self.outcome if self.asked else self.classes[0]]
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.classes),)
+
+    @property
+    def asked_for(self) -> list[str]:
+        return self.cells(np.array(self.classes, object))
+
+    @property
     def filler(self) -> float:
         return 1 / len(self.classes)
 

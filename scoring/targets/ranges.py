@@ -39,6 +39,14 @@ class RangeTarget(NumericTarget):
     def levels(self) -> list[float]:
         """The quantile that each column of the predictions stands for, in ascending order."""
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (len(self.levels),)
+
+    @property
+    def asked_for(self) -> list[str]:
+        return [str(level) for level in self.cells(np.array(self.levels))]
+
     def _wording(self, constant: str, instruction: str) -> Wording:
         return Wording(constant, "Linear model", instruction, miss=self._point.wording.miss)
 

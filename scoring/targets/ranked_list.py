@@ -24,6 +24,7 @@ from scoring.wording import count_of, format_number
 
 MAX_LABELS = 1_000  # in one outcome
 MAX_CELLS = 50_000_000  # rows, times the labels of the longest outcome
+LARGEST_CODE = 2.0**52
 BARS = 20
 RANKED, BOOSTED = 200, 40  # the commonest labels, among which those models choose
 MAX_PAIRS = 50_000  # of a row and a label, to fit boosted trees on
@@ -172,6 +173,17 @@ class RankedList(Target):
 
     def cells(self, prediction: Values) -> list[Any]:
         return [" ".join(self._known[prediction[prediction != 0]])]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.k,)
+
+    def to_floats(self, predicted: Values) -> Floats:
+        """At most 1, or the codes would drown other outcomes' predictions in a sketch."""
+        return predicted / LARGEST_CODE
+
+    def from_floats(self, numbers: Floats) -> Values:
+        return (numbers * LARGEST_CODE).astype(np.int64)
 
     # Reference models
 

@@ -1,10 +1,12 @@
-"""Several outcomes, each with a target of its own and a column in a file.
+"""Several outcomes, each with a target of its own, of any kind.
 
-Outcomes and predictions are floats with a column for each outcome. A missing outcome is NaN: each
-outcome is scored, and its references are fitted, on the rows that have it.
+Their outcomes stand side by side in one array of floats, and so do their predictions. A missing
+outcome is NaN: each outcome is scored, and its references are fitted, on the rows that have it.
 """
 
 import csv
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,19 +18,14 @@ import pandas as pd
 from scoring.arrays import Bools, Floats, Values
 from scoring.errors import BadInput
 from scoring.metrics import Metric, Unfit
-from scoring.metrics.several import FROM_COLUMN
 from scoring.metrics.smooth import mean
-from scoring.predictions.fields import Field
-from scoring.predictions.problems import Problems
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.tables.cells import MISSING, Cells, cells_of, matches
-from scoring.tables.grid import name_key
-from scoring.tables.wording import listed, quoted
+from scoring.targets.ranked_list import MAX_CELLS
+from scoring.targets.several_files import columns_for, named_hints, read_each
 from scoring.targets.target import Bar, Model, Target, Wording
 from scoring.wording import abridged, joined
-
-NAMED_LIKE = ("{}", "pred {}", "{} pred", "predicted {}", "{} hat", "prob {}", "{} prob", "x{}")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,12 +38,15 @@ class Several(Target):
     def of(cls, metric: Metric, targets: Sequence[Target]) -> Self:
         """`metric` is the mean of the targets' own."""
         parts = tuple(targets)
+
+        def mean_of(metric: Metric, own: Sequence[Metric]) -> Metric:
+            return replace(metric, function=partial(_row_values, parts, own), parts=tuple(own))
+
         scorer = replace(
-            metric,
-            function=partial(_row_values, parts),
+            mean_of(metric, [part.metric for part in parts]),
             check=partial(_unfit, parts),
             defined_on=partial(_defined_on, parts),
-            parts=tuple(part.metric for part in parts),
+            companions=tuple(mean_of(one, one.parts) for one in metric.companions),
         )
         return cls(abridged([part.outcome for part in parts]), metric=scorer, targets=parts)
 
@@ -66,19 +66,21 @@ class Several(Target):
         for part, own in zip(self.parts, words, strict=True):
             alike.setdefault(own.instruction or "Give a number.", []).append(part.outcome)
         how = [f"For {abridged(names)}, {say[0].lower()}{say[1:]}" for say, names in alike.items()]
+        for part in [part for part in self.parts if part.columns[1:]][:1]:
+            how.append(f"Start those names with the outcome's, as in {columns_for(part)[0]}.")
         return Wording(
             constants.pop() if len(constants) == 1 else "Best constants",
             lines.pop() if len(lines) == 1 else "Linear model",
-            instruction=" ".join(["Your file has a column for each outcome.", *how]),
+            instruction=" ".join(["Your file has columns named for each outcome.", *how]),
         )
 
     @property
     def columns(self) -> list[str]:
-        return [part.outcome for part in self.parts]
+        return [column for part in self.parts for column in columns_for(part)]
 
     @property
     def source_columns(self) -> list[str]:
-        return self.columns
+        return [part.outcome for part in self.parts]
 
     # Outcomes
 
@@ -89,28 +91,19 @@ class Several(Target):
     def check(self, rows: pd.DataFrame, spec: Spec) -> None:
         for part in self.parts:
             part.check(rows[rows[part.outcome].notna()], spec.of_outcome(part.outcome))
-        self.require_one_column_each()
-
-    def require_one_column_each(self) -> None:
-        """Raises BadInput for an outcome whose prediction takes more than a column."""
-        for part in self.parts:
-            if len(part.columns) > 1:
+        for name, count in Counter([spec.id_column, *self.columns]).items():
+            if count > 1 and name in self.columns:
                 raise BadInput(
-                    f"The outcome “{part.outcome}” has {len(part.classes)} classes, but among "
-                    "several outcomes a probability is for one of two. Score it by its labels, "
-                    "or make a yes-or-no column of each class."
+                    f"A file of predictions would have two columns called “{name}”. "
+                    "Rename an outcome or a class."
                 )
 
     def encode(self, rows: pd.DataFrame) -> Values:
-        return _side_by_side(
-            [np.where(rows[part.outcome].isna(), np.nan, part.encode(rows)) for part in self.parts]
-        )
+        each = [(part.encode(rows), rows[part.outcome].isna().to_numpy()) for part in self.parts]
+        return _joined_outcomes(self.parts, each)
 
     def written(self, outcomes: pd.Series) -> pd.Series:
-        return self._part(outcomes).written(outcomes)
-
-    def _part(self, outcomes: pd.Series) -> Target:
-        return self.parts[self.columns.index(str(outcomes.name))]
+        return self.parts[self.source_columns.index(str(outcomes.name))].written(outcomes)
 
     def correction(self, text: str) -> list[Any]:
         """All of a row's outcomes, in order. One that is left empty is missing."""
@@ -119,7 +112,8 @@ class Several(Target):
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         cells = [cell.strip() for cell in cells]
         if len(cells) != len(self.parts) or not any(cells):
-            raise ValueError(f"its values of {joined(self.columns)}, with commas between them")
+            names = joined(self.source_columns)
+            raise ValueError(f"its values of {names}, with commas between them")
         values = []
         for part, cell, gap in zip(
             self.parts, cells, matches(cells_of(cells), MISSING), strict=True
@@ -133,7 +127,7 @@ class Several(Target):
         return values
 
     def corrections(self, text: str) -> Mapping[str, Any]:
-        return dict(zip(self.columns, self.correction(text), strict=True))
+        return dict(zip(self.source_columns, self.correction(text), strict=True))
 
     def read_solution(
         self, cells: Cells, separator: str, ignored: Bools
@@ -146,153 +140,135 @@ class Several(Target):
             gaps = matches(own, MISSING)
             target, outcome, faulty = part.read_solution(own, separator, ignored | gaps)
             learned.append(target)
-            columns.append(np.where(gaps, np.nan, outcome))
+            columns.append((outcome, gaps))
             unusable |= faulty & ~gaps
-        several, outcomes = self.of(self.metric, learned), _side_by_side(columns)
-        several.require_one_column_each()
-        return several, outcomes, unusable
+        return self.of(self.metric, learned), _joined_outcomes(learned, columns), unusable
 
     def distribution(self, training: Values, hidden: Values) -> list[Bar]:
         """That of the first outcome."""
-        (part, _, known), (_, _, unseen) = (next(_each(self.parts, o)) for o in (training, hidden))
+        part, _, known = next(each_outcome(self.parts, training))
+        _, _, unseen = next(each_outcome(self.parts, hidden))
         return part.distribution(known, unseen)
 
     def is_uniform(self, outcome: Values) -> bool:
-        return any(not len(own) or p.is_uniform(own) for p, _, own in _each(self.parts, outcome))
+        return any(not len(own) or p.is_uniform(own) for p, _, own in each_outcome(self.parts, outcome))
 
     # Files of predictions
 
     def read(self, file: PredictionFile) -> Values:
-        fields = [self._field(file, name) for name in self.columns]
-        if absent := [quoted(n) for n, f in zip(self.columns, fields, strict=True) if f is None]:
-            raise BadInput(
-                "The file needs a column for each outcome, named as in sample_submission.csv. "
-                f"There is none for {listed(absent)}.",
-                causes=("no prediction column",),
-            )
-        given = np.zeros((len(file.excused), len(self.parts)))
-        for place, (part, field) in enumerate(zip(self.parts, filter(None, fields), strict=True)):
-            problems = Problems()
-            problems.ids = file.problems.ids
-            with problems.gathered():
-                own = replace(file, fields=[replace(field, name=part.outcome)], problems=problems)
-                given[:, place] = _column(part.read(own))
-            try:
-                problems.raise_any()
-            except BadInput as error:
-                sentences = (f"In {field.title}: {sentence}" for sentence in error.problems)
-                with file.problems.gathered():
-                    raise BadInput(*sentences, causes=tuple(error.causes)) from None
-        return given
-
-    def _field(self, file: PredictionFile, name: str) -> Field | None:
-        """The column named for an outcome: as it is, or as R and tidymodels rewrite it."""
-        keys = {name_key(form.format(name)) for form in NAMED_LIKE} if name_key(name) else set()
-        taken = {*self.columns, *file.inputs} - {name}
-        found = [
-            f for f in file.fields if f.name == name or (f.key in keys and f.name not in taken)
-        ]
-        if any(not field.cells.equals(found[0].cells) for field in found[1:]):
-            raise BadInput(
-                f"The columns {listed([field.title for field in found])} could each be the "
-                f"prediction of {quoted(name)}. Keep one of them.",
-                causes=("several prediction columns",),
-            )
-        return found[0] if found else None
+        return _joined(self.parts, read_each(self.parts, file))
 
     def hints(self, sample: Values) -> list[str]:
-        alike: dict[str, list[str]] = {}
-        for part, column in zip(self.parts, sample.T, strict=True):
-            # A constant is a fair answer for an outcome that a team has left for later.
-            for hint in part.hints(_predictions(part, column)) if np.ptp(column) else ():
-                alike.setdefault(hint, []).append(quoted(part.outcome))
-        return [f"In {listed(names)}: {hint}" for hint, names in alike.items()]
+        # A constant is a fair answer for an outcome that a team has left for later.
+        each = zip(self.parts, apart(self.parts, sample), strict=True)
+        return named_hints({p.outcome: p.hints(own) for p, own in each if (own != own[0]).any()})
 
     # Reference models
 
     def constant(self, outcome: Values, name: str = "") -> Values:
-        constants = (
-            part.constant(own, name) if len(own) else part.filler
-            for part, _, own in _each(self.parts, outcome)
-        )
-        return np.array([np.ravel(constant)[-1] for constant in constants], np.float64)
+        constants = [
+            part.constant(own, name)[None] if len(own) else np.full((1, *part.shape), part.filler)
+            for part, _, own in each_outcome(self.parts, outcome)
+        ]
+        return np.asarray(_joined(self.parts, constants)[0])
 
     def cells(self, prediction: Values) -> list[Any]:
-        pairs = zip(self.parts, prediction[:, None], strict=True)
-        return [part.cells(_predictions(part, own)[0])[0] for part, own in pairs]
+        each = zip(self.parts, apart(self.parts, prediction[None]), strict=True)
+        return [cell for part, own in each for cell in part.cells(own[0])]
 
     def from_neighbors(self, near: Values) -> Values:
         """Each outcome from those of the neighbors that have it."""
-        predicted = np.tile(self.constant(near.reshape(-1, len(self.parts))), (len(near), 1))
-        for place, part in enumerate(self.parts):
-            own = np.sort(near[:, :, place], axis=1)  # the missing ones come last
-            counts = np.isfinite(own).sum(axis=1)
+        everyone, predicted = near.reshape(-1, near.shape[2]), []
+        constants = apart(self.parts, self.constant(everyone)[None])
+        for (part, known, own), constant in zip(
+            each_outcome(self.parts, everyone), constants, strict=True
+        ):
+            predicted.append(np.repeat(constant, len(near), axis=0))
+            counts = known.reshape(len(near), -1).sum(axis=1)
+            starts = np.cumsum(counts) - counts
             for count in np.unique(counts[counts > 0]):
                 rows = counts == count
-                known = _outcomes(part, own[rows, :count])
-                predicted[rows, place] = _column(part.from_neighbors(known))
-        return predicted
+                predicted[-1][rows] = part.from_neighbors(own[starts[rows, None] + np.arange(count)])
+        return _joined(self.parts, predicted)
 
     def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
-        def fitted(part: Target, known: Bools, own: Values, constant: float) -> Model:
+        def fitted(part: Target, known: Bools, own: Values, constant: Values) -> Model:
             if not len(own) or part.is_uniform(own):
-                return lambda x: np.full(len(x), constant)
+                return lambda x: np.repeat(constant, len(x), axis=0)
             return part.fit(x[known], own, boosting)
 
-        pairs = zip(_each(self.parts, outcome), self.constant(outcome), strict=True)
+        constants = apart(self.parts, self.constant(outcome)[None])
+        pairs = zip(each_outcome(self.parts, outcome), constants, strict=True)
         models = [fitted(*each, constant) for each, constant in pairs]
-        return lambda x: _side_by_side([_column(model(x)) for model in models])
+        return lambda x: _joined(self.parts, [model(x) for model in models])
 
     # The debrief
 
     def add_entry(self, total: Values | None, predicted: Values) -> Values:
         totals = np.full(len(self.parts), None) if total is None else total
-        for place, part in enumerate(self.parts):
-            totals[place] = part.add_entry(totals[place], _predictions(part, predicted[:, place]))
+        for place, own in enumerate(apart(self.parts, predicted)):
+            totals[place] = self.parts[place].add_entry(totals[place], own)
         return totals
 
     def combined(self, total: Values, entries: int) -> Values | None:
         joint = [part.combined(own, entries) for part, own in zip(self.parts, total, strict=True)]
-        columns = [_column(own) for own in joint if own is not None]
-        return _side_by_side(columns) if len(columns) == len(joint) else None
+        found = [own for own in joint if own is not None]
+        return _joined(self.parts, found) if len(found) == len(joint) else None
 
 
 def converted(
-    parts: Sequence[Target], conversions: Sequence[Callable[[Values], Values]], predicted: Values
+    parts: Sequence[Target],
+    into: Sequence[Target],
+    conversions: Sequence[Callable[[Values], Values]],
+    predicted: Values,
 ) -> Values:
     """Each outcome's predictions after a conversion of its own."""
-    each = zip(parts, conversions, predicted.T, strict=True)
-    return _side_by_side([_column(convert(_predictions(p, own))) for p, convert, own in each])
+    each = zip(conversions, apart(parts, predicted), strict=True)
+    return _joined(into, [convert(own) for convert, own in each])
 
 
-def _side_by_side(columns: Sequence[Values]) -> Floats:
+def _joined(parts: Sequence[Target], predicted: Sequence[Values]) -> Floats:
+    columns = [part.to_floats(own) for part, own in zip(parts, predicted, strict=True)]
     return np.column_stack(columns).astype(np.float64, copy=False)
 
 
-def _column(predicted: Values) -> Values:
-    """One outcome's predictions as one number a row. Of two probabilities, it is the second."""
-    return predicted if predicted.ndim == 1 else predicted[:, -1]
+def apart(parts: Sequence[Target], predicted: Values) -> Iterator[Values]:
+    """Each outcome's predictions, as its own target has them."""
+    blocks = _blocks(predicted, [math.prod(part.shape) for part in parts])
+    for part, block in zip(parts, blocks, strict=True):
+        yield part.from_floats(block.reshape(len(block), *part.shape))
 
 
-def _predictions(part: Target, column: Floats) -> Values:
-    """The reverse of `_column`."""
-    return FROM_COLUMN[part.metric.predicts](column)
+def _blocks(values: Values, widths: Sequence[int]) -> list[Values]:
+    return np.split(values, np.cumsum(widths[:-1]), axis=1)
 
 
-def _outcomes(part: Target, known: Floats) -> Values:
-    return known.astype(np.intp) if part.outcome_type == "classes" else known
+def _joined_outcomes(parts: Sequence[Target], each: Sequence[tuple[Values, Bools]]) -> Floats:
+    """From each one's values and gaps. Lists are padded to one length, so they can be told apart."""
+    rows, longest = len(each[0][0]), max(math.prod(own.shape[1:]) for own, _ in each)
+    widths = [longest if part.lists else 1 for part in parts]
+    if longest > 1 and rows * longest * sum(part.lists for part in parts) > MAX_CELLS:
+        raise BadInput(f"A list of {longest:,} labels is too long for so many rows and outcomes.")
+    outcomes = np.zeros((rows, sum(widths)))
+    for block, (own, gaps) in zip(_blocks(outcomes, widths), each, strict=True):
+        block[:, : math.prod(own.shape[1:])] = np.column_stack([own])
+        block[gaps] = np.nan
+    return outcomes
 
 
-def _each(parts: Sequence[Target], outcome: Values) -> Iterator[tuple[Target, Bools, Values]]:
+def each_outcome(parts: Sequence[Target], outcome: Values) -> Iterator[tuple[Target, Bools, Values]]:
     """Each outcome's target, the rows that have it, and its values there."""
-    for place, part in enumerate(parts):
-        column = outcome[:, place]
-        known = ~np.isnan(column)
-        yield part, known, _outcomes(part, column[known])
+    longest = 1 + (outcome.shape[1] - len(parts)) // max(sum(part.lists for part in parts), 1)
+    blocks = _blocks(outcome, [longest if part.lists else 1 for part in parts])
+    for part, block in zip(parts, blocks, strict=True):
+        known = ~np.isnan(block[:, 0])
+        own = (block if part.lists else block[:, 0])[known]
+        yield part, known, own if part.outcome_type == "numbers" else own.astype(np.int64)
 
 
 def _row_values(
     parts: Sequence[Target],
+    metrics: Sequence[Metric],
     outcome: Values,
     predicted: Values,
     weights: Floats | None = None,
@@ -303,12 +279,13 @@ def _row_values(
     value is s + (v − s) / q where it has the outcome, and s where it doesn't.
     """
     total, scored = np.zeros(len(outcome)), 0
-    for (part, known, own), column in zip(_each(parts, outcome), predicted.T, strict=True):
+    each = zip(metrics, each_outcome(parts, outcome), apart(parts, predicted), strict=True)
+    for metric, (_, known, own), said in each:
         own_weights = None if weights is None else weights[known]
         share = (len(own) if own_weights is None else own_weights.sum()) / len(outcome)
         if not share:
             continue
-        values = part.metric.values(own, _predictions(part, column[known]), own_weights)
+        values = metric.values(own, said[known], own_weights)
         score = mean(values, own_weights)
         total += score
         total[known] += (values - score) / share
@@ -317,7 +294,7 @@ def _row_values(
 
 
 def _unfit(parts: Sequence[Target], outcome: Values, _: Sequence[str], rows: str) -> Unfit | None:
-    for part, _known, own in _each(parts, outcome):
+    for part, _known, own in each_outcome(parts, outcome):
         if not len(own):
             return Unfit(f"no value of “{part.outcome}” in {rows}")
         if unfit := part.metric.check(own, part.classes, rows):
@@ -326,4 +303,4 @@ def _unfit(parts: Sequence[Target], outcome: Values, _: Sequence[str], rows: str
 
 
 def _defined_on(parts: Sequence[Target], outcome: Values) -> bool:
-    return all(len(own) and p.metric.defined_on(own) for p, _, own in _each(parts, outcome))
+    return all(len(own) and p.metric.defined_on(own) for p, _, own in each_outcome(parts, outcome))

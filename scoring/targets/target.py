@@ -125,6 +125,26 @@ class Target(PredictionFormat):
         """Whether these rows all have the same outcome, which a figure about them would tell."""
         return not np.ptp(outcome, axis=0).any()
 
+    # As one of several outcomes, whose predictions stand side by side in one array of floats
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of one row's prediction."""
+        return ()
+
+    def to_floats(self, predicted: Values) -> Floats:
+        """Predictions as numbers that `from_floats` turns back exactly."""
+        return predicted
+
+    def from_floats(self, numbers: Floats) -> Values:
+        """The reverse of `to_floats`."""
+        return numbers
+
+    @property
+    def asked_for(self) -> list[str]:
+        """For starter code: the class or the level that each of `columns` is about, if any."""
+        return []
+
     # Reference models
 
     @abstractmethod
