@@ -8,7 +8,7 @@ from pydantic_core import PydanticKnownError
 
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
-from scoring.metrics.several import averaged, can_be_averaged
+from scoring.metrics.several import averaged, shared_companions
 from scoring.spec.section import Section, repeats
 from scoring.wording import joined
 
@@ -42,7 +42,7 @@ class Scoring(Section):
 
     @model_validator(mode="after")
     def parameters_fit(self) -> Self:
-        known = [*(companion.name for companion in self.bound().companions), *METRICS]
+        known = [*(companion.name for companion in self.companions), *METRICS]
         problems = repeats("score.also", self.also) + [
             f"score.also can name {joined(known, 'or')}, not “{name[:60]}”."
             for name in self.also
@@ -90,9 +90,14 @@ class Scoring(Section):
         ]
 
     @property
+    def companions(self) -> tuple[Metric, ...]:
+        """What is shown beside the ranked score without being asked for."""
+        return shared_companions([self.bound(), *(METRICS[name] for name in self.names[1:])])
+
+    @property
     def also_metrics(self) -> tuple[Metric, ...]:
         """Everything that is shown beside the ranked score."""
-        return (*self.bound().companions, *(other.bound() for other in self.others))
+        return (*self.companions, *(other.bound() for other in self.others))
 
     @property
     def columns(self) -> list[str]:
@@ -115,9 +120,6 @@ def outcome_problems(outcomes: Sequence[str], score: Scoring) -> Iterator[str]:
         for name in [name for name in score.metric if name not in outcomes]:
             yield f"score.metric names “{name[:60]}”, which is not in data.outcome."
     metrics = [METRICS[name] for name in score.names] if len(outcomes) > 1 else []
-    for metric in [*metrics, *(score.also_metrics if metrics else ())]:
-        if not can_be_averaged(metric):
-            yield f"The score “{metric.name}” takes one outcome, and data.outcome has several."
     if metrics and score.columns:
         yield f"With several outcomes, a formula can use only y and p, not “{score.columns[0]}”."
     directions = {metric.higher_is_better: metric.label for metric in metrics}

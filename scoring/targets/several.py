@@ -151,7 +151,9 @@ class Several(Target):
         return part.distribution(known, unseen)
 
     def is_uniform(self, outcome: Values) -> bool:
-        return any(not len(own) or p.is_uniform(own) for p, _, own in each_outcome(self.parts, outcome))
+        return any(
+            not len(own) or p.is_uniform(own) for p, _, own in each_outcome(self.parts, outcome)
+        )
 
     # Files of predictions
 
@@ -188,7 +190,9 @@ class Several(Target):
             starts = np.cumsum(counts) - counts
             for count in np.unique(counts[counts > 0]):
                 rows = counts == count
-                predicted[-1][rows] = part.from_neighbors(own[starts[rows, None] + np.arange(count)])
+                predicted[-1][rows] = part.from_neighbors(
+                    own[starts[rows, None] + np.arange(count)]
+                )
         return _joined(self.parts, predicted)
 
     def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
@@ -244,7 +248,7 @@ def _blocks(values: Values, widths: Sequence[int]) -> list[Values]:
 
 
 def _joined_outcomes(parts: Sequence[Target], each: Sequence[tuple[Values, Bools]]) -> Floats:
-    """From each one's values and gaps. Lists are padded to one length, so they can be told apart."""
+    """From each one's values and gaps. All lists are padded to one length."""
     rows, longest = len(each[0][0]), max(math.prod(own.shape[1:]) for own, _ in each)
     widths = [longest if part.lists else 1 for part in parts]
     if longest > 1 and rows * longest * sum(part.lists for part in parts) > MAX_CELLS:
@@ -256,7 +260,9 @@ def _joined_outcomes(parts: Sequence[Target], each: Sequence[tuple[Values, Bools
     return outcomes
 
 
-def each_outcome(parts: Sequence[Target], outcome: Values) -> Iterator[tuple[Target, Bools, Values]]:
+def each_outcome(
+    parts: Sequence[Target], outcome: Values
+) -> Iterator[tuple[Target, Bools, Values]]:
     """Each outcome's target, the rows that have it, and its values there."""
     longest = 1 + (outcome.shape[1] - len(parts)) // max(sum(part.lists for part in parts), 1)
     blocks = _blocks(outcome, [longest if part.lists else 1 for part in parts])

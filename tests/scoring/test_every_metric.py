@@ -1,8 +1,10 @@
-"""One set of invariants for every metric in the registry, with row weights and without."""
+"""One set of invariants for every metric in the registry, with weights, and several outcomes."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pytest
 import tomli_w
 
@@ -14,18 +16,28 @@ from scoring.predictions import read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.spec import Reference
 from scoring.splits import write_file
-from tests.scoring.cases import CASES, file_of, shops
+from scoring.targets.several import apart
+from tests.scoring.cases import CASES, file_of, mean_of, shops
 from tests.scoring.definitions import split_of
+
+ABSOLUTE = {"loss": "abs(y - p)"}
 
 
 class Trial:
     """A competition with about 1,000 hidden rows in 250 shops."""
 
-    def __init__(self, name, case, weighted):
-        self.case, self.weighted = case, weighted
+    def __init__(self, name, case, how):
+        self.weighted, table = how != "plain", shops(case.outcomes)
+        data = {"inputs": ["x", "size"], "weight": "w" if self.weighted else None}
+        if how == "several":  # whose errors go together, and one of which has gaps
+            second = pd.Series(case.outcomes(0.5 * table.x + 0.7 * shops(np.asarray).y))
+            table["second"], data["outcome"] = second.mask(table.index % 7 == 0), ["y", "second"]
+            if name == "formula":  # it can read no column
+                case = replace(case, expected=mean_of(lambda _, y, p: abs(y - p)), keys=ABSOLUTE)
+        self.case = case
         self.split = split_of(
-            shops(case.outcomes),
-            {"inputs": ["x", "size"], **({"weight": "w"} if weighted else {})},
+            table,
+            data,
             score={"metric": name, **case.keys},
             unit={"name": "shop", "column": "shop"},
             split={"hidden": 250},
@@ -46,6 +58,18 @@ class Trial:
         chosen = Part.of(part.rows[rows], part.outcome, part.units, 0, part.weights)
         return tally(self.metric, chosen, predicted)
 
+    def expected(self, predicted):
+        """Each outcome's score, worked out elsewhere."""
+        parts, table = self.split.target.parts, self.split.test_rows()
+        for target, own in zip(
+            parts, apart(parts, predicted) if parts[1:] else [predicted], strict=True
+        ):
+            rows = table.assign(y=table[target.outcome]).dropna(subset="y")
+            weights = rows.w.to_numpy() if self.weighted else None
+            yield self.case.expected(
+                rows, np.asarray(target.encode(rows)), own[rows.index], weights
+            )
+
     def bootstrap(self, predicted):
         """Scores on the same 300 samples of whole shops."""
         rng, part = np.random.default_rng(0), self.part
@@ -58,10 +82,10 @@ class Trial:
 @pytest.fixture(
     scope="module",
     params=[
-        pytest.param((name, case, weighted), id=f"{name}-{case.outcomes.__name__}-{how}")
+        pytest.param((name, case, how), id=f"{name}-{case.outcomes.__name__}-{how}")
         for name, cases in CASES.items()
         for case in cases
-        for weighted, how in enumerate(("plain", "weighted"))
+        for how in ("plain", "weighted", *["several"] * (case is cases[-1]))
     ],
 )
 def trial(request):
@@ -73,10 +97,8 @@ def test_every_metric_has_a_case():
 
 
 def test_the_score_is_scikit_learns_or_one_worked_out_by_its_definition(trial):
-    rows = trial.split.test_rows()
-    weights = rows.w.to_numpy() if trial.weighted else None
     for predicted in (trial.line, trial.neighbors):
-        expected = trial.case.expected(rows, np.asarray(trial.part.outcome), predicted, weights)
+        expected = np.mean([*trial.expected(predicted)])
         found = trial.hidden.evaluate(predicted).overall
         assert found.score.score == pytest.approx(expected, rel=1e-10)
         assert found.loss == pytest.approx(trial.metric.sign * expected)
@@ -93,7 +115,9 @@ def test_a_file_gets_the_same_score_from_the_site_and_from_holdout_score(trial):
     split, file = trial.split, file_of(trial.split, trial.line)
     expected = pytest.approx(trial.tally(trial.line).score.score)
     assert trial.tally(read_predictions(file, split.expected()).values).score.score == expected
-    definition = tomli_w.dumps({"score": {"metric": trial.metric.name, **trial.case.keys}})
+    score = {"metric": trial.metric.name, **trial.case.keys}
+    data = split.spec.data.model_dump(include={"outcome", "weight"}, exclude_none=True)
+    definition = tomli_w.dumps({"score": score, "data": data if split.target.parts[1:] else {}})
     found = score_files(write_file(split, "solution.csv"), file, None, definition.encode())
     assert found["score"] == expected
 

@@ -15,6 +15,8 @@ from scoring.preview.data_warnings import find_warnings
 from scoring.references import predict_reference, references_for
 from scoring.spec import read_spec, write_spec
 from scoring.splits import Split, corrected, write_file
+from scoring.targets.several import apart
+from tests.scoring.cases import file_of, items
 from tests.scoring.definitions import define, download, points, split_of
 
 EACH = {"label": "auc", "y": "r2", "size": "accuracy"}
@@ -79,10 +81,8 @@ def test_each_reference_is_what_it_would_be_for_each_outcome_alone():
     split = split_of(patients().dropna(), DATA, EACH)
     for reference in references_for(split.spec, split):
         together = predict_reference(reference, split)
-        for column, own in zip(together.T, split.by_outcome, strict=True):
-            assert column == pytest.approx(
-                predict_reference(reference, own).reshape(len(column), -1)[:, -1]
-            )
+        for found, own in zip(apart(split.target.parts, together), split.by_outcome, strict=True):
+            assert found == pytest.approx(predict_reference(reference, own))
 
 
 def test_references_learn_from_the_rows_that_have_each_outcome():
@@ -110,9 +110,78 @@ def test_a_file_is_read_by_its_columns_names_and_each_fault_names_its_column():
     lacking = download(split, "solution.csv").y.isna()
     with pytest.raises(BadInput) as refusal:
         read(split, entry.assign(y=entry.y.mask(lacking), size="xl"))
-    assert [problem.split(":")[0] for problem in refusal.value.problems] == ["In “y”", "In “size”"]
+    assert [problem.split(":")[0] for problem in refusal.value.problems] == [
+        "For “y”",
+        "For “size”",
+    ]
     (hint,) = read(split, entry.assign(label=entry.label.round())).hints
-    assert hint.startswith("In “label”: Every probability is 0 or 1")
+    assert hint.startswith("For “label”: Every probability is 0 or 1")
+
+
+def rain(**score):
+    table = points().rename(columns={"y": "rain", "z": "rain max"}).assign(rain_lag=1)
+    data = {"outcome": ["rain", "rain max"], "inputs": ["x", "rain_lag"]}
+    return split_of(table, data, score=score)
+
+
+@pytest.mark.parametrize(
+    "spelling", ["{}_q{}", "{}.q{}", "q{1}_{0}", "{} {}", ".pred_{}_{}", "{}Q{}", "('{}', {})"]
+)
+def test_quantiles_are_found_however_their_names_hold_the_outcomes(spelling):
+    split = rain(metric="pinball", quantiles=[0.1, 0.5, 0.9], also=["mae"])
+    assert list(download(split, "sample_submission.csv"))[3:5] == ["rain_q0.9", "rain max_q0.1"]
+    names = [spelling.format(name, q) for name in ("rain", "Rain.max") for q in (0.1, 0.5, 0.9)]
+    entry = download(split, "test.csv").assign(**dict(zip(names, range(6), strict=True)))
+    found = read(split, entry.iloc[:, ::-1])
+    assert (found.values == np.arange(6)).all()
+    truth = download(split, "solution.csv")[["rain", "rain max"]]
+    also = split.hidden().evaluate(found.values).overall.score.also
+    assert also["mae"]["score"] == pytest.approx((truth - [1, 4]).abs().mean().mean())
+    with pytest.raises(BadInput, match=r"For “rain”: .* no column “q0.9”.* “rain_q0.9”"):
+        read(split, entry.drop(columns=names[2]))
+
+
+def test_intervals_are_read_as_r_names_them_and_have_their_coverage_and_width():
+    split = rain(metric="interval")
+    columns = {"rain.fit": 1, "rain.lwr": -1, "rain.upr": 2, "lower_rain_max": 0, "rain_max_hi": 1}
+    entry = download(split, "test.csv").assign(**columns)
+    values, truth = read(split, entry).values, download(split, "solution.csv")
+    assert values[0].tolist() == [-1, 1, 2, 0, 0.5, 1]
+    also = split.hidden().evaluate(values).overall.score.also
+    held = truth.rain.between(-1, 2).mean() + truth["rain max"].between(0, 1).mean()
+    assert (also["coverage"]["score"], also["width"]["score"]) == pytest.approx((held / 2, 2))
+    with pytest.raises(BadInput, match=r"For “rain max”: .* “lower_rain_max” and “rain_max_hi”"):
+        read(split, entry.assign(rain_max_hi=-1))
+    (hint,) = read(split, entry.assign(rain_se=7, **{"rain.fit": entry.x * 2})).hints[-1:]
+    assert hint.endswith("“rain_se” was ignored.")
+    assert not rain(metric={"rain": "interval", "rain max": "mae"}).spec.score.also_metrics
+
+
+def test_lists_of_different_lengths_stand_beside_other_kinds():
+    table = patients().assign(tags=lambda rows: items(rows.x), tag=lambda rows: rows["size"])
+    each = {"tag": "map_at_k", "y": "r2", "tags": "map_at_k", "size": "auc"}
+    split = split_of(table, {**DATA, "outcome": list(each)}, score={"metric": each, "k": 2})
+    for reference in references_for(split.spec, split):
+        predicted = predict_reference(reference, split)
+        scores, rows = [], split.test_rows()
+        for part, said in zip(
+            split.target.parts, apart(split.target.parts, predicted), strict=True
+        ):
+            own = rows.dropna(subset=part.outcome)
+            scores.append(part.metric.row_values(part.encode(own), said[own.index]).mean())
+        files = write_file(split, "solution.csv"), file_of(split, predicted)
+        found = score_files(*files, definition=write_spec(split.spec).encode())
+        assert found["score"] == pytest.approx(np.mean(scores))
+
+
+def test_tiny_probabilities_of_the_first_class_keep_their_order():
+    table = points().assign(other=lambda rows: np.where(rows.z > 0, "yes", "no"))
+    score = {"metric": "average_precision", "positive": "no"}
+    split = split_of(table, {"outcome": ["label", "other"]}, score=score)
+    test = download(split, "test.csv")
+    said = 1e-20 * np.exp(-test.x)
+    values = read(split, test.assign(label=said, other=said)).values
+    assert next(apart(split.target.parts, values))[:, 0] == pytest.approx(said, abs=0)
 
 
 def test_a_correction_gives_all_of_a_rows_outcomes():
@@ -154,14 +223,14 @@ def test_a_leak_of_any_one_outcome_is_found():
         ({"outcome": "y"}, {"y": "mse", "z": "mse"}, "“z”, which is not in data.outcome"),
         ({"outcome": ["y", "z"]}, {"y": "mse", "z": "best"}, "score.metric must be"),
         ({"outcome": ["y", "label"]}, {"y": "mse", "label": "auc"}, "can't average AUC"),
-        ({"outcome": ["label", "size"]}, "log_loss", "“size” has 3 classes"),
+        ({"outcome": ["size_m", "size"]}, "log_loss", "two columns called “size_m”"),
         ({"outcome": ["y", "label"]}, "mse", "“label” holds text"),
         ({"outcome": ["y", "none"]}, "mse", "“none” has no value in the training rows"),
     ],
 )
 def test_what_cannot_be_averaged_is_refused(data, metric, problem):
     with pytest.raises(BadInput, match=problem):
-        split_of(patients().assign(none=np.nan), data, metric)
+        split_of(patients().assign(none=np.nan, size_m=patients().label), data, metric)
 
 
 def test_an_outcome_that_would_hardly_count_gets_a_warning():

@@ -35,7 +35,6 @@ from competition.organize.creating.wording import (
 from competition.organize.score_question import ScoreQuestion
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
-from scoring.metrics.several import can_be_averaged
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.splits.selecting import kept_columns
 from scoring.tables import Column
@@ -151,8 +150,7 @@ class DefinitionForm(forms.Form):
 
     @property
     def further_metrics(self) -> list[Metric]:
-        """Those that can score one of several outcomes."""
-        return [metric for metric in METRICS.values() if can_be_averaged(metric)]
+        return list(METRICS.values())
 
     def _about(self, column: Column) -> dict[str, Any]:
         return {

@@ -13,7 +13,6 @@ from competition.organize.running.rescoring import RescoreArguments
 from competition.organize.score_question import ScoreQuestion, further_metrics, option_for
 from scoring.errors import BadInput
 from scoring.metrics import metrics_for
-from scoring.metrics.several import can_be_averaged
 from scoring.spec import validate_score
 
 
@@ -55,7 +54,7 @@ class RescoreForm(forms.Form):
         )
         self.outcome_names, further = outcomes, further_metrics(start.model_dump(), outcomes)
         for place, (name, metric) in enumerate(zip(further, others, strict=True), 1):
-            choices = [option_for(m) for m in metrics_for(metric.predicts) if can_be_averaged(m)]
+            choices = [option_for(m) for m in metrics_for(metric.predicts)]
             same = [("", f"The same as for {outcomes[0]}")] * (metric.predicts == first.predicts)
             self.fields[f"metric_{place}"] = forms.ChoiceField(
                 label=f"Score for {name}",

@@ -11,6 +11,8 @@ from django.utils.safestring import SafeString
 
 from competition.definition.models import Solution
 from competition.submissions.starters.quoting import Text, for_markdown, for_python, for_r
+from scoring.targets import Target
+from scoring.targets.several_files import columns_for
 
 ATTEMPTS_TO_SPARE = 5
 
@@ -60,6 +62,21 @@ def submits_baseline(solution: Solution) -> bool:
     return rules.feedback != "blind" and not scarce
 
 
+def _to_give(target: Target) -> str:
+    """An amount is a number that the metric refuses below 0."""
+    return "amount" if target.metric.domain else target.metric.predicts
+
+
+def _one_of_several(target: Target, quote: Callable[[Text], str]) -> dict[str, object]:
+    literals: dict[str, Text] = {
+        "name": target.outcome,
+        "give": _to_give(target),
+        "columns": columns_for(target),
+        "asked_for": target.asked_for,
+    }
+    return {key: SafeString(quote(value)) for key, value in literals.items()} | {"target": target}
+
+
 def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], str]) -> str:
     competition, spec, metric = solution.competition, solution.spec, solution.metric
     kinds = {column.name: column.kind for column in solution.facts.columns}
@@ -77,11 +94,6 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "categories": inputs("category", "text"),
         "classes": solution.facts.classes,
         "metric": metric.label,
-        # By outcome. An amount is a number that the metric refuses below 0.
-        "kinds": [
-            "amount" if p.metric.domain else p.metric.predicts for p in solution.target.parts
-        ],
-        "second_classes": [p.classes[-1] if p.classes else "" for p in solution.target.parts],
     }
     context = {
         **{key: SafeString(quote(value)) for key, value in literals.items()},
@@ -89,6 +101,8 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "page": f"{site}/c/{competition.slug}/starters/",
         "model": solution.target.wording.linear.lower(),
         "target": solution.target,
+        "outcomes": [_one_of_several(part, quote) for part in solution.target.parts],
+        "gives": {_to_give(part) for part in solution.target.parts},
         "two_classes": len(solution.facts.classes) == 2,
         "centre": metric.centre.__name__,
         "fitting": metric.fitting,
