@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
 
 from scoring.arrays import Bools, Floats, Values
+from scoring.debrief.coverage import clopper_pearson
 from scoring.debrief.disclosure import FEWEST_UNITS
 from scoring.inference.ranking import LEVEL
 from scoring.inference.tally import Part
@@ -60,10 +60,8 @@ def _curve(part: Part, said: Floats, happened: Bools, *, mixed: bool) -> list[Ca
     bins = lower + upper if lower and upper else joined(0, BINS)
 
     def summary(rows: Bools) -> CalibrationBin:
-        share, draws, tail = float(happened[rows].mean()), units(rows), LEVEL / 2 / len(bins)
-        yes, no = share * draws, (1 - share) * draws
-        low = float(betaincinv(yes, no + 1, tail)) if yes else 0.0
-        high = float(betaincinv(yes + 1, no, 1 - tail)) if no else 1.0
+        share = float(happened[rows].mean())
+        low, high = clopper_pearson(share, units(rows), LEVEL / 2 / len(bins))
         return CalibrationBin(float(said[rows].mean()), share, low, high, int(rows.sum()))
 
     return [summary(rows) for rows in bins]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Values
-from scoring.debrief.disclosure import FEWEST_UNITS
+from scoring.debrief.disclosure import FEWEST_UNITS, pool_disclosing
 from scoring.inference.tally import Part
 
 MOST_CLASSES = 10  # that can be read from the back of a hall
@@ -43,19 +43,15 @@ def confusion_matrices(
         pooled = np.column_stack([counts[:, column].sum(axis=1) for column in columns])
         return Confusion(names, columns, pooled.tolist())
 
-    def tells(column: list[int]) -> bool:
+    def discloses(column: list[int]) -> bool:
         if np.count_nonzero(counts[:, column].sum(axis=1)) < 2:
             return True
         units = np.count_nonzero(np.bincount(part.units[np.isin(said, column)]))
         return bool(units < FEWEST_UNITS)
 
-    whole, totals = matrix([[at] for at in range(len(names))]), counts.sum(axis=0)
-    used = [at for at in np.argsort(totals, kind="stable").tolist() if totals[at]]
-    pool = [at for at in used if tells([at])]
+    whole = matrix([[at] for at in range(len(names))])
+    pool, others = pool_disclosing(counts.sum(axis=0), discloses)
     if not pool:
         return whole, whole
-    others = [at for at in used if at not in pool]
-    while others and tells(pool):
-        pool.append(others.pop(0))
     apart = [[at] for at in range(len(names)) if at not in pool]
     return whole, matrix([*apart, sorted(pool)]) if others else None

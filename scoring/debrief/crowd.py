@@ -67,7 +67,7 @@ class Misses:
         rows, misses, own, by_unit = self._by_unit(units)
         return [
             HardUnit(
-                self._guess(rows[np.argmax(misses * (own == unit))]),
+                self._answer(rows[np.argmax(misses * (own == unit))]),
                 int((own == unit).sum()),
                 float(by_unit[unit]),
                 int(np.isclose(by_unit, by_unit[unit], rtol=TIE, atol=0).sum()) - 1,
@@ -93,8 +93,8 @@ class Misses:
     def sample(self) -> list[ClassAnswer]:
         """The same rows each time, in an order that says nothing of which they are."""
         rows = np.random.default_rng(0).permutation(np.flatnonzero(self.entries))
-        return [self._guess(row) for row in rows[:SAMPLE]]
+        return [self._answer(row) for row in rows[:SAMPLE]]
 
-    def _guess(self, row: int) -> ClassAnswer:
+    def _answer(self, row: int) -> ClassAnswer:
         entries, low, high = int(self.entries[row]), float(self.low[row]), float(self.high[row])
         return ClassAnswer(int(row), float(self.total[row] / entries), low, high, entries)

@@ -1,6 +1,6 @@
 """Which figures about the hidden rows can be shown without giving a row's outcome away."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -44,28 +44,37 @@ def discreet_groupings(
     return {column: pooled[column] for column in columns}
 
 
+def pool_disclosing(
+    sizes: Ints, discloses: Callable[[list[int]], bool]
+) -> tuple[list[int], list[int]]:
+    """The groups to show as one, and the others that have rows.
+
+    The pool has those that would disclose an outcome, and the smallest others until it doesn't.
+    Leaving them out wouldn't do, since the whole less the rest would give them back.
+    """
+    present = [code for code in np.argsort(sizes, kind="stable").tolist() if sizes[code]]
+    pool = [code for code in present if discloses([code])]
+    others = [code for code in present if code not in pool]
+    while pool and others and discloses(pool):
+        pool.append(others.pop(0))
+    return pool, others
+
+
 def _pooled(
     grouping: Grouping, positions: Ints, part: Part, target: Target, *, by_outcome: bool
 ) -> Grouping:
-    """Small groups and those with one outcome become one, with the smallest others if need be.
-
-    Leaving them out wouldn't do, since the whole less the rest would give them back.
-    """
+    """Small groups and those with one outcome become one."""
     codes = grouping.codes[positions]
 
-    def tells(rows: Bools) -> bool:
+    def discloses(groups: list[int]) -> bool:
+        rows = np.isin(codes, groups)
         # Nobody knows who is in a group of the outcome itself, so its one outcome tells nothing.
         uniform = not by_outcome and target.is_uniform(part.outcome[rows])
         return uniform or _units_behind(part, rows) < FEWEST_UNITS
 
-    sizes = np.bincount(codes)
-    present = [code for code in np.argsort(sizes, kind="stable").tolist() if sizes[code]]
-    pool = [code for code in present if tells(codes == code)]
+    pool, _ = pool_disclosing(np.bincount(codes), discloses)
     if not pool:
         return grouping
-    others = [code for code in present if code not in pool]
-    while others and tells(np.isin(codes, pool)):
-        pool.append(others.pop(0))
     names = [grouping.names[code] for code in sorted(pool)]
     name = " + ".join(names) if len(names) <= NAMES_JOINED else f"({len(names)} groups together)"
     in_pool = np.isin(grouping.codes, pool)
