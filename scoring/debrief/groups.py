@@ -121,7 +121,7 @@ class Breakdown:
         values = np.concatenate(
             [self.metric.row_values(self.outcome[s], own[s], self._weights(s)) for s in self.slices]
         )
-        means = self._means(values)
+        means = np.array([values[rows].mean() for rows in self.slices])
         residuals = np.bincount(self.cells, values - means[self.codes])
         squares = np.bincount(self.cell_group, residuals**2)
         ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
@@ -141,15 +141,16 @@ class Breakdown:
             for at, name in enumerate(self.names)
         ]
 
-    def _means(self, values: Floats) -> Floats:
-        return np.array([values[rows].mean() for rows in self.slices])
-
     def _weighted_means(self, values: Floats) -> Floats:
         weights = [w if w is None or w.any() else None for w in map(self._weights, self.slices)]
         return np.array([mean(values[s], w) for s, w in zip(self.slices, weights, strict=True)])
 
     def _served_worse(self, losses: Floats, residuals: Values, squares: Values) -> Bools:
-        """Each group against all the others: a one-sided t-test by unit, with Bonferroni's bar."""
+        """Each group against all the others: a one-sided t-test by unit, with Bonferroni's bar.
+
+        A group is marked if its loss less the others' exceeds t(1 − LEVEL / tests, f) · se, where
+        f + 1 is the smaller side's units and se is cluster-robust, widened by sqrt(1 + 1 / f).
+        """
         sizes, units = self.sizes * self.defined, self.effective * self.defined
         fewest = np.minimum(units, units.sum() - units)
         tested: Bools = fewest >= FEWEST_TO_TEST

@@ -31,15 +31,24 @@ class ReferenceFitter:
             by_inputs[tuple(reference.inputs or split.spec.data.inputs)].append(reference)
         self.groups = [(Inputs.of(split.frame[list(n)]), group) for n, group in by_inputs.items()]
 
-    def weights_of(self, rows: Ints) -> Floats | None:
-        """The rows' weights, if the score has any."""
+    def _weights(self, rows: Ints) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
+
+    def can_score(self, rows: Ints) -> bool:
+        """Whether the metric is defined on those of the rows that have a weight."""
+        counted = rows if self.weights is None else rows[self.weights[rows] > 0]
+        return len(counted) > 0 and self.target.metric.defined_on(self.outcome[counted])
+
+    def score(self, rows: Ints, predicted: Values) -> float:
+        """The score of predictions for these rows."""
+        values = self.target.metric.row_values(self.outcome[rows], predicted, self._weights(rows))
+        return float(values.mean())
 
     def predictions(self, training: Ints, targets: Ints) -> list[Values]:
         """Fit each reference model on some rows, and predict others."""
         found: dict[str, Values] = {}
         outcome = self.outcome[training]
         for inputs, group in self.groups:
-            predict = fit(group, inputs, training, outcome, self.target, self.weights_of(training))
+            predict = fit(group, inputs, training, outcome, self.target, self._weights(training))
             found.update(zip((r.name for r in group), predict(targets), strict=True))
         return [found[reference.name] for reference in self.references]

@@ -8,7 +8,6 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints
 from scoring.debrief.reference_fitter import MAX_ROWS, ReferenceFitter, at_most
-from scoring.metrics import Metric
 from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.by_time import moments
@@ -56,7 +55,6 @@ def refit(
     """
     deadline, rng = time.process_time() + seconds, np.random.default_rng(0)
     fitter = ReferenceFitter(split, references, split.target)
-    metric = fitter.target.metric
     assign = _earlier_endings(split) if split.spec.split.kind == "time" else split.design.assign
     results, subsample = [], None
     for done in range(1, splits + 1 if references else 0):
@@ -65,13 +63,13 @@ def refit(
         if max(map(len, sides)) > MAX_ROWS:
             subsample = MAX_ROWS
         training, hidden = (at_most(rows, rng) for rows in sides)
-        if _scorable(fitter, metric, training) and _scorable(fitter, metric, hidden):
-            results.append(_scores(fitter, metric, training, hidden))
+        if fitter.can_score(training) and fitter.can_score(hidden):
+            results.append(_scores(fitter, training, hidden))
         if progress:
             progress(done, splits)
         if len(results) >= 2 and time.process_time() > deadline:
             break
-    models = _summaries(split, references, metric, np.array(results)) if results else []
+    models = _summaries(split, references, np.array(results)) if results else []
     return Resplits(len(results), subsample, _method(split, len(results), subsample), models)
 
 
@@ -89,22 +87,11 @@ def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
     return assign
 
 
-def _scorable(fitter: ReferenceFitter, metric: Metric, rows: Ints) -> bool:
-    if fitter.weights is not None:
-        rows = rows[fitter.weights[rows] > 0]
-    return len(rows) > 0 and metric.defined_on(fitter.outcome[rows])
-
-
-def _scores(
-    fitter: ReferenceFitter, metric: Metric, training: Ints, hidden: Ints
-) -> list[list[float]]:
+def _scores(fitter: ReferenceFitter, training: Ints, hidden: Ints) -> list[list[float]]:
     """For each reference, its score on the hidden rows and on the training rows."""
-    rows = np.concatenate([hidden, training])
-    outcome, sides = fitter.outcome[rows], (slice(len(hidden)), slice(len(hidden), None))
-    weighted = [(side, fitter.weights_of(rows[side])) for side in sides]
     return [
-        [float(metric.row_values(outcome[side], predicted[side], w).mean()) for side, w in weighted]
-        for predicted in fitter.predictions(training, rows)
+        [fitter.score(hidden, own[: len(hidden)]), fitter.score(training, own[len(hidden) :])]
+        for own in fitter.predictions(training, np.concatenate([hidden, training]))
     ]
 
 
@@ -114,14 +101,12 @@ def _win_shares(losses: Floats) -> Floats:
     return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
 
 
-def _summaries(
-    split: Split, references: Sequence[Reference], metric: Metric, results: Floats
-) -> list[Refitted]:
+def _summaries(split: Split, references: Sequence[Reference], results: Floats) -> list[Refitted]:
     hidden, training = results[:, :, 0], results[:, :, 1]
-    wins, kind_wins = _win_shares(metric.sign * hidden), np.empty(len(references))
+    wins, kind_wins = _win_shares(split.metric.sign * hidden), np.empty(len(references))
     kinds = np.array([reference.model for reference in references])
     for kind in set(kinds):
-        kind_wins[kinds == kind] = _win_shares(metric.sign * hidden[:, kinds == kind])
+        kind_wins[kinds == kind] = _win_shares(split.metric.sign * hidden[:, kinds == kind])
     return [
         Refitted(
             model=reference.name,

@@ -9,8 +9,6 @@ from scoring.splits import Split
 
 __all__ = ["Fix", "Leak", "find_leaks"]
 
-OF_ONE_OUTCOME = ("input_gives_outcome",)
-
 
 def find_leaks(table: pd.DataFrame, split: Split) -> list[Leak]:
     """Run every leak check on `split`, which was made from `table`.
@@ -18,12 +16,10 @@ def find_leaks(table: pd.DataFrame, split: Split) -> list[Leak]:
     The check against other splits is separate: see `earlier.find`.
     """
     checks = (giveaways.find, entities.find, duplicates.find, order.find)
-    evidences = (Evidence.of(table, own) for own in split.by_outcome)
-    found = (leak for evidence in evidences for check in checks for leak in check(evidence))
-    # Copied rows and shared entities would be reported for every outcome.
-    return list(
-        {
-            leak.message if leak.kind in OF_ONE_OUTCOME else (leak.kind, *leak.columns): leak
-            for leak in found
-        }.values()
-    )
+    found: dict[object, Leak] = {}
+    for evidence in (Evidence.of(table, own) for own in split.by_outcome):
+        for leak in (leak for check in checks for leak in check(evidence)):
+            # Copied rows and shared entities would be reported for every outcome.
+            of_one_outcome = leak.kind == "input_gives_outcome"
+            found[leak.message if of_one_outcome else (leak.kind, *leak.columns)] = leak
+    return list(found.values())

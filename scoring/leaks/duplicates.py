@@ -62,12 +62,8 @@ def _distinctive_rows(evidence: Evidence, columns: list[str]) -> Evidence:
             share[counts.argmax()] = 1
         equal_by_chance *= share[codes]
     keep = equal_by_chance < 0.05
-    return replace(
-        evidence,
-        rows=evidence.rows[keep],
-        training=evidence.training[keep],
-        outcome=evidence.outcome[keep],
-    )
+    rows, training = evidence.rows[keep], evidence.training[keep]
+    return replace(evidence, rows=rows, training=training, outcome=evidence.outcome[keep])
 
 
 def _copies(evidence: Evidence, columns: list[str], rng: np.random.Generator | None = None) -> int:

@@ -10,7 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from scoring.arrays import Bools, Values
 from scoring.leaks import giveaways, order
 from scoring.leaks.evidence import Evidence
-from scoring.leaks.leak import Leak, listed, percent
+from scoring.leaks.leak import Leak, percent, quoted_names
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
 from scoring.splits.selecting import kept_columns
@@ -85,7 +85,7 @@ def find(
     if telling := _telling_columns(evidence, [name for name in given if name != outcome], ids):
         rows = np.logical_or.reduce([given[name] for name in telling])
         sentences.append(
-            f"{whose} gave out {listed(telling)} for {these(rows)}. "
+            f"{whose} gave out {quoted_names(telling)} for {these(rows)}. "
             f"Students who have its files can work out “{outcome}” from that."
         )
         columns += telling

@@ -13,7 +13,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from scoring.arrays import Floats, Ints, Values
 from scoring.leaks.evidence import Evidence
-from scoring.leaks.leak import Leak, listed, without_inputs
+from scoring.leaks.leak import Leak, quoted_names, without_inputs
 from scoring.references.features import finite_numbers
 from scoring.spec import Spec
 
@@ -57,12 +57,14 @@ def find(evidence: Evidence) -> Iterator[Leak]:
     elif not alone and search.adds_up:
         summands = _summands(evidence, sample)
         if parts := [name for name in columns if name in summands]:
-            yield _leak(spec, parts, f"is the sum of {listed(summands)}, and students would get ")
+            yield _leak(
+                spec, parts, f"is the sum of {quoted_names(summands)}, and students would get "
+            )
 
 
 def _leak(spec: Spec, names: list[str], finding: str) -> Leak:
     message = (
-        f"“{spec.data.outcome}” {finding}{listed(names)}. "
+        f"“{spec.data.outcome}” {finding}{quoted_names(names)}. "
         f"If {'that is' if len(names) == 1 else 'those are'} known only once the outcome is, "
         "students can copy the answer instead of predicting it."
     )
@@ -73,8 +75,7 @@ def _summands(evidence: Evidence, sample: Ints) -> list[str]:
     """Amounts anywhere in the table that add up to the outcome: even one gives much away."""
     data, outcome = evidence.spec.data, evidence.outcome[sample]
     names = [name for name in evidence.table.columns if name not in (data.outcome, data.truth)]
-    numbers = (evidence.column(n, sample) for n in names if is_numeric_dtype(evidence.table[n]))
-    x, owners = _features({str(c.name): c for c in numbers if not (c < 0).any()}, outcome)
+    x, owners = _features(_amounts(evidence.table.iloc[evidence.rows[sample]][names]), outcome)
     used, _ = _linear_terms(x, outcome)
     adds_up = np.isclose(x[:, used].sum(axis=1), outcome, rtol=1e-3).mean() >= 0.9
     return [name for name in names if name in {owners[index] for index in used}] if adds_up else []
@@ -82,11 +83,7 @@ def _summands(evidence: Evidence, sample: Ints) -> list[str]:
 
 def nearly_summands(inputs: pd.DataFrame, outcome: Floats) -> list[str]:
     """Two or more amounts whose plain sum is close to the outcome, though short of a leak."""
-    amounts = {
-        str(name): column
-        for name, column in inputs.items()
-        if is_numeric_dtype(column) and not (column < 0).any()
-    }
+    amounts = _amounts(inputs)
     x, names = _features(amounts, outcome)
     if len(names) < 2 or len(outcome) < FEWEST_ROWS or len(_linear_terms(x, outcome)[0]):
         return []
@@ -95,14 +92,16 @@ def nearly_summands(inputs: pd.DataFrame, outcome: Floats) -> list[str]:
     parts = np.flatnonzero((np.abs(weights - 1) < 0.2) & ~np.isin(x, (0, 1)).all(axis=0))
     rest = outcome - x[:, parts].sum(axis=1)
     small = np.median(np.abs(rest)) <= NEARLY * np.median(np.abs(outcome))
-    steady = _usual_distance(rest) <= NEARLY * _usual_distance(outcome)
+    steady = _median_deviation(rest) <= NEARLY * _median_deviation(outcome)
     found = {names[index] for index in parts}
-    return (
-        [name for name in amounts if name in found] if len(found) > 1 and small and steady else []
-    )
+    return [name for name in amounts if name in found and len(found) > 1 and small and steady]
 
 
-def _usual_distance(values: Floats) -> float:
+def _amounts(table: pd.DataFrame) -> dict[str, pd.Series]:
+    return {str(n): c for n, c in table.items() if is_numeric_dtype(c) and not (c < 0).any()}
+
+
+def _median_deviation(values: Floats) -> float:
     return float(np.median(np.abs(values - np.median(values))))
 
 

@@ -30,7 +30,7 @@ class Leak:
     fix: Fix | None = None
 
 
-def listed(names: Sequence[str]) -> str:
+def quoted_names(names: Sequence[str]) -> str:
     """The first six names in quotes, as a list in a sentence."""
     quoted = [f"“{name}”" for name in names[:6]]
     if len(names) > 6:
@@ -52,12 +52,10 @@ def without_inputs(spec: Spec, names: Sequence[str]) -> Fix | None:
     reasons = {name: why for name, why in spec.data.known_because.items() if name not in names}
     if reasons != spec.data.known_because:
         changes["data.known_because"] = reasons
-    if any(set(reference.inputs or ()) & set(names) for reference in spec.references or ()):
-        references = [
-            reference.model_dump(exclude_none=True) for reference in spec.references or ()
-        ]
+    references = [reference.model_dump(exclude_none=True) for reference in spec.references or ()]
+    if any(name in names for reference in references for name in reference.get("inputs", ())):
         for reference in references:
             if left := [name for name in reference.pop("inputs", ()) if name not in names]:
                 reference["inputs"] = left
         changes["references"] = references
-    return Fix(f"Leave out {listed(names)}", changes)
+    return Fix(f"Leave out {quoted_names(names)}", changes)

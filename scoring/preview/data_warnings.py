@@ -9,7 +9,7 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints
 from scoring.leaks.giveaways import MAX_ROWS, nearly_summands
-from scoring.leaks.leak import Fix, listed, percent, without_inputs
+from scoring.leaks.leak import Fix, percent, quoted_names, without_inputs
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
@@ -138,9 +138,8 @@ def _with_codes(spec: Spec, more: list[str]) -> list[str] | dict[str, list[str]]
     codes = [*reading.missing_in(name), *more]
     if reading.missing and isinstance(reading.missing, list):
         return codes
-    return {str(column): reading.missing_in(str(column)) for column in reading.missing} | {
-        name: codes
-    }
+    by_column = {str(column): reading.missing_in(str(column)) for column in reading.missing}
+    return by_column | {name: codes}
 
 
 def _near_sum(split: Split, rows: Ints, outcome: Floats) -> Iterator[DataWarning]:
@@ -148,7 +147,7 @@ def _near_sum(split: Split, rows: Ints, outcome: Floats) -> Iterator[DataWarning
     if names := nearly_summands(split.frame[data.inputs].iloc[rows], outcome):
         yield DataWarning(
             "near_sum",
-            f"“{data.outcome}” is nearly the sum of {listed(names)}. If those are known only once "
+            f"“{data.outcome}” is nearly the sum of {quoted_names(names)}. If those are known only once "
             "the outcome is, students can add them up instead of predicting it.",
             without_inputs(split.spec, names),
         )

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import median
 
 from scoring.arrays import Values
-from scoring.inference.evaluation import Evaluation, Hidden
+from scoring.inference.evaluation import Evaluation
 from scoring.inference.ranking import paired
 from scoring.inference.tally import Score, Tally
 from scoring.preview.data_warnings import DataWarning, find_warnings
@@ -57,8 +57,9 @@ def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}
     scores = [_scores(name, result, subsamples.get(name)) for name, result in results.items()]
     (_, bars), *further = ((own.target.outcome, _bars(own)) for own in split.by_outcome)
-    tallies = [result.overall for result in results.values()] or [_constant(split, hidden)]
-    resolution = _resolution(split, tallies)
+    constant = Reference(name="constant", model="constant")
+    gauges = results.values() or [hidden.evaluate(predict_reference(constant, split))]
+    resolution = _resolution(split, [result.overall for result in gauges])
     shown = split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split)
     return Preview(*shown, further_outcomes=further)
 
@@ -67,11 +68,6 @@ def _bars(split: Split) -> list[Bar]:
     rows = split.test_positions()
     hidden = rows[split.frame[USAGE].to_numpy()[rows] != IGNORED]
     return split.target.distribution(*map(split.outcomes, (split.training_positions, hidden)))
-
-
-def _constant(split: Split, hidden: Hidden) -> Tally:
-    reference = Reference(name="constant", model="constant")
-    return hidden.evaluate(predict_reference(reference, split)).overall
 
 
 def _scores(name: str, result: Evaluation, subsample: int | None) -> ReferenceScores:
@@ -84,6 +80,7 @@ def _two_digits(x: float) -> str:
 
 
 def _resolution(split: Split, tallies: list[Tally]) -> Resolution:
+    """The least clear gap: 2 · se · sqrt(hidden / public units), at the median paired se."""
     sizes, metric = split.sizes, split.metric
     public, hidden = sizes.public.units, tallies[0].units
     opening = f"With {count_of(public, f'public {split.unit_name}')}"

@@ -15,7 +15,7 @@ __all__ = ["predict_reference", "references_for", "subsample_of"]
 def references_for(spec: Spec, split: Split) -> list[Reference]:
     """The definition's reference models, or the default ones for its metric."""
     if spec.references is not None:
-        renamed = [_truly_named(reference, split.metric) for reference in spec.references]
+        renamed = [_named_for_metric(reference, split.metric) for reference in spec.references]
         return renamed if len({r.name for r in renamed}) == len(renamed) else list(spec.references)
     words = split.target.wording
     if not spec.data.inputs:
@@ -29,7 +29,7 @@ def references_for(spec: Spec, split: Split) -> list[Reference]:
     ]
 
 
-def _truly_named(reference: Reference, metric: Metric) -> Reference:
+def _named_for_metric(reference: Reference, metric: Metric) -> Reference:
     """A constant called "Training mean" is the median once the metric is MAE, and says so."""
     if reference.model == "constant" and reference.name in CENTRE_NAMES:
         return reference.model_copy(update={"name": metric.centre_name})
@@ -50,12 +50,6 @@ def predict_reference(reference: Reference, split: Split, test: str = "") -> Val
     columns = [] if reference.model == "constant" else reference.inputs or split.spec.data.inputs
     inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])
     rows = np.arange(len(training) + len(targets))
-    predict = fit(
-        [reference],
-        inputs,
-        rows[: len(training)],
-        split.outcomes(training),
-        split.target,
-        split.weights(training),
-    )
+    outcome, weights = split.outcomes(training), split.weights(training)
+    predict = fit([reference], inputs, rows[: len(training)], outcome, split.target, weights)
     return predict(rows[len(training) :])[0]

@@ -1,16 +1,16 @@
 """Inputs of any type as a matrix of numbers, scaled and filled in from the training rows alone."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy  # which loads scipy.sparse at its first use
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from scoring.arrays import LARGEST, Floats, Ints
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 MAX_INDICATORS = 200  # the commonest categories and words in the training rows
 MAX_TEXT = 1_000  # characters of a text that are searched for words
@@ -21,13 +21,11 @@ class Inputs:
     """Every row, in a form that doesn't depend on which are for training."""
 
     numbers: Floats  # NaN where missing
-    indicators: "csr_array | None"  # a column for each category and each word
+    indicators: "scipy.sparse.csr_array | None"  # a column for each category and each word
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
         """Encode a table's columns as numbers, and as indicators of categories and words."""
-        from scipy.sparse import csr_array, hstack
-
         numbers, marks = [], []
         for _, column in frame.reset_index(drop=True).items():
             if is_datetime64_any_dtype(column):
@@ -41,7 +39,7 @@ class Inputs:
             else:
                 marks.append(_words(column) if _is_prose(column) else _categories(column))
         matrix = np.column_stack(numbers) if numbers else np.empty((len(frame), 0))
-        return cls(matrix, csr_array(hstack(marks, format="csr")) if marks else None)
+        return cls(matrix, scipy.sparse.hstack(marks, format="csr") if marks else None)
 
 
 def finite_numbers(column: pd.Series) -> Floats:
@@ -57,26 +55,21 @@ def _is_prose(column: pd.Series) -> bool:
     return first.nunique() > max(20, len(first) / 2) and first.str.count(" ").mean() >= 1
 
 
-def _categories(column: pd.Series) -> "csr_array":
+def _categories(column: pd.Series) -> "scipy.sparse.csr_array":
     codes = pd.factorize(column, use_na_sentinel=False)[0]
     return _marks(np.arange(len(column)), codes, len(column))
 
 
-def _words(column: pd.Series) -> "csr_array":
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
+def _words(column: pd.Series) -> "scipy.sparse.csr_array":
     texts = pa.array(column.astype("str").fillna("").str.slice(0, MAX_TEXT).str.lower())
     lists = pc.split_pattern_regex(texts, r"[^\pL\pN]+")
     codes = pd.factorize(pc.list_flatten(lists).to_pandas())[0]
     return _marks(pc.list_parent_indices(lists).to_numpy(), codes, len(column))
 
 
-def _marks(rows: Ints, columns: Ints, height: int) -> "csr_array":
-    from scipy.sparse import csr_array
-
+def _marks(rows: Ints, columns: Ints, height: int) -> "scipy.sparse.csr_array":
     shape = (height, int(columns.max(initial=0)) + 1)
-    return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+    return scipy.sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
 
 
 class Features:
