@@ -56,16 +56,12 @@ class PositiveClass(Parameters):
 
     def traits(self) -> Mapping[str, Any]:
         """A class that was chosen needs no warning about the default."""
-        return {} if self.positive is None else {"caution": _no_caution}
+        return {} if self.positive is None else {"caution": lambda _: ""}
 
     def in_words(self, classes: Sequence[str]) -> str:
         """Which class is scored."""
         name = self.positive or (classes[-1] if classes else "")
         return f"The class to find is {name}."
-
-
-def _no_caution(outcome: OutcomeProfile) -> str:
-    return ""
 
 
 class PositiveOfTwo(PositiveClass):

@@ -15,7 +15,7 @@ from scoring.metrics.class_keys import ClassOrder, PositiveClass, second_is_comm
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
 from scoring.metrics.rare_classes import allowing_for_few
 
-Formula = Callable[..., tuple[float, Floats]]
+MatrixScore = Callable[..., tuple[float, Floats]]
 ROUNDS = 8  # of improving the choice of labels, which settles in a few
 
 
@@ -79,7 +79,7 @@ def quadratic_kappa(shares: Floats, places: Ints | None = None) -> tuple[float, 
 class Linearized:
     """A formula's row values, by the delta method with an allowance for rare classes."""
 
-    formula: Formula
+    formula: MatrixScore
 
     def __call__(
         self, outcome: Values, predicted: Values, weights: Floats | None = None, **keys: Any
@@ -126,7 +126,7 @@ def _check_places(outcome: Values, classes: Sequence[str], rows: str) -> Unfit |
     return None
 
 
-def _metric(formula: Formula, label: str, meaning: str, when: str, **more: Any) -> Metric:
+def _metric(formula: MatrixScore, label: str, meaning: str, when: str, **more: Any) -> Metric:
     return ConfusionMetric(
         formula.__name__,
         label,

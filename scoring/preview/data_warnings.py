@@ -147,8 +147,8 @@ def _near_sum(split: Split, rows: Ints, outcome: Floats) -> Iterator[DataWarning
     if names := nearly_summands(split.frame[data.inputs].iloc[rows], outcome):
         yield DataWarning(
             "near_sum",
-            f"“{data.outcome}” is nearly the sum of {quoted_names(names)}. If those are known only once "
-            "the outcome is, students can add them up instead of predicting it.",
+            f"“{data.outcome}” is nearly the sum of {quoted_names(names)}. If those are known only "
+            "once the outcome is, students can add them up instead of predicting it.",
             without_inputs(split.spec, names),
         )
 

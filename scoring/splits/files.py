@@ -1,7 +1,5 @@
 """The CSV files of a split."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -44,15 +42,11 @@ def _solution(split: Split, test: str) -> pd.DataFrame:
     positions = split.test_positions(test)
     rows = _rows(split, positions, [*split.spec.data.outcomes, *split.spec.score.columns])
     if (weights := split.weights(positions)) is not None:
-        rows[weight_column(rows.columns)] = weights
+        taken = "weight" in map(str.lower, rows.columns)  # by an outcome or the id
+        rows["Row weight" if taken else "Weight"] = weights
     if test:
         return rows
     return rows.assign(Usage=np.array(USAGE_NAMES)[split.frame[USAGE].to_numpy()[positions]])
-
-
-def weight_column(taken: Collection[str]) -> str:
-    """What a solution file calls its weights: Weight, unless an outcome or the id has that name."""
-    return "Row weight" if "weight" in map(str.lower, taken) else "Weight"
 
 
 def _sample_submission(split: Split) -> pd.DataFrame:

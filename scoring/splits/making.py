@@ -1,6 +1,9 @@
-"""Making a split from a table, a definition and a seed."""
+"""Making a split from a table, a definition and a seed, and correcting its outcomes."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -101,3 +104,33 @@ def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.Data
             "Leave data.id out to get new ids."
         )
     return rows.assign(**{ID: ids})
+
+
+def corrected(split: Split, outcomes: Mapping[str, Any]) -> Split:
+    """The split with the outcomes of some rows, given by id, put right."""
+    ids, target = split.frame[ID], split.target
+    # A kept id may recur in an extra test; it then means the competition's own row.
+    named = ids[ids.isin([str(key).strip() for key in outcomes])].drop_duplicates()
+    positions = dict(zip(named, named.index, strict=True))
+    columns = {name: target.written(split.frame[name]).copy() for name in split.spec.data.outcomes}
+    problems = []
+    for key, value in outcomes.items():
+        name, text = str(key).strip(), str(value).strip()
+        if name not in positions:
+            problems.append(f"No row has the id “{name[:60]}”.")
+            continue
+        try:
+            for column, right in target.corrections(text).items():
+                columns[column].iat[positions[name]] = right
+        except ValueError as wanted:
+            problems.append(f"The outcome of “{name}” must be {wanted}, not “{text[:60]}”.")
+    if problems:
+        raise BadInput(*problems[:20])
+    frame = split.frame.copy(deep=False)
+    for column, values in columns.items():
+        frame[column] = values
+    fixed = replace(split, frame=frame)
+    if [part.classes for part in fixed.target.parts] != [part.classes for part in target.parts]:
+        raise BadInput("That would change which classes the training rows have.")
+    check_scorable(fixed)
+    return fixed

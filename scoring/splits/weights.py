@@ -16,11 +16,7 @@ def weights_in(column: pd.Series) -> Floats:
     """The column's numbers. A row without one counts as the mean of these rows, or else as 1."""
     weights = _numbers(column)
     known = ~np.isnan(weights)
-    return (
-        weights
-        if known.all()
-        else np.where(known, weights, weights[known].mean() if known.any() else 1.0)
-    )
+    return np.where(known, weights, weights[known].mean() if known.any() else 1.0)
 
 
 def repeated(values: Values, weights: Floats | None) -> Values:

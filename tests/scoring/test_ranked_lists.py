@@ -9,8 +9,7 @@ from scoring.leaks import find_leaks
 from scoring.predictions import Expected, read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.splits import write_file
-from scoring.splits.corrections import corrected
-from scoring.splits.making import read_source
+from scoring.splits.making import corrected, read_source
 from scoring.targets import target_for
 from tests.scoring.definitions import define, download, split_of
 from tests.support.tables import baskets
