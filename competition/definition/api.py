@@ -15,7 +15,7 @@ from competition.courses.models import User
 from competition.definition import actions, editing, states
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.handouts import start_leak_check
-from competition.definition.models import Competition, State
+from competition.definition.models import Competition, Solution, State
 from competition.definition.parts import DefinitionPart, four_parts
 from scoring.errors import BadInput
 from scoring.spec import MAX_SPEC_BYTES, Rules, Scoring, SplitDesign, Unit, read_spec, write_spec
@@ -120,14 +120,21 @@ def _defined(user: User, slug: str, *, opening: bool) -> Defined:
     elif check := start_leak_check(competition):
         wait_for(check)
     access = access_to(user, slug)
-    leaks, preview = access.solution.leaks, access.solution.preview
+    solution = access.solution
     return Defined(
         slug=slug,
         state=access.competition.state,
-        warnings=[leak.message for leak in leaks] + [one.message for one in preview.warnings],
-        leaks=list(dict.fromkeys(leak.kind for leak in leaks)),
-        read_as=preview.read_as,
+        warnings=warnings_of(solution),
+        leaks=list(dict.fromkeys(leak.kind for leak in solution.leaks)),
+        read_as=solution.preview.read_as,
     )
+
+
+def warnings_of(solution: Solution) -> list[str]:
+    """For organizers only, as they tell of hidden rows."""
+    return [leak.message for leak in solution.leaks] + [
+        warning.message for warning in solution.preview.warnings
+    ]
 
 
 def get_competition(request: HttpRequest, slug: str, response: HttpResponse) -> Described:

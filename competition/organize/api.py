@@ -13,8 +13,9 @@ from competition.definition.api import (
     Defined,
     Described,
     change_competition,
+    describe,
     get_competition,
-    read_competition,
+    warnings_of,
 )
 from competition.organize.running import actions
 from competition.organize.running.rescoring import start_rescore
@@ -50,8 +51,12 @@ class Rescore(create_model("Parameters", __base__=Body, **_PARAMETERS)):  # type
     outcomes: dict[str, str | float] = {}
 
 
-@router.post("/competitions/{slug}/rescore", response=Described)
-def rescore(request: HttpRequest, slug: str, body: Rescore) -> Described:
+class Rescored(Described):
+    warnings: list[str]
+
+
+@router.post("/competitions/{slug}/rescore", response=Rescored)
+def rescore(request: HttpRequest, slug: str, body: Rescore) -> Rescored:
     """Change the metric, or correct outcomes by id. It answers once the boards have switched."""
     access = access_to(user_of(request), slug, organizer=True)
     job = start_rescore(
@@ -62,4 +67,5 @@ def rescore(request: HttpRequest, slug: str, body: Rescore) -> Described:
     )
     if wait_for(job).status != "done":
         raise Refusal(" ".join(job.problems) or "The rescore is still waiting for a worker.")
-    return read_competition(request, slug)
+    access = access_to(access.user, slug)
+    return Rescored(**vars(describe(access)), warnings=warnings_of(access.solution))

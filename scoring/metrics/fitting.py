@@ -8,6 +8,7 @@ import numpy as np
 
 from scoring.arrays import LARGEST, Floats, Values
 from scoring.metrics.columns import columns_of, with_columns
+from scoring.metrics.quantile_regression import fit_quantiles
 
 if TYPE_CHECKING:
     from scoring.metrics.metric import Metric
@@ -35,6 +36,19 @@ class LeastSquares:
     def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
         """A linear model, or boosted trees."""
         return _least_squares(x, outcome, boosting)
+
+
+class LeastAbsolute(LeastSquares):
+    """Median regression."""
+
+    name = "absolute"
+
+    def from_neighbors(self, metric: "Metric", near: Values) -> Floats:
+        return np.asarray(np.median(near, axis=1))
+
+    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+        model = fit_quantiles(x, outcome, [0.5], boosting)
+        return lambda x: model(x)[:, 0]
 
 
 class OnLogScale(LeastSquares):

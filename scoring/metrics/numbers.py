@@ -3,6 +3,7 @@
 import numpy as np
 
 from scoring.arrays import Floats, Values
+from scoring.metrics.fitting import LeastAbsolute
 from scoring.metrics.metric import Metric
 from scoring.metrics.smooth import mean
 
@@ -73,6 +74,7 @@ METRICS = (
         "number",
         absolute_errors,
         centre=np.median,
+        fitting=LeastAbsolute(),
         when="When a miss costs in proportion to its size. The best guess is the median.",
     ),
     Metric(

@@ -16,6 +16,7 @@ from scoring.errors import BadInput
 from scoring.inference.evaluation import Conversion, Hidden
 from scoring.inference.tally import Part
 from scoring.metrics import Metric
+from scoring.metrics.fitting import LeastSquares
 from scoring.predictions import Expected
 from scoring.spec import Spec
 from scoring.splits.designs import design_for
@@ -35,11 +36,13 @@ class Split:
     frame: pd.DataFrame
     left_out: int  # rows without an outcome
     in_blocks: bool  # whether blocks of time play the unit's part
+    # Release 0.1.0 fitted references so under MAE too, and its splits keep them when they refit.
+    least_squares: bool = False
 
     def to_parquet(self) -> bytes:
         """The split as it is stored."""
         table = pa.Table.from_pandas(self.frame, preserve_index=False)
-        facts = json.dumps([self.left_out, self.in_blocks])
+        facts = json.dumps([self.left_out, self.in_blocks, self.least_squares])
         sink = io.BytesIO()
         table = table.replace_schema_metadata({**table.schema.metadata, "holdout": facts})
         pq.write_table(table, sink)
@@ -55,13 +58,16 @@ class Split:
             outcomes = dict.fromkeys(name for target in targets for name in target.source_columns)
             scored = dict.fromkeys(filter(None, [*outcomes, spec.data.weight]))
             columns = [ID, PLACE, UNIT, TEST, USAGE, *scored]
-        facts = json.loads(stored.schema_arrow.metadata[b"holdout"])
-        return cls(spec, stored.read(columns).to_pandas(), *facts)
+        left_out, in_blocks, *later = json.loads(stored.schema_arrow.metadata[b"holdout"])
+        return cls(spec, stored.read(columns).to_pandas(), left_out, in_blocks, *later or [True])
 
     @cached_property
     def target(self) -> Target:
         """The kind of prediction, with what it learned from the training rows."""
-        target = target_for(self.spec.metric, self.spec.data.outcome)
+        metric = self.spec.metric
+        if self.least_squares:
+            metric = replace(metric, fitting=LeastSquares())
+        target = target_for(metric, self.spec.data.outcome)
         return target.learn(self.frame[target.source_columns].iloc[self.training_positions])
 
     @property

@@ -10,13 +10,13 @@ import numpy as np
 
 from scoring.arrays import LARGEST, Floats, Values
 from scoring.errors import BadInput
+from scoring.metrics.quantile_regression import fit_quantiles
 from scoring.predictions.choosing import candidates
 from scoring.predictions.fields import Field
 from scoring.predictions.values import PredictionFile
 from scoring.tables.wording import listed, quoted
 from scoring.targets.number import Number
 from scoring.targets.numeric_outcomes import NumericTarget
-from scoring.targets.quantile_regression import boosted_quantiles, linear_quantiles
 from scoring.targets.target import Model, Wording
 
 _LAST_NUMBER = re.compile(r"(0[.,_]\d+|(?<![a-z\d])\.\d+|(?<=\bq)\.\d+|\d+(?:[.,]\d+)?)\D*$")
@@ -118,9 +118,6 @@ class RangeTarget(NumericTarget):
         return np.asarray(np.quantile(near, self.levels, axis=1, method="weibull").T)
 
     def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
-        if boosting:
-            model = boosted_quantiles(x, outcome, self.levels, boosting)
-        else:
-            model = linear_quantiles(x, outcome, self.levels)
+        model = fit_quantiles(x, outcome, self.levels, boosting)
         # Quantiles that are fitted apart can cross.
         return lambda x: np.sort(np.nan_to_num(model(x)).clip(-LARGEST, LARGEST), axis=1)

@@ -1,10 +1,16 @@
+import io
+import json
+
+import numpy as np
+import pyarrow.parquet as pq
 import pytest
 
 from competition.core import audit
-from competition.definition.models import Competition
+from competition.core.storage import load, store
+from competition.definition.models import Competition, Solution
 from competition.organize.running import rescoring
 from tests.support.classroom import work
-from tests.support.tables import line_predictions
+from tests.support.tables import line_predictions, line_table
 
 
 def rescore(room, **body):
@@ -110,3 +116,37 @@ def test_a_misshapen_rescore_is_named_and_none_of_it_is_done(room, change, named
     )
     assert (answer.status_code, named in answer.json()["detail"]) == (422, True)
     assert room.organizer.board()["metric"] == "mse"
+
+
+def test_the_api_warns_of_a_poor_score(room):
+    table = line_table(600)
+    table = table.assign(y=np.where(table.index % 30, "no", "yes"))
+    room.open(table, score={"metric": "f1"}, split={"kind": "stratified", "hidden": 300})
+    [warning] = [w for w in rescore(room, metric="accuracy").json()["warnings"] if "right for" in w]
+    assert warning.startswith("Is accuracy right for “y”?")
+    assert warning not in rescore(room, metric="mcc").json()["warnings"]
+
+
+def test_a_released_split_keeps_least_squares_under_mae_until_its_metric_changes(room):
+    table = line_table()
+    solution = room.open(table.assign(y=np.exp(table.y / 5)), score={"metric": "mae"}).solution
+
+    def line():
+        rows = room.organizer.board()["rows"]
+        return next(row["score"] for row in rows if row["team"] == "Straight line")
+
+    median_line, train = line(), room.organizer.download("train.csv")
+    public = room.organizer.download("solution.csv").query("Usage == 'Public'")
+    public = public.merge(room.organizer.download("test.csv"))
+    least_squares = (public.y - np.polyval(np.polyfit(train.x, train.y, 1), public.x)).abs().mean()
+    assert median_line != pytest.approx(least_squares, rel=0.01)
+    stored, released = pq.read_table(io.BytesIO(load(solution.split_file))), io.BytesIO()
+    facts = stored.schema.metadata | {b"holdout": json.dumps([0, False])}
+    pq.write_table(stored.replace_schema_metadata(facts), released)
+    Solution.objects.update(split_file=store("splits", released.getvalue()))
+    for also in (["r2"], []):
+        rescore(room, also=also)
+        assert line() == pytest.approx(least_squares, rel=0.001)
+    rescore(room, metric="mse")
+    rescore(room, metric="mae")
+    assert line() == median_line

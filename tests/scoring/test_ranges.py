@@ -11,11 +11,11 @@ from scoring.debrief.coverage import Promise, coverage_of
 from scoring.errors import BadInput
 from scoring.inference.tally import Part
 from scoring.metrics import METRICS
+from scoring.metrics.quantile_regression import linear_quantiles
 from scoring.metrics.ranges import COVERAGE, WIDTH
 from scoring.predictions import Expected, read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.targets import target_for
-from scoring.targets.quantile_regression import linear_quantiles
 from tests.scoring.definitions import define, download, expect, split_of
 
 DECILES = {"metric": "pinball", "quantiles": [0.1, 0.5, 0.9]}

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, QuantileRegressor
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -145,3 +145,25 @@ def test_a_constant_is_refitted_as_what_its_name_says(name, centre):
     split = split_of(points(), metric="mae")
     predicted = predict_reference(Reference(name=name, model="constant"), split)
     assert predicted == pytest.approx(split.training.y.agg(centre))
+
+
+def skewed(rows=3000):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 3, rows)
+    return pd.DataFrame({"x": x, "y": 2 * x + rng.lognormal(0, 1.2, rows)})
+
+
+def test_under_mae_the_line_and_the_neighbors_give_medians():
+    split = split_of(skewed(), metric="mae")
+    x, y, hidden = split.training[["x"]], split.training.y, split.test_rows()[["x"]]
+    line = QuantileRegressor(alpha=0).fit(x, y).predict(hidden)
+    assert predict(split, "linear") == pytest.approx(line, abs=0.03)
+    nearest = np.abs(hidden.to_numpy() - x.to_numpy().T).argsort()[:, :5]
+    assert predict(split, "knn", k=5) == pytest.approx(np.median(y.to_numpy()[nearest], axis=1))
+
+
+@pytest.mark.parametrize("model", ["linear", "boosting"])
+def test_under_mae_a_model_beats_its_fit_by_least_squares(model):
+    splits = [split_of(skewed(), metric=metric) for metric in ("mae", "mse")]
+    own, other = ((s.test_rows().y - predict(s, model)).abs().mean() for s in splits)
+    assert own < 0.93 * other

@@ -140,6 +140,8 @@ def rescore(job: Job) -> None:
     old = competition.solution
     spec = old.spec.model_copy(update={"score": asked.scoring(old.spec.score)})
     split = replace(split_of(old), spec=spec)
+    if spec.score.metric != old.spec.score.metric:
+        split = replace(split, least_squares=False)
     splits.check_scorable(split)
     if competition.received and split.target.columns != old.facts.prediction_columns:
         raise Conflict(

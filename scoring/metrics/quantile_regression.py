@@ -12,6 +12,15 @@ ROWS_BEYOND = 5  # a quantile, in each leaf of a tree
 MOST_BOOSTED = 5  # levels; those between them are interpolated
 
 
+def fit_quantiles(
+    x: Floats, outcome: Values, levels: Sequence[float], boosting: dict[str, Any] | None
+) -> Callable[[Floats], Floats]:
+    """A linear model or, given their settings, boosted trees. It predicts a column a level."""
+    if boosting:
+        return boosted_quantiles(x, outcome, levels, boosting)
+    return linear_quantiles(x, outcome, levels)
+
+
 def linear_quantiles(
     x: Floats, outcome: Values, levels: Sequence[float]
 ) -> Callable[[Floats], Floats]:
