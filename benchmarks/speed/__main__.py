@@ -4,6 +4,7 @@ import sys
 
 SECTIONS = (
     "reading",
+    "ids",
     "metrics",
     "uploads",
     "boards",
