@@ -28,7 +28,7 @@ def error_rates(split: Split, references: Sequence[Reference]) -> ErrorRates | N
     `data.truth` holds each row's likeliest class or, with two classes, the probability of one.
     None for numbers, or without such a column.
     """
-    applies = split.target.decomposition == "bayes_error" and references and split.spec.data.truth
+    applies = split.target.classes and references and split.spec.data.truth
     truth = class_truth(split) if applies else None
     if truth is None:
         return None

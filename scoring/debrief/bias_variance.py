@@ -60,7 +60,7 @@ def bias_variance(
     to `seconds` of CPU time. Without it they are fitted on separate parts of those rows.
     None for classes, or with too few training rows to make such parts.
     """
-    if split.target.decomposition != "bias_variance" or not references:
+    if not split.target.has_bias_and_variance or not references:
         return None
     rng, hidden = np.random.default_rng(0), split.test_positions()
     hidden = at_most(hidden[split.frame[USAGE].to_numpy()[hidden] != IGNORED], rng)

@@ -25,36 +25,35 @@ NEARLY = 0.2  # of the outcome's size and spread, for what a near sum leaves ove
 MISSES = 0.02  # of the mistakes that guessing the commonest class makes
 
 
-class Search(NamedTuple):
+class GiveawayTests(NamedTuple):
     """How giveaways are looked for in one type of outcome."""
 
     reproduces: Callable[[Values, Values], bool]  # whether a guess is all but the outcome
     follows: Callable[[Values], bool]  # whether outcomes in a numeric input's order give it away
     rule: Callable[[Floats, Values], tuple[Ints, str]]  # the columns that settle it, and how
-    adds_up: bool
 
 
 def find(evidence: Evidence) -> Iterator[Leak]:
     """Report inputs from which the outcome can be read almost exactly, alone or together."""
     sample = np.random.default_rng(0).permutation(len(evidence.rows))[:MAX_ROWS]
-    lists = evidence.target.lists
-    search = SEARCHES.get("classes" if lists else evidence.target.outcome_type)
-    if len(sample) < FEWEST_ROWS or not search:
+    spec, sampled = evidence.spec, evidence.outcome[sample]
+    outcome: Values | None = evidence.target.as_amounts(sampled)
+    tests = OF_AMOUNTS
+    if outcome is None:
+        outcome, tests = evidence.target.as_categories(sampled), OF_CATEGORIES
+    if len(sample) < FEWEST_ROWS or outcome is None:
         return
-    spec, outcome = evidence.spec, evidence.outcome[sample]
-    if lists:  # each different list counts as a class
-        outcome = np.unique(outcome, axis=0, return_inverse=True)[1]
     columns = {name: evidence.column(name, sample) for name in spec.data.inputs}
-    alone = [name for name, c in columns.items() if _alone(c, outcome, search)]
+    alone = [name for name, c in columns.items() if _alone(c, outcome, tests)]
     if alone:
         yield _leak(spec, alone, f"can be read almost exactly from {'each of ' * (len(alone) > 1)}")
 
     x, owners = _features({n: c for n, c in columns.items() if n not in alone}, outcome)
-    used, how = search.rule(x, outcome)
+    used, how = tests.rule(x, outcome)
     if len(used):
         together = {owners[index] for index in used}
         yield _leak(spec, [n for n in columns if n in together], f"is almost exactly {how} ")
-    elif not alone and search.adds_up:
+    elif not alone and tests is OF_AMOUNTS:
         summands = _summands(evidence, sample)
         if parts := [name for name in columns if name in summands]:
             yield _leak(
@@ -123,15 +122,15 @@ def _same_numbers(guess: Values, outcome: Values) -> bool:
     return bool(min(close.mean(), close[unusual].mean()) >= 0.9)
 
 
-def _alone(column: pd.Series, outcome: Values, search: Search) -> bool:
+def _alone(column: pd.Series, outcome: Values, tests: GiveawayTests) -> bool:
     """Is it a rising or falling copy, or does the next row in its order have the same outcome?"""
     codes = pd.factorize(column, sort=True, use_na_sentinel=False)[0]
     order = np.argsort(codes, kind="stable")
     ordered = outcome[order]
     if _is_number(column):
-        return search.follows(ordered)
+        return tests.follows(ordered)
     same = np.diff(codes[order]) == 0
-    return same.mean() >= 0.5 and search.reproduces(ordered[:-1][same], ordered[1:][same])
+    return same.mean() >= 0.5 and tests.reproduces(ordered[:-1][same], ordered[1:][same])
 
 
 def _classes_follow(ordered: Values) -> bool:
@@ -232,7 +231,5 @@ def _class_rule(x: Floats, outcome: Values) -> tuple[Ints, str]:
     return nothing
 
 
-SEARCHES = {
-    "numbers": Search(_same_numbers, _numbers_follow, _formula, adds_up=True),
-    "classes": Search(_same_classes, _classes_follow, _class_rule, adds_up=False),
-}
+OF_AMOUNTS = GiveawayTests(_same_numbers, _numbers_follow, _formula)
+OF_CATEGORIES = GiveawayTests(_same_classes, _classes_follow, _class_rule)

@@ -34,13 +34,7 @@ class DataWarning:
 
 def find_warnings(split: Split) -> list[DataWarning]:
     """Warnings about a split's outcome. They tell of hidden rows, so they are for organizers."""
-    finders = {"numbers": _of_numbers, "classes": _of_classes}
-    found = [
-        warning
-        for own in split.by_outcome
-        if (find := finders.get(own.target.outcome_type))
-        for warning in find(own)
-    ]
+    found = [warning for own in split.by_outcome for warning in _of_outcome(own)]
     return [*_poor_scores(split), *found, *_uneven_weights(split), *_uneven_outcomes(split)]
 
 
@@ -88,13 +82,12 @@ def _uneven_weights(split: Split) -> Iterator[DataWarning]:
         )
 
 
-def _of_classes(split: Split) -> list[DataWarning]:
-    return [*_odd_classes(split), *_unusable_truth(split)]
-
-
-def _of_numbers(split: Split) -> list[DataWarning]:
+def _of_outcome(split: Split) -> list[DataWarning]:
+    if split.target.classes:
+        return [*_odd_classes(split), *_unusable_truth(split)]
     used = np.flatnonzero(split.frame[USAGE].to_numpy() != IGNORED)
-    outcome = split.outcomes(used)
+    if (outcome := split.target.as_amounts(split.outcomes(used))) is None:
+        return []
     sample = np.random.default_rng(0).permutation(len(used))[:MAX_ROWS]
     return [*_missing_codes(split, outcome), *_near_sum(split, used[sample], outcome[sample])]
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.errors import BadInput
+from scoring.metrics import OutcomeProfile
 from scoring.spec import Spec
 from scoring.tables import as_labels, class_codes, classes_of
 from scoring.tables.cells import MISSING, Cells, distinct, matches
@@ -35,7 +36,10 @@ class ClassTarget(Target):
     partial: bool = False  # the classes come from hidden rows alone, so there may be others
 
     outcome_type = "classes"
-    decomposition = "bayes_error"
+
+    @staticmethod
+    def suits(outcome: OutcomeProfile) -> bool:
+        return bool(outcome.classes)
 
     def learn(self, training: pd.DataFrame) -> Self:
         return self._with_classes(classes_of(training[self.outcome]))
@@ -115,6 +119,9 @@ class ClassTarget(Target):
         )
         shares = zip(labels, known.tolist(), unseen.tolist(), strict=True)
         return [Bar(label, None, None, one, other) for label, one, other in shares if one or other]
+
+    def as_categories(self, outcome: Values) -> Ints:
+        return outcome
 
     def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
         """The share of pairs with the same class."""

@@ -29,7 +29,7 @@ class Number(NumericTarget):
     training_rows: pd.DataFrame | None = None
 
     title = "A number"
-    decomposition = "bias_variance"
+    has_bias_and_variance = True
 
     @property
     def wording(self) -> Wording:

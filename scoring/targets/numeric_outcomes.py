@@ -11,6 +11,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from scoring.arrays import LARGEST, Bools, Floats, Ints, Values
 from scoring.errors import BadInput
+from scoring.metrics import OutcomeProfile
 from scoring.spec import Spec
 from scoring.tables.cells import Cells
 from scoring.tables.numbers import read_numbers
@@ -22,6 +23,10 @@ class NumericTarget(Target):
     training: pd.Series | None = None  # the outcomes, for hints
 
     outcome_type = "numbers"
+
+    @staticmethod
+    def suits(outcome: OutcomeProfile) -> bool:
+        return outcome.numeric
 
     def learn(self, training: pd.DataFrame) -> Self:
         return replace(self, training=training[self.outcome])
@@ -75,6 +80,9 @@ class NumericTarget(Target):
         )
         rows = np.column_stack([edges[:-1], edges[1:], known, unseen]).tolist()
         return [Bar(f"{row[0]:,.10g} to {row[1]:,.10g}", *row) for row in rows]
+
+    def as_amounts(self, outcome: Values) -> Floats:
+        return outcome
 
     def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
         """Spearman's rank correlation."""

@@ -127,6 +127,10 @@ class RankedList(Target):
             for code in common
         ]
 
+    def as_categories(self, outcome: Values) -> Ints:
+        """Each different list is one."""
+        return np.unique(outcome, axis=0, return_inverse=True)[1]
+
     def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
         """The share of pairs with the same labels, judged by the sums of their codes."""
         return np.asarray((other.sum(axis=1)[orders] == one.sum(axis=1)).mean(axis=1))

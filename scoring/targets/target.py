@@ -14,7 +14,7 @@ import pandas as pd
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.debrief.coverage import Promise
-from scoring.metrics import Metric
+from scoring.metrics import Metric, OutcomeProfile
 from scoring.predictions.format import PredictionFormat
 from scoring.spec import Spec
 from scoring.tables.cells import Cells
@@ -55,8 +55,7 @@ class Target(PredictionFormat):
     title: ClassVar[str]  # of its metrics, on the form
     # Which searches for giveaways and slips in the table suit its outcomes.
     outcome_type: ClassVar[Literal["numbers", "classes", "other"]] = "other"
-    # How the debrief takes the references' errors apart.
-    decomposition: ClassVar[Literal["bias_variance", "bayes_error"] | None] = None
+    has_bias_and_variance: ClassVar[bool] = False  # a prediction is one guess at a number
     lists: ClassVar[bool] = False  # an outcome can be several values in one cell
     neighbors: ClassVar[int] = 5  # of the default nearest-neighbor reference
 
@@ -65,6 +64,11 @@ class Target(PredictionFormat):
     def wording(self) -> Wording: ...
 
     # Outcomes
+
+    @staticmethod
+    def suits(outcome: OutcomeProfile) -> bool:
+        """Whether the form offers this kind for a column."""
+        return bool(outcome.classes) or not outcome.numeric
 
     @property
     def parts(self) -> tuple["Target", ...]:
@@ -109,6 +113,14 @@ class Target(PredictionFormat):
     @abstractmethod
     def distribution(self, training: Values, hidden: Values) -> list[Bar]:
         """The preview's bars."""
+
+    def as_amounts(self, outcome: Values) -> Floats | None:
+        """Outcomes as one number a row, for the checks that look for sums and codes such as -99."""
+        return None
+
+    def as_categories(self, outcome: Values) -> Ints | None:
+        """Outcomes as one code a row, for the check that looks for inputs which settle them."""
+        return None
 
     def agreement(self, one: Values, other: Values, orders: Ints) -> Floats | None:
         """For each order of `other`, how alike the paired outcomes are, up to 1."""
