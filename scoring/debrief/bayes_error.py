@@ -26,6 +26,7 @@ def error_rates(split: Split, references: Sequence[Reference]) -> ErrorRates | N
     """The references' error rates on the hidden rows, and that of the Bayes rule.
 
     `data.truth` holds each row's likeliest class or, with two classes, the probability of one.
+    Given probabilities q, a label p errs at the rate |p − q|, and the Bayes rule at min(q, 1 − q).
     None for numbers, or without such a column.
     """
     applies = split.target.classes and references and split.spec.data.truth

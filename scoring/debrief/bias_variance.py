@@ -56,6 +56,10 @@ def bias_variance(
 ) -> BiasVariance | None:
     """Each reference's MSE on the hidden rows, as bias², variance and noise.
 
+    For predictions p over refits, and the truth f, these are means over the rows of
+
+        MSE = (E p − f)² + Var p + (y − f)²
+
     With `data.truth`, models are fitted on the training rows with their noise drawn again, for up
     to `seconds` of CPU time. Without it they are fitted on separate parts of those rows.
     None for classes, or with too few training rows to make such parts.

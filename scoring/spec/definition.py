@@ -36,6 +36,7 @@ class Spec(Section):
 
     @property
     def metric(self) -> Metric:
+        """The ranked score, bound to its parameters."""
         return self.score.bound(self.data.outcomes)
 
     def of_outcome(self, outcome: str) -> Self:

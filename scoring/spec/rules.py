@@ -46,12 +46,7 @@ def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]
     """
     for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
         first, second = (in_zone(getattr(rules, key), zone) for key in (early, late))
-        if (
-            first
-            and second
-            and (first.tzinfo is None) == (second.tzinfo is None)
-            and second < first
-        ):
+        if first and second and bool(first.tzinfo) == bool(second.tzinfo) and second < first:
             yield f"rules.{late} can't be before rules.{early}."
 
 
