@@ -1,7 +1,7 @@
 """Metrics that see only how predictions order the rows. Scores equal scikit-learn's.
 
-Predictions have a column for each class. Of two classes only the second's counts, and it may hold
-any numbers.
+Predictions have a column for each class. Of two classes only one counts, and it may hold any
+numbers.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ import numpy as np
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.metrics.class_keys import PositiveOfTwo, second_is_common
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
-from scoring.metrics.rare_classes import in_perfect_order, jackknife_factor
+from scoring.metrics.rare_classes import in_perfect_order, jackknife_factor, unseen_variance
 
 PERFECT = 1 - 1e-14  # but for rounding
 
@@ -70,15 +70,26 @@ def _sorted(numbers: Floats) -> tuple[Ints, Floats]:
     return order, ascending
 
 
+def _said_of(code: int, predicted: Values) -> Floats:
+    """Numbers that order the rows by one of two classes, as finely as the file did.
+
+    Where the file gave the other class's p, this one's column is 1 − p, in which all tiny p tie.
+    """
+    own, other = predicted[:, code], predicted[:, 1 - code]
+    derived = all((own[rows] == 1 - other[rows]).all() for rows in (slice(100), slice(None)))
+    return np.asarray(-other if derived else own)
+
+
 def auc_values(outcome: Values, predicted: Values, weights: Floats | None = None) -> Floats:
     """Placements: the share of the other class's rows that a row is rightly ordered against.
 
     A tie counts half, and the mean is `roc_auc_score`. They are scaled so that the common standard
-    error is that of DeLong, DeLong and Clarke-Pearson (1988). With over two classes, they are
-    averaged over each class that occurs against the rest.
+    error is that of DeLong, DeLong and Clarke-Pearson (1988), plus the rarer side's
+    `unseen_variance`. With over two classes, they are averaged over each class that occurs against
+    the rest.
     """
     if predicted.shape[1] == 2:
-        return _placements(outcome == 1, predicted[:, 1], weights)
+        return _placements(outcome == 1, _said_of(1, predicted), weights)
     present = np.flatnonzero(np.bincount(outcome + 1, weights)[1:]).tolist() or [0]
     total = sum(_placements(outcome == code, predicted[:, code], weights) for code in present)
     return np.asarray(total / len(present))
@@ -94,11 +105,22 @@ def _placements(positive: Bools, said: Floats, weights: Floats | None) -> Floats
     score, found = levels.positive @ below / positives, np.count_nonzero(positive)
     if score > PERFECT:
         return in_perfect_order(positive, weights)
-    scales = np.sqrt(jackknife_factor(np.array([rows - found, found])) * (rows - 1) / rows) * rows
-    return levels.by_row(
-        score + (above - score) * (scales[0] / negatives),
-        score + (below - score) * (scales[1] / positives),
-    )
+    counts, totals = np.array([rows - found, found]), np.array([negatives, positives])
+    rare = int(2 * found <= rows)
+    above -= score
+    below -= score
+    spread = (levels.negative, levels.positive)[rare] @ np.square((above, below)[rare])
+    few = counts[rare] if weights is None else _effective_rows(weights[positive == rare])
+    unseen = unseen_variance(score, spread / totals[rare] * few / max(few - 1, 1), few)
+    # Moving a side's rows together adds that variance, and mostly cancels between two entries.
+    bases = score + np.sqrt(unseen) * rows / totals * (-1, 1)
+    scales = np.sqrt(jackknife_factor(counts) * (rows - 1) / rows) * rows / totals
+    return levels.by_row(bases[0] + above * scales[0], bases[1] + below * scales[1])
+
+
+def _effective_rows(weights: Floats) -> float:
+    """Kish's (Σw)² / Σw²."""
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def average_precision_values(
@@ -109,7 +131,7 @@ def average_precision_values(
     By the delta method, a row counts through its own precision, if it is positive, and through
     that of every positive row that it is not below.
     """
-    wanted, said = outcome == positive, predicted[:, positive]
+    wanted, said = outcome == positive, _said_of(positive, predicted)
     levels, rows = Levels.of(wanted, said, weights), len(outcome)
     positives = levels.positive.sum()
     if not positives:

@@ -9,6 +9,8 @@ import numpy as np
 from scoring.arrays import Bools, Floats, Ints
 from scoring.metrics.smooth import mean
 
+FEW = 20  # rows of a class; past this many, the spread that they show is soon trusted alone
+
 
 def jackknife_factor(rows: Ints) -> Floats:
     """k / (k − 1): leaving out one of a class's k rows moves its mean more than its slope says."""
@@ -38,6 +40,19 @@ def allowing_for_few(influence: Floats, counts: Ints) -> Floats:
     shift = gap * lean / (np.sqrt(rows + 3) * (1 + np.minimum(right, wrong)))
     shift[0] = 0  # a class that the training rows lack can't be predicted
     return np.asarray(influence * jackknife_factor(rows)[:, None] + shift[:, None])
+
+
+def unseen_variance(auc: float, shown: float, rows: float) -> float:
+    """What to add to the variance that the placements of a class's k `rows` have `shown`.
+
+    Most of an AUC's variance comes from the odd row that is placed badly, which a few rows often
+    lack. Hanley and McNeil's (1982) model gives the placements the variance A² (1 − A) / (1 + A),
+    and normal predictions give them about two thirds of that. A is the AUC with one more row,
+    placed at random. Of any shortfall from those two thirds, 1 / (1 + (k / FEW)²) is made up.
+    """
+    shrunk = (rows * max(auc, 1 - auc) + 0.5) / (rows + 1)
+    expected = 2 / 3 * shrunk**2 * (1 - shrunk) / (1 + shrunk)
+    return max(expected - shown, 0.0) / (1 + (rows / FEW) ** 2)
 
 
 def in_perfect_order(positive: Bools, weights: Floats | None) -> Floats:

@@ -67,9 +67,16 @@ def test_a_class_that_training_lacks_was_given_no_probability(name, expected):
     assert found.score.score == pytest.approx(expected, abs=1e-4)
 
 
-def test_the_standard_error_of_auc_is_delongs():
-    outcome, predicted = draw(METRICS["auc"], np.random.default_rng(6), 60)
+@pytest.mark.parametrize(("rows", "skill", "raised"), [(60, 0.1, False), (60, 1.5, True)])
+def test_the_variance_of_auc_is_delongs_and_what_few_rows_leave_unseen(rows, skill, raised):
+    outcome, predicted = draw(METRICS["auc"], np.random.default_rng(6), rows, skill=skill)
     positive, negative = predicted[outcome == 1, 1, None], predicted[outcome == 0, 1]
     wins = (positive > negative) + (positive == negative) / 2
     variance = sum(wins.mean(axis=a).var(ddof=1) / wins.shape[1 - a] for a in (0, 1))
+    few = min(wins.shape)
+    auc = (wins.mean() * few + 0.5) / (few + 1)
+    modelled = 2 / 3 * (2 * auc**2 / (1 + auc) - auc**2)  # of Hanley and McNeil's Q2 - A²
+    lacking = max(modelled - wins.mean(axis=np.argmax(wins.shape)).var(ddof=1), 0)
+    assert (lacking > 0) == raised
+    variance += lacking / (1 + (few / 20) ** 2) * (1 / few + 1 / (rows - few)) * rows / (rows - 1)
     assert scored(METRICS["auc"], outcome, predicted).score.se == pytest.approx(variance**0.5)

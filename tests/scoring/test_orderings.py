@@ -5,6 +5,7 @@ import pytest
 from sklearn import metrics as sk
 
 from scoring.metrics import METRICS
+from scoring.offline import score_files
 
 SAID = {
     "last bits": lambda rng: 0.5 + rng.integers(-300, 300, 400) * 2.0**-53,
@@ -26,3 +27,38 @@ def test_scores_and_each_rows_value_match_plain_counting(draw):
     assert values.mean() == pytest.approx(wins.mean(), rel=1e-12)
     for side in (0, 1):
         assert np.corrcoef(values[outcome == side], wins.mean(axis=side))[0, 1] > 1 - 1e-9
+
+
+@pytest.mark.parametrize("largest", [1e-20, 1e-290, 2], ids=["tiny", "tinier", "decision values"])
+@pytest.mark.parametrize("given", ["no", "yes"])
+@pytest.mark.parametrize(
+    ("keys", "reference"),
+    [
+        ('metric = "auc"', sk.roc_auc_score),
+        ('metric = "average_precision"\npositive = "{}"', sk.average_precision_score),
+        ('metric = "average_precision"\npositive = "yes"', None),
+    ],
+    ids=["auc", "precision of the class given", "precision of the second"],
+)
+def test_tiny_probabilities_of_either_class_keep_their_order(keys, reference, given, largest):
+    rng = np.random.default_rng(0)
+    outcome = rng.choice(["no", "yes"], 100)
+    said = 1e-25 * min(largest * 1e20, 1) * np.exp(rng.normal(outcome == given))
+    said[0] = largest
+    solution, file = (
+        f"id,{name}\n".encode() + "".join(f"{n},{v}\n" for n, v in enumerate(column)).encode()
+        for name, column in (("y", outcome), (given, said))
+    )
+    found = score_files(solution, file, None, f"[score]\n{keys.format(given)}".encode())
+    if reference:
+        expected = reference(outcome == given, said)
+    else:
+        expected = sk.average_precision_score(outcome == "yes", said if given == "yes" else -said)
+    assert found["score"] == pytest.approx(expected, rel=1e-12)
+
+
+def test_of_two_columns_that_were_both_given_the_scored_one_keeps_its_ties():
+    outcome, second = np.array([0, 1, 1, 0]), np.array([1, 1, 0.9, 0.1])
+    predicted = np.column_stack([[1e-20, 1e-30, 0.1000001, 0.9], second])
+    found = METRICS["auc"].row_values(outcome, predicted).mean()
+    assert found == pytest.approx(sk.roc_auc_score(outcome, second))
