@@ -143,6 +143,11 @@ class Metric:
         """Whether a row's value depends on the other rows, as it does unless this is a mean."""
         return "weights" in inspect.signature(self.function).parameters
 
+    @property
+    def of_labels(self) -> bool:
+        """Whether predictions are classes, which a small change of model leaves mostly the same."""
+        return all(part.predicts == "label" for part in self.parts or (self,))
+
     def labels_for(self, chances: Floats) -> Values:
         """The labels that should score best, from a probability for each row and class."""
         return np.asarray(chances.argmax(axis=1))

@@ -15,6 +15,7 @@ from scoring.inference.tuning.changes import FEWEST, Changes
 CLEAR = 3.0  # standard errors; about a larger gain or loss, everyone agrees with the board
 SLIPS = np.array([0.001, 0.05, 0.1, 0.15])  # how often a follower may go against the board
 RECENT = 30  # changes that are also judged apart, lest earlier honest work cover for them
+TIED_BAR = 0.5  # gains of a few whole rows agree with a team by luck more often
 LADDER_SHARE = 0.25
 LADDER_AGREES = 0.95
 LADDER_GAIN = 2.0  # standard errors
@@ -36,19 +37,22 @@ def gains_in_se(new: Floats, old: Floats, sizes: Floats) -> Floats:
     return np.where(real, totals / np.where(real, errors, 1), 0.0)
 
 
-def keeps_what_gained(changes: Changes, gains: Floats) -> Flag | None:
+def keeps_what_gained(changes: Changes, gains: Floats, *, ties: bool = False) -> Flag | None:
     """`tuning_risk` if a team kept just the changes that improved its public score.
 
     `gains` are in standard errors. On the m changes whose gain or loss is under `CLEAR`, the log
     likelihood ratio of `_evidence` must pass 1 + 10 / m, a bar that was set by simulation.
+    Where `ties` are common, as among labels, they count as changes that didn't gain, and the bar
+    is higher by `TIED_BAR`.
     """
-    judged = np.flatnonzero(changes.fresh & changes.traceable & (gains != 0) & (abs(gains) < CLEAR))
+    close = (abs(gains) < CLEAR) & (ties | (gains != 0))
+    judged = np.flatnonzero(changes.fresh & changes.traceable & close)
     for own in (judged, judged[-RECENT:])[: 1 + (len(judged) > RECENT)]:
         gained, kept = gains[own] > 0, changes.kept[own]
         if len(own) < FEWEST or not (gained & kept).any() or (gained | kept).all():
             continue
         # A short history agrees with the board by luck more often, so its bar is higher.
-        if _evidence(gains[own], kept) > 1 + 10 / len(own):
+        if _evidence(gains[own], kept) > 1 + 10 / len(own) + TIED_BAR * ties:
             return flags.follows_board(int((gained == kept).sum()), len(own))
     return None
 

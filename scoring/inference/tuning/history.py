@@ -95,9 +95,8 @@ class History:
             return keeps_what_was_shown(self._changes, self._ladder_gains())
         sums = np.array([look.public.sums for look in self._compared])
         gains = gains_in_se(sums, sums[self._changes.parents], self.records[0].public.sizes)
-        return keeps_what_gained(self._changes, gains) or blends_what_gained(
-            self._changes, gains, self._place(self.best)
-        )
+        follows = keeps_what_gained(self._changes, gains, ties=self.config.metric.of_labels)
+        return follows or blends_what_gained(self._changes, gains, self._place(self.best))
 
     def choices(self, entry: int) -> list[Choice]:
         """The changes that the team took or dropped on its way to this entry."""
@@ -123,8 +122,10 @@ class History:
 
     @cached_property
     def _changes(self) -> Changes | None:
-        enough = len(self.usable) > FEWEST
-        return Changes.of([look.sketch for look in self._compared]) if enough else None
+        if len(self.usable) <= FEWEST:
+            return None
+        sketches = [look.sketch for look in self._compared]
+        return Changes.of(sketches, labels=self.config.metric.of_labels)
 
     def _ladder_gains(self) -> Floats:
         """A ladder sets each score against the last one shown, and a withheld one is not read."""

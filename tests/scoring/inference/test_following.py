@@ -33,6 +33,21 @@ def test_a_parent_is_the_nearest_earlier_submission_even_beside_a_wild_one():
     assert changes.kept[nearest].all() and not changes.kept[4]
 
 
+def test_among_labels_a_sibling_that_flips_the_same_rows_is_not_taken_for_a_parent():
+    flips = [[], [0, 1], [0, 1, 2], [3], [2, 4], [5, 6, 7], [5, 6, 7, 0], [5, 6, 7, 3], [5, 6, 7]]
+    sketches = [sketch(np.isin(np.arange(40), rows).astype(int)) for rows in flips]
+    assert Changes.of(sketches).parents[2] == 1
+    changes = Changes.of(sketches, labels=True)
+    assert changes.parents.tolist() == [0, 0, 0, 0, 0, 0, 5, 5, 5]
+    assert np.flatnonzero(changes.fresh & changes.traceable).tolist() == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_same_labels_again_and_again_are_no_changes():
+    team = played(lambda team: [team.submit(team.world.truth) for _ in range(9)], metric="f1")
+    assert risk(team) is None
+
+
 def test_gains_are_paired_t_statistics():
     new, old = np.random.default_rng(0).exponential(size=(2, 5, 21))
     new[0] = old[0]
