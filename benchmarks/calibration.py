@@ -11,8 +11,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from benchmarks import error_bars
 from benchmarks import simulated_teams as simulated
-from benchmarks.encodings import encoding_for, target_of
+from benchmarks.encodings import MANY_CLASSES, SEVERAL_OUTCOMES, encoding_for, target_of
 from benchmarks.simulated_teams import Behaviour, play
 from benchmarks.simulated_worlds import Table, World, heavy_noise, holiday_weights, real_table
 from scoring.arrays import Floats, Values
@@ -306,7 +307,8 @@ def score_rows(runs: int, names: Iterable[str], rows: int, **design: Any) -> Ite
         )
         once = flag_rates("one submission", (rows, rows), 4 * runs, name, **design)
         shares = (f"{once.over_tuned:.1%}", *alarms, f"{tuner.tuning_risk:.0%}")
-        yield [f"`{name}`", f"{held:.1%}, {width:.1f}", *shares]
+        label = "`{}`{}{}".format(*name.partition(","))
+        yield [label, f"{held:.1%}, {width:.1f}", *shares]
 
 
 OF_CLASSES = [metric.name for kind in ("label", "probability") for metric in metrics_for(kind)]
@@ -340,6 +342,21 @@ TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
         "The same with weights, on 200 rows",
         SCORE_HEADER,
         lambda runs: score_rows(runs, ("mae", "rmse", "f1", "auc"), 200, weighted=True),
+    ),
+    "many": (
+        "The same with many classes or several outcomes, on 300 rows",
+        SCORE_HEADER,
+        lambda runs: score_rows(runs, MANY_CLASSES | SEVERAL_OUTCOMES, 300),
+    ),
+    "uneven": (
+        "Standard errors under uneven weights: their ratio to the truth, and coverage",
+        "Metric | sd of log weights: 1 | 2 | 3",
+        lambda runs: error_bars.weight_rows(10 * runs),
+    ),
+    "few": (
+        "Standard errors with few positives: their ratio to the truth, and coverage",
+        "Metric | True AUC | 6 positives | 10 | 20 | 50 | 200",
+        lambda runs: error_bars.rare_rows(10 * runs),
     ),
     "real": ("Real tables", KIND_HEADER, lambda runs: real_rows(runs // 4)),
     "designs": (

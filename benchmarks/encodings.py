@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from scoring.arrays import Floats, Values
 from scoring.metrics import METRICS
+from scoring.metrics.several import averaged
 from scoring.targets import Target, target_for
+from scoring.targets.several import Several
 
 SPREAD = 1.8  # of the simulated outcomes
 # For the metrics that need some. The classes are “no” and “yes”.
@@ -19,6 +23,21 @@ KEYS: dict[str, dict[str, Any]] = {
     "pinball": {"quantiles": [0.1, 0.5, 0.9]},
     "interval": {"level": 0.9},
     "map_at_k": {"k": 3},
+}
+# Further designs, named where a metric is. In these, each class is 0.7 times as common as the last.
+MANY_CLASSES = {
+    f"{metric}, 10 classes": metric
+    for metric in (
+        *("accuracy", "macro_f1", "balanced_accuracy", "mcc", "quadratic_kappa"),
+        *("log_loss", "brier", "auc"),
+    )
+}
+CLASS_SHARES = 0.7 ** np.arange(10) / (0.7 ** np.arange(10)).sum()
+SEVERAL_OUTCOMES = {
+    "rmse, 3 outcomes": ("rmse", "rmse", "rmse"),
+    "f1, 3 outcomes": ("f1", "f1", "f1"),
+    "log_loss, 3 outcomes": ("log_loss", "log_loss", "log_loss"),
+    "auc+r2, 3 outcomes": ("auc", "auc", "r2"),
 }
 
 
@@ -48,8 +67,44 @@ def _nearest_labels(count: int) -> Callable[[Floats], Values]:
     return nearest
 
 
+def _many_classes(metric: str) -> Encoding:
+    """Each class is a stretch of the numbers, the commonest lowest."""
+    cuts = SPREAD * ndtri(CLASS_SHARES.cumsum()[:-1])
+
+    def classes(numbers: Floats) -> Values:
+        return np.searchsorted(cuts, numbers)
+
+    def chances(numbers: Floats) -> Values:
+        below = (1 + np.tanh(0.8 * (cuts - numbers[:, None]))) / 2
+        return np.diff(below, prepend=0, append=1)
+
+    return Encoding(classes, classes if METRICS[metric].of_labels else chances)
+
+
+def _several_outcomes(metrics: tuple[str, ...]) -> Encoding:
+    """All come from one number, so their errors go together: the worst case for their mean.
+
+    As classes, they have 50%, 10% and 30% positives. Every other row lacks the last.
+    """
+    parts = [encoding_for(*pair) for pair in zip(metrics, (0.5, 0.1, 0.3), strict=True)]
+
+    def outcomes(numbers: Floats) -> Values:
+        known = np.column_stack([part.outcomes(numbers) for part in parts]).astype(np.float64)
+        known[::2, -1] = np.nan
+        return known
+
+    def predictions(numbers: Floats) -> Values:
+        return np.column_stack([part.predictions(numbers) for part in parts]).astype(np.float64)
+
+    return Encoding(outcomes, predictions)
+
+
 def encoding_for(metric: str, positives: float = 0.5) -> Encoding:
     """An outcome that is a class is “yes” on about the share `positives` of highest numbers."""
+    if metric in MANY_CLASSES:
+        return _many_classes(MANY_CLASSES[metric])
+    if metric in SEVERAL_OUTCOMES:
+        return _several_outcomes(SEVERAL_OUTCOMES[metric])
     cut = -SPREAD * NormalDist().inv_cdf(positives)
     even = 0.8 * cut  # a rare class is best called a little early
 
@@ -75,5 +130,11 @@ def encoding_for(metric: str, positives: float = 0.5) -> Encoding:
     }[METRICS[metric].predicts]
 
 
+@cache
 def target_of(metric: str) -> Target:
+    if metric in MANY_CLASSES:
+        return target_for(METRICS[MANY_CLASSES[metric]], "y", tuple("0123456789"))
+    if metric in SEVERAL_OUTCOMES:
+        parts = [target_of(name) for name in SEVERAL_OUTCOMES[metric]]
+        return Several.of(averaged([part.metric for part in parts]), parts)
     return target_for(METRICS[metric].bind(KEYS.get(metric, {})), "y", ("no", "yes"))

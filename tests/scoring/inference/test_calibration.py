@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.calibration import SIZES, flag_rates, flagged_per_class, metric_ranges, rank_ranges
+from benchmarks.error_bars import with_few
 from benchmarks.simulated_teams import HONEST_FITTERS
 
 
@@ -78,3 +79,21 @@ def test_a_rare_class_does_not_raise_the_false_alarms_of_an_ordering():
 
 def test_ranges_hold_the_true_rank_with_a_rare_class():
     assert metric_ranges("average_precision", 500, 60, positives=0.02)[0] >= 0.93
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "macro_f1, 10 classes", "f1, 3 outcomes"])
+def test_a_climber_is_traced_through_its_labels_and_an_honest_team_is_not_flagged(metric):
+    assert flag_rates("climber, 30 looks", (200, 200), 25, metric).tuning_risk >= 0.4
+    assert flag_rates("29 real ideas", (200, 200), 25, metric).tuning_risk <= 0.08
+
+
+@pytest.mark.parametrize("metric", ["auc, 10 classes", "auc+r2, 3 outcomes"])
+def test_ranges_hold_the_true_rank_with_many_classes_or_outcomes(metric):
+    assert metric_ranges(metric, 300, 30)[0] >= 0.93
+
+
+@pytest.mark.parametrize("positives", [6, 20])
+def test_two_standard_errors_hold_an_auc_with_few_positives(positives):
+    ratio, held = with_few("auc", 1.47, positives, 400)
+    assert held >= 0.92  # DeLong's alone holds it 80% to 90% of the time
+    assert ratio <= 1.3
