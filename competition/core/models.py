@@ -1,3 +1,5 @@
+from typing import TypeVar
+
 from django.conf import settings
 from django.db import models, transaction
 from django.dispatch import Signal
@@ -5,6 +7,7 @@ from django.utils import timezone
 
 # Sent on commit, with `pk`. `site/signals.py` lists what it starts.
 changed = Signal()
+Row = TypeVar("Row", bound=models.Model)
 
 
 class Revised(models.Model):
@@ -16,10 +19,10 @@ class Revised(models.Model):
         abstract = True
 
     def touch(self) -> None:
-        """Mark the standings as stale and, after the reveal, the debrief. Workers renew them."""
+        """Mark the standings as stale. A worker builds them again."""
         model, pk = type(self), self.pk
         model._base_manager.filter(pk=pk).update(revision=models.F("revision") + 1)
-        transaction.on_commit(lambda: changed.send(model, pk=pk, row=self), robust=True)
+        transaction.on_commit(lambda: changed.send(model, pk=pk), robust=True)
 
 
 class Claimable(models.Model):
@@ -51,6 +54,10 @@ class Job(Claimable):
 
     class Meta:
         indexes = [models.Index(fields=["status"])]
+
+    def subject_in(self, model: type[Row]) -> Row | None:
+        """The row that it works on, unless that has been deleted."""
+        return model._default_manager.filter(pk=self.subject.partition(":")[2]).first()
 
     def report(self, progress: float, step: str) -> None:
         Job.objects.filter(pk=self.pk).update(progress=progress, step=step)

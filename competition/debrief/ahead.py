@@ -1,4 +1,4 @@
-"""Computing the debrief before the reveal, so that the class doesn't wait for it."""
+"""Starting the debrief's jobs before anyone asks, so that the class doesn't wait for them."""
 
 import time
 
@@ -11,19 +11,33 @@ LOOK_SECONDS = 2
 QUIET_SECONDS = 30  # without a change, before an open competition's entries are reviewed
 
 
+def start_revealed(competition: Competition, **_: object) -> None:
+    """Start what is missing. While entries are still being scored, the class's part waits."""
+    solution = solution_of(competition)
+    if not competition.submissions.filter(status="queued", practice=False).exists():
+        parts.start_once(competition, parts.CLASS, quick=parts.class_is_small(solution))
+    parts.start_refits(solution)
+
+
 class Precomputer:
     """Call `start_jobs` every LOOK_SECONDS."""
 
     def __init__(self) -> None:
         # By competition: its version, and since when that has stood. None once it is reviewed.
         self.seen: dict[int, tuple[int, float | None]] = {}
+        self.revisions: dict[int, int] = {}
 
     def start_jobs(self) -> None:
-        # The first submission fixes the split.
-        running = Competition.objects.filter(revealed_at=None, received__gt=0).exclude(
-            solution=None
+        before, self.revisions = (
+            self.revisions,
+            dict(Competition.objects.values_list("pk", "revision")),
         )
-        for competition in running.select_related("course"):
+        changed = [pk for pk, now in self.revisions.items() if before.get(pk, now) != now]
+        for competition in Competition.objects.filter(pk__in=changed, revealed_at__isnull=False):
+            start_revealed(competition)
+        # The first submission fixes the split.
+        running = Competition.objects.filter(revealed_at=None, received__gt=0)
+        for competition in running.exclude(solution=None).select_related("course"):
             solution = solution_of(competition)
             parts.start_refits(solution, parts.REFERENCES_AHEAD)
             version, since = self.seen.get(competition.pk, (None, None))

@@ -28,7 +28,6 @@ Content = TypeVar("Content", bound=Shape)
 
 
 class PartArguments(Arguments):
-    competition: int
     solution: int | None
     key: str
 
@@ -113,7 +112,7 @@ def start_refits(solution: Solution, kind: str = REFERENCES) -> None:
 def start_once(competition: Competition, kind: str, key: str = "", *, quick: bool = False) -> Job:
     """A competition has one job of a kind at a time, and work that failed rests before a retry."""
     jobs = Job.objects.filter(kind=kind, subject=subject_of(competition))
-    arguments = PartArguments(competition=competition.pk, solution=competition.solution_id, key=key)
+    arguments = PartArguments(solution=competition.solution_id, key=key)
 
     def standing_in() -> Job | None:
         for job in jobs.exclude(status="done"):

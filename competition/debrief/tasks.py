@@ -1,7 +1,6 @@
-"""The debrief's jobs. The reveal starts whichever `ahead` has not done already."""
+"""The debrief's jobs. `ahead` starts them, or else the first person who asks for a part."""
 
 from collections.abc import Callable
-from typing import Any
 
 from competition.core.jobs import handles
 from competition.core.models import Job
@@ -12,20 +11,8 @@ from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
 
 
-def start_after_the_reveal(pk: int, row: Competition, **_: Any) -> None:
-    if not row.revealed:  # as for every score in a rush, which this spares a query
-        return
-    revealed = Competition.objects.filter(revealed_at__isnull=False, solution__isnull=False)
-    for competition in revealed.filter(pk=pk):
-        solution = solution_of(competition)
-        # Or else the last of those to be scored starts it.
-        if not competition.submissions.filter(status="queued", practice=False).exists():
-            parts.start_once(competition, parts.CLASS, quick=parts.class_is_small(solution))
-        parts.start_refits(solution)
-
-
 def _current_solution(job: Job) -> Solution | None:
-    competition = Competition.objects.filter(pk=parts.PartArguments.of(job).competition).first()
+    competition = job.subject_in(Competition)
     return solution_of(competition) if competition and competition.solution_id else None
 
 
@@ -69,7 +56,6 @@ def review_class(job: Job) -> None:
 def compare_pair(job: Job) -> None:
     solution, asked = _current_solution(job), parts.PartArguments.of(job)
     if solution and solution.pk == asked.solution:
-        content = computing.compare_entries(
-            solution, split_of(solution), *map(int, asked.key.split())
-        )
+        a, b = map(int, asked.key.split())
+        content = computing.compare_entries(solution, split_of(solution), a, b)
         parts.keep(solution, parts.PAIR, asked.key, content)

@@ -1,17 +1,26 @@
 """Everything that an app starts in a later one, which it can't import."""
 
+from django.db.models.signals import post_delete, post_save
+
 from competition.core.models import changed
 from competition.courses.models import Course
-from competition.debrief.tasks import start_after_the_reveal
+from competition.debrief.ahead import start_revealed
 from competition.definition.models import Competition
 from competition.definition.signals import split_in_use, split_replaced
+from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
+from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
+from competition.submissions.deadlines import revealed
 from competition.submissions.splits import class_has_submitted, delete_trials
 
 
 def connect_apps() -> None:
     changed.connect(request_course_rebuilds, Course)
     changed.connect(request_rebuild, Competition)
-    changed.connect(start_after_the_reveal, Competition)
+    revealed.connect(start_revealed)
     split_in_use.connect(class_has_submitted)
     split_replaced.connect(delete_trials)
+    for model in ON_THE_BOARDS:
+        post_save.connect(mark_stale, model)
+    for model in FILE_FIELDS:
+        post_delete.connect(discard_files_of, model)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from competition.core import audit
@@ -19,6 +20,7 @@ from competition.submissions.models import Extension, TeamMember
 from scoring.wording import count_of
 
 LONGEST_WAIT = timedelta(minutes=5)  # of a scheduled reveal, for uploads that came in time
+revealed = Signal()  # sent on commit, with `competition`
 
 
 def _usable_extensions(competition: Competition) -> QuerySet[Extension]:
@@ -56,11 +58,8 @@ def extend(*, actor: User, competition: Competition, student: Membership, until:
 @transaction.atomic
 def end_extension(*, actor: User, competition: Competition, student: Membership) -> None:
     """End a student's extension now, if it is running."""
-    if (
-        running_extensions(locked(competition))
-        .filter(membership=student)
-        .update(until=timezone.now())
-    ):
+    own = running_extensions(locked(competition)).filter(membership=student)
+    if own.update(until=timezone.now()):
         audit.record(actor=actor, subject=competition, text=f"Ended {student.alias}'s extension.")
 
 
@@ -76,6 +75,7 @@ def reveal(*, actor: User | None, competition: Competition, end_extensions: bool
         raise Conflict(f"The reveal waits for {count_of(count, 'extension')}, unless you end them.")
     ended = running.update(until=now)
     mark_revealed(actor=actor, competition=competition, ended=ended)
+    transaction.on_commit(lambda: revealed.send(Competition, competition=competition), robust=True)
 
 
 def due_reveals() -> dict[Competition, datetime]:

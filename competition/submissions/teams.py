@@ -89,10 +89,9 @@ def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
 
 def set_final_entry(competition: Competition, team: Team, submission: Submission | None) -> None:
     """None goes back to the default. Call with the competition locked."""
-    team.selected = submission
+    team.competition, team.selected = competition, submission
     team.save(update_fields=["selected"])
     team.members.update(notice="")  # it spoke of the entry before this one
-    mark_changed(competition, Team.objects.filter(pk=team.pk))
 
 
 @transaction.atomic
@@ -185,7 +184,6 @@ def join(*, access: CompetitionAccess, invitation: str) -> None:
     host.save(update_fields=["selected", "name", "method"])
     guest.members.update(team=host)
     guest.delete()
-    mark_changed(competition, Team.objects.filter(pk=host.pk))
 
 
 @transaction.atomic
@@ -293,7 +291,6 @@ def rename(*, access: CompetitionAccess, name: str, seen: str | None = None) -> 
         raise Conflict(f"“{name}” is someone else's name on this board.")
     team.name = name
     team.save(update_fields=["name"])
-    competition.touch()
 
 
 def require_student(access: CompetitionAccess) -> None:

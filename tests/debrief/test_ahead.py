@@ -1,5 +1,7 @@
 from competition.core.models import Job
 from competition.debrief.ahead import Precomputer
+from competition.submissions.actions import exclude
+from competition.submissions.models import Submission
 from tests.support.classroom import work
 from tests.support.finished import answer_to, line_class, reveal
 
@@ -44,3 +46,19 @@ def test_a_reveal_does_not_wait_for_refits_that_a_busy_machine_starves(room):
     Job.objects.filter(status="queued").update(lease_until="2999-01-01T00:00Z")
     reveal(room)
     assert answer_to(student)["pending"] == 0
+
+
+def test_after_the_reveal_the_worker_follows_a_change_and_the_writer_starts_nothing(room):
+    room.open()
+    students = line_class(room)[0]
+    reveal(room)
+    ahead = Precomputer()
+    ahead.start_jobs()
+    jobs = set(Job.objects.values_list("pk", flat=True))
+    for submission in Submission.objects.filter(author=students[0].membership):
+        exclude(actor=room.organizer.user, submission=submission, reason="Late.")
+    work()
+    assert set(Job.objects.values_list("pk", flat=True)) == jobs
+    ahead.start_jobs()
+    work()
+    assert answer_to(room.organizer)["pending"] == 0

@@ -9,12 +9,6 @@ from tests.support.tables import line_predictions, line_table
 pytestmark = pytest.mark.integration
 
 
-@pytest.fixture(scope="module", params=[crowds.one_command, crowds.department])
-def site(request, tmp_path_factory):
-    with request.param(tmp_path_factory.mktemp("crowds")) as running:
-        yield running
-
-
 def test_uploads_sent_in_time_count_and_the_reveal_waits_for_them(site):
     print(crowds.rush_at_the_deadline(site, uploads=300))
 

@@ -1,14 +1,8 @@
 import pytest
 
-from tests.support import crowds, disk
+from tests.support import disk
 
 pytestmark = pytest.mark.integration
-
-
-@pytest.fixture(scope="module", params=[crowds.one_command, crowds.department])
-def site(request, tmp_path_factory):
-    with request.param(tmp_path_factory.mktemp("disk")) as running:
-        yield running
 
 
 def test_disk_follows_the_data(site):

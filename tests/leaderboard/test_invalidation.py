@@ -5,7 +5,7 @@ import pytest
 from competition.core.models import Revised, changed
 from competition.courses.actions import accounts, people
 from competition.definition.models import Competition
-from competition.leaderboard.tasks import request_rebuild
+from competition.leaderboard.tasks import request_rebuild, stale_competitions
 from competition.site.worker import sweep
 from competition.submissions import actions, teams
 from competition.submissions.models import Submission
@@ -55,3 +55,15 @@ def test_a_lost_signal_is_caught_and_the_sweep_makes_up_for_it(ada):
     sweep()
     work()
     assert ada.board()["own"]["team"] == "Slopes"
+
+
+def test_a_plain_save_renews_the_standings(ada):
+    team, place, user = teams.team_of(ada.access()), ada.membership, ada.user
+    for row, field in ((place, "alias"), (user, "name"), (team, "name")):
+        setattr(row, field, f"New {field}")
+        row.save(update_fields=[field])
+        assert stale_competitions().exists()
+        work()
+    assert ada.board()["own"]["team"] == "New name"
+    team.save(update_fields=["method"])
+    assert not stale_competitions().exists()

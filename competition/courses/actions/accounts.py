@@ -176,10 +176,8 @@ def rename(*, user: User, name: str) -> None:
     """Change the user's name, and record that in each of their courses."""
     user.name = tidy(name, "A name", 150)
     user.save(update_fields=["name"])
-    courses = Course.objects.filter(memberships__user=user).order_by("pk")
-    for course in courses:
+    for course in Course.objects.filter(memberships__user=user).order_by("pk"):
         record(actor=user, subject=course, text="Changed their name.")
-        course.touch()
 
 
 @transaction.atomic

@@ -99,5 +99,4 @@ def accept_invitation(*, user: User, key: str) -> Membership:
         membership.is_organizer = True
         membership.save(update_fields=["is_organizer"])
         record(actor=user, subject=course, text="Became an organizer, by invitation.")
-        course.touch()
     return membership

@@ -63,4 +63,3 @@ def _check_another_organizer(person: Membership) -> None:
 def _save(actor: User, person: Membership, text: str, *fields: str) -> None:
     person.save(update_fields=fields)
     record(actor=actor, subject=person.course, text=text)
-    person.course.touch()

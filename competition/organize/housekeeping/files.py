@@ -6,7 +6,6 @@ from typing import Any
 from django.db import transaction
 from django.db.models import CharField, FileField, JSONField, Model, TextField
 from django.db.models.functions import Cast
-from django.db.models.signals import post_delete
 
 from competition.core.discarding import discard
 from competition.core.storage import STORED_NAME
@@ -64,7 +63,7 @@ def _names(values: tuple[Any, ...]) -> Iterator[str]:
         yield from value.values() if isinstance(value, dict) else [value]
 
 
-def _discard(sender: type[Model], instance: Model, **_: Any) -> None:
+def discard_files_of(sender: type[Model], instance: Model, **_: Any) -> None:
     names = set(_names(tuple(getattr(instance, field) for field in FILE_FIELDS[sender])))
 
     def delete() -> None:
@@ -75,8 +74,3 @@ def _discard(sender: type[Model], instance: Model, **_: Any) -> None:
         discard(names)
 
     transaction.on_commit(delete, robust=True)
-
-
-def discard_files_with_their_rows() -> None:
-    for model in FILE_FIELDS:
-        post_delete.connect(_discard, model)
