@@ -73,15 +73,13 @@ def listing(labels: Sequence[str], *layers: Spec) -> Spec:
         "scale": {"domain": list(range(len(labels)))},
         "axis": axis,
     }
+
+    def on_its_line(own: Spec) -> Spec:
+        transform = [*own.get("transform", []), {"filter": "isValid(datum.place)"}]
+        return {**own, "encoding": {"y": y, **own["encoding"]}, "transform": transform}
+
     placed = [
-        {
-            **own,
-            "encoding": {"y": y, **own["encoding"]},
-            "transform": [*own.get("transform", []), {"filter": "isValid(datum.place)"}],
-        }
-        if "datum" not in own["encoding"].get("x", {})
-        else own
-        for own in layers
+        one if "datum" in one["encoding"].get("x", {}) else on_its_line(one) for one in layers
     ]
     return plot(*placed, height=max(200, 30 * len(labels) + 40), params=wrapped(labels))
 
@@ -92,9 +90,15 @@ def wrapped(labels: Sequence[str]) -> list[Spec]:
     return [{"name": "labels", "value": lines}, {"name": "lineHeight", "value": 14}]
 
 
-def line_at(value: float) -> Spec:
-    """A dashed upright line across a listing."""
-    return layer("rule", {"x": {"datum": value}}, [{}], color=INK, strokeDash=[5, 4])
+def line_at(value: float, channel: str = "x") -> Spec:
+    """A dashed line across the plot."""
+    return layer("rule", {channel: {"datum": value}}, [{}], color=INK, strokeDash=[5, 4])
+
+
+def diagonal(at: Spec, *ends: float) -> Spec:
+    """A dashed line on which the `x` and the `y` of this encoding are equal."""
+    points = [{at["x"]["field"]: end, at["y"]["field"]: end} for end in ends]
+    return layer("line", at, points, color=INK, strokeDash=[5, 4], strokeWidth=1)
 
 
 def margin_notes() -> Spec:
@@ -103,16 +107,21 @@ def margin_notes() -> Spec:
     return layer("text", encoding, x="width", dx=12, align="left", fontWeight=500)
 
 
-def with_bar(row: Point) -> Point:
-    if row["score"] is None:
-        return row
-    return {**row, "low": row["score"] - (row["se"] or 0), "high": row["score"] + (row["se"] or 0)}
+def with_bar(score: float | None, se: float | None, **more: Any) -> Point:
+    """A chart's row for a score, with the ends of its bar."""
+    bar = {} if score is None else {"low": score - (se or 0), "high": score + (se or 0)}
+    return {"score": score, "se": se, **bar, **more}
+
+
+def dot_and_bar(title: Sequence[str], axis: Axis, channel: str = "x", **shared: Spec) -> list[Spec]:
+    """The encodings of each row's `score`, and of its bar from `low` to `high`."""
+    bar = {channel: along("low", title, axis), f"{channel}2": field("high")}
+    return [{**shared, channel: along("score", title, axis)}, {**shared, **bar}]
 
 
 def dots(title: Sequence[str], axis: Axis) -> list[Spec]:
-    """Each row's `score` with its bar from `low` to `high`, in its `tone`."""
-    bar = {"x": along("low", title, axis), "x2": field("high"), "color": TONE}
-    dot = {"x": along("score", title, axis), "color": TONE}
+    """Each row's score with its bar, in its `tone`."""
+    dot, bar = dot_and_bar(title, axis, color=TONE)
     return [
         layer("rule", bar, strokeWidth=3, opacity=0.6, strokeCap="round"),
         layer("circle", dot, size=150, opacity=1),

@@ -28,10 +28,8 @@ class Precomputer:
         self.revisions: dict[int, int] = {}
 
     def start_jobs(self) -> None:
-        before, self.revisions = (
-            self.revisions,
-            dict(Competition.objects.values_list("pk", "revision")),
-        )
+        before = self.revisions
+        self.revisions = dict(Competition.objects.values_list("pk", "revision"))
         changed = [pk for pk, now in self.revisions.items() if before.get(pk, now) != now]
         for competition in Competition.objects.filter(pk__in=changed, revealed_at__isnull=False):
             start_revealed(competition)

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -169,10 +169,7 @@ class ClassReview:
         self.teams = [ReviewedEntry(key, pk, *found[pk]) for key, pk in entries.items()]
         rows = self.split.frame[self.split.frame[TEST] == 0]
         self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
-
-    @cached_property
-    def common(self) -> HiddenRows:
-        return HiddenRows(self.split, self.groupings)
+        self.common = HiddenRows(self.split, self.groupings)
 
     def content(self, job: Job) -> ClassPart:
         target, common = self.split.target, self.common
@@ -183,7 +180,12 @@ class ClassReview:
         groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
         coverages, classes = {}, ClassDetails()
-        for key, rows, predicted in self._stream(job):
+        for key, rows, source in self._entries(job):
+            try:
+                predicted = _predictions(self.solution, source)
+            except Damaged:
+                self.damaged.append(key)
+                continue
             classes.add(key, rows.target, rows.hidden.overall, predicted)
             if found := rows.coverages(predicted):
                 coverages[key] = found
@@ -228,24 +230,16 @@ class ClassReview:
             content.redraws = redraw(finals, sketches, config, MOST_ROWS)
         return content
 
-    def _stream(self, job: Job) -> Iterator[tuple[int, HiddenRows, Values]]:
+    def _entries(self, job: Job) -> Iterator[tuple[int, HiddenRows, int]]:
         for done, team in enumerate(self.teams):
             if done % 5 == 0:
                 job.report(done / len(self.teams), f"Reading entry {done + 1} of {len(self.teams)}")
             rows = self.common
             if team.split_seed is not None:
                 rows = HiddenRows(self.split.resplit(team.split_seed), self.groupings)
-            yield from self._read(team.key, rows, team.source)
+            yield team.key, rows, team.source
         for fit in self.solution.referencefits.only("solution", "position"):
-            yield from self._read(fit.key, self.common, fit.key)
-
-    def _read(
-        self, key: int, rows: HiddenRows, source: int
-    ) -> Iterator[tuple[int, HiddenRows, Values]]:
-        try:
-            yield key, rows, _predictions(self.solution, source)
-        except Damaged:
-            self.damaged.append(key)
+            yield fit.key, self.common, fit.key
 
     def _guesses(self, guesses: list[ClassAnswer]) -> list[AnsweredRow]:
         outcome = self.split.frame[self.split.target.outcome].iloc[[g.row for g in guesses]]

@@ -45,9 +45,8 @@ def slide(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         response = render(request, "debrief/waiting.html", {"job": waiting.job})
         response["HX-Retarget"], response["HX-Reswap"] = "#pair .sentence", "innerHTML"
         return response
-    return render(
-        request, "debrief/slide.html", {"slide": chosen, "competition": access.competition}
-    )
+    context = {"slide": chosen, "competition": access.competition}
+    return render(request, "debrief/slide.html", context)
 
 
 @require_safe
@@ -57,10 +56,8 @@ def numbers(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase
         chosen = slide_called(Debrief(access, request.GET), request.GET.get("slide", ""))
     except StillComputing:
         raise Conflict(NOT_READY) from None
-    columns, rows = (
-        chosen.chart.columns,
-        chosen.all_rows() if chosen.all_rows else chosen.chart.rows,
-    )
+    columns = chosen.chart.columns
+    rows = chosen.all_rows() if chosen.all_rows else chosen.chart.rows
     content = spreadsheet(list(columns.values()), ([row.get(f) for f in columns] for row in rows))
     return download(f"{access.competition.slug}-{chosen.name}.csv", content)
 
@@ -79,19 +76,16 @@ def offline(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase
 def own_splits_chart(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """A piece of the leaderboard's page. It is drawn from the class's board, whoever asks."""
     competition, solution = access.competition, access.solution
-    if not competition.per_team or (
-        competition.rules.feedback == "blind" and not competition.revealed
-    ):
+    blind = competition.rules.feedback == "blind" and not competition.revealed
+    if blind or not competition.per_team:
         return HttpResponse()
     board = read_board(access.as_student(), "final" if competition.revealed else "public")
     refits = parts.ask_for(solution, parts.REFERENCES, ReferencesPart)
     etag = board.etag(solution.pk, refits.pending)
 
     def answer() -> HttpResponse:
-        sentence, chart = over_the_spread(solution, board.standings.rows, refits.content) or (
-            "",
-            None,
-        )
+        found = over_the_spread(solution, board.standings.rows, refits.content)
+        sentence, chart = found or ("", None)
         context = {"sentence": sentence, "chart": chart, "pending": refits.pending, "etag": etag}
         return render(request, "debrief/own_splits.html", context)
 

@@ -12,15 +12,12 @@ from scoring.metrics import Metric
 def history_chart(points: Sequence[tuple[int, Score]], best: int | None, metric: Metric) -> Chart:
     """`points` are numbered submissions with their public scores; `best` is one such number."""
     rows = [
-        d.with_bar(
-            {"number": number, **vars(score), "tone": "accent" if number == best else "muted"}
-        )
+        d.with_bar(**vars(score), number=number, tone="accent" if number == best else "muted")
         for number, score in points
     ]
     axis, title = Axis.over_rows(rows), f"Public {metric.label} ± 1 standard error"
     x = {"field": "number", "type": "ordinal", "title": "Submission", "axis": {"labelAngle": 0}}
-    bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high"), "color": d.TONE}
-    dot = {"x": x, "y": d.along("score", title, axis), "color": d.TONE}
+    dot, bar = d.dot_and_bar(title, axis, "y", x=x, color=d.TONE)
     spec = d.plot(
         d.layer("rule", bar, strokeWidth=2, opacity=0.55),
         d.layer("circle", dot, size=80, opacity=1),

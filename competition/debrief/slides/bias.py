@@ -53,9 +53,8 @@ def _finding(found: BiasVariance) -> str:
         variance, mse = format_number(models[0].variance), format_number(models[0].mse)
         sentence = f"{models[0].model} has a variance of {variance} in an MSE of {mse}"
     elif stiff:
-        sentence += (
-            f"{'also' if stiff == shaky else naming([m.model for m in stiff])} the most bias"
-        )
+        who = "also" if stiff == shaky else naming([m.model for m in stiff])
+        sentence += f"{who} the most bias"
     else:
         sentence += "no model's bias stands out from its own error"
     if noise is not None:
@@ -111,22 +110,15 @@ def _stacked(
     floor: float | None,
 ) -> tuple[d.Spec, list[Point]]:
     """A bar for each model. `parts` gives each of its fields a name and a colour."""
-    labels, rows = d.placed(
-        [
-            {**m, "label": m["model"], "note": format_number(m["total"]), "tone": "ink"}
-            for m in models
-        ],
-        d.leading(models, named),
-    )
+    noted = [{**m, "label": m["model"], "note": format_number(m["total"])} for m in models]
+    labels, rows = d.placed(noted, d.leading(models, named))
     shown, pieces = [row for row in rows if "place" in row], []
     for row in shown:
-        start = 0.0
+        end = 0.0
         for key, (name, _) in parts.items():
-            if size := row[key]:
-                pieces.append(
-                    {"place": row["place"], "part": name, "from": start, "to": start + size}
-                )
-                start += size
+            if row[key]:
+                start, end = end, end + row[key]
+                pieces.append({"place": row["place"], "part": name, "from": start, "to": end})
     reach = LONGEST * median_low(row["total"] for row in shown) or math.inf
     longest = max(floor or 0, *(row["total"] for row in shown if row["total"] <= reach))
     axis = Axis(0, longest * 1.04 or 1)

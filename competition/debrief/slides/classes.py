@@ -34,10 +34,8 @@ def _menu(debrief: Debrief, keys: Collection[int]) -> Menu | None:
 
 
 def _rows_note(debrief: Debrief) -> str:
-    weighted = " Each row counts once, whatever its weight." * bool(
-        debrief.solution.spec.data.weight
-    )
-    return weighted + damaged(debrief)
+    weighted = bool(debrief.solution.spec.data.weight)
+    return " Each row counts once, whatever its weight." * weighted + damaged(debrief)
 
 
 def confusion(debrief: Debrief) -> Iterator[Slide]:
@@ -139,11 +137,10 @@ def _mistakes(team: str, matrix: Confusion) -> str:
         return f"No cell shows a mistake by {team}."
     count, actual, column = max(wrong, key=lambda cell: cell[0])
     level = sum(cell[0] == count for cell in wrong) - 1
+    tied = f" That is level with {count_of(level, 'other cell')}." if level else ""
     return (
         f"{team} most often took “{names[actual]}” for “{_column_name(matrix, column)}”: "
-        f"{count:,} of {count_of(sum(counts[actual]), 'row')}."
-        + f" That is level with {count_of(level, 'other cell')}."
-        * bool(level)
+        f"{count:,} of {count_of(sum(counts[actual]), 'row')}.{tied}"
     )
 
 
@@ -160,9 +157,8 @@ def calibration(debrief: Debrief) -> Iterator[Slide]:
     x, title = d.along("said", f"Probability given to {event}", axis), "Share that came true"
     at = {"x": x, "y": d.along("happened", title, axis)}
     bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high"), "color": d.TONE}
-    diagonal = [{"said": end, "happened": end} for end in (0, 1)]
     spec = d.plot(
-        d.layer("line", at, diagonal, color=INK, strokeDash=[5, 4], strokeWidth=1),
+        d.diagonal(at, 0, 1),
         d.layer("line", at, color=ACCENT, opacity=0.4),
         d.layer("rule", bar, strokeWidth=3, opacity=0.6, strokeCap="round"),
         d.layer("circle", {**at, "color": d.TONE}, size=150, opacity=1),
@@ -175,6 +171,7 @@ def calibration(debrief: Debrief) -> Iterator[Slide]:
         "high": "To",
         "rows": "Rows",
     }
+    label = "One entry's probabilities against what happened"
     worst = max(curve, key=_miss)
     sentence = f"The probabilities of {team} came true as often as they said, within noise."
     if _miss(worst):
@@ -187,9 +184,7 @@ def calibration(debrief: Debrief) -> Iterator[Slide]:
         "Did the probabilities come true?",
         sentence,
         "Could you act on these probabilities as they stand, or only on their order?",
-        Chart(
-            "calibration", "One entry's probabilities against what happened", spec, columns, rows
-        ),
+        Chart("calibration", label, spec, columns, rows),
         "All hidden rows, by tenths of probability; small bins are joined"
         + ", as are those that would give outcomes away" * (not debrief.shows_outcomes)
         + ". Honest probabilities lie on the dashes. The bars hold together 19 times in 20."

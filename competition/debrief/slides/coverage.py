@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
-from competition.core.charts import ACCENT, INK, MUTED, Chart
+from competition.core.charts import ACCENT, MUTED, Chart
 from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, damaged, undrawn
+from scoring.debrief.coverage import Coverage
 from scoring.wording import count_of, format_number
 
 TONES = {"too seldom": "warning", "as promised": "accent", "too often": "muted"}
@@ -17,6 +18,12 @@ MOST_LINES = 60  # of other entries, behind the chosen one
 def _actual(row: Point) -> str:
     """With a decimal where it has one, so that 94.6% doesn't read as a kept 95%."""
     return f"{round(row['score'], 1):g}%"
+
+
+def _verdict(own: Coverage) -> str:
+    if own.high < own.promised:
+        return "too seldom"
+    return "too often" if own.low > own.promised else "as promised"
 
 
 def _rows(debrief: Debrief, *, ranges: bool) -> list[Point]:
@@ -32,11 +39,7 @@ def _rows(debrief: Debrief, *, ranges: bool) -> list[Point]:
             "low": 100 * own.low,
             "high": 100 * own.high,
             "width": own.width,
-            "verdict": "too seldom"
-            if own.high < own.promised
-            else "too often"
-            if own.low > own.promised
-            else "as promised",
+            "verdict": _verdict(own),
         }
         for row in debrief.rows
         for own in found.get(row.key, ())
@@ -80,11 +83,7 @@ def ranges(debrief: Debrief) -> Iterator[Slide]:
 
 
 def _units(debrief: Debrief) -> str:
-    return (
-        f"each team's own {debrief.final_units}"
-        if debrief.competition.per_team
-        else (f"the {debrief.final_units}")
-    )
+    return ("each team's own " if debrief.competition.per_team else "the ") + debrief.final_units
 
 
 def _ranges_finding(rows: list[Point], narrowest: Point) -> str:
@@ -114,11 +113,9 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
     others = [row for row in rows if row["key"] in behind]
     axis, title = Axis(-2, 102), "Outcomes at or below it, in %"
     x = d.along("promised", "The quantile's level, in %", axis)
-    at = {"x": x, "y": d.along("score", title, axis)}
-    bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high")}
-    diagonal = [{"promised": end, "score": end} for end in (0, 100)]
+    at, bar = d.dot_and_bar(title, axis, "y", x=x)
     spec = d.plot(
-        d.layer("line", at, diagonal, color=INK, strokeDash=[5, 4], strokeWidth=1),
+        d.diagonal(at, 0, 100),
         d.layer("line", {**at, "detail": d.field("key")}, others, color=MUTED, opacity=0.3),
         d.layer("circle", at, others, color=MUTED, size=35, opacity=0.5),
         d.layer("line", at, own, color=ACCENT, strokeWidth=2),
@@ -132,6 +129,7 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
         "low": "From",
         "high": "To",
     }
+    label = "Quantiles' levels against the outcomes below them"
     worst = max(own, key=lambda row: abs(row["score"] - row["promised"]))
     furthest = ", the furthest from its level" * (len(own) > 1)
     noise = "within" if worst["verdict"] == "as promised" else "beyond"
@@ -140,9 +138,7 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
         f"For {chosen.team}, {_actual(worst)} of the outcomes fell at or below the "
         f"{worst['promised']:g}% quantile{furthest}. That gap is {noise} its error bar.",
         "Constant quantiles can keep their promises too. What else does the score reward?",
-        Chart(
-            "quantiles", "Quantiles' levels against the outcomes below them", spec, columns, rows
-        ),
+        Chart("quantiles", label, spec, columns, rows),
         f"On {_units(debrief)}. Blue is the chosen entry, with 95% confidence intervals, and up to "
         f"{MOST_LINES} others are grey. A kept promise lies on the dashed line, or above it where "
         "outcomes often equal the quantile, as counts do." + damaged(debrief),

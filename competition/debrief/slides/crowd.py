@@ -7,7 +7,7 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
-from competition.core.charts import ACCENT, INK, WARNING, Chart
+from competition.core.charts import ACCENT, WARNING, Chart
 from competition.core.off_scale import Point
 from competition.debrief.content import AnsweredRow, HardestRow
 from competition.debrief.queries import Debrief
@@ -17,12 +17,7 @@ from competition.leaderboard.content import ScoredRow
 from scoring.debrief.crowd import SAMPLE, Tier
 from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
-from scoring.wording import (
-    count_of,
-    format_share,
-    joined,
-    plural,
-)
+from scoring.wording import count_of, format_share, joined, plural
 
 
 def _left_out(debrief: Debrief) -> str:
@@ -112,13 +107,12 @@ def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
     x, said = d.along("actual", f"Actual {outcome}", axis), "The class's mean prediction"
     at = {"x": x, "y": d.along("mean", said, axis)}
     tags = _tags(hardest, axis)
-    diagonal = [{"actual": end, "mean": end} for end in (axis.low, axis.high)]
     span = {"x": x, "y": d.along("low", said, axis), "y2": d.field("high")}
     leader = {**at, "x2": {"datum": axis.high}, "y2": d.field("y")}
     tag = {"y": d.along("y", said, axis), "text": {"value": {"expr": "labels[datum.at]"}}}
     raised = {"expr": f"{d.RAISED} * (length(labels[datum.at]) - 1)"}
     spec = d.plot(
-        d.layer("line", at, diagonal, color=INK, strokeDash=[5, 4], strokeWidth=1),
+        d.diagonal(at, axis.low, axis.high),
         d.layer("circle", at, rest, color=ACCENT, size=70 if len(rows) < 80 else 35, opacity=0.55),
         d.layer("rule", leader, tags, color=WARNING, opacity=0.3),
         d.layer("rule", span, tags, color=WARNING, strokeWidth=2.5, opacity=0.6),
@@ -133,9 +127,8 @@ def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
         "low": "Lowest",
         "high": "Highest",
     }
-    return Chart(
-        "hardest", "The class's mean predictions against the outcomes", spec, columns, rows
-    )
+    label = "The class's mean predictions against the outcomes"
+    return Chart("hardest", label, spec, columns, rows)
 
 
 def _tags(hardest: list[HardestRow], axis: Axis) -> list[Point]:

@@ -41,13 +41,7 @@ def _beside(
     labels, rows = d.placed(entries, d.leading(entries, [*models[:MODELS_FIRST], *teams]))
     points = [
         d.with_bar(
-            {
-                "place": row["place"],
-                "side": side,
-                "score": row[key],
-                "se": row[f"{key}_se"],
-                "shift": shift * ("main" in row),
-            }
+            row[key], row[f"{key}_se"], place=row["place"], side=side, shift=shift * ("main" in row)
         )
         for row in rows
         for side, key, shift in ((MAIN, "main", -4), (other, "other", 4))
@@ -55,8 +49,7 @@ def _beside(
     ]
     axis, title = Axis.over_rows(points), d.score_title(metric)
     colour, offset = d.legend("side", {MAIN: ACCENT, other: WARNING}), {"expr": "datum.shift"}
-    bar = {"x": d.along("low", title, axis), "x2": d.field("high"), "color": colour}
-    dot = {"x": d.along("score", title, axis), "color": colour}
+    dot, bar = d.dot_and_bar(title, axis, color=colour)
     spec = d.listing(
         labels,
         d.layer("rule", bar, points, strokeWidth=2, opacity=0.5, yOffset=offset),

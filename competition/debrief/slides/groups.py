@@ -50,15 +50,8 @@ def _column(debrief: Debrief, column: str, scores: GroupScores, name: str) -> Sl
     known = [group for group in own if group.score is not None]
     worst_first = sorted(known, key=lambda g: (g.mark != "worse", -metric.sign * (g.score or 0)))
     points = [
-        d.with_bar(
-            {
-                **vars(group),
-                "team": entry.team,
-                "label": f"{group.value} ({group.n:,})",
-                "tone": TONES[group.mark],
-                "note": _note(group),
-            }
-        )
+        d.with_bar(**vars(group), team=entry.team, label=f"{group.value} ({group.n:,})")
+        | {"tone": TONES[group.mark], "note": _note(group)}
         for group in own
     ]
     labels, rows = d.placed(points, d.leading(own, worst_first))
@@ -117,9 +110,8 @@ def _finding(
     worst, whole = worst_first[0], format_number((entry.overall or entry).score)
     if worst.mark != "worse":
         small = sum(group.mark == "too small" for group in worst_first)
-        but = (
-            f", but {small} of {len(worst_first)} {'is' if small == 1 else 'are'} too small to say"
-        )
+        verb = "is" if small == 1 else "are"
+        but = f", but {small} of {len(worst_first)} {verb} too small to say"
         return f"{entry.team} serves no group worse beyond noise{but if small else ''}."
     alike = sum(g.value == worst.value and g.mark == "worse" for own in teams for g in own)
     shared = f" That holds for {alike:,} of {len(teams):,} teams." if len(teams) > 1 else ""

@@ -8,9 +8,7 @@ import numpy as np
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
-from competition.debrief.content import (
-    ReferencesPart,
-)
+from competition.debrief.content import ReferencesPart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide
@@ -35,9 +33,8 @@ def own_splits(debrief: Debrief) -> Iterator[Slide]:
     elif debrief.teams:
         chart = final_scores(debrief, "own-splits", debrief.teams)
         sentence = "Each team was scored on its own split, so these scores are not ranked."
-        yield Slide(
-            TITLE, sentence, QUESTION, chart, "Bars are ± 1 standard error.", notes=debrief.methods
-        )
+        method = "Bars are ± 1 standard error."
+        yield Slide(TITLE, sentence, QUESTION, chart, method, notes=debrief.methods)
 
 
 def over_the_spread(
@@ -72,13 +69,7 @@ def over_the_spread(
         at = int(np.searchsorted(edges, score))
         piles[at] += 1
         own = {name: getattr(team, name) for name in ("team", "score", "se", "baseline")}
-        rows.append(
-            {
-                **own,
-                "share": (piles[at] - 0.5) * step,
-                "kind": TEAMS,
-            }
-        )
+        rows.append({**own, "share": (piles[at] - 0.5) * step, "kind": TEAMS})
     title = d.score_title(metric)
     scale = {"domain": [0, max(point["share"] for point in (*bars, *rows)) + step / 2]}
     y = {"field": "share", "type": "quantitative", "axis": None, "scale": scale}

@@ -78,13 +78,10 @@ def _steps(debrief: Debrief, found: PairPart) -> list[tuple[str, float]]:
 def _waterfall(debrief: Debrief, a: ScoredRow, b: ScoredRow, found: PairPart) -> Chart:
     lead, steps = found.lead, _steps(debrief, found)
     rows: list[Point] = []
-    reached = 0.0
+    end = 0.0
     for name, part in steps:
-        tone = "accent" if part > 0 else "warning"
-        rows.append(
-            {"label": name, "part": part, "from": reached, "to": reached + part, "tone": tone}
-        )
-        reached += part
+        start, end, tone = end, end + part, "accent" if part > 0 else "warning"
+        rows.append({"label": name, "part": part, "from": start, "to": end, "tone": tone})
     interval = {"low": lead - found.margin, "high": lead + found.margin}
     rows.append(
         {"label": "The whole difference", "part": lead, "score": lead, "tone": "ink", **interval}

@@ -7,6 +7,7 @@ from operator import attrgetter
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
+from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, naming, subject, undrawn
 from scoring.debrief.resplits import Refitted
@@ -109,16 +110,10 @@ def flexibility(debrief: Debrief) -> Iterator[Slide]:
 
 def _curve(debrief: Debrief, models: list[Refitted], name: str) -> Slide:
     metric, (dial, family) = debrief.metric, DIALS[models[0].kind]
-    sides = {"Hidden rows": "mean", "Training rows": "training_mean"}
-    rows = [
-        {
-            "model": model.model,
-            "dial": model.flexibility,
-            "side": side,
-            "score": getattr(model, key),
-        }
+    rows: list[Point] = [
+        {"model": model.model, "dial": model.flexibility, "side": side, "score": score}
         for model in models
-        for side, key in sides.items()
+        for side, score in (("Hidden rows", model.mean), ("Training rows", model.training_mean))
     ]
     best = best_of(models, lambda one: one.mean, metric.sign)
     x = {

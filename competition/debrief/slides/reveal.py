@@ -77,30 +77,21 @@ def final_scores(
     spaced = [rows[step * len(rows) // (steps + 1)] for step in range(steps + 1)]
     shown = d.leading(rows, [*([star] if star else []), *rows[:3], *spaced])
     points = [
-        d.with_bar(
-            {
-                "team": row.team,
-                "rank": row.rank,
-                "label": _label(row.team, row.rank),
-                "score": row.score,
-                "se": row.se,
-                "note": scored(row),
-                "tone": "warning" if row is star else "muted" if row.reference else "accent",
-            }
-        )
+        d.with_bar(row.score, row.se, team=row.team, rank=row.rank, note=scored(row))
+        | {"label": _label(row.team, row.rank), "tone": "warning" if row is star else _tone(row)}
         for row in rows
     ]
     labels, points = d.placed(points, shown)
     axis = Axis.over_rows([point for point in points if "place" in point])
     title = d.score_title(debrief.metric, f"on {debrief.final_units}")
     spec = d.listing(labels, *d.dots(title, axis), d.margin_notes())
-    columns = {
-        "rank": "Rank",
-        "team": "Entry",
-        "score": debrief.metric.label,
-        "se": "Standard error",
-    }
+    label = debrief.metric.label
+    columns = {"rank": "Rank", "team": "Entry", "score": label, "se": "Standard error"}
     return Chart(name, "The final scores, with their standard errors", spec, columns, points)
+
+
+def _tone(row: ScoredRow) -> str:
+    return "muted" if row.reference else "accent"
 
 
 def _label(name: str, rank: int | None) -> str:
@@ -143,28 +134,19 @@ def _slopes(debrief: Debrief) -> Chart:
             "before": before.get(row.key, after[row.key]),
             "after": after[row.key],
             "named": row.key in named,
-            "tone": "muted"
-            if row.reference
-            else "warning"
-            if (row.rank_change or 0) < 0
-            else "accent",
+            "tone": "warning" if not row.reference and (row.rank_change or 0) < 0 else _tone(row),
         }
         for row in debrief.rows
     ]
-    sides = {"values": [0, 1], "labelExpr": "datum.value ? 'Private' : 'Public'", "orient": "top"}
-    x = {
-        "type": "quantitative",
-        "title": None,
-        "scale": {"domain": [-0.08, 1.08], "nice": False},
-        "axis": {
-            **sides,
-            "domain": False,
-            "ticks": False,
-            "labelFontWeight": 700,
-            "labelPadding": 12,
-            "labelFlush": False,
-        },
+    sides: d.Spec = {
+        "values": [0, 1],
+        "labelExpr": "datum.value ? 'Private' : 'Public'",
+        "orient": "top",
     }
+    sides |= {"domain": False, "ticks": False}
+    sides |= {"labelFontWeight": 700, "labelPadding": 12, "labelFlush": False}
+    across = {"domain": [-0.08, 1.08], "nice": False}
+    x = {"type": "quantitative", "title": None, "scale": across, "axis": sides}
     top = min(row[side] for row in rows for side in ("before", "after"))
     bottom = max(len(debrief.teams), top + 1, *before.values(), *after.values())
     scale = {"domain": [bottom, top], "nice": False, "zero": False}
@@ -175,35 +157,27 @@ def _slopes(debrief: Debrief) -> Chart:
         return {"x": {"datum": start, **x}, "y": {"field": low, **y}, **ends}
 
     slope = lines(0, 1, "before", "after")
-    layers = [
-        d.only("!datum.named", d.layer("rule", slope, opacity=0.25 if count < 80 else 0.09)),
-        d.only(
-            "datum.named && datum.reference",
-            d.layer("rule", slope, strokeWidth=1.5, strokeDash=[5, 4]),
-        ),
-        d.only("datum.named && !datum.reference", d.layer("rule", slope, strokeWidth=2.5)),
-    ]
+    looks: dict[str, d.Spec] = {
+        "!datum.named": {"opacity": 0.25 if count < 80 else 0.09},
+        "datum.named && datum.reference": {"strokeWidth": 1.5, "strokeDash": [5, 4]},
+        "datum.named && !datum.reference": {"strokeWidth": 2.5},
+    }
+    layers = [d.only(test, d.layer("rule", slope, **look)) for test, look in looks.items()]
     for side, rank, at, edge in (("before", "public_rank", 0, -0.08), ("after", "rank", 1, 1.08)):
         own = sorted((row for row in rows if row["named"]), key=lambda row: row[side])
         heights = d.spread_out([row[side] for row in own], (bottom - top) / LABELS, top, bottom)
         tags = [
-            {
-                "text": _label(row["team"], row[rank]),
-                "at": row[side],
-                "y": height,
-                "tone": row["tone"],
-            }
-            for row, height in zip(own, heights, strict=True)
+            {"text": _label(row["team"], row[rank]), "at": row[side], "y": to, "tone": row["tone"]}
+            for row, to in zip(own, heights, strict=True)
         ]
         text = {"x": {"datum": edge, **x}, "y": {"field": "y", **y}, "color": d.TONE}
+        text["text"] = d.field("text")
         dot = {"x": {"datum": at, **x}, "y": {"field": "at", **y}, "color": d.TONE}
         align, dx = ("left", 6) if at else ("right", -6)
         layers += [
             d.layer("rule", lines(at, edge, "at", "y"), tags, opacity=0.4),
             d.layer("circle", dot, tags, size=55, opacity=1),
-            d.layer(
-                "text", {**text, "text": d.field("text")}, tags, align=align, dx=dx, fontWeight=550
-            ),
+            d.layer("text", text, tags, align=align, dx=dx, fontWeight=550),
         ]
     columns = {
         "team": "Entry",
@@ -240,25 +214,18 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
             "band": band,
             "share": share,
             "percent": format_share(share).removesuffix("%"),
+            "shade": share / (high - low + 1),  # or else a wide band would look like a likely rank
         }
         for place, (team, shares) in enumerate(zip(shown, redraws.shares, strict=True))
-        for band, share in zip(bands, shares, strict=True)
+        for band, (low, high), share in zip(bands, redraws.bands, shares, strict=True)
     ]
-    widths = {band: high - low + 1 for band, (low, high) in zip(bands, redraws.bands, strict=True)}
-    for row in rows:  # or else a wide band would look like a likely rank
-        row["shade"] = row["share"] / widths[row["band"]]
     darkest = max(row["shade"] for row in rows)
     x = {
         "field": "band",
         "type": "ordinal",
         "title": "Rank on a redrawn hidden set (numbers are % of draws)",
         "scale": {"domain": bands},
-        "axis": {
-            "labelAngle": 0,
-            "labelExpr": TWO_LINES,
-            "ticks": False,
-            "domain": False,
-        },
+        "axis": {"labelAngle": 0, "labelExpr": TWO_LINES, "ticks": False, "domain": False},
     }
     scale = {"domain": [0, darkest], "range": [0.03, 1]}
     shade = {"field": "shade", "type": "quantitative", "scale": scale, "legend": None}
@@ -268,10 +235,7 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
     spec = d.listing(
         [_label(team.team, team.rank) for team in shown],
         d.layer("rect", {"x": x, "opacity": shade}, color=ACCENT, stroke=SURFACE, strokeWidth=2),
-        d.only(
-            f"({worth_a_number}) && width > {20 * len(bands)}",
-            d.layer("text", percent),
-        ),
+        d.only(f"({worth_a_number}) && width > {20 * len(bands)}", d.layer("text", percent)),
     )
     columns = {"team": "Team", "band": "Rank", "share": "Share of draws"}
     chart = Chart("ranks", "How often each leading team takes each rank", spec, columns, rows)

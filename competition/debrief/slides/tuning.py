@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
-from competition.core.charts import ACCENT, INK, WARNING, Chart
+from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, best_of, naming, same
 from competition.leaderboard.content import ScoredRow
@@ -47,29 +47,17 @@ def path(debrief: Debrief) -> Iterator[Slide]:
     axis = axis.holding(*(side["score"] for side in best))
     ticks = {"tickMinStep": 1, "format": "d", "tickCount": min(len(looks), 10), "grid": False}
     scale = {"domain": [0.7, len(looks) + 0.3], "nice": False, "zero": False}
-    x = {
-        "field": "number",
-        "type": "quantitative",
-        "title": "Submission",
-        "scale": scale,
-        "axis": ticks,
-    }
-    shared = {"x": x, "color": d.legend("side", {"Public": ACCENT, "Private": WARNING})}
-    title = d.score_title(metric)
-    spec = d.plot(
-        d.layer(
-            "line",
-            {**shared, "y": d.along("kept", title, axis)},
-            strokeWidth=3.5,
-            interpolate="step-after",
-        ),
-        d.layer(
-            "circle",
-            {**shared, "y": d.along("score", title, axis)},
-            size=110 if len(looks) < 25 else 35,
-            opacity=0.55,
-        ),
+    x = {"field": "number", "type": "quantitative", "title": "Submission", "scale": scale}
+    colour = d.legend("side", {"Public": ACCENT, "Private": WARNING})
+    shared = {"x": {**x, "axis": ticks}, "color": colour}
+    kept, sent = (
+        {**shared, "y": d.along(y, d.score_title(metric), axis)} for y in ("kept", "score")
     )
+    spec = d.plot(
+        d.layer("line", kept, strokeWidth=3.5, interpolate="step-after"),
+        d.layer("circle", sent, size=110 if len(looks) < 25 else 35, opacity=0.55),
+    )
+    label = "A team's public and private scores, in the order submitted"
     columns = {
         "number": "Submission",
         "side": "Rows",
@@ -95,13 +83,7 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         "Over-tuning: did the gains carry over?",
         sentence,
         "At which submission would you have stopped, and how could you have known?",
-        Chart(
-            "path",
-            "A team's public and private scores, in the order submitted",
-            spec,
-            columns,
-            rows,
-        ),
+        Chart("path", label, spec, columns, rows),
         "Dots are submissions. The lines follow whichever was best so far on the public rows.",
         menus=[Menu("team", "Team", debrief.teams, team)],
     )
@@ -118,17 +100,9 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     top = best_of(flagged or [team for team in teams if team.key not in wild], _gap)
     by_gap = sorted(teams, key=lambda t: (not _flagged(t), t.key in wild, -_gap(t)))
     rows = [
-        d.with_bar(
-            {
-                "team": team.team,
-                "looks": team.submissions,
-                "jitter": 4 * d.scattered(at),
-                "score": team.gap,
-                "se": team.gap_se,
-                "flag": "over-tuned" * _flagged(team),
-                "tone": "warning" if _flagged(team) else "accent",
-            }
-        )
+        d.with_bar(team.gap, team.gap_se, team=team.team, looks=team.submissions)
+        | {"flag": "over-tuned" * _flagged(team), "tone": "warning" if _flagged(team) else "accent"}
+        | {"jitter": 4 * d.scattered(at)}
         for at, team in enumerate(by_gap)
     ]
     most = max(team.submissions for team in teams)
@@ -141,12 +115,12 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "axis": {"values": [value for value in values if value <= most * 1.25], "grid": False},
     }
     title, few = "The public score flattered by", len(rows) <= 60
-    dot = {"x": x, "y": d.along("score", title, axis), "color": d.TONE, "tooltip": d.field("team")}
-    bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high"), "color": d.TONE}
+    dot, bar = d.dot_and_bar(title, axis, "y", x=x, color=d.TONE)
+    dot["tooltip"] = d.field("team")
     aside, on_right = {"expr": "datum.jitter"}, rows[0]["looks"] ** 2 > most
     beside = {"align": "right", "dx": -14} if on_right else {"align": "left", "dx": 14}
     spec = d.plot(
-        d.layer("rule", {"y": {"datum": 0}}, [{}], color=INK, strokeDash=[5, 4]),
+        d.line_at(0, "y"),
         d.layer("rule", bar, strokeWidth=2, opacity=0.4 if few else 0.12, xOffset=aside),
         d.layer("circle", dot, rows[::-1], size=110 if few else 40, opacity=0.8, xOffset=aside),
         d.layer("text", {**dot, "text": d.field("team")}, rows[:1], fontWeight=600, **beside),

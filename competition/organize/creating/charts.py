@@ -50,7 +50,7 @@ def outcomes_chart(bars: Sequence[Bar], outcome: str, place: int = 0) -> Chart:
 
 def references_chart(references: Sequence[ReferenceScores], metric: Metric) -> Chart:
     rows = [
-        d.with_bar({"name": one.name, "place": place, "part": part, "shift": shift, **vars(own)})
+        d.with_bar(**vars(own), name=one.name, place=place, part=part, shift=shift)
         for place, one in enumerate(references)
         for part, shift, own in (("Public", -7, one.public), ("Private", 7, one.private))
         if own
@@ -58,8 +58,7 @@ def references_chart(references: Sequence[ReferenceScores], metric: Metric) -> C
     rows = [row | {"text": format_score(row["score"], row["se"])} for row in rows]
     axis, title = Axis.over_rows(rows), f"{metric.label} ± 1 standard error"
     colour, shift = d.legend("part", {"Public": MUTED, "Private": ACCENT}), {"expr": "datum.shift"}
-    bar = {"x": d.along("low", title, axis), "x2": d.field("high"), "color": colour}
-    dot = {"x": d.along("score", title, axis), "color": colour}
+    dot, bar = d.dot_and_bar(title, axis, color=colour)
     text = {"text": d.field("text"), "color": colour}
     spec = d.listing(
         [reference.name for reference in references],
