@@ -138,13 +138,16 @@ def _slopes(debrief: Debrief) -> Chart:
         }
         for row in debrief.rows
     ]
-    sides: d.Spec = {
+    sides = {
         "values": [0, 1],
         "labelExpr": "datum.value ? 'Private' : 'Public'",
         "orient": "top",
+        "domain": False,
+        "ticks": False,
+        "labelFontWeight": 700,
+        "labelPadding": 12,
+        "labelFlush": False,
     }
-    sides |= {"domain": False, "ticks": False}
-    sides |= {"labelFontWeight": 700, "labelPadding": 12, "labelFlush": False}
     across = {"domain": [-0.08, 1.08], "nice": False}
     x = {"type": "quantitative", "title": None, "scale": across, "axis": sides}
     top = min(row[side] for row in rows for side in ("before", "after"))
