@@ -10,13 +10,15 @@ from competition.courses.models import Course, User
 from competition.courses.rate_limits import guess_course
 
 router = Router()
+_HOLDER = """
+    SELECT id, name, may_create_courses, opened_by_organizer FROM courses_user
+    WHERE id = (SELECT user_id FROM courses_apitoken WHERE digest = %s)"""
 
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         digest = digest_of(token.strip())
-        holder = User.objects.filter(tokens__digest=digest)
-        for user in holder.only("name", "may_create_courses", "opened_by_organizer"):
+        for user in User.objects.raw(_HOLDER, [digest]):
             request.user, user.acting_token = user, digest
             return user
         return None

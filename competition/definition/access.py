@@ -1,22 +1,28 @@
 """Fetching a competition and authorizing it are one call. An outsider gets 404."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, Concatenate
 
-from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 
 from competition.core.errors import Forbidden, NotFound
+from competition.core.sql import Joined
 from competition.courses.access import user_of
-from competition.courses.models import Membership, User
+from competition.courses.models import Course, Membership, User
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, Solution
 
 PREVIEW = "preview_as_student"  # the session's key for the competition that is being previewed
+_COURSE, _MEMBER = Joined(Course, "course"), Joined(Membership, "member")
+_WITH_MEMBER = f"""
+    SELECT competition.*, {_COURSE.columns}, {_MEMBER.columns}
+    FROM definition_competition competition
+    JOIN courses_course course ON course.id = competition.course_id
+    JOIN courses_membership member ON member.course_id = course.id
+    WHERE competition.slug = %s AND member.user_id = %s"""
 
 
 @dataclass(frozen=True)
@@ -81,9 +87,9 @@ class CompetitionAccess:
 def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionAccess:
     competition = membership = None
     if slug.isprintable():
-        with suppress(ObjectDoesNotExist):
-            competition = Competition.objects.select_related("course").get(slug=slug)
-            membership = Membership.objects.get(user=user.pk, course=competition.course_id)
+        for competition in Competition.objects.raw(_WITH_MEMBER, [slug, user.pk]):
+            competition.course = _COURSE.take_from(competition)
+            membership = _MEMBER.take_from(competition)
     if not competition or not membership or not _may_know_of(competition, membership):
         raise NotFound(f"None of your courses has a competition called “{slug}”.")
     if organizer and not membership.is_organizer:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import IO, Any
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -13,6 +13,7 @@ from competition.core import audit
 from competition.core.errors import Conflict, NotFound, Refusal, TooLarge
 from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job, subject_of
+from competition.core.sql import Joined
 from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
@@ -39,10 +40,18 @@ class PastReveal(Refusal):
     status = 422
 
 
+_COURSE = Joined(Course, "course")
+_WITH_COURSE = f"""
+    SELECT competition.*, {_COURSE.columns} FROM definition_competition competition
+    JOIN courses_course course ON course.id = competition.course_id WHERE competition.id = %s"""
+
+
 def locked(competition: Competition) -> Competition:
     """Read the competition afresh and lock its row until the transaction ends."""
-    rows = Competition.objects.select_for_update(of=["self"], no_key=True)
-    for current in rows.select_related("course").filter(pk=competition.pk):
+    # In SQLite, a transaction locks the whole database.
+    lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE OF competition"
+    for current in Competition.objects.raw(_WITH_COURSE + lock, [competition.pk]):
+        current.course = _COURSE.take_from(current)
         return current
     raise NotFound("This competition has been deleted.")
 

@@ -3,18 +3,21 @@
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
+from competition.core.sql import execute
 from competition.core.web import etag_of
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.content import Standings
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
-from competition.submissions.models import TeamMember
 
 BoardName = Literal["public", "final"]
 KEPT = 16
+_HEAD = """
+    SELECT version, settled, digest, team_id FROM leaderboard_snapshot
+    LEFT JOIN submissions_teammember ON competition_id = %s AND membership_id = %s
+    WHERE solution_id = %s AND kind = %s"""
 
 _kept: OrderedDict[str, Standings] = OrderedDict()
 _keeping = threading.Lock()
@@ -41,29 +44,20 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
     competition = access.competition
     if name == "final":
         access.require_private("The final board")
-    kind = name if access.sees_private else Snapshot.Kind.FEEDBACK
-    snapshots = Snapshot.objects.filter(solution=competition.solution_id, kind=kind)
-    head = snapshots.values_list("version", "settled", "digest")
-    if not head:  # asked for between a split and its first standings
+    kind = name if access.sees_private else Snapshot.Kind.FEEDBACK.value
+    asked = (competition.pk, access.membership.pk, competition.solution_id, kind)
+    if not (head := execute(_HEAD, *asked)):  # between a split and its first standings
         bring_up_to_date(competition.pk)
-        head = head.all()
-    version, settled, digest = head[0]
+        head = execute(_HEAD, *asked)
+    version, settled, digest, team = head[0]
     standings = _kept.get(digest)
     if standings is None:
-        snapshot = snapshots.get()
+        snapshot = Snapshot.objects.get(solution=competition.solution_id, kind=kind)
         version, settled, digest = snapshot.version, snapshot.settled, snapshot.digest
         standings = _keep(digest, snapshot.standings)
     pending = max(competition.received - settled, int(version < competition.version))
-    team = _team_of(access.membership.pk, competition.pk, competition.version, digest)
     place = standings.place_of.get(team or 0)
     return BoardView(name, digest, standings, pending, place, access.organizer)
-
-
-@lru_cache(maxsize=4096)
-def _team_of(membership: int, competition: int, version: int, digest: str) -> int | None:
-    """Asked once for a board: a move raises the version, and a new team changes the digest."""
-    own = TeamMember.objects.filter(competition=competition, membership=membership)
-    return next(iter(own.values_list("team", flat=True)), None)
 
 
 def _keep(digest: str, standings: Standings) -> Standings:

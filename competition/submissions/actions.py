@@ -2,25 +2,24 @@
 
 import hashlib
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import F, Q
 from django.template.defaultfilters import filesizeformat
 
 from competition.core import audit
 from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from competition.core.queue import enqueue
+from competition.core.sql import execute
 from competition.core.storage import store_upload
 from competition.core.web import when
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
-from competition.submissions.allowance import attempts_left, deadline_for
+from competition.submissions.allowance import attempts_after, deadline_for
 from competition.submissions.models import Submission, Team
 from competition.submissions.tasks import score
 from competition.submissions.teams import (
@@ -37,6 +36,13 @@ from scoring.tables.files import HEAD_BYTES, refuse_other_kinds
 UPLOADS_AN_HOUR = 1000
 LARGEST_FILES_A_DAY = 20  # a person's bytes a day, in files of the largest size allowed
 MAX_NOTE = 500
+# All that the limits need: a team's uploads that count, and the others of the last day.
+_EARLIER = """
+    SELECT sent.id, received_at, author_id, file_size, file_digest, counts
+    FROM submissions_team_history JOIN submissions_submission sent ON sent.id = submission_id
+    WHERE team_id = %s AND (counts OR received_at > %s)"""
+_COUNT_RECEIVED = "UPDATE definition_competition SET received = received + 1 WHERE id = %s"
+_ADD_TO_HISTORY = "INSERT INTO submissions_team_history (team_id, submission_id) VALUES (%s, %s)"
 
 
 def submit(
@@ -100,7 +106,7 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
     submission.practice = after_reveal or access.membership.is_organizer
     team = ensure_team(access)
-    earlier = _earlier_uploads(team, submission)
+    earlier = list(Submission.objects.raw(_EARLIER, [team.pk, now - timedelta(days=1)]))
     _require_room(access, submission, earlier)
     if not submission.practice:
         _require_in_time(competition, access, now)
@@ -109,38 +115,23 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
         digest = submission.file_digest
         submission.counts = not any(one.counts and one.file_digest == digest for one in earlier)
         if submission.counts:
-            _require_attempt(competition, access, now)
-        Competition.objects.filter(pk=competition.pk).update(received=F("received") + 1)
+            _require_attempt(competition, earlier, now)
+        execute(_COUNT_RECEIVED, competition.pk)
     submission.split_seed = own_split_seed(competition, team)
     submission.save()
-    Team.history.through.objects.create(team=team, submission=submission)
+    execute(_ADD_TO_HISTORY, team.pk, submission.pk)
     enqueue(score, submission.pk)
 
 
-class _Upload(NamedTuple):
-    received_at: datetime
-    author: int | None
-    file_size: int
-    file_digest: str
-    counts: bool
-
-
-def _earlier_uploads(team: Team, submission: Submission) -> list[_Upload]:
-    """Those of the last day, and of the same file: one query for all that the limits need."""
-    last_day = Q(received_at__gt=submission.received_at - timedelta(days=1))
-    rows = Submission.objects.filter(last_day | Q(file_digest=submission.file_digest), teams=team)
-    return [_Upload(*row) for row in rows.values_list(*_Upload._fields)]
-
-
 def _require_room(
-    access: CompetitionAccess, submission: Submission, earlier: list[_Upload]
+    access: CompetitionAccess, submission: Submission, earlier: list[Submission]
 ) -> None:
     """Repeats, practice and files that still wait use no attempt, yet are kept."""
     hour_ago, day_ago = (submission.received_at - timedelta(hours=hours) for hours in (1, 24))
     if sum(one.received_at > hour_ago for one in earlier) >= UPLOADS_AN_HOUR:
         raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
     most = LARGEST_FILES_A_DAY * access.solution.facts.upload_bytes
-    own = (one for one in earlier if one.author == submission.author_id)
+    own = (one for one in earlier if one.author_id == submission.author_id)
     if sum(one.file_size for one in own if one.received_at > day_ago) + submission.file_size > most:
         raise TooMany(
             f"You can upload {filesizeformat(most)} to this competition in 24 hours. "
@@ -154,8 +145,9 @@ def _require_in_time(competition: Competition, access: CompetitionAccess, now: d
         raise Conflict(f"This competition closed on {when(deadline)}.")
 
 
-def _require_attempt(competition: Competition, access: CompetitionAccess, now: datetime) -> None:
-    left, rules = attempts_left(competition, access.membership, now), competition.rules
+def _require_attempt(competition: Competition, earlier: list[Submission], now: datetime) -> None:
+    used = [one.received_at for one in earlier if one.counts]
+    left, rules = attempts_after(used, competition, now), competition.rules
     if left.in_all == 0:
         raise TooMany(f"Your team has reached the total limit of {rules.total_limit}.")
     if left.today == 0:

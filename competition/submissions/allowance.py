@@ -1,5 +1,6 @@
 """What a team may still do: its deadline and its attempts."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
@@ -36,14 +37,19 @@ def deadline_for(competition: Competition, membership: Membership) -> datetime |
 
 
 def attempts_left(competition: Competition, membership: Membership, now: datetime) -> Attempts:
+    own = {"teams__members__membership": membership, "teams__members__competition": competition}
+    used = Submission.objects.filter(counts=True, **own).values_list("received_at", flat=True)
+    return attempts_after(used, competition, now)
+
+
+def attempts_after(used: Collection[datetime], competition: Competition, now: datetime) -> Attempts:
+    """`used` has the times of the submissions that count."""
     zone, rules = competition.course.zone, competition.rules
     day = now.astimezone(zone).date()
     # Midnights come from the calendar, since a day can have 23 or 25 hours.
     start, end = (datetime.combine(day + timedelta(days), time.min, zone) for days in (0, 1))
     if not rules.daily_limit and not rules.total_limit:
         return Attempts(None, None, end)
-    own = {"teams__members__membership": membership, "teams__members__competition": competition}
-    used = Submission.objects.filter(counts=True, **own).values_list("received_at", flat=True)
     today = sum(start <= moment < end for moment in used)
     return Attempts(
         max(0, rules.daily_limit - today) if rules.daily_limit else None,

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from competition.core import audit
+from competition.core.sql import execute
 from competition.core.storage import Damaged
 from competition.definition.actions import locked
 from competition.definition.hidden import (
@@ -18,7 +19,7 @@ from competition.definition.hidden import (
 )
 from competition.definition.models import Competition, ReferenceFit, Solution
 from competition.submissions.files import drop_older_rejected_files, open_upload
-from competition.submissions.models import Result, Submission, SubmissionQuerySet, Team
+from competition.submissions.models import Result, Submission, Team
 from competition.submissions.teams import mark_changed
 from scoring.errors import BadInput
 from scoring.inference.extremes import is_far_off
@@ -37,6 +38,13 @@ DAMAGED = (
     "It used no attempt, and the organizers have been told."
 )
 DAMAGED_CAUSE = "damaged on the server"
+# The scored submission with these predictions that counts for this one's team.
+# CROSS JOIN keeps SQLite from starting with the submissions of the whole class.
+_ORIGINAL = """
+    SELECT sent.id, withheld FROM submissions_team_history own
+    JOIN submissions_team_history other ON other.team_id = own.team_id
+    CROSS JOIN submissions_submission sent WHERE sent.id = other.submission_id
+    AND own.submission_id = %s AND counts AND status = 'scored' AND predictions_digest = %s"""
 
 
 def score_submission(submission: Submission) -> None:
@@ -153,13 +161,12 @@ def _settle_scored(submission: Submission, predictions: Predictions, result: Res
 def _place_in_history(
     competition: Competition, submission: Submission, digest: str, result: Result
 ) -> dict[str, Any]:
-    same = _looks_beside(submission.pk).filter(predictions_digest=digest)
-    for original, withheld in same.values_list("pk", "withheld"):
+    for original, withheld in execute(_ORIGINAL, submission.pk, digest):
         return {"counts": False, "repeat_of": original, "withheld": withheld}
     withheld = competition.rules.feedback == "blind"
     if competition.rules.feedback == "ladder":
         assert result.public
-        shown = _looks_beside(submission.pk).on_board().filter(withheld=False)
+        shown = Submission.objects.on_board().filter(teams__history=submission.pk, withheld=False)
         results = Result.objects.filter(solution=result.solution, submission__in=shown)
         tallies = [
             Tally.from_bytes(data) for data in results.values_list("public", flat=True) if data
@@ -170,11 +177,6 @@ def _place_in_history(
         best = min(tallies, key=lambda tally: tally.loss, default=None)
         withheld = not beats_ladder(Tally.from_bytes(result.public), best)
     return {"counts": True, "withheld": withheld}
-
-
-def _looks_beside(pk: int) -> SubmissionQuerySet:
-    """The scored submissions that count for this one's team."""
-    return Submission.objects.filter(teams__history=pk, counts=True, status="scored")
 
 
 def _settle(competition: Competition, submission: Submission, **fields: Any) -> bool:

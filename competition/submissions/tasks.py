@@ -3,13 +3,18 @@
 from collections import deque
 
 from celery import shared_task
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 
 from competition.core.queue import MAX_TRIES, claim, run_in_child
+from competition.core.sql import execute
 from competition.submissions import scorer
 from competition.submissions.models import Submission
 
 CHILD_SECONDS = 600
+_OLDEST = """
+    SELECT team_id, MIN(sent.id) FROM submissions_submission sent
+    LEFT JOIN submissions_team_history ON submission_id = sent.id
+    WHERE status = 'queued' GROUP BY team_id"""
 
 
 def _with_competition(pk: int) -> QuerySet[Submission]:
@@ -24,8 +29,7 @@ class Turns:
         self.teams: set[int] = set()
 
     def start_round(self) -> None:
-        queued = Submission.objects.filter(status="queued")
-        oldest = dict(queued.values_list("teams").annotate(Min("pk")).order_by())
+        oldest: dict[int, int] = dict(execute(_OLDEST))
         # Those that have come since the last round started go first.
         order = sorted(oldest, key=lambda team: (team in self.teams, oldest[team]))
         self.left, self.teams = deque(oldest[team] for team in order), set(oldest)

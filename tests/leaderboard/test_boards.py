@@ -92,15 +92,13 @@ def test_a_poll_gets_304_until_something_changes(room):
 
 
 @pytest.mark.parametrize("teams", [2, 12])
-def test_reading_a_board_takes_a_fixed_number_of_queries(
-    room, teams, django_assert_max_num_queries
-):
+def test_reading_a_board_takes_a_fixed_number_of_queries(room, teams, django_assert_num_queries):
     room.open()
     [ada, *_], _ = fill(room, teams)
     ada.pages.get("/c/line/leaderboard/")
-    with django_assert_max_num_queries(4):
+    with django_assert_num_queries(3):
         ada.get(BOARD)
-    with django_assert_max_num_queries(5):
+    with django_assert_num_queries(4):
         ada.pages.get("/c/line/leaderboard/")
 
 

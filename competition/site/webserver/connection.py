@@ -68,6 +68,7 @@ class Connection(HTTPChannel):  # type: ignore[misc]
     request: Request | None  # the one that is coming in
     requests: list[Request]  # whole, and not yet answered
     discard_until: float | None = None
+    sending = False
     last_sent_at = datetime.min.replace(tzinfo=UTC)
 
     def parser_class(self, adjustments: Any) -> Request:
@@ -97,6 +98,10 @@ class Connection(HTTPChannel):  # type: ignore[misc]
             return bool(request.body_bytes_received < READ_AHEAD and super().readable())
         return bool(super().readable())
 
+    def writable(self) -> bool:
+        """Not while a thread sends, or the loop would spin until that thread runs again."""
+        return not self.sending and bool(super().writable())
+
     def handle_read(self) -> None:
         self.server.between_reads.clear()
         for _ in range(READS_IN_A_ROW):
@@ -118,8 +123,11 @@ class Connection(HTTPChannel):  # type: ignore[misc]
                 return
 
     def send(self, data: bytes, do_close: bool = True) -> int:
-        self.last_sent_at = timezone.now()
-        return int(super().send(data, do_close))
+        self.last_sent_at, self.sending = timezone.now(), True
+        try:
+            return int(super().send(data, do_close))
+        finally:
+            self.sending = False
 
     def _check_size(self) -> None:
         request = self.request
