@@ -6,7 +6,8 @@ pytestmark = pytest.mark.integration
 
 
 def test_disk_follows_the_data(site):
-    print(disk.disk_follows_the_data(site, submissions=400))
+    # PostgreSQL keeps about 1 MB of its small tables' free pages, so the files must outweigh that.
+    print(disk.disk_follows_the_data(site, submissions=900))
 
 
 def test_damaged_files_hurt_only_themselves(site):
