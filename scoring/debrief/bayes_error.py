@@ -9,7 +9,6 @@ from scoring.arrays import Values
 from scoring.debrief.reference_fitter import ReferenceFitter, at_most
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
 from scoring.targets.label import Label
 
@@ -33,8 +32,8 @@ def error_rates(split: Split, references: Sequence[Reference]) -> ErrorRates | N
     truth = class_truth(split) if applies else None
     if truth is None:
         return None
-    rng, hidden = np.random.default_rng(0), split.test_positions()
-    hidden = at_most(hidden[split.frame[USAGE].to_numpy()[hidden] != IGNORED], rng)
+    rng = np.random.default_rng(0)
+    hidden = at_most(split.scored_positions, rng)
     labels = Label(split.target.outcome, metric=split.metric)
     fitter, chances = ReferenceFitter(split, references, labels), truth.chances
 

@@ -14,7 +14,7 @@ from scoring.inference.ranking import LEVEL
 from scoring.metrics.columns import columns_of, with_columns
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.splits.layout import IGNORED, UNIT, USAGE
+from scoring.splits.layout import UNIT
 
 FEWEST_PARTS, MOST_PARTS, FEWEST_ROWS = 5, 10, 30
 FEWEST_DRAWS, MOST_DRAWS = 5, 30
@@ -66,8 +66,8 @@ def bias_variance(
     """
     if not split.target.has_bias_and_variance or not references:
         return None
-    rng, hidden = np.random.default_rng(0), split.test_positions()
-    hidden = at_most(hidden[split.frame[USAGE].to_numpy()[hidden] != IGNORED], rng)
+    rng = np.random.default_rng(0)
+    hidden = at_most(split.scored_positions, rng)
     fitter, noise = ReferenceFitter(split, references, split.target), None
     if split.spec.data.truth:
         truth = split.target.written(split.frame[split.spec.data.truth]).to_numpy()

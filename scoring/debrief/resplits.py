@@ -10,9 +10,8 @@ from scoring.arrays import Floats, Ints
 from scoring.debrief.reference_fitter import MAX_ROWS, ReferenceFitter, at_most
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.splits.by_time import moments
 from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN
-from scoring.splits.strategies import unit_codes
+from scoring.splits.strategies import time_ranks, unit_codes
 from scoring.wording import count_of
 
 SHORTEST_HISTORY = 0.6  # of the rows, in a fresh split by time
@@ -76,7 +75,7 @@ def refit(
 def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
     """A split by time has one cut, so a fresh one stops the table at an earlier time."""
     rows = split.frame[split.frame[TEST] == 0]
-    times = moments(rows, unit_codes(rows, split.spec), split.spec)
+    times = time_ranks(rows, unit_codes(rows, split.spec), split.spec)
     ordered, share = np.sort(times), len(split.training_positions) / len(times)
 
     def assign(rng: np.random.Generator) -> Ints:

@@ -14,7 +14,6 @@ from scoring.preview.data_warnings import DataWarning, find_warnings
 from scoring.references import predict_reference, references_for, subsample_of
 from scoring.spec import Reference
 from scoring.splits import Sizes, Split
-from scoring.splits.layout import IGNORED, USAGE
 from scoring.targets.target import Bar
 from scoring.wording import count_of, format_number
 
@@ -65,9 +64,8 @@ def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
 
 
 def _bars(split: Split) -> list[Bar]:
-    rows = split.test_positions()
-    hidden = rows[split.frame[USAGE].to_numpy()[rows] != IGNORED]
-    return split.target.distribution(*map(split.outcomes, (split.training_positions, hidden)))
+    training, hidden = map(split.outcomes, (split.training_positions, split.scored_positions))
+    return split.target.distribution(training, hidden)
 
 
 def _scores(name: str, result: Evaluation, subsample: int | None) -> ReferenceScores:

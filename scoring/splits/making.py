@@ -12,12 +12,11 @@ from scoring.arrays import Bools
 from scoring.errors import BadInput
 from scoring.spec import Spec
 from scoring.splits.checks import check_scorable
-from scoring.splits.designs import design_for
 from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNIT, USAGE
 from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
-from scoring.splits.strategies import stated_usage, unit_codes
+from scoring.splits.strategies import design_for, stated_usage, unit_codes
 from scoring.tables import ReadTable, as_labels, read_and_record
 from scoring.targets import target_for
 

@@ -19,11 +19,10 @@ from scoring.metrics import Metric
 from scoring.metrics.fitting import LeastSquares
 from scoring.predictions import Expected
 from scoring.spec import Spec
-from scoring.splits.designs import design_for
 from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRAIN, UNIT, USAGE
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
-from scoring.splits.strategies import Design, reshuffled
+from scoring.splits.strategies import Design, design_for, reshuffled
 from scoring.splits.weights import weights_in
 from scoring.targets import Target, target_for
 from scoring.targets.conversion import conversion
@@ -106,8 +105,15 @@ class Split:
         positions = np.flatnonzero(own & (self.frame[USAGE].to_numpy() != TRAIN))
         return positions[np.argsort(self.frame[PLACE].to_numpy()[positions])]
 
+    @cached_property
+    def scored_positions(self) -> Ints:
+        """The `test_positions` of the public and private rows."""
+        positions = self.test_positions()
+        return positions[self.frame[USAGE].to_numpy()[positions] != IGNORED]
+
     @property
     def training(self) -> pd.DataFrame:
+        """The training rows."""
         return self.frame.iloc[self.training_positions].reset_index(drop=True)
 
     def test_rows(self, test: str = "") -> pd.DataFrame:
