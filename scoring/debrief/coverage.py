@@ -1,28 +1,14 @@
 """How often intervals and quantiles held, against how often they promised to."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
+from scipy.special import betaincinv
 
-from scoring.arrays import Bools, Floats, Values
+from scoring.arrays import Values
+from scoring.inference.ranking import LEVEL
 from scoring.inference.tally import Part, mean_and_se
-
-TAIL = 0.025
-
-
-@dataclass(frozen=True)
-class Promise:
-    """That a share of the outcomes lies within a range or, with no widths, at or below a bound."""
-
-    share: float
-    kept: Bools
-    widths: Floats | None = None
-
-    @classmethod
-    def of_range(cls, share: float, outcome: Values, lower: Values, upper: Values) -> Self:
-        """A range holds the outcomes on its bounds too."""
-        return cls(round(share, 12), (lower <= outcome) & (outcome <= upper), upper - lower)
+from scoring.targets.target import Promise
 
 
 @dataclass(frozen=True)
@@ -39,8 +25,6 @@ def clopper_pearson(share: float, draws: float, tail: float) -> tuple[float, flo
 
     With h hits and m misses its ends are quantiles of Beta(h, m + 1) and Beta(h + 1, m).
     """
-    from scipy.special import betaincinv
-
     hits, misses = draws * share, draws * (1 - share)
     low = float(betaincinv(hits, misses + 1, tail)) if hits > 0 else 0.0
     high = float(betaincinv(hits + 1, misses, 1 - tail)) if misses > 0 else 1.0
@@ -61,6 +45,6 @@ def coverage_of(promise: Promise, part: Part) -> Coverage:
         rows = min(actual * (1 - actual) / se**2, weights.sum() ** 2 / (weights @ weights))
     else:
         rows = sizes.sum() ** 2 / (sizes @ sizes)
-    low, high = clopper_pearson(actual, rows, TAIL)
+    low, high = clopper_pearson(actual, rows, LEVEL / 2)
     width = None if promise.widths is None else float(np.average(promise.widths, weights=weights))
     return Coverage(promise.share, actual, low, high, width)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from scoring.arrays import Bools
 from scoring.errors import BadInput
-from scoring.predictions.fields import Field
+from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
 from scoring.tables.cells import GLANCE, MISSING, Cells, matches, trimmed
 from scoring.tables.grid import name_key
@@ -52,7 +52,7 @@ def prediction_field(
         chosen = fitting or sounding or others
         if fitting and even_text and not set(sounding) & set(fitting):
             chosen = fitting + sounding  # predictions that are all text are still predictions
-    if len(chosen) == 1 or (chosen and all(f.cells.equals(chosen[0].cells) for f in chosen)):
+    if chosen and not differ(chosen):
         file.used.append(chosen[0].cells)
         return chosen[0]
     if chosen:

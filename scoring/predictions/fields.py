@@ -29,10 +29,12 @@ class Field:
 
     @property
     def key(self) -> str:
+        """Its name without case, spaces or punctuation."""
         return name_key(self.name)
 
     @property
     def title(self) -> str:
+        """What a sentence calls it."""
         return quoted(self.written or self.name) if self.name else f"column {self.place + 1}"
 
     @property
@@ -53,3 +55,8 @@ class Field:
         top = self.cells[:GLANCE]
         numbered = plain_numbers(top, pa.int64()) is not None and len(top.unique()) == len(top)
         return numbered or not self.place
+
+
+def differ(fields: list[Field]) -> bool:
+    """Whether some of these columns hold other cells than the rest."""
+    return any(not field.cells.equals(fields[0].cells) for field in fields[1:])

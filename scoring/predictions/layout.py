@@ -5,7 +5,7 @@ import numpy as np
 from scoring.arrays import Bools, Ints
 from scoring.errors import BadInput
 from scoring.predictions.expected import Expected
-from scoring.predictions.fields import Field
+from scoring.predictions.fields import Field, differ
 from scoring.predictions.problems import Problems
 from scoring.tables.cells import GLANCE, Cells, cells_of, is_empty, trimmed
 from scoring.tables.grid import Grid, is_value, name_key
@@ -67,7 +67,7 @@ def find_ids(fields: list[Field], expected: Expected) -> Field:
             return named[0]
         raise _no_ids(fields, expected)
     best = [field for field, share in zip(possible, shares, strict=True) if share == max(shares)]
-    if any(not field.cells.equals(best[0].cells) for field in best):
+    if differ(best):
         raise BadInput(
             f"The ids could be in {listed([field.title for field in best])}. "
             f"Name one column {quoted(expected.id_column)}, and only that one.",

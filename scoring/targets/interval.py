@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Values
-from scoring.debrief.coverage import Promise
 from scoring.metrics.ranges import LOWER, UPPER, IntervalLevel
 from scoring.predictions.choosing import candidates, is_unfilled, sounds_predicted
-from scoring.predictions.fields import Field
+from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
 from scoring.tables.wording import quoted
 from scoring.targets.ranges import RangeTarget, names_level
-from scoring.targets.target import Wording
+from scoring.targets.target import Promise, Wording
 
 _BOUNDS = (
     re.compile(r"lower|lwr|\b(low|lo|lb|lcl|lpl|min)\b"),
@@ -102,7 +101,7 @@ class Interval(RangeTarget):
 
         found = [field for field in candidates(file, taken=bounds) if is_point(field)]
         found = [field for field in found if field.key == "point"] or found
-        if any(not field.cells.equals(found[0].cells) for field in found[1:]):
+        if differ(found):
             file.hints.append(
                 "Several columns could be the point, so the middle of each interval was used. "
                 f"Name the right one {quoted('point')}."

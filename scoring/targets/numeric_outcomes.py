@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,18 +17,12 @@ from scoring.tables.numbers import read_numbers
 from scoring.targets.target import Bar, Target
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class NumericTarget(Target):
-    training: pd.Series | None = None  # the outcomes, for hints
-
     outcome_type = "numbers"
 
     @staticmethod
     def suits(outcome: OutcomeProfile) -> bool:
         return outcome.numeric
-
-    def learn(self, training: pd.DataFrame) -> Self:
-        return replace(self, training=training[self.outcome])
 
     def check(self, rows: pd.DataFrame, spec: Spec) -> None:
         outcome, name = self.written(rows[self.outcome]), spec.data.truth

@@ -3,13 +3,12 @@
 import numpy as np
 
 from scoring.arrays import Values
-from scoring.debrief.coverage import Promise
 from scoring.metrics.ranges import QuantileLevels
 from scoring.predictions.choosing import candidates, prediction_field
 from scoring.predictions.fields import Field
 from scoring.predictions.values import PredictionFile
 from scoring.targets.ranges import RangeTarget, names_level
-from scoring.targets.target import Wording
+from scoring.targets.target import Promise, Wording
 from scoring.wording import abridged, count_of
 
 

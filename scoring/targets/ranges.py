@@ -12,7 +12,7 @@ from scoring.arrays import LARGEST, Floats, Values
 from scoring.errors import BadInput
 from scoring.metrics.quantile_regression import fit_quantiles
 from scoring.predictions.choosing import candidates
-from scoring.predictions.fields import Field
+from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
 from scoring.tables.wording import listed, quoted
 from scoring.targets.number import Number
@@ -63,7 +63,7 @@ class RangeTarget(NumericTarget):
         if nameless and len(rest) == len(found) and not all(found):
             return rest
         for name, fields in zip(self.columns, found, strict=True):
-            if any(not field.cells.equals(fields[0].cells) for field in fields[1:]):
+            if differ(fields):
                 raise BadInput(
                     f"The columns {listed([field.title for field in fields])} could each be "
                     f"{quoted(name)}. Keep one of them, and give it that name.",

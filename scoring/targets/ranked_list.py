@@ -1,6 +1,6 @@
 """Up to k labels for each row, the likeliest first. An outcome is one label, or a list of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -31,10 +31,7 @@ MAX_PAIRS = 50_000  # of a row and a label, to fit boosted trees on
 CANDIDATES = 4  # times k: the labels that a running vote keeps for each row
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class RankedList(Target):
-    training: pd.Series | None = None  # the outcomes, for their labels
-
     title = "A ranked list"
     lists = True
     neighbors = 25
@@ -63,9 +60,6 @@ class RankedList(Target):
         )
 
     # Outcomes
-
-    def learn(self, training: pd.DataFrame) -> Self:
-        return replace(self, training=training[self.outcome])
 
     @cached_property
     def _known(self) -> pd.Series:

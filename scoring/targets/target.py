@@ -6,14 +6,13 @@ says that something doesn't apply to this kind, and its check, column or slide i
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from scoring.arrays import Bools, Floats, Ints, Values
-from scoring.debrief.coverage import Promise
 from scoring.metrics import Metric, OutcomeProfile
 from scoring.predictions.format import PredictionFormat
 from scoring.spec import Spec
@@ -34,6 +33,20 @@ class Bar:
 
 
 @dataclass(frozen=True)
+class Promise:
+    """That a share of the outcomes lies within a range or, with no widths, at or below a bound."""
+
+    share: float
+    kept: Bools
+    widths: Floats | None = None
+
+    @classmethod
+    def of_range(cls, share: float, outcome: Values, lower: Values, upper: Values) -> Self:
+        """A range holds the outcomes on its bounds too."""
+        return cls(round(share, 12), (lower <= outcome) & (outcome <= upper), upper - lower)
+
+
+@dataclass(frozen=True)
 class Wording:
     """What pages call the things that differ from kind to kind."""
 
@@ -51,6 +64,7 @@ class Target(PredictionFormat):
     """A kind of prediction, bound to a metric and to what it learned from the training rows."""
 
     metric: Metric
+    training: pd.Series | None = None  # the training rows' outcomes
 
     title: ClassVar[str]  # of its metrics, on the form
     # Which searches for giveaways and slips in the table suit its outcomes.
@@ -80,9 +94,9 @@ class Target(PredictionFormat):
         """The table's columns that `learn` and `encode` read."""
         return [self.outcome]
 
-    @abstractmethod
     def learn(self, training: pd.DataFrame) -> Self:
         """Bound to what these rows say of the outcome. It refuses nothing: `check` does."""
+        return replace(self, training=training[self.outcome])
 
     @abstractmethod
     def check(self, rows: pd.DataFrame, spec: Spec) -> None:

@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 from sklearn.linear_model import QuantileRegressor
 from sklearn.metrics import mean_pinball_loss
 
-from scoring.debrief.coverage import Promise, coverage_of
+from scoring.debrief.coverage import coverage_of
 from scoring.errors import BadInput
 from scoring.inference.tally import Part
 from scoring.metrics import METRICS
@@ -16,6 +16,7 @@ from scoring.metrics.ranges import COVERAGE, WIDTH
 from scoring.predictions import Expected, read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.targets import target_for
+from scoring.targets.target import Promise
 from tests.scoring.definitions import define, download, expect, split_of
 
 DECILES = {"metric": "pinball", "quantiles": [0.1, 0.5, 0.9]}
