@@ -109,7 +109,7 @@ class Split:
     def scored_positions(self) -> Ints:
         """The `test_positions` of the public and private rows."""
         positions = self.test_positions()
-        return positions[self.frame[USAGE].to_numpy()[positions] != IGNORED]
+        return positions.compress(self.frame[USAGE].to_numpy()[positions] != IGNORED)
 
     @property
     def training(self) -> pd.DataFrame:
