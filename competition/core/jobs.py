@@ -13,6 +13,7 @@ from celery import shared_task
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import Model
+from django.utils.module_loading import import_string
 
 from competition.core.errors import NotFound, Refusal
 from competition.core.models import Job, subject_of
@@ -20,7 +21,6 @@ from competition.core.queue import MAX_TRIES, claim, enqueue, resend, run_in_chi
 from competition.core.shapes import Shape
 from scoring.errors import BadInput
 
-Handler = Callable[[Job], None]
 # The jobs' queues, each with a worker of its own, and how far its children yield the processor.
 NICENESS = {"slow": 5, "debrief": 5, "refits": 19}
 
@@ -28,8 +28,6 @@ NICENESS = {"slow": 5, "debrief": 5, "refits": 19}
 freeing_thread: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
     "freeing_thread", default=nullcontext
 )
-_handlers: dict[str, Handler] = {}
-_queues: dict[str, str] = {}
 _running_here: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 _polling = threading.Lock()
 
@@ -42,16 +40,6 @@ class Arguments(Shape):
         return cls.model_validate(job.arguments)
 
 
-def handles(kind: str, queue: str = "slow") -> Callable[[Handler], Handler]:
-    """Register a job's code, in an app's `tasks` module. It must be safe to run twice."""
-
-    def register(handler: Handler) -> Handler:
-        _handlers[kind], _queues[kind] = handler, queue
-        return handler
-
-    return register
-
-
 def start_job(kind: str, subject: Model, arguments: Arguments, *, quick: bool = False) -> Job:
     """Queue a job. A `quick` one costs less than a child's start, so it runs here, on commit."""
     stored = arguments.model_dump(mode="json")
@@ -59,12 +47,12 @@ def start_job(kind: str, subject: Model, arguments: Arguments, *, quick: bool = 
     if quick:
         transaction.on_commit(lambda: _run_in_turn(job))
     else:
-        enqueue(run_job, job.pk, _queues[kind])
+        enqueue(run_job, job.pk, settings.JOBS[kind][0])
     return job
 
 
 def kinds_in(queue: str) -> list[str]:
-    return [kind for kind in _queues if _queues[kind] == queue]
+    return [kind for kind, (own, _) in settings.JOBS.items() if own == queue]
 
 
 def resend_jobs() -> None:
@@ -123,10 +111,9 @@ def run_job(pk: int) -> None:
         if job.tries > MAX_TRIES:
             _end(pk, "failed", "This work stopped several times. The server's log has the cause.")
             return
+        queue, _ = settings.JOBS[job.kind]
         try:
-            run_in_child(
-                perform, pk, seconds=settings.JOB_SECONDS, nice=NICENESS[_queues[job.kind]]
-            )
+            run_in_child(perform, pk, seconds=settings.JOB_SECONDS, nice=NICENESS[queue])
         except subprocess.TimeoutExpired:
             _end(pk, "failed", f"This work took over {settings.JOB_SECONDS // 60} minutes.")
 
@@ -135,7 +122,7 @@ def perform(pk: int) -> None:
     """A job is deleted with what it works on, at any moment. It then ends quietly."""
     try:
         job = Job.objects.get(pk=pk)
-        _handlers[job.kind](job)
+        import_string(settings.JOBS[job.kind][1])(job)
     except BadInput as error:
         _end(pk, "rejected", *error.problems)
     except Refusal as error:

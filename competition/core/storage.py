@@ -8,7 +8,7 @@ import re
 import sys
 import uuid
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import pyarrow as pa
 from django.core.files.base import ContentFile, File
@@ -84,13 +84,15 @@ def store_as(name: str, file: IO[bytes]) -> str:
 def open_stored(name: str, digest: str = "") -> IO[bytes]:
     """The bytes that were given to `store`, checked against their SHA-256 if that is given."""
     try:
-        file: IO[bytes] = default_storage.open(name)
+        file: Any = default_storage.open(name)
         if name.startswith(f"{COMPRESSED}/"):
             with file as frame:
                 file = io.BytesIO(_decompressed(frame.read()))
-        if digest and _digest_of(file) != digest:
-            file.close()
-            raise ValueError
+        if digest:
+            if hashlib.file_digest(file, "sha256").hexdigest() != digest:
+                file.close()
+                raise ValueError
+            file.seek(0)
     except FileNotFoundError:
         raise Damaged(f"The stored file {name} is missing.") from None
     except ValueError:
@@ -99,7 +101,7 @@ def open_stored(name: str, digest: str = "") -> IO[bytes]:
         if is_outage(error):
             raise
         raise Damaged(f"The stored file {name} can't be read ({error.strerror}).") from None
-    return file
+    return cast(IO[bytes], file)
 
 
 def _decompressed(frame: bytes) -> bytes:
@@ -108,14 +110,6 @@ def _decompressed(frame: bytes) -> bytes:
     except OSError as error:  # of bytes in memory, and so no fault of the disk's
         raise ValueError from error
     return data
-
-
-def _digest_of(file: IO[bytes]) -> str:
-    digest = hashlib.sha256()
-    while piece := file.read(2**20):
-        digest.update(piece)
-    file.seek(0)
-    return digest.hexdigest()
 
 
 def load(name: str) -> bytes:

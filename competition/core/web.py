@@ -28,7 +28,7 @@ def when(moment: datetime) -> str:
 def public_url(path: str, request: HttpRequest | None = None) -> str:
     """An address that works on other people's machines, for links, QR codes and starters."""
     if request and not settings.PUBLIC_URL:
-        return request.build_absolute_uri(path)
+        return f"{request.scheme}://{request.get_host()}{path}"
     served = settings.ADDRESS_FILE.read_text() if settings.ADDRESS_FILE.exists() else ""
     return f"{settings.PUBLIC_URL or served or 'http://127.0.0.1:8000'}{path}"
 

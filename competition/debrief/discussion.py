@@ -1,5 +1,6 @@
 """The page of teams' notes on their methods, and of the class's one thread."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,11 +87,10 @@ def _notes(access: CompetitionAccess) -> list[Note]:
     places = TeamMember.objects.filter(
         competition=access.competition, membership__removed=False, membership__is_organizer=False
     ).exclude(team__method="")
-    aliases: dict[tuple[int, str, str], list[str]] = {}
-    for pk, name, method, alias in places.order_by("membership").values_list(
-        "team", "team__name", "team__method", "membership__alias"
-    ):
-        aliases.setdefault((pk, name, method), []).append(alias)
+    aliases = defaultdict(list)
+    fields = ("team", "team__name", "team__method", "membership__alias")
+    for pk, name, method, alias in places.order_by("membership").values_list(*fields):
+        aliases[pk, name, method].append(alias)
     rows = read_board(access, "final").standings.rows if access.competition.revealed else []
     place_of = {row.key: place for place, row in enumerate(rows)}
     notes = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from competition.core.jobs import handles
 from competition.core.models import Job
 from competition.debrief import computing, parts
 from competition.definition.hidden import solution_of, split_of
@@ -16,13 +15,11 @@ def _current_solution(job: Job) -> Solution | None:
     return solution_of(competition) if competition and competition.solution_id else None
 
 
-@handles(parts.REFERENCES_AHEAD, queue="refits")
 def refit_ahead(job: Job) -> None:
     # With no reports: at the lowest priority, each might hold SQLite's write lock for long.
     _refit(job, lambda progress, step: None)
 
 
-@handles(parts.REFERENCES, queue="debrief")
 def refit_references(job: Job) -> None:
     """Someone is waiting, so this doesn't wait for a `refit_ahead` that a busy machine starves."""
     _refit(job, job.report)
@@ -34,7 +31,6 @@ def _refit(job: Job, report: Callable[[float, str], None]) -> None:
         parts.keep(solution, parts.REFERENCES, "", computing.refit_references(solution, report))
 
 
-@handles(parts.CLASS, queue="debrief")
 def review_class(job: Job) -> None:
     solution = _current_solution(job)
     if solution is None:
@@ -52,7 +48,6 @@ def review_class(job: Job) -> None:
     parts.keep(solution, parts.CLASS, key, content)
 
 
-@handles(parts.PAIR, queue="debrief")
 def compare_pair(job: Job) -> None:
     solution, asked = _current_solution(job), parts.PartArguments.of(job)
     if solution and solution.pk == asked.solution:

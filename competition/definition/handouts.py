@@ -82,11 +82,8 @@ class Handouts:
                 shared = other.rules.share_solution
                 names = set(solution.files if shared else solution.facts.student_files)
                 running = not other.revealed and not other.per_team
-                add(
-                    other.pk,
-                    solution.split_file,
-                    _Source(other.title, solution.spec, names, running),
-                )
+                source = _Source(other.title, solution.spec, names, running)
+                add(other.pk, solution.split_file, source)
         for handout in Handout.objects.filter(course__in=courses).order_by("-pk"):
             title = None if handout.competition_id == competition.pk else handout.title
             source = _Source(title, handout.spec, {handout.name})

@@ -17,12 +17,8 @@ def _competitions_for(membership: Membership) -> list[Competition]:
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     memberships = user_of(request).memberships.filter(removed=False).order_by("-pk")
-    courses = [
-        (membership, _competitions_for(membership))
-        for membership in memberships.select_related("course").prefetch_related(
-            "course__competitions"
-        )
-    ]
+    memberships = memberships.select_related("course").prefetch_related("course__competitions")
+    courses = [(membership, _competitions_for(membership)) for membership in memberships]
     return render(request, "definition/home.html", {"courses": courses})
 
 

@@ -70,8 +70,8 @@ class Parameter:
         # An example in words would name columns or classes that this table doesn't have.
         if value is None and self.required and self.type not in ("string", "object"):
             value = self.example
-        default = _written(self.schema.get("default"))
-        example = self.required and self.example and f"such as {_written(self.example)}"
+        default = written(self.schema.get("default"))
+        example = self.required and self.example and f"such as {written(self.example)}"
         attributes = {
             "placeholder": default or example or "",
             "data-input": self.schema.get("input", False),
@@ -79,7 +79,7 @@ class Parameter:
         return forms.CharField(
             label=self.schema["title"],
             help_text=self.schema.get("description", ""),
-            initial=_written(value),
+            initial=written(value),
             required=False,
             widget=forms.TextInput({**attributes, "spellcheck": "false"}),
         )
@@ -89,7 +89,8 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search('[,"]', text) else text
 
 
-def _written(value: Any) -> str:
+def written(value: Any) -> str:
+    """As it is typed in a form: a list with commas, in the manner of a CSV row."""
     if isinstance(value, list):
         return ", ".join(_quoted(str(one)) for one in value)
     if isinstance(value, dict | bool):
@@ -244,7 +245,7 @@ class ScoreQuestion:
                 before = self.start.get(parameter.key)
                 try:
                     # Left alone, `positive = 1` must not become "1", which is another definition.
-                    keys[parameter.key] = before if text == _written(before) else read(text)
+                    keys[parameter.key] = before if text == written(before) else read(text)
                 except (ValueError, RecursionError, csv.Error):
                     self.form.add_error(field.name, complaint)
         return keys

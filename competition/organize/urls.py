@@ -1,10 +1,14 @@
 from django.urls import URLPattern, URLResolver, include, path
 
+from competition.organize.creating import views as creating
 from competition.organize.records import views as records
 from competition.organize.running import views
 
 managing = [
     path("", views.dashboard, name="dashboard"),
+    path("edit/", creating.edit, name="edit_competition"),
+    path("preview/", creating.preview, name="preview_competition"),
+    path("competition.toml", creating.export, name="export_definition"),
     path("state/", views.change_state, name="change_state"),
     path("extension/", views.extension, name="extension"),
     path("submissions/", views.all_submissions, name="all_submissions"),
@@ -16,7 +20,8 @@ managing = [
 ]
 urlpatterns: list[URLPattern | URLResolver] = [
     path("c/<slug:slug>/manage/", include(managing)),
-    path("", include("competition.organize.creating.urls")),
+    path("courses/<slug:slug>/new/", creating.new, name="new_competition"),
+    path("courses/<slug:slug>/new/<int:pk>/", creating.define, name="define_competition"),
     path("courses/<slug:slug>/export/", records.export_course, name="export_course"),
     path("courses/<slug:slug>/erase/<int:pk>/", records.erase_student, name="erase_student"),
     path("status/", records.status, name="status"),

@@ -19,6 +19,19 @@ ADDRESS_FILE = DATA_DIR / "address"  # where `serve` listens, for commands that 
 PUBLIC_URL = env.str("URL", "").rstrip("/")
 BROKER_URL = env.str("BROKER_URL", "")
 JOB_SECONDS = 20 * 60
+# Each kind of job: its queue, and a function that takes the Job and is safe to run twice.
+JOBS = {
+    "prepare": ("slow", "competition.definition.preparing.prepare"),
+    "check_leaks": ("slow", "competition.definition.handouts.check_leaks"),
+    "read_table": ("slow", "competition.organize.creating.uploads.read_columns"),
+    "rescore": ("slow", "competition.organize.running.rescoring.rescore"),
+    "delete": ("slow", "competition.organize.running.deleting.delete_competition"),
+    "wipe": ("slow", "competition.organize.records.erasure.wipe"),
+    "debrief_class": ("debrief", "competition.debrief.tasks.review_class"),
+    "debrief_pair": ("debrief", "competition.debrief.tasks.compare_pair"),
+    "debrief_references": ("debrief", "competition.debrief.tasks.refit_references"),
+    "debrief_references_ahead": ("refits", "competition.debrief.tasks.refit_ahead"),
+}
 SPOOL_BYTES = int(env.str("SPOOL_MB", "") or 4000) * 10**6  # of requests, in each web process
 
 

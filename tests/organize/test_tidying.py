@@ -146,12 +146,13 @@ def test_a_damaged_backup_replaces_no_stored_file(ada, monkeypatch, tmp_path):
     assert on_disk() == before
 
 
-def test_a_job_that_is_deleted_before_or_amid_its_work_ends_quietly(db, monkeypatch):
-    def fail(job):
-        Job.objects.filter(pk=job.pk, subject="deleted").delete()
-        raise Competition.DoesNotExist
+def fail(job):
+    Job.objects.filter(pk=job.pk, subject="deleted").delete()
+    raise Competition.DoesNotExist
 
-    monkeypatch.setitem(jobs._handlers, "failing", fail)
+
+def test_a_job_that_is_deleted_before_or_amid_its_work_ends_quietly(db, settings):
+    settings.JOBS = {"failing": ("slow", f"{__name__}.fail")}
     deleted, kept = (Job.objects.create(kind="failing", subject=s) for s in ("deleted", "kept"))
     jobs.perform(deleted.pk)
     jobs.perform(deleted.pk)

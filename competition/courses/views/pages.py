@@ -5,17 +5,33 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
 
 from competition.core.errors import Conflict
+from competition.courses.forms import SearchForm
+from competition.courses.models import Membership
 
 PAGE_SIZE = 100
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def listing(
+    request: HttpRequest, membership: Membership, find: Callable[..., Any]
+) -> dict[str, Any]:
+    """The context of a course's page that lists what `find(course, search)` gives."""
+    course, search = membership.course, SearchForm(request.GET).words()
+    listed = page_of(request, find(course, search))
+    return {"membership": membership, "course": course, "search": search, "listed": listed}
 
 
 def done(request: HttpRequest, message: str, page: str, *arguments: object) -> HttpResponse:
@@ -35,10 +51,8 @@ def not_repeated(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
 
     @wraps(view)
     def once(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        form_id, answered = (
-            request.POST.get("form_id", "")[:32],
-            request.session.get("answered", []),
-        )
+        form_id = request.POST.get("form_id", "")[:32]
+        answered = request.session.get("answered", [])
         if form_id and form_id in answered:
             raise Conflict(
                 "That is shown only once, and reloading changed nothing. "

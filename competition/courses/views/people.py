@@ -1,6 +1,5 @@
 """A course's people, as organizers manage them, and a student's own alias."""
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,9 +10,9 @@ from competition.core.web import form_page, public_url
 from competition.courses import queries
 from competition.courses.access import membership_in, person_in, user_of, why_not_sign_in_as
 from competition.courses.actions import accounts, joining, people, seats
-from competition.courses.forms import AliasForm, SearchForm, SeatForm, refusals_on
+from competition.courses.forms import AliasForm, SeatForm, refusals_on
 from competition.courses.models import Membership
-from competition.courses.views.pages import PAGE_SIZE, done, not_repeated, posted, show_once
+from competition.courses.views.pages import done, listing, not_repeated, posted, show_once
 
 
 @form_page
@@ -33,13 +32,8 @@ def alias(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def everyone(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
-    course, search = membership.course, SearchForm(request.GET).words()
-    pages = Paginator(queries.people_of(course, search), PAGE_SIZE)
-    context = {
-        "membership": membership,
-        "course": course,
-        "search": search,
-        "listed": pages.get_page(request.GET.get("page")),
+    course = membership.course
+    context = listing(request, membership, queries.people_of) | {
         "students": queries.students_of(course).count(),
         "unclaimed": queries.free_seats(course).count(),
         "link": public_url(reverse("join_with", args=[course.join_code]), request),

@@ -3,7 +3,6 @@
 from codecs import BOM_UTF8
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -17,8 +16,8 @@ from competition.core.web import download, public_url, spreadsheet
 from competition.courses import queries, rosters
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import seats
-from competition.courses.forms import MappingForm, SearchForm
-from competition.courses.views.pages import PAGE_SIZE, done
+from competition.courses.forms import MappingForm
+from competition.courses.views.pages import PAGE_SIZE, done, listing
 from scoring.wording import count_of
 
 
@@ -26,14 +25,9 @@ from scoring.wording import count_of
 @never_cache
 def roster(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
-    course, search = membership.course, SearchForm(request.GET).words()
-    pages = Paginator(queries.free_seats(course, search), PAGE_SIZE)
-    context = {
-        "membership": membership,
-        "course": course,
-        "search": search,
-        "listed": pages.get_page(request.GET.get("page")),
-        "site": public_url("/", request).rstrip("/"),
+    course = membership.course
+    context = listing(request, membership, queries.free_seats) | {
+        "site": public_url("", request),
         "seats": course.seats.count(),
         "claimed": course.seats.exclude(membership=None).count(),
         "unseated": queries.students_of(course).filter(seat=None).select_related("user"),
@@ -71,7 +65,7 @@ def upload_roster(request: HttpRequest, slug: str) -> HttpResponse:
 @never_cache
 def personal_links(request: HttpRequest, slug: str) -> HttpResponseBase:
     course = membership_in(user_of(request), slug, organizer=True).course
-    site = public_url("/", request).rstrip("/")
+    site = public_url("", request)
     rows = (
         [*seat.identity, site + reverse("join_by_seat", args=[seat.key])]
         for seat in queries.free_seats(course)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
+from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, best_of, naming, same
 from competition.leaderboard.content import ScoredRow
@@ -99,7 +100,7 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     wild = {team.key for team in teams if axis.beyond(_gap(team)) > 0}
     top = best_of(flagged or [team for team in teams if team.key not in wild], _gap)
     by_gap = sorted(teams, key=lambda t: (not _flagged(t), t.key in wild, -_gap(t)))
-    rows = [
+    rows: list[Point] = [
         d.with_bar(team.gap, team.gap_se, team=team.team, looks=team.submissions)
         | {"flag": "over-tuned" * _flagged(team), "tone": "warning" if _flagged(team) else "accent"}
         | {"jitter": 4 * d.scattered(at)}

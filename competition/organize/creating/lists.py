@@ -7,7 +7,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from competition.organize.score_question import further_metrics
+from competition.organize.score_question import further_metrics, written
 from scoring.errors import BadInput
 from scoring.tables import Column
 
@@ -41,7 +41,7 @@ def lines_of(fields: Mapping[str, Any]) -> dict[str, list[Line]]:
                 "name": reference["name"],
                 "model": reference["model"],
                 "setting": str(reference.get("k") or reference.get("degree") or ""),
-                "inputs": _joined(reference.get("inputs") or []),
+                "inputs": written(reference.get("inputs") or []),
             }
             for reference in fields.get("references") or ()
         ],
@@ -107,16 +107,9 @@ def references_from(lines: Sequence[Line]) -> list[dict[str, Any]]:
 
 def _conditions(where: Mapping[str, Any]) -> list[Line]:
     return [
-        {"column": name, "wanted": _joined(wanted if isinstance(wanted, list) else [wanted])}
+        {"column": name, "wanted": written(wanted if isinstance(wanted, list) else [wanted])}
         for name, wanted in where.items()
     ]
-
-
-def _joined(values: Sequence[object]) -> str:
-    return ", ".join(
-        '"{}"'.format(text.replace('"', '""')) if "," in text or '"' in text else text
-        for text in map(str, values)
-    )
 
 
 def _split(text: str) -> list[str]:

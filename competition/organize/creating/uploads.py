@@ -43,7 +43,6 @@ FIRST_ROWS, FIRST_COLUMNS = 5, 100  # shown as they were read
 
 
 class ReadArguments(Arguments):
-    table: int
     rest: list[str]  # a Kaggle-style set's other files
     fields: Definition | None  # a definition that came with the table
     reading: Reading = Reading()
@@ -126,9 +125,7 @@ def start_reading(
     rest: Sequence[str] = (),
 ) -> Job:
     own = _with_own_rows(competition)
-    arguments = ReadArguments(
-        table=table.pk, rest=list(rest), fields=fields, reading=reading, competition=own
-    )
+    arguments = ReadArguments(rest=list(rest), fields=fields, reading=reading, competition=own)
     quick = table.is_small and all(is_small(load(name)) for name in rest)
     return start_job("read_table", table, arguments, quick=quick)
 
@@ -154,15 +151,12 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
         job = job or own.filter(pk__in=same).last() or start_reading(table, reading, competition)
     elif not (job := job or own.first()):
         # It came by the API, or an earlier release read it.
-        earlier = jobs.first()
-        fields = ReadArguments.of(earlier).fields if earlier else None
-        if earlier and earlier.result:  # it has joined a Kaggle-style set
-            fields = Found(**earlier.result).fields
-        job = (
-            earlier
-            if earlier and earlier.status != "done"
-            else start_reading(table, Reading(), fields=fields)
-        )
+        job = jobs.first()
+        if job is None or job.status == "done":
+            fields = ReadArguments.of(job).fields if job else None
+            if job and job.result:  # it has joined a Kaggle-style set
+                fields = Found(**job.result).fields
+            job = start_reading(table, Reading(), fields=fields)
     job.refresh_from_db()
     table.refresh_from_db()
     if job.result and (found := Found(**job.result)).columns:
@@ -172,8 +166,7 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
 
 def read_columns(job: Job) -> None:
     """The job's result is a `Found`, unless no correction could make the file readable."""
-    asked = ReadArguments.of(job)
-    table = Table.objects.filter(pk=asked.table).first()
+    asked, table = ReadArguments.of(job), job.subject_in(Table)
     if table is None or (job.result and asked.rest):  # an earlier try has joined the files
         return
     uploaded = [table.file, *asked.rest]

@@ -5,7 +5,6 @@ import secrets
 from dataclasses import replace
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -19,6 +18,7 @@ from competition.core.models import Job
 from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
+from competition.courses.views.pages import done
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.definition.actions import (
@@ -111,9 +111,8 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         start["slug"] = suggestions.free_slug(start["slug"])
     form_key = request.POST.get("form_key", "")[:40] or secrets.token_hex(8)
     draft = made if form_key == key else None
-    form = DefinitionForm(
-        None if panel.is_bound else request.POST or None, table, start, editing=draft
-    )
+    answers = None if panel.is_bound else request.POST or None
+    form = DefinitionForm(answers, table, start, editing=draft)
     if form.is_valid():
         try:
             draft = _save_draft(membership, form, draft)
@@ -184,8 +183,7 @@ def edit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     elif isinstance(saved := revising.save(access, request.POST, reading), revising.Saved):
         if saved.new_split:
             return redirect("preview_competition", saved.slug)
-        messages.success(request, saved.message)
-        return redirect("dashboard", saved.slug)
+        return done(request, saved.message, "dashboard", saved.slug)
     else:
         page = saved
     parts = four_parts(access.solution) if page.form.fixed and competition.solution_id else []
@@ -209,6 +207,7 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         return _page(request, "preview", access=access, job=job, problems=problems)
     shown, sizes = solution.preview, solution.preview.sizes
     references = shown.references
+    outcomes = [(solution.spec.data.outcomes[0], shown.outcomes), *shown.further_outcomes]
     return _page(
         request,
         "preview",
@@ -223,10 +222,7 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         rules=rules_in_words(competition),
         sizes={part: getattr(sizes, part) for part in ("training", "public", "private", "ignored")},
         outcomes=[
-            charts.outcomes_chart(bars, name, place)
-            for place, (name, bars) in enumerate(
-                [(solution.spec.data.outcomes[0], shown.outcomes), *shown.further_outcomes]
-            )
+            charts.outcomes_chart(bars, name, at) for at, (name, bars) in enumerate(outcomes)
         ],
         references=charts.references_chart(references, solution.metric) if references else None,
     )
@@ -235,9 +231,8 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 def _act_on_preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     actor, competition, seen = access.user, access.competition, request.POST.get("seen", "")
     if "fix" in request.POST:
-        actions.apply_fix(
-            actor=actor, competition=competition, seen=seen, number=request.POST.get("fix", "")
-        )
+        number = request.POST.get("fix", "")
+        actions.apply_fix(actor=actor, competition=competition, seen=seen, number=number)
     elif "discard" in request.POST and competition.solution_id:
         discard_failed_split(competition=competition)
     else:

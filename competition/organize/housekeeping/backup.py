@@ -81,7 +81,9 @@ def restore(path: Path) -> None:
                 if stored := FILE_MEMBER.fullmatch(member):
                     default_storage.delete(stored[1])  # an earlier try may have left half of it
                     with archive.open(member) as source:
-                        store_as(stored[1], _Member(source, archive.getinfo(member)))
+                        file = File(source)
+                        file.size = archive.getinfo(member).file_size
+                        store_as(stored[1], file)
             with transaction.atomic(), connection.cursor() as cursor:
                 tables = [model._meta.db_table for model in models]
                 for sql in connection.ops.sql_flush(no_style(), tables):
@@ -96,12 +98,6 @@ def restore(path: Path) -> None:
     secret.touch(mode=0o600)
     secret.write_text(manifest["secret"])
     call_command("migrate", verbosity=0)
-
-
-class _Member(File):  # type: ignore[type-arg]
-    def __init__(self, source: Any, about: zipfile.ZipInfo) -> None:
-        super().__init__(source)
-        self.size = about.file_size
 
 
 @contextmanager

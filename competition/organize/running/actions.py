@@ -6,7 +6,7 @@ from django.db import transaction
 
 from competition.core import audit
 from competition.core.errors import Conflict, Refusal
-from competition.core.jobs import start_job, wait_for
+from competition.core.jobs import Arguments, start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
@@ -14,7 +14,7 @@ from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows, Table
 from competition.definition.states import mark_deleted
-from competition.organize.running.deleting import BATCH, DeleteArguments
+from competition.organize.running.deleting import BATCH
 from scoring.spec import validate_spec
 from scoring.splits.layout import IGNORED, TEST, USAGE
 
@@ -63,18 +63,12 @@ def _fresh_split(original: Competition) -> dict[str, Any]:
     if original.solution is None:
         raise Conflict("This competition's split isn't prepared yet.")
     split = split_of(original.solution)
-    training, public, private = (
-        getattr(split.sizes, part).units for part in ("training", "public", "private")
-    )
-    hidden = public + private
-    if split.sizes.ignored.rows:
-        used = split.frame[(split.frame[USAGE] != IGNORED) & (split.frame[TEST] == 0)][
-            design["column"]
-        ]
-        data = {
-            **data,
-            "where": {**data["where"], design["column"]: sorted(map(str, used.unique()))},
-        }
+    sizes, frame, column = split.sizes, split.frame, design["column"]
+    training, public = sizes.training.units, sizes.public.units
+    hidden = public + sizes.private.units
+    if sizes.ignored.rows:
+        used = frame[(frame[USAGE] != IGNORED) & (frame[TEST] == 0)][column]
+        data = {**data, "where": {**data["where"], column: sorted(map(str, used.unique()))}}
     shares = {"hidden": hidden / (hidden + training), "public": public / hidden}
     return {"data": data, "split": {"kind": "random", **shares}}
 
@@ -91,8 +85,6 @@ def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
         competition.submissions.filter(status="queued").update(status="failed")
         Job.objects.filter(subject=subject_of(competition)).exclude(kind="delete").delete()
         quick = competition.submissions.count() <= BATCH
-        job = start_job(
-            "delete", competition, DeleteArguments(competition=competition.pk), quick=quick
-        )
+        job = start_job("delete", competition, Arguments(), quick=quick)
     if wait_for(job).status != "done":
         raise Refusal("The class no longer sees it, but deleting has not finished. Try again.")

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from competition.core import audit
-from competition.core.jobs import Arguments
 from competition.core.models import Job, subject_of
 from competition.definition.actions import locked
 from competition.definition.models import Competition, Table
@@ -15,13 +14,9 @@ from competition.definition.models import Competition, Table
 BATCH = 100
 
 
-class DeleteArguments(Arguments):
-    competition: int
-
-
 def delete_competition(job: Job) -> None:
     """The job that deletes a competition's rows, and its table if no other uses it."""
-    competition = Competition.objects.filter(pk=DeleteArguments.of(job).competition).first()
+    competition = job.subject_in(Competition)
     if competition is None:
         return
     delete_in_batches(competition.submissions.all())

@@ -16,6 +16,7 @@ from competition.core.models import Job
 from competition.core.storage import Damaged
 from competition.core.web import when
 from competition.courses.models import User
+from competition.debrief.ahead import start_revealed
 from competition.definition.actions import locked, require_no_split_in_progress
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
@@ -37,7 +38,6 @@ MAX_CORRECTIONS = 10_000
 
 
 class RescoreArguments(Arguments):
-    competition: int
     replaces: int  # a solution
     actor: int
     score: Scoring | None = None
@@ -118,7 +118,6 @@ def start_rescore(
     if (running := latest_job("rescore", competition)) and running.queued:
         raise Conflict("A rescore is running already. Wait for it to end.")
     arguments = RescoreArguments(
-        competition=competition.pk,
         replaces=competition.solution_id,
         actor=actor.pk,
         score=wanted,
@@ -133,9 +132,8 @@ def rescore(job: Job) -> None:
     from competition.definition.preparing import build_solution  # it imports scikit-learn
 
     asked = RescoreArguments.of(job)
-    current = Competition.objects.filter(pk=asked.competition, solution=asked.replaces)
-    competition = current.first()
-    if competition is None or competition.solution is None:
+    competition = job.subject_in(Competition)
+    if not competition or not competition.solution or competition.solution_id != asked.replaces:
         return  # deleted, or an earlier try of this job got as far as the switch
     old = competition.solution
     spec = old.spec.model_copy(update={"score": asked.scoring(old.spec.score)})
@@ -151,10 +149,8 @@ def rescore(job: Job) -> None:
     corrected = split.frame[split.frame[ID].isin(asked.outcomes)].drop_duplicates(ID)
     if asked.outcomes:
         split = splits.corrected(split, asked.outcomes)
-    by_row = {
-        str(row): asked.outcomes[name]
-        for row, name in zip(corrected[ROW], corrected[ID], strict=True)
-    }
+    rows = zip(corrected[ROW], corrected[ID], strict=True)
+    by_row = {str(row): asked.outcomes[name] for row, name in rows}
     new = build_solution(
         competition,
         split,
@@ -168,6 +164,8 @@ def rescore(job: Job) -> None:
     job.report(0.95, "Building the boards")
     build_standings(new)
     _switch(old, new, job, damaged, corrected)
+    for revealed in Competition.objects.filter(solution=new, revealed_at__isnull=False):
+        start_revealed(revealed)
 
 
 def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> list[int]:

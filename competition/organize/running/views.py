@@ -1,7 +1,5 @@
 """The pages from which organizers run a competition."""
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -13,6 +11,7 @@ from competition.core.errors import Refusal
 from competition.core.jobs import latest_job
 from competition.core.web import form_page
 from competition.courses.access import membership_in
+from competition.courses.views.pages import done, page_of
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.organize.running import actions, queries
@@ -64,12 +63,11 @@ def extension(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     form = ExtensionForm(access, request.POST)
     form.is_valid()
     student, until = form.cleaned_data.get("student"), form.cleaned_data.get("until")
+    actor, competition = access.user, access.competition
     if student and "end" in request.POST:
-        deadlines.end_extension(actor=access.user, competition=access.competition, student=student)
+        deadlines.end_extension(actor=actor, competition=competition, student=student)
     elif student and until:
-        deadlines.extend(
-            actor=access.user, competition=access.competition, student=student, until=until
-        )
+        deadlines.extend(actor=actor, competition=competition, student=student, until=until)
     else:
         raise Refusal("Choose a student, and a time that the course's clocks show exactly once.")
     return redirect("dashboard", access.competition.slug)
@@ -86,7 +84,7 @@ def all_submissions(request: HttpRequest, access: CompetitionAccess) -> HttpResp
         found = found.filter(status=status)
     if who:
         found = found.filter(Q(author__user__name__icontains=who) | Q(author__alias__icontains=who))
-    page = Paginator(found, 50).get_page(request.GET.get("page"))
+    page = page_of(request, found, 50)
     context = {
         "access": access,
         "page": page,
@@ -152,12 +150,11 @@ def delete(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     actions.delete(
         actor=access.user, competition=competition, typed_name=request.POST.get("name", "")
     )
-    messages.success(request, f"“{competition.title}” is deleted.")
-    return redirect("course", competition.course.slug)
+    return done(request, f"“{competition.title}” is deleted.", "course", competition.course.slug)
 
 
 @require_safe
 @for_organizers
 def audit_trail(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
-    page = Paginator(audit.trail(access.competition), 100).get_page(request.GET.get("page"))
+    page = page_of(request, audit.trail(access.competition))
     return render(request, "organize/audit_trail.html", {"access": access, "page": page})

@@ -16,7 +16,7 @@ def starters(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """A post makes a token, which only its answer shows."""
     context = {
         "access": access,
-        "snippets": code.snippets(access.solution, _site(request)),
+        "snippets": code.snippets(access.solution, public_url("", request)),
         "submits_baseline": code.submits_baseline(access.solution),
     }
     if request.method == "POST":
@@ -28,16 +28,12 @@ def starters(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 @require_safe
 @for_class
 def notebook(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
-    text = code.notebook(access.solution, _site(request))
+    text = code.notebook(access.solution, public_url("", request))
     return download(f"{access.competition.slug}.ipynb", text.encode())
 
 
 @require_safe
 @for_class
 def document(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
-    text = code.document(access.solution, _site(request))
+    text = code.document(access.solution, public_url("", request))
     return download(f"{access.competition.slug}.qmd", text.encode())
-
-
-def _site(request: HttpRequest) -> str:
-    return public_url("/", request).rstrip("/")

@@ -1,5 +1,6 @@
 from django import template
 from django.utils import timezone
+from django.utils.html import format_html
 
 from competition.core.web import when
 from competition.definition.access import CompetitionAccess
@@ -25,9 +26,8 @@ def allowance_line(access: CompetitionAccess) -> str:
         return closing
     left = attempts_left(competition, access.membership, now)
     if left.today is not None and left.in_all is not None:
-        attempts = (
-            f"{count_of(min(left.today, left.in_all), 'attempt')} left today, {left.in_all} in all"
-        )
+        today = min(left.today, left.in_all)
+        attempts = f"{count_of(today, 'attempt')} left today, {left.in_all} in all"
     elif left.today is not None:
         attempts = f"{count_of(left.today, 'attempt')} left today"
     elif left.in_all is not None:
@@ -35,3 +35,10 @@ def allowance_line(access: CompetitionAccess) -> str:
     else:
         attempts = "No limit on attempts"
     return f"{attempts} · {closing}"
+
+
+@register.simple_tag
+def team_notice(access: CompetitionAccess) -> str:
+    """What the last change to the person's team meant for them."""
+    place = access.membership.places.filter(competition=access.competition).first()
+    return format_html('<p class="note">{}</p>', place.notice) if place and place.notice else ""
