@@ -15,7 +15,15 @@ from benchmarks import error_bars
 from benchmarks import simulated_teams as simulated
 from benchmarks.encodings import MANY_CLASSES, SEVERAL_OUTCOMES, encoding_for, target_of
 from benchmarks.simulated_teams import Behaviour, play
-from benchmarks.simulated_worlds import Table, World, heavy_noise, holiday_weights, real_table
+from benchmarks.simulated_worlds import (
+    Table,
+    Weigh,
+    World,
+    heavy_noise,
+    holiday_weights,
+    real_table,
+    uneven_weights,
+)
 from scoring.arrays import Floats, Values
 from scoring.inference.boards import BoardRow, Entry, FinalEntry, final_board, public_board, sketch
 from scoring.inference.extremes import implausibly_good
@@ -37,6 +45,7 @@ CLASS_SIZE = 30
 # These get the longer tables. Those called “scores” and “rare” have every metric.
 COMMON = [METRICS[n] for n in ("mse", "rmse", "mae", "r2", "accuracy", "log_loss", "brier", "auc")]
 RARE = 0.02
+WEIGHED = ("mae", "rmse", "f1", "auc")
 MIXED_ERRORS = np.array([0.3, 0.3, 0.3, 0.3, 0.45, 0.6, 0.9, 1.5])
 MIXED_HONEST = ("5 real steps", "14 real ideas", "13 values of k", "search by cross-validation")
 TEAM_ERRORS = {
@@ -78,7 +87,7 @@ def flag_rates(
     unit_rows: int = 1,
     table: str | None = None,
     positives: float = 0.5,
-    weighted: bool = False,
+    weigh: Weigh | None = None,
 ) -> Rates:
     """One team of this kind and one reference model in each of `runs` competitions."""
     make_world, behaviour = (simulated.HONEST | simulated.TUNERS)[kind]
@@ -86,7 +95,7 @@ def flag_rates(
     rng = np.random.default_rng([*size, *(kind + metric).encode()])
     results = []
     for _ in range(runs):
-        world = make_world(rng, *size, metric, feedback, unit_rows, positives, weighted)
+        world = make_world(rng, *size, metric, feedback, unit_rows, positives, weigh)
         team, reference = play(world, behaviour).final_entry(1), reference_in(world)
         assert team.private and reference.private
         (row,) = (r for r in final_board([team], [reference], world.config).rows if r.key > 0)
@@ -165,7 +174,7 @@ def coverage(ranges: list[list[tuple[Any, Any]]], true_losses: Floats) -> tuple[
 
 
 def metric_ranges(
-    metric: str, rows: int, runs: int, positives: float = 0.5, weighted: bool = False
+    metric: str, rows: int, runs: int, positives: float = 0.5, weigh: Weigh | None = None
 ) -> tuple[float, float]:
     """As `rank_ranges`, for any metric. The true ranks are those on 400,000 rows."""
     rng, encoding = np.random.default_rng([rows, *metric.encode()]), encoding_for(metric, positives)
@@ -174,10 +183,10 @@ def metric_ranges(
     def draw(rows: int) -> tuple[Floats, Part]:
         truth, every = rng.normal(0, 1.5, rows), np.arange(rows)
         outcome = encoding.outcomes(truth + rng.normal(size=rows))
-        weights = holiday_weights(rng, rows) if weighted else None
+        weights = weigh(rng, rows) if weigh else None
         return truth, Part.of(every, outcome, every, 0, weights)
 
-    truth, everyone = draw(400_000)
+    truth, everyone = draw(error_bars.EVERYONE)
     noise = rng.normal(size=len(truth))
     losses = {
         error: tally(config.metric, everyone, encoding.predictions(truth + error * noise)).loss
@@ -341,7 +350,12 @@ TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
     "weights": (
         "The same with weights, on 200 rows",
         SCORE_HEADER,
-        lambda runs: score_rows(runs, ("mae", "rmse", "f1", "auc"), 200, weighted=True),
+        lambda runs: score_rows(runs, WEIGHED, 200, weigh=holiday_weights),
+    ),
+    "heavy": (
+        "The same with very uneven weights, on 200 rows",
+        SCORE_HEADER,
+        lambda runs: score_rows(runs, WEIGHED, 200, weigh=uneven_weights),
     ),
     "many": (
         "The same with many classes or several outcomes, on 300 rows",

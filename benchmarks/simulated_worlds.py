@@ -22,6 +22,7 @@ INPUTS = 40  # the first three matter most
 
 # Predictions for the hidden rows, and for each training row from a fit without it.
 Fit = tuple[Floats, Floats]
+Weigh = Callable[[np.random.Generator, int], Floats]  # draws the weights of so many rows
 
 
 def heavy_noise(rng: np.random.Generator, rows: int) -> Floats:
@@ -32,6 +33,11 @@ def heavy_noise(rng: np.random.Generator, rows: int) -> Floats:
 def holiday_weights(rng: np.random.Generator, rows: int) -> Floats:
     """One row in ten counts five times."""
     return np.where(rng.random(rows) < 0.1, 5.0, 1.0)
+
+
+def uneven_weights(rng: np.random.Generator, rows: int) -> Floats:
+    """Log-normal, so that 200 rows count as about 17."""
+    return rng.lognormal(0, 2, rows)
 
 
 class World:
@@ -46,7 +52,7 @@ class World:
         feedback: Literal["score", "ladder"] = "score",
         unit_rows: int = 1,
         positives: float = 0.5,
-        weighted: bool = False,
+        weigh: Weigh | None = None,
     ) -> None:
         """`public` and `private` count units, which have from 1 to `unit_rows` rows each."""
         sizes = rng.integers(1, unit_rows + 1, public + private)
@@ -55,7 +61,7 @@ class World:
         self.rng, self.rows, self.metric = rng, len(self.units), target.metric
         self.draw()
         is_public, outcome = self.units < public, self.encoding.outcomes(self.outcome)
-        weights = holiday_weights(rng, self.rows) if weighted else None
+        weights = weigh(rng, self.rows) if weigh else None
         self.public, self.private, self.overall = (
             Part.of(np.flatnonzero(chosen), outcome, self.units, 0, weights)
             for chosen in (is_public, ~is_public, self.units >= 0)

@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.inference.ranking import LEVEL, TIE
-from scoring.inference.tally import Part
+from scoring.inference.tally import Part, leverage
 from scoring.metrics.smooth import mean
 from scoring.tables import as_labels, classes_of
 from scoring.targets import Target
@@ -100,12 +100,16 @@ class Breakdown:
         self.weights = None if part.weights is None else part.weights[order]
         self.defined = np.array([self._is_defined(rows) for rows in self.slices])
         self.effective = self.units  # how many units of equal weight a group is worth
+        self.leverage = np.ones(len(cells))
         if self.weights is not None:
             by_cell = np.bincount(self.cells, self.weights)
             squares = np.bincount(self.cell_group, by_cell**2)
-            self.effective = np.round(
-                np.bincount(self.codes, self.weights) ** 2 / np.where(squares, squares, 1)
-            ).astype(np.intp)
+            totals = np.bincount(self.codes, self.weights)
+            self.effective = np.round(totals**2 / np.where(squares, squares, 1)).astype(np.intp)
+            self.leverage = leverage(
+                np.bincount(self.cells) / self.sizes[self.cell_group],
+                by_cell / np.where(totals, totals, 1)[self.cell_group],
+            )
 
     def _weights(self, rows: slice) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
@@ -122,7 +126,7 @@ class Breakdown:
             [self.metric.row_values(self.outcome[s], own[s], self._weights(s)) for s in self.slices]
         )
         means = np.array([values[rows].mean() for rows in self.slices])
-        residuals = np.bincount(self.cells, values - means[self.codes])
+        residuals = np.bincount(self.cells, values - means[self.codes]) * self.leverage
         squares = np.bincount(self.cell_group, residuals**2)
         ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
         worse = self._served_worse(self.metric.sign * means, residuals, squares)

@@ -33,8 +33,9 @@ def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
     standard error of `mean_and_se` and one degree of freedom fewer than there are units.
     """
     of_a, of_b = (metric.row_values(part.outcome, p[part.rows], part.weights) for p in (a, b))
-    by_unit = np.asarray(np.bincount(part.units, metric.sign * (of_b - of_a)), np.float64)
-    lead, se = mean_and_se(by_unit, part.unit_sizes)
+    by_row = metric.sign * (of_b - of_a)
+    by_unit = np.asarray(np.bincount(part.units, by_row), np.float64)
+    lead, se = mean_and_se(part.jackknifed(part.unit_sums(by_row)), part.unit_sizes)
     if abs(lead) * len(part.rows) <= TIE * np.abs(by_unit).sum():
         lead = 0.0
     margin = float(stdtrit(max(len(by_unit) - 1, 1), 1 - LEVEL / 2)) * se

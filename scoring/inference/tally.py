@@ -87,6 +87,24 @@ class Part:
         """The sum of some row values in each unit, in an order that `block_sums` knows."""
         return _sums_by(self.units, values) if self._row_blocks is None else values
 
+    def jackknifed(self, sums: Floats) -> Floats:
+        """`unit_sums` of row values with the same total, spread out by each unit's `leverage`."""
+        if self._leverage is None:
+            return sums
+        sizes, rows = self.unit_sizes, len(self.rows)
+        total = sums.sum()
+        deviations = sums - total / rows * sizes
+        deviations *= self._leverage
+        deviations += (total - deviations.sum()) / rows * sizes
+        return np.asarray(deviations)
+
+    @cached_property
+    def _leverage(self) -> Floats | None:
+        if self.weights is None or not self.weights.any():
+            return None
+        weights = self.unit_sums(self.weights)
+        return leverage(self.unit_sizes / len(self.rows), weights / weights.sum())
+
     def block_sums(self, unit_sums: Floats) -> Floats:
         """Those sums, added up by block."""
         return _sums_by(self.blocks if self._row_blocks is None else self._row_blocks, unit_sums)
@@ -150,6 +168,16 @@ def _shared(sizes: bytes) -> Floats:
     return np.frombuffer(sizes, "<f8")
 
 
+def leverage(of_rows: Floats, of_weight: Floats) -> Floats:
+    """What to multiply a unit's deviation by, from its shares of the rows and of the weight.
+
+    A heavy unit draws a weighted mean toward itself, which hides its deviation. Leaving it out
+    moves the mean by that deviation over 1 − its share of the weight: the jackknife, or HC3. The
+    factor is 1 where the weights are equal.
+    """
+    return np.asarray((1 - of_rows) / np.maximum(1 - of_weight, 1e-6))
+
+
 def mean_and_se(sums: Floats, sizes: Floats) -> tuple[float, float]:
     """The mean over rows, and its standard error with units or blocks as the independent draws.
 
@@ -179,7 +207,7 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
 
 def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
     """The score of predictions for the part's rows alone, and their `Part.unit_sums`."""
-    sums = part.unit_sums(metric.row_values(part.outcome, own, part.weights))
+    sums = part.jackknifed(part.unit_sums(metric.row_values(part.outcome, own, part.weights)))
     mean, se = mean_and_se(sums, part.unit_sizes)
     if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
         mean = 0.0

@@ -106,21 +106,15 @@ def _placements(positive: Bools, said: Floats, weights: Floats | None) -> Floats
     if score > PERFECT:
         return in_perfect_order(positive, weights)
     counts, totals = np.array([rows - found, found]), np.array([negatives, positives])
-    rare = int(2 * found <= rows)
+    factors, rare = jackknife_factor(counts), int(2 * found <= rows)
     above -= score
     below -= score
     spread = (levels.negative, levels.positive)[rare] @ np.square((above, below)[rare])
-    few = counts[rare] if weights is None else _effective_rows(weights[positive == rare])
-    unseen = unseen_variance(score, spread / totals[rare] * few / max(few - 1, 1), few)
+    unseen = unseen_variance(score, spread / totals[rare] * factors[rare], counts[rare])
     # Moving a side's rows together adds that variance, and mostly cancels between two entries.
     bases = score + np.sqrt(unseen) * rows / totals * (-1, 1)
-    scales = np.sqrt(jackknife_factor(counts) * (rows - 1) / rows) * rows / totals
+    scales = np.sqrt(factors * (rows - 1) / rows) * rows / totals
     return levels.by_row(bases[0] + above * scales[0], bases[1] + below * scales[1])
-
-
-def _effective_rows(weights: Floats) -> float:
-    """Kish's (Σw)² / Σw²."""
-    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def average_precision_values(

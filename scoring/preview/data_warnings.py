@@ -78,7 +78,7 @@ def _uneven_weights(split: Split) -> Iterator[DataWarning]:
             "uneven_weights",
             f"The weights in “{split.spec.data.weight}” are so uneven that the "
             f"{count_of(len(by_unit), f'hidden {split.unit_name}')} count as about {effective}. "
-            "A few will decide the ranks, and standard errors will be too small. Cap the weights.",
+            "A few will decide the ranks, and error bars will be unreliable. Cap the weights.",
         )
 
 

@@ -43,6 +43,31 @@ def test_a_weighted_score_and_its_standard_error_agree_with_a_bootstrap(name, re
     assert found.se == pytest.approx(np.average(losses[draws], 1, w[draws]).std(), rel=0.1)
 
 
+@pytest.mark.parametrize("unit_rows", [1, 3])
+def test_under_uneven_weights_standard_errors_are_the_jackknifes_over_units(unit_rows):
+    rng, rows = np.random.default_rng(0), np.arange(90)
+    y, w, units = rng.normal(size=90), rng.lognormal(0, 3, 90), rng.permutation(rows) // unit_rows
+    part, a, b = Part.of(rows, y, units, 0, w), np.zeros(90), y / 2
+
+    def jackknife(losses):
+        left = [np.average(losses, weights=w * (units != unit)) for unit in set(units)]
+        return np.std(left) * np.sqrt(len(left) - 1)
+
+    found = tally(METRICS["mae"], part, a).score
+    assert (found.score, found.se) == pytest.approx((abs(y) @ w / w.sum(), jackknife(abs(y))))
+    assert compare(METRICS["mae"], part, a, b).se == pytest.approx(jackknife(abs(y) / 2))
+    whole = Breakdown(Grouping.of(pd.Series(["all"] * 90)), rows, part, split_of(points()).target)
+    assert whole.scores(a)[0].se == pytest.approx(jackknife(y**2), rel=0.03)
+
+
+def test_equal_weights_change_no_standard_error():
+    rng, rows = np.random.default_rng(0), np.arange(60)
+    y, units = rng.normal(size=60), rng.integers(12, size=60)
+    plain, equal = (Part.of(rows, y, units, 0, w) for w in (None, np.full(60, 7.0)))
+    one, other = (tally(METRICS["rmse"], part, 0 * y) for part in (plain, equal))
+    assert [one.score.se, *one.sums] == pytest.approx([other.score.se, *other.sums])
+
+
 def test_a_stored_split_scores_each_part_and_pair_by_its_own_weights():
     made = split_of(weighted(), WEIGHT)
     split = Split.from_parquet(made.to_parquet(), made.spec, scoring_only=True)
