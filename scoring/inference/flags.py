@@ -34,6 +34,7 @@ class Flag:
 
     @property
     def label(self) -> str:
+        """Its few words on a board."""
         return FLAG_LABELS[self.kind]
 
 

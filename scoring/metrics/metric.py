@@ -175,6 +175,7 @@ class Metric:
 
     @property
     def centre_name(self) -> str:
+        """What the constant reference model is called."""
         return self.fitting.constant_name or f"Training {self.centre.__name__}"
 
     def shortfall(self, score: float) -> float:

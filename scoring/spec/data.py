@@ -32,6 +32,7 @@ class Data(Section):
 
     @property
     def outcomes(self) -> list[str]:
+        """The outcomes' columns, as a list even if there is one."""
         return [self.outcome] if isinstance(self.outcome, str) else self.outcome
 
     @property

@@ -51,6 +51,7 @@ class Spec(Section):
 
     @property
     def id_column(self) -> str:
+        """What the students' files call their ids."""
         return self.data.id or "id"
 
     @model_validator(mode="after")

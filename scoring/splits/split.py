@@ -71,6 +71,7 @@ class Split:
 
     @property
     def metric(self) -> Metric:
+        """The ranked score, which knows the training rows' classes."""
         return self.target.metric
 
     @cached_property
@@ -80,14 +81,17 @@ class Split:
 
     @property
     def unit_name(self) -> str:
+        """What sentences call one independent draw."""
         return "time block" if self.in_blocks else self.spec.unit.name
 
     @cached_property
     def sizes(self) -> Sizes:
+        """The rows and units in each part."""
         return measure(self.frame, self.spec, self.left_out)
 
     @cached_property
     def training_positions(self) -> Ints:
+        """Where in `frame` the training rows are."""
         return np.flatnonzero(self.frame[USAGE].to_numpy() == TRAIN)
 
     @cached_property
@@ -208,5 +212,6 @@ class Split:
 
     @property
     def student_files(self) -> list[str]:
+        """The names of the files that students download."""
         own, *extra = self._test_files.values()
         return ["train.csv", own, "sample_submission.csv", *extra]
