@@ -21,7 +21,7 @@ from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Handout, Solution
 from competition.definition.source import source_of
 from scoring.leaks import Leak, earlier
-from scoring.leaks.evidence import Evidence
+from scoring.leaks.checked_rows import CheckedRows
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.selecting import kept_columns
@@ -104,7 +104,7 @@ class Handouts:
         return etag_of((files, bool(files) and self.shares_solution))
 
     def leaks(self, table: pd.DataFrame, split: Split) -> list[Leak]:
-        outcomes = [(Evidence.of(table, own), own) for own in split.by_outcome]
+        outcomes = [(CheckedRows.of(table, own), own) for own in split.by_outcome]
         files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
         found: list[Leak] = []
         for sources in self.sources.values():  # one competition's splits in memory at a time

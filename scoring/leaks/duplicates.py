@@ -7,28 +7,28 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
-from scoring.leaks.evidence import Evidence
+from scoring.leaks.checked_rows import CheckedRows
 from scoring.leaks.leak import Leak, percent
 from scoring.splits.strategies import pair_codes
 
 FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fisher's irises do
 
 
-def find(evidence: Evidence) -> Iterator[Leak]:
+def find(checked: CheckedRows) -> Iterator[Leak]:
     """Report hidden rows that copy training rows, if there are more than chance explains."""
-    spec, hidden = evidence.spec, int((~evidence.training).sum())
+    spec, hidden = checked.spec, int((~checked.training).sum())
     labels = (spec.data.id, spec.split.column if spec.split.kind == "column" else None)
     described = [
         name
-        for name in evidence.table.columns
-        if name not in (*spec.data.outcomes, *labels) and not _numbers_rows(evidence, name)
+        for name in checked.table.columns
+        if name not in (*spec.data.outcomes, *labels) and not _numbers_rows(checked, name)
     ]
     columns = [*spec.data.outcomes, *described]
-    if not described or not _copies(evidence, columns):
+    if not described or not _copies(checked, columns):
         return
-    evidence = _distinctive_rows(evidence, columns)
-    copies = _copies(evidence, columns)
-    if copies < max(FEWEST_COPIES, hidden / 1000) or _by_coincidence(evidence, columns, copies):
+    checked = _distinctive_rows(checked, columns)
+    copies = _copies(checked, columns)
+    if copies < max(FEWEST_COPIES, hidden / 1000) or _by_coincidence(checked, columns, copies):
         return
     yield Leak(
         "duplicate_rows",
@@ -39,57 +39,59 @@ def find(evidence: Evidence) -> Iterator[Leak]:
     )
 
 
-def _numbers_rows(evidence: Evidence, name: str) -> bool:
+def _numbers_rows(checked: CheckedRows, name: str) -> bool:
     """A serial number or code differs even between copies."""
-    column = evidence.table[name]
+    column = checked.table[name]
     if is_float_dtype(column) or column.dtype.kind == "M":
         return False
     return column.head(1_000).is_unique and column.is_unique
 
 
-def _distinctive_rows(evidence: Evidence, columns: list[str]) -> Evidence:
+def _distinctive_rows(checked: CheckedRows, columns: list[str]) -> CheckedRows:
     """Those that no other row should equal by chance.
 
     A column's default, such as 0, counts for nothing: defaults come together, in rows of zeros.
     """
-    size = len(evidence.rows)
+    size = len(checked.rows)
     equal_by_chance = np.full(size, float(size))
     for name in columns:
-        codes = pd.factorize(evidence.column(name), use_na_sentinel=False)[0]
+        codes = pd.factorize(checked.column(name), use_na_sentinel=False)[0]
         counts = np.bincount(codes)
         share = np.maximum(counts - 1, 1) / size
         if counts.max() >= size / 20:
             share[counts.argmax()] = 1
         equal_by_chance *= share[codes]
     keep = equal_by_chance < 0.05
-    rows, training = evidence.rows[keep], evidence.training[keep]
-    return replace(evidence, rows=rows, training=training, outcome=evidence.outcome[keep])
+    rows, training = checked.rows[keep], checked.training[keep]
+    return replace(checked, rows=rows, training=training, outcome=checked.outcome[keep])
 
 
-def _copies(evidence: Evidence, columns: list[str], rng: np.random.Generator | None = None) -> int:
+def _copies(
+    checked: CheckedRows, columns: list[str], rng: np.random.Generator | None = None
+) -> int:
     """Hidden rows equal to a training row; given `rng`, with each column shuffled on its own."""
-    size = len(evidence.rows)
+    size = len(checked.rows)
     alive, keys = np.arange(size), np.zeros(size, np.intp)
     for name in columns:  # rows drop out as soon as they differ, so most columns cost nothing
         if not len(alive):
             break
         rows = rng.choice(size, len(alive), replace=False) if rng else alive
-        keys = pair_codes(keys, pd.factorize(evidence.column(name, rows), use_na_sentinel=False)[0])
-        training = np.bincount(keys, evidence.training[alive])
+        keys = pair_codes(keys, pd.factorize(checked.column(name, rows), use_na_sentinel=False)[0])
+        training = np.bincount(keys, checked.training[alive])
         on_both_sides = ((training > 0) & (training < np.bincount(keys)))[keys]
         alive, keys = alive[on_both_sides], keys[on_both_sides]
-    return int((~evidence.training[alive]).sum())
+    return int((~checked.training[alive]).sum())
 
 
-def _by_coincidence(evidence: Evidence, columns: list[str], copies: int) -> bool:
+def _by_coincidence(checked: CheckedRows, columns: list[str], copies: int) -> bool:
     """Columns with few values make equal rows that are no copies."""
-    rng, rounds = np.random.default_rng(0), min(20, 1 + 20_000 // len(evidence.rows))
-    if copies <= 10 * np.mean([_copies(evidence, columns, rng) for _ in range(rounds)]):
+    rng, rounds = np.random.default_rng(0), min(20, 1 + 20_000 // len(checked.rows))
+    if copies <= 10 * np.mean([_copies(checked, columns, rng) for _ in range(rounds)]):
         return True
     # Where rows match by coincidence, more miss by a single column, at that column's own odds.
-    odds = {name: _odds_of_a_match(evidence.column(name).head(1_000)) for name in columns}
+    odds = {name: _odds_of_a_match(checked.column(name).head(1_000)) for name in columns}
     tried = sorted(columns, key=lambda name: -odds[name])[: max(3, rounds)]
-    near = {name: _copies(evidence, [n for n in columns if n != name]) - copies for name in tried}
+    near = {name: _copies(checked, [n for n in columns if n != name]) - copies for name in tried}
     per_odds = np.average(list(near.values()), weights=[odds[name] for name in tried])
     return bool(copies <= 5 * per_odds * sum(odds.values()))
 

@@ -9,7 +9,7 @@ from pandas.api.types import is_numeric_dtype
 
 from scoring.arrays import Bools, Values
 from scoring.leaks import giveaways, order
-from scoring.leaks.evidence import Evidence
+from scoring.leaks.checked_rows import CheckedRows
 from scoring.leaks.leak import Leak, percent, quoted_names
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
@@ -40,7 +40,7 @@ class _Rows:
 
 
 def find(
-    evidence: Evidence,
+    checked: CheckedRows,
     split: Split,
     files: Collection[str],
     other: GivenOut,
@@ -52,7 +52,7 @@ def find(
     """
     outcome, tests = split.target.outcome, _hidden(split)
     whose = f"“{other.title}”" if other.title else "An earlier split of this competition"
-    cells = evidence.table.iloc[split.frame[ROW]]
+    cells = checked.table.iloc[split.frame[ROW]]
     given: dict[str, Bools] = {}  # by column, the hidden rows in which it is known
     sentences, columns, harmed = [], [], 0
     for theirs, names in other.splits:
@@ -82,7 +82,7 @@ def find(
         )
         columns.append(outcome)
     ids = {theirs.spec.data.id for theirs, _ in other.splits}
-    if telling := _telling_columns(evidence, [name for name in given if name != outcome], ids):
+    if telling := _telling_columns(checked, [name for name in given if name != outcome], ids):
         rows = np.logical_or.reduce([given[name] for name in telling])
         sentences.append(
             f"{whose} gave out {quoted_names(telling)} for {these(rows)}. "
@@ -179,17 +179,17 @@ def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Boo
 
 
 def _telling_columns(
-    evidence: Evidence, given: Sequence[str], ids: Collection[str | None]
+    checked: CheckedRows, given: Sequence[str], ids: Collection[str | None]
 ) -> list[str]:
     """Those that this competition withholds, and that would be a leak as its inputs or its id."""
-    data = evidence.spec.data
-    withheld = [n for n in given if n in evidence.table and n not in (*data.inputs, data.id)]
+    data = checked.spec.data
+    withheld = [n for n in given if n in checked.table and n not in (*data.inputs, data.id)]
     if not withheld:
         return []
 
-    def with_data(**changes: object) -> Evidence:
-        spec = evidence.spec.model_copy(update={"data": data.model_copy(update=changes)})
-        return replace(evidence, spec=spec)
+    def with_data(**changes: object) -> CheckedRows:
+        spec = checked.spec.model_copy(update={"data": data.model_copy(update=changes)})
+        return replace(checked, spec=spec)
 
     as_inputs = with_data(inputs=[*data.inputs, *withheld], id=None)
     leaks = [*giveaways.find(as_inputs), *order.find(as_inputs)]

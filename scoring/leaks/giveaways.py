@@ -12,7 +12,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from scoring.arrays import Floats, Ints, Values
-from scoring.leaks.evidence import Evidence
+from scoring.leaks.checked_rows import CheckedRows
 from scoring.leaks.leak import Leak, quoted_names, without_inputs
 from scoring.references.features import finite_numbers
 from scoring.spec import Spec
@@ -33,17 +33,17 @@ class GiveawayTests(NamedTuple):
     rule: Callable[[Floats, Values], tuple[Ints, str]]  # the columns that settle it, and how
 
 
-def find(evidence: Evidence) -> Iterator[Leak]:
+def find(checked: CheckedRows) -> Iterator[Leak]:
     """Report inputs from which the outcome can be read almost exactly, alone or together."""
-    sample = np.random.default_rng(0).permutation(len(evidence.rows))[:MAX_ROWS]
-    spec, sampled = evidence.spec, evidence.outcome[sample]
-    outcome: Values | None = evidence.target.as_amounts(sampled)
+    sample = np.random.default_rng(0).permutation(len(checked.rows))[:MAX_ROWS]
+    spec, sampled = checked.spec, checked.outcome[sample]
+    outcome: Values | None = checked.target.as_amounts(sampled)
     tests = OF_AMOUNTS
     if outcome is None:
-        outcome, tests = evidence.target.as_categories(sampled), OF_CATEGORIES
+        outcome, tests = checked.target.as_categories(sampled), OF_CATEGORIES
     if len(sample) < FEWEST_ROWS or outcome is None:
         return
-    columns = {name: evidence.column(name, sample) for name in spec.data.inputs}
+    columns = {name: checked.column(name, sample) for name in spec.data.inputs}
     alone = [name for name, c in columns.items() if _alone(c, outcome, tests)]
     if alone:
         yield _leak(spec, alone, f"can be read almost exactly from {'each of ' * (len(alone) > 1)}")
@@ -54,7 +54,7 @@ def find(evidence: Evidence) -> Iterator[Leak]:
         together = {owners[index] for index in used}
         yield _leak(spec, [n for n in columns if n in together], f"is almost exactly {how} ")
     elif not alone and tests is OF_AMOUNTS:
-        summands = _summands(evidence, sample)
+        summands = _summands(checked, sample)
         if parts := [name for name in columns if name in summands]:
             yield _leak(
                 spec, parts, f"is the sum of {quoted_names(summands)}, and students would get "
@@ -70,11 +70,11 @@ def _leak(spec: Spec, names: list[str], finding: str) -> Leak:
     return Leak("input_gives_outcome", message, names, without_inputs(spec, names))
 
 
-def _summands(evidence: Evidence, sample: Ints) -> list[str]:
+def _summands(checked: CheckedRows, sample: Ints) -> list[str]:
     """Amounts anywhere in the table that add up to the outcome: even one gives much away."""
-    data, outcome = evidence.spec.data, evidence.outcome[sample]
-    names = [name for name in evidence.table.columns if name not in (data.outcome, data.truth)]
-    x, owners = _features(_amounts(evidence.table.iloc[evidence.rows[sample]][names]), outcome)
+    data, outcome = checked.spec.data, checked.outcome[sample]
+    names = [name for name in checked.table.columns if name not in (data.outcome, data.truth)]
+    x, owners = _features(_amounts(checked.table.iloc[checked.rows[sample]][names]), outcome)
     used, _ = _linear_terms(x, outcome)
     adds_up = np.isclose(x[:, used].sum(axis=1), outcome, rtol=1e-3).mean() >= 0.9
     return [name for name in names if name in {owners[index] for index in used}] if adds_up else []

@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_integer_dtype
 
-from scoring.leaks.evidence import Evidence
+from scoring.leaks.checked_rows import CheckedRows
 from scoring.leaks.leak import Fix, Leak, without_inputs
 from scoring.spec import Spec
 
 LIKENESS = 0.3
 
 
-def find(evidence: Evidence) -> Iterator[Leak]:
+def find(checked: CheckedRows) -> Iterator[Leak]:
     """Report a kept id, or an input that numbers the rows, whose order predicts the outcome."""
-    spec = evidence.spec
+    spec = checked.spec
     consequence = f"has much the same “{spec.data.outcome}” as the training row next to it"
-    if spec.data.id and _predicts(evidence, _sortable(evidence.column(spec.data.id))):
+    if spec.data.id and _predicts(checked, _sortable(checked.column(spec.data.id))):
         yield Leak(
             "id_predicts_outcome",
             f"The kept id “{spec.data.id}” predicts the outcome: in order of id, a hidden row "
@@ -31,7 +31,7 @@ def find(evidence: Evidence) -> Iterator[Leak]:
     if len(spec.data.inputs) == 1:  # a lone input that counts up is the x of the exercise
         return
     for name in spec.data.inputs:
-        if _counts_rows(evidence.table[name]) and _predicts(evidence, evidence.column(name)):
+        if _counts_rows(checked.table[name]) and _predicts(checked, checked.column(name)):
             yield Leak(
                 "row_order_predicts_outcome",
                 f"The input “{name}” numbers the table's rows, and the row order predicts the "
@@ -62,8 +62,8 @@ def _sortable(ids: pd.Series) -> pd.Series:
     return text.str.pad(int(text.str.len().max()))
 
 
-def _predicts(evidence: Evidence, keys: pd.Series) -> bool:
+def _predicts(checked: CheckedRows, keys: pd.Series) -> bool:
     order = np.asarray(keys.argsort(kind="stable"), np.intp)
-    training = evidence.training[order]
+    training = checked.training[order]
     steps = np.flatnonzero(training[:-1] & ~training[1:])
-    return evidence.likeness(order[steps], order[steps + 1]) >= LIKENESS
+    return checked.likeness(order[steps], order[steps + 1]) >= LIKENESS

@@ -4,7 +4,7 @@ import pytest
 
 from scoring.examples import EXAMPLES
 from scoring.leaks import earlier, find_leaks
-from scoring.leaks.evidence import Evidence
+from scoring.leaks.checked_rows import CheckedRows
 from scoring.splits import make_split
 from tests.scoring.definitions import example_split, points, split_of
 
@@ -121,7 +121,7 @@ def test_sound_definitions_raise_no_alarm(seed):
 
 def given_out(table, split, *splits, running=None):
     other = earlier.GivenOut("Spring", splits, running)
-    return earlier.find(Evidence.of(table, split), split, split.student_files, other)
+    return earlier.find(CheckedRows.of(table, split), split, split.student_files, other)
 
 
 @pytest.mark.parametrize("resaved", [False, True])

@@ -17,7 +17,7 @@ SHUFFLES = 999
 
 
 @dataclass(frozen=True)
-class Evidence:
+class CheckedRows:
     """The competition's training and scored rows."""
 
     spec: Spec
