@@ -124,9 +124,7 @@ def _readable_as(kind: str) -> list[str]:
 
 
 def _fits(metric: Metric, outcome: OutcomeProfile) -> bool:
-    by_type = {"numbers": outcome.numeric, "classes": bool(outcome.classes)}
-    otherwise = bool(outcome.classes) or not outcome.numeric
-    return by_type.get(TARGETS[metric.predicts].outcome_type, otherwise) and metric.suits(outcome)
+    return TARGETS[metric.predicts].suits(outcome) and metric.suits(outcome)
 
 
 def _advice(outcome: OutcomeProfile) -> dict[str, Any]:

@@ -35,8 +35,6 @@ class MoreClasses(Exception):
 class ClassTarget(Target):
     partial: bool = False  # the classes come from hidden rows alone, so there may be others
 
-    outcome_type = "classes"
-
     @staticmethod
     def suits(outcome: OutcomeProfile) -> bool:
         return bool(outcome.classes)

@@ -18,8 +18,6 @@ from scoring.targets.target import Bar, Target
 
 
 class NumericTarget(Target):
-    outcome_type = "numbers"
-
     @staticmethod
     def suits(outcome: OutcomeProfile) -> bool:
         return outcome.numeric

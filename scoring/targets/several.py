@@ -22,6 +22,7 @@ from scoring.metrics.smooth import mean
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.tables.cells import MISSING, Cells, cells_of, matches
+from scoring.targets.numeric_outcomes import NumericTarget
 from scoring.targets.ranked_list import MAX_CELLS
 from scoring.targets.several_files import columns_for, named_hints, read_each
 from scoring.targets.target import Bar, Model, Target, Wording
@@ -269,7 +270,7 @@ def each_outcome(
     for part, block in zip(parts, blocks, strict=True):
         known = ~np.isnan(block[:, 0])
         own = (block if part.lists else block[:, 0])[known]
-        yield part, known, own if part.outcome_type == "numbers" else own.astype(np.int64)
+        yield part, known, own if isinstance(part, NumericTarget) else own.astype(np.int64)
 
 
 def _row_values(

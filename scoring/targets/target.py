@@ -7,7 +7,7 @@ says that something doesn't apply to this kind, and its check, column or slide i
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -67,8 +67,6 @@ class Target(PredictionFormat):
     training: pd.Series | None = None  # the training rows' outcomes
 
     title: ClassVar[str]  # of its metrics, on the form
-    # Which searches for giveaways and slips in the table suit its outcomes.
-    outcome_type: ClassVar[Literal["numbers", "classes", "other"]] = "other"
     has_bias_and_variance: ClassVar[bool] = False  # a prediction is one guess at a number
     lists: ClassVar[bool] = False  # an outcome can be several values in one cell
     neighbors: ClassVar[int] = 5  # of the default nearest-neighbor reference
