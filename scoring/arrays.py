@@ -14,3 +14,8 @@ Values = NDArray[Any]
 # The bound on outcomes and predictions, within which sums of squared errors and their squares stay
 # finite. It is fixed, so that a rejection says nothing about hidden outcomes.
 LARGEST = 1e30
+
+
+def mean(values: Floats, weights: Floats | None = None) -> float:
+    """The mean, weighted if there are weights."""
+    return float(values.mean() if weights is None else weights @ values / weights.sum())

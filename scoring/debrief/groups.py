@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.arrays import Bools, Floats, Ints, Values, mean
 from scoring.inference.ranking import LEVEL, TIE
 from scoring.inference.tally import Part, leverage
-from scoring.metrics.smooth import mean
 from scoring.tables import as_labels, classes_of
 from scoring.targets import Target
 

@@ -14,9 +14,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from scoring.arrays import Bools, Floats, Values
+from scoring.arrays import Bools, Floats, Values, mean
 from scoring.metrics.fitting import LeastSquares
-from scoring.metrics.smooth import mean
 
 RowValues = Callable[[Values, Values], Floats]
 HIDE_MORE = 'Raise split.hidden, or set split.kind to "stratified".'

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from scoring.arrays import Floats, Values
+from scoring.arrays import Floats, Values, mean
 from scoring.metrics.fitting import LeastAbsolute
 from scoring.metrics.metric import Metric
-from scoring.metrics.smooth import mean
 
 
 def squared_errors(outcome: Values, predicted: Values) -> Floats:

@@ -6,8 +6,7 @@ all found, show none, and “± 0” would be false.
 
 import numpy as np
 
-from scoring.arrays import Bools, Floats, Ints
-from scoring.metrics.smooth import mean
+from scoring.arrays import Bools, Floats, Ints, mean
 
 FEW = 20  # rows of a class; past this many, the spread that they show is soon trusted alone
 

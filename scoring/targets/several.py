@@ -15,10 +15,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Floats, Values
+from scoring.arrays import Bools, Floats, Values, mean
 from scoring.errors import BadInput
 from scoring.metrics import Metric, Unfit
-from scoring.metrics.smooth import mean
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.tables.cells import MISSING, Cells, cells_of, matches
