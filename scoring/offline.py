@@ -11,6 +11,7 @@ import pyarrow as pa
 from scoring.arrays import Bools, Floats, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Conversion, Hidden
+from scoring.inference.outcomes import own_scores
 from scoring.inference.tally import Part
 from scoring.metrics import METRICS, Metric
 from scoring.metrics.columns import with_columns
@@ -140,7 +141,10 @@ def _scores(
     def score(rows: Bools) -> dict[str, Any]:
         also = [(hidden(rows, metric, own), convert) for metric, own, convert in further]
         ranked = replace(hidden(rows, target.metric, outcome), also=also)
-        return asdict(ranked.evaluate(predicted).overall.score)
+        own = own_scores(target, ranked.overall, predicted)
+        each = {name: {"score": s.score, "se": s.se, "n": s.n} for name, s in own.items()}
+        found = asdict(ranked.evaluate(predicted).overall.score)
+        return found | {"by_outcome": each} if each else found
 
     parts = {usage: score(rows) for usage, rows in file.marked.items() if rows.any()}
     return {"metric": target.metric.name, **score(~file.ignored), **parts}

@@ -1,10 +1,12 @@
 """The debrief's slow work. One entry's predictions are in memory at a time."""
 
 import io
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -13,10 +15,12 @@ from competition.core.drawing import MOST_ROWS
 from competition.core.models import Job
 from competition.core.storage import Damaged, load
 from competition.debrief.content import (
+    MOST_OUTCOMES,
     AnsweredRow,
     ClassPart,
     GroupScores,
     HardestRow,
+    OutcomeDetails,
     PairPart,
     ReferencesPart,
 )
@@ -30,13 +34,15 @@ from scoring.debrief.coverage import Coverage, coverage_of
 from scoring.debrief.crowd import ClassAnswer, Misses, wild
 from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
 from scoring.debrief.groups import Breakdown, Grouping, GroupScore
+from scoring.inference.outcomes import by_outcome, discreet_scores
 from scoring.inference.pairs import compare
 from scoring.inference.redraws import redraw
-from scoring.inference.tally import Tally, tally
+from scoring.inference.tally import Part, Tally, tally
 from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.tables import as_labels
+from scoring.targets import Target
 from scoring.wording import format_number
 
 INPUTS_NAMED = 3
@@ -111,6 +117,14 @@ class ReviewedEntry:
     overall: Tally
 
 
+def _coverages(target: Target, part: Part, predicted: Values) -> list[Coverage]:
+    """How often an entry kept its promises."""
+    if len(part.unit_sizes) < FEWEST_UNITS:
+        return []
+    promises = target.promises(part.outcome, predicted[part.rows])
+    return [coverage_of(promise, part) for promise in promises]
+
+
 class HiddenRows:
     """The hidden rows of one split, ready for any number of entries."""
 
@@ -131,13 +145,22 @@ class HiddenRows:
             for column, grouping in discreet.items()
         }
 
-    def coverages(self, predicted: Values) -> list[Coverage]:
-        """How often an entry kept its promises, on the rows that the final board scores."""
-        part = self.hidden.private or self.hidden.overall
-        if len(part.unit_sizes) < FEWEST_UNITS:
-            return []
-        promises = self.target.promises(part.outcome, predicted[part.rows])
-        return [coverage_of(promise, part) for promise in promises]
+    @property
+    def final(self) -> Part:
+        """The rows that the final board scores."""
+        return self.hidden.private or self.hidden.overall
+
+    def add_outcomes(self, found: dict[str, OutcomeDetails], key: int, predicted: Values) -> None:
+        """What an entry did on each of several outcomes."""
+        scores = discreet_scores(self.target, self.hidden, predicted)
+        for name, score in scores.get("private" if self.hidden.private else "overall", {}).items():
+            found[name].scores[key] = score
+        parts = (by_outcome(self.target, p, predicted) for p in (self.final, self.hidden.overall))
+        for (target, final, own), (_, whole, _) in islice(zip(*parts, strict=True), MOST_OUTCOMES):
+            if kept := _coverages(target, final, own):
+                found[target.outcome].coverages[key] = kept
+            if len(whole.unit_sizes) >= FEWEST_UNITS:
+                found[target.outcome].classes.add(key, target, whole, own)
 
     def by_group(
         self, predicted: Values
@@ -180,6 +203,7 @@ class ClassReview:
         groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
         pooled = deepcopy(groups)  # only where it differs
         coverages, classes = {}, ClassDetails()
+        outcomes: dict[str, OutcomeDetails] = defaultdict(OutcomeDetails)
         for key, rows, source in self._entries(job):
             try:
                 predicted = _predictions(self.solution, source)
@@ -187,7 +211,8 @@ class ClassReview:
                 self.damaged.append(key)
                 continue
             classes.add(key, rows.target, rows.hidden.overall, predicted)
-            if found := rows.coverages(predicted):
+            rows.add_outcomes(outcomes, key, predicted)
+            if found := _coverages(rows.target, rows.final, predicted):
                 coverages[key] = found
             for column, scores, discreet in rows.by_group(predicted):
                 groups[column][key] = scores
@@ -206,6 +231,7 @@ class ClassReview:
             damaged=self.damaged,
             coverages=coverages,
             classes=classes,
+            outcomes=outcomes,
         )
         if misses.entries.any():
             units = self.split.frame[UNIT].to_numpy(np.intp)
@@ -222,8 +248,7 @@ class ClassReview:
             content.sample = self._guesses(misses.sample())
         joint = None if total is None or entries < 2 else target.combined(total, entries)
         if joint is not None:
-            part = common.hidden.private or common.hidden.overall
-            content.crowd = tally(target.metric, part, joint).score
+            content.crowd = tally(target.metric, common.final, joint).score
         if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
             sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
             finals, config = [team.final for team in self.teams], config_of(self.solution)

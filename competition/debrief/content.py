@@ -1,6 +1,6 @@
 """What the debrief's parts hold. With no arguments, each is a part that isn't stored yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from competition.core.shapes import Shape
 from scoring.debrief.bayes_error import ErrorRates
@@ -12,6 +12,8 @@ from scoring.debrief.groups import GroupScore
 from scoring.debrief.resplits import Refitted
 from scoring.inference.redraws import Redraws
 from scoring.inference.tally import Score
+
+MOST_OUTCOMES = 8  # that have slides of their own
 
 GroupScores = dict[int, list[GroupScore]]  # by an entry's key on the board
 
@@ -58,6 +60,15 @@ class HardestRow(AnsweredRow):
     equals: int
 
 
+@dataclass
+class OutcomeDetails:
+    """Of one of several outcomes, by an entry's key on the board."""
+
+    scores: dict[int, Score] = field(default_factory=dict)
+    coverages: dict[int, list[Coverage]] = field(default_factory=dict)
+    classes: ClassDetails = field(default_factory=ClassDetails)
+
+
 class ClassPart(Shape):
     groups: list[tuple[str, GroupScores]] = []  # by column
     pooled_groups: dict[str, GroupScores] = {}  # where those would give outcomes away
@@ -70,4 +81,5 @@ class ClassPart(Shape):
     coverages: dict[int, list[Coverage]] = {}  # by an entry's key on the board
     redraws: Redraws | None = None
     classes: ClassDetails = ClassDetails()
+    outcomes: dict[str, OutcomeDetails] = {}
     opening_pair: PairPart = PairPart()

@@ -1,14 +1,21 @@
 """Everything that a debrief is drawn from, each piece read when a slide first needs it."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from competition.core.errors import Refusal
 from competition.core.models import Job
 from competition.core.off_scale import Point
 from competition.debrief import parts
-from competition.debrief.content import ClassPart, GroupScores, PairPart, ReferencesPart
+from competition.debrief.content import (
+    ClassPart,
+    GroupScores,
+    OutcomeDetails,
+    PairPart,
+    ReferencesPart,
+)
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import CompetitionAccess
 from competition.definition.handouts import record_download
@@ -16,6 +23,7 @@ from competition.definition.models import ReferenceFit
 from competition.leaderboard.content import ScoredRow
 from competition.leaderboard.queries import read_board
 from competition.submissions.models import Result, Submission, Team
+from scoring.targets import Target
 from scoring.wording import count_of
 
 
@@ -25,6 +33,7 @@ class Debrief:
         self.access, self.choices = access, choices or {}
         self.solution, self.competition = access.solution, access.competition
         self.metric, self.board = self.solution.metric, read_board(access, "final")
+        self.target = self.solution.target
         self.rows = self.board.standings.final_rows
         self.teams = [row for row in self.rows if not row.reference]
         self.unit = self.solution.facts.unit
@@ -34,6 +43,15 @@ class Debrief:
         self.shows_outcomes = self.competition.rules.share_solution
         record_download(access=access, name="solution.csv")  # if shared, the slides plot from it
         self.final_side = "private" if self.has_private else "hidden"
+
+    def of_outcome(self, target: Target) -> Self:
+        """For the slides of one of several outcomes."""
+        details = self.of_class.content.outcomes.get(target.outcome, OutcomeDetails())
+        own = {"coverages": details.coverages, "classes": details.classes}
+        view = copy(self)
+        view.target, view.metric = target, target.metric
+        view.of_class = Asked(self.of_class.content.model_copy(update=own), self.of_class.job)
+        return view
 
     @property
     def final_units(self) -> str:

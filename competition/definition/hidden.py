@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from copy import copy
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from django.core.cache import cache
 
@@ -16,9 +17,13 @@ from scoring.inference.boards import sketch
 from scoring.inference.entries import BoardConfig
 from scoring.inference.evaluation import Hidden
 from scoring.inference.extremes import constant_loss
+from scoring.inference.outcomes import discreet_scores
 from scoring.inference.tally import Tally
 from scoring.metrics import Metric
 from scoring.splits import Split
+from scoring.targets import Target
+
+Kept = TypeVar("Kept")
 
 
 def solution_of(competition: Competition) -> Solution:
@@ -65,6 +70,12 @@ def scored_fields(hidden: Hidden, predicted: Values, *, ladder: bool = False) ->
             # A ladder decides on the public losses' last digits.
             stored = tally.to_bytes(exact=ladder and part == "public")
             fields |= {part: stored, f"{part}_score": vars(tally.score)}
+    if hidden.metric.parts:
+        target = cast(Target, hidden.expected.format)
+        for part, own in discreet_scores(target, hidden, predicted).items():
+            if score := fields.get(f"{part}_score"):
+                each = {name: [s.score, s.se, s.n] for name, s in own.items()}
+                fields[f"{part}_score"] = {**score, "by_outcome": each}
     return fields
 
 
@@ -92,19 +103,36 @@ def _also(split_file: str, definition: str) -> dict[str, tuple[Metric, float | N
     }
 
 
+def outcome_constants(solution: Solution) -> dict[str, float]:
+    """Of several outcomes, each one's own `constant_loss`."""
+    return _outcome_constants(solution.split_file, json.dumps(solution.definition))
+
+
+@lru_cache(maxsize=256)
+def _outcome_constants(split_file: str, definition: str) -> dict[str, float]:
+    def each(split: Split) -> dict[str, float]:
+        return {own.target.outcome: _loss_of_constant(own) for own in split.by_outcome}
+
+    return _kept("constants", split_file, definition, each)
+
+
 @lru_cache(maxsize=256)
 def _constant_loss(split_file: str, definition: str) -> float:
+    return _kept("constant", split_file, definition, _loss_of_constant)
+
+
+def _loss_of_constant(split: Split) -> float:
+    public, training = split.hidden().public, split.training_positions
+    assert public
+    return constant_loss(split.target, split.outcomes(training), public, split.weights(training))
+
+
+def _kept(name: str, split_file: str, definition: str, of: Callable[[Split], Kept]) -> Kept:
     """Kept in the database too, so that only the first process to ask reads the split."""
+    spec = spec_of(definition)
 
-    def work_out() -> float:
-        split = Split.from_parquet(load(split_file), spec_of(definition), scoring_only=True)
-        public = split.hidden().public
-        assert public
-        training = split.outcomes(split.training_positions)
-        return constant_loss(
-            split.target, training, public, split.weights(split.training_positions)
-        )
+    def work_out() -> Kept:
+        return of(Split.from_parquet(load(split_file), spec, scoring_only=True))
 
-    score = hashlib.sha256(spec_of(definition).score.model_dump_json().encode()).hexdigest()
-    key = f"constant:{score}:{split_file}"
-    return cast(float, cache.get_or_set(key, work_out, timeout=None))
+    score = hashlib.sha256(spec.score.model_dump_json().encode()).hexdigest()
+    return cast(Kept, cache.get_or_set(f"{name}:{score}:{split_file}", work_out, timeout=None))

@@ -84,6 +84,8 @@ def score(arguments: list[str]) -> None:
         if part:
             rows = count_of(part["n"], "row")
             print(f"{name:<8} {format_score(part['score'], part['se'])} on {rows}")
+            for outcome, own in part.get("by_outcome", {}).items():
+                print(f"{'':<8} {outcome}: {format_score(own['score'], own['se'])}")
             for metric in asked.also_metrics:
                 found = part["also"].get(metric.name)
                 shown = format_score(**found) if found else "is undefined for this file"

@@ -11,6 +11,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
+from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
 from competition.submissions.teams import team_of
 from scoring.inference.also import also_as_feedback
 from scoring.inference.extremes import FAR_OFF_FLAG, is_far_off
@@ -35,6 +36,7 @@ class VisibleSubmission:
     far_off: bool  # withheld for being vastly worse than a constant
     private: Score | None
     overall: Score | None
+    by_outcome: list[OutcomeScores]  # where there are several
     no_private_because: str  # where the reveal has not brought those two
     received_at: datetime
     file_name: str
@@ -63,7 +65,9 @@ def visible_scores(
         public_only = submission.practice and access.practice_is_public
         in_full = access.sees_private and not public_only
         found = zip(parts if in_full else parts[:1], stored.get(submission.pk, ()), strict=False)
-        scores = {part: Score(**score) for part, score in found if score}
+        fields = {part: dict(score) for part, score in found if score}
+        own = {part: score.pop("by_outcome", {}) for part, score in fields.items()}
+        scores = {part: Score(**score) for part, score in fields.items()}
         withheld = submission.withheld and not access.sees_private
         public = None if withheld else scores.get("public")
         far_off, hints = False, submission.hints
@@ -74,6 +78,8 @@ def visible_scores(
         if far_off:
             message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
             hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]
+        own["public"] = own.get("public", {}) if public else {}
+        own["private"] = own.get("overall" if submission.test else "private", {})
         shown.append(
             VisibleSubmission(
                 id=submission.pk,
@@ -86,6 +92,7 @@ def visible_scores(
                 # Every row of an extra test is private.
                 private=scores.get("overall" if submission.test else "private"),
                 overall=scores.get("overall"),
+                by_outcome=outcome_scores(access.competition, own, in_full=in_full),
                 no_private_because=PRACTICE_IS_PUBLIC if public_only else "",
                 received_at=submission.received_at,
                 file_name=submission.file_name,

@@ -122,6 +122,18 @@ KINDS = {
             + sk.roc_auc_score(rows.tested, rows.tested_said) / 2
         ),
     ),
+    "several outcomes, one with intervals": Kind(
+        cases.numbers,
+        {"score_metric": "brier", "data_outcome": "tested", "score_level": "0.8"}
+        | {"outcome_column": ["y"], "outcome_metric": ["interval"]},
+        lambda level: {"tested": chance(level), "y.lwr": level + 3.8, "y.upr": level + 6.2},
+        lambda rows: (
+            sk.brier_score_loss(rows.tested == "yes", rows.tested_said) / 2
+            + cases.interval_scores(rows, rows.y, rows[["y.lwr", "y", "y.upr"]].to_numpy()).mean()
+            / 2
+        ),
+        {"outcomes", "calibration-1", "coverage-2"},
+    ),
     "recommendations": Kind(
         cases.items,
         {"score_metric": "map_at_k", "score_k": "3"},
@@ -157,7 +169,7 @@ def test_from_the_form_to_the_grades_and_the_debrief(room, kind):
     references = {"reference_name": ["Constant", "Line"], "reference_model": ["constant", "linear"]}
     references |= {"reference_set": "own", "reference_setting": ["", ""]}
     references |= {"reference_inputs": ["", ""]}
-    send(room, send(room, form, **common, **split, **references, **kind.form))
+    send(room, send(room, form, **common | split | references | kind.form))
     assert Competition.objects.get().state == "open"
 
     ada, bo = students = room.student("ada"), room.student("bo")
@@ -174,7 +186,15 @@ def test_from_the_form_to_the_grades_and_the_debrief(room, kind):
     private = room.organizer.download("solution.csv").query("Usage == 'Private'")
     wrong = private.iloc[0]
     right = private.y[private.y != wrong.y].iloc[0]
-    correction = ", ".join(map(str, [wrong.id, right, *wrong.filter(["tested"])]))
+    correction = ", ".join(
+        map(
+            str,
+            [
+                wrong.id,
+                *wrong.filter(regex="^(y|tested)$").mask(lambda own: own.index == "y", right),
+            ],
+        )
+    )
     send(room, pages.get("/c/line/manage/rescore/"), outcomes=correction, **kind.rescore)
     private = room.organizer.download("solution.csv").query("Usage == 'Private'")
     assert private.y.iloc[0] == right

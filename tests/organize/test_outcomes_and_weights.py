@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import average_precision_score, r2_score, roc_auc_score
+from sklearn.metrics import average_precision_score, mean_pinball_loss, r2_score, roc_auc_score
 
 from competition.core import audit
 from tests.organize.test_creating import EDIT, draft, send, stored, upload, visit
 from tests.support.classroom import work
 from tests.support.finished import answer_to, reveal, slides_of
 from tests.support.html_forms import entries
-from tests.support.tables import ward_table
+from tests.support.tables import line_table, ward_table
 
+LEVELS = [0.1, 0.5, 0.9]
 RESCORE = "/c/line/manage/rescore/"
 ANSWERS = {
     "data_outcome": "lactate",
@@ -78,7 +79,7 @@ def test_tests_by_auc_and_vital_signs_by_r2_run_from_the_form_to_the_debrief(roo
         "lactate: average precision" in audit.trail(stored()).filter(text__contains="again")[0].text
     )
     best = max(row["score"] for row in ada.board()["rows"] if not row["reference"])
-    wanted = score_of(room, entry_for(test, 0), average_precision_score)
+    wanted = max(score_of(room, entry_for(test, n), average_precision_score) for n in (0, 1, 3))
     assert best == pytest.approx(wanted, abs=0.001)
     refused = room.organizer.post(
         "/competitions/line/rescore", {"metric": "r2"}, content_type="application/json"
@@ -86,10 +87,77 @@ def test_tests_by_auc_and_vital_signs_by_r2_run_from_the_form_to_the_debrief(roo
     assert "predictions of “lactate” can be scored by" in refused.json()["detail"]
 
     reveal(room)
-    assert {"reveal", "pair", "crowd"} <= set(slides_of(ada))
+    slides = set(slides_of(ada))
+    assert {"reveal", "pair", "crowd", "outcomes", "calibration-1", "confusion-2"} <= slides
+    assert "calibration-3" not in slides
     assert answer_to(ada)
     for person in (ada, room.organizer):
         assert person.pages.get("/c/line/debrief/").status_code == 200
+
+
+def rides(room, quantiles=LEVELS, **rules):
+    table = line_table(400).rename(columns={"y": "casual"}).assign(w=lambda t: 1 + t.index % 3)
+    table["registered"] = (1000 * (table.casual + np.cos(table.index))).mask(table.index % 9 == 0)
+    data = {"outcome": ["casual", "registered"], "inputs": ["x"], "weight": "w"}
+    score = {"metric": "pinball", "quantiles": quantiles, "also": ["mae"]}
+    room.open(table, data=data, score=score, rules=rules, references=[])
+    ada = room.student("ada")
+    return ada, ada.download("sample_submission.csv")
+
+
+def own_losses(room, entry, usage):
+    rows = room.organizer.download("solution.csv").merge(entry).query(f"Usage == '{usage}'")
+    for name in ("casual", "registered"):
+        own = rows.dropna(subset=name)
+        yield np.mean(
+            [
+                mean_pinball_loss(own[name], own[f"{name}_q{q}"], alpha=q, sample_weight=own.Weight)
+                for q in LEVELS
+            ]
+        )
+
+
+def test_each_outcomes_quantiles_have_their_own_score_and_slides(room):
+    ada, entry = rides(room)
+    sent = ada.submit(entry)
+    for own, loss in zip(sent["by_outcome"], own_losses(room, entry, "Public"), strict=True):
+        assert loss != own["public"]["score"] == pytest.approx(loss, abs=own["public"]["se"] / 100)
+        assert (own["private"], own["overall"]) == (None, None)
+    assert "By outcome" in ada.pages.get("/c/line/submit/").text
+
+    # The mean hardly moves, but the digits of the first outcome's score would spell its values.
+    wild = ada.submit(entry.assign(**{"casual_q0.9": 3000}))
+    assert wild["public"]
+    assert [bool(own["public"]) for own in wild["by_outcome"]] == [False, True]
+
+    reveal(room)
+    losses = pytest.approx([*own_losses(room, entry, "Private")])
+    revealed = ada.get(f"/submissions/{sent['id']}").json()["by_outcome"]
+    assert [own["private"]["score"] for own in revealed] == losses
+    slides = slides_of(ada)
+    assert [row["score"] for row in slides["outcomes"].chart.rows] == losses
+    assert "best on casual" in slides["outcomes"].sentence
+    truth = room.organizer.download("solution.csv").query("Usage == 'Private'").dropna()
+    below = truth.registered <= entry["registered_q0.1"][0]
+    found = slides["quantiles-2"].chart.rows[0]["score"]
+    assert found == pytest.approx(100 * np.average(below, weights=truth.Weight))
+    page = ada.pages.get("/c/line/debrief/slide/", {"slide": "coverage-2"})
+    assert "Did the intervals hold? registered" in page.text
+
+
+def test_own_scores_are_withheld_with_the_mean(room):
+    ada, entry = rides(room, feedback="blind")
+    assert ada.submit(entry)["by_outcome"] == []
+
+
+def test_a_rescore_cannot_take_a_lone_column_for_another_quantile(room):
+    ada, entry = rides(room, [0.5])
+    assert list(entry) == ["id", "casual", "registered"]
+    ada.submit(entry)
+    change = {"quantiles": [0.9], "also": []}
+    room.organizer.post("/competitions/line/rescore", change, content_type="application/json")
+    work()
+    assert stored().spec.score.model_extra == {"quantiles": [0.5]}
 
 
 @pytest.mark.parametrize(

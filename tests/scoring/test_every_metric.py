@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import tomli_w
 
+from scoring.inference.outcomes import own_scores
 from scoring.inference.pairs import compare
 from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS
@@ -98,7 +99,10 @@ def test_every_metric_has_a_case():
 
 def test_the_score_is_scikit_learns_or_one_worked_out_by_its_definition(trial):
     for predicted in (trial.line, trial.neighbors):
-        expected = np.mean([*trial.expected(predicted)])
+        each = [*trial.expected(predicted)]
+        own = own_scores(trial.split.target, trial.part, predicted).values()
+        assert [score.score for score in own] == pytest.approx(each if each[1:] else [])
+        expected = np.mean(each)
         found = trial.hidden.evaluate(predicted).overall
         assert found.score.score == pytest.approx(expected, rel=1e-10)
         assert found.loss == pytest.approx(trial.metric.sign * expected)

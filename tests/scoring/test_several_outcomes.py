@@ -7,6 +7,7 @@ from sklearn import metrics as sk
 
 from scoring.debrief.resplits import refit
 from scoring.errors import BadInput
+from scoring.inference.outcomes import discreet_scores
 from scoring.inference.tally import Part, tally
 from scoring.leaks import earlier, find_leaks
 from scoring.offline import score_files
@@ -182,6 +183,21 @@ def test_tiny_probabilities_of_the_first_class_keep_their_order():
     said = 1e-20 * np.exp(-test.x)
     values = read(split, test.assign(label=said, other=said)).values
     assert next(apart(split.target.parts, values))[:, 0] == pytest.approx(said, abs=0)
+
+
+@pytest.mark.parametrize(("sparse", "shown"), [("Private", ["public"]), ("Public", [])])
+def test_no_own_score_rests_on_a_few_rows_or_follows_from_others(sparse, shown):
+    table = points().assign(part=lambda rows: np.resize(["Train", "Public", "Private"], len(rows)))
+    table.loc[table.index[table.part == sparse][4:], "z"] = np.nan
+    sections = {"split": {"kind": "column", "column": "part"}}
+    split = split_of(table, {"outcome": ["y", "z"]}, "mae", **sections)
+    found = discreet_scores(split.target, split.hidden(), np.zeros((len(split.test_rows()), 2)))
+    assert [part for part, scores in found.items() if scores] == shown
+    for part in shown:
+        misses = table.query("part == 'Public'").z.abs()
+        assert (found[part]["z"].score, found[part]["z"].se) == pytest.approx(
+            (misses.mean(), misses.sem())
+        )
 
 
 def test_a_correction_gives_all_of_a_rows_outcomes():

@@ -242,15 +242,22 @@ def test_with_no_inputs_a_starter_sends_the_best_constant(ada, starter):
 @pytest.mark.parametrize("starter", ["notebook", "document"])
 @pytest.mark.parametrize(
     "metrics",
-    [{"troponin": "auc", "lactate": "accuracy", "pulse": "r2"}, {"stay": "rmsle", "pulse": "rmse"}],
-    ids=["classes", "amounts"],
+    [
+        {"troponin": "auc", "lactate": "accuracy", "pulse": "r2", "tags": "map_at_k"},
+        {"stay": "rmsle", "pulse": "rmse"},
+        {"stay": "interval", "pulse": "pinball", "band": "log_loss"},
+    ],
+    ids=["classes", "amounts", "columns"],
 )
 def test_a_starter_fits_each_of_several_outcomes(ada, starter, metrics):
-    slug = f"{starter}-outcomes-{len(metrics)}"
+    slug, table = f"{starter}-outcomes-{len(metrics)}", ward_table()
+    table["band"] = pd.qcut(table.age + table.index % 30, 3, labels=[*LABELS[:2], "c"])
+    table["tags"] = [f"age{age // 25:.0f} day{row % 5 // 4}" for row, age in enumerate(table.age)]
     data = {"outcome": list(metrics), "inputs": ["age", "fever", "ward"]}
+    keys = {4: {"k": 2}, 3: {"quantiles": [0.1, 0.9]}}.get(len(metrics), {})
     references = [{"name": "Baseline", "model": "constant"}]
     ada.teacher.open(
-        ward_table(), slug, data=data, score={"metric": metrics}, references=references
+        table, slug, data=data, score={"metric": metrics, **keys}, references=references
     )
     baseline, line = printed_scores(getattr(ada, starter)(slug))
     assert baseline == ada.reference(slug, "Baseline")

@@ -69,7 +69,7 @@ def confusion(debrief: Debrief) -> Iterator[Slide]:
         "share": "Share of the actual class",
     }
     label = "One entry's hidden rows, by actual and predicted class"
-    from_chances = "probability" in debrief.solution.target.conversions()
+    from_chances = "probability" in debrief.target.conversions()
     yield Slide(
         "Which class was taken for which?",
         _mistakes(team, matrix),
@@ -148,7 +148,7 @@ def calibration(debrief: Debrief) -> Iterator[Slide]:
     curves = _tables(debrief).calibration
     if not (menu := _menu(debrief, curves)):
         return
-    curve, team, classes = curves[menu.chosen.key], menu.chosen.team, debrief.solution.facts.classes
+    curve, team, classes = curves[menu.chosen.key], menu.chosen.team, debrief.target.classes
     event = f"“{classes[1]}”" if len(classes) == 2 else "the likeliest class"
     rows: list[Point] = [
         {**vars(one), "team": team, "tone": "warning" if _miss(one) else "accent"} for one in curve

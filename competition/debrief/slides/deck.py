@@ -1,6 +1,11 @@
 """The slides in their order. Each maker yields none where its panel doesn't apply."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
 from competition.core.errors import Refusal
+from competition.debrief.content import MOST_OUTCOMES
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import (
     bias,
@@ -9,6 +14,7 @@ from competition.debrief.slides import (
     crowd,
     extra_tests,
     groups,
+    outcomes,
     own_splits,
     pair,
     references,
@@ -16,12 +22,16 @@ from competition.debrief.slides import (
     tuning,
 )
 from competition.debrief.slides.slide import Slide
+from scoring.targets import Target
 
-MAKERS = {
+Maker = Callable[[Debrief], Iterator[Slide]]
+
+MAKERS: dict[str, Maker] = {
     "own-splits": own_splits.own_splits,
     "reveal": reveal.reveal,
     "ranks": reveal.another_winner,
     "pair": pair.pair,
+    "outcomes": outcomes.outcomes,
     "quantiles": coverage.quantiles,
     "coverage": coverage.ranges,
     "path": tuning.path,
@@ -37,14 +47,38 @@ MAKERS = {
     "crowd": crowd.crowd,
     "elsewhere": extra_tests.extra_tests,
 }
+FOR_EACH_OUTCOME = ("quantiles", "coverage", "confusion", "calibration")
+
+
+def _makers(debrief: Debrief) -> dict[str, Maker]:
+    """Of several outcomes, the first few each have the slides of their own kind."""
+    parts, makers = debrief.target.parts, dict[str, Maker]()
+    for name, make in MAKERS.items():
+        if name in FOR_EACH_OUTCOME and parts[1:]:
+            for number, part in enumerate(parts[:MOST_OUTCOMES], 1):
+                makers[f"{name}-{number}"] = partial(_of_outcome, make, part, number)
+        else:
+            makers[name] = make
+    return makers
+
+
+def _of_outcome(make: Maker, part: Target, number: int, debrief: Debrief) -> Iterator[Slide]:
+    for slide in make(debrief.of_outcome(part)):
+        yield replace(
+            slide,
+            title=f"{slide.title} {part.outcome}",
+            chart=replace(slide.chart, name=f"{slide.name}-{number}"),
+            method=f"{slide.method} Only rows that have {part.outcome} count.",
+        )
 
 
 def all_slides(debrief: Debrief) -> list[Slide]:
-    return [slide for make in MAKERS.values() for slide in make(debrief)]
+    return [slide for make in _makers(debrief).values() for slide in make(debrief)]
 
 
 def slide_called(debrief: Debrief, name: str) -> Slide:
-    make = MAKERS.get(name.rstrip("-0123456789"))
+    makers = _makers(debrief)
+    make = makers.get(name) or makers.get(name.rstrip("-0123456789"))
     for slide in make(debrief) if make else ():
         if slide.name == name:
             return slide

@@ -141,11 +141,13 @@ def rescore(job: Job) -> None:
     if spec.score.metric != old.spec.score.metric:
         split = replace(split, least_squares=False)
     splits.check_scorable(split)
-    if competition.received and split.target.columns != old.facts.prediction_columns:
-        raise Conflict(
-            f"That score takes the columns {abridged(split.target.columns)}, and the class's "
-            f"files have {abridged(old.facts.prediction_columns)}."
-        )
+    for now, was in zip(split.target.parts, old.target.parts, strict=True):
+        if competition.received and now.columns != was.columns:
+            of = f" for “{now.outcome}”" * (now is not split.target)
+            raise Conflict(
+                f"That score takes the columns {abridged(now.columns)}{of}, and the class's "
+                f"files have {abridged(was.columns)}."
+            )
     corrected = split.frame[split.frame[ID].isin(asked.outcomes)].drop_duplicates(ID)
     if asked.outcomes:
         split = splits.corrected(split, asked.outcomes)
