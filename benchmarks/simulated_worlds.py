@@ -67,7 +67,9 @@ class World:
             for chosen in (is_public, ~is_public, self.units >= 0)
         )
         constant = constant_loss(target, self.encoding.outcomes(self.known), self.public)
-        self.config = BoardConfig(self.metric, "row", 0, feedback, constant=constant)
+        self.config = BoardConfig(
+            self.metric, "row", 0, feedback, weighted=bool(weigh), constant=constant
+        )
 
     def draw(self) -> None:
         """Sets the hidden rows' `outcome`, and the training rows' as `known`."""

@@ -57,7 +57,7 @@ class Division:
 
     def __init__(self, public: Tally, private: Tally, config: BoardConfig) -> None:
         self.seed, self.rooted = config.seed, config.metric.rooted
-        self.estimated = config.metric.linearized and config.metric.bounded
+        self.estimated = config.weighted or (config.metric.linearized and config.metric.bounded)
         self.counts = len(public.sums), len(private.sums)
         self.blocks = sum(self.counts)
         units = np.array([public.units, private.units])
@@ -107,9 +107,9 @@ class Division:
 
 
 def _allowing_for_few(p_values: Floats, rows: Floats) -> Floats:
-    """P-values for a score such as AUC or F1, where a rare class's few rows carry the spread.
+    """P-values where a few rows can carry the spread: heavy ones, or a rare class under AUC or F1.
 
-    Its row values are centred on each side's own score, so a permutation takes their spread as
+    Such row values are centred on each side's own score, so a permutation takes their spread as
     known. The normal deviate is read as Student's t instead, with Satterthwaite's degrees of
     freedom for the variance of the centred values r: 2 (Σ r²)² / Σ (r² − mean r²)².
     """

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.calibration import SIZES, flag_rates, flagged_per_class, metric_ranges, rank_ranges
 from benchmarks.error_bars import with_few
 from benchmarks.simulated_teams import HONEST_FITTERS
+from benchmarks.simulated_worlds import uneven_weights
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -75,6 +76,11 @@ def test_rank_ranges_hold_the_true_rank_and_are_no_wider_than_needed(
 def test_a_rare_class_does_not_raise_the_false_alarms_of_an_ordering():
     rates = flag_rates("one submission", (500, 500), 400, "auc", positives=0.02)
     assert rates.over_tuned <= 0.015  # a plain permutation test flags 2.5% of these
+
+
+def test_very_uneven_weights_do_not_raise_the_false_alarms():
+    rates = flag_rates("one submission", (200, 200), 800, "mae", weigh=uneven_weights)
+    assert rates.over_tuned <= 0.02  # a plain permutation test flags 3% of these
 
 
 def test_ranges_hold_the_true_rank_with_a_rare_class():
