@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from competition.definition.models import Solution
+from competition.submissions.starters.label_scores import LABEL_SCORES
 from competition.submissions.starters.quoting import Text, for_markdown, for_python, for_r
 from scoring.targets import Target
 from scoring.targets.several_files import columns_for
@@ -84,6 +85,10 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
     def inputs(*wanted: str) -> list[str]:
         return [column for column in spec.data.inputs if kinds[column] in wanted]
 
+    classes, keys = solution.facts.classes, solution.target.metric.arguments
+    label_score = LABEL_SCORES.get(metric.name)
+    if label_score and "places" in keys:
+        classes = [classes[code] for code in keys["places"].argsort()]
     literals: dict[str, Text] = {
         "api": f"{site}/api/v1",
         "competition": f"{site}/api/v1/competitions/{competition.slug}",
@@ -92,7 +97,7 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "numbers": inputs("number"),
         "dates": inputs("date"),
         "categories": inputs("category", "text"),
-        "classes": solution.facts.classes,
+        "classes": classes,
         "metric": metric.label,
     }
     context = {
@@ -104,6 +109,8 @@ def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], st
         "outcomes": [_one_of_several(part, quote) for part in solution.target.parts],
         "gives": {_to_give(part) for part in solution.target.parts},
         "two_classes": len(solution.facts.classes) == 2,
+        "label_score": label_score,
+        "positive": label_score and keys.get("positive", 1),
         "centre": metric.centre.__name__,
         "fitting": metric.fitting,
         "has_inputs": bool(spec.data.inputs),

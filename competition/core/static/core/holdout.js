@@ -69,7 +69,8 @@ document.addEventListener("htmx:sendError", ({ detail }) => {
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   const { target, serverResponse, xhr } = detail;
   const signedOut = new URL(xhr.responseURL).pathname.startsWith("/accounts/");
-  const gone = target.matches("[data-reload-when-gone]") && !serverResponse.includes(`id="${target.id}"`);
+  const answered = xhr.status !== 304 && xhr.status < 500;
+  const gone = answered && target.matches("[data-reload-when-gone]") && !serverResponse.includes(`id="${target.id}"`);
   // A board doesn't update under someone who has opened an explanation in it.
   if (target.matches("[data-live]:has(details[open])")) detail.shouldSwap = false;
   if (signedOut || gone) {
