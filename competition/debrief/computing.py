@@ -31,7 +31,7 @@ from competition.submissions.scorer import predictions_of
 from scoring.arrays import Values
 from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage, coverage_of
-from scoring.debrief.crowd import ClassAnswer, Misses, wild
+from scoring.debrief.crowd import ClassAnswer, Misses, far_behind
 from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
 from scoring.debrief.groups import Breakdown, Grouping, GroupScore
 from scoring.inference.outcomes import by_outcome, discreet_scores
@@ -196,7 +196,7 @@ class ClassReview:
 
     def content(self, job: Job) -> ClassPart:
         target, common = self.split.target, self.common
-        left_out = wild([team.overall for team in self.teams]) if self.teams else []
+        left_out = far_behind([team.overall for team in self.teams]) if self.teams else []
         tame = {team.key for team, out in zip(self.teams, left_out, strict=True) if not out}
         misses = Misses(len(self.split.frame))
         total, entries = None, 0

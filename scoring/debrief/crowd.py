@@ -13,7 +13,7 @@ from scoring.inference.tally import Tally
 HARDEST, SAMPLE, TIERS = 5, 300, 5
 
 
-def wild(tallies: Sequence[Tally]) -> list[bool]:
+def far_behind(tallies: Sequence[Tally]) -> list[bool]:
     """Mark the entries so far behind the median one that they would dominate an average."""
     middle = sorted(tallies, key=lambda tally: tally.loss)[(len(tallies) - 1) // 2]
     return [tally.floor > ceiling(middle) for tally in tallies]
