@@ -25,8 +25,10 @@ from benchmarks.simulated_worlds import (
     uneven_weights,
 )
 from scoring.arrays import Floats, Values
-from scoring.inference.boards import BoardRow, Entry, FinalEntry, final_board, public_board, sketch
+from scoring.inference.boards import BoardRow, final_board, public_board
+from scoring.inference.entries import Entry, FinalEntry
 from scoring.inference.extremes import implausibly_good
+from scoring.inference.similarity import sketch
 from scoring.inference.tally import Part, tally
 from scoring.inference.tuning.history import BoardConfig
 from scoring.inference.tuning.selection_bias import flattery

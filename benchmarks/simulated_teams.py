@@ -8,7 +8,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.simulated_worlds import INPUTS, Table, World
 from scoring.arrays import Floats, Values
-from scoring.inference.boards import Entry, FinalEntry, sketch
+from scoring.inference.entries import Entry, FinalEntry
+from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally, tally
 from scoring.inference.tuning.history import Look, beats_ladder, early_look, review_history
 from scoring.inference.tuning.over_tuning import chosen_losses

@@ -13,11 +13,11 @@ from django.core.cache import cache
 from competition.core.storage import load
 from competition.definition.models import Competition, Solution, spec_of
 from scoring.arrays import Values
-from scoring.inference.boards import sketch
 from scoring.inference.entries import BoardConfig
 from scoring.inference.evaluation import Hidden
 from scoring.inference.extremes import constant_loss
 from scoring.inference.outcomes import discreet_scores
+from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally
 from scoring.metrics import Metric
 from scoring.splits import Split

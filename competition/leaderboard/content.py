@@ -6,8 +6,9 @@ from typing import TypeVar, cast
 
 from competition.core.axis import Axis
 from competition.core.shapes import Shape
-from scoring.inference.boards import BoardRow, Notice
+from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
+from scoring.inference.notices import Notice
 
 Rendered = TypeVar("Rendered")
 

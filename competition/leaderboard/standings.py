@@ -24,8 +24,10 @@ from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
 from scoring.arrays import Floats
 from scoring.inference import boards
-from scoring.inference.boards import Board, Entry, FinalEntry
+from scoring.inference.boards import Board
+from scoring.inference.entries import Entry, FinalEntry
 from scoring.inference.flags import Flag
+from scoring.inference.notices import notices
 from scoring.inference.tally import Tally
 from scoring.inference.tuning.history import early_look
 from scoring.inference.tuning.over_tuning import Pair, chosen_losses
@@ -217,9 +219,7 @@ def _final_board(
         FinalEntry(entry, *_whole(fit)[1:])
         for entry, fit in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)
     ]
-    return boards.final_board(finals, references, config), boards.notices(
-        finals, references, config
-    )
+    return boards.final_board(finals, references, config), notices(finals, references, config)
 
 
 def _chosen(solution: Solution) -> dict[int, Floats]:

@@ -13,7 +13,7 @@ from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
 from competition.submissions.teams import team_of
-from scoring.inference.also import also_as_feedback
+from scoring.inference.boards import also_as_feedback
 from scoring.inference.extremes import FAR_OFF_FLAG, is_far_off
 from scoring.inference.tally import Score, Tally
 from scoring.inference.tuning.history import History, Look, review_history

@@ -6,30 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scoring.inference import flags
-from scoring.inference.also import also_as_feedback
 from scoring.inference.entries import BoardConfig, Entry, FinalEntry
 from scoring.inference.extremes import FAR_OFF_FLAG, implausibly_good, is_far_off
 from scoring.inference.flags import Flag
-from scoring.inference.notices import Notice, notices
 from scoring.inference.ranking import paired, standings
-from scoring.inference.similarity import ROUNDING, originals, sketch
+from scoring.inference.similarity import ROUNDING, originals
 from scoring.inference.tally import Also, Score, Tally
 from scoring.inference.tuning.over_tuning import differing_parts, gaps
 from scoring.wording import decimals_of
-
-__all__ = [
-    "Board",
-    "BoardRow",
-    "Entry",
-    "FinalEntry",
-    "Notice",
-    "as_feedback",
-    "final_board",
-    "notices",
-    "own_split_board",
-    "public_board",
-    "sketch",
-]
 
 ONE_ROW_SHARE = 0.9
 SAME_FIT = 1e-3  # of the standard error: less than the last digit shown
@@ -189,15 +173,8 @@ def _mark_implausible(
 def _far_off_row(entry: Entry) -> BoardRow:
     """It has no `one_row` flag, which would tell of its digits."""
     row_flags = [*([entry.risk] if entry.risk else []), FAR_OFF_FLAG]
-    score = vars(entry.public.score)
-    return BoardRow(
-        entry.key,
-        entry.name,
-        entry.key < 0,
-        submissions=entry.submissions,
-        flags=row_flags,
-        **score,
-    )
+    row = BoardRow(entry.key, entry.name, entry.key < 0, **vars(entry.public.score))
+    return replace(row, submissions=entry.submissions, flags=row_flags)
 
 
 def _row(entry: Entry, tally: Tally, config: BoardConfig) -> BoardRow:
@@ -241,3 +218,18 @@ def _ranked(scored: Sequence[tuple[Entry, Tally]], config: BoardConfig) -> Board
     if (contenders := sum(row.could_be_first for row in rows)) > 1:
         board_flags.insert(0, flags.split_variance(contenders, units, config.unit))
     return Board(board_flags, rows)
+
+
+def also_as_feedback(also: Also, config: BoardConfig) -> Also:
+    """The scores beside the ranked one, as students may see them before the reveal.
+
+    Each is rounded by its own standard error, and left out if it is far off by its own constant.
+    One wild prediction can leave an absolute error plausible, yet spell an outcome when squared.
+    """
+    shown: Also = {}
+    for name, estimate in also.items():
+        metric, constant = config.also[name]
+        if not is_far_off(estimate["score"], replace(config, metric=metric, constant=constant)):
+            rounded = Score(estimate["score"], estimate["se"], 0).rounded()
+            shown[name] = {"score": rounded.score, "se": rounded.se}
+    return shown

@@ -3,7 +3,9 @@
 import numpy as np
 
 from benchmarks.encodings import encoding_for, target_of
-from scoring.inference.boards import Entry, FinalEntry, final_board, public_board, sketch
+from scoring.inference.boards import final_board, public_board
+from scoring.inference.entries import Entry, FinalEntry
+from scoring.inference.similarity import sketch
 from scoring.inference.tally import Part, tally
 from scoring.inference.tuning.history import BoardConfig
 

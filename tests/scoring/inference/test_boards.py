@@ -7,15 +7,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from scoring.inference.boards import (
-    Board,
-    BoardRow,
-    as_feedback,
-    final_board,
-    notices,
-    own_split_board,
-)
+from scoring.inference.boards import Board, BoardRow, as_feedback, final_board, own_split_board
 from scoring.inference.flags import FLAG_LABELS
+from scoring.inference.notices import notices
 from scoring.inference.ranking import paired
 from scoring.metrics import METRICS
 from tests.scoring.contest import Contest, by_key, kinds

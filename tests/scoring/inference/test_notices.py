@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.inference.boards import notices
+from scoring.inference.notices import notices
 from tests.scoring.contest import Contest
 
 

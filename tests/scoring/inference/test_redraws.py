@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from scoring.inference.boards import public_board, sketch
+from scoring.inference.boards import public_board
 from scoring.inference.entries import BoardConfig, Entry
 from scoring.inference.redraws import redraw
+from scoring.inference.similarity import sketch
 from scoring.inference.tally import Part, tally
 from scoring.metrics import METRICS
 
