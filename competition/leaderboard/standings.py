@@ -27,7 +27,7 @@ from scoring.inference import boards
 from scoring.inference.boards import Board
 from scoring.inference.entries import Entry, FinalEntry
 from scoring.inference.flags import Flag
-from scoring.inference.notices import notices
+from scoring.inference.notices import Notice, notices
 from scoring.inference.tally import Tally
 from scoring.inference.tuning.history import early_look
 from scoring.inference.tuning.over_tuning import Pair, chosen_losses
@@ -102,7 +102,7 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
     if not final:
         return
     entries = {team.key: team.summary.entry for team in teams}
-    notices: list[boards.Notice] = []
+    notices: list[Notice] = []
     if competition.per_team:
         board = _public_board(solution, teams, entries)
     else:
@@ -195,7 +195,7 @@ def _without_withheld(solution: Solution, teams: list[Contender], public: Board)
 
 def _final_board(
     solution: Solution, teams: list[Contender], public: Board
-) -> tuple[Board, list[boards.Notice]]:
+) -> tuple[Board, list[Notice]]:
     config, ranks = config_of(solution), {row.key: row.rank for row in public.rows}
     entries = [team.summary.entry for team in teams]
     stored = kept_results(solution, entries, PUBLIC_FIELDS + PRIVATE_FIELDS, _whole)
