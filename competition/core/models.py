@@ -5,6 +5,8 @@ from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from competition.core.sql import change
+
 # Sent on commit, with `pk`. `site/signals.py` lists what it starts.
 changed = Signal()
 Row = TypeVar("Row", bound=models.Model)
@@ -21,7 +23,7 @@ class Revised(models.Model):
     def touch(self) -> None:
         """Mark the standings as stale. A worker builds them again."""
         model, pk = type(self), self.pk
-        model._base_manager.filter(pk=pk).update(revision=models.F("revision") + 1)
+        change(f"UPDATE {self._meta.db_table} SET revision = revision + 1 WHERE id = %s", pk)
         transaction.on_commit(lambda: changed.send(model, pk=pk), robust=True)
 
 

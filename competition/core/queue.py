@@ -6,22 +6,24 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import BooleanField, F, QuerySet
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
 from competition.core.errors import is_outage
 from competition.core.models import Claimable, WorkerSeen
+from competition.core.sql import change, stored_time
 
 LEASE = timedelta(seconds=12)
 MAX_TRIES = 4
-Work = TypeVar("Work", bound=Claimable)
+_UNCLAIMED = "status = 'queued' AND (lease_until IS NULL OR lease_until < %s)"
 
 log = logging.getLogger(__name__)
 _held: set[tuple[type[Claimable], int]] = set()
@@ -45,17 +47,12 @@ def enqueue(task: Any, pk: int, queue: str | None = None) -> None:
     transaction.on_commit(send, robust=True)
 
 
-def _unclaimed(model: type[Work], now: datetime) -> QuerySet[Work]:
-    free = Q(lease_until=None) | Q(lease_until__lt=now)
-    return model._default_manager.filter(free, status="queued")
-
-
 @contextmanager
 def claim(model: type[Claimable], pk: int) -> Iterator[bool]:
     """Whether this caller won the row. Work that it leaves unfinished is free again afterwards."""
     now = timezone.now()
-    row = _unclaimed(model, now).filter(pk=pk)
-    if not row.update(lease_until=now + LEASE, tries=F("tries") + 1):
+    take = f"UPDATE {model._meta.db_table} SET lease_until = %s, tries = tries + 1 WHERE id = %s"
+    if not change(f"{take} AND {_UNCLAIMED}", stored_time(now + LEASE), pk, stored_time(now)):
         yield False
         return
     _held.add((model, pk))
@@ -80,7 +77,8 @@ def renew_leases() -> None:
 
 def resend(model: type[Claimable], task: Any, queue: str | None = None, **among: Any) -> None:
     """Enqueue the oldest few of the waiting rows again."""
-    waiting = _unclaimed(model, timezone.now()).filter(**among)
+    unclaimed = RawSQL(_UNCLAIMED, [stored_time(timezone.now())], BooleanField())
+    waiting = model._default_manager.filter(unclaimed, **among)
     for pk in waiting.order_by("pk").values_list("pk", flat=True)[:3]:
         enqueue(task, pk, queue)
 

@@ -1,21 +1,34 @@
 """Plain SQL, for the few queries behind every poll, upload and score.
 
 The ORM takes ten times longer to write a small query than the database takes to answer it.
-A query with times or JSON goes through a model's `raw()`, which converts them.
+One that returns times or JSON goes through a model's `raw()`, which converts them.
 """
 
+from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
 
 Row = TypeVar("Row", bound=models.Model)
 PLAIN = (models.CharField, models.IntegerField, models.BooleanField, models.ForeignKey)
+_TIME: "models.DateTimeField[datetime, datetime]" = models.DateTimeField()
 
 
-def execute(sql: str, *values: int | str | None) -> list[tuple[Any, ...]]:
+def fetch(sql: str, *values: int | str | None) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
-        return cursor.fetchall() if cursor.description else []
+        return list(cursor.fetchall())
+
+
+def change(sql: str, *values: int | str) -> int:
+    """Returns the number of rows that it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return int(cursor.rowcount)
+
+
+def stored_time(moment: datetime) -> Any:
+    return _TIME.get_db_prep_value(moment, connection)
 
 
 class Joined(Generic[Row]):

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Literal
 
-from competition.core.sql import execute
+from competition.core.sql import fetch
 from competition.core.web import etag_of
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.content import Standings
@@ -46,9 +46,9 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
         access.require_private("The final board")
     kind = name if access.sees_private else Snapshot.Kind.FEEDBACK.value
     asked = (competition.pk, access.membership.pk, competition.solution_id, kind)
-    if not (head := execute(_HEAD, *asked)):  # between a split and its first standings
+    if not (head := fetch(_HEAD, *asked)):  # between a split and its first standings
         bring_up_to_date(competition.pk)
-        head = execute(_HEAD, *asked)
+        head = fetch(_HEAD, *asked)
     version, settled, digest, team = head[0]
     standings = _kept.get(digest)
     if standings is None:

@@ -12,7 +12,7 @@ from competition.core import audit
 from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from competition.core.queue import enqueue
-from competition.core.sql import execute
+from competition.core.sql import change
 from competition.core.storage import store_upload
 from competition.core.web import when
 from competition.courses.models import User
@@ -116,10 +116,10 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
         submission.counts = not any(one.counts and one.file_digest == digest for one in earlier)
         if submission.counts:
             _require_attempt(competition, earlier, now)
-        execute(_COUNT_RECEIVED, competition.pk)
+        change(_COUNT_RECEIVED, competition.pk)
     submission.split_seed = own_split_seed(competition, team)
     submission.save()
-    execute(_ADD_TO_HISTORY, team.pk, submission.pk)
+    change(_ADD_TO_HISTORY, team.pk, submission.pk)
     enqueue(score, submission.pk)
 
 

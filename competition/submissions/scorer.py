@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from competition.core import audit
-from competition.core.sql import execute
+from competition.core.sql import change, fetch
 from competition.core.storage import Damaged
 from competition.definition.actions import locked
 from competition.definition.hidden import (
@@ -19,8 +19,7 @@ from competition.definition.hidden import (
 )
 from competition.definition.models import Competition, ReferenceFit, Solution
 from competition.submissions.files import drop_older_rejected_files, open_upload
-from competition.submissions.models import Result, Submission, Team
-from competition.submissions.teams import mark_changed
+from competition.submissions.models import Result, Submission
 from scoring.errors import BadInput
 from scoring.inference.extremes import is_far_off
 from scoring.inference.tally import Tally
@@ -45,6 +44,9 @@ _ORIGINAL = """
     JOIN submissions_team_history other ON other.team_id = own.team_id
     CROSS JOIN submissions_submission sent WHERE sent.id = other.submission_id
     AND own.submission_id = %s AND counts AND status = 'scored' AND predictions_digest = %s"""
+_MARK_TEAMS_CHANGED = """
+    UPDATE submissions_team SET revision = revision + 1
+    WHERE id IN (SELECT team_id FROM submissions_team_history WHERE submission_id = %s)"""
 
 
 def score_submission(submission: Submission) -> None:
@@ -161,7 +163,7 @@ def _settle_scored(submission: Submission, predictions: Predictions, result: Res
 def _place_in_history(
     competition: Competition, submission: Submission, digest: str, result: Result
 ) -> dict[str, Any]:
-    for original, withheld in execute(_ORIGINAL, submission.pk, digest):
+    for original, withheld in fetch(_ORIGINAL, submission.pk, digest):
         return {"counts": False, "repeat_of": original, "withheld": withheld}
     withheld = competition.rules.feedback == "blind"
     if competition.rules.feedback == "ladder":
@@ -184,5 +186,6 @@ def _settle(competition: Competition, submission: Submission, **fields: Any) -> 
     if not still_queued.update(lease_until=None, **fields):
         return False
     if not submission.practice:
-        mark_changed(competition, Team.objects.filter(history=submission.pk))
+        change(_MARK_TEAMS_CHANGED, submission.pk)
+        competition.touch()
     return True

@@ -1,12 +1,13 @@
 """Scoring what is queued. Teams take turns, so that one team's many files delay no other."""
 
 from collections import deque
+from collections.abc import Iterator
 
 from celery import shared_task
-from django.db.models import QuerySet
 
 from competition.core.queue import MAX_TRIES, claim, run_in_child
-from competition.core.sql import execute
+from competition.core.sql import fetch
+from competition.definition.models import Competition
 from competition.submissions import scorer
 from competition.submissions.models import Submission
 
@@ -17,8 +18,12 @@ _OLDEST = """
     WHERE status = 'queued' GROUP BY team_id"""
 
 
-def _with_competition(pk: int) -> QuerySet[Submission]:
-    return Submission.objects.select_related("competition").filter(pk=pk)
+def _with_competition(pk: int) -> Iterator[Submission]:
+    row = "SELECT * FROM {} WHERE id = %s".format
+    for submission in Submission.objects.raw(row("submissions_submission"), [pk]):
+        own = Competition.objects.raw(row("definition_competition"), [submission.competition_id])
+        for submission.competition in own:
+            yield submission
 
 
 class Turns:
@@ -29,7 +34,7 @@ class Turns:
         self.teams: set[int] = set()
 
     def start_round(self) -> None:
-        oldest: dict[int, int] = dict(execute(_OLDEST))
+        oldest: dict[int, int] = dict(fetch(_OLDEST))
         # Those that have come since the last round started go first.
         order = sorted(oldest, key=lambda team: (team in self.teams, oldest[team]))
         self.left, self.teams = deque(oldest[team] for team in order), set(oldest)

@@ -30,8 +30,10 @@ from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMem
 
 def team_of(access: CompetitionAccess) -> Team | None:
     """The person's team in this competition, or None if they have none yet."""
-    own = {"members__membership": access.membership, "members__competition": access.competition}
-    return next(iter(Team.objects.filter(**own)), None)
+    sql = """
+        SELECT team.* FROM submissions_team team JOIN submissions_teammember own
+        ON team_id = team.id WHERE membership_id = %s AND own.competition_id = %s"""
+    return next(iter(Team.objects.raw(sql, [access.membership.pk, access.competition.pk])), None)
 
 
 def members_of(team: Team) -> list[Membership]:

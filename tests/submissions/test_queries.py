@@ -13,7 +13,7 @@ def test_an_upload_and_its_score_take_few_queries(room, django_assert_num_querie
     predictions = line_predictions(test).assign(y=1.0)
     with django_assert_num_queries(10):
         pk = ada.upload(predictions).json()["id"]
-    with django_assert_num_queries(12):
+    with django_assert_num_queries(13):
         score(pk)
     work()
     assert ada.get(f"/submissions/{pk}").json()["status"] == "scored"
