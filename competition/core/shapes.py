@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, TypeVar, cast
 
 from django.db import models
+from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 Value = TypeVar("Value")
@@ -15,6 +16,12 @@ class Shape(BaseModel):
 
     model_config = ConfigDict(ser_json_inf_nan="constants", defer_build=True)
     version: Literal[1] = 1
+
+
+class Body(Schema):
+    """A call's JSON. A misspelt key is refused, since its default would silently stand."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 def shape_field(shape: type[Value], **options: Any) -> Value:

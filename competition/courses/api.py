@@ -2,7 +2,7 @@ from django.http import HttpRequest
 from ninja import Router, Schema, Status
 from ninja.security import HttpBearer
 
-from competition.core.bodies import Body
+from competition.core.shapes import Body
 from competition.courses import actions
 from competition.courses.access import user_of
 from competition.courses.keys import digest_of

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 from django.db import IntegrityError, connection, transaction
 from django.db.models import Q
+from django.dispatch import Signal
 from django.utils import timezone
 
 from competition.core import audit
@@ -18,7 +19,6 @@ from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
 from competition.definition.models import Competition, Solution, Table
-from competition.definition.signals import split_in_use
 from scoring.errors import BadInput
 from scoring.spec import Spec, schedule_problems
 from scoring.spec.rules import in_zone
@@ -26,10 +26,12 @@ from scoring.tables.limits import TABLE_LIMITS
 
 QUICK_FITS, QUICK_ROWS = 30, 100_000
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
+# For the submissions' app. Each is sent with `competition`, in the sender's transaction.
+split_in_use = Signal()  # a question: a receiver that returns True keeps the split from changing
+split_replaced = Signal()
 
 
 class PrepareArguments(Arguments):
-    competition: int
     actor: int
     definition: Spec  # without its seed
     seed: int
@@ -168,7 +170,6 @@ def start_preparing(
 ) -> Job:
     """Start the job that makes a split and fits its reference models."""
     arguments = PrepareArguments(
-        competition=competition.pk,
         actor=actor.pk,
         definition=Spec.model_validate(definition_of(spec)),
         seed=seed,

@@ -5,10 +5,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import File, Router, Schema, Status, UploadedFile
 from pydantic import BaseModel
 
-from competition.core.bodies import Body
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import wait_for
-from competition.core.shapes import Omittable
+from competition.core.shapes import Body, Omittable
 from competition.core.web import download
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import User

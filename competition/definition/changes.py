@@ -56,10 +56,8 @@ def with_changes(definition: Definition, changes: Changes) -> dict[str, Any]:
 
 def with_split_of(other: Definition, definition: Definition) -> dict[str, Any]:
     """The wording and rules of `definition`, and the rest of `other`."""
-    fields, inputs = (
-        with_changes(definition, split_changes(definition, other)),
-        definition["data"]["inputs"],
-    )
+    fields = with_changes(definition, split_changes(definition, other))
+    inputs = definition["data"]["inputs"]
     fields["data"]["known_because"] |= {
         name: why for name, why in other["data"]["known_because"].items() if name not in inputs
     }
@@ -78,8 +76,8 @@ def labelled(changes: Changes, zone: tzinfo) -> Changes:
 def _by_key(definition: Definition) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, value in definition.items():
-        is_section = isinstance(value, dict)
-        values |= (
-            {f"{name}.{key}": one for key, one in value.items()} if is_section else {name: value}
-        )
+        if isinstance(value, dict):
+            values |= {f"{name}.{key}": one for key, one in value.items()}
+        else:
+            values[name] = value
     return values

@@ -25,7 +25,6 @@ from competition.definition.changes import (
 )
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution
-from competition.definition.signals import split_replaced
 from scoring.spec import Reading, Spec, validate_spec
 
 
@@ -84,7 +83,7 @@ def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
     competition = locked(solution.competition)
     if actions.split_is_fixed(competition):
         raise Conflict("The class submitted while the new split was prepared. Clone it instead.")
-    split_replaced.send(Competition, competition=competition)
+    actions.split_replaced.send(Competition, competition=competition)
     if competition.published and competition.handouts.exists():
         with timezone.override(competition.course.zone):
             now = when(timezone.now())
@@ -150,6 +149,5 @@ def _save(actor: User | None, competition: Competition, spec: Spec, seed: int) -
     competition.seed = seed
     actions.save_definition(competition, spec)
     if changes:
-        audit.record(
-            actor=actor, subject=competition, text="Changed the definition.", changes=changes
-        )
+        text = "Changed the definition."
+        audit.record(actor=actor, subject=competition, text=text, changes=changes)

@@ -30,8 +30,7 @@ Report = Callable[[float, str], None]
 
 
 def prepare(job: Job) -> None:
-    asked = actions.PrepareArguments.of(job)
-    competition = Competition.objects.filter(pk=asked.competition).first()
+    asked, competition = actions.PrepareArguments.of(job), job.subject_in(Competition)
     if competition is None:
         return
     spec, seed = asked.definition, asked.seed

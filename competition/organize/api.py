@@ -4,9 +4,9 @@ from django.http import HttpRequest
 from ninja import Router, Status
 from pydantic import create_model
 
-from competition.core.bodies import Body
 from competition.core.errors import Refusal
 from competition.core.jobs import wait_for
+from competition.core.shapes import Body
 from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.definition.api import (

@@ -5,8 +5,8 @@ from django.db.models.signals import post_delete, post_save
 from competition.core.models import changed
 from competition.courses.models import Course
 from competition.debrief.ahead import start_revealed
+from competition.definition.actions import split_in_use, split_replaced
 from competition.definition.models import Competition
-from competition.definition.signals import split_in_use, split_replaced
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of

@@ -61,9 +61,7 @@ class DefinitionForm(forms.Form):
         help_text="Students see the weights only if you tick the column above.",
     )
     data_date_order = forms.ChoiceField(choices=DATE_ORDERS, required=False)
-    split_kind = forms.ChoiceField(
-        choices=SPLITS,
-    )
+    split_kind = forms.ChoiceField(choices=SPLITS)
     split_column = ColumnField(none="The outcome")
     split_hidden = ShareField(help_text="A share, or a number of units.")
     split_public = ShareField(help_text="The rest decide the result.")
@@ -76,9 +74,7 @@ class DefinitionForm(forms.Form):
     rules_daily_limit = whole_number("0 for no limit.", required=True)
     rules_total_limit = whole_number("0 for no limit.", required=True)
     rules_team_size = whole_number(min_value=1, required=True)
-    rules_feedback = forms.ChoiceField(
-        choices=FEEDBACK,
-    )
+    rules_feedback = forms.ChoiceField(choices=FEEDBACK)
     rules_opens = MomentField(required=False)
     rules_closes = MomentField(required=False)
     rules_reveals = MomentField(required=False)
@@ -225,11 +221,8 @@ class DefinitionForm(forms.Form):
         for role in ROLES:
             in_order = dict.fromkeys([*data[role], *self.columns])
             data[role] = [n for n in in_order if n in self.ticked[role] and n in self.columns]
-        secret = {
-            *data["outcome"],
-            data.get("truth"),
-            split["kind"] == "column" and split["column"],
-        }
+        usage = split["kind"] == "column" and split["column"]
+        secret = {*data["outcome"], data.get("truth"), usage}
         data["inputs"] = [name for name in data["inputs"] if name not in secret]
 
     def _add_lines(self, fields: dict[str, Any]) -> None:

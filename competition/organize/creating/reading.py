@@ -72,9 +72,8 @@ class ReadingForm(forms.Form):
     def _offer_layouts(self) -> None:
         found, reading, row = self.found, self.reading, self.found.header_row
         as_read = f": row {row}" if row and row > 0 else ": none" * (row == 0)
-        rows = sorted(
-            {*range(1, HEADER_ROWS + 1), *[reading.header] * isinstance(reading.header, int)}
-        )  # type: ignore[type-var]
+        stated = [reading.header] if isinstance(reading.header, int) else []
+        rows = sorted({*range(1, HEADER_ROWS + 1), *stated})
         words = SEPARATORS.get(found.separator)
         choices = {
             "sheet": [(name, name) for name in found.sheets],
@@ -135,9 +134,8 @@ class ReadingForm(forms.Form):
             missing=given["missing"],
             keep_all_rows=given.get("keep_all_rows", False),
         )
-        if any(
-            getattr(reading, key) != getattr(old, key) for key in ("sheet", "header", "separator")
-        ):
+        layout = {"sheet", "header", "separator"}
+        if reading.model_dump(include=layout) != old.model_dump(include=layout):
             return reading  # its columns are other ones
         before = [column.name for column in self.found.columns]
         names, types = list(before), {n: old.types[n] for n in before if n in old.types}

@@ -93,9 +93,8 @@ def _brought_up_to_date(
     theirs, problems = changes_between(base, current), []
     if theirs:
         problems.append(f"Nothing was saved: since this form was shown, {_listed(theirs)} changed.")
-    if split_is_fixed(competition) and (
-        late := {k: hers.pop(k) for k in list(hers) if fixed_by_submissions(k)}
-    ):
+    fixed = split_is_fixed(competition)
+    if late := {key: hers.pop(key) for key in list(hers) if fixed and fixed_by_submissions(key)}:
         problems.append(f"Nothing was saved: {_listed(late)} can't change any more.")
     problems = problems or [in_form_words(reason)]
     problems.append(

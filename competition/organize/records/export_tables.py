@@ -1,5 +1,6 @@
 """The CSV files of a course's export. They refer to people by their number in people.csv."""
 
+from collections import defaultdict
 from pathlib import PurePosixPath
 
 from django.db.models import Model
@@ -62,14 +63,13 @@ def team_tables(access: CompetitionAccess) -> dict[str, bytes]:
     members = list(
         places.values_list("team", "membership", "membership__user__name", "membership__alias")
     )
-    aliases: dict[int, list[str]] = {}
+    aliases = defaultdict(list)
     for key, _, _, alias in members:
-        aliases.setdefault(key, []).append(alias)
+        aliases[key].append(alias)
+    named = competition.teams.order_by("pk").values_list("pk", "name", "method", "selected")
     teams = (
-        [key, name_of(name, aliases.get(key, [])), method, entries.get(key), selected]
-        for key, name, method, selected in competition.teams.order_by("pk").values_list(
-            "pk", "name", "method", "selected"
-        )
+        [key, name_of(name, aliases[key]), method, entries.get(key), selected]
+        for key, name, method, selected in named
     )
     held = Team.history.through.objects.filter(team__competition=competition)
     history = held.order_by("team", "submission").values_list("team", "submission")

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from competition.core import audit
-from competition.core.errors import Conflict, Refusal
+from competition.core.errors import Refusal
 from competition.core.jobs import Arguments, start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
@@ -13,7 +13,7 @@ from competition.definition.actions import create_competition, locked
 from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows, Table
-from competition.definition.states import mark_deleted
+from competition.definition.states import mark_deleted, solution_seen
 from competition.organize.running.deleting import BATCH
 from scoring.spec import validate_spec
 from scoring.splits.layout import IGNORED, TEST, USAGE
@@ -60,9 +60,7 @@ def _fresh_split(original: Competition) -> dict[str, Any]:
         raise Refusal(NO_FRESH_SPLIT)
     if design["kind"] != "column":
         return {"split": design}
-    if original.solution is None:
-        raise Conflict("This competition's split isn't prepared yet.")
-    split = split_of(original.solution)
+    split = split_of(solution_seen(original, None))
     sizes, frame, column = split.sizes, split.frame, design["column"]
     training, public = sizes.training.units, sizes.public.units
     hidden = public + sizes.private.units
