@@ -13,7 +13,7 @@ LABELS = {
     "reading.names": "Columns' names",
     "reading.types": "Columns' types",
     "reading.missing": "Codes for missing values",
-    "reading.keep_all_rows": "Keep titles, units, totals and notes as rows",
+    "reading.keep_all_rows": "Keep every row, even empty ones, titles and totals",
     "unit.name": "One unit is a",
     "unit.column": "Rows of one unit share",
     "data.where": "Use only rows where",

@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from scoring.metrics import OutcomeProfile
 from scoring.tables.dates import whole_readings
-from scoring.tables.labels import in_natural_order
-from scoring.tables.outcomes import as_labels, class_counts
+from scoring.tables.labels import as_labels, in_natural_order
 
 Kind = Literal["number", "date", "category", "text"]
 EXAMPLES = 3
@@ -48,7 +47,8 @@ def profile_of(series: pd.Series, distinct: int) -> OutcomeProfile:
     """What decides which scores suit a column with so many distinct values, as an outcome."""
     numeric = series.dtype.kind in "iuf"
     few = distinct <= (MOST_NUMBERED_CLASSES if numeric else MOST_CLASSES)
-    classes = class_counts(series) if few else {}
+    counts = as_labels(series).value_counts().to_dict() if few else {}
+    classes = {label: counts[label] for label in in_natural_order(map(str, counts))}
     if not numeric or not distinct:
         return OutcomeProfile(False, classes)
     numbers = series.to_numpy(np.float64, na_value=np.nan)

@@ -59,28 +59,22 @@ def date_readings(cells: Cells) -> dict[DateOrder, Values]:
 
 def whole_readings(cells: Cells) -> dict[DateOrder, Values]:
     """The different readings under which every cell is a date: none, one or two."""
-    if (
-        not len(cells)
-        or not matches(cells[:1], r"\d\D.*\d\d|\d\d\D.*\d|^\pL+.?.\d{4}$|^\d{4}.\pL")[0]
-    ):
-        return {}
-    if all(np.isnat(dates).any() for dates in date_readings(cells[:20]).values()):
+    could_be = matches(cells[:1], r"\d\D.*\d\d|\d\d\D.*\d|^\pL+.?.\d{4}$|^\d{4}.\pL").any()
+    if not could_be or all(np.isnat(dates).any() for dates in date_readings(cells[:20]).values()):
         return {}
     whole = {way: dates for way, dates in date_readings(cells).items() if not np.isnat(dates).any()}
     if len(whole) == 2 and np.array_equal(whole["day_first"], whole["month_first"]):
         del whole["month_first"]
-    return {} if whole and _are_seasons(cells) else whole
+    # 2008-09 and 2009-10, with no other month among them, are spans of two years.
+    seasons = {f"{year:02}-{year + 1:02}" for year in range(12)}
+    return (
+        {}
+        if {text[2:].replace("/", "-") for text in cells.unique()[:13].to_pylist()} <= seasons
+        else whole
+    )
 
 
 def _days(cells: Cells) -> Values:
     texts = cells.to_pandas()
     ways = (pd.to_datetime(texts, format=f"%Y-%{month}-%d", errors="coerce") for month in "mbB")
     return np.asarray(np.fmax.reduce([days.to_numpy("M8[us]") for days in ways]))
-
-
-def _are_seasons(cells: Cells) -> bool:
-    """2008-09 and 2009-10, with no other month among them, are spans of two years."""
-    return all(
-        len(text) == 7 and text[-2:].isdigit() and text[2:4] == f"{int(text[-2:]) - 1:02}"
-        for text in cells.unique()[:13].to_pylist()
-    )

@@ -4,15 +4,18 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, zip_longest
 
 import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
-from scoring.tables.cells import Cells, holds, matches
-from scoring.tables.grid import Grid, Options, Row, find_header, gather, in_batches
-from scoring.tables.wording import empty_file, unreadable
+from scoring.errors import BadInput
+from scoring.tables.cells import Cells, cells_of, holds, matches
+from scoring.tables.grid import Grid, Options, Row, extent, find_header, gather
+from scoring.tables.limits import Limits
+from scoring.tables.wording import empty_file, quoted, unreadable
 from scoring.wording import count_of
 
 # A tie goes to the earlier one: decimal commas stand inside the cells of the first two.
@@ -34,14 +37,11 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     assert preamble
     above, text = preamble[0].count(b"\n"), text[preamble.end() :]
     declared = options.reading.separator or (preamble[1] or b"").decode()
-    original, lines = text, _top_lines(text, options)
-    separator = declared or _find_separator(lines)
-    notes = [f"Columns are separated by {SEPARATORS.get(separator, separator)}."] * (
-        separator != ","
-    )
+    separator, quotes = declared or _find_separator(_top_lines(text, options)), True
+    named = SEPARATORS.get(separator, separator)
+    notes = [f"Columns are separated by {named}."] if separator != "," else []
     if separator == " ":
         text = text.replace(b"\t", b" ")
-    quotes = True
     if separator in "\t " and b'"' in text and _bad_quote(text, separator):
         doubled = text.replace(b'\\"', b'""')  # R's write.table puts a backslash before them
         if not _bad_quote(doubled, separator):
@@ -49,10 +49,8 @@ def read_delimited(text: bytes, options: Options) -> Grid:
         elif separator == "\t":
             quotes = False
             notes.append("Quotation marks are kept as text, since they don't enclose whole cells.")
-    if text is not original:
-        lines = _top_lines(text, options)
     try:
-        grid = _grid(text, lines, separator, quotes, options, above)
+        grid = split_rows(text, separator, options, above, quotes=quotes)
     except csv.Error as error:
         raise _bad_rows(_bad_quote(text, separator)) from error
     if b'"' in text and (broken := [cells for cells in grid.columns if holds(cells, b"\r\n")]):
@@ -64,35 +62,31 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     return grid
 
 
-def _grid(
-    text: bytes, lines: list[str], separator: str, quotes: bool, options: Options, above: int
+def split_rows(
+    text: bytes, separator: str, options: Options, above: int, *, quotes: bool = True
 ) -> Grid:
-    reader = _rows(lines, separator, quotes)
+    """The grid of text whose separator is known. `above` empty rows came before it."""
+    reader = _rows(lines := _top_lines(text, options), separator, quotes)
     ends, rows = zip(*((reader.line_num, row) for row in reader), strict=True)  # type: ignore[attr-defined]
     at, notes = find_header(rows, options, above)
-    header, under = rows[at], lines[ends[at] :]
+    header, under, start = rows[at], lines[ends[at] :], len("".join(lines[: ends[at]]).encode())
     if separator == " " and header[0] == "#":  # as numpy starts a header
         header = header[1:]
     quotes_text = lines[ends[at] - 1].startswith('"')
     if quotes_text and _has_row_names(header, rows[at + 1 :], under):
         header = ["", *header]
-    options.limits.check_shape(0, len(header))
-    body = memoryview(text)[len("".join(lines[: ends[at]]).encode()) :]
-    padded = separator == " " or f'{separator} "' in "".join(under)
-    width, limits = len(header), options.limits
-    quoted = quotes and text.find(b'"', len(text) - len(body)) >= 0
-    try:
-        fast = None if padded else gather(_regular(body, separator, quoted, width), width, limits)
-    except pa.ArrowInvalid:
-        fast = None
-    columns, blanks = fast or gather(
-        in_batches(_rows(_lines(body), separator, quotes), width, limits), width, limits
-    )
+    body, width, grid = memoryview(text)[start:], len(header), None
+    if separator != " " and f'{separator} "' not in "".join(under):  # Arrow skips no spaces
+        with suppress(pa.ArrowInvalid):
+            has_quotes = quotes and text.find(b'"', start) >= 0
+            grid = gather(header, _even_rows(body, separator, has_quotes, width), options)
+    if grid is None:
+        uneven = _uneven_rows(_rows(_lines(body), separator, quotes), width, options.limits)
+        grid = gather(header, uneven, options)
+    grid.header_row, grid.separator, grid.notes = above + at + 1, separator, notes + grid.notes
     # The search for one letter is far quicker, and most bodies have none.
-    quotes_text = quotes_text and (
-        text.find(b"N", len(text) - len(body)) < 0 or b'"NA"' not in text
-    )
-    return Grid(header, columns, above + at + 1, separator, quotes_text, notes=notes + blanks)
+    grid.quotes_text = quotes_text and (text.find(b"N", start) < 0 or b'"NA"' not in text)
+    return grid
 
 
 def _top_lines(text: bytes, options: Options) -> list[str]:
@@ -175,7 +169,7 @@ def _bad_rows(line: int) -> Exception:
     )
 
 
-def _regular(body: memoryview, separator: str, quotes: bool, width: int) -> Iterator[list[Cells]]:
+def _even_rows(body: memoryview, separator: str, quotes: bool, width: int) -> Iterator[list[Cells]]:
     """The fast way. Raises ArrowInvalid unless all rows have the header's number of fields."""
     names, block = [str(place) for place in range(width)], max(2**20, 2_000 * width)
     read = pyarrow.csv.read_csv if len(body) <= WHOLE_BYTES else pyarrow.csv.open_csv
@@ -193,3 +187,21 @@ def _regular(body: memoryview, separator: str, quotes: bool, width: int) -> Iter
     )
     for batch in parsed.to_batches() if isinstance(parsed, pa.Table) else parsed:
         yield batch.columns
+
+
+def _uneven_rows(rows: Iterable[Row], width: int, limits: Limits) -> Iterator[list[Cells]]:
+    """Rows of any length as `width` columns: short rows are padded, and long ones refused."""
+    numbered = enumerate(rows, 1)
+    while batch := list(islice(numbered, 100 + 200_000 // width)):
+        limits.check_shape((batch[-1][0] - 2**20) // 2, width)  # empty rows take time too
+        for number, row in batch:
+            if len(row) > width and extent(row) > width:
+                raise BadInput(
+                    f"Row {number:,} has {extent(row):,} fields, but the header has {width:,}: "
+                    f"{quoted(' | '.join(row[:30]))}. If your numbers have decimal commas, save "
+                    "them with decimal points, or with semicolons between the columns. Text that "
+                    "holds the separator needs quotes around it.",
+                    causes=("more fields than the header",),
+                )
+        columns = zip_longest([""] * width, *(row for _, row in batch if row), fillvalue="")
+        yield [cells_of(texts[1:]) for texts in islice(columns, width)]

@@ -5,21 +5,22 @@ import gzip
 import io
 import lzma
 import math
+import pickle
 import re
 import zipfile
 from collections.abc import Callable
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import charset_normalizer
 
 from scoring.errors import BadInput
-from scoring.tables import data_files
-from scoring.tables.delimited import read_delimited
-from scoring.tables.grid import Grid, Options
+from scoring.tables import formats
+from scoring.tables.delimited import read_delimited, split_rows
+from scoring.tables.grid import TOP_ROWS, Grid, Options, WhichSheet, gather, name_key
 from scoring.tables.limits import Limits, too_large
-from scoring.tables.wording import listed, quoted, unreadable
-from scoring.tables.workbooks import read_workbook
+from scoring.tables.wording import empty_file, listed, quoted, unreadable
 
 Found = TypeVar("Found")
 
@@ -33,15 +34,15 @@ _PACKERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_BINARY: dict[bytes, Callable[[bytes, Options], Grid]] = {
-    _ZIP + rb"|\xd0\xcf\x11\xe0": read_workbook,
-    rb"PAR1.*\0": data_files.read_parquet,
-    rb"<stata_dta>|[h-s][\x01\x02]\x01|\$FL[23]": data_files.read_stata_or_spss,
-    rb"(RDX[23]\n)?X\n\0\0\0|RDA[23]\nA\n": data_files.read_r,
+_FORMATS = {
+    _ZIP + rb"|\xd0\xcf\x11\xe0": formats.read_workbook,
+    rb"PAR1.*\0": formats.read_parquet,
+    rb"<stata_dta>|[h-s][\x01\x02]\x01|\$FL[23]": formats.read_stata_or_spss,
+    rb"(RDX[23]\n)?X\n\0\0\0|RDA[23]\nA\n": formats.read_r,
 }
-_TEXT: dict[bytes, Callable[[bytes, Options], Grid]] = {
-    rb"(?i)(\s|%[^\n]*+)*+@relation\s": data_files.read_arff,
-    rb'\s*(\{\s*"|\[\s*\{|\[\s*\[[^\]]*,)': data_files.read_json,
+_TEXT_FORMATS = {
+    rb"(?i)(\s|%[^\n]*+)*+@relation\s": formats.read_arff,
+    rb'\s*(\{\s*"|\[\s*\{|\[\s*\[[^\]]*,)': formats.read_json,
 }
 _COMMENTS = rb'(\s|#[^\n]*+|"""[^"]*+"""\r?\n)*+'
 _OTHER_KINDS = {
@@ -80,19 +81,18 @@ def read_grid(data: bytes, options: Options) -> Grid:
     refuse_other_kinds(data)
     options.limits.check_upload(len(data))
     try:
-        data = _unpacked(data, options.limits)
-        if read := _first_match(_BINARY, data):
-            return read(data, options)
-        text, encoding = _as_utf8(data)
-        grid = (_first_match(_TEXT, text) or read_delimited)(text, options)
-        if encoding == "cp1252":
-            grid.notes.insert(0, "The text isn't UTF-8, and is read as Western European (cp1252).")
+        data, notes = _unpacked(data, options.limits), list[str]()
+        if not (read := _first_match(_FORMATS, data)):
+            data, notes = _as_utf8(data)
+            read = _first_match(_TEXT_FORMATS, data)
+        grid = _read_format(read.__name__, data, options) if read else read_delimited(data, options)
+        grid.notes[:0] = notes
         return grid
-    except (BadInput, KeyboardInterrupt, SystemExit):
+    except BadInput:
         raise
-    except BaseException as error:  # each library has its own, and calamine's is no Exception
+    except Exception as error:  # each library has its own
         raise unreadable(
-            "The file is damaged, incomplete or protected by a password. Save it again as CSV."
+            "The file is damaged, too large or protected by a password. Save it again as CSV."
         ) from error
 
 
@@ -103,10 +103,9 @@ def refuse_other_kinds(data: bytes) -> None:
 
 
 def is_small(data: bytes) -> bool:
-    """Whether a file is text that is small once unpacked, and so safe to read in a request."""
+    """Whether a file is delimited text, small once unpacked, and so safe to read in a request."""
     try:
-        SMALL.check_upload(len(data))
-        if _first_match(_BINARY, _unpacked(data, SMALL)):
+        if _first_match(_FORMATS | _TEXT_FORMATS, _unpacked(data, SMALL)):
             return False
         read_grid(data, Options(SMALL))
     except BadInput as error:
@@ -114,6 +113,52 @@ def is_small(data: bytes) -> bool:
     except Exception:  # a damaged archive
         return False
     return True
+
+
+def _read_format(reader: str, data: bytes, options: Options) -> Grid:
+    sheets = pickle.loads(options.limits.run(formats.__file__, reader, data))
+    if isinstance(sheets, str):
+        raise unreadable(sheets)
+    chosen = _choose_sheet(sheets, options)
+    if isinstance(cells := sheets[chosen][2], bytes):
+        text = cells.lstrip(b"\r\n")
+        grid = split_rows(text, ",", options, above=(len(cells) - len(text)) // 2)
+        grid.separator, grid.quotes_text = "", False
+    else:
+        batches = ([c.fill_null("") for c in batch.columns] for batch in cells.to_batches())
+        grid = gather(cells.column_names, batches, options)
+    if others := [name for name in sheets if name != chosen]:
+        shown = [quoted(name) + " (hidden)" * (not sheets[name][0]) for name in others]
+        grid.notes.insert(0, f"Read {quoted(chosen)}, and left out {listed(shown)}.")
+    grid.sheets = [chosen, *others]
+    return grid
+
+
+def _choose_sheet(sheets: formats.Sheets, options: Options) -> str:
+    """The stated sheet, or the one with the ids, or else the one that is by far the longest."""
+    if (stated := options.reading.sheet or "") in sheets:
+        return stated
+    if stated and "" not in sheets:
+        known = listed([*map(quoted, sheets)])
+        raise WhichSheet(f"reading.sheet names {quoted(stated)}, but the file has {known}.", sheets)
+    heights = {name: rows * (width > 1) for name, (rows, width, _) in sheets.items() if rows}
+    if options.names:  # any sheet with the ids may be the one, however short
+        with_ids = [name for name in heights if _mentions(*sheets[name], options)]
+        heights = dict.fromkeys(with_ids, 2) or {name: min(h, 2) for name, h in heights.items()}
+    longest = max(heights.values(), default=0)
+    tables = [n for n, rows in heights.items() if longest < 2 or (rows > 1 and 3 * rows > longest)]
+    if len(tables) > 1:
+        advice = "Save one of them by itself." if options.names else "Choose one (reading.sheet)."
+        found = listed([*map(quoted, tables)])
+        raise WhichSheet(f"The file has tables on the sheets {found}. {advice}", sheets)
+    if not tables:
+        raise empty_file()
+    return tables[0]
+
+
+def _mentions(rows: int, width: int, cells: object, options: Options) -> bool:
+    top = re.finditer(rb"[^,\r\n]+", cells) if rows > 1 and isinstance(cells, bytes) else ()
+    return any(name_key(c[0].decode()) in options.names for c in islice(top, TOP_ROWS * width))
 
 
 def _first_match(patterns: dict[bytes, Found], data: bytes) -> Found | None:
@@ -129,20 +174,13 @@ def _not_a_table(kind: str) -> BadInput:
 
 
 def _unpacked(data: bytes, limits: Limits) -> bytes:
-    # Twice, since R's files are compressed already when they are put in a zip.
-    for last in (False, False, True):
+    for _ in range(3):  # two layers, since R's files are compressed already when they are zipped
         limits.check_unpacked(len(data))
         if unpack := _first_match(_PACKERS, data):
             stream = unpack(io.BytesIO(data))
         elif not re.match(_ZIP, data) or (stream := _only_member(data, limits)) is None:
             return data
-        if last:
-            break
-        unpacked = io.BytesIO()
-        while piece := stream.read(2**20):
-            limits.check_unpacked(unpacked.tell() + len(piece))
-            unpacked.write(piece)
-        refuse_other_kinds(data := unpacked.getvalue())
+        refuse_other_kinds(data := stream.read(limits.unpacked_bytes + 1))
     raise unreadable("The file is an archive inside an archive. Upload the table itself.")
 
 
@@ -169,9 +207,9 @@ def _only_member(data: bytes, limits: Limits) -> Any:
     return archive.open(files[0])
 
 
-def _as_utf8(data: bytes) -> tuple[bytes, str]:
+def _as_utf8(data: bytes) -> tuple[bytes, list[str]]:
     if data.isascii() and b"\0" not in data:  # saves a tenth of the time that predictions take
-        return data, "ascii"
+        return data, []
     # The first encoding that decodes it: the library's own ranking takes some UTF-8 for cp1252.
     readings = charset_normalizer.from_bytes(
         data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
@@ -179,4 +217,5 @@ def _as_utf8(data: bytes) -> tuple[bytes, str]:
     match = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if match is None or b"\0" in (text := data if match.encoding == "utf_8" else match.output()):
         raise unreadable("The file isn't a table that can be read. Save it as CSV (UTF-8) or xlsx.")
-    return text, match.encoding
+    note = "The text isn't UTF-8, and is read as Western European (cp1252)."
+    return text, [note] if match.encoding == "cp1252" else []

@@ -1,17 +1,17 @@
 """What every kind of file comes down to, and where in it the table starts."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise, zip_longest
+from itertools import pairwise, zip_longest
+from statistics import mode
 
 import numpy as np
 import pyarrow as pa
 
 from scoring.errors import BadInput
 from scoring.spec import Reading
-from scoring.tables.cells import MISSING, Cells, cells_of, is_empty, trimmed
+from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, is_empty, trimmed
 from scoring.tables.limits import Limits
 from scoring.tables.wording import empty_file, quoted, unreadable
 from scoring.wording import count_of
@@ -39,7 +39,7 @@ class Options:
 @dataclass
 class Grid:
     header: list[str]  # the first row under any title: data, if the file has no header
-    columns: list[Cells]  # the rows under it that aren't empty
+    columns: list[Cells]  # the rows under it
     header_row: int | None = None  # from 1; none in a format that stores names apart from rows
     separator: str = ""  # none outside delimited text
     quotes_text: bool = False  # as R does, whose bare NA is therefore no label
@@ -60,9 +60,9 @@ class Grid:
 class WhichSheet(BadInput):
     """A file with several tables, of which the organizer has to choose one."""
 
-    def __init__(self, problem: str, sheets: list[str]) -> None:
+    def __init__(self, problem: str, sheets: Iterable[str]) -> None:
         super().__init__(problem, causes=("several sheets",))
-        self.sheets = sheets
+        self.sheets = list(sheets)
 
 
 def name_key(name: str) -> str:
@@ -116,86 +116,73 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
     for number in used if names else ():
         if extent(rows[number]) > 1 and any(name_key(cell) in names for cell in rows[number]):
             return number
-    widths = Counter(_filled(rows[number]) for number in reversed(used))
-    first, widest = rows[used[0]], max(extent(rows[number]) for number in used)
-    is_plain = len({len(rows[number]) for number in used}) == 1 and _filled(first) == widest
-    if max(widths) == 1 or (is_plain and widest > 2 and not first[0].startswith("#")):
+    filled = {number: sum(bool(cell.strip()) for cell in rows[number]) for number in used}
+    ends = {number: extent(rows[number]) for number in used}
+    is_plain = len({len(rows[n]) for n in used}) == 1 and filled[used[0]] == max(ends.values()) > 2
+    if max(filled.values()) == 1 or (is_plain and not rows[used[0]][0].startswith("#")):
         return used[0]
-    usual = widths.most_common(1)[0][0]
-    used = [number for number in used if not _is_lone_title(rows[number], usual)] or used
-    for place, number in enumerate(used[1:10], 1):
-        titles, below = [rows[n] for n in used[:place]], [rows[n] for n in used[place + 1 :]]
-        if _are_titles(titles, rows[number], below, set_apart=number - used[place - 1] > 1):
-            return number
+    # One cell alone is a title, unless it is the name beside an unnamed index.
+    narrow = mode(reversed(filled.values())) <= 2
+    used = [n for n in used if filled[n] > 1 or (narrow and ends[n] > 1)] or used
+    # Titles of several cells are told by their shape, and by a row of names under them.
+    for place, at in enumerate(used[1:-1][:9], 1):
+        titles, row, below = used[:place], rows[at], [rows[n] for n in used[place + 1 :]]
+        if any(GAP.match(cell.strip()) for cell in row if cell):
+            continue
+        if any(map(is_value, row)) and not values_are_names(row, below):
+            continue
+        narrower, apart = all(ends[n] < ends[at] for n in titles), at - titles[-1] > 1
+        odd = all(len(rows[n]) != len(row) or rows[n][0].startswith("#") for n in titles)
+        if all(2 * filled[n] <= filled[at] for n in titles) or (narrower and apart):
+            return at
+        if (narrower or odd or apart) and filled[at] + 1 >= max(
+            map(filled.__getitem__, used[place + 1 :])
+        ):
+            columns = (
+                [c for c in cells if c.strip()] for cells in zip_longest(*below, fillvalue="")
+            )
+            if any(
+                n.strip() and c and all(map(is_value, c))
+                for n, c in zip(row, columns, strict=False)
+            ):
+                return at
     return used[0]
 
 
-def _are_titles(titles: list[Row], header: Row, below: list[Row], *, set_apart: bool) -> bool:
-    """Titles of several cells are told by their shape, and by a row of names under them."""
-    if not below or any(GAP.match(cell.strip()) for cell in header if cell):
+def lacks_header(grid: Grid) -> bool:
+    """Whether the first row is more like the rows under it than like names for them."""
+    first = [cell.strip() for cell in grid.header]
+    rows = zip(*(trimmed(cells[:GLANCE]).to_pylist() for cells in grid.columns), strict=True)
+    below = [row for row in rows if list(row) != first]
+    if values_are_names(first, below):
         return False
-    if any(map(is_value, header)) and not values_are_names(header, below):
-        return False
-    narrower = all(extent(title) < extent(header) for title in titles)
-    if all(2 * _filled(title) <= _filled(header) for title in titles) or (narrower and set_apart):
-        return True
-    odd = all(len(title) != len(header) or title[0].startswith("#") for title in titles)
-    fills_width = _filled(header) >= max(map(_filled, below)) - 1
-    return (narrower or odd or set_apart) and fills_width and _heads_values(header, below)
+    votes = 0
+    for place, name in enumerate(first):
+        under = [row[place] for row in below if not GAP.match(row[place])]
+        if is_value(name) and name.lower() not in ("na", "nan"):
+            votes += 1 if all(map(is_value, under)) or name in under else -1
+        elif GAP.match(name):
+            votes -= not name and not place and len(under) == len(below) > 0  # over an index
+        elif under and all(map(is_value, under)):
+            return False
+        elif name in under:
+            votes += 1
+        elif 2 * len(set(under)) <= len(under):
+            votes -= 1 if name not in grid.columns[place].unique()[:1000].to_pylist() else -1
+    return votes > 0
 
 
-def _filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
-
-
-def _is_lone_title(row: Row, usual_cells: int) -> bool:
-    """One cell alone, unless it is the name beside an unnamed index."""
-    return _filled(row) == 1 and (extent(row) == 1 or usual_cells > 2)
-
-
-def _heads_values(row: Row, below: Sequence[Row]) -> bool:
-    """Whether one of the row's names stands over nothing but values."""
-    for place, name in enumerate(row):
-        under = [other[place] for other in below if place < len(other) and other[place].strip()]
-        if name.strip() and under and all(map(is_value, under)):
-            return True
-    return False
-
-
-def gather(
-    batches: Iterable[list[Cells]], width: int, limits: Limits
-) -> tuple[list[Cells], list[str]]:
-    """Join batches into columns, leaving out the empty rows, with a note that counts those."""
-    pieces, kept, seen = [[cells_of([])] * width], 0, 0
+def gather(header: Row, batches: Iterable[list[Cells]], options: Options) -> Grid:
+    """The grid of batches of columns, within the limits and without its empty rows."""
+    options.limits.check_shape(0, len(header))
+    pieces, kept, seen = [[cells_of([])] * len(header)], 0, 0
     for columns in batches:
-        blank = np.ones(len(columns[0]), np.bool_)
+        blank = np.full(len(columns[0]), not options.reading.keep_all_rows)
         for cells in columns:
             if blank.any():
                 blank &= is_empty(trimmed(cells))
         pieces.append([cells.filter(~blank) for cells in columns] if blank.any() else columns)
         kept, seen = kept + len(pieces[-1][0]), seen + len(blank)
-        limits.check_shape(kept, width)
+        options.limits.check_shape(kept, len(header))
     notes = [f"Left out {count_of(seen - kept, 'row')} with no cell filled."] * (seen > kept)
-    return [pa.concat_arrays(piece) for piece in zip(*pieces, strict=True)], notes
-
-
-def in_batches(rows: Iterable[Row], width: int, limits: Limits) -> Iterator[list[Cells]]:
-    """Rows of any length as `width` columns: short rows are padded, and long ones refused."""
-    numbered = enumerate(rows, 1)
-    while batch := list(islice(numbered, 100 + 200_000 // width)):
-        limits.check_shape((batch[-1][0] - 2**20) // 2, width)  # empty rows take time too
-        for number, row in batch:
-            if len(row) > width and extent(row) > width:
-                raise _too_many_fields(number, row, width)
-        columns = zip_longest([""] * width, *(row for _, row in batch if row), fillvalue="")
-        yield [cells_of(texts[1:]) for texts in islice(columns, width)]
-
-
-def _too_many_fields(number: int, row: Row, width: int) -> BadInput:
-    return BadInput(
-        f"Row {number:,} has {extent(row):,} fields, but the header has {width:,}: "
-        f"{quoted(' | '.join(row[:30]))}. If your numbers have decimal commas, save them with "
-        "decimal points, or with semicolons between the columns. Text that holds the separator "
-        "needs quotes around it.",
-        causes=("more fields than the header",),
-    )
+    return Grid(list(header), [pa.concat_arrays(p) for p in zip(*pieces, strict=True)], notes=notes)

@@ -1,16 +1,22 @@
-"""How class labels are spelled and ordered."""
+"""A column as class labels: how they are spelled, ordered and coded."""
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from unicodedata import normalize
+
+import pandas as pd
+
+from scoring.arrays import Ints
+from scoring.tables.formats import cell_text
 
 _TRUTHS = {"true": "1", "false": "0"}
 
 
 def number_label(number: float) -> str:
     """A number as a label, with no ".0" at its end."""
-    return repr(number + 0.0).removesuffix(".0")
+    return cell_text(float(number))
 
 
 def as_number(label: str) -> float | None:
@@ -38,3 +44,25 @@ def in_natural_order(labels: Iterable[str]) -> tuple[str, ...]:
         return math.inf if number is None else number, padded, label
 
     return tuple(sorted(labels, key=place))
+
+
+def as_labels(series: pd.Series) -> pd.Series:
+    """Each value in its one spelling as text: 1.0 is "1". Missing values stay missing."""
+    codes, values = pd.factorize(series)
+    labels = pd.array([_label(value) for value in values.tolist()], dtype="str")
+    return pd.Series(labels.take(codes, allow_fill=True), index=series.index, name=series.name)
+
+
+def classes_of(series: pd.Series) -> tuple[str, ...]:
+    """The labels in natural order. Of two, the second is the positive class."""
+    return in_natural_order({_label(value) for value in series.dropna().unique().tolist()})
+
+
+def class_codes(series: pd.Series, classes: Sequence[str]) -> Ints:
+    """Each value's position in `classes`, or -1 for any other label."""
+    return pd.Index(list(classes), dtype="str").get_indexer(pd.Index(as_labels(series)))
+
+
+def _label(value: object) -> str:
+    text = cell_text(value).strip()
+    return text.removesuffix(" 00:00:00") if isinstance(value, datetime) else text

@@ -21,7 +21,6 @@ _GROUPED = {
     ",": r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$",
     ".": r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$",
 }
-_EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 # Letters that call for a tidying, what it looks for, and what it leaves.
 _TIDYINGS = (
     (b"(", r"^(?:np\.(?:float|int)\d+|array|tensor|c)\(([^()]*?)(?:, dtype=[\w.]+)?\)$", r"\1"),
@@ -50,55 +49,57 @@ def read_numbers(
 ) -> Floats:
     """The cells as numbers, or NaN. `mark` is the decimal mark, if the cells don't show it."""
     plain = plain_numbers(cells)
-    if plain is not None:
-        if (mark or ("," if separator == ";" else ".")) == "." or shown_mark(cells[:GLANCE]):
-            return plain
-    elif shown_mark(cells[:GLANCE]) == "," and not holds(cells, b"."):
-        plain = plain_numbers(pc.replace_substring(cells, ",", "."))
-        if plain is not None:
-            return plain
-    cells = tidied(cells)
-    scale = np.where(matches(cells, "%$"), 100.0, 1.0) if percents and holds(cells, b"%") else None
-    if scale is not None:
+    if plain is None and not holds(cells, b".") and decimal_mark(cells[:GLANCE]) == ",":
+        plain, mark = plain_numbers(pc.replace_substring(cells, ",", ".")), ","
+    by_default = mark == "." or (not mark and separator != ";")
+    if plain is not None and (by_default or decimal_mark(cells[:GLANCE])):
+        return plain
+    cells, scale = _tidied(cells), np.ones(len(cells))
+    if percents and holds(cells, b"%"):
+        scale[matches(cells, "%$")] = 100
         cells = pc.replace_substring_regex(cells, r"\pZ?%$", "")
-    mark = shown_mark(cells) or mark or _likely_mark(cells, separator)
-    thousands = "," if mark == "." else "."
-    readable = np.ones(len(cells), np.bool_)
-    if holds(cells, thousands.encode()):
-        readable = matches(cells, _GROUPED[thousands]) | ~matches(cells, f"[{thousands}]")
-        cells = pc.replace_substring(cells, thousands, "")
-    cells = pc.replace_substring(cells, ",", ".")
-    readable &= matches(cells, _NUMBER)
-    values = np.full(len(cells), np.nan)
-    values[readable] = cells.filter(readable).cast(_FLOAT)
-    return values if scale is None else values / scale
+    mark = decimal_mark(cells) or mark or decimal_mark(cells, separator, insist=True)
+    thousands = "." if mark == "," else ","
+    readable = matches(cells, f"{_GROUPED[thousands]}|^[^{thousands}]*$")
+    cells = pc.replace_substring(pc.replace_substring(cells, thousands, ""), ",", ".")
+    numbers = pc.if_else(readable & matches(cells, _NUMBER), cells, "nan").cast(_FLOAT)
+    return np.asarray(np.asarray(numbers) / scale)
 
 
 def looks_numeric(cells: Cells) -> Bools:
     """Whether each cell could be a number, under either decimal mark."""
-    return matches(tidied(cells), r"(?i)^[-+]?([\d.,]*\d[\d.,]*(e[-+]?\d+)?\pZ?%?|inf|infinity)$")
+    return matches(_tidied(cells), r"(?i)^[-+]?([\d.,]*\d[\d.,]*(e[-+]?\d+)?\pZ?%?|inf|infinity)$")
 
 
-def shown_mark(cells: Cells) -> Mark | None:
-    """The decimal mark that most cells prove: 1,5 and 1.234,5 do, and 1,234 does not."""
-    proof = ~matches(cells, _EITHER_WAY)
-    points = matches(cells, rf"^[-+]?\d*\.\d*([eE][-+]?\d+)?$|{_GROUPED[',']}") & proof
-    commas = matches(cells, rf"^[-+]?\d*,\d+([eE][-+]?\d+)?$|{_GROUPED['.']}") & proof
-    if not (points.any() or commas.any()):
+def decimal_mark(
+    cells: Cells, separator: str | None = None, *, insist: bool = False
+) -> Mark | None:
+    """The mark that most cells prove: 1,5 and 1.234,5 do, and 1,234 does not.
+
+    Given the file's separator, a thousands mark counts too: beside 17, 4,500 can't mean 4.5.
+    With `insist`, cells that could be read both ways raise BadInput.
+    """
+    either = matches(cells := _tidied(cells), r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
+    points = matches(cells, rf"^[-+]?\d*\.\d*([eE][-+]?\d+)?$|{_GROUPED[',']}") & ~either
+    commas = matches(cells, rf"^[-+]?\d*,\d+([eE][-+]?\d+)?$|{_GROUPED['.']}") & ~either
+    if points.any() or commas.any():
+        return "." if points.sum() >= commas.sum() else ","
+    comma, point = (holds(unclear := cells.filter(either), b","), holds(unclear, b"."))
+    if separator is None or not (comma or (point and separator == ";")):
         return None
-    return "." if points.sum() >= commas.sum() else ","
-
-
-def grouping_mark(cells: Cells, separator: str) -> Mark | None:
-    """The decimal mark, where a thousands mark shows it: beside 17, 4,500 can't mean 4.5."""
-    unclear = cells.filter(matches(cells, _EITHER_WAY))
-    commas, points = holds(unclear, b","), holds(unclear, b".")
-    if commas == points or (points and separator != ";") or not matches(unclear, "0$").any():
+    short = matches(cells, r"^[-+]?\d{1,3}$").any()
+    if comma != point and short and matches(unclear, "0$").any():
+        return "." if comma else ","
+    if not insist or not (comma or short):
         return None
-    return ("." if commas else ",") if matches(cells, r"^[-+]?\d{1,3}$").any() else None
+    if not point and separator == ";":
+        return ","
+    text = unclear[0].as_py()
+    both = f"{text.replace(',', '').replace('.', '')} or {text.replace(',', '.')}"
+    raise BadInput(f"{quoted(text)} could mean {both}.", causes=("ambiguous numbers",))
 
 
-def tidied(cells: Cells) -> Cells:
+def _tidied(cells: Cells) -> Cells:
     """The cells without what stands around or in numbers, but for points, commas and percents."""
     cells = trimmed(cells)
     if holds(cells, b"\xef"):  # full-width digits
@@ -107,21 +108,3 @@ def tidied(cells: Cells) -> Cells:
         if holds(cells, letters):
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells
-
-
-def _likely_mark(cells: Cells, separator: str) -> Mark:
-    """For a column whose only marks are like the one in 1,234 or 1.234."""
-    if mark := grouping_mark(cells, separator):
-        return mark
-    unclear = cells.filter(matches(cells, _EITHER_WAY))
-    commas, points = holds(unclear, b","), holds(unclear, b".")
-    if not commas and not (points and separator == ";" and matches(cells, r"^-?\d{1,3}$").any()):
-        return "."
-    if commas and not points and separator == ";":
-        return ","
-    example = unclear[0].as_py()
-    raise BadInput(
-        f"{quoted(example)} could mean {example.replace(',', '').replace('.', '')} or "
-        f"{example.replace(',', '.')}.",
-        causes=("ambiguous numbers",),
-    )

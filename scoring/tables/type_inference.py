@@ -1,7 +1,7 @@
-"""The type of each column of an organizer's table, and which of its cells are missing."""
+"""The type of a column of an organizer's table, and which of its cells are missing."""
 
-from collections import defaultdict
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -13,213 +13,165 @@ import pyarrow.compute as pc
 from scoring.arrays import Bools, Values
 from scoring.errors import BadInput
 from scoring.spec import Reading
-from scoring.tables.cells import (
-    GLANCE,
-    MISSING,
-    Cells,
-    cells_of,
-    distinct,
-    holds,
-    is_empty,
-    matches,
-)
+from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, holds, is_empty, matches
 from scoring.tables.dates import DateOrder, date_readings, whole_readings
 from scoring.tables.grid import Grid
-from scoring.tables.labels import as_number
-from scoring.tables.numbers import (
-    Mark,
-    grouping_mark,
-    looks_numeric,
-    plain_numbers,
-    read_numbers,
-    shown_mark,
-    tidied,
-)
+from scoring.tables.numbers import Mark, decimal_mark, looks_numeric, plain_numbers, read_numbers
 from scoring.tables.wording import listed, quoted
 
 Typed: TypeAlias = Values | pd.api.extensions.ExtensionArray
 MAX_LABELS = 100  # with more different values, a column may be case-sensitive codes
-_DIGITS_AS_DATES = {
-    r"^(\d{4})$": r"\1-01-01",
-    r"^(\d{4})(\d\d)$": r"\1-\2-01",
-    r"^(\d{4})(\d\d)(\d\d)$": r"\1-\2-\3",
-}
 
 
-def as_text(cells: Cells, missing: Bools) -> Typed:
-    """The cells as a column of text, with gaps where `missing` is set."""
-    return pd.array(pc.if_else(missing, None, cells) if missing.any() else cells, dtype="str")
-
-
+@dataclass
 class ColumnReader:
-    """Types the columns of one file, and records what it did beyond the plain reading."""
+    """Types one column, and records what it did beyond the plain reading."""
 
-    def __init__(self, grid: Grid, reading: Reading, date_order: DateOrder | None) -> None:
-        self.grid, self.reading, self.date_order = grid, reading, date_order
-        self.undecided: dict[str, str] = {}  # by column: why it can't be used as it is
-        self._decisions: dict[str, list[str]] = defaultdict(list)
+    name: str
+    grid: Grid
+    reading: Reading
+    date_order: DateOrder | None
+    file_mark: Callable[[], Mark | None]
+    notes: list[str] = field(default_factory=list)
+    undecided: str = ""  # why the column can't be used as it is
 
-    @property
-    def notes(self) -> list[str]:
-        return [f"In {listed(names)}, {what}." for what, names in self._decisions.items()]
-
-    def read(self, name: str, cells: Cells) -> Typed:
-        """One column, as the organizer's type or else as the type that all its cells fit."""
-        stated, cells = self.reading.types.get(name), self._without_codes(name, cells)
+    def read(self, cells: Cells) -> Typed:
+        """The cells as the organizer's type, or else as the type that they all fit."""
+        stated = self.reading.types.get(self.name)
+        if codes := cells_of(self.reading.missing_in(self.name)):
+            mark = self.reading.decimal or "."
+            numbers = read_numbers(pa.concat_arrays([codes, cells]), mark=mark)
+            coded = np.isin(numbers[len(codes) :], numbers[: len(codes)])
+            coded |= np.asarray(pc.is_in(cells, codes))
+            cells = pc.if_else(self._noted_gaps(cells, coded), "", cells)
         if stated == "text":
-            return as_text(cells, is_empty(cells))
+            return _as_text(cells, is_empty(cells))
         all_numbers = plain_numbers(cells) is not None and not holds(cells, b"nN")
-        missing = np.zeros(len(cells), np.bool_) if all_numbers else matches(cells, MISSING)
+        missing = is_empty(cells) if all_numbers else matches(cells, MISSING)
         present = cells.filter(~missing) if missing.any() else cells
-        values: Values | None = np.empty(0)
-        if len(present):
-            try:
-                values = None if stated == "date" else self._numbers(name, present, cells, stated)
-            except BadInput as error:
-                self._note(name, "the decimal mark is unclear, so the column is text")
-                self.undecided[name] = (
-                    f"In {quoted(name)}, {error} Set reading.decimal, or make the column text."
-                )
-                return as_text(cells, missing)
-        elif matches(cells, "(?i)^(none|missing)$").any():
-            values = None
+        if not present and matches(cells, "(?i)^(none|missing)$").any():
+            return self._text(cells, present)
+        try:
+            values = None if stated == "date" else self._numbers(present, stated, missing.any())
+        except BadInput as error:
+            self.notes.append("the decimal mark is unclear, so the column is text")
+            self.undecided = f"{error} Set reading.decimal, or make the column text."
+            return _as_text(cells, missing)
         if values is None:
-            readings = whole_readings(present)
-            if stated == "date" and not readings:
-                readings = self._forced_dates(present)
+            if not (readings := whole_readings(present) or self._forced_dates(present, stated)):
+                return self._text(cells, present)
             if len(readings) > 1 and not self.date_order:
-                self._note(name, "dates could have the day or the month first (data.date_order)")
-                return as_text(cells, missing)
-            if not readings:
-                return self._text(name, cells, present)
+                self.notes.append("dates could have the day or the month first (data.date_order)")
+                return _as_text(cells, missing)
             values = readings.get(self.date_order or "day_first", next(iter(readings.values())))
-            if not matches(present[:1], r"^\d{4}-\d\d-\d\d([ T][\d:.]+)?$")[0]:
+            if matches(present[:1], r"^\d{4}-\d\d-\d\d([ T][\d:.]+)?$").tolist() == [False]:
                 moment = str(pd.Timestamp(values[0])).removesuffix(" 00:00:00")
-                self._note(name, f"{quoted(present[0].as_py())} is read as the date {moment}")
+                self.notes.append(f"{quoted(present[0].as_py())} is read as the date {moment}")
         if missing.any():
-            known = pd.Series(values, np.flatnonzero(~missing))
-            values = known.reindex(range(len(cells))).to_numpy()
-        self._note_gaps(name, cells, pd.isna(values))
-        return values.copy()
+            values = pd.Series(values, np.flatnonzero(~missing)).reindex(range(len(cells))).values
+        self._noted_gaps(cells, pd.isna(values))
+        return np.array(values)
 
-    def _note(self, name: str, what: str) -> None:
-        self._decisions[what].append(quoted(name))
-
-    def _note_gaps(self, name: str, cells: Cells, missing: Bools) -> None:
+    def _noted_gaps(self, cells: Cells, missing: Bools) -> Bools:
         if missing.any() and (codes := set(cells.filter(missing).unique()[:50].to_pylist()) - {""}):
             verb = "counts" if len(codes) == 1 else "count"
-            self._note(
-                name, f"{listed([quoted(code) for code in sorted(codes)])} {verb} as missing"
-            )
+            self.notes.append(f"{listed([*map(quoted, sorted(codes))])} {verb} as missing")
+        return missing
 
-    def _without_codes(self, name: str, cells: Cells) -> Cells:
-        if not (codes := self.reading.missing_in(name)):
-            return cells
-        different, rows = distinct(cells)
-        coded = np.asarray(pc.is_in(different, cells_of(codes)))
-        if numbers := [number for number in map(as_number, codes) if number is not None]:
-            coded |= np.isin(read_numbers(different, mark=self.reading.decimal or "."), numbers)
-        self._note_gaps(name, cells, coded[rows])
-        return pc.if_else(coded[rows], "", cells)
-
-    @cached_property
-    def _mark_of_others(self) -> Mark | None:
-        """The decimal mark that the file's columns show, for one that doesn't show its own."""
-        tops = [tidied(cells[:GLANCE]) for cells in self.grid.columns]
-        tops = [top for top in tops if not _are_choices(top)]
-        grouped = (grouping_mark(top, self.grid.separator) for top in tops)
-        return shown_mark(pa.concat_arrays([cells_of([]), *tops])) or next(
-            filter(None, grouped), None
-        )
-
-    def _numbers(self, name: str, cells: Cells, column: Cells, stated: str | None) -> Values | None:
-        separator, mark = self.grid.separator, self.reading.decimal
-        if not stated and holds(cells[:1], b"0123456789") and _has_leading_zeros(cells):
-            self._note(name, "numbers with leading zeros stay text")
+    def _numbers(self, cells: Cells, stated: str | None, has_gaps: bool) -> Values | None:
+        if not stated and _has_leading_zeros(cells):
+            self.notes.append("numbers with leading zeros stay text")
             return None
-        whole = None if holds(cells, b"xX.") else plain_numbers(cells, pa.int64())
-        if whole is not None and len(cells) == len(column):
+        whole = None if has_gaps or holds(cells, b"xX.") else plain_numbers(cells, pa.int64())
+        if whole is not None:
             return whole
-        values = plain = plain_numbers(cells)
-        # Only a file that isn't plain CSV may have a point that groups thousands.
-        if values is None or (
-            (separator in (";", "\t") or mark) and not shown_mark(cells[:GLANCE])
-        ):
-            signed = _with_leading_minus(cells[:GLANCE])
-            if not stated and looks_numeric(signed).mean() < 0.5:
-                return None
-            if not (stated or mark) and separator != ";" and _are_choices(cells):
-                self._note(name, "values with commas are lists of choices, not decimals")
-                return None
-            signed = _with_leading_minus(cells) if holds(cells, b"(-") else cells
-            if not stated and not (numeric := looks_numeric(signed)).all():
-                word = quoted(cells[int(numeric.argmin())].as_py())
-                if numeric.mean() > 0.8:
-                    self._note(name, f"{word} is no number, so the column is text")
-                return None
-            mark = mark or grouping_mark(tidied(cells), separator) or self._mark_of_others
-            percents = bool(stated or matches(cells[:GLANCE], "%$").all())
-            values = read_numbers(signed, separator, percents=percents, mark=mark)
-            if not stated and np.isnan(values).any():
-                return None
-            if plain is None or not np.array_equal(plain, values):
-                odd = ~matches(cells, r"^-?\d+$" if plain is not None else r"^-?[\d.]+$")
-                for row in np.flatnonzero(odd & np.isfinite(values))[:1]:
-                    self._note(name, f"{quoted(cells[row].as_py())} is read as {values[row]:.15g}")
+        if (values := self._written_numbers(cells, stated) if cells else np.empty(0)) is None:
+            return None
         if (np.abs(values) < 2**53).all():
             return values.astype(np.int64) if (values == values.round()).all() else values
         if not stated and matches(cells, r"^-?\d+$").all():
-            self._note(name, "whole numbers too long to compute with stay text")
+            self.notes.append("whole numbers too long to compute with stay text")
             return None
         return np.where(np.isfinite(values), values, np.nan)
 
-    def _forced_dates(self, cells: Cells) -> dict[DateOrder, Values]:
+    def _written_numbers(self, cells: Cells, stated: str | None) -> Values | None:
+        """Numbers as people write them. Only with semicolons may 1.234 follow another column."""
+        separator, mark, plain = self.grid.separator, self.reading.decimal, plain_numbers(cells)
+        if plain is not None and not (mark or separator == ";"):
+            if separator == "\t" and not decimal_mark(cells[:GLANCE]) and self.file_mark() == ",":
+                self.notes += ["the point is a decimal mark (reading.decimal)"] * holds(cells, b".")
+            return plain
+        if plain is not None and decimal_mark(cells[:GLANCE]):
+            return plain
+        signed = cells
+        if holds(cells, b"(-"):  # accountants write -52 as (52) or 52-
+            signed = pc.replace_substring_regex(cells, r"^\(([\d.,$€£]+)\)$|^([\d.,]+)-$", r"-\1\2")
+        if not stated and looks_numeric(signed[:GLANCE]).mean() < 0.5:
+            return None
+        if not (stated or mark) and separator != ";" and are_choices(cells):
+            self.notes.append("values with commas are lists of choices, not decimals")
+            return None
+        if not stated and not (numeric := looks_numeric(signed)).all():
+            word = quoted(cells[int(numeric.argmin())].as_py())
+            self.notes += [f"{word} is no number, so the column is text"] * int(
+                numeric.mean() > 0.8
+            )
+            return None
+        if not mark and (separator == ";" or holds(cells, b",")):
+            mark = decimal_mark(cells, separator) or self.file_mark()
+        percents = bool(stated or matches(cells[:GLANCE], "%$").all())
+        values = read_numbers(signed, separator, percents=percents, mark=mark)
+        if not stated and np.isnan(values).any():
+            return None
+        odd = ~matches(cells, r"^-?[\d.]+$") if plain is None else values != plain
+        for row in np.flatnonzero(odd & np.isfinite(values))[:1]:
+            self.notes.append(f"{quoted(cells[row].as_py())} is read as {values[row]:.15g}")
+        return values
+
+    def _forced_dates(self, cells: Cells, stated: str | None) -> dict[DateOrder, Values]:
         """Years, and digits alone such as 20240131, are dates only when the organizer says so."""
-        for short, longer in _DIGITS_AS_DATES.items():
-            cells = pc.replace_substring_regex(cells, short, longer)
+        if stated != "date":
+            return {}
+        for short in (r"^\d{4}$", r"^\d{6}$"):
+            cells = pc.replace_substring_regex(cells, short, r"\001")  # the match, then 01
+        cells = pc.replace_substring_regex(cells, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
         both = date_readings(cells)
         order = min(both, key=lambda way: (np.isnat(both[way]).sum(), way != self.date_order))
         return {order: both[order]}
 
-    def _text(self, name: str, cells: Cells, others: Cells) -> Typed:
+    def _text(self, cells: Cells, present: Cells) -> Typed:
         """NA is missing, except among codes like EU and AS, or where gaps are left empty."""
-        missing = is_empty(cells)
-        self._note_letter_case(name, others)
-        if self.grid.header_row is None:  # the format has its own way to store a gap
-            return as_text(cells, missing)
-        if len(others) + missing.sum() < len(cells):
-            labels = others.unique()
-            words = matches(labels, "^(YES|NO|TRUE|FALSE|MALE|LOW|HIGH)$")
-            codes = 2 * matches(labels, "^[A-Z]{2,5}$").sum() > len(labels) and words.mean() < 0.5
-            is_label = (codes or missing.any()) and not self.grid.quotes_text
-            na = matches(cells, "^(NA|N/A|n/a)$")
-            if is_label and na.any():
-                self._note(name, f"{quoted(cells[int(na.argmax())].as_py())} is a label, not a gap")
-            missing = missing | matches(cells, "^(#N/A|<NA>|NaN|nan|NULL)$") | (na & (not is_label))
-            self._note_gaps(name, cells, missing)
-        return as_text(cells, missing)
-
-    def _note_letter_case(self, name: str, cells: Cells) -> None:
-        labels = sorted(cells[: 100 * GLANCE].unique()[: MAX_LABELS + 1].to_pylist(), key=str.lower)
+        labels = sorted(present[: 100 * GLANCE].unique()[: MAX_LABELS + 1].tolist(), key=str.lower)
         alike = [pair for pair in pairwise(labels) if pair[0].lower() == pair[1].lower()]
         if alike and len(labels) <= MAX_LABELS:
-            self._note(name, f"{listed([*map(quoted, alike[0])])} are different labels")
+            self.notes.append(f"{listed([*map(quoted, alike[0])])} are different labels")
+        missing = is_empty(cells)
+        # A format with no header row has its own way to store a gap.
+        if self.grid.header_row is not None and len(present) + missing.sum() < len(cells):
+            words = matches(different := present.unique(), "^(YES|NO|TRUE|FALSE|MALE|LOW|HIGH)$")
+            codes = 2 * matches(different, "^[A-Z]{2,5}$").sum() > len(words) > 2 * words.sum()
+            is_label = (codes or missing.any()) and not self.grid.quotes_text
+            if (na := matches(cells, "^(NA|N/A|n/a)$")).any() and is_label:
+                self.notes.append(
+                    f"{quoted(cells[int(na.argmax())].as_py())} is a label, not a gap"
+                )
+            gaps = matches(cells, "^(#N/A|<NA>|NaN|nan|NULL)$") | (na & (not is_label))
+            missing = self._noted_gaps(cells, missing | gaps)
+        return _as_text(cells, missing)
 
 
-def _has_leading_zeros(cells: Cells) -> bool:
-    suspects = cells.filter(pc.starts_with(cells, "0"))
-    suspects = suspects.filter(pc.invert(pc.starts_with(suspects, "0.")))
-    return bool(matches(suspects, r"^0\d+$").any())
-
-
-def _are_choices(cells: Cells) -> bool:
-    """Ticked boxes such as 1,3. Decimals soon show a zero, a large part, or a part twice."""
+def are_choices(cells: Cells) -> bool:
+    """Whether cells are ticked boxes: 1,3. Decimals soon show a zero, a large part or a repeat."""
     if not holds(cells, b",") or not matches(cells, r"^(1?[1-9]|10)(,(1?[1-9]|10))*$|^$").all():
         return False
     lists = [text.split(",") for text in cells.unique()[:1000].to_pylist()]
     return all(len(set(parts)) == len(parts) for parts in lists)
 
 
-def _with_leading_minus(cells: Cells) -> Cells:
-    """Accountants write -52 as (52) or 52-."""
-    return pc.replace_substring_regex(cells, r"^\(([\d.,$€£]+)\)$|^([\d.,]+)-$", r"-\1\2")
+def _as_text(cells: Cells, missing: Bools) -> Typed:
+    return pd.array(pc.if_else(missing, None, cells) if missing.any() else cells, dtype="str")
+
+
+def _has_leading_zeros(cells: Cells) -> bool:
+    suspects = cells.filter(pc.starts_with(cells, "0"))  # far quicker than the pattern
+    return holds(cells[:1], b"0123456789") and bool(matches(suspects, r"^0\d+$").any())

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from scoring.errors import BadInput
-from scoring.tables.labels import number_label
 from scoring.wording import joined
 
 SHOWN = 5  # examples in one sentence
@@ -13,13 +12,6 @@ def quoted(text: str) -> str:
     """A user's text, short and printable."""
     shown = "".join(letter if letter.isprintable() else " " for letter in text[:60])
     return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
-
-
-def cell_text(value: object) -> str:
-    """A typed cell as a CSV would hold it."""
-    if isinstance(value, float):
-        return number_label(float(value))
-    return str(value).upper() if isinstance(value, bool) else str(value)
 
 
 def listed(items: Sequence[str], total: int = 0) -> str:

@@ -70,7 +70,10 @@ def test_titles_over_years_are_left_out_and_said():
     text += '"A","a","5","",\n"B","b","7","8",\n'
     columns, notes = read(text)
     assert columns == {"Land": ["A", "B"], "Code": ["a", "b"], "2001": [5, 7], "2002": [None, 8]}
-    assert notes == "The table starts in row 5. Left out 2 rows above it, starting with “Source”."
+    assert notes == (
+        "The table starts in row 5. Left out 2 rows above it, starting with “Source”. "
+        "Left out 1 column with no name and no cell filled."
+    )
     assert read(text, header=5)[0] == columns
     with pytest.raises(BadInput, match="row 4, which is empty"):
         read(text, header=4)
@@ -127,8 +130,21 @@ def test_an_unclear_comma_waits_for_the_organizer_unless_the_file_shows_its_mean
     assert read(text.replace("1,", '"1,300",', 1))[0]["views"] == [2045, 3123]
 
 
-def test_a_decimal_comma_never_changes_a_plain_number_beside_it():
-    assert read('a,y\n"0,5",7.297\n"12,25",1.508\n')[0] == {"a": [0.5, 12.25], "y": [7.297, 1.508]}
+@pytest.mark.parametrize("separator", [",", "\t", "|"])
+def test_a_decimal_comma_never_changes_a_point_beside_it(separator):
+    text = 'a y p\n"0,5" 7.297 1.250%\n"12,25" 1.508 2.500%\n'.replace(" ", separator)
+    columns, notes = read(text)
+    assert columns == {"a": [0.5, 12.25], "y": [7.297, 1.508], "p": [0.0125, 0.025]}
+    assert ("In “y”, the point is a decimal mark" in notes) == (separator == "\t")
+
+
+def test_keep_all_rows_keeps_empty_rows_and_repeated_headers():
+    text = "a,b\nx,y\n,\na,b\n\nz,w\n"
+    assert read(text)[0]["a"] == ["x", "z"]
+    assert read(text, keep_all_rows=True) == (
+        {"a": ["x", None, "a", "z"], "b": ["y", None, "b", "w"]},
+        "",
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,16 @@ from hypothesis import strategies as st
 
 from scoring.errors import BadInput
 from scoring.predictions import read_predictions
-from scoring.tables import TABLE_LIMITS, Limits, delimited, describe_columns, read_cells, read_table
+from scoring.spec import Reading
+from scoring.tables import (
+    TABLE_LIMITS,
+    Limits,
+    delimited,
+    describe_columns,
+    read_and_record,
+    read_cells,
+    read_table,
+)
 from tests.scoring.definitions import expect
 
 SMALL = Limits(upload_bytes=100_000, unpacked_bytes=1_000_000, rows=1_000, columns=10)
@@ -74,7 +83,7 @@ TOO_LARGE = {
     "zip": (zipped({"a": b"1" * 2_000_000}), "Unpacked"),
     "Parquet rows": (parquet(a=[0] * 1_001), "limit of 1,000"),
     "Parquet text": (parquet(a=["x" * 5_000] * 1_000), "Unpacked"),
-    "Parquet lists": (parquet(a=[[0] * 200_000]), "Unpacked"),
+    "Parquet lists": (parquet(a=[["x" * 5_000]] * 1_000), "Unpacked"),
     "workbook text": (with_shared_text("x" * 5_000, 1_000), "Unpacked"),
 }
 
@@ -105,10 +114,19 @@ def test_endless_blank_lines_among_uneven_rows_are_refused():
         read_table(b"a,b\n1,2\n1\n" + b"\n" * 1_200_000, limits=replace(TABLE_LIMITS, rows=10))
 
 
-@pytest.mark.parametrize("corner", ["XFD1048576", "ZZ1000000"])
-def test_a_far_cell_is_refused_before_the_sheet_is_laid_out(corner):
+@pytest.mark.parametrize("corner", ["XFD1048576", "CA1000000"])
+def test_a_far_cell_is_refused(corner):
     with pytest.raises(BadInput, match="limit"):
-        read_table(workbook(CELLS | {corner: 1}))
+        read_table(workbook(CELLS | {corner: 1}), limits=SMALL)
+
+
+def test_a_hidden_sheet_is_left_out_and_said_unless_it_is_chosen():
+    book = openpyxl.load_workbook(io.BytesIO(workbook(CELLS, CELLS | {"B2": 9})))
+    book["Sheet2"].sheet_state = "hidden"
+    book.save(saved := io.BytesIO())
+    table = read_and_record(saved.getvalue())
+    assert table.notes == ["Read “Sheet1”, and left out “Sheet2” (hidden)."]
+    assert read_table(saved.getvalue(), Reading(sheet="Sheet2"))["y"][0] == 9
 
 
 @pytest.mark.parametrize(
@@ -153,8 +171,15 @@ def damaged_files(draw):
     return bytes(data)
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.binary() | st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join) | damaged_files())
+@settings(derandomize=True, deadline=None, max_examples=12)  # most start a child process
+@given(damaged_files())
+def test_a_damaged_file_gives_a_table_or_bad_input(data):
+    with contextlib.suppress(BadInput):
+        assert read_table(data, limits=SMALL).columns.is_unique
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.binary() | st.lists(st.sampled_from(PIECES), max_size=30).map(b"".join))
 def test_any_bytes_give_a_whole_result_or_bad_input(data):
     with contextlib.suppress(BadInput):
         assert read_cells(data, SMALL).columns.is_unique

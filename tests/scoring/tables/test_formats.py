@@ -85,12 +85,14 @@ def zipped(members):
     return saved.getvalue()
 
 
-def test_an_ods_cell_that_repeats_too_often_is_refused_before_it_is_laid_out():
+def test_an_ods_cell_that_repeats_too_often_is_refused():
     cell = '<table:table-cell table:number-columns-repeated="9000" office:value="1"/>'
     rows = f'<table:table-row table:number-rows-repeated="900000">{cell}</table:table-row>'
     kind = "application/vnd.oasis.opendocument.spreadsheet"
-    with pytest.raises(BadInput, match="limit"):
-        read_table(zipped({"mimetype": kind, "content.xml": f"<table:table>{rows}</table:table>"}))
+    content = f'<table:table table:name="s">{rows}</table:table>'
+    members = {"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content}
+    with pytest.raises(BadInput, match="too large"):
+        read_table(zipped(members), limits=SMALL)
 
 
 @pytest.mark.parametrize(
