@@ -15,6 +15,7 @@ from scoring.wording import format_number
 
 LOWER, POINT, UPPER = range(3)
 MAX_QUANTILES = 99
+BLOCK = 2**15  # predictions at a time, which stay in the processor's cache
 
 
 class QuantileLevels(Parameters):
@@ -51,19 +52,24 @@ class IntervalLevel(Parameters):
 
 def pinball_losses(outcome: Values, predicted: Values, quantiles: list[float]) -> Floats:
     """max(τ (y − q), (τ − 1) (y − q)), averaged over the levels τ: `mean_pinball_loss`."""
-    losses = np.zeros(len(outcome))
-    for level, quantile in zip(quantiles, predicted.T, strict=True):
-        errors = outcome - quantile
-        errors *= level - (errors < 0)
-        losses += errors
-    return losses / len(quantiles)
+    losses, step = np.empty(len(outcome)), BLOCK // len(quantiles)
+    levels = np.array(quantiles)[:, None]
+    over, under = levels / len(levels), (levels - 1) / len(levels)
+    for start in range(0, len(outcome), step):
+        rows = slice(start, start + step)
+        errors = outcome[rows] - predicted[rows].T
+        np.maximum(over * errors, under * errors).sum(axis=0, out=losses[rows])
+    return losses
 
 
 def interval_scores(outcome: Values, predicted: Values, level: float) -> Floats:
     """The width, plus 2 / (1 − level) times any miss: Gneiting and Raftery (2007)."""
     lower, upper = predicted[:, LOWER], predicted[:, UPPER]
-    misses = np.maximum(lower - outcome, outcome - upper).clip(min=0)
-    return np.asarray(upper - lower + 2 / (1 - level) * misses)
+    scores: Floats = np.maximum(outcome, lower)  # in place from here: new arrays cost the most
+    scores -= np.minimum(outcome, upper)
+    scores *= 2 / (1 - level)
+    scores += upper - lower
+    return scores
 
 
 def covered(outcome: Values, predicted: Values) -> Floats:
