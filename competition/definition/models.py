@@ -16,6 +16,7 @@ from scoring import tables
 from scoring.arrays import Floats
 from scoring.leaks import Leak
 from scoring.metrics import Metric
+from scoring.preview.columns import Column
 from scoring.preview.summary import Preview
 from scoring.spec import Rules, Spec
 from scoring.spec.rules import in_zone
@@ -39,7 +40,7 @@ class Table(models.Model):
     file = models.CharField(max_length=200)
     size = models.BigIntegerField()
     rows = models.BigIntegerField(null=True)
-    columns = shape_field(list[tables.Column], default=list)  # once it has been read
+    columns = shape_field(list[Column], default=list)  # once it has been read
     uploaded_at = models.DateTimeField(auto_now_add=True)
 
     @cached_property
@@ -136,7 +137,7 @@ class Facts(Shape):
     student_files: list[str]
     prediction_columns: list[str]
     upload_bytes: int
-    columns: list[tables.Column]
+    columns: list[Column]
     classes_by_outcome: dict[str, list[str]] = {}  # with several, in place of `classes`
 
 

@@ -19,11 +19,11 @@ from competition.definition.models import Competition, Facts, ReferenceFit, Solu
 from competition.definition.source import source_of
 from scoring.leaks import find_leaks
 from scoring.metrics.formula import require_defined
+from scoring.preview.columns import describe_columns
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
 from scoring.splits import Split, corrected, make_split, write_file
 from scoring.splits.layout import ID, ROW
-from scoring.tables import describe_columns
 from scoring.wording import count_of
 
 Report = Callable[[float, str], None]

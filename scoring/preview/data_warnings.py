@@ -10,12 +10,12 @@ import numpy as np
 from scoring.arrays import Floats, Ints
 from scoring.leaks.giveaways import MAX_ROWS, nearly_summands
 from scoring.leaks.leak import Fix, percent, quoted_names, without_inputs
+from scoring.preview.columns import profile_of
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
-from scoring.tables.columns import profile_of
 from scoring.wording import count_of, format_number
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")

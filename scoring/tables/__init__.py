@@ -4,7 +4,7 @@ A file passes once through `files` (its kind), then `delimited` or `formats` (a 
 Predictions leave there. A table goes on to `reading` (its rows and names) and `type_inference`.
 """
 
-from scoring.tables.columns import Column, ambiguous_dates, describe_columns
+from scoring.tables.dates import ambiguous_dates
 from scoring.tables.files import is_small, refuse_other_kinds
 from scoring.tables.labels import as_labels, class_codes, classes_of
 from scoring.tables.limits import TABLE_LIMITS, Limits
@@ -13,14 +13,12 @@ from scoring.tables.writing import write_csv
 
 __all__ = [
     "TABLE_LIMITS",
-    "Column",
     "Limits",
     "ReadTable",
     "ambiguous_dates",
     "as_labels",
     "class_codes",
     "classes_of",
-    "describe_columns",
     "is_small",
     "read_and_record",
     "read_cells",

@@ -74,6 +74,19 @@ def whole_readings(cells: Cells) -> dict[DateOrder, Values]:
     )
 
 
+def ambiguous_dates(frame: pd.DataFrame) -> list[str]:
+    """The columns whose order of day and month is still open."""
+    return [str(name) for name, series in frame.items() if is_ambiguous(series)]
+
+
+def is_ambiguous(series: pd.Series) -> bool:
+    """Whether a column is still text because its dates read day first and month first."""
+    if not isinstance(series.dtype, pd.StringDtype):
+        return False
+    cells = pa.chunked_array(pa.array(series.dropna())).combine_chunks().cast(pa.string())
+    return len(whole_readings(cells)) == 2
+
+
 def _days(cells: Cells) -> Values:
     texts = cells.to_pandas()
     ways = (pd.to_datetime(texts, format=f"%Y-%{month}-%d", errors="coerce") for month in "mbB")

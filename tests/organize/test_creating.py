@@ -12,8 +12,8 @@ from competition.core import audit
 from competition.courses.actions import create_course
 from competition.definition.models import Competition, Table
 from scoring.examples import EXAMPLES
+from scoring.preview.columns import describe_columns
 from scoring.spec import validate_spec
-from scoring.tables import describe_columns
 from tests.support.classroom import Classroom, work
 from tests.support.html_forms import entries
 from tests.support.tables import as_csv, definition, line_table, named

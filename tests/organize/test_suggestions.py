@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from competition.organize.creating.suggestions import suggest
-from scoring.tables import describe_columns
+from scoring.preview.columns import describe_columns
 
 ROWS = 60
 rng = np.random.default_rng(0)

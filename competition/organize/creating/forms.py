@@ -35,9 +35,9 @@ from competition.organize.creating.wording import (
 from competition.organize.score_question import ScoreQuestion
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
+from scoring.preview.columns import Column
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.splits.selecting import kept_columns
-from scoring.tables import Column
 
 ROLES = ("inputs", "train_only", "groups")
 

@@ -9,7 +9,7 @@ from django.http import QueryDict
 
 from competition.organize.score_question import further_metrics, written
 from scoring.errors import BadInput
-from scoring.tables import Column
+from scoring.preview.columns import Column
 
 Line = dict[str, str]
 CELLS = {

@@ -91,8 +91,6 @@ class ReadingForm(forms.Form):
             self.fields[name].choices = [("", first), *options]  # type: ignore[attr-defined]
             if not needed[name]:
                 del self.fields[name]
-        if row is None:
-            del self.fields["keep_all_rows"]
 
     @property
     def file_fields(self) -> list[forms.BoundField]:

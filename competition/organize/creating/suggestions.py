@@ -10,7 +10,7 @@ from django.utils.text import slugify
 from competition.definition.models import Competition
 from competition.organize.creating.lists import outcomes_in
 from scoring.metrics import METRICS
-from scoring.tables import Column
+from scoring.preview.columns import Column
 from scoring.wording import abridged
 
 ID_NAME = re.compile(

@@ -22,19 +22,11 @@ from competition.definition.changes import Definition
 from competition.definition.models import Competition, Table
 from competition.definition.source import with_kept_rows
 from scoring.errors import BadInput
+from scoring.preview.columns import Column, describe_columns
 from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
 from scoring.splits.kaggle import combine
 from scoring.splits.selecting import check_columns
-from scoring.tables import (
-    TABLE_LIMITS,
-    Column,
-    ReadTable,
-    as_labels,
-    describe_columns,
-    is_small,
-    read_and_record,
-    write_csv,
-)
+from scoring.tables import TABLE_LIMITS, ReadTable, as_labels, is_small, read_and_record, write_csv
 from scoring.tables.grid import WhichSheet
 
 Upload: TypeAlias = "UploadedFile[bytes]"

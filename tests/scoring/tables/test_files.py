@@ -14,16 +14,9 @@ from hypothesis import strategies as st
 
 from scoring.errors import BadInput
 from scoring.predictions import read_predictions
+from scoring.preview.columns import describe_columns
 from scoring.spec import Reading
-from scoring.tables import (
-    TABLE_LIMITS,
-    Limits,
-    delimited,
-    describe_columns,
-    read_and_record,
-    read_cells,
-    read_table,
-)
+from scoring.tables import TABLE_LIMITS, Limits, delimited, read_and_record, read_cells, read_table
 from tests.scoring.definitions import expect
 
 SMALL = Limits(upload_bytes=100_000, unpacked_bytes=1_000_000, rows=1_000, columns=10)

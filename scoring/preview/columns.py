@@ -6,10 +6,9 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from scoring.metrics import OutcomeProfile
-from scoring.tables.dates import whole_readings
+from scoring.tables.dates import is_ambiguous
 from scoring.tables.labels import as_labels, in_natural_order
 
 Kind = Literal["number", "date", "category", "text"]
@@ -58,21 +57,9 @@ def profile_of(series: pd.Series, distinct: int) -> OutcomeProfile:
     return OutcomeProfile(True, classes, float(numbers.min()), near_zero)
 
 
-def ambiguous_dates(frame: pd.DataFrame) -> list[str]:
-    """The columns that are still text because their dates read day first and month first."""
-    return [str(name) for name, series in frame.items() if _is_ambiguous(series)]
-
-
-def _is_ambiguous(series: pd.Series) -> bool:
-    if not isinstance(series.dtype, pd.StringDtype):
-        return False
-    cells = pa.chunked_array(pa.array(series.dropna())).combine_chunks().cast(pa.string())
-    return len(whole_readings(cells)) == 2
-
-
 def _describe(name: str, series: pd.Series, as_outcome: bool) -> Column:
     values, present = series.dropna().drop_duplicates(), int(series.count())
-    ambiguous = _is_ambiguous(values)
+    ambiguous = is_ambiguous(values)
     kind: Kind = "category" if len(values) <= min(max(20, present / 2), 1000) else "text"
     if series.dtype.kind in "iuf":
         kind = "number"

@@ -1,6 +1,7 @@
 from dataclasses import astuple
 
-from scoring.tables import describe_columns, read_table
+from scoring.preview.columns import describe_columns
+from scoring.tables import read_table
 
 
 def test_each_column_is_described_by_its_kind_gaps_and_examples():
