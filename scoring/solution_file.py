@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from scoring.arrays import Bools, Floats
 from scoring.errors import BadInput
+from scoring.spec.data import MAX_OUTCOMES
 from scoring.splits.weights import WEIGHT_NAMES, usable_weights
 from scoring.tables.cells import Cells, distinct, is_empty, matches, trimmed
 from scoring.tables.files import read_grid
@@ -16,6 +17,7 @@ from scoring.tables.labels import as_number
 from scoring.tables.limits import TABLE_LIMITS
 from scoring.tables.numbers import plain_numbers, read_numbers
 from scoring.tables.wording import listed, quoted
+from scoring.targets.several_files import spellings_of
 
 USAGES = ("public", "private", "ignored")
 
@@ -51,9 +53,14 @@ class SolutionFile:
         return weights
 
     def are_predicted(self, names: Sequence[str], predictions: bytes) -> bool:
-        """Whether a file has all these columns, and not just as copies of this one's inputs."""
+        """Whether a file has columns for all these, and not just copies of this one's inputs."""
         grid = read_grid(predictions, Options(TABLE_LIMITS))
         theirs = {name_key(n): trimmed(c) for n, c in zip(grid.header, grid.columns, strict=True)}
+        if len(names) < MAX_OUTCOMES and all(
+            sum(bool(spelling.search(column[:500])) for column in grid.header) > 1
+            for spelling in map(spellings_of, names)
+        ):
+            return True  # several columns for each, as quantiles and intervals have
         if not all(name_key(name) in theirs for name in names):
             return False
         return not all(_same_values(self.columns[name], theirs[name_key(name)]) for name in names)

@@ -78,7 +78,7 @@ def _fields_by_outcome(parts: Sequence[Target], file: PredictionFile) -> dict[st
             columns_for(part), part.columns if part.columns[1:] else [part.outcome], strict=True
         )
     }
-    spellings = {part.outcome: _spellings(part.outcome) for part in parts}
+    spellings = {part.outcome: spellings_of(part.outcome) for part in parts}
     keys = {
         form.format(key): (part.outcome, part.outcome)
         for form in reversed(RUN_TOGETHER)
@@ -94,7 +94,7 @@ def _fields_by_outcome(parts: Sequence[Target], file: PredictionFile) -> dict[st
     return fields
 
 
-def _spellings(outcome: str) -> re.Pattern[str]:
+def spellings_of(outcome: str) -> re.Pattern[str]:
     """Its name as words of a column's, in any letter case and with any punctuation."""
     words = r"[\W_]*".join(re.findall(r"[^\W_]+", outcome)) or re.escape(outcome)
     return re.compile(f"{WORD_STARTS}(?i:{words}){WORD_ENDS}")

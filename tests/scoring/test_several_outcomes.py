@@ -306,6 +306,12 @@ def test_holdout_score_refuses_a_solution_that_lacks_them(solution, definition, 
         score_files(solution, b"id,a\n1,0\n2,4\n", definition=definition)
 
 
+def test_holdout_score_finds_outcomes_that_have_several_columns_each():
+    files = b"id,a,b\n1,0,0\n2,0,0\n", b"id,a_lwr,a_upr,b_lwr,b_upr\n1,-1,1,0,4\n2,-1,1,0,4\n"
+    found = score_files(*files, "interval")
+    assert [own["score"] for own in found["by_outcome"].values()] == [2, 4]
+
+
 def test_holdout_score_says_which_columns_it_left_unused():
     found = score_files(b"id,a,b,Weight\n1,0,0,3\n2,0,0,1\n", b"id,a\n1,0\n2,4\n")
     assert found["unused"] == ["b", "Weight"]

@@ -68,7 +68,7 @@ def _of_outcome(make: Maker, part: Target, number: int, debrief: Debrief) -> Ite
             slide,
             title=f"{slide.title} {part.outcome}",
             chart=replace(slide.chart, name=f"{slide.name}-{number}"),
-            method=f"{slide.method} Only rows that have {part.outcome} count.",
+            method=f"{slide.method} Rows without “{part.outcome}” are left out.",
         )
 
 
