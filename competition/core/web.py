@@ -40,16 +40,26 @@ def download(name: str, content: bytes | IO[bytes]) -> FileResponse:
     return response
 
 
+def private_download(name: str, content: bytes, charset: str = "utf-8") -> FileResponse:
+    """Delimited text that no cache may keep."""
+    response = download(name, content)
+    response["Content-Type"], response["Cache-Control"] = f"text/csv; charset={charset}", "no-store"
+    return response
+
+
 def spreadsheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     """A CSV for people to open, in which text that looks like a formula stays text."""
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_inert(cell) for cell in row] for row in (header, *rows))
+    writer.writerows(
+        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in (header, *rows)
+    )
     return text.getvalue().encode()
 
 
-def _inert(cell: object) -> object:
-    return _BEFORE_FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+def inert(text: str) -> str:
+    """With an apostrophe wherever a spreadsheet could start a formula."""
+    return _BEFORE_FORMULA.sub(r"\1'", text)
 
 
 def etag_of(state: object) -> str:

@@ -54,7 +54,7 @@ def match_former(former: Sequence[Student], seats: Sequence[Student]) -> dict[in
         seats,
         (_details, _same_name),
         (_id_values, _similar_name),
-        (lambda one: [_words(one.name)], lambda old, new: not _differing(old, new)),
+        (lambda one: [words_of(one.name)], lambda old, new: not _differing(old, new)),
     )
 
 
@@ -68,7 +68,7 @@ def lookalikes(names: Sequence[str], others: Sequence[str]) -> list[tuple[int, i
         (at, place)
         for at, name in enumerate(names)
         for place in sorted({place for pair in _word_pairs(name) for place in index[pair]})
-        if _words(name) <= _words(others[place]) or _words(name) >= _words(others[place])
+        if words_of(name) <= words_of(others[place]) or words_of(name) >= words_of(others[place])
     ]
 
 
@@ -114,7 +114,7 @@ def _details(student: Student) -> list[str]:
     return [
         settled(cell)
         for column, cell in student.cells.items()
-        if plain(column) not in GROUPS and not _words(cell) <= _words(student.name)
+        if plain(column) not in GROUPS and not words_of(cell) <= words_of(student.name)
     ]
 
 
@@ -125,24 +125,24 @@ def _differing(one: Student, other: Student) -> bool:
 
 
 def _same_name(one: Student, other: Student) -> bool:
-    return _words(one.name) == _words(other.name)
+    return words_of(one.name) == words_of(other.name)
 
 
 def _similar_name(one: Student, other: Student) -> bool:
-    return bool(_words(one.name) & _words(other.name))
+    return bool(words_of(one.name) & words_of(other.name))
 
 
 def _anyone(one: Student, other: Student) -> bool:
     return True
 
 
-def _words(name: str) -> frozenset[str]:
+def words_of(name: str) -> frozenset[str]:
     letters = unicodedata.normalize("NFKD", name.casefold())
     return frozenset(re.findall(r"\w+", re.sub("[\u0300-\u036f'’]", "", letters)))
 
 
 def _word_pairs(name: str) -> Iterable[tuple[str, ...]]:
-    words = sorted(_words(name))[:8]
+    words = sorted(words_of(name))[:8]
     return combinations(words, min(2, len(words))) if words else [(name,)]
 
 

@@ -1,6 +1,7 @@
-"""Reading a class list as Canvas, Moodle, Blackboard or a spreadsheet saves it."""
+"""Reading a class list as Canvas, Moodle, Blackboard, Brightspace or a spreadsheet saves it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from competition.core.errors import Refusal
@@ -14,9 +15,19 @@ CANVAS = ("student", "id", "sisuserid", "sisloginid", "section")
 WHOLE_NAMES = ("name", "fullname", "studentname", "student")
 FIRST_NAMES = ("firstname", "givenname", "first", "forename")
 LAST_NAMES = ("lastname", "surname", "familyname", "last")
-KEYS = ("username", "emailaddress", "email", "idnumber", "studentid", "studentnumber", "id")
+KEYS = (
+    "username",
+    "orgdefinedid",
+    "emailaddress",
+    "email",
+    "idnumber",
+    "studentid",
+    "studentnumber",
+    "id",
+)
 IDS = (*KEYS, "sisuserid", "sisloginid")
 GROUPS = ("section", "group", "groups")
+ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 
 
 @dataclass(frozen=True)
@@ -62,11 +73,16 @@ def read_sheet(data: bytes) -> Sheet:
     return sheet
 
 
+def is_canvas(columns: Sequence[str]) -> bool:
+    """Whether these are Canvas's columns, and so `ID` is its own number for a student."""
+    headers = set(map(plain, columns))
+    has_names = "student" in headers or {"LastName", "FirstName"} <= set(columns)
+    return has_names and "id" in headers and not headers.isdisjoint(CANVAS[2:])
+
+
 def guess_mapping(sheet: Sheet) -> tuple[Mapping, bool]:
     """The likeliest mapping, and whether it is sure enough to use without asking."""
-    if len(sheet.find_all("student", "id")) == 2 and sheet.find(
-        "sisuserid", "sisloginid", "section"
-    ):
+    if is_canvas(sheet.columns) and sheet.find("student"):
         return Mapping([sheet.find("student")], sheet.find("id"), sheet.find_all(*CANVAS)), True
     parts = [sheet.find(*FIRST_NAMES), sheet.find(*LAST_NAMES)]
     name = parts if all(parts) else sheet.find_all(*WHOLE_NAMES)[:1]
@@ -117,6 +133,7 @@ def key_of(cells: dict[str, str], mapping: Mapping) -> str:
 
 def settled(cell: str) -> str:
     """A cell without what a trip through a spreadsheet changes: 007, 7 and 7.0 are one id."""
+    cell = cell.removeprefix("#")  # which Brightspace puts before its IDs
     whole = re.fullmatch(r"(\d+)(\.0+)?", cell)
     return whole[1].lstrip("0") or "0" if whole else " ".join(cell.casefold().split())
 
@@ -129,16 +146,19 @@ def plain(header: str) -> str:
 def _name(cells: dict[str, str], mapping: Mapping) -> str:
     name = " ".join(cells[column] for column in mapping.name).strip()
     last, comma, first = name.partition(",")
-    is_canvas = [plain(column) for column in mapping.name] == ["student"]
-    return f"{first.strip()} {last}" if is_canvas and comma and "," not in first else name
+    is_last_first = [plain(column) for column in mapping.name] == ["student"]
+    return f"{first.strip()} {last}" if is_last_first and comma and "," not in first else name
 
 
 def _is_nobody(cells: dict[str, str], mapping: Mapping) -> bool:
     """Canvas adds rows for the points possible, its posting policy and its test student."""
     name, key = plain(_name(cells, mapping)), cells.get(mapping.key)
     has_sis_id = any(cell for column, cell in cells.items() if plain(column) == "sisuserid")
-    is_canvas = plain(mapping.name[0]) == "student"
-    if is_canvas and name == "teststudent" and not has_sis_id:
+    if (
+        mapping.name[0].casefold() in ("student", "firstname")
+        and name == "teststudent"
+        and not has_sis_id
+    ):
         return True
     return not key and name in ("", "pointspossible")
 
@@ -148,7 +168,7 @@ def _student(cells: dict[str, str], mapping: Mapping) -> Student:
     for column, cell in cells.items():
         if len(cell) > 1_000:
             raise Refusal(f"The {column} of “{name}” is longer than the limit of 1,000 characters.")
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", cell):
+        if ROUNDED_ID.fullmatch(cell):
             raise Refusal(
                 f"The {column} of “{name}” is “{cell}”: a spreadsheet has rounded it. "
                 "Upload the file as it was exported."

@@ -9,12 +9,14 @@ from competition.core.shapes import Omittable
 from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import access_to
-from competition.leaderboard.grades.files import Form, grades_file
+from competition.leaderboard.gradebooks import api as gradebooks
+from competition.leaderboard.gradebooks.files import Form, competition_file
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
 
 router = Router()
+router.add_router("", gradebooks.router)
 
 
 @dataclass(kw_only=True)
@@ -67,8 +69,8 @@ def leaderboard(
 
 @router.get("/competitions/{slug}/grades.csv")
 def grades(request: HttpRequest, slug: str, form: Form = "full") -> HttpResponseBase:
-    """For organizers: a row for each enrolled student. `import` has identity and points only."""
-    return grades_file(access_to(user_of(request), slug, organizer=True), form)
+    """For organizers: a row for each enrolled student. `form` can name a system to import into."""
+    return competition_file(access_to(user_of(request), slug, organizer=True), form)
 
 
 def _row(view: BoardView, place: int) -> ShownRow:

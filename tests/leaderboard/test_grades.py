@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from competition.core.audit import trail
 from competition.courses.actions import people
-from competition.leaderboard.grades.files import points_header
+from competition.leaderboard.gradebooks.systems.canvas import points_header
 from competition.submissions.tasks import score
 from tests.support.gradebooks import gradebook, post_points, take_seat, upload_roster
 from tests.support.tables import line_predictions, line_table

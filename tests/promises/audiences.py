@@ -53,6 +53,11 @@ AUDIENCES = {
 
         /c/<slug>/projector/ /c/<slug>/discussion/moderate/
         /c/<slug>/grades/ /c/<slug>/grades.csv /api/v1/competitions/<slug>/grades.csv
+        /c/<slug>/grades/export/ /api/v1/competitions/<slug>/gradebook
+        /api/v1/competitions/<slug>/gradebook/preview
+        /courses/<slug>/grades/ /courses/<slug>/grades.csv /courses/<slug>/grades/export/
+        /api/v1/courses/<slug>/grades /api/v1/courses/<slug>/grades.csv
+        /api/v1/courses/<slug>/gradebook /api/v1/courses/<slug>/gradebook/preview
 
         /api/v1/competitions /api/v1/competitions/<slug>/competition.toml
         /api/v1/competitions/<slug>/open

@@ -8,6 +8,7 @@ from django.test import Client
 
 from competition.courses.models import Seat
 from competition.definition.models import Competition
+from competition.leaderboard.grades.points import set_points
 from competition.submissions import teams
 from tests.promises.audiences import AUDIENCE_OF, admitted
 from tests.support.classroom import Classroom, work
@@ -27,6 +28,7 @@ class Term:
 
     def __init__(self, room, state):
         competition, elsewhere = room.open(rules=RULES), Classroom("other")
+        set_points(actor=room.organizer.user, competition=competition, points={"Training mean": 1})
         author, teammate, classmate = (room.student(name) for name in ("ada", "bo", "cy"))
         submission = author.submit(line_predictions(author.download("test.csv")))["id"]
         invitation = teams.team_of(author.access()).invitation
@@ -62,7 +64,7 @@ class Term:
     def address(self, route):
         return address(
             route,
-            slug="stats" if route.startswith("/courses") else "line",
+            slug="stats" if "/courses/" in route else "line",
             code=self.invitation if "/team/" in route else "wrong",
             pk=next((pk for part, pk in self.keys.items() if part in route), None),
             **self.values,
@@ -72,7 +74,9 @@ class Term:
         """Well formed, so that the answer is about access."""
         if route == "/api/v1/competitions":
             return {"data": competition_files(line_table(), definition())}
-        if route.startswith("/api") and not route.endswith("/submissions"):
+        if route.startswith("/api") and not route.endswith(
+            ("/submissions", "/gradebook", "/preview")
+        ):
             fields = {
                 "/api/v1/courses": {"slug": "new", "name": "New"},
                 "/api/v1/courses/join": {"code": self.code},

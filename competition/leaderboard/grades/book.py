@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from competition.core.jobs import latest_job
-from competition.courses.queries import free_seats, students_of
+from competition.courses.class_list import Enrolled, class_list, identity_columns
 from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.grades.points import Points, plain
@@ -16,11 +16,8 @@ from scoring.inference.boards import BoardRow
 from scoring.wording import count_of
 
 
-@dataclass(frozen=True)
-class Grade:
-    name: str
-    identity: list[str] | None  # under `identity_columns`; None for someone the roster lacks
-    alias: str  # empty for a seat that nobody has claimed
+@dataclass(frozen=True, kw_only=True)
+class Grade(Enrolled):
     row: BoardRow | None
     reached: set[str]
 
@@ -51,19 +48,12 @@ def read_gradebook(access: CompetitionAccess) -> Gradebook:
     places = TeamMember.objects.filter(competition=competition)
     team_of = dict(places.values_list("membership", "team"))
     rows = {row.key: row for row in standings.rows}
-    grades = [Grade(seat.name, seat.identity, "", None, set()) for seat in free_seats(course)]
-    for pk, alias, name, username, seat_name, identity in students_of(course).values_list(
-        "pk", "alias", "user__name", "user__username", "seat__name", "seat__identity"
-    ):
-        team = team_of.get(pk, 0)
-        identity = identity if course.roster_columns else [name, username]
-        grades.append(
-            Grade(seat_name or name, identity, alias, rows.get(team), reached.get(team, set()))
-        )
-    grades.sort(key=lambda grade: (grade.name.casefold(), grade.identity or [], grade.alias))
+    grades = []
+    for student in class_list(course):
+        team = team_of.get(student.membership, 0)
+        grades.append(Grade(**vars(student), row=rows.get(team), reached=reached.get(team, set())))
     references = {rows[key].team: rows[key] for key in sorted(rows, reverse=True) if key < 0}
-    columns = course.roster_columns or ["Name", "User name"]
-    return Gradebook(competition, columns, references, grades, unsettled)
+    return Gradebook(competition, identity_columns(course), references, grades, unsettled)
 
 
 def _unsettled(competition: Competition) -> list[str]:

@@ -1,19 +1,14 @@
-"""The gradebook as a CSV: in full, or as Canvas, Moodle and Blackboard import it."""
+"""A competition's full gradebook as a CSV."""
 
-import re
 from codecs import BOM_UTF8
-from typing import Literal
 
 from django.http import FileResponse
 
-from competition.core.errors import Conflict
-from competition.core.web import download, spreadsheet
+from competition.core.web import private_download, spreadsheet
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import Grade, Gradebook, read_gradebook
-from competition.leaderboard.grades.points import NO_POINTS_PER_TEAM, Points, saved_points
+from competition.leaderboard.grades.points import Points, saved_points
 from scoring.inference.boards import BoardRow
-
-Form = Literal["full", "import"]
 
 # Headers, with the fields of a board's row that go under them.
 RANKED = {
@@ -34,19 +29,12 @@ OWN_SPLITS = {
 }
 
 
-def grades_file(access: CompetitionAccess, form: Form) -> FileResponse:
+def grades_file(access: CompetitionAccess) -> FileResponse:
     book = read_gradebook(access)
-    points = saved_points(book.competition, list(book.references))
-    content = _full(book, points) if form == "full" else _for_import(book, points)
-    name = "-".join(
-        [book.competition.slug, "grades" if form == "full" else "points"]
-        + ["provisional"] * bool(book.unsettled)
-    )
-    # Excel garbles accents without the mark. An importer may take it for part of the first cell.
-    marked = form == "full" and not content.isascii()
-    response = download(f"{name}.csv", BOM_UTF8 + content if marked else content)
-    response["Content-Type"], response["Cache-Control"] = "text/csv; charset=utf-8", "no-store"
-    return response
+    content = _full(book, saved_points(book.competition, list(book.references)))
+    name = f"{book.competition.slug}-grades{'-provisional' * bool(book.unsettled)}.csv"
+    # Excel garbles accents without the mark.
+    return private_download(name, content if content.isascii() else BOM_UTF8 + content)
 
 
 def _full(book: Gradebook, points: Points) -> bytes:
@@ -74,7 +62,7 @@ def _full(book: Gradebook, points: Points) -> bytes:
         return found
 
     taken = {column.casefold() for column in book.identity_columns}
-    own = cells(Grade("", None, "", None, set()))
+    own = cells(Grade("", None, row=None, reached=set()))
     header = [f"{name} (Holdout)" if name.casefold() in taken else name for name in own]
     nobody = [""] * len(book.identity_columns)
     rows = (
@@ -86,19 +74,3 @@ def _full(book: Gradebook, points: Points) -> bytes:
 
 def _spelled(cell: object) -> object:
     return ("yes" if cell else "no") if isinstance(cell, bool) else cell
-
-
-def _for_import(book: Gradebook, points: Points) -> bytes:
-    """Whoever the roster lacks is left out, since a row that matches nobody can stop an import."""
-    if book.competition.per_team:
-        raise Conflict(NO_POINTS_PER_TEAM)
-    if not points:
-        raise Conflict("No reference model has points yet. Set them on the Grades page.")
-    rows = ([*grade.identity, grade.points(points)] for grade in book.grades if grade.identity)
-    return spreadsheet([*book.identity_columns, points_header(book.competition.title)], rows)
-
-
-def points_header(title: str) -> str:
-    """Canvas skips a column named like one of its own totals, such as “Final Score”."""
-    header = " ".join(f"{title} points".split())
-    return re.sub(r"(?i)(final|current) (score|points|grade)", r"\1-\2", header)

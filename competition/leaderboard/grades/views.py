@@ -2,15 +2,13 @@ from collections import Counter
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
 
 from competition.core.web import form_page
 from competition.courses.views.pages import PAGE_SIZE, posted
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.leaderboard.grades.book import read_gradebook
-from competition.leaderboard.grades.files import grades_file
 from competition.leaderboard.grades.points import (
     NO_POINTS_PER_TEAM,
     PointsForm,
@@ -50,9 +48,3 @@ def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "why_no_points": NO_POINTS_PER_TEAM,
     }
     return render(request, "leaderboard/grades.html", context)
-
-
-@require_safe
-@for_organizers
-def file(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
-    return grades_file(access, "import" if request.GET.get("form") == "import" else "full")

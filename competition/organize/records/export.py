@@ -53,7 +53,7 @@ def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> Non
             copy(tables.path_of(submission), partial(open_upload, submission))
         written |= tables.team_tables(access)
         written["submissions.csv"] = tables.submissions_table(access, submissions)
-        written["grades.csv"] = grades_file(access, "full").getvalue()
+        written["grades.csv"] = grades_file(access).getvalue()
     if absent:
         written["missing_files.csv"] = spreadsheet(["file", "why"], absent)
     for name, content in written.items():

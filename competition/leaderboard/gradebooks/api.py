@@ -1,0 +1,120 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+from django.http import HttpRequest, HttpResponseBase
+from ninja import File, Router, Schema, UploadedFile
+from ninja import Form as FormData
+from pydantic import Field
+
+from competition.courses.access import membership_in, user_of
+from competition.courses.class_list import identity_columns
+from competition.definition.access import access_to
+from competition.leaderboard.gradebooks.files import Form, sheet_file
+from competition.leaderboard.gradebooks.filling import MOST_POINTS, Choices, Filling, Report
+from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
+
+router = Router()
+
+
+class FillOptions(Schema):
+    column: Annotated[str, Field(max_length=1000)] = ""
+    out_of: Annotated[float, Field(ge=0.01, le=MOST_POINTS)] | None = None
+    accept_likely: bool = False
+
+    def choices(self) -> Choices:
+        return Choices(self.column, self.out_of, self.accept_likely)
+
+
+@dataclass
+class GradedCompetition:
+    slug: str
+    title: str
+    possible: float
+
+
+@dataclass
+class StudentGrades:
+    name: str
+    alias: str
+    identity: dict[str, str] | None
+    points: dict[str, float]
+    total: float
+
+
+@dataclass
+class CourseGrades:
+    competitions: list[GradedCompetition]
+    left_out: dict[str, str]
+    possible: float
+    provisional: list[str]
+    rows: list[StudentGrades]
+
+
+@router.post("/competitions/{slug}/gradebook/preview", response=Report)
+def preview_gradebook(
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+) -> Report:
+    """For organizers: whom the rows of a system's gradebook match, and what they would get."""
+    return Filling(_competition(request, slug), file).fill(options.choices())
+
+
+@router.post("/competitions/{slug}/gradebook")
+def fill_gradebook(
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+) -> HttpResponseBase:
+    """For organizers: that gradebook, with one column filled."""
+    return Filling(_competition(request, slug), file).download(options.choices())
+
+
+@router.get("/courses/{slug}/grades", response=CourseGrades)
+def course_grades(request: HttpRequest, slug: str) -> CourseGrades:
+    """For organizers: each student's points by competition, and their total."""
+    sheet = _course(request, slug)
+    columns, total = identity_columns(sheet.course), sheet.total
+    rows = [
+        StudentGrades(
+            name=student.name,
+            alias=student.alias,
+            identity=dict(zip(columns, student.identity, strict=True))
+            if student.identity
+            else None,
+            points={item.slug: item.points(student) for item in sheet.items},
+            total=total.points(student),
+        )
+        for student in sheet.students
+    ]
+    graded = [GradedCompetition(item.slug, item.title, item.marks.possible) for item in sheet.items]
+    marks = total.marks
+    return CourseGrades(graded, dict(sheet.left_out), marks.possible, marks.unsettled, rows)
+
+
+@router.get("/courses/{slug}/grades.csv")
+def course_grades_file(
+    request: HttpRequest, slug: str, form: Form = "full", total: bool = False
+) -> HttpResponseBase:
+    """For organizers. A file to import has each competition or, with `total`, only their sum."""
+    return sheet_file(_course(request, slug), form, total=total)
+
+
+@router.post("/courses/{slug}/gradebook/preview", response=Report)
+def preview_course_gradebook(
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+) -> Report:
+    """As for a competition, with the course's total."""
+    return Filling(_course(request, slug), file).fill(options.choices())
+
+
+@router.post("/courses/{slug}/gradebook")
+def fill_course_gradebook(
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+) -> HttpResponseBase:
+    """As for a competition, with the course's total."""
+    return Filling(_course(request, slug), file).download(options.choices())
+
+
+def _competition(request: HttpRequest, slug: str) -> MarkSheet:
+    return competition_sheet(access_to(user_of(request), slug, organizer=True))
+
+
+def _course(request: HttpRequest, slug: str) -> MarkSheet:
+    return course_sheet(membership_in(user_of(request), slug, organizer=True))

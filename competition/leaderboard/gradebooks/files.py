@@ -1,0 +1,99 @@
+"""Files made from the roster alone: for a system's importer, or for a spreadsheet."""
+
+from codecs import BOM_UTF8
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from django.http import FileResponse
+
+from competition.core.errors import Conflict
+from competition.core.web import private_download, spreadsheet
+from competition.courses.class_list import identity_columns
+from competition.definition.access import CompetitionAccess
+from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet
+from competition.leaderboard.gradebooks.systems import SYSTEMS
+from competition.leaderboard.gradebooks.systems.canvas import points_header
+from competition.leaderboard.gradebooks.systems.system import System
+from competition.leaderboard.gradebooks.table import GradeTable
+from competition.leaderboard.grades.files import grades_file
+
+Form = Literal["full", "import", "canvas", "moodle", "blackboard", "brightspace"]
+
+
+@dataclass(frozen=True)
+class ImportFile:
+    content: bytes
+    advice: str
+    left_out: list[str]  # students whom the importer couldn't find
+
+
+def competition_file(access: CompetitionAccess, form: Form) -> FileResponse:
+    return grades_file(access) if form == "full" else sheet_file(competition_sheet(access), form)
+
+
+def sheet_file(sheet: MarkSheet, form: Form, *, total: bool = False) -> FileResponse:
+    """A file to import has every item or only their `total`: a system would add up both."""
+    if form == "full":
+        return private_download(sheet.file_name("grades"), _full(sheet))
+    sheet.require_points()
+    sheet = replace(sheet, items=[sheet.total]) if total else sheet
+    if form == "import":
+        return private_download(sheet.file_name("points"), _identity_and_points(sheet))
+    return private_download(sheet.file_name(form), import_file(sheet, SYSTEMS[form]).content)
+
+
+def import_file(sheet: MarkSheet, system: System) -> ImportFile:
+    """Raises Conflict, which says what to do instead, where the importer wouldn't take it."""
+    columns = sheet.course.roster_columns
+    # Without a roster there are only names and user names that the students typed.
+    identities = [(columns and one.identity) or [""] * len(columns) for one in sheet.students]
+    table = system.from_roster(GradeTable(columns, identities))
+    keys = table.cells(system.key_place(table))
+    students, rows, left_out = [], [], []
+    holders = Counter(key.casefold() for key in keys)
+    for student, row, key in zip(sheet.students, table.rows, keys, strict=True):
+        if key.strip("#") and holders[key.casefold()] == 1:
+            students.append(student)
+            rows.append(row)
+        else:
+            left_out.append(student.name)
+    if not rows:
+        raise Conflict(f"Nobody on the roster has an ID by which {system.name} could find them.")
+    table.rows, new, out_of = list(rows), {}, system.new_maximum
+    for item in sheet.items:
+        title = points_header(item.title) + (f" out of {out_of:g}" if out_of else "")
+        new[title] = out_of or item.marks.possible
+        points = [item.points(student, out_of) for student in students]
+        system.check_new_grades(points)
+        place = system.add_column(table, title, new[title])
+        for row, earned in zip(rows, points, strict=True):
+            row[place] = str(earned)
+    table.disarm_formulas()
+    advice = system.how_to_import(table, new)
+    if out_of:
+        advice = f"The points are scaled to {out_of:g}. {advice}"
+    return ImportFile(system.write(table), advice, left_out)
+
+
+def _identity_and_points(sheet: MarkSheet) -> bytes:
+    """Whoever the roster lacks is left out, since a row that matches nobody can stop an import."""
+    header = [*identity_columns(sheet.course), *(points_header(item.title) for item in sheet.items)]
+    rows = (
+        [*student.identity, *(item.points(student) for item in sheet.items)]
+        for student in sheet.students
+        if student.identity
+    )
+    return spreadsheet(header, rows)
+
+
+def _full(sheet: MarkSheet) -> bytes:
+    columns, items = identity_columns(sheet.course), [*sheet.items, sheet.total]
+    titles = [f"{item.title} (out of {item.marks.possible})" for item in items]
+    provisional, nobody = " ".join(sheet.total.marks.unsettled), [""] * len(columns)
+    rows = (
+        [*(one.identity or nobody), one.name, *(item.points(one) for item in items), provisional]
+        for one in sheet.students
+    )
+    content = spreadsheet([*columns, "Name in Holdout", *titles, "Provisional"], rows)
+    return content if content.isascii() else BOM_UTF8 + content  # or Excel garbles accents
