@@ -86,20 +86,25 @@ def test_each_export_comes_back_byte_for_byte_but_for_one_column(room):
     graded(room)
     for export in (CANVAS, MOODLE, GERMAN_MOODLE, BLACKBOARD, BRIGHTSPACE):
         for text in (export, export.replace("\n", "\r\n")):
-            assert filled(room, empty(text)) == text.format(2.5, 0).encode()
+            assert filled(room, empty(text), out_of=10) == text.format(2.5, 0).encode()
     tabbed = BLACKBOARD.replace('","', '"\t"')
     response = send(room, empty(tabbed).encode("utf-16"))
     assert response.getvalue() == tabbed.format(2.5, 0).encode("utf-16")
     assert "line-blackboard-provisional.xls" in response["Content-Disposition"]
     for encoding in ("utf-8-sig", "cp1252", "utf-16"):
         assert filled(room, empty(CANVAS).encode(encoding)) == CANVAS.format(2.5, 0).encode()
-    assert filled(room, empty(MOODLE).encode("utf-8-sig")).startswith(BOM_UTF8 + b"First name")
+    assert filled(room, empty(MOODLE).encode("utf-8-sig"), out_of=10).startswith(
+        BOM_UTF8 + b"First name"
+    )
     european = "Student;ID;SIS Login ID;Section;A noisy line (8)\nPoints Possible;;;;10,00\n"
     european += "Núñez, Zoë;41;zn;A;{}\n"
     assert filled(room, european.format("")) == european.format("2,5").encode()
     cells = pd.read_csv(io.StringIO(empty(MOODLE)), dtype=str)
     cells.to_excel(workbook := io.BytesIO(), index=False)
-    assert filled(room, workbook.getvalue()) == MOODLE.format(2.5, 0).replace("\n", "\r\n").encode()
+    assert (
+        filled(room, workbook.getvalue(), out_of=10)
+        == MOODLE.format(2.5, 0).replace("\n", "\r\n").encode()
+    )
 
 
 def test_a_named_column_is_added_as_each_importer_wants_it(room):
@@ -146,7 +151,7 @@ def test_another_maximum_is_asked_about_and_an_excuse_stays(room):
         "This replaces 1 grade already in the column.",
     ]
     post_points(room, 150, 50)
-    assert "usually 100" in refusal(room, empty(MOODLE))
+    assert "doesn't give the maximum" in refusal(room, empty(MOODLE))
     assert filled(room, empty(MOODLE), out_of=100) == MOODLE.format(75, 0).encode()
 
 
@@ -161,9 +166,10 @@ def test_a_file_that_cannot_work_is_refused_and_formulas_stay_text(room):
         (b"a,b\n" * 3_000_000, "10 MB"),
         ("Student,ID,Section\n" + "a,1,A\n" * 20_001, "20,000"),
     ]:
-        assert cause in refusal(room, export)
-    sent = filled(room, empty(CANVAS).replace('"New, Kim"', "=SUM(1)")).decode()
-    assert sent == CANVAS.format(2.5, 0).replace('"New, Kim"', "'=SUM(1)")
+        assert cause in refusal(room, export, out_of=10)
+    for text, kept in [("=SUM(1)", "'"), ("+1+1", "'"), ("@A1", "'"), ("- well-made", "")]:
+        sent = filled(room, empty(CANVAS).replace('"New, Kim"', text)).decode()
+        assert sent == CANVAS.format(2.5, 0).replace('"New, Kim"', kept + text)
 
 
 def test_typed_names_are_filled_only_once_accepted_and_namesakes_never(room):
@@ -269,7 +275,7 @@ CANVAS_FILE = [
             empty(MOODLE),
             {
                 "moodle": [
-                    "First name,Last name,Email address,A noisy line points out of 100",
+                    'First name,Last name,Email address,"A noisy line, out of 100"',
                     "Al,Ray,ar@example.edu,0",
                     "Kim,New,kn@example.edu,0",
                     "Zoë,Núñez,zn@example.edu,25",
@@ -280,7 +286,7 @@ CANVAS_FILE = [
             "OrgDefinedId,Last Name,First Name,End-of-Line Indicator\n#007,Núñez,Zoë,#",
             {
                 "brightspace": [
-                    "OrgDefinedId,A noisy line points Points Grade,End-of-Line Indicator",
+                    "OrgDefinedId,A noisy line Points Grade,End-of-Line Indicator",
                     "#007,2.5,#",
                 ]
             },
@@ -295,7 +301,13 @@ def test_a_roster_gives_files_for_the_systems_that_can_find_its_students(room, r
     for form in ("canvas", "moodle", "blackboard", "brightspace"):
         assert made(room, form) == files.get(form)
         assert (f"form={form}" in page) == (form in files)
-    assert "for them: Not on the roster." in page
+    assert "of their own: Not on the roster." in page
+
+
+def test_a_seat_gets_no_zero_while_its_owner_may_be_working_without_it(room):
+    room.student("ray, al")
+    graded(room)
+    assert made(room, "brightspace")[1:] == ["zn,2.5,#"]
 
 
 def test_the_course_has_a_column_for_each_competition_and_a_total(room):

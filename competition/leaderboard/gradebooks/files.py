@@ -10,6 +10,7 @@ from django.http import FileResponse
 from competition.core.errors import Conflict
 from competition.core.web import private_download, spreadsheet
 from competition.courses.class_list import identity_columns
+from competition.courses.matching import lookalikes
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet
 from competition.leaderboard.gradebooks.systems import SYSTEMS
@@ -25,7 +26,7 @@ Form = Literal["full", "import", "canvas", "moodle", "blackboard", "brightspace"
 class ImportFile:
     content: bytes
     advice: str
-    left_out: list[str]  # students whom the importer couldn't find
+    left_out: list[str]  # students whom the importer couldn't find for certain
 
 
 def competition_file(access: CompetitionAccess, form: Form) -> FileResponse:
@@ -52,17 +53,27 @@ def import_file(sheet: MarkSheet, system: System) -> ImportFile:
     keys = table.cells(system.key_place(table))
     students, rows, left_out = [], [], []
     holders = Counter(key.casefold() for key in keys)
+    # A seat would get 0, while its owner's work may stand under an account that has no seat.
+    free = [one for one in sheet.students if not one.membership]
+    unseated = [one.name for one in sheet.students if one.identity is None]
+    doubtful = {free[at].name for at, _ in lookalikes([one.name for one in free], unseated)}
     for student, row, key in zip(sheet.students, table.rows, keys, strict=True):
-        if key.strip("#") and holders[key.casefold()] == 1:
+        is_doubtful = not student.membership and student.name in doubtful
+        if key.strip("#") and holders[key.casefold()] == 1 and not is_doubtful:
             students.append(student)
             rows.append(row)
         else:
             left_out.append(student.name)
     if not rows:
-        raise Conflict(f"Nobody on the roster has an ID by which {system.name} could find them.")
+        raise Conflict(
+            f"{system.name} could find nobody on the roster for certain. "
+            "Give the students their seats, or have Holdout fill in its gradebook."
+        )
     table.rows, new, out_of = list(rows), {}, system.new_maximum
     for item in sheet.items:
-        title = points_header(item.title) + (f" out of {out_of:g}" if out_of else "")
+        title = system.new_title(item.title)
+        if title in new:
+            title = system.new_title(f"{item.title}, {item.slug}")
         new[title] = out_of or item.marks.possible
         points = [item.points(student, out_of) for student in students]
         system.check_new_grades(points)

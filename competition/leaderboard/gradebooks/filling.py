@@ -198,18 +198,18 @@ class Filling:
         )
 
     def _full_marks_in(self, column: GradeColumn) -> float:
-        """Where the two maxima differ, only the organizer knows whether to scale."""
-        possible, usual = self.item.marks.possible, self.system.new_maximum
-        if column.maximum not in (None, 0, possible):
+        """Unless the two maxima are the same, only the organizer knows whether to scale."""
+        possible = self.item.marks.possible
+        if column.maximum is None:
+            raise Refusal(
+                f"The file doesn't give the maximum of “{column.title}”. Say what full marks are "
+                f"worth there: {possible} leaves the points as they are."
+            )
+        if column.maximum not in (0, possible):
             raise Refusal(
                 f"“{column.title}” is out of {column.maximum:g}, and the points are out of "
                 f"{possible}. Say what full marks are worth: {column.maximum:g} scales the points, "
                 f"and {possible} leaves them as they are."
-            )
-        if usual and possible > usual:
-            raise Refusal(
-                f"The points are out of {possible}, and {self.system.name} aborts at a grade above "
-                f"the item's maximum, which is usually {usual:g}. Say what full marks are worth."
             )
         return possible
 
@@ -250,11 +250,7 @@ class Filling:
                 replaced += report.was not in ("", "-") and number_in(report.was) != report.points
         if out_of != possible:
             notes.append(f"The points are scaled, so that {possible} becomes {out_of:g}.")
-        if column.maximum is None:
-            notes.append(
-                f"The file doesn't give this column's maximum. Check that it is {out_of:g}."
-            )
-        elif column.maximum != out_of:
+        if column.maximum not in (None, out_of):
             notes.append(f"The column is out of {column.maximum:g}, and full marks get {out_of:g}.")
         if replaced:
             notes.append(f"This replaces {count_of(replaced, 'grade')} already in the column.")

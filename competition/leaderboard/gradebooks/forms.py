@@ -13,7 +13,7 @@ class FillForm(forms.Form):
         required=False,
         min_value=0,
         max_value=MOST_POINTS,
-        help_text="Optional. The points are scaled to it.",
+        help_text="The column's maximum, as a rule. The points are scaled to it.",
     )
     accept_likely = forms.BooleanField(
         label="I have checked the likely matches: fill them in too", required=False

@@ -17,6 +17,9 @@ from scoring.tables.grid import Options
 LIMITS = Limits(upload_bytes=10**7, unpacked_bytes=2 * 10**7, rows=20_000, columns=1_000)
 CELL_BYTES = 8
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
+# A number, a dash for "no grade", or feedback whose only signs are the dashes of a list.
+_HARMLESS = re.compile(r"\s*+[-+]?[\d.,]*+%?\s*+|(?:[^-+=@(|]++|\b-|- (?=[^\W\d]))*+")
+MAX_HEADER = 1_000
 
 
 @dataclass
@@ -51,11 +54,11 @@ class GradeTable:
             row.insert(place, blank)
 
     def disarm_formulas(self) -> int:
-        """Puts an apostrophe before each formula, and counts them. “-” and “-2” are grades."""
+        """Puts an apostrophe before each formula, and counts them."""
         count = 0
         for row in (self.header, *self.rows):
             for place, cell in enumerate(row):
-                if "=" in cell or "(" in cell or "|" in cell:
+                if not _HARMLESS.fullmatch(cell):
                     # A spreadsheet may split on commas a file that has another separator.
                     pieces = [cell] if self.separator == "," else cell.split(",")
                     row[place] = ",".join(map(inert, pieces))
@@ -79,6 +82,8 @@ def read_table(data: bytes) -> GradeTable:
     LIMITS.check_shape(grid.rows, len(grid.header), CELL_BYTES)
     if not grid.rows:
         raise Refusal("The file has a header but no students.")
+    if max(map(len, grid.header)) > MAX_HEADER:
+        raise Refusal(f"A column's name is longer than the limit of {MAX_HEADER:,} characters.")
     columns = [
         [name, *cells.to_pylist()] for name, cells in zip(grid.header, grid.columns, strict=True)
     ]

@@ -47,6 +47,9 @@ class Canvas(System):
     def key_place(self, table: GradeTable) -> int:
         return table.places("id")[0]
 
+    def new_title(self, title: str) -> str:
+        return points_header(title)
+
     def name_places(self, table: GradeTable) -> list[int]:
         return table.places("student") or super().name_places(table)
 

@@ -43,6 +43,9 @@ class Moodle(System):
     def key_place(self, table: GradeTable) -> int:
         return fullest(table, _keys(table))
 
+    def new_title(self, title: str) -> str:
+        return f"{super().new_title(title)}, out of 100"
+
     def name_places(self, table: GradeTable) -> list[int]:
         known = super().name_places(table)
         return known if len(known) == 2 else [at for at in (0, 1) if at not in _keys(table)]
@@ -54,7 +57,9 @@ class Moodle(System):
         return [
             GradeColumn(place, re.sub(r" \(\w+\)$", "", header), None)
             for place, header in enumerate(map(str.strip, table.header))
-            if place >= start and place not in times and not _NOT_POINTS.search(header)
+            if (place >= start or header.endswith("(Real)"))
+            and place not in times
+            and not _NOT_POINTS.search(header)
         ]
 
     def add_column(self, table: GradeTable, title: str, maximum: float) -> int:

@@ -47,6 +47,10 @@ class System(ABC):
     def how_to_import(self, table: GradeTable, new: dict[str, float]) -> str:
         """`new` has the maximum of each column that the import will create, by title."""
 
+    def new_title(self, title: str) -> str:
+        """For a column that is named after a competition."""
+        return " ".join(title.split())
+
     def name_places(self, table: GradeTable) -> list[int]:
         return table.places(*FIRST_NAMES)[:1] + table.places(*LAST_NAMES)[:1]
 
@@ -77,7 +81,7 @@ def fullest(table: GradeTable, places: list[int]) -> int:
 
 def number_in(text: str) -> float | None:
     """The first one. As in Canvas, the last comma or point is the decimal one."""
-    if found := re.search(r"\d[\d.,]{0,20}", text):
-        *whole, last = re.split("[.,]", found[0].rstrip(".,"))
-        return float(f"{''.join(whole)}.{last}" if whole else last)
+    if found := re.search(r"(-?\d[\d.,]{0,20})([eE][-+]?\d\d?)?", text):
+        *whole, last = re.split("[.,]", found[1].rstrip(".,"))
+        return float((f"{''.join(whole)}.{last}" if whole else last) + (found[2] or ""))
     return None
