@@ -70,7 +70,7 @@ class Report:
 class Filling:
     """One upload. `fill` says what `download` gives."""
 
-    def __init__(self, sheet: MarkSheet, file: UploadedFile) -> None:
+    def __init__(self, sheet: MarkSheet, file: "UploadedFile[bytes]") -> None:
         sheet.require_points()
         self.sheet, self.item = sheet, sheet.total
         self.table = read_table(file.read(LIMITS.upload_bytes + 1))
