@@ -49,7 +49,9 @@ class Term:
             "/erase/": author.membership.pk,
             "/tokens/": teammate.user.tokens.get().pk,
             "/new/": competition.table_id,
-            "/roster/": Seat.objects.create(course=room.course, name="Ed", identity=["Ed"]).pk,
+            "/roster/": Seat.objects.create(
+                course=room.course, name="Ed", identity=["Ed", "ed"]
+            ).pk,
         }
         if state in ("closed", "revealed"):
             room.organizer.post(f"/competitions/line/{'close' if state == 'closed' else 'reveal'}")
