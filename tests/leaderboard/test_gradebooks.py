@@ -87,6 +87,8 @@ def test_each_export_comes_back_byte_for_byte_but_for_one_column(room):
     for export in (CANVAS, MOODLE, GERMAN_MOODLE, BLACKBOARD, BRIGHTSPACE):
         for text in (export, export.replace("\n", "\r\n")):
             assert filled(room, empty(text), out_of=10) == text.format(2.5, 0).encode()
+    gaps = empty(MOODLE).replace("\nAl,", "\n,,,,,,,\n\nAl,")
+    assert filled(room, gaps, out_of=10) == MOODLE.format(2.5, 0).encode()
     tabbed = BLACKBOARD.replace('","', '"\t"')
     response = send(room, empty(tabbed).encode("utf-16"))
     assert response.getvalue() == tabbed.format(2.5, 0).encode("utf-16")

@@ -13,9 +13,7 @@ from scoring.tables import Limits
 from scoring.tables.files import read_grid
 from scoring.tables.grid import Options
 
-# An eighth of `unpacked_bytes` is the limit on cells, each of which becomes a Python string.
-LIMITS = Limits(upload_bytes=10**7, unpacked_bytes=2 * 10**7, rows=20_000, columns=1_000)
-CELL_BYTES = 8
+LIMITS = Limits(upload_bytes=10**7, unpacked_bytes=10**7, rows=20_000, columns=1_000)
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
 # A number, a dash for "no grade", or feedback whose only signs are the dashes of a list.
 _HARMLESS = re.compile(r"\s*+[-+]?[\d.,]*+%?\s*+|(?:[^-+=@(|]++|\b-|- (?=[^\W\d]))*+")
@@ -58,7 +56,7 @@ class GradeTable:
         count = 0
         for row in (self.header, *self.rows):
             for place, cell in enumerate(row):
-                if not _HARMLESS.fullmatch(cell):
+                if cell and not _HARMLESS.fullmatch(cell):
                     # A spreadsheet may split on commas a file that has another separator.
                     pieces = [cell] if self.separator == "," else cell.split(",")
                     row[place] = ",".join(map(inert, pieces))
@@ -79,7 +77,6 @@ class GradeTable:
 def read_table(data: bytes) -> GradeTable:
     """Every cell as it was written. A workbook becomes comma-separated."""
     grid = read_grid(data, Options(LIMITS, names={*IDS, *FIRST_NAMES, *LAST_NAMES}))
-    LIMITS.check_shape(grid.rows, len(grid.header), CELL_BYTES)
     if not grid.rows:
         raise Refusal("The file has a header but no students.")
     if max(map(len, grid.header)) > MAX_HEADER:
