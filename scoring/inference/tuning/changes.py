@@ -48,7 +48,7 @@ class Changes:
         lengths = np.linalg.norm(moves, axis=1)
         kept = np.bincount(parents[1:], minlength=len(points)) > 0
         if labels:
-            moved = moves.any(axis=1)
+            moved = lengths > 0
             return cls(points, parents, moves, kept, moved, moved.cumsum() < moved.sum())
         directions = moves / np.where(lengths > 0, lengths, 1)[:, None]
         repeats = (earlier & (np.abs(directions @ directions.T) > REPEAT)).any(axis=1)
