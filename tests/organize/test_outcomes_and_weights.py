@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score, mean_pinball_loss, r2_score, roc_auc_score
 
 from competition.core import audit
+from competition.definition.hidden import config_of, solution_of
 from tests.organize.test_creating import EDIT, draft, send, stored, upload, visit
 from tests.support.classroom import work
 from tests.support.finished import answer_to, reveal, slides_of
@@ -52,6 +53,8 @@ def test_tests_by_auc_and_vital_signs_by_r2_run_from_the_form_to_the_debrief(roo
     assert "pulse in the training rows and in the hidden rows" in preview.text
     assert "The split is the same" in send(room, visit(room, EDIT)).text
     send(room, visit(room, "/c/line/manage/preview/"))
+
+    assert config_of(solution_of(stored())).weighted
 
     students = [room.student(name) for name in ("ada", "bo", "cy")]
     ada = students[0]
