@@ -25,10 +25,11 @@ def rush(site, slug, label, database_url=""):
         inputs.SAVED_BY["clean"](inputs.predictions(test, shuffled=n % 2)) for n in range(STUDENTS)
     ]
     forms = [multipart(file=data) for data in files]
+    waits = []
 
     def send_all(send):
         with ThreadPoolExecutor(AT_ONCE) as pool:
-            list(pool.map(send, range(STUDENTS)))
+            waits[:] = pool.map(lambda n: timed(lambda: send(n)), range(STUDENTS))
 
     def once(connection, path, n):
         connection.call(path, *forms[n])
@@ -42,8 +43,10 @@ def rush(site, slug, label, database_url=""):
     with bare_server(database_url) as port, script() as run_script:
         baseline = timed(lambda: send_all(lambda n: once(Connection(port), "/upload", n)))
         baseline += sum(run_script(solution, data)[0] for data in files)
+    slowest_bare = max(waits)
     with polling(site, slug, students[:BROWSERS]):
         report(label, timed(until_current), baseline, "the bare uploads plus the script")
+    report("Its slowest upload", max(waits), slowest_bare, "the slowest bare upload")
 
 
 @contextmanager
