@@ -19,6 +19,7 @@ from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.table import board_context, offset_asked
 
 ROWS = 10
+FURTHER_SCORES = 3  # each in a column, as a second line would push rows off the screen
 
 
 @require_safe
@@ -56,7 +57,13 @@ def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     def page(template: str) -> HttpResponse:
         board = {}
         if view and not chart:
-            board = board_context(access, _zoomed(view, offset), offset=offset, limit=ROWS)
+            board = board_context(
+                access,
+                _zoomed(view, offset),
+                offset=offset,
+                limit=ROWS,
+                most_columns=FURTHER_SCORES,
+            )
         return render(request, template, {**screen, **board, "access": access, "etag": etag})
 
     if "HX-Request" in request.headers:

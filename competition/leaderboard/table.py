@@ -7,6 +7,7 @@ from django.template.loader import get_template
 from django.utils.safestring import SafeString
 
 from competition.core.axis import Axis
+from competition.core.templatetags.holdout import also as further_score
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.queries import BoardView
 from scoring.inference.boards import BoardRow
@@ -28,15 +29,22 @@ def offset_asked(request: HttpRequest) -> int:
 
 
 def board_context(
-    access: CompetitionAccess, view: BoardView, *, offset: int = 0, limit: int = PAGE
+    access: CompetitionAccess,
+    view: BoardView,
+    *,
+    offset: int = 0,
+    limit: int = PAGE,
+    most_columns: int = 0,
 ) -> dict[str, Any]:
-    """What leaderboard/board.html takes."""
+    """What leaderboard/board.html takes. With `most_columns`, so many further scores get one."""
     standings, competition = view.standings, access.competition
     total = len(standings.rows)
     places = list(range(total)[offset : offset + limit])
     if view.own is not None and view.own not in places:
         places = sorted([*places, view.own])
     layout, also = _layout(access, view), competition.spec.score.also_metrics
+    columns = () if layout == "blind" else also[:most_columns] or _also_columns(layout, also)
+    rows = [_row(view, place, layout, also, columns) for place in places]
     return {
         "access": access,
         "view": view,
@@ -45,16 +53,16 @@ def board_context(
         "also": also,
         "head": _once(
             view,
-            ("head", layout, competition.metric.label, also),
+            ("head", layout, competition.metric.label, columns),
             "head",
             lambda: {
                 "layout": layout,
                 "metric": competition.metric,
-                "also_columns": _also_columns(layout, also),
+                "also_columns": columns,
                 "ticks": {room: standings.axis.labels(room) for room in AXIS_ROOMS},
             },
         ),
-        "rows": SafeString("".join([_row(view, place, layout, also) for place in places])),
+        "rows": SafeString("".join(rows)),
         "flags": standings.flags,
         "shown_by": "its final entry"
         if view.name == "final"
@@ -79,7 +87,9 @@ def _also_columns(layout: str, also: tuple[Metric, ...]) -> tuple[Metric, ...]:
     return also if layout in ("public", "own_splits") and len(also) <= 2 else ()
 
 
-def _row(view: BoardView, place: int, layout: str, also: tuple[Metric, ...]) -> str:
+def _row(
+    view: BoardView, place: int, layout: str, also: tuple[Metric, ...], columns: tuple[Metric, ...]
+) -> str:
     standings, mine = view.standings, place == view.own
 
     def context() -> dict[str, Any]:
@@ -89,14 +99,15 @@ def _row(view: BoardView, place: int, layout: str, also: tuple[Metric, ...]) -> 
             "layout": layout,
             "mine": mine,
             "also": also,
-            "also_columns": _also_columns(layout, also),
+            # Where one wraps, its standard error gets the second line.
+            "further": [further_score(row, one).replace("± ", "±\xa0") for one in columns],
             "members": standings.members.get(row.key) if view.organizer else None,
             "gap": row.gap is not None and {"score": row.gap, "se": row.gap_se},
             "versus": row.versus is not None and {"score": row.versus, "se": row.versus_se},
             "mark": _mark(row, standings.axis),
         }
 
-    return _once(view, (place, layout, mine, view.organizer), "row", context)
+    return _once(view, (place, layout, mine, view.organizer, len(columns)), "row", context)
 
 
 def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) -> SafeString:

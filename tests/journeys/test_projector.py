@@ -77,3 +77,37 @@ def test_the_projector_turns_its_pages_and_says_when_it_is_stale(server, browser
     page.get_by_role("button", name="Close submissions").click()
     page.get_by_role("button", name="Reveal").click()
     expect(page).to_have_url(f"{server.url}/c/line/debrief/")
+
+
+@pytest.mark.parametrize("also", [[], ["rmse", "mae"]], ids=len)
+def test_further_scores_fit_on_the_projector(server, browser, people, also):
+    [organizer], [student], slug = server.add("teacher"), server.add("b"), f"further-{len(also)}"
+    references = [{"name": f"{k} neighbors", "model": "knn", "k": k} for k in range(10, 19)]
+    organizer.open(slug=slug, score={"metric": "interval", "also": also}, references=references)
+    student.submit(organizer.download("sample_submission.csv", slug), slug)
+    hall = sign_in(browser, organizer.link, viewport=HALL)
+    for board in ("public", "final"):
+        first = organizer.board(board, slug)["rows"][0]
+        hall.goto(f"{server.url}/c/{slug}/projector/")
+        shown = hall.locator("tbody tr").first.locator(".further").filter(visible=True)
+        expect(shown).to_have_count(min(len(first["also"]), 3))
+        expect(shown.last).to_contain_text("±")
+        assert hall.evaluate("document.documentElement.scrollHeight <= innerHeight")
+        assert hall.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
+        organizer.post(f"/competitions/{slug}/reveal")
+
+
+def test_an_open_leaderboard_follows_the_reveal_with_its_whole_page(server, browser, people):
+    [organizer] = server.add("teacher")
+    organizer.open(slug="watched")
+    organizer.board(slug="watched")
+    page = sign_in(browser, server.add("a")[0].link)
+    page.goto(f"{server.url}/c/watched/leaderboard/")
+    page.evaluate("window.kept = true")
+    with page.expect_response(lambda answer: answer.status == 304):
+        expect(page.locator("h1 + .badge")).to_have_text("open")
+    page.wait_for_timeout(300)
+    assert page.evaluate("window.kept")
+    organizer.post("/competitions/watched/reveal")
+    expect(page.locator("h1 + .badge")).to_have_text("revealed")
+    expect(page.get_by_role("link", name="Debrief")).to_be_visible()

@@ -62,7 +62,9 @@ class Student:
 
     def open_awkward(self, slug, metric, classes):
         self.teacher.open(
-            awkward_table(classes, amounts=METRICS[metric].fitting.name != "squares"),
+            awkward_table(
+                classes, amounts=METRICS[metric].fitting.name not in ("squares", "absolute")
+            ),
             slug,
             title='"A" `r stop()`\n```{r}\nstop()\n```',
             data={"outcome": OUTCOME, "inputs": [X, KIND, DAY, NOTES], "id": ID},
@@ -150,6 +152,44 @@ def test_a_starter_matches_the_baseline_then_beats_it(ada, starter, metric, clas
     assert [baseline, line] == [row["public"]["score"] for row in ada.submissions(slug)]
     assert baseline == ada.reference(slug, "Baseline")
     assert METRICS[metric].sign * (line - baseline) < 0
+
+
+RARE, EVEN = {"ok": 0.97, "fraud": 1}, {"no": 0.5, "yes": 1}  # each class's upper quantile
+GRADED = {"low": 0.7, "mid": 0.93, "high": 1}
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+@pytest.mark.parametrize(
+    ("name", "classes", "score"),
+    [
+        ("rare", RARE, {"metric": "f1", "positive": "fraud"}),
+        ("even", EVEN, {"metric": "f1"}),
+        ("middle", GRADED, {"metric": "f1", "positive": "mid"}),
+        ("macro", GRADED, {"metric": "macro_f1"}),
+        ("mcc", RARE, {"metric": "mcc"}),
+        ("kappa", GRADED, {"metric": "quadratic_kappa", "order": list(GRADED)}),
+        ("balanced", RARE, {"metric": "balanced_accuracy"}),
+        ("cost", RARE, {"metric": "cost", "costs": {"fraud": {"ok": 25}, "ok": {"fraud": 1}}}),
+        ("first", RARE, {"metric": "average_precision", "positive": "fraud"}),
+        ("second", EVEN, {"metric": "average_precision"}),
+    ],
+)
+def test_on_a_weak_signal_a_starter_gains_most_of_what_the_reference_does(
+    ada, starter, name, classes, score
+):
+    x, noise = np.random.default_rng(0).normal(size=(2, 6000))
+    y = pd.qcut(x / 2 + noise, [0, *classes.values()], labels=list(classes))
+    ada.teacher.open(
+        pd.DataFrame({"x": x, "y": y}),
+        slug := f"{starter}-weak-{name}",
+        data={"outcome": "y", "inputs": ["x"]},
+        score=score,
+        split={"hidden": 4000, "seed": 1},
+        references=[{"name": "Flat", "model": "constant"}, {"name": "Line", "model": "linear"}],
+    )
+    baseline, model = printed_scores(getattr(ada, starter)(slug))
+    assert baseline == ada.reference(slug, "Flat")
+    assert (model - baseline) / (ada.reference(slug, "Line") - baseline) > 0.7
 
 
 @pytest.mark.parametrize("starter", ["notebook", "document"])
