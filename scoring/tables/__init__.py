@@ -5,7 +5,7 @@ Predictions leave there. A table goes on to `reading` (its rows and names) and `
 """
 
 from scoring.tables.dates import ambiguous_dates
-from scoring.tables.files import is_small, refuse_other_kinds
+from scoring.tables.files import is_small
 from scoring.tables.labels import as_labels, class_codes, classes_of
 from scoring.tables.limits import TABLE_LIMITS, Limits
 from scoring.tables.reading import ReadTable, read_and_record, read_cells, read_table
@@ -23,6 +23,5 @@ __all__ = [
     "read_and_record",
     "read_cells",
     "read_table",
-    "refuse_other_kinds",
     "write_csv",
 ]

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, zip_longest
+from statistics import mode
 
 import clevercsv
 import pyarrow as pa
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, open_csv, read_csv
 
 from scoring.errors import BadInput
 from scoring.tables.cells import Cells, cells_of, holds, matches
@@ -26,6 +27,7 @@ WHOLE_BYTES = 2**27
 _PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf|[\r\n])*+(?:"?sep=([\t -~])"?[,;\t]*[\r\n]+)?', re.I)
 _FOOTER = re.compile(rb"(?<=[\r\n])(```|\x1a)\s*\Z")  # a code fence, or the end mark of DOS
 _LINE = re.compile(rb"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
+_SPACED_VALUES = re.compile(r' [-+]?[\d.]+(e[-+]?\d+)?$|\d [-\d.]+ | ""')
 _ALIGNED_NUMBERS = re.compile(r"(^|\s)[-\d.?]++( [-\d.?]++ |  +)[-\d.?]")
 
 
@@ -33,8 +35,7 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     """The grid of delimited UTF-8 text, such as a CSV."""
     if footer := _FOOTER.search(text, max(0, len(text) - 20)):
         text = text[: footer.start()]
-    preamble = _PREAMBLE.match(text)
-    assert preamble
+    preamble = next(_PREAMBLE.finditer(text))  # which may be empty
     above, text = preamble[0].count(b"\n"), text[preamble.end() :]
     declared = options.reading.separator or (preamble[1] or b"").decode()
     separator, quotes = declared or _find_separator(_top_lines(text, options)), True
@@ -101,38 +102,26 @@ def _top_lines(text: bytes, options: Options) -> list[str]:
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
 
-    def odd_rows(separator: str, texts: Iterable[str] = lines) -> int:
-        try:
-            widths = [len(row) for row in _rows(texts, separator) if row]
-        except csv.Error:
-            return len(lines)
-        usual = max(widths, key=widths.count, default=0)
-        return len(widths) - widths.count(usual) if usual > 1 else len(lines)
+    def odd_rows(separator: str) -> int:
+        spaced = (line.replace("\t", " ").strip() for line in lines)
+        with suppress(csv.Error):
+            rows = _rows(spaced if separator == " " else lines, separator)
+            if (usual := mode(widths := [len(row) for row in rows if row] or [0])) > 1:
+                return len(widths) - widths.count(usual)
+        return len(lines)
 
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
-    last = next((line.strip() for line in reversed(lines) if line.strip()), "")
-    bare, spaced = re.sub(r'"[^"]*"', '""', last), (x.replace("\t", " ").strip() for x in lines)
-    if "\t" in bare:
-        by_spaces = _ALIGNED_NUMBERS.search(bare)
-    else:
-        by_spaces = re.search(r' [-+]?[\d.]+(e[-+]?\d+)?$|\d [-\d.]+ | ""', bare)
-    if (
-        by_spaces
-        and not re.search("[,;|]", bare)
-        and odd_rows(" ", spaced) <= min(2, len(lines) // 2)
-    ):
+    last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))
+    by_spaces = (_ALIGNED_NUMBERS if "\t" in last else _SPACED_VALUES).search(last)
+    if by_spaces and not re.search("[,;|]", last) and odd_rows(" ") <= min(2, len(lines) // 2):
         return " "
-    top = "".join(lines)
-    present = [separator for separator in "\t;,|" if separator in top]
-    if len(present) < 2:
-        return present[0] if present else ","
-    fewest = min(present, key=odd_rows)
-    if 5 * odd_rows(fewest) < len(lines):
+    present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
+    fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
+    if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):
         return fewest
-    dialect = clevercsv.Sniffer().sniff(
-        "".join(line[:200].rstrip() + "\n" for line in lines), present
-    )
-    return dialect.delimiter if dialect and dialect.delimiter else fewest
+    sample = "".join(line[:200].rstrip() + "\n" for line in lines)
+    dialect = clevercsv.Sniffer().sniff(sample, present)
+    return (dialect and dialect.delimiter) or fewest
 
 
 def _has_row_names(header: Row, rows: tuple[Row, ...], lines: list[str]) -> bool:
@@ -172,18 +161,13 @@ def _bad_rows(line: int) -> Exception:
 def _even_rows(body: memoryview, separator: str, quotes: bool, width: int) -> Iterator[list[Cells]]:
     """The fast way. Raises ArrowInvalid unless all rows have the header's number of fields."""
     names, block = [str(place) for place in range(width)], max(2**20, 2_000 * width)
-    read = pyarrow.csv.read_csv if len(body) <= WHOLE_BYTES else pyarrow.csv.open_csv
-    types = dict.fromkeys(names, pa.string())
+    read = read_csv if len(body) <= WHOLE_BYTES else open_csv
     parsed = read(
         pa.BufferReader(body),
-        pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=len(body) > 2**21, block_size=block
-        ),
+        ReadOptions(column_names=names, use_threads=len(body) > 2**21, block_size=block),
         # Allowing for line breaks in cells costs a second pass, and only quotes can hold them.
-        pyarrow.csv.ParseOptions(
-            delimiter=separator, quote_char=quotes and '"', newlines_in_values=quotes
-        ),
-        pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
+        ParseOptions(delimiter=separator, quote_char=quotes and '"', newlines_in_values=quotes),
+        ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
     )
     for batch in parsed.to_batches() if isinstance(parsed, pa.Table) else parsed:
         yield batch.columns

@@ -34,13 +34,13 @@ _PACKERS: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_FORMATS = {
+_FORMATS: dict[bytes, Callable[[bytes], formats.Sheets]] = {
     _ZIP + rb"|\xd0\xcf\x11\xe0": formats.read_workbook,
     rb"PAR1.*\0": formats.read_parquet,
     rb"<stata_dta>|[h-s][\x01\x02]\x01|\$FL[23]": formats.read_stata_or_spss,
     rb"(RDX[23]\n)?X\n\0\0\0|RDA[23]\nA\n": formats.read_r,
 }
-_TEXT_FORMATS = {
+_TEXT_FORMATS: dict[bytes, Callable[[bytes], formats.Sheets]] = {
     rb"(?i)(\s|%[^\n]*+)*+@relation\s": formats.read_arff,
     rb'\s*(\{\s*"|\[\s*\{|\[\s*\[[^\]]*,)': formats.read_json,
 }
@@ -105,14 +105,10 @@ def refuse_other_kinds(data: bytes) -> None:
 def is_small(data: bytes) -> bool:
     """Whether a file is delimited text, small once unpacked, and so safe to read in a request."""
     try:
-        if _first_match(_FORMATS | _TEXT_FORMATS, _unpacked(data, SMALL)):
-            return False
-        read_grid(data, Options(SMALL))
-    except BadInput as error:
-        return "too large" not in error.causes
-    except Exception:  # a damaged archive
-        return False
-    return True
+        is_text = not _first_match(_FORMATS | _TEXT_FORMATS, _unpacked(data, SMALL))
+        return is_text and bool(read_grid(data, Options(SMALL)))
+    except Exception as error:  # a refusal, or a damaged archive
+        return isinstance(error, BadInput) and "too large" not in error.causes
 
 
 def _read_format(reader: str, data: bytes, options: Options) -> Grid:

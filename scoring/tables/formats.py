@@ -39,7 +39,8 @@ def read_workbook(data: bytes) -> Sheets:
     for about in book.sheets_metadata:
         if (sheet := book.get_sheet_by_name(about.name, load_merged_cells=False)).start:
             writer = csv.writer(text := io.StringIO())
-            for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+            rows: Any = sheet.iter_rows(preserve_errors=True)
+            for number, row in enumerate(rows):
                 cells = (c.value if isinstance(c, calamine.CellError) else c for c in row)
                 writer.writerow(map(cell_text, cells) if number >= sheet.start[0] else ())
             height = sheet.height * (about.visible == calamine.SheetVisibleEnum.Visible)
@@ -111,13 +112,15 @@ def read_json(text: bytes) -> Sheets:
     import pandas as pd
 
     if re.match(rb"[^\n]*\}\s*\n\{", text):
-        text = b"[%b]" % b",".join(filter(bytes.strip, text.lstrip(b"\xef\xbb\xbf").splitlines()))
+        text = b"[%b]" % re.sub(rb"\}\s*\n\s*\{", b"},{", text.removeprefix(b"\xef\xbb\xbf"))
     try:
         found, names = json.loads(text), None
     except json.JSONDecodeError as error:
         raise Unreadable(f"This JSON file can't be read: {error.msg}.") from error
     parts = list(found.values()) if isinstance(found, dict) else []
-    tables = [p for p in parts if isinstance(p, list) and p and isinstance(p[0], dict | list)]
+    tables: list[Any] = [
+        p for p in parts if isinstance(p, list) and p and isinstance(p[0], dict | list)
+    ]
     if len(tables) == 1:
         found, names, parts = tables[0], found.get("columns"), []
     if not all(isinstance(part, dict | list) for part in parts or found):

@@ -90,9 +90,8 @@ def values_are_names(row: Row, below: Sequence[Row]) -> bool:
     if len(values) < 2 or not all(value.isdecimal() for value in values):
         return False
     steps = {int(second) - int(first) for first, second in pairwise(values)}
-    if steps == {1} and (values[0] == "0" or len(values) > 2):
-        return True
-    return len(values) > 3 and len(steps) == 1 and min(steps) > 0
+    fewest = 4 if steps != {1} else 2 if values[0] == "0" else 3
+    return len(steps) == 1 and min(steps) > 0 and len(values) >= fewest
 
 
 def find_header(rows: Sequence[Row], options: Options, above: int = 0) -> tuple[int, list[str]]:
@@ -127,25 +126,18 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
     # Titles of several cells are told by their shape, and by a row of names under them.
     for place, at in enumerate(used[1:-1][:9], 1):
         titles, row, below = used[:place], rows[at], [rows[n] for n in used[place + 1 :]]
-        if any(GAP.match(cell.strip()) for cell in row if cell):
-            continue
-        if any(map(is_value, row)) and not values_are_names(row, below):
+        has_gaps = any(GAP.match(cell.strip()) for cell in row if cell)
+        if has_gaps or (any(map(is_value, row)) and not values_are_names(row, below)):
             continue
         narrower, apart = all(ends[n] < ends[at] for n in titles), at - titles[-1] > 1
         odd = all(len(rows[n]) != len(row) or rows[n][0].startswith("#") for n in titles)
         if all(2 * filled[n] <= filled[at] for n in titles) or (narrower and apart):
             return at
-        if (narrower or odd or apart) and filled[at] + 1 >= max(
-            map(filled.__getitem__, used[place + 1 :])
-        ):
-            columns = (
-                [c for c in cells if c.strip()] for cells in zip_longest(*below, fillvalue="")
-            )
-            if any(
-                n.strip() and c and all(map(is_value, c))
-                for n, c in zip(row, columns, strict=False)
-            ):
-                return at
+        is_full = all(filled[n] <= filled[at] + 1 for n in used[place:])
+        under = ([*filter(str.strip, cells)] for cells in zip_longest(*below, fillvalue=""))
+        heads = any(n and c and all(map(is_value, c)) for n, c in zip(row, under, strict=False))
+        if (narrower or odd or apart) and is_full and heads:
+            return at
     return used[0]
 
 

@@ -4,19 +4,11 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from unicodedata import normalize
 
 import pandas as pd
 
 from scoring.arrays import Ints
 from scoring.tables.formats import cell_text
-
-_TRUTHS = {"true": "1", "false": "0"}
-
-
-def number_label(number: float) -> str:
-    """A number as a label, with no ".0" at its end."""
-    return cell_text(float(number))
 
 
 def as_number(label: str) -> float | None:
@@ -25,13 +17,6 @@ def as_number(label: str) -> float | None:
         return None
     number = float(label.replace(",", "."))
     return number if math.isfinite(number) else None
-
-
-def label_key(label: str) -> str:
-    """A key that all spellings of a label share: 1, 1.0, [1] and TRUE, or Yes and 'yes'."""
-    bare = normalize("NFC", label).strip().strip("[]'\" ").casefold()
-    number = as_number(bare)
-    return _TRUTHS.get(bare, bare) if number is None else number_label(number)
 
 
 def in_natural_order(labels: Iterable[str]) -> tuple[str, ...]:

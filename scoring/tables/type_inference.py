@@ -52,7 +52,9 @@ class ColumnReader:
         if not present and matches(cells, "(?i)^(none|missing)$").any():
             return self._text(cells, present)
         try:
-            values = None if stated == "date" else self._numbers(present, stated, missing.any())
+            values = (
+                None if stated == "date" else self._numbers(present, stated, present is not cells)
+            )
         except BadInput as error:
             self.notes.append("the decimal mark is unclear, so the column is text")
             self.undecided = f"{error} Set reading.decimal, or make the column text."
@@ -68,7 +70,8 @@ class ColumnReader:
                 moment = str(pd.Timestamp(values[0])).removesuffix(" 00:00:00")
                 self.notes.append(f"{quoted(present[0].as_py())} is read as the date {moment}")
         if missing.any():
-            values = pd.Series(values, np.flatnonzero(~missing)).reindex(range(len(cells))).values
+            known = pd.Series(values, np.flatnonzero(~missing))
+            values = known.reindex(range(len(cells))).to_numpy()
         self._noted_gaps(cells, pd.isna(values))
         return np.array(values)
 

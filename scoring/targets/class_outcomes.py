@@ -8,6 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from scoring.metrics import OutcomeProfile
 from scoring.spec import Spec
 from scoring.tables import as_labels, class_codes, classes_of
 from scoring.tables.cells import MISSING, Cells, distinct, matches
-from scoring.tables.labels import as_number, in_natural_order, label_key, number_label
+from scoring.tables.formats import cell_text
+from scoring.tables.labels import as_number, in_natural_order
 from scoring.targets.target import Bar, Model, Target
 
 MAX_CLASSES = 200
@@ -48,7 +50,7 @@ class ClassTarget(Target):
     @cached_property
     def _codes(self) -> tuple[dict[str, int], dict[str, int]]:
         loose: dict[str, int] = {}
-        for code, key in enumerate(map(label_key, self.classes)):
+        for code, key in enumerate(map(_label_key, self.classes)):
             loose[key] = -1 if key in loose else code
         return {label: code for code, label in enumerate(self.classes)}, loose
 
@@ -56,7 +58,7 @@ class ClassTarget(Target):
         """The class that a label spells, or -1."""
         exact, loose = self._codes
         code = exact.get(label.strip())
-        return loose.get(label_key(label), -1) if code is None else code
+        return loose.get(_label_key(label), -1) if code is None else code
 
     def check(self, rows: pd.DataFrame, spec: Spec) -> None:
         subject, count = f"The outcome “{self.outcome}”", len(self.classes)
@@ -98,12 +100,14 @@ class ClassTarget(Target):
         gaps = matches(different, MISSING)
         numbers = [as_number(label) for label in labels]
         if all(gap or number is not None for gap, number in zip(gaps, numbers, strict=True)):
-            labels = ["" if number is None else number_label(number) for number in numbers]
+            labels = ["" if number is None else cell_text(number) for number in numbers]
         scored = np.bincount(rows[~ignored], minlength=len(labels)) > 0
         used = np.flatnonzero(scored | ~gaps)
         found = {labels[place] for place in used} - {""}
-        keys = set(map(label_key, found))
-        others = {label_key(label): label for label in self.classes if label_key(label) not in keys}
+        keys = set(map(_label_key, found))
+        others = {
+            _label_key(label): label for label in self.classes if _label_key(label) not in keys
+        }
         classes = in_natural_order({*found, *others.values()})
         codes = {label: code for code, label in enumerate(classes)}
         outcome = np.array([codes.get(label, -1) for label in labels])[rows]
@@ -164,4 +168,11 @@ def _form_of(label: str) -> str:
 
 def _tidied(label: str) -> str:
     number = as_number(label.strip())
-    return label.strip() if number is None else number_label(number)
+    return label.strip() if number is None else cell_text(number)
+
+
+def _label_key(label: str) -> str:
+    """A key that all spellings of a label share: 1, 1.0, [1] and TRUE, or Yes and 'yes'."""
+    bare = normalize("NFC", label).strip().strip("[]'\" ").casefold()
+    number = as_number(bare)
+    return {"true": "1", "false": "0"}.get(bare, bare) if number is None else cell_text(number)

@@ -205,11 +205,7 @@ def test_any_way_of_saving_gives_the_same_values_or_names_an_ambiguity(clean, da
     frame = clean.iloc[draw(st.permutations(range(len(clean))))][columns].reset_index(drop=True)
     frame = frame.rename(columns={"y": draw(st.sampled_from(["y", " Y", ".pred"]))})
     header = draw(st.booleans())
-    saved = (
-        frame.to_parquet()
-        if draw(st.integers(0, 9)) == 0
-        else saved_as_text(draw, frame, header=header)
-    )
+    saved = saved_as_text(draw, frame, header=header)
     try:
         values = read_predictions(
             saved, expect(clean["id"].astype(str).tolist(), inputs=["age"])
@@ -218,6 +214,11 @@ def test_any_way_of_saving_gives_the_same_values_or_names_an_ambiguity(clean, da
         assert not header or error.causes == ["ambiguous numbers"]
     else:
         assert values.tolist() == clean["y"].tolist()
+
+
+def test_parquet_is_read_with_its_ids_in_the_index():
+    saved = pd.DataFrame({"id": ["b", "a"], "y": [0.1, 2]}).set_index("id").to_parquet()
+    assert read_predictions(saved, expect(["a", "b"])).values.tolist() == [2, 0.1]
 
 
 def test_a_workbook_with_date_ids_is_read():
