@@ -82,7 +82,10 @@ def _originals(stacked: Floats, tallies: Sequence[Tally], tolerance: float) -> I
         near = distances <= reach[own]
         for other, distance in zip(others[near], distances[near], strict=True):
             difference, se = paired(tallies[own], tallies[other])
-            if distance <= last_digits or max(abs(difference) / 3, se) <= noise[own]:
+            # Rounding error breaks an AUC's ties at random, but tiny probabilities can hold skill.
+            by_chance = abs(difference) <= max(3 * se, LAST_DIGITS * (1 + spread[own]) ** 2)
+            equal = distance <= last_digits and by_chance
+            if equal or max(abs(difference) / 3, se) <= noise[own]:
                 found[own], is_original[own] = other, False
                 break
     return found

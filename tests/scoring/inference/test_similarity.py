@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from scoring.inference.similarity import ROUNDING, originals, sketch
+from scoring.inference.tally import Part, tally
+from scoring.metrics import METRICS
 from tests.scoring.contest import Contest
 
 
@@ -55,3 +57,12 @@ def test_labels_that_differ_on_one_row_of_thousands_are_not_identical():
     changed = model.copy()
     changed[1234] *= -1
     assert matches(contest, model, changed, model) == [0, 1, 0]
+
+
+def test_tiny_probabilities_with_clearly_different_scores_are_not_identical():
+    rng, rows = np.random.default_rng(0), np.arange(200)
+    part = Part.of(rows, rows % 2, rows, 0)
+    chances = (1e-20 * np.exp(rng.normal(skill * part.outcome)) for skill in (3, 0))
+    files = [np.column_stack([1 - p, p]) for p in chances]
+    tallies = [tally(METRICS["auc"], part, file) for file in files]
+    assert originals([sketch(file) for file in files], tallies, ROUNDING).tolist() == [0, 1]
