@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import stdtrit
 
-from scoring.arrays import Floats, Ints
+from scoring.arrays import Bools, Floats, Ints
 from scoring.inference.clear_counts import clear_counts
 from scoring.inference.tally import Tally, mean_and_se
 
 LEVEL = 0.05  # the chance that a team's range misses its true rank
 DRAWS = 1000
 TIE = 1e-12  # relative differences under this are rounding error
+Loss = TypeVar("Loss", float, Floats)
 
 
 class Standing(NamedTuple):
@@ -51,9 +52,14 @@ def ceiling(tally: Tally, level: float = LEVEL) -> float:
 
     An entry whose `floor` is above it is behind. It is infinite for a single unit.
     """
-    if tally.units < 2:
-        return np.inf
-    return tally.loss + _t_quantile(tally.units, level) * tally.score.se + TIE * abs(tally.loss)
+    return ceiling_of(tally.loss, tally.score.se, tally.units, level)
+
+
+def ceiling_of(loss: Loss, se: Loss, units: int, level: float = LEVEL) -> Loss:
+    """The `ceiling` of one loss with its standard error, or of an array of them."""
+    if units < 2:
+        return loss + np.inf
+    return loss + _t_quantile(units, level) * se + TIE * abs(loss)
 
 
 @lru_cache(maxsize=64)  # every entry on a board asks for the same one
@@ -67,9 +73,13 @@ def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
     It also does if `b`'s floor is above `a`'s ceiling: one huge loss inflates the standard error as
     much as the difference, so the t-test alone would miss it.
     """
-    lead = b.sums - a.sums
-    beyond_noise = lead.sum() > _critical(level / 2, len(lead)) * np.sqrt(lead @ lead)
-    return bool(beyond_noise) or b.floor > ceiling(a, level)
+    return bool(beyond_noise(b.sums - a.sums, level)) or b.floor > ceiling(a, level)
+
+
+def beyond_noise(leads: Floats, level: float = LEVEL) -> Bools:
+    """Whether differences by block (the last axis) are above 0 in a t-test at that level."""
+    size = np.sqrt(np.einsum("...i,...i->...", leads, leads))
+    return np.asarray(leads.sum(axis=-1) > _critical(level / 2, leads.shape[-1]) * size)
 
 
 def _critical(level: float | Floats, blocks: int) -> Floats:
@@ -92,21 +102,30 @@ def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standin
 
     Its share of wins is over `DRAWS` bootstrap resamples of the blocks, with ties split.
     """
-    losses = np.array([tally.loss for tally in tallies])
-    order = np.argsort(losses)
-    ahead = np.searchsorted(losses[order], losses - TIE * np.abs(losses))
-    ranks = 1 + np.concatenate([[0], np.cumsum(copies[order])])[ahead]
+    ranks = ranks_of(np.array([tally.loss for tally in tallies]), copies)
     floors = np.array([tally.floor for tally in tallies])
     ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
-    sums = np.array([tally.sums for tally in tallies])
-    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * len(tallies)), 1), sums.shape[1])
-    better, worse = clear_counts(sums, copies, floors, ceilings, bars)
+    low, high = rank_ranges(np.array([tally.sums for tally in tallies]), copies, floors, ceilings)
     # A third of the resamples leave out any one row, which must not put a wild entry first.
     sane = np.flatnonzero(floors <= ceilings.min()).tolist()
     shares = np.zeros(len(tallies))
     shares[sane] = _first_shares([tallies[place] for place in sane], copies[sane], seed)
-    columns = (ranks, 1 + better, copies.sum() - worse, shares)
+    columns = (ranks, low, high, shares)
     return [Standing(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def ranks_of(losses: Floats, copies: Ints) -> Ints:
+    """1 + the teams with a lower loss, where each loss stands for `copies` teams."""
+    order = np.argsort(losses)
+    ahead = np.searchsorted(losses[order], losses - TIE * np.abs(losses))
+    return np.asarray(1 + np.concatenate([[0], np.cumsum(copies[order])])[ahead])
+
+
+def rank_ranges(sums: Floats, copies: Ints, floors: Floats, ceilings: Floats) -> tuple[Ints, Ints]:
+    """The best and the worst rank that each row of losses by block could hold."""
+    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1), sums.shape[1])
+    better, worse = clear_counts(sums, copies, floors, ceilings, bars)
+    return 1 + better, copies.sum() - worse
 
 
 def _first_shares(tallies: Sequence[Tally], copies: Ints, seed: int) -> Floats:
