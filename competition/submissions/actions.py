@@ -20,6 +20,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.allowance import attempts_after, deadline_for
+from competition.submissions.method_settings import read_settings
 from competition.submissions.models import Submission, Team
 from competition.submissions.tasks import score
 from competition.submissions.teams import (
@@ -46,7 +47,12 @@ _ADD_TO_HISTORY = "INSERT INTO submissions_team_history (team_id, submission_id)
 
 
 def submit(
-    *, access: CompetitionAccess, upload: "File[bytes]", note: str = "", test: str = ""
+    *,
+    access: CompetitionAccess,
+    upload: "File[bytes]",
+    note: str = "",
+    test: str = "",
+    settings: str = "",
 ) -> Submission:
     """Store the file, then commit its row: once this returns, the submission can't be lost."""
     received_at = arrived_at()
@@ -58,6 +64,7 @@ def submit(
         competition=access.competition,
         author=access.membership,
         received_at=received_at,
+        settings=read_settings(settings),
         file=store_upload(upload),
         file_size=upload.size,
         file_name=(upload.name or "")[:200],

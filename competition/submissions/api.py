@@ -37,12 +37,12 @@ def submit(
     file: File[UploadedFile],
     note: Form[str] = "",
     test: Form[str] = "",
+    settings: Form[str] = "",
 ) -> Status[VisibleSubmission]:
     """Upload predictions. Read the submission again until its status is no longer `queued`."""
     access = access_to(user_of(request), slug)
-    return Status(
-        202, _one(access, actions.submit(access=access, upload=file, note=note, test=test))
-    )
+    submission = actions.submit(access=access, upload=file, note=note, test=test, settings=settings)
+    return Status(202, _one(access, submission))
 
 
 @router.get("/competitions/{slug}/submissions", response=Submissions)

@@ -35,6 +35,7 @@ class Submission(Claimable):
     file_size = models.BigIntegerField(default=0)  # 0 once the file is dropped, and from 0.1.0
     file_digest = models.CharField(max_length=64)
     note = models.CharField(max_length=500, blank=True)
+    settings = models.JSONField(default=dict)  # of its method, such as {"k": 5}
     test = models.CharField(max_length=40, blank=True)  # an extra test's name
     practice = models.BooleanField(default=False)  # after the reveal, or an organizer's trial
     split_seed = models.BigIntegerField(null=True)  # of its team's own split, under per_team

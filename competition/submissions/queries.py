@@ -10,6 +10,7 @@ from django.db.models import OuterRef, Subquery
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Scored, Solution
+from competition.submissions.method_settings import Settings, settings_text
 from competition.submissions.models import Result, Submission
 from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
 from competition.submissions.teams import team_of
@@ -41,10 +42,15 @@ class VisibleSubmission:
     received_at: datetime
     file_name: str
     note: str
+    settings: Settings
     test: str
     practice: bool
     repeat_of: int | None
     excluded_because: str
+
+    @property
+    def settings_text(self) -> str:
+        return settings_text(self.settings)
 
 
 def visible_scores(
@@ -97,6 +103,7 @@ def visible_scores(
                 received_at=submission.received_at,
                 file_name=submission.file_name,
                 note=submission.note,
+                settings=submission.settings,
                 test=submission.test,
                 practice=submission.practice,
                 repeat_of=submission.repeat_of_id,

@@ -48,8 +48,8 @@ def submit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if request.method == "POST":
         if "file" not in request.FILES:
             raise Refusal("Choose a file of predictions first.")
-        note, test = request.POST.get("note", ""), request.POST.get("test", "")
-        actions.submit(access=access, upload=request.FILES.getlist("file")[0], note=note, test=test)
+        typed = {name: request.POST.get(name, "") for name in ("note", "test", "settings")}
+        actions.submit(access=access, upload=request.FILES.getlist("file")[0], **typed)
         if not in_place:
             return redirect("submit", access.competition.slug)
     page = "submissions/results.html" if in_place else "submissions/submit.html"

@@ -21,6 +21,7 @@ from competition.courses.models import Membership, Seat, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.organize.records.mentions import Mentions, words_of
+from competition.submissions.method_settings import settings_text
 from competition.submissions.models import Result, Submission, Team
 from competition.submissions.teams import drop_erased, mark_changed
 
@@ -189,7 +190,7 @@ def _erase_work(competition: Competition, student: Membership) -> None:
     lost.delete()
     for pk, file_name in own.values_list("pk", "file_name"):
         plain = f"predictions{PurePosixPath(file_name).suffix[:8]}"
-        Submission.objects.filter(pk=pk).update(author=None, note="", file_name=plain)
+        Submission.objects.filter(pk=pk).update(author=None, note="", settings={}, file_name=plain)
     mark_changed(competition, competition.teams.filter(pk__in=holders))
     # What was derived from the class names this student too. Workers build it again.
     for solution in competition.solutions.all():
@@ -213,6 +214,20 @@ def _redact_teams(teams: QuerySet[Team], mentions: Mentions) -> None:
 
 def _redact_submissions(submissions: QuerySet[Submission], mentions: Mentions) -> None:
     _redact(submissions, ["note", "file_name", "excluded_because"], mentions)
+    _redact_settings(submissions, mentions)
+
+
+def _redact_settings(rows: QuerySet[Any], mentions: Mentions) -> None:
+    """A setting that names the student goes."""
+    for pk, settings in rows.exclude(settings={}).values_list("pk", "settings"):
+        texts = {name: settings_text({name: value}) for name, value in settings.items()}
+        kept = {
+            name: settings[name]
+            for name, text in texts.items()
+            if mentions.replaced(text, "") == text
+        }
+        if kept != settings:
+            rows.filter(pk=pk).update(settings=kept)
 
 
 def _redact(rows: QuerySet[Any], fields: Iterable[str], mentions: Mentions) -> None:

@@ -1,5 +1,6 @@
 """The CSV files of a course's export. They refer to people by their number in people.csv."""
 
+import json
 from collections import defaultdict
 from pathlib import PurePosixPath
 
@@ -86,7 +87,7 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
         *("file", "author", "received", "status", "note", "test", "practice", "excluded_because"),
         *("public_score", "public_se", "private_score", "private_se"),
         *("submission", "person", "sent_as", "used_an_attempt", "repeat_of", "withheld"),
-        "problems",
+        *("problems", "settings"),
         *(
             f"{part}_{name}{ending}"
             for part in ("public", "private")
@@ -101,6 +102,7 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
             *(*_numbers(shown.public), *_numbers(shown.private)),
             *(one.pk, one.author_id, one.file_name, one.counts, one.repeat_of_id, one.withheld),
             " ".join(one.problems),
+            json.dumps(one.settings, ensure_ascii=False, sort_keys=True) if one.settings else "",
             *(*_further(shown.public, also), *_further(shown.private, also)),
         ]
         for one, shown in zip(submissions, visible_scores(access, submissions), strict=True)

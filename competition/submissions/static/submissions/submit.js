@@ -1,8 +1,8 @@
-// The upload's note lasts until a file has been taken with it, and a lost answer is looked into.
+// The upload's note and settings last until a file has been taken with them, and a lost answer is looked into.
 import { showError } from "../core/holdout.js";
 
 const form = document.getElementById("upload");
-let sentNote = "";
+let sent = null;
 
 async function showWhatArrived() {
   try {
@@ -15,15 +15,15 @@ async function showWhatArrived() {
 
 form?.addEventListener("htmx:afterRequest", ({ detail: { successful, xhr, requestConfig } }) => {
   if (successful) {
-    sentNote = requestConfig.formData.get("note");
-    if (form.note.value === sentNote) form.note.value = "";
+    sent = { note: requestConfig.formData.get("note"), settings: requestConfig.formData.get("settings") };
+    for (const name in sent) if (form[name].value === sent[name]) form[name].value = "";
   } else if (xhr.status === 0 || xhr.status >= 500) showWhatArrived();
 });
 
-// The mended file will want the same note.
+// The mended file will want the same words.
 document.addEventListener("htmx:afterSettle", () => {
   const { status, note } = document.getElementById("latest")?.dataset ?? {};
-  if (!sentNote || note !== sentNote || status === "queued") return;
-  if (status !== "scored") form.note.value ||= sentNote;
-  sentNote = "";
+  if (!sent || note !== sent.note || status === "queued") return;
+  if (status !== "scored") for (const name in sent) form[name].value ||= sent[name];
+  sent = null;
 });
