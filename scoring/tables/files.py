@@ -20,6 +20,7 @@ from scoring.tables import formats
 from scoring.tables.delimited import read_delimited, split_rows
 from scoring.tables.grid import TOP_ROWS, Grid, Options, WhichSheet, gather, name_key
 from scoring.tables.limits import Limits, too_large
+from scoring.tables.parquet import read_parquet
 from scoring.tables.wording import empty_file, listed, quoted, unreadable
 
 Found = TypeVar("Found")
@@ -29,6 +30,7 @@ MAX_MEMBERS = 2_000
 HEAD_BYTES = 20_000  # enough to tell a file's kind
 SMALL = Limits(upload_bytes=400_000, unpacked_bytes=10**6, rows=50_000, columns=600)
 _ZIP = rb"PK(\x03\x04|\x05\x06)"
+_PARQUET = rb"(?s)PAR1.{0,20000}?\0"
 _PACKERS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
@@ -36,7 +38,6 @@ _PACKERS: dict[bytes, Callable[..., Any]] = {
 }
 _FORMATS: dict[bytes, Callable[[bytes], formats.Sheets]] = {
     _ZIP + rb"|\xd0\xcf\x11\xe0": formats.read_workbook,
-    rb"PAR1.*\0": formats.read_parquet,
     rb"<stata_dta>|[h-s][\x01\x02]\x01|\$FL[23]": formats.read_stata_or_spss,
     rb"(RDX[23]\n)?X\n\0\0\0|RDA[23]\nA\n": formats.read_r,
 }
@@ -82,6 +83,8 @@ def read_grid(data: bytes, options: Options) -> Grid:
     options.limits.check_upload(len(data))
     try:
         data, notes = _unpacked(data, options.limits), list[str]()
+        if re.match(_PARQUET, data):
+            return read_parquet(data, options)
         if not (read := _first_match(_FORMATS, data)):
             data, notes = _as_utf8(data)
             read = _first_match(_TEXT_FORMATS, data)
@@ -90,6 +93,8 @@ def read_grid(data: bytes, options: Options) -> Grid:
         return grid
     except BadInput:
         raise
+    except formats.Unreadable as problem:
+        raise unreadable(str(problem)) from None
     except Exception as error:  # each library has its own
         raise unreadable(
             "The file is damaged, too large or protected by a password. Save it again as CSV."
@@ -105,7 +110,8 @@ def refuse_other_kinds(data: bytes) -> None:
 def is_small(data: bytes) -> bool:
     """Whether a file is delimited text, small once unpacked, and so safe to read in a request."""
     try:
-        is_text = not _first_match(_FORMATS | _TEXT_FORMATS, _unpacked(data, SMALL))
+        plain = _unpacked(data, SMALL)
+        is_text = not (re.match(_PARQUET, plain) or _first_match(_FORMATS | _TEXT_FORMATS, plain))
         return is_text and bool(read_grid(data, Options(SMALL)))
     except Exception as error:  # a refusal, or a damaged archive
         return isinstance(error, BadInput) and "too large" not in error.causes
@@ -121,8 +127,7 @@ def _read_format(reader: str, data: bytes, options: Options) -> Grid:
         grid = split_rows(text, ",", options, above=(len(cells) - len(text)) // 2)
         grid.separator, grid.quotes_text = "", False
     else:
-        batches = ([c.fill_null("") for c in batch.columns] for batch in cells.to_batches())
-        grid = gather(cells.column_names, batches, options)
+        grid = gather(cells.column_names, (batch.columns for batch in cells.to_batches()), options)
     if others := [name for name in sheets if name != chosen]:
         shown = [quoted(name) + " (hidden)" * (not sheets[name][0]) for name in others]
         grid.notes.insert(0, f"Read {quoted(chosen)}, and left out {listed(shown)}.")

@@ -1,4 +1,4 @@
-"""Workbooks, Parquet, Stata, SPSS, R, ARFF and JSON, each opened by its library.
+"""Workbooks, Stata, SPSS, R, ARFF and JSON, each opened by its library.
 
 A small file of these kinds can expand without bound, so `Limits.run` runs this module as a script
 in a child process. To start quickly it imports nothing of `scoring`, and only the library it needs.
@@ -46,14 +46,6 @@ def read_workbook(data: bytes) -> Sheets:
             height = sheet.height * (about.visible == calamine.SheetVisibleEnum.Visible)
             sheets[about.name] = height, sheet.width, text.getvalue().encode()
     return sheets
-
-
-def read_parquet(data: bytes) -> Sheets:
-    """The table of a Parquet file, with pandas' index unless that only counts the rows."""
-    import pandas as pd
-
-    frame = pd.read_parquet(io.BytesIO(data), dtype_backend="pyarrow")
-    return {"": _as_text(frame, isinstance(frame.index, pd.RangeIndex) and not frame.index.name)}
 
 
 def read_stata_or_spss(data: bytes) -> Sheets:
@@ -131,24 +123,29 @@ def read_json(text: bytes) -> Sheets:
     return {"": (rows, width, table)}
 
 
-def _as_text(frame: "pd.DataFrame", drop_index: bool = True) -> "tuple[int, int, pa.Table]":
+def as_cells(name: str, column: "pa.Array") -> "pa.StringArray":
+    """A typed column as a CSV would hold it."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    names, texts = [name or "" for name in frame.index.names], []
-    frame = frame.reset_index(drop=drop_index, names=names, allow_duplicates=True)
+    is_list = hasattr(column.type, "value_field")
+    if is_list and pc.list_value_length(column).unique().to_pylist() == [1]:
+        column = pc.list_flatten(column)
+    if pa.types.is_nested(column.type):
+        raise Unreadable(f"The column “{name:.60}” holds lists, not one value for each row.")
+    text = (column.cast("f8") if pa.types.is_floating(column.type) else column).cast("string")
+    text.validate(full=True)
+    return (pc.ascii_upper(text) if pa.types.is_boolean(column.type) else text).fill_null("")
+
+
+def _as_text(frame: "pd.DataFrame", drop_index: bool = True) -> "tuple[int, int, pa.Table]":
+    import pyarrow as pa
+
+    frame, texts = frame.reset_index(drop=drop_index, names="", allow_duplicates=True), []
     for name, series in frame.items():
         if series.dtype == object and set(map(type, series.dropna())) <= {str, int, float, bool}:
             series = series.map(cell_text, na_action="ignore")  # Arrow has no mixed columns
-        column = pa.array(series, from_pandas=True)
-        is_list = hasattr(column.type, "value_field")
-        if is_list and pc.list_value_length(column).unique().to_pylist() == [1]:
-            column = pc.list_flatten(column)
-        if pa.types.is_nested(column.type):
-            raise Unreadable(f"The column “{name!s:.60}” holds lists, not one value for each row.")
-        text = (column.cast("f8") if pa.types.is_floating(column.type) else column).cast("string")
-        text.validate(full=True)
-        texts.append(pc.ascii_upper(text) if pa.types.is_boolean(column.type) else text)
+        texts.append(as_cells(str(name), pa.array(series, from_pandas=True)))
     return *frame.shape, pa.table(texts, [*map(str, frame.columns)])
 
 

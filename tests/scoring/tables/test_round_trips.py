@@ -53,6 +53,7 @@ WRITERS = [
     lambda frame: frame.to_csv(index=False).encode(),
     lambda frame: frame.to_csv(index=False, sep="\t").encode(),
     lambda frame: frame.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode(),
+    lambda frame: frame.to_parquet(),
     write_csv,
 ]
 
@@ -61,12 +62,6 @@ WRITERS = [
 @given(frames(), st.sampled_from(WRITERS))
 def test_a_frame_comes_back_the_same(frame, write):
     assert values(read_table(write(frame))) == values(frame)
-
-
-@settings(derandomize=True, deadline=None, max_examples=5)  # each starts a child process
-@given(frames())
-def test_a_frame_comes_back_the_same_from_parquet(frame):
-    assert values(read_table(frame.to_parquet())) == values(frame)
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
