@@ -59,7 +59,7 @@ def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: Bo
     """
     everyone = (*teams, *references)
     far = {entry.key: entry for entry in everyone if is_far_off(entry.public.score.score, config)}
-    board = _ranked([(entry, entry.public) for entry in everyone if entry.key not in far], config)
+    board = ranked([(entry, entry.public) for entry in everyone if entry.key not in far], config)
     ahead = sum(entry.key not in far for entry in teams)
     for key in sorted(far):
         row = _far_off_row(far[key])
@@ -81,7 +81,7 @@ def final_board(
     Each row also gets its public score and rank, its gap and any `over_tuned` flag.
     """
     finals = {final.entry.key: final for final in (*teams, *references)}
-    board = _ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], config)
+    board = ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], config)
     board_flags = list(board.flags)
     some = next(iter(finals.values()), None)
     if some and some.private is None:
@@ -194,7 +194,8 @@ def _row(entry: Entry, tally: Tally, config: BoardConfig) -> BoardRow:
     )
 
 
-def _ranked(scored: Sequence[tuple[Entry, Tally]], config: BoardConfig) -> Board:
+def ranked(scored: Sequence[tuple[Entry, Tally]], config: BoardConfig) -> Board:
+    """Entries in the order of these tallies, with the teams' ranks and ranges of ranks."""
     ordered = sorted(scored, key=lambda item: (item[1].loss, item[0].key))
     placed = [
         ((tally.loss, place), _row(entry, tally, config))

@@ -19,6 +19,8 @@ FLAG_LABELS = {
     "own_splits": "each team has its own split",
     "too_good": "unusually good",
     "same_predictions": "same predictions",
+    "self_reported": "self-reported",
+    "refit_leaks": "refit leaks",
 }
 CHOOSE_WELL = (
     "Compare your models by cross-validation on the training rows, "

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Values
+from scoring.arrays import Bools, Values
 from scoring.predictions.choosing import ignored_columns
 from scoring.predictions.expected import Expected
+from scoring.predictions.fields import Field
 from scoring.predictions.layout import check_ids, fields_of, find_ids
 from scoring.predictions.problems import Problems
 from scoring.predictions.values import PredictionFile
 from scoring.tables.files import read_grid
-from scoring.tables.grid import Options, name_key
+from scoring.tables.grid import Grid, Options, name_key
 
 FEWEST_FOR_HINTS, SAMPLE = 5, 2_000  # rows; a sample is enough to tell a scale
 
@@ -41,16 +42,7 @@ def read_predictions(data: bytes, expected: Expected, *, accepted: bool = False)
             excused = (found >= 0) & ~expected.required[found]
     if problems.ids is not None or sum(not field.is_index for field in fields) == 1:
         with problems.gathered():
-            file = PredictionFile(
-                fields,
-                grid.separator,
-                expected.inputs,
-                expected.input_keys,
-                excused,
-                problems,
-                accepted,
-            )
-            given = expected.format.read(file)
+            given, hints = read_values(fields, grid, expected, excused, problems, accepted)
     problems.raise_any()
     if len(found) == len(expected.ids) and (found[1:] > found[:-1]).all():
         values = np.require(given, requirements="W")
@@ -58,11 +50,27 @@ def read_predictions(data: bytes, expected: Expected, *, accepted: bool = False)
         values = np.full((len(expected.ids), *given.shape[1:]), expected.format.filler, given.dtype)
         values[found] = given
     counted = given[~excused] if excused.any() else given
-    return Predictions(values, [*_hints(counted, expected), *file.hints, *ignored_columns(file)])
+    return Predictions(values, [*likely_slips(counted, expected), *hints])
 
 
-def _hints(values: Values, expected: Expected) -> list[str]:
-    """For a file that scores but looks like a slip."""
+def read_values(
+    fields: list[Field],
+    grid: Grid,
+    expected: Expected,
+    excused: Bools,
+    problems: Problems,
+    accepted: bool,
+) -> tuple[Values, list[str]]:
+    """The predictions in the columns beside the ids, in the file's order, with hints."""
+    file = PredictionFile(
+        fields, grid.separator, expected.inputs, expected.input_keys, excused, problems, accepted
+    )
+    given = expected.format.read(file)
+    return given, [*file.hints, *ignored_columns(file)]
+
+
+def likely_slips(values: Values, expected: Expected) -> list[str]:
+    """Hints for a file that scores but looks like a slip."""
     if len(values) < FEWEST_FOR_HINTS:
         return []
     sample = values[:: 1 + len(values) // SAMPLE]

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from scoring.arrays import Values
+from scoring.arrays import Ints, Values
 from scoring.metrics import CENTRE_NAMES, Metric
 from scoring.references.features import Inputs
 from scoring.references.models import MAX_ROWS, fit
 from scoring.spec import Reference, Spec
 from scoring.splits import Split
 
-__all__ = ["predict_reference", "references_for", "subsample_of"]
+__all__ = ["predict_reference", "predict_rows", "references_for", "subsample_of"]
 
 
 def references_for(spec: Spec, split: Split) -> list[Reference]:
@@ -44,8 +44,12 @@ def subsample_of(reference: Reference, split: Split) -> int | None:
 
 def predict_reference(reference: Reference, split: Split, test: str = "") -> Values:
     """Fit a reference model on the training rows, and predict the main or an extra `test`."""
-    training, targets = split.training_positions, split.test_positions(test)
-    if size := subsample_of(reference, split):
+    return predict_rows(reference, split, split.training_positions, split.test_positions(test))
+
+
+def predict_rows(reference: Reference, split: Split, training: Ints, targets: Ints) -> Values:
+    """Fit a reference model on some rows of the split's frame, and predict others."""
+    if (size := subsample_of(reference, split)) and size < len(training):
         training = np.sort(np.random.default_rng(0).choice(training, size, replace=False))
     columns = [] if reference.model == "constant" else reference.inputs or split.spec.data.inputs
     inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from scoring.spec.section import Section
 
 Feedback = Literal["score", "ladder", "blind"]
+MAX_REFITS = 100
 
 
 class Rules(Section):
@@ -22,6 +23,7 @@ class Rules(Section):
     reveals: datetime | None = None
     feedback: Feedback = "score"
     share_solution: bool = False
+    refits: int | None = Field(None, ge=0, le=MAX_REFITS)  # None: by the number of training rows
 
     @field_validator("opens", "closes", "reveals", mode="before")
     @classmethod

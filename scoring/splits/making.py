@@ -12,7 +12,7 @@ from scoring.arrays import Bools
 from scoring.errors import BadInput
 from scoring.spec import Spec
 from scoring.splits.checks import check_scorable
-from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNIT, USAGE
+from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNCORRECTED, UNIT, USAGE
 from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
@@ -127,6 +127,8 @@ def corrected(split: Split, outcomes: Mapping[str, Any]) -> Split:
         raise BadInput(*problems[:20])
     frame = split.frame.copy(deep=False)
     for column, values in columns.items():
+        if UNCORRECTED + column not in frame:  # refits' folds are drawn by it, and must not move
+            frame[UNCORRECTED + column] = frame[column]
         frame[column] = values
     fixed = replace(split, frame=frame)
     if [part.classes for part in fixed.target.parts] != [part.classes for part in target.parts]:

@@ -106,14 +106,19 @@ def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
 def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
     """The design that hides units in proportion from strata of a column or the first outcome."""
     column = rows[spec.split.column or spec.data.outcomes[0]]
+    return at_random(units, spec, strata_of(column, units))
+
+
+def strata_of(column: pd.Series, units: Ints) -> Ints:
+    """Each unit's stratum: its commonest value or, of many numbers, its mean's tenth."""
     if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
         ranks = column.astype(float).groupby(units).mean().rank(pct=True)
-        return at_random(units, spec, np.ceil(10 * ranks.fillna(0).to_numpy()).astype(np.intp))
+        return np.asarray(np.ceil(10 * ranks.fillna(0).to_numpy()), np.intp)
     values = np.asarray(pd.factorize(column, use_na_sentinel=False)[0], np.intp)
     # A unit's stratum is its commonest value: written last, in order of count.
     pairs = pair_codes(units, values)
     order = np.argsort(np.bincount(pairs)[pairs], kind="stable")
-    return at_random(units, spec, per_unit(values[order], units[order]))
+    return per_unit(values[order], units[order])
 
 
 def with_sides_drawn(usage: Ints, units: Ints, spec: Spec) -> Callable[[Generator], Ints]:
@@ -187,6 +192,11 @@ def time_ranks(rows: pd.DataFrame, units: Ints, spec: Spec) -> Ints:
     return np.unique(spans["min"].to_numpy(), return_inverse=True)[1][units]
 
 
+def block_count(span: int) -> int:
+    """How many blocks a run of so many times is cut into."""
+    return min(span, max(FEWEST_BLOCKS, min(MOST_BLOCKS, math.isqrt(span))))
+
+
 def by_time(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
     """The design that hides the latest rows, and makes blocks of them public or private."""
     times = time_ranks(rows, units, spec)
@@ -200,8 +210,7 @@ def by_time(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
     span = len(counts) - cut
     if span < FEWEST_TIMES:
         return Design(units, with_sides_drawn(usage, units, spec))
-    count = min(span, max(FEWEST_BLOCKS, min(MOST_BLOCKS, math.isqrt(span))))
-    blocks = (times - cut) * count // span
+    blocks = (times - cut) * block_count(span) // span
     blocks -= blocks.min()
     return Design(blocks, with_sides_drawn(usage, blocks, spec), in_blocks=True)
 

@@ -183,6 +183,14 @@ def gaps(
     ]
 
 
+def flattery_p_value(own: Pair, references: Sequence[Pair], config: BoardConfig) -> float:
+    """The test of `gaps` for one entry by itself, with only the references as covariates."""
+    division = Division(*own, config)
+    room = max(division.blocks // BLOCKS_PER_COVARIATE - 1, 0)
+    shared = _basis(np.vstack([division.sizes, division.losses(references[:room])]))
+    return float(division.p_values(_without(division.losses([own]), shared))[0])
+
+
 def _starting_point(team: FinalEntry) -> Pair | None:
     """The team's first submission, or an early one whose gain on it the private rows confirm.
 
