@@ -1,0 +1,39 @@
+"""How far a method's predictions move with its training rows. No outcome enters it."""
+
+import numpy as np
+
+from scoring.arrays import Values
+from scoring.targets import Target
+from scoring.targets.several import apart
+
+MOVEMENT_NOTE = (
+    "The fits share most of their rows, so a method would move more than this "
+    "on new training rows: about twice as much, if it is a smooth one."
+)
+
+
+def movement(target: Target, predicted: Values, splits: int) -> float | None:
+    """Of the first outcome's predictions for the same rows, split after split.
+
+    Numbers give the root of their mean variance between splits. Labels give the share that differ
+    from one split to the next.
+    """
+    if splits < 2:
+        return None
+    own = next(apart(target.parts, predicted)) if target.parts[1:] else predicted
+    by_split = own.reshape(splits, -1)
+    if _are_labels(target):
+        return float((by_split[1:] != by_split[:-1]).mean())
+    return float(np.sqrt((by_split - by_split[0]).var(axis=0, ddof=1).mean()))
+
+
+def movement_label(target: Target) -> str:
+    """What `movement` is, as an axis or a column is headed."""
+    outcome = target.parts[0].outcome
+    if _are_labels(target):
+        return f"Share of the labels for {outcome} that change between refits"
+    return f"SD of a row's prediction of {outcome} between refits"
+
+
+def _are_labels(target: Target) -> bool:
+    return target.parts[0].lists or target.parts[0].metric.of_labels
