@@ -58,7 +58,8 @@ def refit_references(solution: Solution, report: Callable[[float, str], None]) -
         if done % 10 == 1:
             report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
 
-    split, stored = split_of(solution), solution.referencefits.values_list("reference", flat=True)
+    split = split_of(solution)
+    stored = solution.referencefits.fitted().values_list("reference", flat=True)
     references = [Reference.model_validate(reference) for reference in stored]
     resplits = refit(split, references, progress=progress)
     report(0.95, "Measuring bias and variance")

@@ -49,7 +49,8 @@ def final_entries(standings: Standings) -> dict[int, int]:
 
 def class_key(standings: Standings) -> str:
     """Of all that the class's part depends on. A new alias leaves it as it is."""
-    return hashlib.sha256(repr(final_entries(standings)).encode()).hexdigest()
+    references = sorted(row.key for row in standings.rows if row.reference)
+    return hashlib.sha256(repr((final_entries(standings), references)).encode()).hexdigest()
 
 
 def pair_key(a: int, b: int) -> str:

@@ -1,7 +1,7 @@
 import json
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from django.db import models
@@ -24,6 +24,7 @@ from scoring.splits import Sizes
 from scoring.targets import Target, target_for
 
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
+FIRST_BENCHMARK = 100  # of the positions among reference models; a benchmark adds its own key
 
 
 @lru_cache(maxsize=64)
@@ -225,14 +226,44 @@ class Scored(models.Model):
         return np.frombuffer(stored, "<f8")
 
 
+class Benchmark(models.Model):
+    """An organizer's predictions. Each solution that they fit has a `ReferenceFit` of them."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="benchmarks")
+    name = models.CharField(max_length=200)
+    file = models.CharField(max_length=200)  # a copy, which outlasts the submission and its author
+    file_name = models.CharField(max_length=200)
+    file_digest = models.CharField(max_length=64)
+    task = models.CharField(max_length=64)  # the `task_digest` of the split that it predicts
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def reference(self) -> dict[str, str]:
+        return {"name": self.name, "model": "benchmark"}
+
+
+class ReferenceFitQuerySet(models.QuerySet["ReferenceFit"]):
+    def fitted(self) -> Self:
+        """Those with a model, which can be fitted again. Benchmarks have none."""
+        return self.filter(position__lt=FIRST_BENCHMARK)
+
+
 class ReferenceFit(Scored):
-    position = models.PositiveSmallIntegerField()
-    reference = models.JSONField()  # a scoring.spec.Reference
+    position = models.PositiveBigIntegerField()
+    reference = models.JSONField()  # a scoring.spec.Reference, or a `Benchmark.reference`
     predictions_file = models.CharField(max_length=200)
     extra_scores = models.JSONField(default=dict)  # by extra test
 
+    objects = ReferenceFitQuerySet.as_manager()
+
     class Meta:
         ordering = ["position"]
+
+    @property
+    def is_benchmark(self) -> bool:
+        return self.position >= FIRST_BENCHMARK
 
     @property
     def name(self) -> str:

@@ -1,20 +1,18 @@
 """From a table and a definition to a solution: the split, its files and its reference models."""
 
-import io
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from django.db import transaction
 
 from competition.core.models import Job
 from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition import actions
+from competition.definition.benchmarks import fit_of, score_benchmarks
 from competition.definition.editing import adopt_split
 from competition.definition.handouts import Handouts, solution_files
-from competition.definition.hidden import scored_fields
 from competition.definition.models import Competition, Facts, ReferenceFit, Solution
 from competition.definition.source import source_of
 from scoring.leaks import find_leaks
@@ -81,21 +79,20 @@ def build_solution(
             predicted[scored.rows],
             f"the reference “{reference.name}”",
         )
-        saved = io.BytesIO()
-        np.save(saved, predicted)
         on_extra_tests = {
             test: hidden[test].evaluate(predict_reference(reference, split, test)).overall
             for test in tests
         }
         fits.append(
-            ReferenceFit(
+            fit_of(
+                hidden[""],
+                predicted,
                 position=position,
                 reference=reference.model_dump(),
-                predictions_file=store("splits", saved.getvalue()),
                 extra_scores={test: vars(tally.score) for test, tally in on_extra_tests.items()},
-                **scored_fields(hidden[""], predicted),
             )
         )
+    fits += score_benchmarks(competition, split, hidden[""], taken=predictions)
     report(0.85, "Writing the files")
     names = [*split.student_files, *solution_files(split)]
     shown = [*spec.data.inputs, *spec.data.train_only]

@@ -239,7 +239,10 @@ def _chosen(solution: Solution) -> dict[int, Floats]:
 
 def _references(solution: Solution, fields: tuple[str, ...]) -> list[tuple[Entry, Stored]]:
     fits = solution.referencefits.only("solution", "position", "reference", *fields)
-    return [(Entry(fit.key, fit.name, *_public(vars(fit))), vars(fit)) for fit in fits]
+    return [
+        (Entry(fit.key, fit.name, *_public(vars(fit)), benchmark=fit.is_benchmark), vars(fit))
+        for fit in fits
+    ]
 
 
 def _public(stored: Stored) -> Public:

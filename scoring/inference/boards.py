@@ -68,7 +68,8 @@ def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: Bo
             row = replace(row, rank=ahead + 1, rank_low=ahead + 1, rank_high=len(teams))
             row = replace(row, first_share=share, could_be_first=not ahead)
         board.rows.append(row)
-    best = min((reference.public for reference in references), key=lambda t: t.loss, default=None)
+    fitted = (reference.public for reference in references if not reference.benchmark)
+    best = min(fitted, key=lambda t: t.loss, default=None)
     _mark_implausible(board.rows, [(team, best) for team in teams], config)
     return board
 
@@ -83,16 +84,17 @@ def final_board(
     finals = {final.entry.key: final for final in (*teams, *references)}
     board = ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], config)
     board_flags = list(board.flags)
+    fitted = [reference for reference in references if not reference.entry.benchmark]
     some = next(iter(finals.values()), None)
     if some and some.private is None:
         board_flags.append(flags.same_rows(some.overall.units, config.unit))
-        best = min((f.entry.public for f in references), key=lambda t: t.loss, default=None)
+        best = min((f.entry.public for f in fitted), key=lambda t: t.loss, default=None)
         _mark_implausible(board.rows, [(team.entry, best) for team in teams], config)
-    differ = differing_parts(teams, references, config) if config.supplied_division else None
+    differ = differing_parts(teams, fitted, config) if config.supplied_division else None
     if differ:
         board_flags.append(differ)
     keys = (team.entry.key for team in teams)
-    gap_of = dict(zip(keys, gaps(teams, references, config), strict=False))
+    gap_of = dict(zip(keys, gaps(teams, fitted, config), strict=False))
     for row in board.rows:
         final = finals[row.key]
         row.public, row.overall = final.entry.public.score, final.overall.score

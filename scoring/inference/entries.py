@@ -31,6 +31,9 @@ class Entry:
     public: Tally
     submissions: int = 0
     risk: Flag | None = None
+    # An organizer's own predictions. They may have been tuned on any hidden row, so no flag rests
+    # on them.
+    benchmark: bool = False
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,10 @@ def _too_good(
     metric = config.metric
     if metric.unanchored:
         return []
-    best = min(references, key=lambda reference: reference.overall.loss, default=None)
-    far_ahead = FAR_AHEAD_OF_REFERENCES * _error(best, metric) if best else 0.0
+    fitted = (reference for reference in references if not reference.entry.benchmark)
+    best = min(fitted, key=lambda reference: reference.overall.loss, default=None)
+    least = min(_error(reference, metric) for reference in references) if best else 0.0
+    far_ahead = FAR_AHEAD_OF_REFERENCES * least
     if len(teams) > 1:
         # Where most of the class beats the references by far, it is the references that are weak.
         others = sorted(_error(team, metric) for team in teams)[1:]

@@ -51,6 +51,9 @@ AUDIENCES = {
         /c/<slug>/manage/preview/ /c/<slug>/manage/competition.toml
         /c/<slug>/manage/state/ /c/<slug>/manage/submissions/ /c/<slug>/manage/submissions/<pk>/
 
+        /c/<slug>/manage/benchmarks/ /api/v1/submissions/<id>/benchmark
+        /api/v1/competitions/<slug>/benchmarks /api/v1/competitions/<slug>/benchmarks/<id>
+
         /c/<slug>/projector/ /c/<slug>/discussion/moderate/
         /c/<slug>/grades/ /c/<slug>/grades.csv /api/v1/competitions/<slug>/grades.csv
         /c/<slug>/grades/export/ /api/v1/competitions/<slug>/gradebook

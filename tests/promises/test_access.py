@@ -7,7 +7,7 @@ from django.db import transaction
 from django.test import Client
 
 from competition.courses.models import Seat
-from competition.definition.models import Competition
+from competition.definition.models import Benchmark, Competition
 from competition.leaderboard.grades.points import set_points
 from competition.submissions import teams
 from tests.promises.audiences import AUDIENCE_OF, admitted
@@ -42,6 +42,7 @@ class Term:
             "organizer": room.organizer,
         }
         self.values = {"name": "train.csv", "key": "wrong", "id": submission}
+        Benchmark.objects.create(pk=submission, competition=competition, name="Staff")
         self.invitation = invitation
         self.keys = {
             "/submissions/": submission,

@@ -121,6 +121,14 @@ def play(table, term, monkeypatch):
     sent += [
         other.submit(predictions_for(term, test, 20 + n))["id"] for n, other in enumerate((bo, cy))
     ]
+    # A benchmark that is right on the private rows alone, whatever their outcomes are.
+    staff, known = predictions_for(term, test, 30), room.organizer.download("solution.csv")
+    if term.score["metric"] == "mse":
+        private = known.query("Usage == 'Private'").set_index("id").y
+        staff = staff.assign(y=staff.id.map(private).fillna(staff.y))
+    path = f"/submissions/{room.organizer.submit(staff)['id']}/benchmark"
+    made = room.organizer.post(path, {"name": "Staff"}, content_type="application/json")
+    assert made.status_code == 200, made.content
     teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     keep("select", ada.post(f"/submissions/{sent[2]}/select"))
     for state in ("open", "closed"):

@@ -21,7 +21,8 @@ def extra_tests(debrief: Debrief) -> Iterator[Slide]:
         scores, name = debrief.scores_on(test.name), test.name
         # A team's file for this test may be of any model, so it is not set beside its final entry.
         teams = [_row(t.team, None, scores[t.key]) for t in debrief.teams if t.key in scores]
-        models = [_row(fit.name, fit.overall_score, fit.extra_scores[name]) for fit in debrief.fits]
+        fitted = (fit for fit in debrief.fits if not fit.is_benchmark)
+        models = [_row(fit.name, fit.overall_score, fit.extra_scores[name]) for fit in fitted]
         if teams or models:
             yield _beside(debrief, test, models, teams, f"elsewhere-{number}")
 

@@ -9,7 +9,14 @@ from django.db.models.functions import Cast
 
 from competition.core.discarding import discard
 from competition.core.storage import STORED_NAME
-from competition.definition.models import Handout, KeptRows, ReferenceFit, Solution, Table
+from competition.definition.models import (
+    Benchmark,
+    Handout,
+    KeptRows,
+    ReferenceFit,
+    Solution,
+    Table,
+)
 from competition.submissions.models import Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
@@ -18,6 +25,7 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Handout: ("split_file",),
     KeptRows: ("split_file",),
     ReferenceFit: ("predictions_file",),
+    Benchmark: ("file",),
     Submission: ("file",),
 }
 # Rows can share the files in these: a clone its original's table, a handout its solution's split.
@@ -26,6 +34,7 @@ SHARED: dict[type[Model], str] = {
     Solution: "split_file",
     Handout: "split_file",
     KeptRows: "split_file",
+    Benchmark: "file",
 }
 
 

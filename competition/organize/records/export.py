@@ -45,6 +45,15 @@ def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> Non
     copy(f"table{tables.extension_of(table.name)}", partial(open_stored, table.file))
     written = tables.competition_tables(competition)
     written["competition.toml"] = write_spec(competition.spec).encode()
+    benchmarks = {
+        f"benchmarks/{one.pk}{tables.extension_of(one.file_name)}": one
+        for one in competition.benchmarks.all()
+    }
+    for name, benchmark in benchmarks.items():
+        copy(name, partial(open_stored, benchmark.file, benchmark.file_digest))
+    if benchmarks:
+        named = ([name, one.name] for name, one in benchmarks.items())
+        written["benchmarks.csv"] = spreadsheet(["file", "name"], named)
     if competition.solution_id:
         for name, stored in access.solution.files.items():
             copy(name, partial(open_stored, stored))

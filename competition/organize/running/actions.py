@@ -42,7 +42,7 @@ def clone(
     table.save(force_insert=True)
     corrections = corrections_of(original)
     copy, _ = create_competition(actor=actor, table=table, spec=spec, corrections=corrections)
-    for kept in KeptRows.objects.filter(competition=original):
+    for kept in (*KeptRows.objects.filter(competition=original), *original.benchmarks.all()):
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
     for worth in original.reference_points.all():
