@@ -50,7 +50,7 @@ def find(
 
     Of several outcomes, it is given each in turn, with the `whole` split whose files those are.
     """
-    outcome, tests = split.target.outcome, _hidden(split)
+    outcome, tests = split.target.outcome, hidden_rows(split)
     whose = f"“{other.title}”" if other.title else "An earlier split of this competition"
     cells = checked.table.iloc[split.frame[ROW]]
     given: dict[str, Bools] = {}  # by column, the hidden rows in which it is known
@@ -109,7 +109,7 @@ def _outcomes_known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> int
     return int(np.logical_or.reduce(known).sum())
 
 
-def _hidden(split: Split) -> dict[str, Bools]:
+def hidden_rows(split: Split) -> dict[str, Bools]:
     """By extra test, with its own under "". Under per_team, every row is hidden from some team."""
     test, usage = split.frame[TEST].to_numpy(), split.frame[USAGE].to_numpy()
     hidden = (usage != IGNORED) & ((usage != TRAIN) | (split.spec.split.kind == "per_team"))
@@ -139,7 +139,7 @@ def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Ro
 
 def _known(hiding: _Rows, giving: _Rows, files: Collection[str]) -> Iterator[tuple[str, Bools]]:
     """Each column that the files show for some hidden rows of `hiding`, with those rows."""
-    tests = _hidden(hiding.split)
+    tests = hidden_rows(hiding.split)
     for columns, rows in _contents(giving.split, files):
         given = giving.keys[rows]
         shown = _among(hiding.keys, given)

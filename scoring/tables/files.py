@@ -75,29 +75,44 @@ _OTHER_ARCHIVES = {
     "xl/workbook.bin": "a binary Excel workbook (xlsb)",
     "Index/Document.iwa": "a Numbers, Pages or Keynote document",
 }
+_DATA_KINDS = re.compile("numpy|pickle|HDF5|MATLAB|SQLite|Feather|SAS|RAR|xlsb|Numbers")
+
+
+class Unopened(BadInput):
+    """A file that may well hold a table, though it can't be opened here."""
 
 
 def read_grid(data: bytes, options: Options) -> Grid:
     """The cells of any file that holds one table. Anything else raises BadInput."""
+    return read_grids(data, options, every_sheet=False)[0]
+
+
+def read_grids(data: bytes, options: Options, *, every_sheet: bool = True) -> list[Grid]:
+    """As `read_grid`, with a grid for each sheet that has cells, hidden ones too."""
     refuse_other_kinds(data)
     options.limits.check_upload(len(data))
     try:
         data, notes = _unpacked(data, options.limits), list[str]()
         if re.match(_PARQUET, data):
-            return read_parquet(data, options)
+            return [read_parquet(data, options)]
         if not (read := _first_match(_FORMATS, data)):
             data, notes = _as_utf8(data)
             read = _first_match(_TEXT_FORMATS, data)
-        grid = _read_format(read.__name__, data, options) if read else read_delimited(data, options)
-        grid.notes[:0] = notes
-        return grid
+        if read:
+            grids = _read_format(read.__name__, data, options, every_sheet)
+        else:
+            grids = [read_delimited(data, options)]
+        for grid in grids:
+            grid.notes[:0] = notes
+        return grids
     except BadInput:
         raise
     except formats.Unreadable as problem:
         raise unreadable(str(problem)) from None
     except Exception as error:  # each library has its own
-        raise unreadable(
-            "The file is damaged, too large or protected by a password. Save it again as CSV."
+        raise Unopened(
+            "The file is damaged, too large or protected by a password. Save it again as CSV.",
+            causes=("unreadable file",),
         ) from error
 
 
@@ -117,11 +132,28 @@ def is_small(data: bytes) -> bool:
         return isinstance(error, BadInput) and "too large" not in error.causes
 
 
-def _read_format(reader: str, data: bytes, options: Options) -> Grid:
+def unpacker_of(data: bytes) -> Callable[..., Any] | None:
+    """What opens a file that is compressed with gzip, bzip2 or xz. None for any other."""
+    return _first_match(_PACKERS, data)
+
+
+def _read_format(reader: str, data: bytes, options: Options, every_sheet: bool) -> list[Grid]:
     sheets = pickle.loads(options.limits.run(formats.__file__, reader, data))
     if isinstance(sheets, str):
         raise unreadable(sheets)
-    chosen = _choose_sheet(sheets, options)
+    if not every_sheet:
+        return [_read_sheet(sheets, _choose_sheet(sheets, options), options)]
+    grids = []
+    for name in sheets:
+        try:
+            grids.append(_read_sheet(sheets, name, options))
+        except BadInput as error:
+            if "empty file" not in error.causes:
+                raise
+    return grids
+
+
+def _read_sheet(sheets: formats.Sheets, chosen: str, options: Options) -> Grid:
     if isinstance(cells := sheets[chosen][2], bytes):
         text = cells.lstrip(b"\r\n")
         grid = split_rows(text, ",", options, above=(len(cells) - len(text)) // 2)
@@ -171,13 +203,14 @@ def _not_a_table(kind: str) -> BadInput:
     advice = "Save the table as CSV, and upload that."
     if re.search("script|notebook|Quarto", kind):
         advice = "Run it, and upload the CSV file that it writes."
-    return BadInput(f"The file is {kind}, not a table. {advice}", causes=("not a table",))
+    error = Unopened if _DATA_KINDS.search(kind) else BadInput
+    return error(f"The file is {kind}, not a table. {advice}", causes=("not a table",))
 
 
 def _unpacked(data: bytes, limits: Limits) -> bytes:
     for _ in range(3):  # two layers, since R's files are compressed already when they are zipped
         limits.check_unpacked(len(data))
-        if unpack := _first_match(_PACKERS, data):
+        if unpack := unpacker_of(data):
             stream = unpack(io.BytesIO(data))
         elif not re.match(_ZIP, data) or (stream := _only_member(data, limits)) is None:
             return data

@@ -63,8 +63,17 @@ def read_and_record(
     `text_columns` stay as they are written. Raises BadInput if the file holds no table.
     """
     reading = reading or Reading()
+    return table_of(read_grid(data, Options(limits, reading)), reading, text_columns, date_order)
+
+
+def table_of(
+    grid: Grid,
+    reading: Reading,
+    text_columns: Collection[str] = (),
+    date_order: DateOrder | None = None,
+) -> ReadTable:
+    """The second half of `read_and_record`: from a grid of text to typed columns."""
     types = reading.types | dict.fromkeys(text_columns, "text")
-    grid = read_grid(data, Options(limits, reading))
     header_row = grid.header_row
     if header_row and (reading.header == "none" or (not reading.header and lacks_header(grid))):
         grid.notes.append("The file has no header: its first row is data.")

@@ -1,6 +1,7 @@
 """Small tables and definitions for tests, and files in the forms that the API takes."""
 
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -48,6 +49,14 @@ def named(name, content):
 
 def as_csv(frame):
     return frame if isinstance(frame, bytes) else frame.to_csv(index=False).encode()
+
+
+def zipped(members):
+    """A zip of frames or bytes, by name."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, as_csv(content))
+    return file.getvalue()
 
 
 def competition_files(table, fields):

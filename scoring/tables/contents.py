@@ -1,0 +1,157 @@
+"""Every table in a file of any kind: on each sheet, and in each member of an archive."""
+
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO
+
+import pandas as pd
+
+from scoring.errors import BadInput
+from scoring.spec import Reading
+from scoring.tables.dates import DateOrder
+from scoring.tables.files import (
+    HEAD_BYTES,
+    Unopened,
+    is_small,
+    read_grids,
+    refuse_other_kinds,
+    unpacker_of,
+)
+from scoring.tables.grid import Options
+from scoring.tables.limits import TABLE_LIMITS, Limits, too_large
+from scoring.tables.reading import table_of
+
+MAX_DEPTH, MAX_MEMBERS, MAX_READ = 4, 100_000, 2_000
+_ZIP = b"PK\x03\x04"
+_OF_A_DOCUMENT = {"[Content_Types].xml", "xl/workbook.xml", "mimetype", "Index/Document.iwa"}
+# What the standard library raises for an archive that is damaged or encrypted.
+_DAMAGE = (
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, RuntimeError, ValueError),
+)
+
+
+@dataclass(frozen=True)
+class Content:
+    """A table, or else why something that may hold one wasn't opened."""
+
+    place: tuple[str, ...]  # the members and the sheet, from the outside in
+    table: pd.DataFrame | None = None
+    problem: str = ""
+
+
+def is_quick_to_search(head: bytes, size: int) -> bool:
+    """Whether a request can afford `contents_of`. `head` is the file's first 400 kB."""
+    try:
+        refuse_other_kinds(head)
+    except BadInput:
+        return True
+    packed = head.startswith(_ZIP) or unpacker_of(head) or _is_tar(head)
+    return size <= len(head) and not packed and is_small(head)
+
+
+def contents_of(
+    file: IO[bytes], date_order: DateOrder | None = None, limits: Limits = TABLE_LIMITS
+) -> Iterator[Content]:
+    """The tables in a file, one at a time. Documents, scripts and pictures are passed over."""
+    try:
+        yield from _Search(limits, date_order).within(file, ())
+    except BadInput as error:  # past a limit of the whole file
+        yield Content((), problem=_reason(error))
+
+
+@dataclass
+class _Search:
+    limits: Limits
+    date_order: DateOrder | None
+    unpacked: int = 0
+    members: int = 0
+    read: int = 0
+
+    def within(self, file: IO[bytes], place: tuple[str, ...], depth: int = 0) -> Iterator[Content]:
+        head = file.read(HEAD_BYTES)
+        try:
+            refuse_other_kinds(head)
+        except BadInput as error:
+            yield from _unless_no_table(place, error)
+            return
+        if depth > MAX_DEPTH:
+            raise too_large(f"Its archives are nested more than {MAX_DEPTH} deep.")
+        if depth:  # a member can only be read onwards
+            data = head + file.read(self.limits.unpacked_bytes + 1 - self.unpacked)
+            self.unpacked += len(data)
+            self.limits.check_unpacked(self.unpacked)
+            file = io.BytesIO(data)
+        file.seek(0)
+        try:
+            members = _members_of(file, head)
+            for name, member in members or ():
+                self.members += 1
+                if self.members > MAX_MEMBERS:
+                    raise too_large(f"It holds more than {MAX_MEMBERS:,} files.")
+                with member:
+                    yield from self.within(member, (*place, name) if name else place, depth + 1)
+        except BadInput:
+            raise
+        except _DAMAGE:
+            problem = "The archive is damaged, oddly compressed or protected by a password."
+            yield Content(place, problem=problem)
+            return
+        if members is None:
+            file.seek(0)
+            yield from self._tables(file.read(), place)
+
+    def _tables(self, data: bytes, place: tuple[str, ...]) -> Iterator[Content]:
+        self.read += 1
+        if self.read > MAX_READ:
+            raise too_large(f"It holds more than {MAX_READ:,} files that could be tables.")
+        try:
+            grids = read_grids(data, Options(self.limits))
+        except BadInput as error:
+            yield from _unless_no_table(place, error)
+            return
+        for grid in grids:
+            with suppress(BadInput):  # it has no rows
+                table = table_of(grid, Reading(), date_order=self.date_order).frame
+                yield Content((*place, *filter(None, grid.sheets[:1])), table)
+
+
+def _members_of(file: IO[bytes], head: bytes) -> Iterator[tuple[str, IO[bytes]]] | None:
+    """None unless it is an archive. A workbook is none."""
+    if unpack := unpacker_of(head):
+        return iter([("", unpack(file))])
+    if _is_tar(head):
+        tar = tarfile.TarFile(fileobj=file)
+        return ((m.name, own) for m in tar if m.isfile() and (own := tar.extractfile(m)))
+    if not head.startswith(_ZIP):
+        return None
+    archive = zipfile.ZipFile(file)
+    if _OF_A_DOCUMENT.intersection(archive.namelist()):
+        return None
+    members = [member for member in archive.infolist() if member.file_size]
+    # Only these two methods are unpacked in bounded pieces.
+    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+        raise zipfile.BadZipFile
+    return ((member.filename, archive.open(member)) for member in members)
+
+
+def _is_tar(head: bytes) -> bool:
+    return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
+
+
+def _unless_no_table(place: tuple[str, ...], error: BadInput) -> Iterator[Content]:
+    if isinstance(error, Unopened) or "too large" in error.causes:
+        yield Content(place, problem=_reason(error))
+
+
+def _reason(error: BadInput) -> str:
+    """The reader's first sentence. Its advice is for uploads that have to be a table."""
+    return (
+        error.problems[0].partition(". ")[0].removesuffix(".").removesuffix(", not a table") + "."
+    )
