@@ -97,7 +97,7 @@ def change_competition(
     """Replace the definition. A new split that has a leak leaves a draft."""
     access = access_to(user_of(request), slug, organizer=True)
     user, competition = access.user, access.competition
-    definition = read_spec(spec.read(MAX_SPEC_BYTES + 1))
+    definition = read_spec(spec.read(MAX_SPEC_BYTES + 1), replacing=competition.spec)
     save = partial(editing.redefine, actor=user, competition=competition, spec=definition)
     # The wording waits for the split, so that a refusal changes nothing.
     if job := save(if_match=request.headers.get("If-Match", "*"), wording_first=False):

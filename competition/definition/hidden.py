@@ -87,6 +87,7 @@ def config_of(solution: Solution) -> BoardConfig:
         competition.seed,
         competition.rules.feedback,
         supplied_division=solution.spec.split.kind == "column",
+        public_first=solution.facts.periods is not None,
         weighted=bool(solution.spec.data.weight),
         constant=_constant_loss(solution.split_file, definition),
         also=_also(solution.split_file, definition),

@@ -140,6 +140,7 @@ class Facts(Shape):
     upload_bytes: int
     columns: list[Column]
     classes_by_outcome: dict[str, list[str]] = {}  # with several, in place of `classes`
+    periods: tuple[str, str] | None = None  # public and private, where the public one comes first
 
 
 class Solution(models.Model):

@@ -75,7 +75,12 @@ def _split(solution: Solution) -> DefinitionPart:
         "column": "Chosen by the organizer.",
         "per_team": "Chosen at random, and differently for each team.",
     }[design.kind]
-    if private:
+    if periods := solution.facts.periods:
+        use = (
+            f"The first {public:,} ({periods[0]}) give feedback; "
+            f"the last {private:,} ({periods[1]}) decide the result."
+        )
+    elif private:
         use = f"{public:,} public ones give feedback; {private:,} private ones decide the result."
     else:
         use = f"All of these {plural(unit)} give feedback."

@@ -104,6 +104,7 @@ def build_solution(
         facts=Facts(
             sizes=split.sizes,
             unit=split.unit_name,
+            periods=split.periods,
             classes=list(split.target.classes),
             classes_by_outcome={
                 part.outcome: list(part.classes)

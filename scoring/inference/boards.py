@@ -91,6 +91,8 @@ def final_board(
         best = min((f.entry.public for f in fitted), key=lambda t: t.loss, default=None)
         _mark_implausible(board.rows, [(team.entry, best) for team in teams], config)
     differ = differing_parts(teams, fitted, config) if config.supplied_division else None
+    if config.public_first:  # the test of over-tuning needs a random division
+        differ = flags.private_rows_later()
     if differ:
         board_flags.append(differ)
     keys = (team.entry.key for team in teams)

@@ -17,6 +17,7 @@ class BoardConfig:
     seed: int
     feedback: Literal["score", "ladder", "blind"] = "score"
     supplied_division: bool = False  # the organizer, not chance, chose which rows are public
+    public_first: bool = False  # the public period ends before the private one starts
     weighted: bool = False  # the rows have weights
     constant: float | None = None  # the `constant_loss`, by which extreme scores are judged
     # By name, each score that is shown beside the ranked one, with its own `constant`.

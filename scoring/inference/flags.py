@@ -16,6 +16,7 @@ FLAG_LABELS = {
     "over_tuned": "over-tuned",
     "same_rows": "chosen on these same rows",
     "parts_differ": "the two parts differ",
+    "private_rows_later": "the private rows are later",
     "own_splits": "each team has its own split",
     "too_good": "unusually good",
     "same_predictions": "same predictions",
@@ -166,6 +167,18 @@ def parts_differ(model: str, public: str, private: str) -> Flag:
         f"The public and private rows differ: with no tuning, {model} scored {public} on the "
         f"public rows and {private} on the private ones. So no team is flagged as over-tuned.",
         "A gap here may come from the rows, not from tuning. Ask what sets the two parts apart.",
+    )
+
+
+def private_rows_later() -> Flag:
+    """The board's flag for a split by time whose public period comes first."""
+    return Flag(
+        "private_rows_later",
+        "The private rows come after the public ones. A gap between an entry's two scores can come "
+        "from tuning, from forecasting further ahead or from a change in the series. These can't "
+        "be told apart, so no team is flagged as over-tuned.",
+        "The ranks say who forecast this period best, with no feedback on it. Their ranges allow "
+        "for luck within the period, and not for how another period might differ.",
     )
 
 

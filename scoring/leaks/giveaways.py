@@ -43,7 +43,10 @@ def find(checked: CheckedRows) -> Iterator[Leak]:
         outcome, tests = checked.target.as_categories(sampled), OF_CATEGORIES
     if len(sample) < FEWEST_ROWS or outcome is None:
         return
-    columns = {name: checked.column(name, sample) for name in spec.data.inputs}
+    known = spec.split.column if spec.split.kind == "time" else None  # a trend is no leak
+    columns = {name: checked.column(name, sample) for name in spec.data.inputs if name != known}
+    if not columns:
+        return
     alone = [name for name, c in columns.items() if _alone(c, outcome, tests)]
     if alone:
         yield _leak(spec, alone, f"can be read almost exactly from {'each of ' * (len(alone) > 1)}")

@@ -20,6 +20,8 @@ def find(checked: CheckedRows) -> Iterator[Leak]:
     """Report a kept id, or an input that numbers the rows, whose order predicts the outcome."""
     spec = checked.spec
     consequence = f"has much the same “{spec.data.outcome}” as the training row next to it"
+    if spec.id_is_time:  # that the past tells of the future is the point
+        return
     if spec.data.id and _predicts(checked, _sortable(checked.column(spec.data.id))):
         yield Leak(
             "id_predicts_outcome",

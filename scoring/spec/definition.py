@@ -54,6 +54,22 @@ class Spec(Section):
         """What the students' files call their ids."""
         return self.data.id or "id"
 
+    @property
+    def id_is_time(self) -> bool:
+        """Whether the rows are split by time, and go by that time too."""
+        return self.split.kind == "time" and self.data.id == self.split.column
+
+    @model_validator(mode="before")
+    @classmethod
+    def a_forecast_shows_its_time(cls, fields: Any) -> Any:
+        """With no other input, students would not know what time a row is for."""
+        data, split = (isinstance(fields, Mapping) and fields.get(key) for key in ("data", "split"))
+        if isinstance(data, Mapping) and isinstance(split, Mapping) and not data.get("inputs"):
+            time = split.get("kind") == "time" and split.get("column")
+            if time and isinstance(time, str) and time != data.get("outcome"):
+                return {**fields, "data": {**data, "inputs": [time]}}
+        return fields
+
     @model_validator(mode="after")
     def parts_agree(self) -> Self:
         problems = [

@@ -11,9 +11,15 @@ from scoring.spec.definition import Spec, validate_spec
 MAX_SPEC_BYTES = 2_000_000
 
 
-def read_spec(data: bytes) -> Spec:
-    """A definition from the bytes of competition.toml. Raises BadInput if it can't be used."""
-    return validate_spec(read_toml(data))
+def read_spec(data: bytes, replacing: Spec | None = None) -> Spec:
+    """A definition from the bytes of competition.toml. Raises BadInput if it can't be used.
+
+    A split by time keeps the `public_rows` of the one that it is `replacing`, unless it says.
+    """
+    fields = read_toml(data)
+    if replacing and isinstance(split := fields.get("split"), dict) and split.get("kind") == "time":
+        split.setdefault("public_rows", replacing.split.public_rows)
+    return validate_spec(fields)
 
 
 def read_toml(data: bytes) -> dict[str, Any]:
@@ -33,6 +39,8 @@ def read_toml(data: bytes) -> dict[str, Any]:
 def write_spec(spec: Spec) -> str:
     """The text of competition.toml for a definition, without the seed."""
     fields = spec.model_dump(exclude_none=True, exclude={"split": {"seed"}, "reading": True})
+    if spec.split.after is not None or spec.split.last:
+        del fields["split"]["hidden"]
     if corrections := spec.reading.model_dump(exclude_defaults=True):
         fields["reading"] = corrections
     return tomli_w.dumps(fields)

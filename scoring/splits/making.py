@@ -17,13 +17,14 @@ from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
 from scoring.splits.strategies import design_for, stated_usage, unit_codes
+from scoring.splits.times import follow, span_of, times_of, written_times
 from scoring.tables import ReadTable, as_labels, read_and_record
 from scoring.targets import target_for
 
 
 def read_source(data: bytes, spec: Spec) -> ReadTable:
     """The table as a definition reads it. Raises BadInput if it uses a column that is unclear."""
-    ids = [spec.data.id] if spec.data.id else []
+    ids = [spec.data.id] if spec.data.id and not spec.id_is_time else []
     read = partial(read_and_record, data, spec.reading, date_order=spec.data.date_order)
     table = read(text_columns=ids)
     for part in target_for(spec.metric, spec.data.outcome).parts:
@@ -51,7 +52,8 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
     check_columns(table, spec)
     known = table[spec.data.outcomes].notna().any(axis=1).to_numpy(bool)
     own = rows_where(table, spec.data.where, "data.where")
-    usable = known
+    in_time = _up_to_the_end(table, own, spec)
+    own, usable = own & in_time, known
     if spec.split.kind == "column":  # an ignored row needs no outcome
         usable = known | (stated_usage(table[str(spec.split.column)]) == IGNORED)
     rows = _take(table, own & usable, spec, "the competition")
@@ -62,6 +64,8 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
 
     for number, test in enumerate(spec.extra_tests, 1):
         chosen = rows_where(table, test.where, f"the where of extra_tests “{test.name}”")
+        if not (chosen := chosen & in_time).any():
+            raise BadInput(f"In extra_tests, “{test.name}” has no row up to split.until.")
         if shared := int((chosen & own).sum()):
             raise BadInput(
                 f"In extra_tests, “{test.name}” takes {shared:,} of the competition's own rows. "
@@ -83,6 +87,18 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
     return split
 
 
+def _up_to_the_end(table: pd.DataFrame, own: Bools, spec: Spec) -> Bools:
+    if spec.split.until is None:
+        return np.ones(len(table), bool)
+    times = times_of(table, spec)
+    later = follow(times, spec.split.until, "split.until")
+    if later[own].all():
+        raise BadInput(
+            f"split.until leaves no rows: “{times.name}” runs from {span_of(times[own])}."
+        )
+    return ~later
+
+
 def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.DataFrame:
     if not chosen.any():
         raise BadInput(
@@ -95,7 +111,7 @@ def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.Data
     rows = rows.assign(**{ROW: np.flatnonzero(chosen)})
     if spec.data.id is None:
         return rows
-    ids = as_labels(rows[spec.data.id])
+    ids = written_times(times_of(rows, spec)) if spec.id_is_time else as_labels(rows[spec.data.id])
     if not ids.is_unique:
         raise BadInput(
             f"data.id “{spec.data.id}” must differ from row to row, but {whose} has "

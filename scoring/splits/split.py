@@ -23,6 +23,7 @@ from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRA
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
 from scoring.splits.strategies import Design, design_for, reshuffled
+from scoring.splits.times import span_of, times_of
 from scoring.splits.weights import weights_in
 from scoring.targets import Target, target_for
 from scoring.targets.conversion import conversion
@@ -88,6 +89,17 @@ class Split:
     def sizes(self) -> Sizes:
         """The rows and units in each part."""
         return measure(self.frame, self.spec, self.left_out)
+
+    @cached_property
+    def periods(self) -> tuple[str, str] | None:
+        """The public period and the private one in words, if the one ends before the other."""
+        if self.spec.split.public_rows != "earliest":
+            return None
+        rows = self.frame[self.frame[TEST] == 0]
+        times = times_of(rows, self.spec)
+        public, private = (times[rows[USAGE] == usage] for usage in (PUBLIC, PRIVATE))
+        in_order = len(private) and public.max() <= private.min() and public.min() < private.max()
+        return (span_of(public), span_of(private)) if in_order else None
 
     @cached_property
     def training_positions(self) -> Ints:
@@ -204,7 +216,7 @@ class Split:
         return design_for(rows, self.spec)
 
     def resplit(self, seed: int) -> Self:
-        """The same rows and ids, divided afresh. By time, only public and private change."""
+        """The same rows and ids, divided afresh. By time, only random blocks change sides."""
         usage = self.frame[USAGE].to_numpy().copy()
         assigned = self.design.assign(stream(seed, "deal"))
         usage[: len(assigned)] = assigned

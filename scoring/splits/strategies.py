@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_numeric_dtype
 
 from scoring.arrays import Bools, Ints
 from scoring.errors import BadInput
 from scoring.spec import Spec
 from scoring.splits.layout import EITHER, IGNORED, PRIVATE, PUBLIC, TRAIN
+from scoring.splits.times import past_the_cut, span_of, times_of
 from scoring.tables import as_labels
 
 MAX_STRATA = 20  # numbers with more values than this are cut into tenths
@@ -75,7 +76,7 @@ def public_count(spec: Spec, hidden: int) -> int:
         raise BadInput(
             f"split.public = {share} of {hidden:,} hidden leaves the "
             f"{'private' if count else 'public'} part empty. "
-            "Raise split.hidden or change split.public."
+            "Hide more, or change split.public."
         )
     return count
 
@@ -177,9 +178,7 @@ def reshuffled(usage: Ints, units: Ints) -> Design:
 
 def time_ranks(rows: pd.DataFrame, units: Ints, spec: Spec) -> Ints:
     """Each row's time, ranked from 0. Units that follow one another share their first time."""
-    column = rows[str(spec.split.column)]
-    if not (is_datetime64_any_dtype(column) or is_numeric_dtype(column)):
-        raise BadInput(f"split.column “{column.name}” must hold dates or numbers to split by time.")
+    column = times_of(rows, spec)
     if empty := int(column.isna().sum()):
         raise BadInput(f"split.column “{column.name}” has no time in {empty:,} of its rows.")
     ranks = np.asarray(pd.factorize(column, sort=True)[0], np.intp)
@@ -187,7 +186,7 @@ def time_ranks(rows: pd.DataFrame, units: Ints, spec: Spec) -> Ints:
         return ranks
     spans = pd.Series(ranks).groupby(units).agg(["min", "max"])
     starts, ends = spans.sort_values(["min", "max"]).to_numpy().T
-    if (starts[1:] < ends[:-1]).any():  # units run side by side, as countries do through the years
+    if len(spans) == 1 or (starts[1:] < ends[:-1]).any():  # each unit is a series
         return ranks
     return np.unique(spans["min"].to_numpy(), return_inverse=True)[1][units]
 
@@ -197,22 +196,42 @@ def block_count(span: int) -> int:
     return min(span, max(FEWEST_BLOCKS, min(MOST_BLOCKS, math.isqrt(span))))
 
 
-def by_time(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
-    """The design that hides the latest rows, and makes blocks of them public or private."""
-    times = time_ranks(rows, units, spec)
-    counts = np.bincount(per_unit(times, pair_codes(units, times)))
-    if len(counts) < 2:
+def _first_hidden(rows: pd.DataFrame, times: Ints, units: Ints, spec: Spec) -> int:
+    """The earliest of the `time_ranks` that are hidden."""
+    if not times.any():
         raise BadInput(f"split.column “{spec.split.column}” has only one time, so none is later.")
-    # Rows of one time stay together, so the cut falls where the count comes nearest.
-    later = counts.sum() - np.cumsum(counts)[:-1]
-    cut = 1 + int(np.abs(later - hidden_count(spec, int(counts.sum()))).argmin())
-    usage = np.where(times < cut, TRAIN, EITHER)
-    span = len(counts) - cut
-    if span < FEWEST_TIMES:
-        return Design(units, with_sides_drawn(usage, units, spec))
-    blocks = (times - cut) * block_count(span) // span
-    blocks -= blocks.min()
-    return Design(blocks, with_sides_drawn(usage, blocks, spec), in_blocks=True)
+    column = times_of(rows, spec)
+    if (hidden := past_the_cut(column, spec.split)) is None:
+        # Rows of one time stay together, so the cut falls where the count comes nearest.
+        counts = np.bincount(per_unit(times, pair_codes(units, times)))
+        later = counts.sum() - np.cumsum(counts)[:-1]
+        return 1 + int(np.abs(later - hidden_count(spec, int(counts.sum()))).argmin())
+    if not hidden.any() or not times[hidden].min():
+        raise BadInput(
+            f"split.{'last' if spec.split.last else 'after'} leaves "
+            f"{'nothing for training' if hidden.any() else 'nothing hidden'}: "
+            f"“{column.name}” runs from {span_of(column)}."
+        )
+    return int(times[hidden].min())
+
+
+def by_time(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
+    """The design that hides the latest rows, of which the earliest or random blocks are public.
+
+    A single hidden time has no earlier part, so its units are dealt at random.
+    """
+    times = time_ranks(rows, units, spec)
+    steps = times - _first_hidden(rows, times, units, spec)
+    span = int(steps.max()) + 1
+    if in_blocks := span >= FEWEST_TIMES:
+        steps = steps * block_count(span) // span
+        units = steps - steps.min()
+    if spec.split.public_rows == "random" or span == 1:
+        assign = with_sides_drawn(np.where(steps < 0, TRAIN, EITHER), units, spec)
+        return Design(units, assign, in_blocks)
+    public = public_count(spec, int(steps.max()) + 1)
+    usage = np.select([steps < 0, steps < public], [TRAIN, PUBLIC], PRIVATE)
+    return Design(units, lambda _: usage, in_blocks)
 
 
 def design_for(rows: pd.DataFrame, spec: Spec) -> Design:

@@ -6,12 +6,16 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+import pandas as pd
 from django import forms
 from django.forms.utils import flatatt
 from django.http import QueryDict
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+
+from scoring.tables.cells import cells_of
+from scoring.tables.dates import whole_readings
 
 
 class LongSelect(forms.Select):
@@ -62,6 +66,28 @@ class ShareField(forms.Field):
             return int(text) if text.isdecimal() else float(text)
         except (ArithmeticError, ValueError):
             raise forms.ValidationError("Write a plain number, such as 30% or 1500.") from None
+
+
+class CutField(TextField):
+    """A day in any spelling that is clear, a number such as a year, or “the last 3 months”."""
+
+    def prepare_value(self, value: Any) -> str:
+        return "" if value is None else str(value)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(self.prepare_value(initial), data)
+
+    def clean(self, value: Any) -> str | None:
+        text = str(super().clean(value))
+        readings = list(whole_readings(cells_of([text[:100]])).values()) if text else []
+        if len(readings) > 1:
+            raise forms.ValidationError("That can be read two ways. Write it as in 2012-09-30.")
+        if not readings:
+            return text or None
+        moment = pd.Timestamp(readings[0][0])
+        if re.fullmatch(r"\d{4}\W*(\d\d|[^\W\d]+)|(\d\d|[^\W\d]+)\W+\d{4}", text):  # a month
+            moment += pd.offsets.MonthEnd(0)
+        return str(moment if ":" in text else moment.date())
 
 
 class MomentField(forms.DateTimeField):

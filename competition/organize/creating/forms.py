@@ -19,6 +19,7 @@ from competition.definition.models import Competition, Table
 from competition.organize.creating import lists, suggestions
 from competition.organize.creating.fields import (
     ColumnField,
+    CutField,
     MomentField,
     ShareField,
     TextField,
@@ -28,6 +29,7 @@ from competition.organize.creating.fields import (
 from competition.organize.creating.wording import (
     DATE_ORDERS,
     FEEDBACK,
+    PUBLIC_ROWS,
     REFERENCE_SETS,
     SPLITS,
     in_form_words,
@@ -37,6 +39,8 @@ from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric
 from scoring.preview.columns import Column
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
+from scoring.spec.moments import stretch_of
+from scoring.spec.split import DEFAULT_HIDDEN, TIME_KEYS
 from scoring.splits.selecting import kept_columns
 
 ROLES = ("inputs", "train_only", "groups")
@@ -53,7 +57,7 @@ class DefinitionForm(forms.Form):
     unit_name = TextField(help_text="Such as a country, a patient, an hour.")
     unit_column = ColumnField(
         none="Nothing: each row is a unit",
-        help_text="A random split keeps a unit's rows together.",
+        help_text="A random split keeps a unit's rows together. In a forecast, it names a series.",
     )
     data_outcome = ColumnField(help_text="Rows without one are left out.")
     data_weight = ColumnField(
@@ -64,6 +68,15 @@ class DefinitionForm(forms.Form):
     split_kind = forms.ChoiceField(choices=SPLITS)
     split_column = ColumnField(none="The outcome")
     split_hidden = ShareField(help_text="A share, or a number of units.")
+    split_after = CutField(
+        required=False, help_text="A day such as 2012-09-30, or “the last 3 months”."
+    )
+    split_until = CutField(required=False, help_text="A day. Later rows are in no file.")
+    split_public_rows = forms.ChoiceField(
+        choices=PUBLIC_ROWS,
+        required=False,
+        help_text="With random blocks, feedback shows the period that decides the result.",
+    )
     split_public = ShareField(help_text="The rest decide the result.")
     split_seed = whole_number("Left empty, it is secret and random, and then kept.")
     data_id = ColumnField(none="New, random ids", help_text="Your own ids can give outcomes away.")
@@ -218,6 +231,17 @@ class DefinitionForm(forms.Form):
         data, split = fields["data"], fields["split"]
         if split["kind"] in ("random", "per_team"):
             split["column"] = None
+        if split["kind"] != "time":
+            split |= dict.fromkeys(TIME_KEYS)
+        elif "split_after" in self.changed_data:  # one field serves two keys
+            cut = self.cleaned_data["split_after"]
+            split |= {
+                "after": None,
+                "last": None,
+                "last" if stretch_of(cut or "") else "after": cut,
+            }
+        if split["after"] is not None or split["last"]:
+            split["hidden"] = DEFAULT_HIDDEN
         for role in ROLES:
             in_order = dict.fromkeys([*data[role], *self.columns])
             data[role] = [n for n in in_order if n in self.ticked[role] and n in self.columns]
@@ -259,6 +283,9 @@ def _initial(start: Mapping[str, Any]) -> dict[str, Any]:
     initial = dict(start)
     for section in ("data", "unit", "split", "rules"):
         initial |= {f"{section}_{key}": value for key, value in start[section].items()}
+    if last := start["split"]["last"]:
+        initial["split_after"] = f"the last {last}"
+    initial["split_public_rows"] = start["split"]["public_rows"] or "earliest"
     references = start.get("references")
     chosen = "default" if references is None else "own" if references else "none"
     first = next(iter(lists.outcomes_in(start)), "")

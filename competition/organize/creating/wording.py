@@ -13,6 +13,7 @@ SPLITS = {
     "column": "As a column of mine says",
     "per_team": "At random, differently for each team",
 }
+PUBLIC_ROWS = {"earliest": "The earliest hidden ones", "random": "Random blocks of time"}
 FEEDBACK = {
     "score": "Every public score",
     "ladder": "Only clear improvements (ladder)",

@@ -56,8 +56,8 @@ def test_numbers_are_stratified_by_tenths():
     assert set((rows.Usage != "Train").groupby(pd.qcut(rows.x, 10)).sum()) == {6}
 
 
-def test_the_latest_days_are_hidden_and_dealt_in_blocks():
-    split = split_of(days(200, 3), {"inputs": ["day"]}, split=BY_DAY)
+def test_the_latest_days_can_be_dealt_in_random_blocks():
+    split = split_of(days(200, 3), {"inputs": ["day"]}, split=BY_DAY | {"public_rows": "random"})
     usages = dealt(split).groupby("day").Usage.agg(set).tolist()
     assert usages[:140] == [{"Train"}] * 140
     blocks = [set().union(*usages[start : start + 3]) for start in range(140, 200, 3)]

@@ -42,6 +42,7 @@ function show() {
     part.hidden = !part.dataset.is.split(" ").includes(field(part.dataset.when).value);
   }
   const kind = field("split_kind").value;
+  if (kind === "time" && field("split_after").value.trim()) document.getElementById("how-many").hidden = true;
   field("split_column").options[0].text = kind === "stratified" ? "The outcome" : "Choose a column";
   const further = [...form.querySelectorAll("[name=outcome_column]")].map(({ value }) => value).filter(Boolean);
   const secret = new Map([
@@ -161,6 +162,7 @@ if (form) {
     follow[target.name]?.(target);
     show();
   });
+  field("split_after")?.addEventListener("input", show);
   // The browser can't point at a field that is folded away.
   const unfold = (element) => {
     element.closest("details")?.setAttribute("open", "");
