@@ -21,6 +21,9 @@ COMPLAINTS = {
     "too_long": "can have at most {max_length} entries",
     "literal_error": "must be {expected}",
     "value_error": "{error}",
+    "model_attributes_type": "must be a table of keys",
+    "union_tag_not_found": "needs a kind",
+    "union_tag_invalid": "must have one of the kinds {expected_tags}",
 }
 # Each member of a union reports its own error; one sentence says it better.
 UNIONS = {
@@ -42,6 +45,12 @@ def explain(error: ValidationError, model: type[BaseModel]) -> list[str]:
 
 def _sentence(details: ErrorDetails, model: type[BaseModel]) -> str:
     path, kind = details["loc"], details["type"]
+    if path[:1] == ("grading",) and len(path) > 2:  # the third step is the rule's kind
+        rule, path = path[2], (*path[:2], *path[3:])
+        if kind == "extra_forbidden":
+            return f"{_key(path)} is not a key of a “{rule}” rule."
+        if path[2:3] in (("from",), ("to",)) and kind != "missing":
+            return f"{_key(path[:3])} must be a reference model's name in quotes, or a score."
     if kind == "extra_forbidden":
         return f"{_key(path)} is not a key of a definition.{_suggestion(path, model)}"
     for name, complaint in UNIONS.items():

@@ -28,17 +28,22 @@ class Rules(Section):
     @field_validator("opens", "closes", "reveals", mode="before")
     @classmethod
     def moment(cls, value: Any, info: ValidationInfo) -> Any:
-        if value is None:
-            return None
-        text = str(value).strip()
-        try:
-            parsed = datetime.fromisoformat(text)
-        except ValueError:
-            raise ValueError("must be a date or time such as 2030-05-17T18:00:00") from None
-        if not 1970 <= parsed.year <= 9000:
-            raise ValueError("must be between the years 1970 and 9000")
-        whole_day = info.field_name == "closes" and re.fullmatch(r"[\d-]+", text)
-        return datetime.combine(parsed, time.max) if whole_day else parsed
+        return read_moment(value, day_end=info.field_name == "closes")
+
+
+def read_moment(value: Any, *, day_end: bool) -> datetime | None:
+    """A date or time from a definition. With `day_end`, a date alone means the end of that day."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    try:
+        parsed = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("must be a date or time such as 2030-05-17T18:00:00") from None
+    if not 1970 <= parsed.year <= 9000:
+        raise ValueError("must be between the years 1970 and 9000")
+    whole_day = day_end and re.fullmatch(r"[\d-]+", text)
+    return datetime.combine(parsed, time.max) if whole_day else parsed
 
 
 def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
