@@ -22,7 +22,7 @@ from competition.core.shapes import Shape
 from scoring.errors import BadInput
 
 # The jobs' queues, each with a worker of its own, and how far its children yield the processor.
-NICENESS = {"slow": 5, "debrief": 5, "refits": 19}
+NICENESS = {"slow": 5, "debrief": 5, "references": 10, "resplits": 19}
 
 # The web server sets this, so that a request which waits for a job holds up no other.
 freeing_thread: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(

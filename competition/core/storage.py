@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 import pyarrow as pa
-from django.core.files.base import ContentFile, File
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from competition.core.errors import Conflict, is_outage
@@ -19,8 +19,6 @@ from competition.core.errors import Conflict, is_outage
 STORED_NAME = re.compile(r"[a-z]+/[0-9a-f]{32}")
 # The files in this folder, and no others, are kept as Zstandard frames.
 COMPRESSED = "uploads"
-# Compressing more would hold up the answer, and beside such a file its result takes no room.
-MOST_COMPRESSED = 4 * 2**20
 
 
 class Damaged(Conflict):
@@ -67,11 +65,6 @@ def store(folder: str, content: bytes | IO[bytes]) -> str:
     """Returns the new file's name."""
     file = ContentFile(content) if isinstance(content, bytes) else content
     return store_as(f"{folder}/{uuid.uuid4().hex}", file)
-
-
-def store_upload(upload: "File[bytes]") -> str:
-    """A file of predictions, of which a class sends thousands."""
-    return store(COMPRESSED if upload.size <= MOST_COMPRESSED else "submissions", upload)
 
 
 def store_as(name: str, file: IO[bytes]) -> str:

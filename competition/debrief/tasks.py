@@ -15,17 +15,17 @@ def _current_solution(job: Job) -> Solution | None:
     return solution_of(competition) if competition and competition.solution_id else None
 
 
-def refit_ahead(job: Job) -> None:
+def resplit_ahead(job: Job) -> None:
     # With no reports: at the lowest priority, each might hold SQLite's write lock for long.
-    _refit(job, lambda progress, step: None)
+    _resplit(job, lambda progress, step: None)
 
 
-def refit_references(job: Job) -> None:
-    """Someone is waiting, so this doesn't wait for a `refit_ahead` that a busy machine starves."""
-    _refit(job, job.report)
+def resplit_references(job: Job) -> None:
+    """Someone is waiting, so this waits for no `resplit_ahead` that a busy machine starves."""
+    _resplit(job, job.report)
 
 
-def _refit(job: Job, report: Callable[[float, str], None]) -> None:
+def _resplit(job: Job, report: Callable[[float, str], None]) -> None:
     solution = _current_solution(job)
     if solution and not parts.stored(solution, parts.REFERENCES, "").exists():
         parts.keep(solution, parts.REFERENCES, "", computing.refit_references(solution, report))

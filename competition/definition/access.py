@@ -12,6 +12,7 @@ from competition.core.errors import Forbidden, NotFound
 from competition.core.sql import Joined
 from competition.courses.access import user_of
 from competition.courses.models import Course, Membership, User
+from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, Solution
 
@@ -79,6 +80,7 @@ class CompetitionAccess:
     def files(self) -> list[str]:
         """The names of the files that this person may download."""
         competition, names = self.competition, list(self.solution.facts.student_files)
+        names += [FOLDS_FILE] if refit_splits(competition) else []
         if self.organizer or (competition.revealed and competition.rules.share_solution):
             names += sorted(name for name in self.solution.files if name not in names)
         return names

@@ -13,6 +13,7 @@ from competition.courses.access import membership_in, user_of
 from competition.courses.models import User
 from competition.definition import actions, editing, states
 from competition.definition.access import CompetitionAccess, access_to
+from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition, Solution, State
 from competition.definition.parts import DefinitionPart, four_parts
@@ -45,7 +46,7 @@ class ShownSplit(SplitDesign):
 
 
 class Described(BaseModel):
-    """Only organizers get the split's seed. The last six come once the split is prepared."""
+    """Only organizers get the split's seed. Keys from `parts` on need a prepared split."""
 
     course: str
     slug: str
@@ -64,6 +65,7 @@ class Described(BaseModel):
     classes: Omittable[list[str]] = None
     classes_by_outcome: Omittable[dict[str, list[str]]] = None  # with several outcomes
     prediction_columns: Omittable[list[str]] = None
+    refit_splits: Omittable[int] = None  # what `rules.refits` comes to
 
 
 class Opening(Body):
@@ -198,6 +200,8 @@ def describe(access: CompetitionAccess) -> Described:
     if solution := competition.solution:
         facts, answer.parts = solution.facts, four_parts(solution)
         answer.files, answer.sizes = facts.student_files, facts.sizes
+        answer.refit_splits = refit_splits(competition)
+        answer.files = answer.files + [FOLDS_FILE] * bool(answer.refit_splits)
         answer.classes, answer.prediction_columns = facts.classes, facts.prediction_columns
         answer.classes_by_outcome = facts.classes_by_outcome or None
     return answer

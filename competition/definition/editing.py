@@ -3,6 +3,7 @@
 import json
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -26,6 +27,9 @@ from competition.definition.changes import (
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution
 from scoring.spec import Reading, Spec, validate_spec
+
+# For the refits' app, with `competition` and the value `asked`. A receiver may raise a refusal.
+refits_changing = Signal()
 
 
 class DefinitionChanged(Refusal):
@@ -64,6 +68,8 @@ def redefine(
     solution = competition.solution
     new_split = solution is None or any(map(needs_new_split, changes))
     _require_allowed(competition, spec, changes, new_split=new_split)
+    if "rules.refits" in changes:
+        refits_changing.send(Competition, competition=competition, asked=spec.rules.refits)
     corrections = corrections_of(competition)
     actions.discard_failed_split(competition=competition)
     if solution is None:

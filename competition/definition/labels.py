@@ -47,6 +47,7 @@ LABELS = {
     "rules.daily_limit": "Submissions a day",
     "rules.total_limit": "Submissions in all",
     "rules.team_size": "Largest team",
+    "rules.refits": "Shared splits for refits",
     "rules.feedback": "Feedback",
     "rules.opens": "Opens",
     "rules.closes": "Closes",

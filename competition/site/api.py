@@ -15,7 +15,7 @@ from competition.courses.api import BearerToken
 NO_TOKEN = "Send a valid API token as “Authorization: Bearer TOKEN”."
 
 api = NinjaAPI(title="Holdout", version="1", auth=BearerToken(), urls_namespace="api")
-for app in ("courses", "definition", "submissions", "leaderboard", "debrief", "organize"):
+for app in ("courses", "definition", "submissions", "refits", "leaderboard", "debrief", "organize"):
     api.add_router("", f"competition.{app}.api.router", tags=[app])
 
 

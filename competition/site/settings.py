@@ -29,8 +29,9 @@ JOBS = {
     "wipe": ("slow", "competition.organize.records.erasure.wipe"),
     "debrief_class": ("debrief", "competition.debrief.tasks.review_class"),
     "debrief_pair": ("debrief", "competition.debrief.tasks.compare_pair"),
-    "debrief_references": ("debrief", "competition.debrief.tasks.refit_references"),
-    "debrief_references_ahead": ("refits", "competition.debrief.tasks.refit_ahead"),
+    "debrief_references": ("debrief", "competition.debrief.tasks.resplit_references"),
+    "debrief_references_ahead": ("resplits", "competition.debrief.tasks.resplit_ahead"),
+    "refit_references": ("references", "competition.refits.references.refit_references"),
 }
 SPOOL_BYTES = int(env.str("SPOOL_MB", "") or 4000) * 10**6  # of requests, in each web process
 
@@ -57,6 +58,7 @@ INSTALLED_APPS = [
     "competition.organize",
     "competition.debrief",
     "competition.leaderboard",
+    "competition.refits",
     "competition.submissions",
     "competition.definition",
     "competition.courses",

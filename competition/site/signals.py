@@ -6,12 +6,15 @@ from competition.core.models import changed
 from competition.courses.models import Course
 from competition.debrief.ahead import start_revealed
 from competition.definition.actions import split_in_use, split_replaced
+from competition.definition.editing import refits_changing
 from competition.definition.models import Competition
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
+from competition.refits import receivers as refits
 from competition.submissions.deadlines import revealed
 from competition.submissions.splits import class_has_submitted, delete_trials
+from competition.submissions.teams import history_shared
 
 
 def connect_apps() -> None:
@@ -20,6 +23,10 @@ def connect_apps() -> None:
     revealed.connect(start_revealed)
     split_in_use.connect(class_has_submitted)
     split_replaced.connect(delete_trials)
+    split_in_use.connect(refits.class_has_refits)
+    split_replaced.connect(refits.delete_refits)
+    refits_changing.connect(refits.check_new_count)
+    history_shared.connect(refits.share_refits)
     for model in ON_THE_BOARDS:
         post_save.connect(mark_stale, model)
     for model in FILE_FIELDS:

@@ -22,14 +22,16 @@ from competition.core.models import Job, WebProcess, WorkerSeen
 from competition.debrief.ahead import LOOK_SECONDS, Precomputer
 from competition.leaderboard.tasks import resend_stale_standings
 from competition.organize.housekeeping.tidying import TIDY_SECONDS, Tidier
+from competition.refits.models import Refit
+from competition.refits.tasks import score_refits
 from competition.site.celery import make_app
 from competition.submissions.deadlines import reveal_on_schedule
 from competition.submissions.models import Submission
 from competition.submissions.tasks import score
 
-# Each has its own worker, so that neither standings nor slow jobs hold up a score.
+# Each has its own worker, so that no standings, refits or slow jobs hold up a score.
 # The seconds are how often it looks at an in-memory queue.
-QUEUES = {"scores": 0.004, "standings": 0.01, **dict.fromkeys(NICENESS, 0.1)}
+QUEUES = {"scores": 0.004, "standings": 0.01, "refits": 0.03, **dict.fromkeys(NICENESS, 0.1)}
 SWEEP_SECONDS = 1.0
 NAME = f"{socket.gethostname()}:{os.getpid()}"
 
@@ -68,7 +70,7 @@ def _consume(name: str) -> None:
 
 def take_back_claims() -> None:
     """With the only worker starting, every claim belongs to a process that is gone."""
-    for model in (Submission, Job):
+    for model in (Submission, Refit, Job):
         model.objects.filter(status="queued").update(lease_until=None)
     WorkerSeen.objects.all().delete()
     WebProcess.objects.all().delete()
@@ -82,6 +84,7 @@ def show_life() -> None:
 
 def sweep() -> None:
     queue.resend(Submission, score)
+    queue.resend(Refit, score_refits)
     resend_jobs()
     resend_stale_standings()
     reveal_on_schedule()

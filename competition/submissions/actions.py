@@ -1,6 +1,6 @@
 """Taking an upload, choosing a final entry, and organizers' say over single submissions."""
 
-import hashlib
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from django.core.files.base import File
@@ -13,15 +13,15 @@ from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
 from competition.core.queue import enqueue
 from competition.core.sql import change
-from competition.core.storage import store_upload
 from competition.core.web import when
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.allowance import attempts_after, deadline_for
+from competition.submissions.files import store_file
 from competition.submissions.method_settings import read_settings
-from competition.submissions.models import Submission, Team
+from competition.submissions.models import Submission, Team, Upload
 from competition.submissions.tasks import score
 from competition.submissions.teams import (
     download_would_fix,
@@ -56,22 +56,18 @@ def submit(
 ) -> Submission:
     """Store the file, then commit its row: once this returns, the submission can't be lost."""
     received_at = arrived_at()
-    _check_upload(access, upload, note, test)
-    digest = hashlib.sha256()
-    for chunk in upload.chunks(1 << 20):
-        digest.update(chunk)
+    most = access.solution.facts.upload_bytes
+    check_upload(access, upload, note, most, upload_too_large(most))
+    _check_test(access, test)
     submission = Submission(
         competition=access.competition,
         author=access.membership,
         received_at=received_at,
         settings=read_settings(settings),
-        file=store_upload(upload),
-        file_size=upload.size,
-        file_name=(upload.name or "")[:200],
-        file_digest=digest.hexdigest(),
         note=note,
         test=test,
     )
+    store_file(submission, upload)
     try:
         _enter(access, submission)
     except Refusal:
@@ -88,19 +84,24 @@ def upload_too_large(most: int) -> TooLarge:
     )
 
 
-def _check_upload(access: CompetitionAccess, upload: "File[bytes]", note: str, test: str) -> None:
-    most = access.solution.facts.upload_bytes
+def check_upload(
+    access: CompetitionAccess, upload: "File[bytes]", note: str, most: int, too_large: TooLarge
+) -> None:
+    """Refuse, before it is stored, a file over `most` bytes or one that comes too early."""
     if upload.size > most:
         upload.seek(0)
         try:
             refuse_other_kinds(upload.read(HEAD_BYTES))
         except BadInput as error:
             raise TooLarge(str(error)) from None
-        raise upload_too_large(most)
+        raise too_large
     if download_would_fix(access):
         raise Conflict("Each team has its own split. Form your team, then download its test.csv.")
     if len(note) > MAX_NOTE or "\0" in note:
         raise Refusal(f"A note is up to {MAX_NOTE} characters of text.")
+
+
+def _check_test(access: CompetitionAccess, test: str) -> None:
     tests = [extra.name for extra in access.competition.spec.extra_tests]
     if test and test not in tests:
         known = ", ".join(tests) or "none"
@@ -114,7 +115,7 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     submission.practice = after_reveal or access.membership.is_organizer
     team = ensure_team(access)
     earlier = list(Submission.objects.raw(_EARLIER, [team.pk, now - timedelta(days=1)]))
-    _require_room(access, submission, earlier)
+    require_room(submission, earlier, access.solution.facts.upload_bytes)
     if not submission.practice:
         _require_in_time(competition, access, now)
     if submission.ranked:
@@ -130,16 +131,14 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     enqueue(score, submission.pk)
 
 
-def _require_room(
-    access: CompetitionAccess, submission: Submission, earlier: list[Submission]
-) -> None:
-    """Repeats, practice and files that still wait use no attempt, yet are kept."""
-    hour_ago, day_ago = (submission.received_at - timedelta(hours=hours) for hours in (1, 24))
+def require_room(upload: Upload, earlier: Sequence[Upload], largest: int) -> None:
+    """Limit a team's files and a person's bytes: those that use no attempt are kept too."""
+    hour_ago, day_ago = (upload.received_at - timedelta(hours=hours) for hours in (1, 24))
     if sum(one.received_at > hour_ago for one in earlier) >= UPLOADS_AN_HOUR:
         raise TooMany(f"A team can upload {UPLOADS_AN_HOUR:,} files an hour. Try again later.")
-    most = LARGEST_FILES_A_DAY * access.solution.facts.upload_bytes
-    own = (one for one in earlier if one.author_id == submission.author_id)
-    if sum(one.file_size for one in own if one.received_at > day_ago) + submission.file_size > most:
+    most = LARGEST_FILES_A_DAY * largest
+    own = (one for one in earlier if one.author_id == upload.author_id)
+    if sum(one.file_size for one in own if one.received_at > day_ago) + upload.file_size > most:
         raise TooMany(
             f"You can upload {filesizeformat(most)} to this competition in 24 hours. "
             "Send only the id and the prediction, or try again later."

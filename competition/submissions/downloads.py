@@ -8,6 +8,7 @@ from competition.core.storage import open_stored
 from competition.core.web import download
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
+from competition.definition.folds import FOLDS_FILE, folds_of, refit_splits
 from competition.definition.handouts import record_download
 from competition.definition.hidden import split_of
 from competition.submissions.teams import ensure_team, members_of, name_of, own_split_seed
@@ -17,6 +18,8 @@ from scoring.splits import write_file
 def competition_file(access: CompetitionAccess, name: str, team: str = "") -> FileResponse:
     """`team` lets an organizer ask for a team's own split, by its name or a member's."""
     solution = access.solution
+    if name == FOLDS_FILE and (splits := refit_splits(access.competition)):
+        return download(name, folds_of(solution, splits, _seed(access, team)).to_csv())
     if name not in solution.files:
         raise NotFound(f"This competition's files are {', '.join(access.files)}.")
     if name not in access.files:
@@ -24,8 +27,13 @@ def competition_file(access: CompetitionAccess, name: str, team: str = "") -> Fi
     record_download(access=access, name=name)
     if not access.competition.per_team:
         return download(name, open_stored(solution.files[name]))
-    seed = _seed_of_named(access, team) if team and access.organizer else _own_seed(access)
-    return download(name, write_file(split_of(solution, seed), name))
+    return download(name, write_file(split_of(solution, _seed(access, team)), name))
+
+
+def _seed(access: CompetitionAccess, team: str) -> int | None:
+    if not access.competition.per_team:
+        return None
+    return _seed_of_named(access, team) if team and access.organizer else _own_seed(access)
 
 
 @transaction.atomic

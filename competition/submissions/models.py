@@ -15,6 +15,31 @@ def new_invitation() -> str:
     return secrets.token_urlsafe(12)
 
 
+class Upload(Claimable):
+    """A file of predictions: a submission or a refit.
+
+    Its status goes from queued to scored, rejected (the file's fault) or failed (ours).
+    """
+
+    competition_id: int
+    author_id: int | None
+    file = models.CharField(max_length=200)
+    file_name = models.CharField(max_length=200)
+    file_size = models.BigIntegerField(default=0)  # 0 once the file is dropped, and from 0.1.0
+    file_digest = models.CharField(max_length=64)
+    note = models.CharField(max_length=500, blank=True)
+    settings = models.JSONField(default=dict)  # of its method, such as {"k": 5}
+    practice = models.BooleanField(default=False)  # after the reveal, or an organizer's trial
+    split_seed = models.BigIntegerField(null=True)  # of its team's own split, under per_team
+    causes = models.JSONField(default=list)
+    hints = models.JSONField(default=list)
+    predictions_digest = models.CharField(max_length=64, blank=True)
+    excluded_because = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        abstract = True
+
+
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def ranked(self) -> Self:
         """Those that were sent for the board: neither practice nor for an extra test."""
@@ -25,28 +50,16 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
         return self.filter(counts=True, status="scored", excluded_because="")
 
 
-class Submission(Claimable):
-    """Its status goes from queued to scored, rejected (the file's fault) or failed (ours)."""
+class Submission(Upload):
+    """Predictions for test.csv, or for an extra test."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="submissions")
     author = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="submissions")
-    file = models.CharField(max_length=200)
-    file_name = models.CharField(max_length=200)
-    file_size = models.BigIntegerField(default=0)  # 0 once the file is dropped, and from 0.1.0
-    file_digest = models.CharField(max_length=64)
-    note = models.CharField(max_length=500, blank=True)
-    settings = models.JSONField(default=dict)  # of its method, such as {"k": 5}
     test = models.CharField(max_length=40, blank=True)  # an extra test's name
-    practice = models.BooleanField(default=False)  # after the reveal, or an organizer's trial
-    split_seed = models.BigIntegerField(null=True)  # of its team's own split, under per_team
     # It uses an attempt and, once scored, is a look at the public rows.
     counts = models.BooleanField(default=False)
-    causes = models.JSONField(default=list)
-    hints = models.JSONField(default=list)
-    predictions_digest = models.CharField(max_length=64, blank=True)
     repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     withheld = models.BooleanField(default=False)
-    excluded_because = models.CharField(max_length=500, blank=True)
 
     objects = SubmissionQuerySet.as_manager()
 

@@ -1,7 +1,7 @@
 """Scoring what is queued. Teams take turns, so that one team's many files delay no other."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from celery import shared_task
 
@@ -27,14 +27,16 @@ def _with_competition(pk: int) -> Iterator[Submission]:
 
 
 class Turns:
-    """Rounds through the queue, in each of which a team has its oldest submission scored."""
+    """Rounds through the queue, in each of which a team has its oldest upload scored."""
 
-    def __init__(self) -> None:
+    def __init__(self, oldest: str, score_one: Callable[[int], bool]) -> None:
+        """`oldest` is the SQL for each team's oldest queued upload."""
+        self.oldest, self.score_one = oldest, score_one
         self.left: deque[int] = deque()
         self.teams: set[int] = set()
 
     def start_round(self) -> None:
-        oldest: dict[int, int] = dict(fetch(_OLDEST))
+        oldest: dict[int, int] = dict(fetch(self.oldest))
         # Those that have come since the last round started go first.
         order = sorted(oldest, key=lambda team: (team in self.teams, oldest[team]))
         self.left, self.teams = deque(oldest[team] for team in order), set(oldest)
@@ -43,20 +45,20 @@ class Turns:
         """Whether it scored any. After an error, the next call goes on with the next team."""
         scored = False
         while self.left:
-            scored |= score_one(self.left.popleft())
+            scored |= self.score_one(self.left.popleft())
         return scored
 
-
-_turns = Turns()
+    def score_all(self) -> None:
+        self.finish_round()
+        self.start_round()
+        while self.finish_round():
+            self.start_round()
 
 
 @shared_task(name="score")
 def score(pk: int) -> None:
     """A message says that `pk` is waiting. It is scored in its turn, with all that is queued."""
-    _turns.finish_round()
-    _turns.start_round()
-    while _turns.finish_round():
-        _turns.start_round()
+    _turns.score_all()
 
 
 def score_one(pk: int) -> bool:
@@ -71,6 +73,9 @@ def score_one(pk: int) -> bool:
             else:
                 scorer.score_submission(submission)
     return won
+
+
+_turns = Turns(_OLDEST, score_one)
 
 
 def score_in_child(pk: int) -> None:

@@ -7,7 +7,8 @@
 | erase | stay, with no author  | stays                      | stays              | stays      |
 
 A merge or a parting leaves a notice for each member, which says what became of the final entry.
-An extension covers its student's team. The team keeps it, unless one of them chose to part.
+Refits go as submissions do. An extension covers its student's team.
+The team keeps it, unless one of them chose to part.
 """
 
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
@@ -26,6 +28,9 @@ from competition.definition.actions import fresh_seed, locked
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMember, new_invitation
+
+# For the refits' app, in the sender's transaction: `target` takes on what `source` has sent.
+history_shared = Signal()
 
 
 def team_of(access: CompetitionAccess) -> Team | None:
@@ -180,6 +185,7 @@ def join(*, access: CompetitionAccess, invitation: str) -> None:
     host.history.add(*guest.history.values_list("pk", flat=True))
     # Before the reveal these are a former organizer's trials, which may be the solution.
     host.history.remove(*host.history.filter(practice=True))
+    history_shared.send(Team, source=guest, target=host, merging=True)
     host.former_members.add(*guest.former_members.all())
     host.selected = _kept_choice(host, guest)
     host.name, host.method = host.name or guest.name, _both_notes(host, guest)
@@ -239,6 +245,7 @@ def _part(competition: Competition, former: Team, member: Membership) -> Team:
         split_seed=former.split_seed,
     )
     alone.history.add(*former.history.values_list("pk", flat=True))
+    history_shared.send(Team, source=former, target=alone, merging=False)
     alone.former_members.add(*former.former_members.all(), *_others_in(former, member))
     former.former_members.add(member)
     former.members.filter(membership=member).update(team=alone)

@@ -23,7 +23,7 @@ AUDIENCES = {
         /c/<slug>/discussion/
         /c/<slug>/starters/ /c/<slug>/starters/python.ipynb /c/<slug>/starters/r.qmd
         /api/v1/competitions/<slug>/files/<name>
-        /api/v1/competitions/<slug>/submissions
+        /api/v1/competitions/<slug>/submissions /api/v1/competitions/<slug>/refits
         /api/v1/competitions/<slug>/leaderboard
     """,
     "the class, once it is revealed": """
@@ -34,7 +34,9 @@ AUDIENCES = {
         /api/v1/competitions/<slug>/files/solution.csv
     """,
     "students": "/c/<slug>/team/ /c/<slug>/team/join/<code>/",
-    "the team and organizers": "/c/<slug>/submissions/<pk>/file /api/v1/submissions/<id>",
+    "the team and organizers": """
+        /c/<slug>/submissions/<pk>/file /api/v1/submissions/<id> /api/v1/refits/<id>
+    """,
     "the team": "/c/<slug>/submissions/<pk>/select/ /api/v1/submissions/<id>/select",
     "organizers": """
         /courses/<slug>/code/ /courses/<slug>/invite/ /courses/<slug>/joining/

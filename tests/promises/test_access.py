@@ -12,10 +12,11 @@ from competition.leaderboard.grades.points import set_points
 from competition.submissions import teams
 from tests.promises.audiences import AUDIENCE_OF, admitted
 from tests.support.classroom import Classroom, work
+from tests.support.refits import line, refit
 from tests.support.routes import address, routes
 from tests.support.tables import competition_files, definition, line_predictions, line_table, named
 
-RULES = {"daily_limit": 0, "team_size": 3, "share_solution": True}
+RULES = {"daily_limit": 0, "team_size": 3, "refits": 2, "share_solution": True}
 
 
 def test_every_route_has_an_audience():
@@ -31,6 +32,7 @@ class Term:
         set_points(actor=room.organizer.user, competition=competition, points={"Training mean": 1})
         author, teammate, classmate = (room.student(name) for name in ("ada", "bo", "cy"))
         submission = author.submit(line_predictions(author.download("test.csv")))["id"]
+        refitted = refit(author, line)["id"]
         invitation = teams.team_of(author.access()).invitation
         teams.join(access=teammate.access(), invitation=invitation)
         self.code = elsewhere.course.join_code
@@ -41,11 +43,13 @@ class Term:
             "teammate": teammate,
             "organizer": room.organizer,
         }
-        self.values = {"name": "train.csv", "key": "wrong", "id": submission}
+        self.values = {"name": "train.csv", "key": "wrong"}
         Benchmark.objects.create(pk=submission, competition=competition, name="Staff")
         self.invitation = invitation
         self.keys = {
             "/submissions/": submission,
+            "/benchmarks/": submission,
+            "/refits/": refitted,
             "/people/": author.membership.pk,
             "/erase/": author.membership.pk,
             "/tokens/": teammate.user.tokens.get().pk,
@@ -65,11 +69,13 @@ class Term:
         work()
 
     def address(self, route):
+        key = next((pk for part, pk in self.keys.items() if part in route), None)
         return address(
             route,
             slug="stats" if "/courses/" in route else "line",
             code=self.invitation if "/team/" in route else "wrong",
-            pk=next((pk for part, pk in self.keys.items() if part in route), None),
+            pk=key,
+            id=key,
             **self.values,
         )
 
@@ -78,7 +84,7 @@ class Term:
         if route == "/api/v1/competitions":
             return {"data": competition_files(line_table(), definition())}
         if route.startswith("/api") and not route.endswith(
-            ("/submissions", "/gradebook", "/preview")
+            ("/submissions", "/refits", "/gradebook", "/preview")
         ):
             fields = {
                 "/api/v1/courses": {"slug": "new", "name": "New"},

@@ -87,6 +87,10 @@ class DefinitionForm(forms.Form):
     rules_daily_limit = whole_number("0 for no limit.", required=True)
     rules_total_limit = whole_number("0 for no limit.", required=True)
     rules_team_size = whole_number(min_value=1, required=True)
+    rules_refits = whole_number(
+        "On each, teams can fit their own methods again. Left empty: 20, or 5 for a large table. "
+        "0 turns refits off."
+    )
     rules_feedback = forms.ChoiceField(choices=FEEDBACK)
     rules_opens = MomentField(required=False)
     rules_closes = MomentField(required=False)

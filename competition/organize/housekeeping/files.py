@@ -17,6 +17,7 @@ from competition.definition.models import (
     Solution,
     Table,
 )
+from competition.refits.models import Refit
 from competition.submissions.models import Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
@@ -27,6 +28,7 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     ReferenceFit: ("predictions_file",),
     Benchmark: ("file",),
     Submission: ("file",),
+    Refit: ("file",),
 }
 # Rows can share the files in these: a clone its original's table, a handout its solution's split.
 SHARED: dict[type[Model], str] = {

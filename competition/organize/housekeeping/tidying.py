@@ -25,6 +25,7 @@ from competition.organize.housekeeping.file_store_marks import (
 )
 from competition.organize.housekeeping.files import mentioned_files, stored_files
 from competition.organize.running.deleting import delete_in_batches
+from competition.refits.models import RefitResult
 from competition.submissions.models import Result
 
 TIDY_SECONDS = 5  # between turns, and so the time that requests get to finish with a solution
@@ -52,8 +53,9 @@ class Tidier:
                 self.marked = last
         seen_before, self.unused = self.unused, unused_solutions()
         for pk in self.unused & seen_before:
-            Job.objects.filter(kind__in=kinds_in("refits"), arguments__solution=pk).delete()
+            Job.objects.filter(kind__in=kinds_in("resplits"), arguments__solution=pk).delete()
             delete_in_batches(Result.objects.filter(solution=pk))
+            delete_in_batches(RefitResult.objects.filter(solution=pk))
             Solution.objects.filter(pk=pk).delete()
         if time.monotonic() >= self.next_sweep and not Job.objects.filter(status="queued").exists():
             self.next_sweep, self.last_seen = time.monotonic() + ORPHAN_SECONDS, None
@@ -67,14 +69,14 @@ class Tidier:
 def unused_solutions() -> set[int]:
     """Those that were replaced, or left by a job that failed. No job can be building or reading.
 
-    A job that was started for a later solution reads none of them. Nor is a refit waited for:
-    a busy machine starves it, and it is of no use once its solution is gone.
+    A job that was started for a later solution reads none of them. Nor are re-splits waited for:
+    a busy machine starves them, and they are of no use once their solution is gone.
     """
     subject = Concat(Value("competition:"), OuterRef("competition_id"), output_field=CharField())
     started_for = Coalesce(
         Cast(KT("arguments__solution"), BigIntegerField()), 0, output_field=BigIntegerField()
     )
-    queued = Job.objects.filter(status="queued").exclude(kind__in=kinds_in("refits"))
+    queued = Job.objects.filter(status="queued").exclude(kind__in=kinds_in("resplits"))
     at_work = queued.alias(first=started_for).filter(subject=subject, first__lte=OuterRef("pk"))
     current = Competition.objects.filter(solution=OuterRef("pk"))
     unused = Solution.objects.filter(~Exists(current), ~Exists(at_work))

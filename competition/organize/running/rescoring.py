@@ -21,6 +21,7 @@ from competition.definition.actions import locked, require_no_split_in_progress
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.standings import build_standings
+from competition.refits.rescoring import RefitRescore
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_of, result_of
 from competition.submissions.teams import mark_changed
@@ -123,7 +124,9 @@ def start_rescore(
         score=wanted,
         outcomes={key.strip(): str(value) for key, value in outcomes.items()},
     )
-    quick = competition.table.is_small and competition.received < 200
+    quick = (
+        competition.table.is_small and competition.received + competition.sent_refits.count() < 200
+    )
     return start_job("rescore", competition, arguments, quick=quick)
 
 
@@ -163,9 +166,11 @@ def rescore(job: Job) -> None:
     )
     damaged: dict[int, str] = {}
     _score_missing(new, job, damaged)
+    refits = RefitRescore(new, lambda _, step: job.report(0.95, step))
+    refits.prepare()
     job.report(0.95, "Building the boards")
     build_standings(new)
-    _switch(old, new, job, damaged, corrected)
+    _switch(old, new, job, damaged, corrected, refits)
     for revealed in Competition.objects.filter(solution=new, revealed_at__isnull=False):
         start_revealed(revealed)
 
@@ -221,7 +226,12 @@ def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
 
 
 def _switch(
-    old: Solution, new: Solution, job: Job, damaged: dict[int, str], corrected: pd.DataFrame
+    old: Solution,
+    new: Solution,
+    job: Job,
+    damaged: dict[int, str],
+    corrected: pd.DataFrame,
+    refits: RefitRescore,
 ) -> None:
     """`corrected` has the rows whose outcomes change, as they were."""
     late = _score_missing(new, job, damaged)  # so that few are left for under the lock
@@ -231,6 +241,7 @@ def _switch(
             raise Conflict("The competition's split changed during the rescore. Start it again.")
         late += _score_missing(new, job, damaged)
         _fail_damaged(competition, damaged)
+        refits.finish(competition)
         changes = list(_score_changes(old.spec, new.spec))
         asked = RescoreArguments.of(job)
         if outcomes := asked.outcomes:

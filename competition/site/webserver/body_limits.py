@@ -12,6 +12,7 @@ from competition.core.errors import Forbidden, Refusal, TooLarge, Unauthenticate
 from competition.courses.api import BearerToken
 from competition.courses.models import Membership, User
 from competition.definition.access import access_to
+from competition.refits.actions import size_limit
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
 from scoring.tables.limits import TABLE_LIMITS
@@ -51,7 +52,10 @@ def _sender(request: HttpRequest) -> User:
 
 
 def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
-    if slug := _submits_to(request.path_info):
+    if slug := _sent_to("refits", request.path_info):
+        most, too_large = size_limit(access_to(user, slug))
+        return BodyLimit(max(most, WRONG_FILE) + FORM, too_large)
+    if slug := _sent_to("submit", request.path_info):
         most = access_to(user, slug).solution.facts.upload_bytes
         return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))
     besides_files = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
@@ -63,10 +67,10 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
     return BodyLimit(TABLE_LIMITS.upload_bytes + besides_files, too_large)
 
 
-def _submits_to(path: str) -> str | None:
-    """The competition's slug, if this is its submit page or the API's call."""
+def _sent_to(name: str, path: str) -> str | None:
+    """The competition's slug, if this is its page or its API call of that name."""
     try:
         route = resolve(path)
     except Resolver404:
         return None
-    return route.kwargs["slug"] if route.url_name == "submit" else None
+    return route.kwargs["slug"] if route.url_name == name else None

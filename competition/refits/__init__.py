@@ -1,0 +1,1 @@
+"""Each team's own methods, refitted on shared splits of the training rows."""

@@ -1,0 +1,161 @@
+"""Refits as their viewer may see them, and as the boards and the debrief take them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models.functions import Coalesce
+
+from competition.core.errors import NotFound
+from competition.courses.models import User
+from competition.definition.access import CompetitionAccess, access_to
+from competition.definition.models import Solution
+from competition.refits.models import Refit, RefitResult
+from competition.refits.references import stored_references
+from competition.submissions.method_settings import Settings, settings_text
+from competition.submissions.teams import team_of
+from scoring.inference.tally import Score
+from scoring.refits import CrossValidated, RefitEntry, Revealed
+
+PRACTICE_IS_NOT_HIDDEN = (
+    "Practice is scored on the training rows only, since scores on hidden rows would give away "
+    "outcomes that stay hidden for later classes."
+)
+Scores = tuple[CrossValidated, Revealed | None]
+
+
+@dataclass(frozen=True)
+class VisibleRefit:
+    id: int
+    status: str
+    problems: list[str]
+    hints: list[str]
+    settings: Settings
+    cv: Score | None  # from training rows alone, as are the next two
+    split_scores: list[float | None]
+    split_sd: float | None
+    hidden: Score | None
+    overall: Score | None
+    no_hidden_because: str  # where the reveal has not brought those two
+    submission: int | None
+    received_at: datetime
+    file_name: str
+    note: str
+    practice: bool
+    excluded_because: str
+
+    @property
+    def settings_text(self) -> str:
+        return settings_text(self.settings)
+
+
+def refit_for(user: User, pk: int, slug: str | None = None) -> tuple[CompetitionAccess, Refit]:
+    """A refit is for its team and the organizers. To anyone else it doesn't exist."""
+    for refit in Refit.objects.filter(pk=pk).select_related("competition"):
+        with suppress(NotFound):
+            access = access_to(user, refit.competition.slug)
+            own = refit.teams.filter(members__membership=access.membership)
+            if slug in (None, refit.competition.slug) and (access.organizer or own.exists()):
+                return access, refit
+    raise NotFound(f"You have no refit {pk}.")
+
+
+def own_refits(access: CompetitionAccess) -> list[Refit]:
+    """Those of the person's team, oldest first."""
+    team = team_of(access)
+    return list(team.sent_refits.order_by("pk")) if team else []
+
+
+def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[VisibleRefit]:
+    """Refits with only the scores that this person may see."""
+    scored = [refit.pk for refit in refits if refit.status == "scored"]
+    stored = scores_of(access.solution, scored, revealed=access.sees_private)
+    shown = []
+    for refit in refits:
+        cv, revealed = stored.get(refit.pk, (None, None))
+        if training_only := refit.practice and access.practice_is_public:
+            revealed = None
+        shown.append(
+            VisibleRefit(
+                id=refit.pk,
+                status=refit.status,
+                problems=refit.problems,
+                hints=refit.hints,
+                settings=refit.settings,
+                cv=cv.tally.score if cv else None,
+                split_scores=cv.split_scores if cv else [],
+                split_sd=cv.split_sd if cv else None,
+                hidden=revealed.hidden.score if revealed else None,
+                overall=revealed.overall.score if revealed else None,
+                no_hidden_because=PRACTICE_IS_NOT_HIDDEN if training_only else "",
+                submission=refit.submission_id,
+                received_at=refit.received_at,
+                file_name=refit.file_name,
+                note=refit.note,
+                practice=refit.practice,
+                excluded_because=refit.excluded_because,
+            )
+        )
+    return shown
+
+
+def scores_of(
+    solution: Solution, refits: Collection[int], *, revealed: bool = False
+) -> dict[int, Scores]:
+    """By refit. Without `revealed`, nothing is read that depends on a hidden outcome."""
+    results = RefitResult.objects.filter(solution=solution, refit__in=refits)
+    return {pk: _parsed(*data) for pk, *data in results.values_list("refit", *_columns(revealed))}
+
+
+def references_of(
+    solution: Solution, splits: int, split_seed: int | None = None, *, revealed: bool = False
+) -> list[RefitEntry]:
+    """The reference models on the competition's folds, or a team's. None until their job ends."""
+    rows = stored_references(solution, splits).filter(split_seed=split_seed)
+    fits = {fit.pk: fit for fit in solution.referencefits.only("solution", "position", "reference")}
+    return [
+        RefitEntry(fits[pk].key, fits[pk].name, *_parsed(*data))
+        for pk, *data in rows.order_by("fit__position").values_list("fit", *_columns(revealed))
+    ]
+
+
+def _columns(revealed: bool) -> list[str]:
+    return ["cv", "revealed"] if revealed else ["cv"]
+
+
+def _parsed(cv: bytes, revealed: bytes | None = None) -> Scores:
+    return CrossValidated.from_bytes(cv), Revealed.from_bytes(revealed) if revealed else None
+
+
+class Candidate(NamedTuple):
+    """A refit that could stand for its team."""
+
+    id: int
+    loss: float
+    submission: int | None  # the one that counts, where the refit names a repeat of it
+    split_seed: int | None
+
+
+def candidates_of(solution: Solution, team: int | None = None) -> Mapping[int, list[Candidate]]:
+    """Each team's refits that are on the board, oldest first."""
+    refits = Refit.objects.on_board().filter(refit_results__solution=solution)
+    refits = refits.filter(teams=team) if team else refits.filter(teams__isnull=False)
+    counting = Coalesce("submission__repeat_of", "submission")
+    fields = ("teams", "pk", "refit_results__loss", counting, "split_seed")
+    found = defaultdict(list)
+    for key, *values in refits.order_by("pk").values_list(*fields):
+        found[key].append(Candidate(*values))
+    return dict(found)
+
+
+def standing_refit(candidates: Sequence[Candidate], final_entries: Collection[int]) -> Candidate:
+    """The latest refit of a final entry, or else the team's best.
+
+    Of several final entries it takes the best by cross-validation. Which of them counts depends
+    on private rows, and those must check the choice, not make it.
+    """
+    latest = {one.submission: one for one in candidates if one.submission in final_entries}
+    return min(latest.values() or candidates, key=lambda one: (one.loss, -one.id))

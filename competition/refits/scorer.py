@@ -1,0 +1,111 @@
+"""From a refit's stored file to its result. However often it runs, a refit is settled once."""
+
+from functools import lru_cache
+
+from django.core.cache import cache
+from django.db import transaction
+
+from competition.core import audit
+from competition.core.storage import Damaged
+from competition.definition.actions import locked
+from competition.definition.folds import folds_of
+from competition.definition.hidden import solution_of
+from competition.definition.models import Competition, Solution
+from competition.refits.models import Evaluated, Refit, RefitResult
+from competition.submissions.files import drop_older_rejected_files, open_upload
+from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, OUR_FAULT
+from scoring.arrays import Values
+from scoring.errors import BadInput
+from scoring.predictions import Predictions
+from scoring.predictions.rereading import digest_of
+from scoring.refits import RefitReader, RefitScorer
+
+
+def largest_refit(solution: Solution, splits: int) -> int:
+    """In bytes. It is kept in the database, so that only the first process to ask reads a split."""
+
+    def work_out() -> int:
+        return RefitReader(folds_of(solution, splits)).limits.upload_bytes
+
+    return cache.get_or_set(f"largest-refit:{splits}:{solution.split_file}", work_out, None) or 0
+
+
+@lru_cache(maxsize=4)
+def _reader_and_scorer(
+    solution: Solution, split_file: str, splits: int, split_seed: int | None
+) -> tuple[RefitReader, RefitScorer]:
+    folds = folds_of(solution, splits, split_seed)
+    return RefitReader(folds), RefitScorer(folds)
+
+
+def read_refit(refit: Refit, solution: Solution) -> Predictions:
+    """Raises `BadInput` or `Damaged`."""
+    reader, _ = _reader_and_scorer(solution, solution.split_file, refit.splits, refit.split_seed)
+    with open_upload(refit) as file:
+        return reader.read(file.read(), accepted=bool(refit.predictions_digest))
+
+
+def evaluate(row: Evaluated, scorer: RefitScorer, values: Values) -> None:
+    """Fill in the row's scores."""
+    cv = scorer.cross_validate(values)
+    row.loss, row.cv, row.revealed = cv.tally.loss, cv.to_bytes(), scorer.reveal(values).to_bytes()
+
+
+def result_of(refit: Refit, solution: Solution, predictions: Predictions) -> RefitResult:
+    _, scorer = _reader_and_scorer(solution, solution.split_file, refit.splits, refit.split_seed)
+    result = RefitResult(refit=refit, solution=solution)
+    evaluate(result, scorer, predictions.values)
+    return result
+
+
+def score_refit(pk: int) -> None:
+    """Unless it has been deleted meanwhile."""
+    for refit in Refit.objects.filter(pk=pk).select_related("competition"):
+        solution = solution_of(refit.competition)
+        try:
+            predictions = read_refit(refit, solution)
+        except BadInput as error:
+            _reject(refit, error)
+        except Damaged as error:
+            _fail(refit, DAMAGED, DAMAGED_CAUSE, f"{error} It has failed.")
+        else:
+            if not _keep(refit, predictions, result_of(refit, solution, predictions)):
+                score_refit(pk)  # a rescore switched the solution meanwhile
+
+
+def give_up(refit: Refit) -> None:
+    text = f"Refit {refit.pk} stopped its worker on every try, and has failed."
+    _fail(refit, OUR_FAULT, "scoring failed", text)
+
+
+@transaction.atomic
+def _keep(refit: Refit, predictions: Predictions, result: RefitResult) -> bool:
+    """False if the result is for a solution that is no longer the competition's."""
+    competition, digest = locked(refit.competition), digest_of(predictions.values)
+    if competition.solution_id != result.solution_id:
+        return False
+    if _settle(competition, refit, "scored", hints=predictions.hints, predictions_digest=digest):
+        result.save()
+    return True
+
+
+@transaction.atomic
+def _reject(refit: Refit, error: BadInput) -> None:
+    competition = locked(refit.competition)
+    _settle(competition, refit, "rejected", problems=error.problems, causes=error.causes)
+    drop_older_rejected_files(refit)
+
+
+@transaction.atomic
+def _fail(refit: Refit, problem: str, cause: str, for_organizers: str) -> None:
+    competition = locked(refit.competition)
+    if _settle(competition, refit, "failed", problems=[problem], causes=[cause]):
+        audit.record(actor=None, subject=competition, text=for_organizers)
+
+
+def _settle(competition: Competition, refit: Refit, status: str, **fields: object) -> bool:
+    still_queued = Refit.objects.filter(pk=refit.pk, status="queued")
+    settled = bool(still_queued.update(status=status, lease_until=None, **fields))
+    if settled and status == "scored":
+        competition.touch()
+    return settled
