@@ -7,13 +7,14 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
 from competition.core.drawing import MOST_ROWS
 from competition.core.models import Job
-from competition.core.storage import Damaged, load
+from competition.core.storage import Damaged, load, open_stored
 from competition.debrief.content import (
     MOST_OUTCOMES,
     AnsweredRow,
@@ -40,7 +41,7 @@ from scoring.inference.redraws import redraw
 from scoring.inference.tally import Part, Tally, tally
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.splits.layout import ID, PRIVATE, TEST, UNIT, USAGE
+from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.tables import as_labels
 from scoring.targets import Target
 from scoring.wording import format_number
@@ -93,7 +94,10 @@ def _unit_names(split: Split, rows: list[int]) -> list[str]:
     spec, found = split.spec, split.frame.iloc[rows]
     column = spec.unit.column
     names = as_labels(found[column or ID]).str[:60].tolist()
-    if not (column or spec.data.id) and 0 < len(spec.data.inputs) <= INPUTS_NAMED:
+    if (
+        not (column or spec.data.id or spec.data.files)
+        and 0 < len(spec.data.inputs) <= INPUTS_NAMED
+    ):
         inputs = zip(*(_described(found[name]) for name in spec.data.inputs), strict=True)
         names = [f"({', '.join(own)})" for own in inputs]
     if not column or found[column].dtype.kind in "iuf":
@@ -245,6 +249,7 @@ class ClassReview:
                 )
                 for one, guess, name in zip(hardest, guesses, names, strict=True)
             ]
+            content.pictures = self._pictures([unit.worst.row for unit in hardest])
             content.tiers = misses.tiers(units)
             content.sample = self._guesses(misses.sample())
         joint = None if total is None or entries < 2 else target.combined(total, entries)
@@ -266,6 +271,17 @@ class ClassReview:
             yield team.key, rows, team.source
         for fit in self.solution.referencefits.only("solution", "position"):
             yield fit.key, self.common, fit.key
+
+    def _pictures(self, rows: list[int]) -> list[str]:
+        if not self.split.spec.data.files:
+            return []
+        from scoring.row_files.thumbnails import thumbnails  # few competitions need Pillow
+
+        try:
+            with open_stored(self.solution.files["test_files.zip"]) as file:
+                return thumbnails(file, self.split.frame[FILE].iloc[rows].tolist())
+        except (Damaged, BadZipFile):  # the slide does without
+            return []
 
     def _guesses(self, guesses: list[ClassAnswer]) -> list[AnsweredRow]:
         outcome = self.split.frame[self.split.target.outcome].iloc[[g.row for g in guesses]]

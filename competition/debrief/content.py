@@ -75,6 +75,7 @@ class ClassPart(Shape):
     left_out: int = 0
     damaged: list[int] = []
     hardest: list[HardestRow] = []
+    pictures: list[str] = []  # of those rows' files, as data: addresses; "" for any other file
     tiers: list[Tier] = []
     sample: list[AnsweredRow] = []
     crowd: Score | None = None

@@ -98,6 +98,8 @@ def split_is_small(solution: Solution) -> bool:
 
 
 def class_is_small(solution: Solution) -> bool:
+    if solution.spec.data.files:  # its pictures are opened in a job
+        return False
     competition = solution.competition
     predictions = competition.teams.count() * solution.facts.sizes.test_rows
     return (

@@ -36,6 +36,7 @@ class PrepareArguments(Arguments):
     definition: Spec  # without its seed
     seed: int
     corrections: dict[str, str]  # outcomes, by their row in the table
+    table: int | None = None  # to take the place of the competition's own
 
 
 class PastReveal(Refusal):
@@ -167,6 +168,7 @@ def start_preparing(
     spec: Spec,
     seed: int,
     corrections: Mapping[str, str] | None,
+    table: Table | None = None,
 ) -> Job:
     """Start the job that makes a split and fits its reference models."""
     arguments = PrepareArguments(
@@ -174,6 +176,7 @@ def start_preparing(
         definition=Spec.model_validate(definition_of(spec)),
         seed=seed,
         corrections=dict(corrections or {}),
+        table=table.pk if table else None,
     )
-    quick = is_quick_to_prepare(competition, spec)
+    quick = not table and is_quick_to_prepare(competition, spec)
     return start_job("prepare", competition, arguments, quick=quick)

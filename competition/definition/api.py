@@ -11,7 +11,7 @@ from competition.core.shapes import Body, Omittable
 from competition.core.web import download
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import User
-from competition.definition import actions, editing, states
+from competition.definition import actions, editing, row_files, states
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.handouts import start_leak_check
@@ -36,6 +36,7 @@ class ShownData(BaseModel):
     outcome: str | list[str]
     weight: Omittable[str] = None
     inputs: list[str]
+    files: Omittable[str] = None
     train_only: list[str]
     known_because: dict[str, str]
     id: str
@@ -74,15 +75,24 @@ class Opening(Body):
 
 @router.post("/competitions", response={201: Defined})
 def create_competition(
-    request: HttpRequest, spec: File[UploadedFile], data: File[UploadedFile]
+    request: HttpRequest,
+    spec: File[UploadedFile],
+    data: File[UploadedFile],
+    files: File[UploadedFile | None] = None,
 ) -> Status[Defined]:
-    """Make a competition from a competition.toml and a table. It opens unless it has a leak."""
+    """Make a competition from a competition.toml and a table. It opens unless it has a leak.
+
+    With `data.files`, `files` is a zip that holds a file for each row.
+    """
     user, definition = user_of(request), read_spec(spec.read(MAX_SPEC_BYTES + 1))
     course = membership_in(user, definition.course, organizer=True).course
+    row_files.require_named(definition, files)
     table = actions.add_table(
         course=course, name=data.name or "", content=data, size=data.size or 0
     )
     try:
+        if files:
+            row_files.attach(row_files.store_zip(files), table)
         competition, job = actions.create_competition(actor=user, table=table, spec=definition)
         if wait_for(job).status != "done":
             competition.delete()
@@ -94,19 +104,31 @@ def create_competition(
 
 
 def change_competition(
-    request: HttpRequest, slug: str, spec: File[UploadedFile], response: HttpResponse
+    request: HttpRequest,
+    slug: str,
+    spec: File[UploadedFile],
+    response: HttpResponse,
+    files: File[UploadedFile | None] = None,
 ) -> Defined:
-    """Replace the definition. A new split that has a leak leaves a draft."""
+    """Replace the definition, and perhaps the zip. A new split that has a leak leaves a draft."""
     access = access_to(user_of(request), slug, organizer=True)
     user, competition = access.user, access.competition
     definition = read_spec(spec.read(MAX_SPEC_BYTES + 1), replacing=competition.spec)
     save = partial(editing.redefine, actor=user, competition=competition, spec=definition)
-    # The wording waits for the split, so that a refusal changes nothing.
-    if job := save(if_match=request.headers.get("If-Match", "*"), wording_first=False):
-        if wait_for(job).status != "done":
+    row_files.require_named(definition, files)
+    table = row_files.with_other_zip(competition.table, files) if files else None
+    try:
+        # The wording waits for the split, so that a refusal changes nothing.
+        job = save(if_match=request.headers.get("If-Match", "*"), wording_first=False, table=table)
+        if job and wait_for(job).status != "done":
             actions.discard_failed_split(competition=competition)
             refusal = Conflict if actions.split_is_fixed(competition) else Refusal
             raise refusal(" ".join(job.problems) or "The split is still waiting for a worker.")
+    except (Refusal, BadInput):
+        if table and not actions.unfinished_split(competition):
+            table.delete()
+        raise
+    if job:
         save()
     answer = _defined(user, definition.slug, opening=bool(job) and competition.published)
     response["ETag"] = editing.version_of(Competition.objects.get(pk=competition.pk))

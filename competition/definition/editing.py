@@ -25,7 +25,7 @@ from competition.definition.changes import (
     with_split_of,
 )
 from competition.definition.handouts import require_safe_to_share
-from competition.definition.models import Competition, Solution
+from competition.definition.models import Competition, Solution, Table
 from scoring.spec import Reading, Spec, validate_spec
 
 # For the refits' app, with `competition` and the value `asked`. A receiver may raise a refusal.
@@ -51,12 +51,13 @@ def redefine(
     spec: Spec,
     if_match: str = "*",
     wording_first: bool = True,
+    table: Table | None = None,
 ) -> Job | None:
     """Change a definition. Returns the job that makes a new split, if one is needed.
 
     Wording and rules change at once. The competition goes on as it is until the job succeeds, and
     is a draft from then on. Without `wording_first`, a change that needs the job saves nothing
-    here.
+    here. `table` is a copy of its own with other files for the rows, and comes with the split.
     """
     competition = locked(competition)
     if if_match.strip() != "*" and version_of(competition) not in if_match:
@@ -65,6 +66,8 @@ def redefine(
     before, after = definition_of(competition.spec), definition_of(spec)
     seed = competition.seed if spec.split.seed is None else spec.split.seed
     changes = _changes(competition, spec, seed)
+    if table:
+        changes.setdefault("data.files", (spec.data.files, spec.data.files))
     solution = competition.solution
     new_split = solution is None or any(map(needs_new_split, changes))
     _require_allowed(competition, spec, changes, new_split=new_split)
@@ -80,7 +83,7 @@ def redefine(
             states.follow_schedule(actor=actor, competition=competition)
     if not new_split:
         return None
-    return actions.start_preparing(actor, competition, spec, seed, corrections)
+    return actions.start_preparing(actor, competition, spec, seed, corrections, table)
 
 
 @transaction.atomic
@@ -95,6 +98,9 @@ def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
             now = when(timezone.now())
         competition.add_notice(f"The split changed on {now}. Download the files again.")
     states.withdraw(actor=actor, competition=competition)
+    if competition.table_id != solution.competition.table_id:
+        competition.table_id = solution.competition.table_id
+        audit.record(actor=actor, subject=competition, text="Replaced the rows' files.")
     competition.solution = solution
     fields = with_split_of(solution.definition, definition_of(competition.spec))
     _save(actor, competition, validate_spec(fields), seed)

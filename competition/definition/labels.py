@@ -20,6 +20,7 @@ LABELS = {
     "data.outcome": "Outcome",
     "data.weight": "Weight each row by",
     "data.inputs": "Inputs",
+    "data.files": "Each row's file is named by",
     "data.train_only": "Only in train.csv",
     "data.groups": "Group errors by it",
     "data.known_because": "Why it is known at prediction time",

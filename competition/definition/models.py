@@ -47,7 +47,17 @@ class Table(models.Model):
     @cached_property
     def is_small(self) -> bool:
         """Whether it is so little work that a request can do it."""
-        return self.size < 400_000 and tables.is_small(load(self.file))
+        alone = not RowFiles.objects.filter(table=self).exists()
+        return self.size < 400_000 and alone and tables.is_small(load(self.file))
+
+
+class RowFiles(models.Model):
+    """The zip that came with a table, and holds a file for each of its rows."""
+
+    table = models.OneToOneField(Table, models.CASCADE, related_name="row_files")
+    name = models.CharField(max_length=200)
+    file = models.CharField(max_length=200)
+    size = models.BigIntegerField()
 
 
 class Competition(Revised):

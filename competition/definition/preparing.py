@@ -1,6 +1,6 @@
 """From a table and a definition to a solution: the split, its files and its reference models."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,8 @@ from competition.definition import actions
 from competition.definition.benchmarks import fit_of, score_benchmarks
 from competition.definition.editing import adopt_split
 from competition.definition.handouts import Handouts, solution_files
-from competition.definition.models import Competition, Facts, ReferenceFit, Solution
+from competition.definition.models import Competition, Facts, ReferenceFit, Solution, Table
+from competition.definition.row_files import divide_files
 from competition.definition.source import source_of
 from scoring.leaks import find_leaks
 from scoring.metrics.formula import require_defined
@@ -32,6 +33,8 @@ def prepare(job: Job) -> None:
     if competition is None:
         return
     spec, seed = asked.definition, asked.seed
+    if asked.table:
+        competition.table = Table.objects.get(pk=asked.table)
     job.report(0.05, "Reading the table")
     source = source_of(competition, spec)
     table, read_as = source.frame, source.notes
@@ -41,9 +44,13 @@ def prepare(job: Job) -> None:
         rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
         ids = zip(rows[ID], rows[ROW], strict=True)
         split = corrected(split, {name: corrections[str(row)] for name, row in ids})
-    job.report(0.3, "Looking for leaks")
+    files = divide_files(
+        competition.table, table, split, lambda share, step: job.report(0.2 + share / 5, step)
+    )
+    split, read_as = files.split, [*read_as, *files.notes]
+    job.report(0.4, "Looking for leaks")
     handouts = Handouts(competition, spec)
-    leaks = [*find_leaks(table, split), *handouts.leaks(table, split)]
+    leaks = [*find_leaks(table, split), *files.leaks, *handouts.leaks(table, split)]
     del table, source
     if split.left_out:
         read_as.append(f"Left out {count_of(split.left_out, 'row')} without an outcome.")
@@ -52,6 +59,7 @@ def prepare(job: Job) -> None:
         split,
         job.report,
         read_as,
+        files.zips,
         leaks=leaks,
         checked_against=handouts.version,
         corrections=corrections,
@@ -61,9 +69,17 @@ def prepare(job: Job) -> None:
 
 
 def build_solution(
-    competition: Competition, split: Split, report: Report, read_as: list[str], **fields: Any
+    competition: Competition,
+    split: Split,
+    report: Report,
+    read_as: list[str],
+    zips: Mapping[str, str],
+    **fields: Any,
 ) -> Solution:
-    """Store a split with its reference models, unused until the competition points to it."""
+    """Store a split with its reference models, unused until the competition points to it.
+
+    `zips` are the split's, which are stored already.
+    """
     spec = split.spec
     tests = [test.name for test in spec.extra_tests]
     hidden = {test: split.hidden(test) for test in ["", *tests]}
@@ -100,7 +116,7 @@ def build_solution(
         competition=competition,
         definition=actions.definition_of(spec),
         split_file=store("splits", split.to_parquet()),
-        files={name: store("splits", write_file(split, name)) for name in names},
+        files={name: zips.get(name) or store("splits", write_file(split, name)) for name in names},
         facts=Facts(
             sizes=split.sizes,
             unit=split.unit_name,

@@ -46,6 +46,7 @@ def overview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "parts": four_parts(solution),
         "rules": rules_in_words(competition),
         "columns": columns if access.started else [],
+        "why_files": data.known_because.get(data.files or "", ""),
         "files": access.files if access.started else [],
     }
     return render(request, "definition/overview.html", context)

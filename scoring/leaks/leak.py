@@ -46,7 +46,7 @@ def percent(share: float) -> str:
 def without_inputs(spec: Spec, names: Sequence[str]) -> Fix | None:
     """Drop the inputs wherever the definition names them. None if no input would be left."""
     inputs = [name for name in spec.data.inputs if name not in names]
-    if not inputs:
+    if not inputs and not spec.data.files:
         return None
     changes: dict[str, Any] = {"data.inputs": inputs}
     reasons = {name: why for name, why in spec.data.known_because.items() if name not in names}

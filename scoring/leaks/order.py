@@ -28,7 +28,7 @@ def find(checked: CheckedRows) -> Iterator[Leak]:
             f"The kept id “{spec.data.id}” predicts the outcome: in order of id, a hidden row "
             f"{consequence}. Leave data.id out to get random ids.",
             [spec.data.id],
-            _new_ids(spec, spec.data.id),
+            new_ids(spec, spec.data.id),
         )
     if len(spec.data.inputs) == 1:  # a lone input that counts up is the x of the exercise
         return
@@ -43,7 +43,10 @@ def find(checked: CheckedRows) -> Iterator[Leak]:
             )
 
 
-def _new_ids(spec: Spec, name: str) -> Fix | None:
+def new_ids(spec: Spec, name: str) -> Fix | None:
+    """The fix that gives up the kept id `name`, as an input too."""
+    if name == spec.data.files and name.lower() == "id":  # which new ids would clash with
+        return None
     if not (dropped := without_inputs(spec, [name])):
         return None
     changes = dropped.changes if name in spec.data.inputs else {}

@@ -14,6 +14,7 @@ MAX_OUTCOMES = 50
 class Data(Section):
     outcome: Name | Annotated[list[Name], Field(min_length=2, max_length=MAX_OUTCOMES)]
     inputs: Names  # with none, the task is to find the best constant
+    files: Name | None = None  # names each row's file, which is an input beside `inputs`
     where: Where = {}
     groups: list[Name] = Field([], max_length=20)
     train_only: Names = []
@@ -29,6 +30,22 @@ class Data(Section):
     @classmethod
     def one_needs_no_list(cls, outcome: Any) -> Any:
         return outcome[0] if isinstance(outcome, list) and len(outcome) == 1 else outcome
+
+    @model_validator(mode="before")
+    @classmethod
+    def files_stand_apart(cls, fields: Any) -> Any:
+        """Students get that column anyway, and no model can use its names."""
+        if not isinstance(fields, Mapping) or not fields.get("files"):
+            return fields
+        inputs = fields.get("inputs", [])
+        if isinstance(inputs, list):
+            inputs = [name for name in inputs if name != fields["files"]]
+        return {**fields, "inputs": inputs}
+
+    @property
+    def given(self) -> list[str]:
+        """The columns that students have for the hidden rows too: the files', and the inputs."""
+        return [self.files, *self.inputs] if self.files else self.inputs
 
     @property
     def outcomes(self) -> list[str]:
@@ -80,12 +97,14 @@ def column_problems(data: Data) -> Iterator[str]:
     for name in data.train_only:
         if name in data.inputs:
             yield f"“{name}” can't be in both data.inputs and data.train_only."
-    for name in (*data.outcomes, *data.inputs, *data.train_only):
+    if data.files and data.files in (*data.outcomes, *data.train_only, *data.groups, data.truth):
+        yield f"“{data.files}” names the rows' files (data.files), so it can't have another role."
+    for name in (*data.outcomes, *data.given, *data.train_only):
         if data.id is None and name.lower() == "id":
             yield (
                 f"The column “{name}” would clash with the ids that Holdout makes. "
                 "Keep it as the id with data.id, rename it, or leave it out."
             )
     for name in data.known_because:
-        if name not in data.inputs:
+        if name not in data.given:
             yield f"data.known_because explains “{name}”, which is not in data.inputs."

@@ -51,6 +51,11 @@ def split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
         yield "A split by column needs split.column, which holds Train, Public, Private or Ignored."
     if split.kind in ("random", "per_team") and split.column:
         yield f"split.column has no use when split.kind is “{split.kind}”. Remove it."
+    if split.kind == "per_team" and data.files:
+        yield (
+            "data.files can't be used with a split for each team, since every team would need "
+            "zips of its own. Choose another split.kind."
+        )
     if split.kind in ("time", "column") and split.column in data.outcomes:
         yield f"split.column can't be the outcome “{split.column}” in a split by {split.kind}."
     if split.kind == "column" and split.column and split.column in (*data.inputs, data.id):

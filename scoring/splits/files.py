@@ -5,7 +5,7 @@ import pandas as pd
 
 from scoring.arrays import Ints
 from scoring.errors import BadInput
-from scoring.splits.layout import ID, USAGE, USAGE_NAMES
+from scoring.splits.layout import FILE, ID, USAGE, USAGE_NAMES
 from scoring.splits.split import Split
 from scoring.splits.weights import repeated
 from scoring.tables import write_csv
@@ -15,14 +15,14 @@ def write_file(split: Split, name: str) -> bytes:
     """One of `student_files`, solution.csv or solution_NAME.csv. Raises BadInput for others."""
     data = split.spec.data
     if name == "train.csv":
-        columns = [*data.inputs, *data.train_only, *data.outcomes]
+        columns = [*data.given, *data.train_only, *data.outcomes]
         return write_csv(_rows(split, split.training_positions, columns))
     if name == "sample_submission.csv":
         return write_csv(_sample_submission(split))
     for test in ["", *(extra.name for extra in split.spec.extra_tests)]:
         ending = f"_{test}.csv" if test else ".csv"
         if name == f"test{ending}":
-            return write_csv(_rows(split, split.test_positions(test), data.inputs))
+            return write_csv(_rows(split, split.test_positions(test), data.given))
         if name == f"solution{ending}":
             return write_csv(_solution(split, test))
     raise BadInput(f"There is no file called “{name[:60]}”.")
@@ -32,6 +32,8 @@ def _rows(split: Split, positions: Ints, columns: list[str]) -> pd.DataFrame:
     spec = split.spec
     others = [name for name in dict.fromkeys(columns) if name != spec.id_column]
     rows = split.frame[[ID, *others]].iloc[positions].rename(columns={ID: spec.id_column})
+    if spec.data.files and spec.data.files in others:
+        rows[spec.data.files] = split.frame[FILE].iloc[positions]
     for outcome in set(spec.data.outcomes) & set(others):
         # Written in one form, whatever type the hidden outcomes gave the whole column.
         rows[outcome] = split.target.written(rows[outcome])

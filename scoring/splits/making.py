@@ -26,7 +26,7 @@ def read_source(data: bytes, spec: Spec) -> ReadTable:
     """The table as a definition reads it. Raises BadInput if it uses a column that is unclear."""
     ids = [spec.data.id] if spec.data.id and not spec.id_is_time else []
     read = partial(read_and_record, data, spec.reading, date_order=spec.data.date_order)
-    table = read(text_columns=ids)
+    table = read(text_columns=[*ids, *filter(None, [spec.data.files])])
     for part in target_for(spec.metric, spec.data.outcome).parts:
         if part.lists and part.outcome in table.frame.select_dtypes("number"):
             # “101 202” is then two labels, and not a number with a space after its thousands.

@@ -18,6 +18,7 @@ def _kept(spec: Spec) -> Iterator[tuple[str, str]]:
     data = spec.data
     columns: dict[str, Sequence[str | None]] = {
         "data.id": [data.id],
+        "data.files": [data.files],
         "data.inputs": data.inputs,
         "data.train_only": data.train_only,
         "data.outcome": data.outcomes,
@@ -53,7 +54,7 @@ def check_columns(table: pd.DataFrame, spec: Spec) -> None:
     ]
     if problems:
         raise BadInput(*problems)
-    labels_only = ("data.id", "data.outcome", "unit.column")
+    labels_only = ("data.id", "data.files", "data.outcome", "unit.column")
     dated = [name for key, name in named if key not in labels_only]
     read = dict.fromkeys(name for name in dated if spec.reading.types.get(name) != "text")
     if spec.data.date_order is None and (unsettled := ambiguous_dates(table[list(read)])):

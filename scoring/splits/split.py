@@ -170,7 +170,7 @@ class Split:
             pa.array(ids.iloc[positions]),
             self.target,
             id_column=self.spec.id_column,
-            inputs=tuple(self.spec.data.inputs),
+            inputs=tuple(self.spec.data.given),
             optional=ignored if ignored.any() else None,
             training_ids=pa.array(ids.iloc[self.training_positions]),
             test_file=self._test_files[test],
@@ -223,7 +223,17 @@ class Split:
         return replace(self, frame=self.frame.assign(**{USAGE: usage}))
 
     @property
+    def zips(self) -> dict[str, Ints]:
+        """The names of the students' zips, each with the positions of the rows in it."""
+        if not self.spec.data.files:
+            return {}
+        return {"train_files.zip": self.training_positions} | {
+            f"{name.removesuffix('.csv')}_files.zip": self.test_positions(test)
+            for test, name in self._test_files.items()
+        }
+
+    @property
     def student_files(self) -> list[str]:
         """The names of the files that students download."""
         own, *extra = self._test_files.values()
-        return ["train.csv", own, "sample_submission.csv", *extra]
+        return ["train.csv", own, "sample_submission.csv", *extra, *self.zips]

@@ -43,12 +43,15 @@ def hardest(debrief: Debrief) -> Iterator[Slide]:
         method = f"Dots are up to {SAMPLE} hidden rows, and the hardest are orange."
     if debrief.shows_outcomes and any(unit.rows > 1 for unit in found.hardest):
         method += f" A {debrief.unit} is as hard as its mean row, and orange is its worst row."
+    shown = zip(found.pictures, found.hardest, strict=False)
     yield Slide(
         f"The hardest {units}",
         sentence,
         f"What would you need to know about these {units} to predict them better?",
         chart,
         method + _left_out(debrief),
+        # That a row was missed says what its outcome is likely to be.
+        pictures=[pair for pair in shown if pair[0] and debrief.shows_outcomes],
     )
 
 

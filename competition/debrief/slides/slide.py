@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 from competition.core.charts import Chart
 from competition.core.models import Job
 from competition.core.off_scale import Point
+from competition.debrief.content import HardestRow
 from competition.debrief.queries import Debrief
 from competition.leaderboard.content import ScoredRow
 from scoring.debrief.groups import GroupScore
@@ -41,6 +42,7 @@ class Slide:
     method: str  # how to read the chart, in small print
     menus: list[Menu] = field(default_factory=list)
     notes: list[tuple[ScoredRow, str]] = field(default_factory=list)  # teams' own words
+    pictures: list[tuple[str, HardestRow]] = field(default_factory=list)  # as data: addresses
     boards: dict[str, Any] | None = None  # for the button that draws another hidden set
     all_rows: Callable[[], Iterable[Point]] | None = None  # where the chart holds only some
 

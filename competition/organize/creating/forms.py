@@ -16,6 +16,7 @@ from competition.core.errors import Refusal
 from competition.definition.changes import needs_new_split
 from competition.definition.labels import LABELS
 from competition.definition.models import Competition, Table
+from competition.definition.row_files import files_of
 from competition.organize.creating import lists, suggestions
 from competition.organize.creating.fields import (
     ColumnField,
@@ -60,6 +61,10 @@ class DefinitionForm(forms.Form):
         help_text="A random split keeps a unit's rows together. In a forecast, it names a series.",
     )
     data_outcome = ColumnField(help_text="Rows without one are left out.")
+    data_files = ColumnField(
+        none="Nothing: leave the zip out",
+        help_text="Students get each file under a new name, which gives nothing away.",
+    )
     data_weight = ColumnField(
         none="Nothing: all rows count the same",
         help_text="Students see the weights only if you tick the column above.",
@@ -115,7 +120,7 @@ class DefinitionForm(forms.Form):
         self.table, self.editing, self.fixed = table, editing, fixed
         self.columns = {column.name: column for column in table.columns}
         self.ambiguous = [name for name, column in self.columns.items() if column.ambiguous_date]
-        self.shown = self.start["data"]["inputs"] if fixed else list(self.columns)
+        self.shown = _given(self.start["data"]) if fixed else list(self.columns)
         self.first_lines = lists.lines_of(self.start)
         self.lines = lists.lines_in(data) if data and not fixed else self.first_lines
         self.ticked = {
@@ -134,6 +139,8 @@ class DefinitionForm(forms.Form):
                 field.offer(list(self.columns))
             if fixed and needs_new_split(_key(name)):
                 del self.fields[name]
+        if not files_of(table) and not self.start["data"].get("files"):
+            self.fields.pop("data_files", None)
         self.fields["rules_feedback"].disabled = fixed
         self.fields["slug"].widget.attrs["placeholder"] = (
             editing.slug if editing else "From the title"
@@ -227,7 +234,7 @@ class DefinitionForm(forms.Form):
             self._add_split(fields)
             self._add_lines(fields)
         reasons = {name: self._why(name) for name in self.shown}
-        inputs = fields["data"]["inputs"]
+        inputs = _given(fields["data"])
         fields["data"]["known_because"] = {n: reasons[n] for n in inputs if reasons.get(n)}
         return fields
 
@@ -263,6 +270,10 @@ class DefinitionForm(forms.Form):
             fields["references"] = None if wanted == "default" else []
         elif "reference" in changed or not fields.get("references"):
             fields["references"] = lists.references_from(self.lines["reference"])
+
+
+def _given(data: Mapping[str, Any]) -> list[str]:
+    return list(filter(None, [data.get("files"), *data["inputs"]]))
 
 
 def _why_field(column: str) -> str:

@@ -97,8 +97,21 @@ def is_time(column: Column) -> bool:
     )
 
 
-def suggest(columns: Sequence[Column], rows: int, known: Mapping[str, Any]) -> dict[str, Any]:
-    """A definition's fields. Whatever is `known`, from a Kaggle-style set or a file, stands."""
+def suggest(
+    columns: Sequence[Column], rows: int, known: Mapping[str, Any], files: str | None = None
+) -> dict[str, Any]:
+    """A definition's fields. Whatever is `known`, from a Kaggle-style set or a file, stands.
+
+    `files` is the column that names each row's file.
+    """
+    if files:
+        useful = [c for c in columns if c.name != files]
+        fields = suggest(useful, rows, known)
+        doubtful = {c.name for c in useful if "data" not in known and why_not_an_input(c, rows)}
+        inputs = [name for name in fields["data"]["inputs"] if name not in doubtful]
+        own = {"files": files, "id": files if files.lower() == "id" else None}
+        stated = {key: value for key, value in fields["data"].items() if value or key not in own}
+        return fields | {"data": own | stated | {"inputs": inputs}}
     given = [column for name in outcomes_in(known) for column in columns if column.name == name]
     outcome = next(iter(given), None) or _likely_outcome(columns, rows)
     inputs = _likely_inputs([column for column in columns if column != outcome], rows)

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeAlias
 
 import pandas as pd
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.datastructures import MultiValueDict
 
@@ -19,8 +17,10 @@ from competition.core.storage import load, store
 from competition.courses.models import Course
 from competition.definition.actions import PrepareArguments, add_table, unfinished_split
 from competition.definition.changes import Definition
-from competition.definition.models import Competition, Table
+from competition.definition.models import Competition, RowFiles, Table
+from competition.definition.row_files import Upload, attach, store_zip
 from competition.definition.source import with_kept_rows
+from competition.organize.creating import zips
 from scoring.errors import BadInput
 from scoring.preview.columns import Column, describe_columns
 from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
@@ -29,7 +29,6 @@ from scoring.splits.selecting import check_columns
 from scoring.tables import TABLE_LIMITS, ReadTable, as_labels, is_small, read_and_record, write_csv
 from scoring.tables.grid import WhichSheet
 
-Upload: TypeAlias = "UploadedFile[bytes]"
 KAGGLE_ROLES = ("train", "test", "solution")
 FIRST_ROWS, FIRST_COLUMNS = 5, 100  # shown as they were read
 
@@ -62,11 +61,12 @@ class Found(Shape):
     sheets: list[str] = []
     lines: list[str] = []
     fields: Definition = {}  # where the form starts from
+    files_column: str | None = None  # the one that names the files in the table's zip
     misfits: list[str] = []  # of the definition that came with the table
 
 
 def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
-    """Store an uploaded table or Kaggle-style set, with or without a competition.toml."""
+    """Store an uploaded table or Kaggle-style set, with or without a competition.toml and a zip."""
     dropped = files.getlist("files")
     definitions = [file for file in dropped if str(file.name).lower().endswith(".toml")]
     if len(definitions) > 1:
@@ -77,13 +77,30 @@ def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
     chosen = [file for role in KAGGLE_ROLES for file in files.getlist(role)[:1]]
     if 0 < len(chosen) < len(KAGGLE_ROLES):
         raise Refusal("A Kaggle-style set needs all three files: train, test and solution.")
-    first, *others = chosen or _in_order([file for file in dropped if file not in definitions])
-    size = sum(file.size or 0 for file in (first, *others))
-    TABLE_LIMITS.check_upload(size)
-    rest = [store("tables", file) for file in others]
-    table = add_table(course=course, name=first.name or "", content=first, size=size)
+    dropped = [file for file in dropped if file not in definitions]
+    zipped, rest = _zip_of_files(dropped), []
+    if zipped and dropped == [zipped] and not chosen:
+        own = store_zip(zipped)
+        table = Table.objects.create(course=course, name=own.name, file=own.file, size=own.size)
+        attach(own, table)
+    else:
+        first, *others = chosen or _in_order([file for file in dropped if file is not zipped])
+        size = sum(file.size or 0 for file in (first, *others))
+        TABLE_LIMITS.check_upload(size)
+        rest = [store("tables", file) for file in others]
+        table = add_table(course=course, name=first.name or "", content=first, size=size)
+        if zipped:
+            attach(store_zip(zipped), table)
     start_reading(table, Reading(**(fields or {}).get("reading", {})), fields=fields, rest=rest)
     return table
+
+
+def _zip_of_files(files: Sequence[Upload]) -> "Upload | None":
+    """A table can be zipped as well. That is the smaller zip, or one of a Kaggle-style set."""
+    zipped = [file for file in files if str(file.name).lower().endswith(".zip")]
+    if len(files) > 2:
+        zipped = [f for f in zipped if not _role(str(f.name).lower()) and not _is_sample(f)]
+    return max(zipped, key=lambda file: file.size or 0, default=None)
 
 
 def _in_order(files: Sequence[Upload]) -> Sequence[Upload]:
@@ -163,9 +180,12 @@ def read_columns(job: Job) -> None:
         return
     uploaded = [table.file, *asked.rest]
     try:
+        zips.find_table(table)
+        uploaded[0] = table.file
         _read(job, asked, table, uploaded)
     except BadInput:
         if not job.result and not table.competitions.exists():
+            RowFiles.objects.filter(table=table).delete()
             _forget(uploaded)
         raise
     if table.file not in uploaded:
@@ -208,6 +228,8 @@ def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> 
     frame = source.frame
     job.report(0.65, f"Looking at the columns of {len(frame):,} rows")
     found = _found(source, fields or {})
+    found.files_column, on_files = zips.files_column(table, frame)
+    found.notes += on_files
     if fields and "slug" in fields:
         try:
             check_columns(frame, validate_spec({**fields, "reading": reading}))

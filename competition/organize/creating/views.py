@@ -37,6 +37,7 @@ from competition.organize.creating.reading import ReadingForm
 from competition.organize.creating.wording import MODELS, in_form_words
 from scoring.errors import BadInput
 from scoring.examples import EXAMPLES
+from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT
 from scoring.spec import write_spec
 from scoring.tables import TABLE_LIMITS
 
@@ -77,6 +78,8 @@ def _upload_page(request: HttpRequest, membership: Membership, problems: list[st
         problems=problems,
         examples=EXAMPLES,
         limits=TABLE_LIMITS,
+        zip_bytes=MAX_ZIP_BYTES,
+        zip_limit=ZIP_LIMIT,
         tables=tables[:RECENT_TABLES],
     )
 
@@ -105,7 +108,8 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         return _read_again(request, panel, table)
     if job.problems:
         return _page(request, "define", membership=membership, table=table, panel=panel)
-    start = suggestions.suggest(table.columns, table.rows or 0, panel.found.fields)
+    found = panel.found
+    start = suggestions.suggest(table.columns, table.rows or 0, found.fields, found.files_column)
     start["reading"] = panel.reading.model_dump()
     if "slug" in start:
         start["slug"] = suggestions.free_slug(start["slug"])

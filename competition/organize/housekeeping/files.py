@@ -14,6 +14,7 @@ from competition.definition.models import (
     Handout,
     KeptRows,
     ReferenceFit,
+    RowFiles,
     Solution,
     Table,
 )
@@ -22,6 +23,7 @@ from competition.submissions.models import Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Table: ("file",),
+    RowFiles: ("file",),
     Solution: ("split_file", "files"),
     Handout: ("split_file",),
     KeptRows: ("split_file",),
@@ -33,6 +35,7 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
 # Rows can share the files in these: a clone its original's table, a handout its solution's split.
 SHARED: dict[type[Model], str] = {
     Table: "file",
+    RowFiles: "file",
     Solution: "split_file",
     Handout: "split_file",
     KeptRows: "split_file",
@@ -82,6 +85,9 @@ def discard_files_of(sender: type[Model], instance: Model, **_: Any) -> None:
             for model, field in SHARED.items():
                 sharing = model._default_manager.filter(**{f"{field}__in": list(names)})
                 names.difference_update(sharing.values_list(field, flat=True))
+        if isinstance(instance, Solution):  # a rescore keeps the zips of the rows' files
+            others = Solution.objects.filter(competition=instance.competition_id)
+            names.difference_update(_names(tuple(others.values_list("files", flat=True))))
         discard(names)
 
     transaction.on_commit(delete, robust=True)

@@ -12,6 +12,7 @@ from competition.core.storage import open_stored
 from competition.core.web import spreadsheet
 from competition.courses.models import Membership
 from competition.definition.access import CompetitionAccess
+from competition.definition.row_files import files_of
 from competition.leaderboard.grades.files import grades_file
 from competition.organize.records import export_tables as tables
 from competition.submissions.files import open_upload
@@ -43,6 +44,8 @@ def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> Non
 
     table = competition.table
     copy(f"table{tables.extension_of(table.name)}", partial(open_stored, table.file))
+    if files := files_of(table):
+        copy("table_files.zip", partial(open_stored, files.file))
     written = tables.competition_tables(competition)
     written["competition.toml"] = write_spec(competition.spec).encode()
     benchmarks = {

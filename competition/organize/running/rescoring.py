@@ -161,6 +161,7 @@ def rescore(job: Job) -> None:
         split,
         lambda progress, step: job.report(progress / 4, step),
         old.preview.read_as,
+        {name: old.files[name] for name in split.zips},
         leaks=old.leaks,
         corrections=old.corrections | by_row,
     )

@@ -15,11 +15,15 @@ from competition.definition.access import access_to
 from competition.refits.actions import size_limit
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
+from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT
 from scoring.tables.limits import TABLE_LIMITS
 
 ANYONE = 2**16  # enough for every form that needs no sign-in
 FORM = 2**16  # what a form adds to its file
 WRONG_FILE = 20 * 10**6  # a notebook or a PDF up to this size is let in, to be told what it is
+
+# Routes, by name. That of PUT on a competition is named after its GET.
+TAKE_ROW_FILES = {"new_competition", "create_competition", "get_competition"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,13 @@ def body_limit(request: HttpRequest) -> BodyLimit:
         return replace(_limit_for(user, request), sender=user.pk)
     except Refusal as refusal:
         return BodyLimit(ANYONE, refusal)
+
+
+def _route_name(path: str) -> str | None:
+    try:
+        return resolve(path).url_name
+    except Resolver404:
+        return None
 
 
 def _sender(request: HttpRequest) -> User:
@@ -63,6 +74,9 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
         return BodyLimit(besides_files, too_much_besides_files())
     if not Membership.objects.filter(user=user, is_organizer=True, removed=False).exists():
         return BodyLimit(besides_files, Forbidden("Only a course's organizers can do that."))
+    if _route_name(request.path_info) in TAKE_ROW_FILES:
+        limits = f"A table can be {TABLE_LIMITS.upload_text} at most, or {ZIP_LIMIT} with its zip."
+        return BodyLimit(MAX_ZIP_BYTES + besides_files, TooLarge(limits))
     too_large = TooLarge(f"An upload can be {TABLE_LIMITS.upload_text} at most.")
     return BodyLimit(TABLE_LIMITS.upload_bytes + besides_files, too_large)
 

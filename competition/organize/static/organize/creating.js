@@ -6,7 +6,8 @@ for (const upload of document.querySelectorAll("[data-most-bytes]")) {
   const bar = upload.querySelector("progress");
   upload.addEventListener("htmx:beforeRequest", (event) => {
     const files = [...upload.querySelectorAll("[type=file]")].flatMap((input) => [...input.files]);
-    const [size, most] = [files.reduce((sum, file) => sum + file.size, 0), Number(upload.dataset.mostBytes)];
+    const withZip = files.some(({ name }) => /\.zip$/i.test(name)) && upload.dataset.mostWithZip;
+    const [size, most] = [files.reduce((sum, file) => sum + file.size, 0), Number(withZip || upload.dataset.mostBytes)];
     bar.hidden = size > most;
     if (size <= most) return;
     event.preventDefault();
@@ -48,6 +49,7 @@ function show() {
   const secret = new Map([
     [kind === "column" && field("split_column").value, "the split"],
     [field("data_truth").value, "the truth"],
+    [field("data_files")?.value, "the files"],
     [field("data_outcome").value, further.length ? "an outcome" : "the outcome"],
     ...further.map((name) => [name, "an outcome"]),
   ]);
