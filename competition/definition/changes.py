@@ -18,6 +18,7 @@ WORDING_AND_RULES = {
     "title",
     "description",
     "rules",
+    "grading",
     "data.known_because",
     "data.credit",
     "data.can_be_looked_up",

@@ -56,6 +56,7 @@ LABELS = {
     "rules.share_solution": "Share the hidden outcomes after the reveal",
     "references": "Reference models",
     "extra_tests": "Extra tests",
+    "grading": "Grading rules",
 }
 
 

@@ -11,12 +11,14 @@ from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.leaderboard.gradebooks import api as gradebooks
 from competition.leaderboard.gradebooks.files import Form, competition_file
+from competition.leaderboard.grades import api as grades_api
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
 
 router = Router()
 router.add_router("", gradebooks.router)
+router.add_router("", grades_api.router)
 
 
 @dataclass(kw_only=True)

@@ -1,10 +1,13 @@
-"""Summaries and snapshots, which the uploads and the split can always rebuild; and points."""
+"""Summaries and snapshots, which the uploads and the split can always rebuild; and grades."""
 
 from django.db import models
 
+from competition.courses.models import Membership
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.content import Standings
 from competition.submissions.models import Team
+
+MAX_REASON = 500
 
 
 class TeamSummary(models.Model):
@@ -52,14 +55,19 @@ class Snapshot(models.Model):
         return Standings.model_validate_json(self.content)
 
 
-class ReferencePoints(models.Model):
-    """What reaching a reference model is worth. It goes by name, so it outlasts a rescore."""
+class Adjustment(models.Model):
+    """Points given or taken by hand. They stay with the student, whatever their team does."""
 
-    competition = models.ForeignKey(Competition, models.CASCADE, related_name="reference_points")
-    reference = models.TextField()
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="adjustments")
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="adjustments")
     points = models.FloatField()
+    reason = models.CharField(max_length=MAX_REASON)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["competition", "reference"], name="points_set_once")
-        ]
+        ordering = ["pk"]
+
+
+class Release(models.Model):
+    """While it exists, each student sees their own marks."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="+")

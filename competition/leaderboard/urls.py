@@ -7,6 +7,9 @@ from competition.leaderboard.grades import views as grades
 urlpatterns = [
     path("c/<slug:slug>/leaderboard/", views.leaderboard, name="leaderboard"),
     path("c/<slug:slug>/grades/", grades.grades, name="grades"),
+    path("c/<slug:slug>/grades/adjust/", grades.adjust, name="adjust_grade"),
+    path("c/<slug:slug>/grades/release/", grades.release, name="release_grades"),
+    path("c/<slug:slug>/grading/", grades.grading, name="grading"),
     path("c/<slug:slug>/grades.csv", gradebooks.file, name="grades_file"),
     path("c/<slug:slug>/grades/export/", gradebooks.export, name="export_grades"),
     path("courses/<slug:slug>/grades/", gradebooks.course_grades, name="course_grades"),

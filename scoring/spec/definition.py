@@ -3,12 +3,20 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from scoring.errors import BadInput
 from scoring.metrics import Metric
 from scoring.spec.data import Data, ExtraTest, Unit, column_problems
 from scoring.spec.errors import explain
+from scoring.spec.grading import Grading, grading_problems, written_for
 from scoring.spec.reading import Reading
 from scoring.spec.references import Reference, reference_problems
 from scoring.spec.rules import Rules, schedule_problems
@@ -33,6 +41,7 @@ class Spec(Section):
     rules: Rules = Rules()
     references: list[Reference] | None = Field(None, max_length=30)  # None: the default set
     extra_tests: list[ExtraTest] = Field([], max_length=10)
+    grading: Grading = []
 
     @property
     def metric(self) -> Metric:
@@ -70,6 +79,11 @@ class Spec(Section):
                 return {**fields, "data": {**data, "inputs": [time]}}
         return fields
 
+    @field_validator("grading")
+    @classmethod
+    def numbers_mean_this_score(cls, rules: Grading, info: ValidationInfo) -> Grading:
+        return written_for(rules, info.data["score"]) if "score" in info.data else rules
+
     @model_validator(mode="after")
     def parts_agree(self) -> Self:
         problems = [
@@ -80,6 +94,9 @@ class Spec(Section):
             *reference_problems(self.references or [], self.data),
             *repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
         ]
+        if self.grading and not problems:  # until then there may be no metric
+            per_team = self.split.kind == "per_team"
+            problems += grading_problems(self.grading, self.score, self.metric, per_team=per_team)
         if problems:
             raise BadInput(*problems)
         return self

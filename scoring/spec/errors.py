@@ -21,7 +21,6 @@ COMPLAINTS = {
     "too_long": "can have at most {max_length} entries",
     "literal_error": "must be {expected}",
     "value_error": "{error}",
-    "model_attributes_type": "must be a table of keys",
     "union_tag_not_found": "needs a kind",
     "union_tag_invalid": "must have one of the kinds {expected_tags}",
 }

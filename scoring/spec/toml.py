@@ -17,6 +17,8 @@ def read_spec(data: bytes, replacing: Spec | None = None) -> Spec:
     A split by time keeps the `public_rows` of the one that it is `replacing`, unless it says.
     """
     fields = read_toml(data)
+    if replacing:  # rules are mostly set on a page, and a file that has none must not wipe them
+        fields.setdefault("grading", replacing.grading)
     if replacing and isinstance(split := fields.get("split"), dict) and split.get("kind") == "time":
         split.setdefault("public_rows", replacing.split.public_rows)
     return validate_spec(fields)
@@ -41,6 +43,8 @@ def write_spec(spec: Spec) -> str:
     fields = spec.model_dump(exclude_none=True, exclude={"split": {"seed"}, "reading": True})
     if spec.split.after is not None or spec.split.last:
         del fields["split"]["hidden"]
+    if not spec.grading:
+        del fields["grading"]
     if corrections := spec.reading.model_dump(exclude_defaults=True):
         fields["reading"] = corrections
     return tomli_w.dumps(fields)

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from competition.leaderboard.grades.points import saved_points, set_points
 from tests.support.classroom import work
+from tests.support.gradebooks import post_points
 from tests.support.tables import competition_files, definition, line_table
 
 
@@ -43,11 +43,12 @@ def test_the_constant_is_the_best_one_for_the_metric(room, metric, centre):
 
 
 def test_a_rescore_to_mae_makes_the_mean_the_median_and_keeps_its_points(room):
-    competition = room.open(skewed())
-    set_points(actor=room.organizer.user, competition=competition, points={"Training mean": 6})
+    room.open(skewed())
+    post_points(room, 6)
     room.organizer.post(
         "/competitions/line/rescore", {"metric": "mae"}, content_type="application/json"
     )
     names = [row["team"] for row in room.organizer.board()["rows"]]
     assert sorted(names) == ["Straight line", "Training median"]
-    assert saved_points(room.organizer.access().competition, names) == {"Training median": 6}
+    [shown] = room.organizer.get("/competitions/line/grading").json()["rules"]
+    assert (shown["rule"]["reference"], shown["problem"]) == ("Training median", "")

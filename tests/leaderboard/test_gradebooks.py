@@ -321,7 +321,7 @@ def test_the_course_has_a_column_for_each_competition_and_a_total(room):
     room.open(slug="again")
     room.open(slug="ungraded", title="For fun")
     zoe.submit(line_predictions(zoe.download("test.csv", "again"), noise=2), "again")
-    room.organizer.pages.post("/c/again/grades/", {"points_0": 4.1, "points_1": 1, "save": ""})
+    post_points(room, 4.1, 1, slug="again")
     grades = room.organizer.get(f"{course}/grades").json()
     assert (grades["possible"], list(grades["left_out"])) == (15.1, ["For fun"])
     assert [(row["name"], row["points"], row["total"]) for row in grades["rows"]] == [

@@ -5,7 +5,6 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from competition.core.audit import trail
 from competition.courses.actions import people
 from competition.leaderboard.gradebooks.systems.canvas import points_header
 from competition.submissions.tasks import score
@@ -101,19 +100,6 @@ def test_grades_say_why_they_may_change_and_never_wait_for_the_boards_worker(roo
     assert "provisional" not in page(room) + room.organizer.get(CSV)["Content-Disposition"]
 
 
-def test_a_preview_saves_nothing_and_saving_leaves_an_audit_row(room):
-    competition = room.open()
-    competitor(room, "ada", noise=2)
-    assert "<strong>4 points</strong>: 1 student" in post_points(room, 4, 1, button="preview").text
-    assert "Points" not in gradebook(room)[0]
-    assert "has points yet" in room.organizer.get(f"{CSV}?form=import").json()["detail"]
-    post_points(room, 4, "")
-    assert trail(competition)[0].text == "Set the points: 4 for “Training mean”."
-    for slip in ("-1", "many", "NaN", "1e9", "0.001"):
-        assert 'class="problem"' in post_points(room, slip, 1).text
-    assert gradebook(room)[0]["Points"] == "4"
-
-
 def test_a_flag_changes_no_points(room):
     room.open()
     ada = room.student("ada")
@@ -136,12 +122,10 @@ def test_organizers_and_removed_students_have_no_row(room):
 
 
 def test_splits_of_their_own_give_scores_but_no_points_and_say_why(room):
-    competition = room.open(split={"kind": "per_team", "hidden": 80})
+    room.open(split={"kind": "per_team", "hidden": 80})
     competitor(room, "ada")
-    post_points(room, 4, 1)
     [row] = gradebook(room)
     assert not {"Points", "Rank"} & set(row)
-    assert not competition.reference_points.exists()
     difference = float(row["Score"]) - float(row["Reference on that split"])
     assert float(row["Difference"]) == pytest.approx(difference)
     refusal = room.organizer.get(f"{CSV}?form=import")

@@ -9,6 +9,7 @@ from competition.courses.models import Seat
 from competition.definition.models import Handout, Table
 from competition.organize.housekeeping.files import stored_files
 from competition.submissions import teams
+from tests.support.gradebooks import post_points
 from tests.support.tables import line_predictions
 
 
@@ -68,7 +69,7 @@ def test_the_export_has_the_roster_the_teams_and_the_history(room, pair):
         Seat.objects.create(course=room.course, name=name, identity=cells, membership=holder)
     bo.post(f"/submissions/{chosen['id']}/select")
     bo.pages.post("/c/line/discussion/", {"method": "A line,\nby eye"})
-    room.organizer.pages.post("/c/line/grades/", {"points_0": "2", "save": ""})
+    post_points(room, 2)
     content = room.organizer.pages.get("/courses/stats/export/").getvalue()
     exported = zipfile.ZipFile(io.BytesIO(content))
 
@@ -85,7 +86,7 @@ def test_the_export_has_the_roster_the_teams_and_the_history(room, pair):
     held = table("line/team_members").merge(table("line/team_history"), on="team")
     assert set(held[held.name == "bo"].submission) == set(table("line/submissions").submission)
     assert "Created the course." in set(table("audit_trail").what)
-    assert "“” to “2.0”" in table("line/audit_trail").what[0]
+    assert "“” to “2 points if" in table("line/audit_trail").what[0]
     assert not any(seat.key.encode() in content for seat in Seat.objects.all())
 
 

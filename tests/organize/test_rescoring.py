@@ -10,6 +10,7 @@ from competition.core.storage import load, store
 from competition.definition.models import Competition, Solution
 from competition.organize.running import rescoring
 from tests.support.classroom import work
+from tests.support.gradebooks import post_points
 from tests.support.tables import line_predictions, line_table
 
 
@@ -89,12 +90,12 @@ def test_a_rescore_that_can_t_be_done_changes_nothing(room, contest, body, named
 def test_a_clone_keeps_corrections_and_unless_asked_the_hidden_rows(room, contest, fresh):
     ada, test = contest
     rescore(room, outcomes={test.id[0]: 123.5})
-    Competition.objects.get().reference_points.create(reference="Straight line", points=3)
+    post_points(room, 3)
     form = {"course": "stats", "slug": "next", **({"fresh_split": "on"} if fresh else {})}
     room.organizer.pages.post("/c/line/manage/clone/", form)
     work()
     assert ada.get("/competitions/next").status_code == 404
-    assert Competition.objects.get(slug="next").reference_points.get().points == 3
+    assert Competition.objects.get(slug="next").spec.grading[0].points == 3
     train, hidden, solution = (
         room.organizer.download(name, "next") for name in ("train.csv", "test.csv", "solution.csv")
     )

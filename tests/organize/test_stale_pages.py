@@ -19,17 +19,13 @@ def test_teammates_don_t_overwrite_each_other_s_note_unseen(room):
     assert teams.team_of(bo.access()).method == "Trees"
 
 
-def test_a_course_s_settings_and_points_take_only_what_was_changed(room):
-    competition, pages = room.open(), room.organizer.pages
-    for page, first, second in (
-        ("/courses/stats/settings/", {"time_zone": "Asia/Tokyo"}, {"name": "Inference"}),
-        ("/c/line/grades/", {"points_0": "2", "save": ""}, {"points_1": "3", "save": ""}),
-    ):
-        stale = entries(pages.get(page))
-        assert [pages.post(page, stale | one).status_code for one in (first, second)] == [302, 302]
+def test_a_course_s_settings_take_only_what_was_changed(room):
+    pages, page = room.organizer.pages, "/courses/stats/settings/"
+    stale = entries(pages.get(page))
+    for change in ({"time_zone": "Asia/Tokyo"}, {"name": "Inference"}):
+        assert pages.post(page, stale | change).status_code == 302
     room.course.refresh_from_db()
     assert (room.course.name, room.course.time_zone) == ("Inference", "Asia/Tokyo")
-    assert sorted(competition.reference_points.values_list("points", flat=True)) == [2, 3]
 
 
 def test_a_correction_from_an_old_page_doesn_t_change_the_score_back(room):

@@ -8,15 +8,16 @@ from django.test import Client
 
 from competition.courses.models import Seat
 from competition.definition.models import Benchmark, Competition
-from competition.leaderboard.grades.points import set_points
 from competition.submissions import teams
 from tests.promises.audiences import AUDIENCE_OF, admitted
 from tests.support.classroom import Classroom, work
+from tests.support.gradebooks import post_points
 from tests.support.refits import line, refit
 from tests.support.routes import address, routes
 from tests.support.tables import competition_files, definition, line_predictions, line_table, named
 
 RULES = {"daily_limit": 0, "team_size": 3, "refits": 2, "share_solution": True}
+ADJUSTMENT = {"alias": "nobody", "points": 1, "reason": "Help"}
 
 
 def test_every_route_has_an_audience():
@@ -29,7 +30,7 @@ class Term:
 
     def __init__(self, room, state):
         competition, elsewhere = room.open(rules=RULES), Classroom("other")
-        set_points(actor=room.organizer.user, competition=competition, points={"Training mean": 1})
+        post_points(room, 1)
         author, teammate, classmate = (room.student(name) for name in ("ada", "bo", "cy"))
         submission = author.submit(line_predictions(author.download("test.csv")))["id"]
         refitted = refit(author, line)["id"]
@@ -89,6 +90,8 @@ class Term:
             fields = {
                 "/api/v1/courses": {"slug": "new", "name": "New"},
                 "/api/v1/courses/join": {"code": self.code},
+                "/api/v1/competitions/<slug>/grades/rules": {"grading": []},
+                "/api/v1/competitions/<slug>/grades/adjustments": ADJUSTMENT,
             }.get(route, {})
             return {"data": fields, "content_type": "application/json"}
         return {"data": {"file": named("p.csv", b"id,y"), "name": "New"}}

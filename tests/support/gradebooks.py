@@ -5,6 +5,7 @@ import io
 
 from competition.courses import actions
 from competition.courses.actions.seats import claim_seat
+from competition.leaderboard.grades.rules import reference_names
 from tests.support.classroom import Person
 from tests.support.tables import named
 
@@ -21,9 +22,21 @@ def take_seat(room, name):
     return person
 
 
-def post_points(room, *points, button="save"):
-    fields = {f"points_{place}": worth for place, worth in enumerate(points)}
-    return room.organizer.pages.post("/c/line/grades/", {**fields, button: ""})
+def post_grades(room, action, slug="line", **body):
+    path = f"/competitions/{slug}/grades/{action}"
+    return room.organizer.post(path, body, content_type="application/json")
+
+
+def post_rules(room, rules, slug="line"):
+    response = post_grades(room, "rules", slug, grading=rules)
+    assert response.status_code == 200, response.content
+
+
+def post_points(room, *points, slug="line"):
+    """For reaching each of the first reference models."""
+    names = reference_names(room.organizer.access(slug).competition)
+    pairs = zip(names, points, strict=False)
+    post_rules(room, [{"kind": "reach", "reference": n, "points": p} for n, p in pairs], slug)
 
 
 def gradebook(room, form="full"):

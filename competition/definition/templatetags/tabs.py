@@ -21,6 +21,7 @@ def tabs(context: template.RequestContext, access: CompetitionAccess) -> SafeStr
         ("team", "Team"): not member.is_organizer and competition.rules.team_size > 1,
         ("debrief", "Debrief"): started and access.sees_private,
         ("discussion", "Discussion"): started,
+        ("grading", "Grading"): bool(competition.spec.grading) and not access.organizer,
         ("grades", "Grades"): started and access.organizer,
         ("dashboard", "Manage"): access.organizer,
     }

@@ -7,7 +7,7 @@ from competition.courses.class_list import Enrolled, class_list
 from competition.courses.models import Course, Membership
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.marks import Marks, marks_of
-from competition.leaderboard.grades.points import plain
+from scoring.grading.marks import plain
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class MarkSheet:
     def require_points(self) -> None:
         if not self.items:
             raise Conflict(
-                "No competition has points yet. Set them on a competition's Grades page."
+                "No competition has points yet. Add rules on a competition's Grades page."
             )
 
     def file_name(self, kind: str, extension: str = "csv") -> str:

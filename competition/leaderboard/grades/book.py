@@ -1,32 +1,50 @@
-"""Every enrolled student, set beside their team's row on the final board."""
+"""Every enrolled student, set beside their team's row on the final board and their points."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import compress
 
 from competition.core.jobs import latest_job
 from competition.courses.class_list import Enrolled, class_list, identity_columns
 from competition.definition.access import CompetitionAccess
-from competition.definition.models import Competition
-from competition.leaderboard.grades.points import Points, plain
-from competition.leaderboard.grades.reaching import references_reached
-from competition.leaderboard.queries import read_board
+from competition.definition.models import Competition, Solution
+from competition.leaderboard.grades.cutoffs import boards_of, cutoffs_for
+from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
+from competition.leaderboard.models import Release
+from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.deadlines import running_extensions
 from competition.submissions.models import TeamMember
+from scoring.grading.marks import Cutoff, Mark, is_all_or_nothing, marks, plain, possible
 from scoring.inference.boards import BoardRow
+from scoring.spec.grading import Rule, Scale
 from scoring.wording import count_of
+
+
+@dataclass(frozen=True)
+class Adjusted:
+    points: float
+    reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grade(Enrolled):
-    row: BoardRow | None
-    reached: set[str]
+    row: BoardRow | None = None
+    reached: set[str] = field(default_factory=set)
+    earned: list[float] = field(default_factory=list)  # under each rule
+    days_late: int = 0  # of the entry that gives the mark
+    penalty: float = 0
+    adjustments: list[Adjusted] = field(default_factory=list)
+    points: float | None = None  # None without rules, or while one can't be applied
 
     @property
     def status(self) -> str:
         return "scored" if self.row else "no scored submission" if self.alias else "never joined"
 
-    def points(self, points: Points) -> float:
-        return plain(sum(points.get(name, 0) for name in self.reached))
+    @property
+    def by_hand(self) -> float:
+        return plain(sum(one.points for one in self.adjustments))
 
 
 @dataclass(frozen=True)
@@ -34,29 +52,96 @@ class Gradebook:
     competition: Competition
     identity_columns: list[str]
     references: dict[str, BoardRow]  # by name, in the definition's order
+    rules: list[AppliedRule]
+    cutoffs: list[Cutoff]  # none where there are no points
     grades: list[Grade]
     unsettled: list[str]  # why these grades may still change
 
+    @property
+    def problems(self) -> list[str]:
+        return problems_of(self.rules)
 
-def read_gradebook(access: CompetitionAccess) -> Gradebook:
+    @property
+    def warnings(self) -> list[str]:
+        boards = self.cutoffs[-1].boards if self.goes_by_score else {}
+        return [
+            f"Rule {number} gives all or nothing: here its end is no better than its start."
+            for number, one in enumerate(self.rules, 1)
+            if boards and isinstance(rule := one.rule, Scale)
+            if is_all_or_nothing(rule, boards[rule.rows])
+        ]
+
+    @property
+    def possible(self) -> float:
+        return possible([one.rule for one in self.rules])
+
+    @property
+    def goes_by_score(self) -> bool:
+        return any(cutoff.boards for cutoff in self.cutoffs)
+
+    @property
+    def has_saved_rules(self) -> bool:
+        return self.rules == applied(self.competition, self.competition.spec.grading)
+
+    @property
+    def released(self) -> bool:
+        return Release.objects.filter(competition=self.competition).exists()
+
+
+def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = None) -> Gradebook:
+    """Under the saved rules, unless others are `tried`."""
     competition, course = access.competition, access.competition.course
     # Asked first, so that a submission scored meanwhile is either counted or announced.
-    unsettled = _unsettled(competition)
+    reasons = unsettled(competition)
     bring_up_to_date(competition.pk)
-    standings = read_board(access, "final").standings
-    reached = {} if competition.per_team else references_reached(access.solution, standings)
+    final = read_board(access, "final")
+    rows = {row.key: row for row in final.standings.rows}
+    references = {rows[key].team: rows[key] for key in sorted(rows, reverse=True) if key < 0}
+    reached = _reached(access.solution, final) if references else {}
+    shown = applied(competition, competition.spec.grading if tried is None else tried)
+    rules = [] if problems_of(shown) else [one.rule for one in shown]
+    cutoffs = cutoffs_for(access.solution, final, rules) if rules else []
+    by_team, by_hand = marks(rules, cutoffs), defaultdict(list)
+    for one in competition.adjustments.all():
+        by_hand[one.membership_id].append(Adjusted(plain(one.points), one.reason))
     places = TeamMember.objects.filter(competition=competition)
     team_of = dict(places.values_list("membership", "team"))
-    rows = {row.key: row for row in standings.rows}
     grades = []
     for student in class_list(course):
-        team = team_of.get(student.membership, 0)
-        grades.append(Grade(**vars(student), row=rows.get(team), reached=reached.get(team, set())))
-    references = {rows[key].team: rows[key] for key in sorted(rows, reverse=True) if key < 0}
-    return Gradebook(competition, identity_columns(course), references, grades, unsettled)
+        team, adjustments = team_of.get(student.membership, 0), by_hand[student.membership]
+        mark = by_team.get(team)
+        grade = Grade(
+            **vars(student),
+            row=rows.get(team),
+            reached=reached.get(team, set()),
+            earned=mark.earned if mark else [0] * len(rules),
+            days_late=mark.cutoff.days_late if mark else 0,
+            penalty=mark.penalty if mark else 0,
+            adjustments=adjustments,
+            points=total_of(mark, adjustments) if rules else None,
+        )
+        grades.append(grade)
+    columns = identity_columns(course)
+    return Gradebook(competition, columns, references, shown, cutoffs, grades, reasons)
 
 
-def _unsettled(competition: Competition) -> list[str]:
+def total_of(mark: Mark | None, adjustments: Sequence[Adjusted]) -> float:
+    """It is never below 0, and can pass full marks."""
+    return plain(max((mark.total if mark else 0) + sum(one.points for one in adjustments), 0))
+
+
+def _reached(solution: Solution, final: BoardView) -> dict[int, set[str]]:
+    """By team, the references that it reaches on the private rows."""
+    reached = defaultdict(set)
+    for board in boards_of(solution, final, ["private"], final.standings.entries).values():
+        for name in board.references:
+            for team in compress(board.teams, board.reached(name)):
+                reached[team].add(name)
+    return reached
+
+
+def unsettled(competition: Competition) -> list[str]:
+    """Why its grades may still change."""
     ranked = competition.submissions.ranked()
     reasons = []
     if competition.state not in ("closed", "revealed"):

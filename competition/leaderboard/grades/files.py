@@ -1,13 +1,13 @@
 """A competition's full gradebook as a CSV."""
 
 from codecs import BOM_UTF8
+from itertools import zip_longest
 
 from django.http import FileResponse
 
 from competition.core.web import private_download, spreadsheet
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import Grade, Gradebook, read_gradebook
-from competition.leaderboard.grades.points import Points, saved_points
 from scoring.inference.boards import BoardRow
 
 # Headers, with the fields of a board's row that go under them.
@@ -31,16 +31,19 @@ OWN_SPLITS = {
 
 def grades_file(access: CompetitionAccess) -> FileResponse:
     book = read_gradebook(access)
-    content = _full(book, saved_points(book.competition, list(book.references)))
-    name = f"{book.competition.slug}-grades{'-provisional' * bool(book.unsettled)}.csv"
+    content = _full(book)
+    name = (
+        f"{book.competition.slug}-grades{'-provisional' * bool(book.unsettled + book.problems)}.csv"
+    )
     # Excel garbles accents without the mark.
     return private_download(name, content if content.isascii() else BOM_UTF8 + content)
 
 
-def _full(book: Gradebook, points: Points) -> bytes:
+def _full(book: Gradebook) -> bytes:
     fields = OWN_SPLITS if book.competition.per_team else RANKED
     has_roster = bool(book.competition.course.roster_columns)
     also = book.competition.spec.score.also_metrics
+    adjusted = any(grade.adjustments for grade in book.grades)
 
     def cells(grade: Grade) -> dict[str, object]:
         row = grade.row or BoardRow(0, "")
@@ -52,17 +55,24 @@ def _full(book: Gradebook, points: Points) -> bytes:
             found[f"Also {metric.label}"] = estimate and estimate["score"]
             found[f"Standard error of {metric.label}"] = estimate and estimate["se"]
         found |= {f"Reached {name}": name in grade.reached for name in book.references}
-        if points:
-            found["Points"] = grade.points(points)
+        if book.rules:
+            found["Points"] = grade.points
         found["Submissions"] = row.submissions
         found["Flags"] = "; ".join(flag.label for flag in row.flags)
-        found["Provisional"] = " ".join(book.unsettled)
+        found["Provisional"] = " ".join(book.unsettled + book.problems)
         if not book.competition.per_team:
             found["Tied means"] = TIED_MEANS if row.could_be_first else ""
+        for number, earned in zip_longest(range(1, len(book.rules) + 1), grade.earned):
+            found[f"Rule {number}"] = earned
+        if len(book.cutoffs) > 1:
+            found |= {"Days late": grade.days_late, "Late penalty": grade.penalty}
+        if adjusted:
+            found["Adjustment"] = grade.by_hand
+            found["Adjusted because"] = "; ".join(one.reason for one in grade.adjustments)
         return found
 
     taken = {column.casefold() for column in book.identity_columns}
-    own = cells(Grade("", None, row=None, reached=set()))
+    own = cells(Grade("", None))
     header = [f"{name} (Holdout)" if name.casefold() in taken else name for name in own]
     nobody = [""] * len(book.identity_columns)
     rows = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from competition.core.errors import Conflict
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import read_gradebook
-from competition.leaderboard.grades.points import NO_POINTS_PER_TEAM, plain, saved_points
+from scoring.spec.grading import NO_SCORES_PER_TEAM
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,11 @@ class Marks:
 
 def marks_of(access: CompetitionAccess) -> Marks:
     """Raises Conflict, with the reason, for a competition that gives no points."""
-    if access.competition.per_team:
-        raise Conflict(NO_POINTS_PER_TEAM)
+    if not access.competition.spec.grading:
+        limit = f" {NO_SCORES_PER_TEAM}" * access.competition.per_team
+        raise Conflict(f"It has no grading rules yet. Add them on its Grades page.{limit}")
     book = read_gradebook(access)
-    points = saved_points(book.competition, list(book.references))
-    if not points:
-        raise Conflict("No reference model has points yet. Set them on the Grades page.")
-    earned = {grade.membership: grade.points(points) for grade in book.grades if grade.membership}
-    return Marks(earned, plain(sum(points.values())), book.unsettled)
+    if book.problems:
+        raise Conflict(f"There are no points until the rules are put right. {book.problems[0]}")
+    earned = {grade.membership: grade.points or 0 for grade in book.grades if grade.membership}
+    return Marks(earned, book.possible, book.unsettled)

@@ -1,50 +1,86 @@
-from collections import Counter
-
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
+from competition.core.errors import Refusal
 from competition.core.web import form_page
 from competition.courses.views.pages import PAGE_SIZE, posted
-from competition.definition.access import CompetitionAccess, for_organizers
+from competition.definition.access import CompetitionAccess, for_class, for_organizers
+from competition.leaderboard.grades import actions
 from competition.leaderboard.grades.book import read_gradebook
-from competition.leaderboard.grades.points import (
-    NO_POINTS_PER_TEAM,
-    PointsForm,
-    saved_points,
-    set_points,
-)
+from competition.leaderboard.grades.forms import AdjustmentForm, RulesEditor
+from competition.leaderboard.grades.own import own_grading
+from competition.leaderboard.grades.preview import luck_of, spread_of
+from scoring.spec.grading import NO_SCORES_PER_TEAM
 
 
 @form_page
 @for_organizers
 def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """A post without `save` is a preview."""
-    book = read_gradebook(access)
-    points = saved = saved_points(access.competition, list(book.references))
-    form = PointsForm(posted(request), list(book.references), saved)
-    if form.is_valid():
-        points = form.points()
-        if "save" in request.POST:
-            set_points(actor=access.user, competition=access.competition, points=points)
-            messages.success(request, "The points are saved.")
-            return redirect("grades", access.competition.slug)
-    earned = [(grade, grade.points(points)) for grade in book.grades]
-    reached_by = Counter(name for grade in book.grades for name in grade.reached)
+    access.require_started()
+    competition = access.competition
+    editor, version = RulesEditor(competition, posted(request)), actions.rules_version(competition)
+    seen = request.POST.get("seen", version)
+    if "save" in request.POST and editor.rules is None:
+        messages.error(request, "Nothing was saved. See the problems under the rules.")
+    elif "save" in request.POST and editor.rules is not None:
+        try:
+            actions.set_rules(
+                actor=access.user, competition=competition, rules=editor.rules, seen=seen
+            )
+        except actions.RulesChanged as refusal:
+            messages.error(request, str(refusal))
+            seen = version
+        else:
+            messages.success(request, "The rules are saved.")
+            return redirect("grades", competition.slug)
+    book = read_gradebook(access, editor.rules)
     context = {
         "access": access,
         "book": book,
-        "form": form,
-        "references": [
-            (field, row, reached_by[name])
-            for field, (name, row) in zip(form, book.references.items(), strict=True)
-        ],
-        "points": points,
-        "saved": saved,
-        "spread": sorted(Counter(total for _, total in earned).items(), reverse=True),
-        "listed": Paginator(earned, PAGE_SIZE).get_page(request.GET.get("page")),
+        "editor": editor,
+        "seen": seen,
+        "unsaved": not book.has_saved_rules,
+        "spread": spread_of(book),
+        "luck": luck_of(book) if {"redraw", "preview"} & request.POST.keys() else None,
+        "adjustment": AdjustmentForm(),
+        "adjusted": [grade for grade in book.grades if grade.adjustments],
+        "listed": Paginator(book.grades, PAGE_SIZE).get_page(request.GET.get("page")),
         "unseated": [grade.name for grade in book.grades if grade.identity is None],
-        "why_no_points": NO_POINTS_PER_TEAM,
+        "why_no_scores": NO_SCORES_PER_TEAM,
     }
     return render(request, "leaderboard/grades.html", context)
+
+
+@require_POST
+@for_organizers
+def adjust(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    form = AdjustmentForm(request.POST)
+    if not form.is_valid():
+        faults = (f"{field.label}: {error}" for field in form for error in field.errors)
+        raise Refusal(" ".join(faults))
+    given = form.cleaned_data | {"points": float(form.cleaned_data["points"])}
+    actions.adjust(actor=access.user, competition=access.competition, **given)
+    messages.success(request, f"The adjustment is {'saved' if given['points'] else 'removed'}.")
+    return redirect("grades", access.competition.slug)
+
+
+@require_POST
+@for_organizers
+def release(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    released = "withdraw" not in request.POST
+    actions.set_released(actor=access.user, competition=access.competition, released=released)
+    messages.success(request, f"The marks are {'released' if released else 'withdrawn'}.")
+    return redirect("grades", access.competition.slug)
+
+
+@require_safe
+@for_class
+def grading(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    own = own_grading(access)
+    by_score = any(one.standing and one.rule.kind != "submitted" for one in own.rules)
+    context = {"access": access, "own": own, "by_score": by_score}
+    return render(request, "leaderboard/grades/own.html", context)

@@ -177,6 +177,7 @@ def _redact_own_teams(competition: Competition, student: Membership, names: set[
         mentions = Mentions(names, kept)
         _redact_teams(competition.teams.filter(pk=team.pk), mentions)
         _redact_submissions(team.history.all(), mentions)
+        _redact(competition.adjustments.filter(membership__in=mates), ["reason"], mentions)
 
 
 def _erase_work(competition: Competition, student: Membership) -> None:
@@ -202,6 +203,7 @@ def _redact_class(competition: Competition, mentions: Mentions) -> None:
     _redact_teams(competition.teams.all(), mentions)
     _redact_submissions(competition.submissions.all(), mentions)
     _redact(competition.posts.all(), ["text"], mentions)
+    _redact(competition.adjustments.all(), ["reason"], mentions)
 
 
 def _redact_teams(teams: QuerySet[Team], mentions: Mentions) -> None:

@@ -18,6 +18,7 @@ from competition.submissions.models import Submission, Team, TeamMember
 from competition.submissions.queries import visible_scores
 from competition.submissions.teams import name_of
 from scoring.inference.tally import Score
+from scoring.spec.grading import Reach
 
 
 def course_tables(course: Course) -> dict[str, bytes]:
@@ -47,11 +48,14 @@ def competition_tables(competition: Competition) -> dict[str, bytes]:
         "posted_at", "author__alias", "text", "hidden", "author"
     )
     extensions = competition.extensions.order_by("pk").values_list("membership", "until")
-    points = competition.reference_points.order_by("pk").values_list("reference", "points")
+    adjustments = competition.adjustments.values_list("membership", "points", "reason")
+    reaching = (rule for rule in competition.spec.grading if isinstance(rule, Reach))
+    points = ([rule.reference, rule.points] for rule in reaching if rule.reference)
     return {
         "audit_trail.csv": _trail(competition),
         "posts.csv": spreadsheet(["time", "alias", "text", "hidden", "person"], posts),
         "extensions.csv": spreadsheet(["person", "until"], extensions),
+        "adjustments.csv": spreadsheet(["person", "points", "reason"], adjustments),
         "points.csv": spreadsheet(["reference", "points"], points),
     }
 

@@ -25,7 +25,7 @@ NO_FRESH_SPLIT = "A split by time always hides the latest rows, so it can't be d
 def clone(
     *, actor: User, original: Competition, course: Course, slug: str, fresh_split: bool
 ) -> Competition:
-    """Create a draft with the same table, definition, corrections and points, and no schedule."""
+    """Create a draft with the same table, definition, corrections and grading, and no schedule."""
     definition = original.definition
     spec = validate_spec(
         {
@@ -34,6 +34,10 @@ def clone(
             "slug": slug,
             "split": {**definition["split"], "seed": original.seed},
             "rules": {**definition["rules"], "opens": None, "closes": None, "reveals": None},
+            "grading": [
+                {key: value for key, value in rule.items() if key != "by"}
+                for rule in definition.get("grading", [])
+            ],
             **(_fresh_split(original) if fresh_split else {}),
         }
     )
@@ -45,8 +49,6 @@ def clone(
     for kept in (*KeptRows.objects.filter(competition=original), *original.benchmarks.all()):
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
-    for worth in original.reference_points.all():
-        copy.reference_points.create(reference=worth.reference, points=worth.points)
     rows = "a fresh split" if fresh_split else "the same hidden rows"
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")

@@ -1,0 +1,140 @@
+from dataclasses import dataclass
+
+from django.http import HttpRequest
+from ninja import Router
+from pydantic import JsonValue
+
+from competition.core.shapes import Body
+from competition.courses.access import user_of
+from competition.definition.access import CompetitionAccess, access_to
+from competition.leaderboard.grades import actions
+from competition.leaderboard.grades.book import Adjusted, Gradebook, read_gradebook
+from competition.leaderboard.grades.own import OwnGrading, own_grading
+from competition.leaderboard.grades.preview import Share, luck_of, spread_of
+from competition.leaderboard.grades.rules import AppliedRule
+from scoring.grading.redraws import Luck
+
+router = Router(by_alias=True)
+
+
+class NewRules(Body):
+    grading: list[JsonValue]
+
+
+class TriedRules(Body):
+    grading: list[JsonValue] | None = None
+
+
+class NewAdjustment(Body):
+    alias: str
+    points: float
+    reason: str
+    team: bool = False
+
+
+class Releasing(Body):
+    released: bool = True
+
+
+@dataclass
+class StudentMark:
+    name: str
+    alias: str
+    team: str | None
+    earned: list[float]
+    days_late: int
+    penalty: float
+    adjustments: list[Adjusted]
+    points: float | None
+
+
+@dataclass
+class ClassMarks:
+    rules: list[AppliedRule]
+    possible: float
+    problems: list[str]
+    provisional: list[str]
+    released: bool
+    spread: list[Share]
+    rows: list[StudentMark]
+
+
+@dataclass
+class TriedMarks(ClassMarks):
+    redrawn: Luck | None
+
+
+@router.get("/competitions/{slug}/grading", response=OwnGrading)
+def grading(request: HttpRequest, slug: str) -> OwnGrading:
+    """The rules, how you stand on the public board and, once they are released, your marks."""
+    return own_grading(access_to(user_of(request), slug))
+
+
+@router.get("/competitions/{slug}/grades", response=ClassMarks)
+def class_marks(request: HttpRequest, slug: str) -> ClassMarks:
+    """For organizers: each student's points under each rule."""
+    return _marks(read_gradebook(_organizing(request, slug)))
+
+
+@router.post("/competitions/{slug}/grades/rules", response=OwnGrading)
+def set_rules(request: HttpRequest, slug: str, body: NewRules) -> OwnGrading:
+    """For organizers: replace the rules. Each has the keys of a table `[[grading]]`."""
+    access = _organizing(request, slug)
+    actions.set_rules(actor=access.user, competition=access.competition, rules=body.grading)
+    return grading(request, slug)
+
+
+@router.post("/competitions/{slug}/grades/trial", response=TriedMarks)
+def try_rules(request: HttpRequest, slug: str, body: TriedRules) -> TriedMarks:
+    """For organizers: the marks under these rules or the saved ones, and on redrawn hidden rows."""
+    access, rules = _organizing(request, slug), None
+    if body.grading is not None:
+        rules = actions.with_rules(access.competition, body.grading).grading
+    book = read_gradebook(access, rules)
+    return TriedMarks(**vars(_marks(book)), redrawn=luck_of(book))
+
+
+@router.post("/competitions/{slug}/grades/adjustments", response=ClassMarks)
+def adjust(request: HttpRequest, slug: str, body: NewAdjustment) -> ClassMarks:
+    """For organizers. It replaces an adjustment with the same reason, and 0 points remove that."""
+    access = _organizing(request, slug)
+    access.require_started()
+    actions.adjust(actor=access.user, competition=access.competition, **body.model_dump())
+    return _marks(read_gradebook(access))
+
+
+@router.post("/competitions/{slug}/grades/release", response=OwnGrading)
+def release(request: HttpRequest, slug: str, body: Releasing | None = None) -> OwnGrading:
+    """For organizers, after the reveal: show each student their marks, or stop showing them."""
+    access, released = _organizing(request, slug), body is None or body.released
+    actions.set_released(actor=access.user, competition=access.competition, released=released)
+    return own_grading(access)
+
+
+def _organizing(request: HttpRequest, slug: str) -> CompetitionAccess:
+    return access_to(user_of(request), slug, organizer=True)
+
+
+def _marks(book: Gradebook) -> ClassMarks:
+    rows = [
+        StudentMark(
+            name=one.name,
+            alias=one.alias,
+            team=one.row.team if one.row else None,
+            earned=one.earned,
+            days_late=one.days_late,
+            penalty=one.penalty,
+            adjustments=one.adjustments,
+            points=one.points,
+        )
+        for one in book.grades
+    ]
+    return ClassMarks(
+        book.rules,
+        book.possible,
+        book.problems,
+        book.unsettled,
+        book.released,
+        spread_of(book),
+        rows,
+    )

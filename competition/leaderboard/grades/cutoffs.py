@@ -1,0 +1,59 @@
+"""Reading what the rules are applied to: the final entries' results, and who sent what when."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
+
+from competition.definition.models import Scored, Solution
+from competition.leaderboard.queries import BoardView
+from competition.leaderboard.results import Stored, read_results
+from scoring.arrays import Floats
+from scoring.grading.boards import GradedBoard, TalliedBoard
+from scoring.grading.marks import Cutoff, Sent
+from scoring.inference.tally import Tally
+from scoring.spec.grading import ByScore, Rows, Rule
+
+
+def cutoffs_for(
+    solution: Solution, final: BoardView, rules: Sequence[Rule], team: int | None = None
+) -> list[Cutoff]:
+    """Enough to grade every team, or only `team`."""
+    rows = {rule.rows for rule in rules if isinstance(rule, ByScore)}
+    sent = sent_by_team(solution, team)
+    return [Cutoff(0, boards_of(solution, final, rows, final.standings.entries), sent)]
+
+
+def sent_by_team(solution: Solution, team: int | None = None) -> dict[int, list[Sent]]:
+    """Each team's scored submissions, without repeats and excluded ones."""
+    scored, sent = solution.competition.submissions.on_board(), defaultdict(list)
+    held = scored.filter(teams__isnull=False) if team is None else scored.filter(teams=team)
+    for key, *one in held.values_list("teams", "received_at"):
+        sent[key].append(Sent(*one))
+    return dict(sent)
+
+
+def boards_of(
+    solution: Solution, final: BoardView, rows: Collection[Rows], entries: Mapping[int, int]
+) -> dict[Rows, GradedBoard]:
+    """`entries` names a submission for each team. There is no board without any."""
+    version, pairs = (solution.split_file, final.digest), tuple(entries.items())
+    return {part: _tallied(solution, version, part, pairs) for part in rows if pairs}
+
+
+@lru_cache(maxsize=8)  # a whole class asks for the same board when the grades are released
+def _tallied(
+    solution: Solution, version: object, rows: Rows, entries: tuple[tuple[int, int], ...]
+) -> TalliedBoard:
+    def scored(stored: Stored) -> tuple[Floats, Tally]:
+        # Where no row is private, the final board goes by the public ones.
+        tally = Tally.from_bytes(stored[rows] or stored["overall"])
+        return Scored.read_sketch(stored["sketch"]), tally
+
+    fields = {"sketch", rows, "overall"}
+    results = read_results(solution, [pk for _, pk in entries], *fields)
+    fits = solution.referencefits.values("reference", *fields)
+    return TalliedBoard.of(
+        {team: scored(results[pk]) for team, pk in entries},
+        {fit["reference"]["name"]: scored(fit) for fit in fits},
+        solution.metric.sign,
+    )

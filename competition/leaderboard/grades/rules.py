@@ -1,0 +1,52 @@
+"""Grading rules as they apply to a competition now: its references, its score and its clock."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from competition.core.web import when
+from competition.definition.models import Competition, ReferenceFit
+from scoring.grading.sentences import sentence
+from scoring.metrics import CENTRE_NAMES
+from scoring.spec.grading import ByBar, Rule, Submitted
+from scoring.spec.rules import in_zone
+
+
+@dataclass(frozen=True)
+class AppliedRule:
+    rule: Rule
+    sentence: str
+    problem: str  # why it can't give points
+
+
+def reference_names(competition: Competition) -> list[str]:
+    fits = ReferenceFit.objects.filter(solution=competition.solution_id or 0)
+    return [reference["name"] for reference in fits.values_list("reference", flat=True)]
+
+
+def applied(competition: Competition, rules: Sequence[Rule]) -> list[AppliedRule]:
+    references = reference_names(competition) if rules else []
+    with timezone.override(competition.course.zone):
+        return [_applied(competition, rule, references) for rule in rules]
+
+
+def problems_of(rules: Sequence[AppliedRule]) -> list[str]:
+    return [f"Rule {number} {one.problem}" for number, one in enumerate(rules, 1) if one.problem]
+
+
+def _applied(competition: Competition, rule: Rule, references: list[str]) -> AppliedRule:
+    label, problem = competition.metric.label, ""
+    if isinstance(rule, Submitted):
+        rule = rule.model_copy(update={"by": in_zone(rule.by, competition.course.zone)})
+    if isinstance(rule, ByBar):
+        # A rescore can turn the training mean into the median, which keeps its points.
+        if (centre := competition.metric.centre_name) in references:
+            rule = rule.renamed(CENTRE_NAMES.keys() - references, centre)
+        for bar in rule.bars:
+            if isinstance(bar, str) and bar not in references:
+                problem = f"needs “{bar}”, and no reference model or benchmark has that name yet."
+        if rule.is_outdated(competition.spec.score):
+            problem = f"has a number written for {rule.written_for}, and the score has changed."
+            label = f"score by {rule.written_for}"
+    return AppliedRule(rule, sentence(rule, label, when), problem)

@@ -1,0 +1,127 @@
+"""Each team's points under each rule."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.arrays import Bools, Floats, Ints
+from scoring.grading.boards import GradedBoard
+from scoring.spec.grading import ByScore, Rank, Reach, Rows, Rule, Scale, Submitted
+
+
+class Sent(NamedTuple):
+    """A scored submission."""
+
+    at: datetime
+    days_late: int = 0
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """The class's entries, had nothing been sent more than so many days late."""
+
+    days_late: int
+    boards: Mapping[Rows, GradedBoard]  # those that the rules ask for; none without entries
+    sent: Mapping[int, Sequence[Sent]]  # by team, all of its submissions
+    percent_a_day: float = 0.0  # the penalty for lateness
+
+    @property
+    def percent_lost(self) -> float:
+        return min(self.percent_a_day * self.days_late, 100)
+
+
+@dataclass(frozen=True)
+class Mark:
+    earned: list[float]  # under each rule
+    cutoff: Cutoff
+
+    @property
+    def penalty(self) -> float:
+        """The points lost for lateness."""
+        return plain(sum(self.earned) * self.cutoff.percent_lost / 100)
+
+    @property
+    def total(self) -> float:
+        return plain(sum(self.earned) - self.penalty)
+
+
+def plain(points: float) -> float:
+    """To two decimals: 5 rather than 5.0, and 0.3 for 0.1 + 0.2."""
+    points = round(points, 2)
+    return points if points % 1 else int(points)
+
+
+def possible(rules: Sequence[Rule]) -> float:
+    """Full marks."""
+    return plain(sum(plain(rule.points) for rule in rules))
+
+
+def marks(rules: Sequence[Rule], cutoffs: Sequence[Cutoff]) -> dict[int, Mark]:
+    """By team, its best mark at the cutoffs, which are in order. A team that sent nothing has none.
+
+    Each cutoff has its own boards, so a late submission lowers neither its sender's mark nor the
+    rank of a team that was on time. A rule's `by` must have its time zone.
+    """
+    best: dict[int, Mark] = {}
+    for cutoff in cutoffs:
+        for team, mark in _marks_at(rules, cutoff):
+            sent_then = any(one.days_late == cutoff.days_late for one in cutoff.sent[team])
+            if team not in best or (sent_then and mark.total > best[team].total):
+                best[team] = mark
+    return best
+
+
+def _marks_at(rules: Sequence[Rule], cutoff: Cutoff) -> Iterator[tuple[int, Mark]]:
+    by_rule = [_points_by_team(rule, cutoff) for rule in rules]
+    for team, sent in cutoff.sent.items():
+        if any(one.days_late <= cutoff.days_late for one in sent):
+            earned = [plain(points.get(team, 0)) for points in by_rule]
+            yield team, Mark(earned, cutoff)
+
+
+def _points_by_team(rule: Rule, cutoff: Cutoff) -> dict[int, float]:
+    if isinstance(rule, Submitted):
+        return {t: rule.points * (sent_count(rule, cutoff, t) >= rule.count) for t in cutoff.sent}
+    if isinstance(rule, ByScore) and (board := cutoff.boards.get(rule.rows)):
+        return dict(zip(board.teams, points_on(rule, board).tolist(), strict=True))
+    return {}
+
+
+def sent_count(rule: Submitted, cutoff: Cutoff, team: int) -> int:
+    """How many of a team's submissions the rule counts."""
+    return sum(
+        one.days_late <= cutoff.days_late and (rule.by is None or one.at <= rule.by)
+        for one in cutoff.sent.get(team, ())
+    )
+
+
+def points_on(rule: Reach | Scale | Rank, board: GradedBoard) -> Floats:
+    """What each team on the board earns under a rule."""
+    match rule:
+        case Reach():
+            return np.where(_passed(rule, board), rule.points, 0.0)
+        case Scale():
+            (start, _), (end, _) = board.bar(rule.start), board.bar(rule.to)
+            span = np.inf if is_all_or_nothing(rule, board) else start - end
+            share = np.clip((start - board.team_losses) / span, 0, 1)
+            return rule.points * np.where(board.reached(rule.to), 1.0, share)
+        case Rank():
+            places = np.searchsorted([band.through for band in rule.bands], _ranks(rule, board))
+            return np.array([*(band.points for band in rule.bands), 0.0])[places]
+
+
+def _passed(rule: Reach, board: GradedBoard) -> Bools:
+    close = board.within_noise(rule.bars[0]) if rule.within_noise else None
+    return board.reached(rule.bars[0]) | (False if close is None else close)
+
+
+def is_all_or_nothing(rule: Scale, board: GradedBoard) -> bool:
+    """Whether a scale's far end has turned out no better than its near one."""
+    return board.bar(rule.to)[0] >= board.bar(rule.start)[0]
+
+
+def _ranks(rule: Rank, board: GradedBoard) -> Ints:
+    return board.best_ranks if rule.within_noise else board.ranks
