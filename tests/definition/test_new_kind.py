@@ -62,11 +62,8 @@ def bracket(monkeypatch, settings, tmp_path):
     monkeypatch.setitem(TARGETS, "bracket", Bracket)
     monkeypatch.setitem(METRICS, "bracket", BRACKET)
     (folder := tmp_path / "submissions/starters/bracket").mkdir(parents=True)
-    for name in ("notebook.txt", "document.txt"):
-        (folder / name).write_text(
-            f'{{% extends "submissions/starters/{name}" %}}'
-            "{% block baseline_gives %}the quartiles{% endblock %}"
-        )
+    for name in ("python.txt", "r.txt"):
+        (folder / name).write_text("# Give every row the quartiles.")
     settings.TEMPLATES = [{**settings.TEMPLATES[0], "DIRS": [tmp_path]}]
 
 
@@ -83,7 +80,7 @@ def test_a_new_kind_runs_from_its_creation_to_its_debrief(room):
     assert "a straight band" in ada.pages.get("/c/line/starters/").text
     for name in ("python.ipynb", "r.qmd"):
         assert (
-            b"gives every row the quartiles" in ada.pages.get(f"/c/line/starters/{name}").getvalue()
+            b"Give every row the quartiles" in ada.pages.get(f"/c/line/starters/{name}").getvalue()
         )
 
     train, test, sample = map(ada.download, ("train.csv", "test.csv", "sample_submission.csv"))

@@ -1,1 +1,1 @@
-"""Code that a student runs as it is: it fetches the data, fits two models and submits."""
+"""Code that a student runs as it is: it fetches the data, fits a model and submits."""

@@ -3,24 +3,28 @@
 import json
 import re
 import shlex
-from collections.abc import Callable
+import textwrap
 from typing import Any
 
+from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from competition.definition.models import Solution
-from competition.submissions.starters.label_scores import LABEL_SCORES
-from competition.submissions.starters.quoting import Text, for_markdown, for_python, for_r
+from competition.submissions.starters.columns import typed_classes
+from competition.submissions.starters.languages import PYTHON, Language, R
+from competition.submissions.starters.quoting import Text, for_markdown
 from scoring.targets import Target
-from scoring.targets.several_files import columns_for
 
 ATTEMPTS_TO_SPARE = 5
+# Those that `best_labels` knows, in both helper files.
+TUNED_SCORES = ("f1", "macro_f1", "balanced_accuracy", "mcc", "quadratic_kappa")
+MOST_ROWS_FOR_NEIGHBORS = 2000  # past it, the loop over k would keep a student waiting
 
 
 def notebook(solution: Solution, site: str) -> str:
     """Its template is a script in which `# %% code` and `# %% markdown` start the cells."""
-    script = _filled(f"{solution.metric.predicts}/notebook", solution, site, for_python)
+    script = _filled("notebook", solution, site, PYTHON)
     parts = re.split(r"^# %% (\w+)\n", script, flags=re.MULTILINE)[1:]
     cells = []
     for place, (kind, source) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
@@ -36,14 +40,15 @@ def notebook(solution: Solution, site: str) -> str:
 
 
 def document(solution: Solution, site: str) -> str:
-    return _filled(f"{solution.metric.predicts}/document", solution, site, for_r)
+    return _filled("document", solution, site, R)
 
 
 def snippets(solution: Solution, site: str) -> dict[str, str]:
+    api = shlex.quote(f"{site}/api/v1/competitions/{solution.competition.slug}")
     return {
-        "Python": _filled("python", solution, site, for_python),
-        "R": _filled("r", solution, site, for_r),
-        "curl": _filled("curl", solution, site, lambda text: shlex.quote(str(text))),
+        "Python": _filled("python", solution, site, PYTHON),
+        "R": _filled("r", solution, site, R),
+        "curl": _rendered("curl", {"competition": SafeString(api)}),
     }
 
 
@@ -63,60 +68,86 @@ def submits_baseline(solution: Solution) -> bool:
     return rules.feedback != "blind" and not scarce
 
 
-def _to_give(target: Target) -> str:
-    """An amount is a number that the metric refuses below 0."""
-    return "amount" if target.metric.domain else target.metric.predicts
-
-
-def _one_of_several(target: Target, quote: Callable[[Text], str]) -> dict[str, object]:
+def _filled(name: str, solution: Solution, site: str, language: Language) -> str:
+    competition, spec, target = solution.competition, solution.spec, solution.target
+    model, helper = target.wording.linear.lower(), f"{site}{settings.STATIC_URL}submissions"
     literals: dict[str, Text] = {
-        "name": target.outcome,
-        "give": _to_give(target),
-        "columns": columns_for(target),
-        "asked_for": target.asked_for,
-    }
-    return {key: SafeString(quote(value)) for key, value in literals.items()} | {"target": target}
-
-
-def _filled(name: str, solution: Solution, site: str, quote: Callable[[Text], str]) -> str:
-    competition, spec, metric = solution.competition, solution.spec, solution.metric
-    kinds = {column.name: column.kind for column in solution.facts.columns}
-
-    def inputs(*wanted: str) -> list[str]:
-        return [column for column in spec.data.inputs if kinds[column] in wanted]
-
-    classes, keys = solution.facts.classes, solution.target.metric.arguments
-    label_score = LABEL_SCORES.get(metric.name)
-    if label_score and "places" in keys:
-        classes = [classes[code] for code in keys["places"].argsort()]
-    literals: dict[str, Text] = {
-        "api": f"{site}/api/v1",
-        "competition": f"{site}/api/v1/competitions/{competition.slug}",
-        "id": spec.id_column,
+        "address": f"{site}/c/{competition.slug}/",
+        "python_helper": f"{helper}/holdout_helper.py",
+        "r_helper": f"{helper}/holdout_helper.R",
         "outcome": spec.data.outcome,
-        "numbers": inputs("number"),
-        "dates": inputs("date"),
-        "categories": inputs("category", "text"),
-        "classes": classes,
-        "metric": metric.label,
+        "inputs": _inputs(solution),
+        "sample": "sample_submission.csv",
+        "baseline": "baseline",
+        "model_name": model,
     }
     context = {
-        **{key: SafeString(quote(value)) for key, value in literals.items()},
+        **{key: language.literal(value) for key, value in literals.items()},
+        **{key: SafeString(mark) for key, mark in language.marks.items()},
+        **_models(target, language),
         "title": SafeString(for_markdown(competition.title)),
         "page": f"{site}/c/{competition.slug}/starters/",
-        "model": solution.target.wording.linear.lower(),
-        "target": solution.target,
-        "outcomes": [_one_of_several(part, quote) for part in solution.target.parts],
-        "gives": {_to_give(part) for part in solution.target.parts},
-        "two_classes": len(solution.facts.classes) == 2,
-        "label_score": label_score,
-        "positive": label_score and keys.get("positive", 1),
-        "centre": metric.centre.__name__,
-        "fitting": metric.fitting,
+        "model": model,
         "has_inputs": bool(spec.data.inputs),
-        "has_dates": bool(inputs("date")),
+        "neighbors": _neighbors(solution),
+        "extra_tests": [language.literal(test.name) for test in spec.extra_tests],
         "submits_baseline": submits_baseline(solution),
+        "refits": competition.rules.refits != 0,
         "blind": competition.rules.feedback == "blind",
         "per_team": competition.per_team,
     }
-    return render_to_string(f"submissions/starters/{name}.txt", context)
+    pieces = {key: _rendered(f"{key}_{language.name}", context) for key in ("connect", "method")}
+    return _rendered(name, context | pieces) + "\n"
+
+
+def _rendered(name: str, context: dict[str, object]) -> SafeString:
+    return SafeString(render_to_string(f"submissions/starters/{name}.txt", context).strip())
+
+
+def _inputs(solution: Solution) -> list[str]:
+    """Those of the reference model that bears the starter's name, so that the two agree."""
+    spec, name = solution.spec, solution.target.wording.linear
+    namesakes = (reference for reference in spec.references or () if reference.name == name)
+    return next((one.inputs for one in namesakes if one.inputs), spec.data.inputs)
+
+
+def _neighbors(solution: Solution) -> list[int]:
+    """The values of k to try, where the reference models compare several on a small table."""
+    rows = solution.facts.sizes.training.rows
+    values = {one.k for one in solution.spec.references or () if one.k and one.k <= rows / 2}
+    suits = solution.target.has_bias_and_variance and rows <= MOST_ROWS_FOR_NEIGHBORS
+    return sorted(values) if suits and len(values) > 1 else []
+
+
+def _models(target: Target, language: Language) -> dict[str, object]:
+    """The lines that fit each outcome, with their imports apart. Like outcomes share theirs."""
+    imports, models, numbers = set(), list[str](), []
+    for part in target.parts:
+        lines = _model_of(part, language).split("\n")
+        imports |= {line for line in lines if line.startswith(("import ", "from "))}
+        body = "\n".join(line for line in lines if line not in imports)
+        if body not in models:
+            models.append(body)
+        numbers.append((language.literal(part.outcome), models.index(body) + 1))
+    return {
+        "imports": SafeString("\n".join(sorted(imports, key=lambda line: (line[0] == "f", line)))),
+        "models": [SafeString(textwrap.indent(body, language.indent)) for body in models],
+        "model_numbers": numbers,
+        "several": len(numbers) > 1,
+    }
+
+
+def _model_of(part: Target, language: Language) -> str:
+    metric, classes = part.metric, typed_classes(part)
+    tuned, order = metric.name in TUNED_SCORES, list(range(len(classes)))
+    if tuned and "places" in metric.arguments:
+        order = list(metric.arguments["places"].argsort())
+    elif tuned:
+        order.sort(key=lambda code: code != metric.arguments.get("positive", 1))
+    context = {
+        "target": part,
+        "fitting": metric.fitting,
+        "tuned_for": tuned and language.literal(metric.name),
+        "classes": language.literal([classes[code] for code in order]),
+    }
+    return _rendered(f"{metric.predicts}/{language.name}", context)

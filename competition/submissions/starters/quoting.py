@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-Text = str | Sequence[str]
+Text = str | Sequence[str | int]
 
 
 def for_python(value: Text) -> str:
@@ -12,7 +12,7 @@ def for_python(value: Text) -> str:
 
 def for_r(value: Text) -> str:
     if not isinstance(value, str):
-        return f"c({', '.join(map(for_r, value))})"
+        return f"c({', '.join(for_r(str(item)) for item in value)})"
     # knitr and Quarto act on backticks, braces and angle brackets even inside a chunk's strings.
     escaped = re.sub(r'[^ -~]|["\\`{}<>]', lambda found: f"\\U{{{ord(found[0]):x}}}", value)
     return f'"{escaped}"'

@@ -1,0 +1,58 @@
+"""What the helper files need to know of a competition's tables."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+from competition.definition.models import Solution
+from scoring.targets import Target
+from scoring.targets.several_files import columns_for
+
+Kind = Literal["number", "date", "category", "text", "class", "numbered class"]
+
+
+class OutcomeColumns(BaseModel):
+    name: str
+    columns: list[str]  # of its predictions, in sample_submission.csv
+    classes: list[int] | list[str]
+
+
+class Columns(BaseModel):
+    id: str
+    kinds: dict[str, Kind]  # of train.csv's other columns
+    outcomes: list[OutcomeColumns]
+    score: str  # its label
+
+
+def columns_of(solution: Solution) -> Columns:
+    spec, parts = solution.spec, solution.target.parts
+    kinds: dict[str, Kind] = {column.name: column.kind for column in solution.facts.columns}
+    kinds |= {part.outcome: _kind(part) for part in parts}
+    handed_out = [*spec.data.inputs, *spec.data.train_only, *spec.data.outcomes]
+    return Columns(
+        id=spec.id_column,
+        kinds={name: kinds[name] for name in handed_out if name != spec.id_column},
+        outcomes=[
+            OutcomeColumns(
+                name=part.outcome,
+                columns=columns_for(part) if parts[1:] else part.columns,
+                classes=typed_classes(part),
+            )
+            for part in parts
+        ],
+        score=solution.metric.label,
+    )
+
+
+def typed_classes(part: Target) -> list[int] | list[str]:
+    """As numbers where all are whole, since a student will write `y == 1`."""
+    classes = [] if part.lists else list(part.classes)
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,8}", label) for label in classes)
+    return [int(label) for label in classes] if whole else classes
+
+
+def _kind(part: Target) -> Kind:
+    if classes := typed_classes(part):
+        return "numbered class" if isinstance(classes[0], int) else "class"
+    return "text" if part.lists else "number"
