@@ -10,6 +10,7 @@ from competition.submissions.access import submission_for
 from competition.submissions.downloads import competition_file
 from competition.submissions.models import Submission
 from competition.submissions.queries import VisibleSubmission, own_submissions, visible_scores
+from competition.submissions.starters.columns import Columns, columns_of
 from competition.submissions.teams import team_of
 
 router = Router()
@@ -28,6 +29,12 @@ def _one(access: CompetitionAccess, submission: Submission) -> VisibleSubmission
 def read_file(request: HttpRequest, slug: str, name: str, team: str = "") -> HttpResponseBase:
     """train.csv, test.csv, sample_submission.csv; for organizers, solution.csv."""
     return competition_file(access_to(user_of(request), slug), name, team)
+
+
+@router.get("/competitions/{slug}/columns", response=Columns)
+def read_columns(request: HttpRequest, slug: str) -> Columns:
+    """What the columns of train.csv hold, and which columns a file of predictions needs."""
+    return columns_of(access_to(user_of(request), slug).solution)
 
 
 @router.post("/competitions/{slug}/submissions", response={202: VisibleSubmission})

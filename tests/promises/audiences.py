@@ -22,6 +22,7 @@ AUDIENCES = {
         /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/ /c/<slug>/own-splits/
         /c/<slug>/discussion/
         /c/<slug>/starters/ /c/<slug>/starters/python.ipynb /c/<slug>/starters/r.qmd
+        /api/v1/competitions/<slug>/columns
         /api/v1/competitions/<slug>/files/<name>
         /api/v1/competitions/<slug>/submissions /api/v1/competitions/<slug>/refits
         /api/v1/competitions/<slug>/leaderboard

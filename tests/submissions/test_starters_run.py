@@ -60,8 +60,13 @@ class Student:
         self.pages.get(self.remote.link)
         self.pages.post(self.remote.link, {"csrfmiddlewaretoken": self.pages.cookies["csrftoken"]})
 
-    def open_awkward(self, slug, metric, classes):
+    def open(self, table=None, slug="line", rules=None, **sections):
         self.teacher.open(
+            table, slug, rules={"refits": 2, **(rules or {"daily_limit": 0})}, **sections
+        )
+
+    def open_awkward(self, slug, metric, classes):
+        self.open(
             awkward_table(
                 classes, amounts=METRICS[metric].fitting.name not in ("squares", "absolute")
             ),
@@ -128,6 +133,9 @@ class Student:
     def submissions(self, slug):
         return self.remote.get(f"/competitions/{slug}/submissions").json()["rows"]
 
+    def refits(self, slug):
+        return self.remote.get(f"/competitions/{slug}/refits").json()["rows"]
+
     def reference(self, slug, name):
         rows = self.remote.board(slug=slug)["rows"]
         return next(row["score"] for row in rows if row["team"] == name)
@@ -138,8 +146,8 @@ def ada(server, tmp_path_factory):
     return Student(server, tmp_path_factory.mktemp("student"))
 
 
-def printed_scores(output):
-    return [float(score) for score in re.findall(r"^public .*: (\S+) \+/- ", output, re.MULTILINE)]
+def printed_scores(output, part="public"):
+    return [float(score) for score in re.findall(rf"^{part} .*: (\S+) \+/- ", output, re.M)]
 
 
 @pytest.mark.parametrize("starter", ["notebook", "document"])
@@ -152,6 +160,9 @@ def test_a_starter_matches_the_baseline_then_beats_it(ada, starter, metric, clas
     assert [baseline, line] == [row["public"]["score"] for row in ada.submissions(slug)]
     assert baseline == ada.reference(slug, "Baseline")
     assert METRICS[metric].sign * (line - baseline) < 0
+    [refit] = ada.refits(slug)
+    assert refit["submission"] == ada.submissions(slug)[-1]["id"]
+    assert printed_scores(output, "cross-validated") == pytest.approx([refit["cv"]["score"]])
 
 
 RARE, EVEN = {"ok": 0.97, "fraud": 1}, {"no": 0.5, "yes": 1}  # each class's upper quantile
@@ -179,7 +190,7 @@ def test_on_a_weak_signal_a_starter_gains_most_of_what_the_reference_does(
 ):
     x, noise = np.random.default_rng(0).normal(size=(2, 6000))
     y = pd.qcut(x / 2 + noise, [0, *classes.values()], labels=list(classes))
-    ada.teacher.open(
+    ada.open(
         pd.DataFrame({"x": x, "y": y}),
         slug := f"{starter}-weak-{name}",
         data={"outcome": "y", "inputs": ["x"]},
@@ -203,35 +214,37 @@ def test_on_a_weak_signal_a_starter_gains_most_of_what_the_reference_does(
 )
 def test_a_starter_of_several_values_for_each_row_beats_its_baseline(ada, starter, table, score):
     slug = f"{starter}-{score['metric']}"
-    ada.teacher.open(table(), slug, score=score)
+    ada.open(table(), slug, score=score)
     baseline, model = printed_scores(getattr(ada, starter)(slug))
     assert not ada.submissions(slug)[-1]["hints"]
+    assert [refit["status"] for refit in ada.refits(slug)] == ["scored"]
     assert METRICS[score["metric"]].sign * (model - baseline) < 0
 
 
 @pytest.mark.parametrize("starter", ["notebook", "document"])
 def test_a_starter_spends_a_scarce_attempt_on_the_line_which_equals_the_reference(ada, starter):
     slug = f"{starter}-scarce"
-    ada.teacher.open(slug=slug, rules={"total_limit": 1})
+    ada.open(slug=slug, rules={"total_limit": 1})
     assert printed_scores(getattr(ada, starter)(slug)) == [ada.reference(slug, "Straight line")]
 
 
 @pytest.mark.parametrize("starter", ["notebook", "document"])
 def test_a_starter_says_when_a_score_is_withheld_or_the_limit_is_reached(ada, starter):
     slug = f"{starter}-blind"
-    ada.teacher.open(slug=slug, rules={"daily_limit": 1, "feedback": "blind"})
+    ada.open(slug=slug, rules={"daily_limit": 1, "feedback": "blind"})
     output = getattr(ada, starter)(slug)
     assert "Its score is withheld" in output
     assert printed_scores(output) == []
     slug = f"{starter}-spent"
-    ada.teacher.open(slug=slug, rules={"daily_limit": 1})
+    ada.open(slug=slug, rules={"daily_limit": 1})
     ada.remote.submit(ada.remote.download("sample_submission.csv", slug), slug)
-    assert "Not submitted: Your team has reached the daily limit" in getattr(ada, starter)(slug)
+    assert "was refused: Your team has reached the daily limit" in getattr(ada, starter)(slug)
+    assert [refit["submission"] for refit in ada.refits(slug)] == [None]
 
 
 @pytest.mark.parametrize(
     ("starter", "slip"),
-    [("notebook", "submit(predictions_of(model).head())"), ("document", "submit(head(baseline))")],
+    [("notebook", "submit(['a'] * 80)"), ("document", "submit(rep('a', 80))")],
 )
 def test_a_starter_takes_useless_inputs_and_prints_a_rejected_files_problems(ada, starter, slip):
     table = line_table().assign(same="a", one=1, flag=[True, False] * 100, key=range(200))
@@ -240,7 +253,7 @@ def test_a_starter_takes_useless_inputs_and_prints_a_rejected_files_problems(ada
     )
     table = table.rename(columns={"kind": "two\r\nlines", "flag": "...", "same": "NA"})
     inputs = [name for name in table if name not in ("y", "part")]
-    ada.teacher.open(
+    ada.open(
         table,
         slug := f"{starter}-slip",
         data={"outcome": "y", "inputs": inputs, "id": "key"},
@@ -254,15 +267,17 @@ def test_a_starter_takes_useless_inputs_and_prints_a_rejected_files_problems(ada
 
 @pytest.mark.parametrize("language", ["Python", "R", "curl"])
 @pytest.mark.parametrize(("metric", "classes"), [("mse", 0), ("accuracy", 3)])
-def test_the_lines_to_copy_submit_the_sample_and_print_its_score(ada, language, metric, classes):
+def test_the_lines_to_copy_submit_and_print_the_score(ada, language, metric, classes):
     slug = f"{language.lower()}-{metric}"
     ada.open_awkward(slug, metric, classes)
     numbers = re.findall(r"\d+\.\d+", ada.snippet(slug, language))
-    assert ada.reference(slug, "Baseline") in map(float, numbers)
+    [sent] = ada.submissions(slug)
+    assert sent["public"]["score"] in map(float, numbers)
+    assert (sent["public"]["score"] == ada.reference(slug, "Baseline")) == (language == "curl")
 
 
 def test_python_asks_for_a_token_that_is_not_set(ada):
-    ada.teacher.open(slug="asked")
+    ada.open(slug="asked")
     ada.snippet("asked", "Python", token="", typed=f"{ada.remote.token}\n")
     assert [row["status"] for row in ada.submissions("asked")] == ["scored"]
 
@@ -270,7 +285,7 @@ def test_python_asks_for_a_token_that_is_not_set(ada):
 @pytest.mark.parametrize("starter", ["notebook", "document"])
 def test_with_no_inputs_a_starter_sends_the_best_constant(ada, starter):
     slug = f"{starter}-constant"
-    ada.teacher.open(
+    ada.open(
         slug=slug,
         data={"outcome": "y", "inputs": []},
         score={"metric": "mae"},
@@ -296,9 +311,24 @@ def test_a_starter_fits_each_of_several_outcomes(ada, starter, metrics):
     data = {"outcome": list(metrics), "inputs": ["age", "fever", "ward"]}
     keys = {4: {"k": 2}, 3: {"quantiles": [0.1, 0.9]}}.get(len(metrics), {})
     references = [{"name": "Baseline", "model": "constant"}]
-    ada.teacher.open(
-        table, slug, data=data, score={"metric": metrics, **keys}, references=references
-    )
+    ada.open(table, slug, data=data, score={"metric": metrics, **keys}, references=references)
     baseline, line = printed_scores(getattr(ada, starter)(slug))
     assert baseline == ada.reference(slug, "Baseline")
     assert METRICS[metrics["pulse"]].sign * (line - baseline) < 0
+    assert [refit["status"] for refit in ada.refits(slug)] == ["scored"]
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+def test_several_outcomes_under_f1_get_their_rare_class_named(ada, starter):
+    x, *noise = np.random.default_rng(0).normal(size=(3, 4000))
+    table = pd.DataFrame({"x": x, "a": x / 2 + noise[0] > 2, "b": noise[1] - x / 2 > 2})
+    ada.open(
+        table.astype({"a": int, "b": int}),
+        slug := f"{starter}-rare-outcomes",
+        data={"outcome": ["a", "b"], "inputs": ["x"]},
+        score={"metric": "f1"},
+        split={"hidden": 2000, "seed": 1},
+        references=[{"name": "Flat", "model": "constant"}, {"name": "Line", "model": "linear"}],
+    )
+    baseline, model = printed_scores(getattr(ada, starter)(slug))
+    assert (model - baseline) / (ada.reference(slug, "Line") - baseline) > 0.7

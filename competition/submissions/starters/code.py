@@ -10,6 +10,7 @@ from django.conf import settings
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from competition.definition.folds import refit_splits
 from competition.definition.models import Solution
 from competition.submissions.starters.columns import typed_classes
 from competition.submissions.starters.languages import PYTHON, Language, R
@@ -92,7 +93,7 @@ def _filled(name: str, solution: Solution, site: str, language: Language) -> str
         "neighbors": _neighbors(solution),
         "extra_tests": [language.literal(test.name) for test in spec.extra_tests],
         "submits_baseline": submits_baseline(solution),
-        "refits": competition.rules.refits != 0,
+        "refits": refit_splits(competition) > 0,
         "blind": competition.rules.feedback == "blind",
         "per_team": competition.per_team,
     }

@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from competition.definition.folds import refit_splits
 from competition.definition.models import Solution
+from scoring.refits.folds import split_column_beside
 from scoring.targets import Target
 from scoring.targets.several_files import columns_for
 
@@ -23,6 +25,8 @@ class Columns(BaseModel):
     kinds: dict[str, Kind]  # of train.csv's other columns
     outcomes: list[OutcomeColumns]
     score: str  # its label
+    refit_splits: int
+    split_column: str  # of a refit's file
 
 
 def columns_of(solution: Solution) -> Columns:
@@ -42,6 +46,8 @@ def columns_of(solution: Solution) -> Columns:
             for part in parts
         ],
         score=solution.metric.label,
+        refit_splits=refit_splits(solution.competition),
+        split_column=split_column_beside([spec.id_column, *solution.target.columns]),
     )
 
 

@@ -19,6 +19,9 @@ class Language(NamedTuple):
 
 
 PYTHON = Language(
-    "python", for_python, "    ", {"text": "# %% markdown\n", "code": "# %% code\n", "end": "", "is": "="}
+    "python",
+    for_python,
+    "    ",
+    {"text": "# %% markdown\n", "code": "# %% code\n", "end": "", "is": "="},
 )
 R = Language("r", for_r, "  ", {"text": "", "code": "```{r}\n", "end": "```\n", "is": " = "})

@@ -199,7 +199,7 @@ best_labels <- function(known, y, chances, score, classes) {
 }
 
 .refit <- function(method, name, settings, fields) {
-  about <- .get(.holdout$path)
+  about <- .get(paste0(.holdout$path, "/columns"))
   if (!about$refit_splits) return(FALSE)
   train <- .holdout$train
   folds <- download("folds.csv")

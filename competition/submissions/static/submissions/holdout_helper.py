@@ -149,7 +149,7 @@ def _fields(method: Any, note: str, settings: dict[str, Any]) -> dict[str, Any]:
 
 def _refit(method: Method, settings: dict[str, Any], fields: dict[str, Any]) -> bool:
     competition = _current()
-    about = competition.call("GET", competition.path).json()
+    about = competition.call("GET", f"{competition.path}/columns").json()
     if not about["refit_splits"]:
         return False
     train, test, tables = competition.train, competition.test, []
@@ -205,7 +205,9 @@ def _as_table(answer: Any, train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFr
             if (name := outcome["name"]) not in answer:
                 raise HoldoutError(f"There are no predictions for {name!r}.")
             part = _named(_in_order(answer[name], test), outcome, train)
-            parts.append(part.add_prefix(f"{name}_") if part.shape[1] > 1 else part.set_axis([name], axis=1))
+            parts.append(
+                part.add_prefix(f"{name}_") if part.shape[1] > 1 else part.set_axis([name], axis=1)
+            )
         table = pd.concat(parts, axis=1)
     elif outcomes[1:]:
         columns = [column for outcome in outcomes for column in outcome["columns"]]
@@ -263,7 +265,9 @@ def _named(table: pd.DataFrame, outcome: Any, train: pd.DataFrame) -> pd.DataFra
     if not unnamed:
         return table
     if width > 1 and _current().kinds.get(outcome.get("name")) == "text":  # lists of labels
-        return pd.DataFrame({columns[0]: [" ".join(row.dropna().astype(str)) for _, row in table.iterrows()]})
+        return pd.DataFrame(
+            {columns[0]: [" ".join(row.dropna().astype(str)) for _, row in table.iterrows()]}
+        )
     if width != len(columns):
         raise HoldoutError(
             f"Each row has {width} values, and needs {len(columns)}: {', '.join(columns)}."
@@ -284,7 +288,9 @@ def as_numbers(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFrame, p
         known = values.iloc[: len(train)]
         if values.dtype.kind in "biuf":
             spread = known.std(ddof=0)
-            columns[str(name)] = ((values - known.mean()) / (spread if spread > 0 else np.nan)).fillna(0)
+            columns[str(name)] = (
+                (values - known.mean()) / (spread if spread > 0 else np.nan)
+            ).fillna(0)
         else:
             common = known.value_counts(dropna=False).index[:30]
             for level in common[1:] if len(common) > 1 else common:
@@ -329,7 +335,8 @@ def _label_score(name: str, shares: Any) -> float:
         "f1": f1[0],
         "macro_f1": f1.mean(),
         "balanced_accuracy": (right / (actual + tiny)).mean(),
-        "mcc": (right - actual * said).sum() / np.sqrt(abs((1 - actual @ actual) * (1 - said @ said)) + tiny),
+        "mcc": (right - actual * said).sum()
+        / np.sqrt(abs((1 - actual @ actual) * (1 - said @ said)) + tiny),
         "quadratic_kappa": 1 - (apart * shares).sum() / (actual @ apart @ said + tiny),
     }
     return float(scores[name])
