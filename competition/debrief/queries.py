@@ -128,7 +128,9 @@ class Debrief:
 
     def looks_of(self, team: ScoredRow) -> list[tuple[Any, ...]]:
         """The public and private scores of each of its submissions, in order."""
-        looks = Submission.objects.on_board().filter(teams=team.key)
+        entry = Submission.objects.filter(pk=self.board.standings.entries[team.key])
+        same_day = {"days_late__in": entry.values("days_late")}
+        looks = Submission.objects.on_board().filter(teams=team.key, **same_day)
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
         results = results.order_by("submission")

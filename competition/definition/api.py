@@ -15,6 +15,7 @@ from competition.definition import actions, editing, row_files, states
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.handouts import start_leak_check
+from competition.definition.late_period import late_until
 from competition.definition.models import Competition, Solution, State
 from competition.definition.parts import DefinitionPart, four_parts
 from scoring.errors import BadInput
@@ -206,6 +207,7 @@ def describe(access: CompetitionAccess) -> Described:
     times = {
         "opens": competition.opens,
         "closes": competition.deadline,
+        "late_until": late_until(competition),
         "reveals": competition.reveals,
     }
     seed = competition.seed if access.organizer else None

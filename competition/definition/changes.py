@@ -11,7 +11,7 @@ from scoring.spec.rules import in_zone
 Definition = Mapping[str, Any]
 Changes = dict[str, tuple[Any, Any]]  # the old and the new value of each key
 
-SCHEDULE = ("rules.opens", "rules.closes", "rules.reveals")
+SCHEDULE = ("rules.opens", "rules.closes", "rules.late_until", "rules.reveals")
 # These change with no new split. A section's name stands for all its keys.
 WORDING_AND_RULES = {
     "slug",

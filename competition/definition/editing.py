@@ -81,6 +81,7 @@ def redefine(
         _save(actor, competition, validate_spec(with_split_of(before, after)), competition.seed)
         if "rules.closes" in changes and spec.rules.closes:
             states.follow_schedule(actor=actor, competition=competition)
+        states.rules_changed.send(Competition, competition=competition, keys=changes)
     if not new_split:
         return None
     return actions.start_preparing(actor, competition, spec, seed, corrections, table)
@@ -145,7 +146,8 @@ def _require_allowed(
         )
     if new_split and (rescore := latest_job("rescore", competition)) and rescore.queued:
         raise Conflict("Nothing was saved: a new split would undo the rescore that is running.")
-    if competition.revealed and (moved := [key for key in SCHEDULE if key in changes]):
+    settled = (*SCHEDULE, "rules.final_entries")
+    if competition.revealed and (moved := [key for key in settled if key in changes]):
         raise Conflict(f"Nothing was saved: {', '.join(moved)} can't change after the reveal.")
     # A reveal whose time has come may be over, or waiting for an extension.
     if "rules.reveals" in changes or new_split or not competition.published:

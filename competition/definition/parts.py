@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from competition.core.web import when
+from competition.definition.late_period import late_cost, late_until
 from competition.definition.models import Competition, Solution
 from scoring.wording import abridged, count_of, joined, plural
 
@@ -101,9 +103,24 @@ def rules_in_words(competition: Competition) -> list[str]:
         else "Submit as often as you like.",
         f"Teams of up to {rules.team_size}." if rules.team_size > 1 else "Everyone works alone.",
         FEEDBACK[rules.feedback],
-        "Your final entry is the submission that you choose, or else your "
-        + ("latest." if rules.feedback == "blind" else "best public one."),
+        _final_entries(competition),
     ]
+    if until := late_until(competition):
+        sentences.append(
+            f"Late work is accepted until {when(until)}. Each day begun costs "
+            f"{late_cost(competition, 1)}, and it can't lower the mark for what you sent earlier."
+        )
     if rules.share_solution:
         sentences.append("The hidden outcomes are shared after the reveal.")
     return sentences
+
+
+def _final_entries(competition: Competition) -> str:
+    places = competition.rules.final_entries
+    default = "latest" if competition.rules.feedback == "blind" else "best public one"
+    if places == 1:
+        return f"Your final entry is the submission that you choose, or else your {default}."
+    return (
+        f"Choose up to {places} final entries: the best of them on the private rows counts. "
+        f"A place that you leave open goes to your next {default}."
+    )

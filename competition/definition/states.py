@@ -11,7 +11,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models.signals import pre_save
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 from django.utils import timezone
 
 from competition.core import audit
@@ -26,10 +26,13 @@ from competition.definition.actions import (
 )
 from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
+from competition.definition.late_period import late_until
 from competition.definition.models import Competition, Solution, State
 from scoring.leaks import Leak
 from scoring.spec.rules import in_zone
 from scoring.wording import count_of
+
+rules_changed = Signal()  # sent with the lock held, with `competition` and the dotted `keys`
 
 
 class UnacceptedLeaks(Conflict):
@@ -107,11 +110,13 @@ def reopen(*, actor: User, competition: Competition) -> None:
     for key, in_the_way in (
         ("opens", competition.opens and competition.opens > now),
         ("closes", competition.deadline and competition.deadline <= now),
+        ("late_until", (until := late_until(competition)) and until <= now),
         ("reveals", competition.reveals and competition.reveals <= now),
     ):
         if in_the_way:
             dropped[f"rules.{key}"], rules[key] = (rules[key], None), None
     _save(actor, competition, before, "Opened the competition again.", dropped)
+    rules_changed.send(Competition, competition=competition, keys=dropped)
 
 
 @receiver(pre_save, sender=Course)

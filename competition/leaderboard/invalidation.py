@@ -11,7 +11,7 @@ from competition.submissions.teams import mark_changed
 ON_THE_BOARDS: dict[type[Model], set[str]] = {
     User: {"name"},
     Membership: {"alias", "is_organizer", "removed"},
-    Team: {"name", "selected"},
+    Team: {"name", "chosen"},
 }
 
 

@@ -5,25 +5,27 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Max, Q
 
 from competition.definition.hidden import config_of
 from competition.definition.models import Competition, Scored, Solution
 from competition.leaderboard.content import Standings
 from competition.leaderboard.models import Snapshot, TeamSummary
 from competition.leaderboard.results import Stored, kept_results, read_results
+from competition.submissions.final_entries import best_on_private
 from competition.submissions.models import Submission, TeamMember
 from competition.submissions.queries import review_teams
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
 from scoring.arrays import Floats
-from scoring.inference import boards
+from scoring.inference import boards, flags
 from scoring.inference.boards import Board
 from scoring.inference.entries import Entry, FinalEntry
 from scoring.inference.flags import Flag
@@ -80,7 +82,7 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
     waiting = Q(submissions__in=Submission.objects.ranked().filter(status="queued"))
     competition = (
         Competition.objects.select_related("course")
-        .annotate(waiting=Count("submissions", filter=waiting))
+        .annotate(waiting=Count("submissions", filter=waiting), late=Max("submissions__days_late"))
         .get(pk=solution.competition_id)
     )
     solution.competition = competition
@@ -95,10 +97,11 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
 
     public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
     shown = _without_withheld(solution, teams, public)
-    feedback = boards.as_feedback(shown, config_of(solution))
+    late = _days_late(teams) if competition.late else {}
+    feedback = boards.as_feedback(_with_late(shown, late), config_of(solution))
     with transaction.atomic():
         keep(Snapshot.Kind.FEEDBACK, Standings(**vars(feedback)))
-        keep(Snapshot.Kind.PUBLIC, Standings(**vars(public), members=members))
+        keep(Snapshot.Kind.PUBLIC, Standings(**vars(_with_late(public, late)), members=members))
     if not final:
         return
     entries = {team.key: team.summary.entry for team in teams}
@@ -107,6 +110,9 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
         board = _public_board(solution, teams, entries)
     else:
         board, notices = _final_board(solution, teams, public)
+    board, places = _with_late(board, late), competition.rules.final_entries
+    if places > 1:
+        board = replace(board, flags=[*board.flags, flags.best_of_entries(places)])
     standings = Standings(**vars(board), members=members, notices=notices, entries=entries)
     keep(Snapshot.Kind.FINAL, standings)
 
@@ -119,15 +125,15 @@ def contenders(solution: Solution) -> list[Contender]:
         membership__is_organizer=False,
     ).order_by("team", "membership")
     teams, aliases, names = {}, defaultdict(list), defaultdict(list)
-    for key, own_name, revision, selected, alias, name in places.values_list(
+    for key, own_name, revision, chosen, alias, name in places.values_list(
         "team",
         "team__name",
         "team__revision",
-        "team__selected",
+        "team__chosen",
         "membership__alias",
         "membership__user__name",
     ):
-        teams[key] = (own_name, revision, selected)
+        teams[key] = (own_name, revision, chosen)
         aliases[key].append(alias)
         names[key].append(name)
     stored = solution.summaries.values_list("team", *Summary._fields)
@@ -146,13 +152,16 @@ def contenders(solution: Solution) -> list[Contender]:
 
 
 def _summarize(
-    solution: Solution, teams: Mapping[int, tuple[int, int | None]]
+    solution: Solution, teams: Mapping[int, tuple[int, list[int]]]
 ) -> dict[int, Summary]:
     reviews, summaries = review_teams(solution, list(teams)), {}
-    for key, (revision, selected) in teams.items():
+    places = solution.competition.rules.final_entries
+    finals = {key: review.final_entries(teams[key][1], places) for key, review in reviews.items()}
+    entries = best_on_private(solution, finals)  # which only the final board uses
+    for key, (revision, _) in teams.items():
         summary = summaries[key] = TeamSummary(team_id=key, solution=solution, revision=revision)
         if review := reviews.get(key):
-            summary.best, summary.entry = review.history.best, review.entry(selected)
+            summary.best, summary.entry = review.history.best, entries[key]
             summary.first = review.looks[0] if review.looks[0] != summary.entry else None
             summary.early = early_look(review.looks, summary.entry)
             summary.choices = review.history.choices(summary.entry)
@@ -179,6 +188,21 @@ def _public_board(solution: Solution, teams: list[Contender], shown: dict[int, A
         return boards.own_split_board(pairs, reference.name if reference else None, config)
     references = [entry for entry, _ in _references(solution, PUBLIC_FIELDS)]
     return boards.public_board(entries, references, config)
+
+
+def _days_late(teams: list[Contender]) -> dict[int, int]:
+    """Of each team that sent nothing on time."""
+    best = Submission.objects.filter(pk__in=[team.summary.best for team in teams], days_late__gt=0)
+    days = dict(best.values_list("pk", "days_late"))
+    return {team.key: days[team.summary.best] for team in teams if team.summary.best in days}
+
+
+def _with_late(board: Board, days: Mapping[int, int]) -> Board:
+    rows = [
+        replace(row, flags=[*row.flags, flags.late(days[row.key])]) if row.key in days else row
+        for row in board.rows
+    ]
+    return replace(board, rows=rows)
 
 
 def _without_withheld(solution: Solution, teams: list[Contender], public: Board) -> Board:

@@ -8,11 +8,13 @@ from competition.debrief.ahead import start_revealed
 from competition.definition.actions import split_in_use, split_replaced
 from competition.definition.editing import refits_changing
 from competition.definition.models import Competition
+from competition.definition.states import rules_changed
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
 from competition.refits import receivers as refits
-from competition.submissions.deadlines import revealed
+from competition.submissions.deadlines import excuse_late_work, revealed
+from competition.submissions.final_entries import follow_new_limit
 from competition.submissions.splits import class_has_submitted, delete_trials
 from competition.submissions.teams import history_shared
 
@@ -21,6 +23,8 @@ def connect_apps() -> None:
     changed.connect(request_course_rebuilds, Course)
     changed.connect(request_rebuild, Competition)
     revealed.connect(start_revealed)
+    rules_changed.connect(excuse_late_work)
+    rules_changed.connect(follow_new_limit)
     split_in_use.connect(class_has_submitted)
     split_replaced.connect(delete_trials)
     split_in_use.connect(refits.class_has_refits)

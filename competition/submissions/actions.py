@@ -1,4 +1,4 @@
-"""Taking an upload, choosing a final entry, and organizers' say over single submissions."""
+"""Taking an upload, and organizers' say over single submissions."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from django.template.defaultfilters import filesizeformat
 
 from competition.core import audit
 from competition.core.arrival import arrived_at
-from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge, TooMany
+from competition.core.errors import Conflict, Refusal, TooLarge, TooMany
 from competition.core.queue import enqueue
 from competition.core.sql import change
 from competition.core.web import when
@@ -18,18 +18,16 @@ from competition.courses.models import User
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
-from competition.submissions.allowance import attempts_after, deadline_for
+from competition.submissions.allowance import attempts_after, require_accepted
 from competition.submissions.files import store_file
 from competition.submissions.method_settings import read_settings
-from competition.submissions.models import Submission, Team, Upload
+from competition.submissions.models import Submission, Upload
 from competition.submissions.tasks import score
 from competition.submissions.teams import (
     download_would_fix,
     ensure_team,
     mark_changed,
     own_split_seed,
-    set_final_entry,
-    team_of,
 )
 from scoring.errors import BadInput
 from scoring.tables.files import HEAD_BYTES, refuse_other_kinds
@@ -117,7 +115,7 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     earlier = list(Submission.objects.raw(_EARLIER, [team.pk, now - timedelta(days=1)]))
     require_room(submission, earlier, access.solution.facts.upload_bytes)
     if not submission.practice:
-        _require_in_time(competition, access, now)
+        submission.days_late = require_accepted(competition, access.membership, now)
     if submission.ranked:
         # A queued submission holds an attempt, so that simultaneous uploads can't pass the limit.
         digest = submission.file_digest
@@ -145,12 +143,6 @@ def require_room(upload: Upload, earlier: Sequence[Upload], largest: int) -> Non
         )
 
 
-def _require_in_time(competition: Competition, access: CompetitionAccess, now: datetime) -> None:
-    deadline = deadline_for(competition, access.membership)
-    if deadline and deadline <= now:
-        raise Conflict(f"This competition closed on {when(deadline)}.")
-
-
 def _require_attempt(competition: Competition, earlier: list[Submission], now: datetime) -> None:
     used = [one.received_at for one in earlier if one.counts]
     left, rules = attempts_after(used, competition, now), competition.rules
@@ -161,35 +153,6 @@ def _require_attempt(competition: Competition, earlier: list[Submission], now: d
             f"Your team has reached the daily limit of {rules.daily_limit}. "
             f"It starts again on {when(left.renewed_at)}."
         )
-
-
-@transaction.atomic
-def select(*, access: CompetitionAccess, submission: Submission) -> None:
-    """Make a submission its team's final entry."""
-    competition, team = _choosing_team(access, submission)
-    submission = submission.repeat_of or submission
-    if not Submission.objects.on_board().filter(pk=submission.pk).exists():
-        raise Conflict("Only a scored submission that is on the board can be the final entry.")
-    set_final_entry(competition, team, submission)
-
-
-@transaction.atomic
-def unselect(*, access: CompetitionAccess, submission: Submission) -> None:
-    """Go back to the default final entry, unless a teammate has chosen another meanwhile."""
-    competition, team = _choosing_team(access, submission)
-    if team.selected_id not in (None, submission.repeat_of_id or submission.pk):
-        raise Conflict("Your team has chosen another final entry meanwhile. That choice stands.")
-    set_final_entry(competition, team, None)
-
-
-def _choosing_team(access: CompetitionAccess, submission: Submission) -> tuple[Competition, Team]:
-    competition, team = locked(access.competition), team_of(access)
-    is_own = team and team.history.filter(pk=submission.pk).exists()
-    # A student who was made an organizer sees the private scores.
-    if team is None or not is_own or access.membership.is_organizer:
-        raise Forbidden("Only a team's own students choose its final entry.")
-    _require_in_time(competition, access, arrived_at())
-    return competition, team
 
 
 @transaction.atomic

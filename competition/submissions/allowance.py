@@ -6,7 +6,10 @@ from datetime import datetime, time, timedelta
 
 from django.db.models import Q
 
+from competition.core.errors import Conflict
+from competition.core.web import when
 from competition.courses.models import Membership
+from competition.definition.late_period import accepts_late, days_after
 from competition.definition.models import Competition
 from competition.submissions.models import Extension, Submission, TeamMember
 
@@ -34,6 +37,15 @@ def deadline_for(competition: Competition, membership: Membership) -> datetime |
     extensions = Extension.objects.filter(in_team, competition=competition)
     latest = max([competition.deadline, *extensions.values_list("until", flat=True)])
     return min(latest, competition.revealed_at or latest)
+
+
+def require_accepted(competition: Competition, membership: Membership, now: datetime) -> int:
+    """How many days late this person is. Refuses if that is too late."""
+    deadline = deadline_for(competition, membership)
+    days = days_after(competition, deadline, now)
+    if deadline and days and not accepts_late(competition, now):
+        raise Conflict(f"This competition closed on {when(deadline)}.")
+    return days
 
 
 def attempts_left(competition: Competition, membership: Membership, now: datetime) -> Attempts:

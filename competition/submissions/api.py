@@ -5,11 +5,16 @@ from pydantic import BaseModel
 from competition.courses.access import user_of
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.api import Described, read_competition
-from competition.submissions import actions, deadlines
+from competition.submissions import actions, deadlines, final_entries
 from competition.submissions.access import submission_for
 from competition.submissions.downloads import competition_file
 from competition.submissions.models import Submission
-from competition.submissions.queries import VisibleSubmission, own_submissions, visible_scores
+from competition.submissions.queries import (
+    VisibleSubmission,
+    own_submissions,
+    review_teams,
+    visible_scores,
+)
 from competition.submissions.starters.columns import Columns, columns_of
 from competition.submissions.teams import team_of
 
@@ -18,7 +23,9 @@ router = Router()
 
 class Submissions(BaseModel):
     rows: list[VisibleSubmission]
-    selected: int | None
+    selected: int | None  # the first of `chosen`
+    chosen: list[int]
+    final_entries: list[int]  # those, and the defaults that fill the other places
 
 
 def _one(access: CompetitionAccess, submission: Submission) -> VisibleSubmission:
@@ -54,12 +61,18 @@ def submit(
 
 @router.get("/competitions/{slug}/submissions", response=Submissions)
 def list_submissions(request: HttpRequest, slug: str) -> Submissions:
-    """Your team's submissions, oldest first, and the one that it has selected."""
+    """Your team's submissions, oldest first, and its final entries."""
     access = access_to(user_of(request), slug)
     access.require_started()
     team = team_of(access)
     rows = visible_scores(access, own_submissions(access))
-    return Submissions(rows=rows, selected=team.selected_id if team else None)
+    chosen, entries, places = [], [], access.competition.rules.final_entries
+    if team and (review := review_teams(access.solution, [team.pk]).get(team.pk)):
+        for day in review.days:
+            chosen += day.chosen(team.chosen, places)
+            entries += day.final_entries(team.chosen, places)
+    selected = next(iter(chosen), None)
+    return Submissions(rows=rows, selected=selected, chosen=chosen, final_entries=entries)
 
 
 @router.get("/submissions/{int:id}", response=VisibleSubmission)
@@ -69,9 +82,17 @@ def read_submission(request: HttpRequest, id: int) -> VisibleSubmission:
 
 @router.post("/submissions/{int:id}/select", response=VisibleSubmission)
 def select(request: HttpRequest, id: int) -> VisibleSubmission:
-    """Make it your team's final entry."""
+    """Make it one of your team's final entries."""
     access, submission = submission_for(user_of(request), id)
-    actions.select(access=access, submission=submission)
+    final_entries.select(access=access, submission=submission)
+    return _one(access, submission)
+
+
+@router.post("/submissions/{int:id}/unselect", response=VisibleSubmission)
+def unselect(request: HttpRequest, id: int) -> VisibleSubmission:
+    """Leave its place among your team's final entries to the default."""
+    access, submission = submission_for(user_of(request), id)
+    final_entries.unselect(access=access, submission=submission)
     return _one(access, submission)
 
 

@@ -1,4 +1,4 @@
-"""Extensions, and the reveal, which waits for them."""
+"""Extensions, and the reveal, which waits for them and for late work."""
 
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -14,9 +14,12 @@ from competition.core.errors import Conflict, NotFound, Refusal
 from competition.core.web import when
 from competition.courses.models import Membership, User
 from competition.definition.actions import locked
+from competition.definition.late_period import accepts_late, days_after, late_until
 from competition.definition.models import Competition
 from competition.definition.states import mark_revealed
-from competition.submissions.models import Extension, TeamMember
+from competition.submissions.allowance import deadline_for
+from competition.submissions.models import Extension, Submission, TeamMember
+from competition.submissions.teams import mark_changed
 from scoring.wording import count_of
 
 LONGEST_WAIT = timedelta(minutes=5)  # of a scheduled reveal, for uploads that came in time
@@ -51,8 +54,23 @@ def extend(*, actor: User, competition: Competition, student: Membership, until:
     Extension.objects.update_or_create(
         competition=competition, membership=student, defaults={"until": until}
     )
+    excuse_late_work(competition)
     text = f"Gave {student.alias} an extension until {when(until)}."
     audit.record(actor=actor, subject=competition, text=text)
+
+
+def excuse_late_work(competition: Competition, **_: object) -> None:
+    """Count the days late again, from deadlines that have moved later. Call with the lock held."""
+    late = competition.submissions.filter(days_late__gt=0)
+    places = TeamMember.objects.filter(team__history__in=late).select_related("membership")
+    for team, member in {place.team_id: place.membership for place in places}.items():
+        deadline = deadline_for(competition, member)
+        for pk, before, sent in late.filter(teams=team).values_list(
+            "pk", "days_late", "received_at"
+        ):
+            if (days := days_after(competition, deadline, sent)) < before:
+                Submission.objects.filter(pk=pk).update(days_late=days)
+                mark_changed(competition, competition.teams.filter(history=pk))
 
 
 @transaction.atomic
@@ -73,6 +91,9 @@ def reveal(*, actor: User | None, competition: Competition, end_extensions: bool
     running = running_extensions(competition)
     if not end_extensions and (count := running.count()):
         raise Conflict(f"The reveal waits for {count_of(count, 'extension')}, unless you end them.")
+    until = late_until(competition)
+    if until and not end_extensions and accepts_late(competition, now):
+        raise Conflict(f"The reveal waits for late work until {when(until)}, unless you end that.")
     ended = running.update(until=now)
     mark_revealed(actor=actor, competition=competition, ended=ended)
     transaction.on_commit(lambda: revealed.send(Competition, competition=competition), robust=True)

@@ -56,6 +56,7 @@ class Submission(Upload):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="submissions")
     author = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="submissions")
     test = models.CharField(max_length=40, blank=True)  # an extra test's name
+    days_late = models.PositiveIntegerField(default=0)  # days begun since its team's deadline
     # It uses an attempt and, once scored, is a look at the public rows.
     counts = models.BooleanField(default=False)
     repeat_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
@@ -87,7 +88,7 @@ class Team(models.Model):
     invitation = models.CharField(max_length=20, unique=True, default=new_invitation)
     # A merge unites histories and whoever leaves takes a copy, so neither resets anything.
     history = models.ManyToManyField(Submission, related_name="teams")
-    selected = models.ForeignKey(Submission, models.SET_NULL, null=True, related_name="+")
+    chosen = models.JSONField(default=list)  # the ids of its final entries, in the order chosen
     split_seed = models.BigIntegerField(null=True)  # per_team: set by its first download
     method = models.CharField(max_length=MAX_METHOD, blank=True)  # shown to the class at the reveal
     revision = models.BigIntegerField(default=0)  # counts changes to its history and selection

@@ -15,6 +15,7 @@ from competition.submissions.models import Result, Submission
 from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
 from competition.submissions.teams import team_of
 from scoring.inference.boards import also_as_feedback
+from scoring.inference.entries import BoardConfig
 from scoring.inference.extremes import FAR_OFF_FLAG, is_far_off
 from scoring.inference.tally import Score, Tally
 from scoring.inference.tuning.history import History, Look, review_history
@@ -45,6 +46,7 @@ class VisibleSubmission:
     settings: Settings
     test: str
     practice: bool
+    days_late: int
     repeat_of: int | None
     excluded_because: str
 
@@ -106,6 +108,7 @@ def visible_scores(
                 settings=submission.settings,
                 test=submission.test,
                 practice=submission.practice,
+                days_late=submission.days_late,
                 repeat_of=submission.repeat_of_id,
                 excluded_because=submission.excluded_because,
             )
@@ -121,36 +124,65 @@ def own_submissions(access: CompetitionAccess) -> list[Submission]:
 
 @dataclass(frozen=True)
 class Review:
+    """What a team sent on time, or on one day late."""
+
     looks: list[int]  # the submissions that count, in order
     history: History
+    latest: list[int]  # the same, the last sent first. Sending predictions again moves them up.
+    days_late: int
+    later: tuple["Review", ...] = ()
 
-    def entry(self, selected: int | None) -> int:
-        return selected if selected is not None and selected in self.looks else self.history.best
+    @property
+    def days(self) -> tuple["Review", ...]:
+        return (self, *self.later)
+
+    def chosen(self, choices: Sequence[int], places: int) -> list[int]:
+        """The team's choices that stand."""
+        return [pk for pk in choices if pk in self.looks][:places]
+
+    def final_entries(self, choices: Sequence[int], places: int) -> list[int]:
+        """Its choices, and then the best scores as it was shown them, and then its latest."""
+        entries = [*self.chosen(choices, places), self.history.best]
+        if places > 1:
+            usable, sign = self.history.usable, self.history.config.metric.sign
+            shown = [look for look in usable if not look.withheld]
+            shown.sort(key=lambda look: sign * look.public.score.rounded().score)
+            withheld = [look for look in reversed(usable) if look.withheld]
+            entries += [*(look.id for look in shown + withheld), *self.latest]
+        return list(dict.fromkeys(entries))[:places]
 
 
 def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review]:
-    """For each of these teams that has a submission on the board. It reads no private row."""
-    config, looks = config_of(solution), defaultdict(list)
+    """For each of these teams that has a submission on the board. It reads no private row.
+
+    A review is of the team's earliest day, which the boards show, and holds those of later days.
+    """
+    # By team and days late. Each day's looks are by id, in the order last sent.
+    looks: dict[int, dict[int, dict[int, Look]]] = defaultdict(dict)
     # As a join, SQLite would start from the results of the whole class.
     result = Result.objects.filter(submission=OuterRef("pk"), solution=solution)
     stored = {name: Subquery(result.values(name)) for name in ("public", "sketch")}
     sent = Submission.objects.filter(teams__in=teams).annotate(**stored).order_by("pk")
-    fields = ("teams", "pk", "counts", "excluded_because", "repeat_of", "withheld", *stored)
-    latest = {}
-    for team, pk, counts, excluded, original, withheld, public, sketch in sent.values_list(*fields):
+    fields = ("teams", "pk", "days_late", "counts", "excluded_because", "repeat_of", "withheld")
+    for row in sent.values_list(*fields, *stored):
+        team, pk, days_late, counts, excluded, original, withheld, public, sketch = row
         if public is None:
             continue
         if counts and not excluded:
-            looks[team].append(
-                Look(pk, Tally.from_bytes(public), Scored.read_sketch(sketch), withheld)
-            )
-            latest[team] = pk
-        elif original and any(look.id == original for look in looks.get(team, ())):
-            latest[team] = original
-    reviews = {}
-    for team, own in looks.items():
-        history = review_history(own, config)
-        if config.feedback == "blind":  # sending earlier predictions again makes them the latest
-            history = replace(history, best=latest[team])
-        reviews[team] = Review([look.id for look in own], history)
+            look = Look(pk, Tally.from_bytes(public), Scored.read_sketch(sketch), withheld)
+            looks[team].setdefault(days_late, {})[pk] = look
+        elif original in (own := looks.get(team, {}).get(days_late, {})):
+            own[original] = own.pop(original)
+    config, reviews = config_of(solution), {}
+    for team, days in looks.items():
+        first, *later = (_review(days[day], day, config) for day in sorted(days))
+        reviews[team] = replace(first, later=tuple(later))
     return reviews
+
+
+def _review(looks: dict[int, Look], days_late: int, config: BoardConfig) -> Review:
+    ids, latest = sorted(looks), list(reversed(looks))
+    history = review_history([looks[pk] for pk in ids], config)
+    if config.feedback == "blind":
+        history = replace(history, best=latest[0])
+    return Review(ids, history, latest, days_late)

@@ -1,8 +1,8 @@
 """Teams: every move that one can make, and what it carries along. Everyone starts alone.
 
-| Move  | Submissions, attempts | Chosen final entry         | Note on the method | Name       |
+| Move  | Submissions, attempts | Chosen final entries       | Note on the method | Name       |
 | ----- | --------------------- | -------------------------- | ------------------ | ---------- |
-| merge | both sides'           | the host's, or the guest's | both sides'        | the host's |
+| merge | both sides'           | the host's, then a guest's | both sides'        | the host's |
 | part  | a copy                | a copy                     | a copy             | stays      |
 | erase | stay, with no author  | stays                      | stays              | stays      |
 
@@ -28,6 +28,7 @@ from competition.definition.actions import fresh_seed, locked
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.submissions.models import MAX_METHOD, Submission, Team, TeamMember, new_invitation
+from scoring.wording import joined
 
 # For the refits' app, in the sender's transaction: `target` takes on what `source` has sent.
 history_shared = Signal()
@@ -94,13 +95,6 @@ def mark_changed(competition: Competition, teams: QuerySet[Team]) -> None:
     competition.touch()
 
 
-def set_final_entry(competition: Competition, team: Team, submission: Submission | None) -> None:
-    """None goes back to the default. Call with the competition locked."""
-    team.competition, team.selected = competition, submission
-    team.save(update_fields=["selected"])
-    team.members.update(notice="")  # it spoke of the entry before this one
-
-
 @transaction.atomic
 def invite(*, access: CompetitionAccess) -> None:
     """Give the person's team a new invitation. The one before stops working."""
@@ -145,24 +139,35 @@ def check_merge(competition: Competition, host: Team, guest: Team | None) -> Non
 
 
 def entry_after_merge(host: Team, guest: Team | None, *, for_host: bool = False) -> str:
-    """What a merge does to the final entry, in words for one of its sides."""
-    side = host if for_host else guest
-    kept, own = _kept_choice(host, guest), side.selected if side else None
-    if kept is None:
+    """What a merge does to the final entries, in words for one of its sides."""
+    kept, own = _kept_choices(host, guest), _kept_choices(host if for_host else guest)
+    if not kept:
         return "Nobody has chosen a final entry, so the default is taken from both histories."
-    if kept.excluded_because:
+    if kept[0].excluded_because:
         return "The chosen final entry is excluded, so the default is taken from both histories."
+    if host.competition.rules.final_entries > 1:
+        lost = [_described(choice) for choice in own if choice not in kept]
+        theirs = sum(choice not in own for choice in kept)
+        return (
+            f"Of the chosen final entries, {len(kept) - theirs} of yours and {theirs} of theirs "
+            f"stand.{f' There is no place for yours {joined(lost)}.' if lost else ''}"
+        )
     if kept == own:
-        return f"Your chosen final entry, {_described(kept)}, stays."
-    if own is None:
+        return f"Your chosen final entry, {_described(own[0])}, stays."
+    if not own:
         return "Their chosen final entry becomes yours."
-    return f"Their chosen final entry replaces yours, {_described(own)}."
+    return f"Their chosen final entry replaces yours, {_described(own[0])}."
 
 
-def _kept_choice(host: Team, guest: Team | None) -> Submission | None:
-    """The host's, unless only the guest's is on the board."""
-    choices = [team.selected for team in (host, guest) if team and team.selected]
-    return min(choices, key=lambda choice: bool(choice.excluded_because), default=None)
+def _kept_choices(*teams: Team | None) -> list[Submission]:
+    """As many as there are places, the first team's first. An excluded one comes last."""
+    present = [team for team in teams if team]
+    order = [pk for team in present for pk in team.chosen]
+    choices = sorted(
+        Submission.objects.filter(pk__in=order),
+        key=lambda choice: (bool(choice.excluded_because), order.index(choice.pk)),
+    )
+    return choices[: present[0].competition.rules.final_entries] if present else []
 
 
 @transaction.atomic
@@ -187,9 +192,9 @@ def join(*, access: CompetitionAccess, invitation: str) -> None:
     host.history.remove(*host.history.filter(practice=True))
     history_shared.send(Team, source=guest, target=host, merging=True)
     host.former_members.add(*guest.former_members.all())
-    host.selected = _kept_choice(host, guest)
+    host.chosen = [choice.pk for choice in _kept_choices(host, guest)]
     host.name, host.method = host.name or guest.name, _both_notes(host, guest)
-    host.save(update_fields=["selected", "name", "method"])
+    host.save(update_fields=["chosen", "name", "method"])
     guest.members.update(team=host)
     guest.delete()
 
@@ -240,7 +245,7 @@ def _part(competition: Competition, former: Team, member: Membership) -> Team:
     extended = _extended_until(competition, former)
     alone = Team.objects.create(
         competition=competition,
-        selected=former.selected,
+        chosen=former.chosen,
         method=former.method,
         split_seed=former.split_seed,
     )

@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST, require_safe
 from competition.core.errors import Refusal
 from competition.core.web import download, form_page
 from competition.definition.access import CompetitionAccess, for_class
-from competition.submissions import actions
+from competition.definition.late_period import accepts_late, days_after, late_cost, late_until
+from competition.submissions import actions, final_entries
 from competition.submissions.access import submission_in
 from competition.submissions.allowance import deadline_for
 from competition.submissions.charts import history_chart
@@ -60,7 +61,7 @@ def submit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 @for_class
 def select(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
     submission = submission_in(access, pk)
-    action = actions.unselect if "undo" in request.POST else actions.select
+    action = final_entries.unselect if "undo" in request.POST else final_entries.select
     action(access=access, submission=submission)
     return redirect("submit", access.competition.slug)
 
@@ -70,9 +71,16 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
     submissions = own_submissions(access)
     numbers = {submission.pk: number for number, submission in enumerate(submissions, 1)}
     review = review_teams(solution, [team.pk]).get(team.pk) if team else None
-    looks, verdicts = (set(review.looks), review.history.verdicts) if review else (set(), {})
-    deadline = deadline_for(competition, access.membership)
-    in_time = not deadline or timezone.now() < deadline
+    days, verdicts = (review.days, review.history.verdicts) if review else ((), {})
+    looks = {pk for day in days for pk in day.looks}
+    choices, places = team.chosen if team else [], competition.rules.final_entries
+    entries = {day.days_late: day.final_entries(choices, places) for day in days}
+    counting = final_entries.best_on_private(solution, entries) if access.sees_private else {}
+    now, deadline = timezone.now(), deadline_for(competition, access.membership)
+    days_late = days_after(competition, deadline, now)
+    in_time = not days_late or accepts_late(competition, now)
+    chosen = {day.days_late: day.chosen(choices, places) for day in days}
+    has_room = places == 1 or len(chosen.get(days_late, ())) < places
     shown = visible_scores(access, submissions[-ROWS_SHOWN:])
     points = [(numbers[row.id], row.public) for row in shown if row.public and row.id in looks]
     best = numbers.get(review.history.best) if review else None
@@ -83,14 +91,21 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
                 "number": numbers[row.id],
                 "repeats": numbers.get(row.repeat_of or 0),
                 "verdict": verdicts.get(row.id),
-                "selectable": in_time and row.id in looks,
+                "selectable": in_time and row.id in looks and row.days_late == days_late,
+                "entry": row.id in entries.get(row.days_late, ()),
+                "chosen": row.id in chosen.get(row.days_late, ()),
+                "counts": places > 1 and row.id in counting.values(),
+                "late_cost": late_cost(competition, row.days_late),
             }
             for row in reversed(shown)
         ],
         "total": len(submissions),
         "waiting": any(submission.queued for submission in submissions),
-        "entry": review.entry(team.selected_id) if review and team else None,
-        "selected": team and team.selected_id,
+        "has_room": has_room,
+        "deadline": deadline,
+        "days_late": days_late if in_time and not access.membership.is_organizer else 0,
+        "late_cost": late_cost(competition, days_late),
+        "late_until": late_until(competition),
         "off_board": competition.rules.feedback == "ladder"
         and any(own.withheld for own in submissions if review and own.pk == review.history.best),
         "risk": review and review.history.risk,

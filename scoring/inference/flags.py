@@ -18,6 +18,8 @@ FLAG_LABELS = {
     "parts_differ": "the two parts differ",
     "private_rows_later": "the private rows are later",
     "own_splits": "each team has its own split",
+    "late": "late",
+    "best_of_entries": "best of several entries",
     "too_good": "unusually good",
     "same_predictions": "same predictions",
     "self_reported": "self-reported",
@@ -191,4 +193,22 @@ def own_splits(reference: str | None) -> Flag:
         f"Compare each team with {reference} on that same split."
         if reference
         else "Compare the differences between teams with the size of their standard errors.",
+    )
+
+
+def late(days: int) -> Flag:
+    """The flag for a team that sent nothing on time."""
+    return Flag(
+        "late",
+        f"This entry came {count_of(days, 'day')} late.",
+        "Its score is as measured. Any penalty is taken from its points.",
+    )
+
+
+def best_of_entries(places: int) -> Flag:
+    """The final board's flag where each team has several final entries."""
+    return Flag(
+        "best_of_entries",
+        f"Each team stands with the best of up to {places} final entries on these same rows.",
+        "That flatters its score a little, and makes its gap look smaller.",
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from itertools import combinations
 from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -17,18 +18,21 @@ class Rules(Section):
     daily_limit: int = Field(5, ge=0, le=100_000)
     total_limit: int = Field(0, ge=0, le=100_000)
     team_size: int = Field(1, ge=1, le=100)
+    final_entries: int = Field(1, ge=1, le=20)
     # A time without an offset stays naive here: the site knows the course's time zone.
     opens: datetime | None = None
     closes: datetime | None = None
+    late_until: datetime | None = None
+    late_penalty: float = Field(0, ge=0, le=100)  # percent of the points, for each day begun
     reveals: datetime | None = None
     feedback: Feedback = "score"
     share_solution: bool = False
     refits: int | None = Field(None, ge=0, le=MAX_REFITS)  # None: by the number of training rows
 
-    @field_validator("opens", "closes", "reveals", mode="before")
+    @field_validator("opens", "closes", "late_until", "reveals", mode="before")
     @classmethod
     def moment(cls, value: Any, info: ValidationInfo) -> Any:
-        return read_moment(value, day_end=info.field_name == "closes")
+        return read_moment(value, day_end=info.field_name in ("closes", "late_until"))
 
 
 def read_moment(value: Any, *, day_end: bool) -> datetime | None:
@@ -47,11 +51,11 @@ def read_moment(value: Any, *, day_end: bool) -> datetime | None:
 
 
 def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:
-    """A sentence for each pair of opening, closing and reveal times that is out of order.
+    """A sentence for each pair of the schedule's times that is out of order.
 
     A time with an offset is compared with one without only if the course's `zone` is given.
     """
-    for early, late in (("opens", "closes"), ("closes", "reveals"), ("opens", "reveals")):
+    for early, late in combinations(("opens", "closes", "late_until", "reveals"), 2):
         first, second = (in_zone(getattr(rules, key), zone) for key in (early, late))
         if first and second and bool(first.tzinfo) == bool(second.tzinfo) and second < first:
             yield f"rules.{late} can't be before rules.{early}."

@@ -7,7 +7,7 @@ from competition.courses.actions import accounts, people
 from competition.definition.models import Competition
 from competition.leaderboard.tasks import request_rebuild, stale_competitions
 from competition.site.worker import sweep
-from competition.submissions import actions, teams
+from competition.submissions import actions, final_entries, teams
 from competition.submissions.models import Submission
 from tests.support.classroom import work
 from tests.support.tables import line_predictions
@@ -29,7 +29,7 @@ def test_each_writer_renews_the_standings_and_one_that_forgets_is_caught(room, a
         lambda: accounts.rename(user=ada.user, name="Ada L"),
         lambda: people.change_alias(**by, person=ada.membership, alias=None),
         lambda: teams.rename(access=ada.access(), name="Slopes"),
-        lambda: actions.select(access=ada.access(), submission=worse),
+        lambda: final_entries.select(access=ada.access(), submission=worse),
         lambda: actions.exclude(**by, submission=best, reason="Late."),
         lambda: people.remove(**by, person=ada.membership),
         lambda: people.restore(**by, person=ada.membership),

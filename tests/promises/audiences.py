@@ -38,7 +38,10 @@ AUDIENCES = {
     "the team and organizers": """
         /c/<slug>/submissions/<pk>/file /api/v1/submissions/<id> /api/v1/refits/<id>
     """,
-    "the team": "/c/<slug>/submissions/<pk>/select/ /api/v1/submissions/<id>/select",
+    "the team": """
+        /c/<slug>/submissions/<pk>/select/
+        /api/v1/submissions/<id>/select /api/v1/submissions/<id>/unselect
+    """,
     "organizers": """
         /courses/<slug>/code/ /courses/<slug>/invite/ /courses/<slug>/joining/
         /courses/<slug>/settings/ /courses/<slug>/people/ /courses/<slug>/people/invitation/

@@ -303,7 +303,7 @@ class Term(RuleBasedStateMachine):
                 assert not self.sent[student] and student not in self.notes
                 continue
             assert self.sent[student] <= set(team.history.values_list("pk", flat=True))
-            assert team.selected_id == self.chosen.get(student, team.selected_id)
+            assert student not in self.chosen or team.chosen == [self.chosen[student]]
             assert self.notes.get(student, "") in team.method
             assert team.history.filter(counts=True).count() <= TOTAL_LIMIT
             assert len(teams.members_of(team)) <= 2

@@ -193,7 +193,7 @@ def test_a_merge_doesn_t_replace_a_final_entry_with_an_excluded_one(room, three)
     hosts, guests = choose_a_poor_one(ada, 1), choose_a_poor_one(bo, 3)
     room.organizer.pages.post(f"/c/line/manage/submissions/{hosts}/", {"reason": "Copied."})
     join(bo, ada)
-    assert teams.team_of(bo.access()).selected_id == guests
+    assert teams.team_of(bo.access()).chosen == [guests]
     assert ", stays." in bo.pages.get("/c/line/submit/").text
     assert "replaces yours" in ada.pages.get("/c/line/submit/").text
 

@@ -99,6 +99,11 @@ class DefinitionForm(forms.Form):
     rules_feedback = forms.ChoiceField(choices=FEEDBACK)
     rules_opens = MomentField(required=False)
     rules_closes = MomentField(required=False)
+    rules_late_until = MomentField(required=False, help_text="Left empty, none is accepted.")
+    rules_late_penalty = forms.FloatField(
+        min_value=0, max_value=100, required=False, help_text="Of the late work's points."
+    )
+    rules_final_entries = whole_number("The best on the private rows counts.", min_value=1)
     rules_reveals = MomentField(required=False)
     rules_share_solution = forms.BooleanField(required=False)
 
@@ -193,6 +198,12 @@ class DefinitionForm(forms.Form):
             free = suggestions.free_slug(slug)
             raise forms.ValidationError(f"The slug “{slug}” is taken. “{free}” is free.")
         return str(slug)
+
+    def clean_rules_late_penalty(self) -> float:
+        return float(self.cleaned_data["rules_late_penalty"] or 0)
+
+    def clean_rules_final_entries(self) -> int:
+        return int(self.cleaned_data["rules_final_entries"] or 1)
 
     def clean(self) -> None:
         if self.errors:

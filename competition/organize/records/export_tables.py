@@ -71,10 +71,10 @@ def team_tables(access: CompetitionAccess) -> dict[str, bytes]:
     aliases = defaultdict(list)
     for key, _, _, alias in members:
         aliases[key].append(alias)
-    named = competition.teams.order_by("pk").values_list("pk", "name", "method", "selected")
+    named = competition.teams.order_by("pk").values_list("pk", "name", "method", "chosen")
     teams = (
-        [key, name_of(name, aliases[key]), method, entries.get(key), selected]
-        for key, name, method, selected in named
+        [key, name_of(name, aliases[key]), method, entries.get(key), " ".join(map(str, chosen))]
+        for key, name, method, chosen in named
     )
     held = Team.history.through.objects.filter(team__competition=competition)
     history = held.order_by("team", "submission").values_list("team", "submission")
@@ -98,6 +98,7 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
             for name in also
             for ending in ("", "_se")
         ),
+        "days_late",
     ]
     rows = (
         [
@@ -108,6 +109,7 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
             " ".join(one.problems),
             json.dumps(one.settings, ensure_ascii=False, sort_keys=True) if one.settings else "",
             *(*_further(shown.public, also), *_further(shown.private, also)),
+            one.days_late,
         ]
         for one, shown in zip(submissions, visible_scores(access, submissions), strict=True)
     )

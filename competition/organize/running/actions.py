@@ -10,6 +10,7 @@ from competition.core.jobs import Arguments, start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
+from competition.definition.changes import SCHEDULE
 from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows, Table
@@ -33,7 +34,10 @@ def clone(
             "course": course.slug,
             "slug": slug,
             "split": {**definition["split"], "seed": original.seed},
-            "rules": {**definition["rules"], "opens": None, "closes": None, "reveals": None},
+            "rules": {
+                **definition["rules"],
+                **dict.fromkeys(key.removeprefix("rules.") for key in SCHEDULE),
+            },
             "grading": [
                 {key: value for key, value in rule.items() if key != "by"}
                 for rule in definition.get("grading", [])

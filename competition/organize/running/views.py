@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core import audit
@@ -14,6 +15,7 @@ from competition.courses.access import membership_in
 from competition.courses.views.pages import done, page_of
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
+from competition.definition.late_period import accepts_late, late_until
 from competition.organize.running import actions, queries
 from competition.organize.running.forms import CloneForm, ExtensionForm, RescoreForm
 from competition.organize.running.rescoring import RescoreArguments, start_rescore
@@ -33,6 +35,7 @@ def dashboard(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "access": access,
         "people": queries.participation(competition),
         "traffic": queries.traffic(competition),
+        "late_until": accepts_late(competition, timezone.now()) and late_until(competition),
         "findings": queries.findings(access),
         "extensions": deadlines.running_extensions(competition).select_related("membership__user"),
     }

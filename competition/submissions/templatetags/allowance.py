@@ -4,6 +4,7 @@ from django.utils.html import format_html
 
 from competition.core.web import when
 from competition.definition.access import CompetitionAccess
+from competition.definition.late_period import accepts_late, late_until
 from competition.submissions.allowance import attempts_left, deadline_for
 from scoring.wording import count_of
 
@@ -19,9 +20,12 @@ def allowance_line(access: CompetitionAccess) -> str:
     if competition.state == "scheduled" and competition.opens:
         return f"Opens {when(competition.opens)}"
     deadline = deadline_for(competition, access.membership)
-    if deadline and deadline <= now:
-        return f"Closed {when(deadline)}"
     closing = f"Closes {when(deadline)}" if deadline else "No deadline set"
+    if deadline and deadline <= now:
+        closing, until = f"Closed {when(deadline)}", late_until(competition)
+        if not until or not accepts_late(competition, now):
+            return closing
+        closing += f" · Late work until {when(until)}"
     if access.organizer:
         return closing
     left = attempts_left(competition, access.membership, now)
