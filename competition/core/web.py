@@ -40,6 +40,13 @@ def download(name: str, content: bytes | IO[bytes]) -> FileResponse:
     return response
 
 
+def opaque_download(name: str, content: IO[bytes]) -> FileResponse:
+    """A user's file of any kind, which no browser may show or run as a part of this site."""
+    response = download(name, content)
+    response["Content-Type"], response["Cache-Control"] = "application/octet-stream", "no-store"
+    return response
+
+
 def private_download(name: str, content: bytes, charset: str = "utf-8") -> FileResponse:
     """Delimited text that no cache may keep."""
     response = download(name, content)

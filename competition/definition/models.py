@@ -23,6 +23,7 @@ from scoring.spec.rules import in_zone
 from scoring.splits import Sizes
 from scoring.targets import Target, target_for
 
+AUDIENCES = {"class": "For the class", "after_reveal": "For the class, after the reveal"}
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
 FIRST_BENCHMARK = 100  # of the positions among reference models; a benchmark adds its own key
 
@@ -203,6 +204,26 @@ class Handout(models.Model):
     @property
     def spec(self) -> Spec:
         return spec_of(json.dumps(self.definition))
+
+
+class Attachment(models.Model):
+    """A file that organizers hand out beside the split. A new version is a new row."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="attachments")
+    name = models.CharField(max_length=200)
+    key = models.CharField(max_length=400)  # the name without its letter case
+    file = models.CharField(max_length=200)
+    size = models.BigIntegerField()
+    audience = models.CharField(max_length=20)  # one of AUDIENCES
+    uploaded_at = models.DateTimeField(auto_now_add=True)
+    # These three are of the current split.
+    checked = models.BooleanField(default=False)
+    leaks = shape_field(list[Leak], default=list)
+    accepted = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["key"]
+        constraints = [models.UniqueConstraint(fields=["competition", "key"], name="one_of_a_name")]
 
 
 class KeptRows(models.Model):

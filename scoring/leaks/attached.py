@@ -1,6 +1,6 @@
 """Hidden outcomes that a file beside the table would give away."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -26,13 +26,15 @@ MISSES = 0.05  # of those that a column with no bearing on the outcome would mak
 CHANCE = 1e-7  # at most, of so many right outcomes by luck
 
 
-def find(file: IO[bytes], own: Split, others: Mapping[str, Split]) -> list[Leak]:
-    """What the tables in `file` give away of `own`, and of `others`, which are by title.
+def find(
+    file: IO[bytes], own: Split, others: Iterable[tuple[str | None, Split]] = ()
+) -> list[Leak]:
+    """What the tables in `file` give away of `own`, and of `others`, each with its title.
 
     Whatever may hold a table and can't be opened is reported too.
     """
     searches = [(OWN, "", _Hidden(own))]
-    searches += [(OTHERS, f" of “{title}”", _Hidden(split)) for title, split in others.items()]
+    searches += [(OTHERS, f" of “{title}”", _Hidden(split)) for title, split in others]
     found: dict[str, list[Leak]] = {OWN: [], OTHERS: [], UNCHECKED: []}
     for content in contents_of(file, own.spec.data.date_order):
         where = " in ".join(map(quoted, reversed(content.place))) or "The file"

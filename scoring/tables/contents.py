@@ -46,14 +46,9 @@ class Content:
     problem: str = ""
 
 
-def is_quick_to_search(head: bytes, size: int) -> bool:
-    """Whether a request can afford `contents_of`. `head` is the file's first 400 kB."""
-    try:
-        refuse_other_kinds(head)
-    except BadInput:
-        return True
-    packed = head.startswith(_ZIP) or unpacker_of(head) or _is_tar(head)
-    return size <= len(head) and not packed and is_small(head)
+def is_quick_to_search(data: bytes) -> bool:
+    """Whether a request can afford `contents_of` for a small file."""
+    return not (data.startswith(_ZIP) or unpacker_of(data) or _is_tar(data)) and is_small(data)
 
 
 def contents_of(

@@ -50,7 +50,7 @@ def handed_out(split, name):
 
 
 def leaks(file, split, **others):
-    return attached.find(io.BytesIO(as_csv(file)), split, others)
+    return attached.find(io.BytesIO(as_csv(file)), split, others.items())
 
 
 def disguised(table):

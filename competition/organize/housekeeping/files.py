@@ -10,6 +10,7 @@ from django.db.models.functions import Cast
 from competition.core.discarding import discard
 from competition.core.storage import STORED_NAME
 from competition.definition.models import (
+    Attachment,
     Benchmark,
     Handout,
     KeptRows,
@@ -30,11 +31,13 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     ReferenceFit: ("predictions_file",),
     Benchmark: ("file",),
     Submission: ("file",),
+    Attachment: ("file",),
     Refit: ("file",),
 }
 # Rows can share the files in these: a clone its original's table, a handout its solution's split.
 SHARED: dict[type[Model], str] = {
     Table: "file",
+    Attachment: "file",
     RowFiles: "file",
     Solution: "split_file",
     Handout: "split_file",

@@ -32,7 +32,14 @@ TIDY_SECONDS = 5  # between turns, and so the time that requests get to finish w
 ORPHAN_SECONDS = 3600
 # A file is stored before its row. No request takes nearly so long between the two.
 ORPHAN_AGE = timedelta(hours=1)
-SWEPT = {"splits", "submissions", "tables", "uploads"}  # a bucket may hold others' folders too
+SWEPT = {
+    "attachments",
+    "handins",
+    "splits",
+    "submissions",
+    "tables",
+    "uploads",
+}  # a bucket may hold others' folders too
 
 log = logging.getLogger(__name__)
 
