@@ -49,16 +49,15 @@ def with_changes(definition: Definition, changes: Changes) -> dict[str, Any]:
         section, _, name = key.rpartition(".")
         (fields[section] if section else fields)[name] = value
     data = fields["data"]
-    data["known_because"] = {
-        n: why for n, why in data["known_because"].items() if n in data["inputs"]
-    }
+    given = [data.get("files"), *data["inputs"]]
+    data["known_because"] = {n: why for n, why in data["known_because"].items() if n in given}
     return fields
 
 
 def with_split_of(other: Definition, definition: Definition) -> dict[str, Any]:
     """The wording and rules of `definition`, and the rest of `other`."""
     fields = with_changes(definition, split_changes(definition, other))
-    inputs = definition["data"]["inputs"]
+    inputs = [definition["data"].get("files"), *definition["data"]["inputs"]]
     fields["data"]["known_because"] |= {
         name: why for name, why in other["data"]["known_because"].items() if name not in inputs
     }

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import pandas as pd
 from django.conf import settings
@@ -66,8 +66,8 @@ def with_other_zip(table: Table, upload: Upload) -> Table | None:
     """A copy of the table with that zip, or None if it has the very same one."""
     if (own := files_of(table)) and own.size == upload.size:
         with open_stored(own.file) as stored:
-            one, other = (hashlib.file_digest(f, "sha256").digest() for f in (stored, upload.file))  # type: ignore[arg-type]
-        if one == other:
+            digest = hashlib.file_digest(cast(Any, stored), "sha256").digest()
+        if digest == hashlib.file_digest(cast(Any, upload), "sha256").digest():
             return None
     return copy_table(table, table.course, store_zip(upload))
 

@@ -41,7 +41,8 @@ class Finder:
         return []
 
     def _build_index(self, bare: bool, folded: bool, length: int) -> dict[str, list[Member]]:
-        whole, ends = defaultdict(list), defaultdict(list)
+        whole: dict[str, list[Member]] = defaultdict(list)
+        ends: dict[str, list[Member]] = defaultdict(list)
         for member in self.members:
             key = "/".join(member.parts[-length:])
             key = key[: len(key) - len(member.extension)] if bare else key

@@ -10,7 +10,7 @@ from typing import IO
 from scoring.errors import BadInput
 from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
-from scoring.splits.layout import FILE, ID, TEST
+from scoring.splits.layout import FILE, ID
 from scoring.tables.wording import quoted
 
 _COMPRESSED = re.compile(
@@ -30,10 +30,10 @@ def with_file_names(split: Split, members: Sequence[Member]) -> Split:
         for name, member in zip(split.frame[ID].tolist(), members, strict=True)
     ]
     seen = set()
-    for name, test in zip(names, split.frame[TEST].tolist(), strict=True):
-        key = test, name.casefold()
+    for name in names:
+        key = name.casefold()
         if key in seen or not _FILE_NAME.fullmatch(name):
-            why = "differs from another only in letter case" if key in seen else "can't name a file"
+            why = "would name two files" if key in seen else "can't name a file"
             raise BadInput(
                 f"Files are named by their rows' ids, and {quoted(name)} {why}. "
                 "Leave data.id out to get new ids."

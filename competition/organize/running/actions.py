@@ -13,7 +13,8 @@ from competition.definition.actions import create_competition, locked
 from competition.definition.changes import SCHEDULE
 from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, KeptRows, Table
+from competition.definition.models import Competition, KeptRows
+from competition.definition.row_files import copy_table
 from competition.definition.states import mark_deleted, solution_seen
 from competition.organize.running.deleting import BATCH
 from scoring.spec import validate_spec
@@ -45,9 +46,7 @@ def clone(
             **(_fresh_split(original) if fresh_split else {}),
         }
     )
-    table = Table.objects.get(pk=original.table_id)
-    table.pk, table.course = None, course
-    table.save(force_insert=True)
+    table = copy_table(original.table, course)
     corrections = corrections_of(original)
     copy, _ = create_competition(actor=actor, table=table, spec=spec, corrections=corrections)
     for kept in (*KeptRows.objects.filter(competition=original), *original.benchmarks.all()):

@@ -1,0 +1,218 @@
+"""A file for each row, from the upload to the debrief."""
+
+import base64
+import io
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+import tomli_w
+from django.core.files.storage import default_storage
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from PIL import Image
+
+from competition.definition.models import Competition, Handout, RowFiles
+from competition.organize.housekeeping.backup import back_up
+from competition.organize.housekeeping.tidying import Tidier
+from competition.organize.records.export import export_course
+from competition.organize.running.actions import clone
+from tests.support.classroom import work
+from tests.support.html_forms import entries
+from tests.support.tables import as_csv, definition, named
+from tests.support.zips import photographs, zipped
+
+
+@pytest.fixture(autouse=True)
+def worker_runs_while_a_call_waits(monkeypatch):
+    def wait_for(job):
+        work()
+        job.refresh_from_db()
+        return job
+
+    for module in ("definition", "organize"):
+        monkeypatch.setattr(f"competition.{module}.api.wait_for", wait_for)
+
+
+PHOTOS = photographs(60)
+TABLE = pd.DataFrame({"image": list(PHOTOS), "dish": [name.split("/")[0] for name in PHOTOS]})
+
+
+def fields(**sections):
+    data = {"outcome": "dish", "files": "image"}
+    found = definition(**{"data": data, "score": {"metric": "accuracy"}, **sections})
+    return {"split": {"hidden": 20, "seed": 3}} | {
+        key: value
+        for key, value in found.items()
+        if key in sections or key not in ("references", "split", "unit")
+    }
+
+
+def parts(spec, files):
+    sent = {"spec": named("c.toml", tomli_w.dumps(spec).encode())}
+    return sent | ({"files": named("photos.zip", zipped(files))} if files else {})
+
+
+def create(room, table=TABLE, files=PHOTOS, **sections):
+    sent = parts(fields(**sections), files) | {"data": named("t.csv", as_csv(table))}
+    return room.organizer.post("/competitions", sent)
+
+
+def put(room, files, **sections):
+    body = encode_multipart(BOUNDARY, parts(fields(**sections), files))
+    return room.organizer.api.put("/api/v1/competitions/line", body, MULTIPART_CONTENT)
+
+
+def zip_of(person, name, slug="line"):
+    response = person.get(f"/competitions/{slug}/files/{name}")
+    assert response.status_code == 200
+    return zipfile.ZipFile(io.BytesIO(response.getvalue()))
+
+
+def check_files(room, files=PHOTOS, slug="line"):
+    """Each row's file is one of its own class, and every file is given out once."""
+    get, originals = room.organizer.download, {v: k for k, v in files.items()}
+    tables = get("train.csv", slug), get("test.csv", slug).merge(get("solution.csv", slug))
+    for name, table in zip(("train_files.zip", "test_files.zip"), tables, strict=True):
+        archive = zip_of(room.organizer, name, slug)
+        assert archive.namelist() == sorted(table.id + ".png") == sorted(table.iloc[:, 1])
+        for new, outcome in zip(table.iloc[:, 1], table.iloc[:, 2], strict=True):
+            assert originals.pop(archive.read(new)).startswith(f"{outcome}/")
+    assert not originals
+
+
+def test_photographs_from_the_api_to_the_debrief_and_the_backup(room, tmp_path):
+    answer = create(room, files=PHOTOS | {"notes.txt": b"unused"}).json()
+    assert (answer["state"], answer["leaks"]) == ("open", [])
+    assert "Left out 1 file that no row names: “notes.txt”." in answer["read_as"]
+    check_files(room)
+    ada, bo = room.student("ada"), room.student("bo")
+    described = ada.get("/competitions/line").json()
+    assert described["data"]["files"] == "image"
+    assert {"train_files.zip", "test_files.zip"} < set(described["files"])
+    assert Handout.objects.filter(name="test_files.zip").exists()
+    overview = ada.pages.get("/c/line/").text
+    assert "the file that image names" in overview and "IMG" not in overview
+    outsider = type(room)("other").organizer
+    assert outsider.get("/competitions/line/files/test_files.zip").status_code == 404
+
+    # The same zip again changes nothing, and another makes a new split.
+    first = Competition.objects.get().solution_id
+    assert put(room, PHOTOS | {"notes.txt": b"unused"}).json()["state"] == "open"
+    assert put(room, dict(list(PHOTOS.items())[1:])).status_code == 400
+    assert (Competition.objects.get().solution_id, RowFiles.objects.count()) == (first, 1)
+    retaken = photographs(60, seed=1)
+    assert put(room, retaken).json()["state"] == "open"
+    check_files(room, retaken)
+    leaks = put(room, None, split={"hidden": 20, "seed": 4}).json()["leaks"]
+    assert leaks == ["already_given_out"]
+    room.organizer.post(
+        "/competitions/line/open", {"accept": leaks}, content_type="application/json"
+    )
+    check_files(room, retaken)
+
+    test, archive = ada.download("test.csv"), zip_of(ada, "test_files.zip")
+    colours = [np.asarray(Image.open(archive.open(name))).mean((0, 1)) for name in test.image]
+    guesses = test[["id"]].assign(dish=["pizza" if c[0] > c[1] else "salad" for c in colours])
+    assert ada.submit(guesses)["public"]["score"] == 1
+    bo.submit(guesses.assign(dish="pizza"))
+    assert put(room, PHOTOS, split={"hidden": 20, "seed": 4}).status_code == 409
+
+    body = {"metric": "balanced_accuracy"}
+    rescored = room.organizer.post(
+        "/competitions/line/rescore", body, content_type="application/json"
+    )
+    assert rescored.status_code == 200
+    tidier = Tidier()
+    tidier.tidy(), tidier.tidy()
+    competition = Competition.objects.get()
+    assert competition.solutions.count() == 1
+    check_files(room, retaken)
+
+    def pictures(person):
+        for _ in range(2):  # the first visit asks for the debrief's parts
+            page = person.pages.get("/c/line/debrief/").text
+            work()
+        assert "The hardest" in page
+        return re.findall(r'src="data:image/jpeg;base64,([^"]+)"', page)
+
+    room.organizer.post("/competitions/line/reveal")
+    assert pictures(ada) == []
+    changed = {"score": body, "split": {"hidden": 20, "seed": 4}}
+    assert put(room, None, **changed, rules={"share_solution": True}).status_code == 200
+    shown = [np.asarray(Image.open(io.BytesIO(base64.b64decode(p)))) for p in pictures(ada)]
+    assert [picture.mean((0, 1)).argmax() for picture in shown] == [1] * 5  # bo missed the salads
+
+    exported = zipfile.ZipFile(export_course(room.organizer.access().membership))
+    assert exported.read("line/table_files.zip") == zipped(retaken)
+    assert "line/test_files.zip" in exported.namelist()
+    assert back_up(tmp_path / "backup.zip") == []
+    stored = [competition.table.row_files.file, competition.solution.files["train_files.zip"]]
+    assert {f"files/{name}" for name in stored} < {
+        *zipfile.ZipFile(tmp_path / "backup.zip").namelist()
+    }
+
+    actor, table = room.organizer.user, competition.table
+    clone(actor=actor, original=competition, course=room.course, slug="again", fresh_split=True)
+    work()
+    room.organizer.api.delete("/api/v1/competitions/line?confirm=line")
+    type(table).objects.filter(pk=table.pk).delete()
+    assert [default_storage.exists(name) for name in stored] == [True, False]
+    check_files(room, retaken, "again")
+
+
+def test_what_the_api_refuses_leaves_nothing_behind(room):
+    for problem, sent in {
+        "needs the zip": {"files": None},
+        "must say which column": {"data": {"outcome": "dish", "inputs": []}},
+        "outside the archive": {"files": PHOTOS | {"../x.png": b"x"}},
+        "a split for each team": {"split": {"kind": "per_team"}},
+    }.items():
+        response = create(room, **sent)
+        assert response.status_code == 400 and problem in response.text
+    assert not RowFiles.objects.exists() and not Competition.objects.exists()
+
+
+def test_logs_with_numbers_for_names_and_an_extra_test(room):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"log": [f"{n:04}" for n in range(60)], "year": [1, 1, 2] * 20})
+    table["y"] = rng.normal(size=60).round(3)
+    logs = {f"logs/{n}.XML": f"<run y='{y:+.3f}'/>".encode() for n, y in table[["log", "y"]].values}
+    data = {"outcome": "y", "inputs": ["log"], "files": "log", "where": {"year": 1}}
+    later = [{"name": "later", "where": {"year": 2}}]
+    answer = create(room, table, logs, data=data, score={"metric": "mse"}, extra_tests=later)
+    assert answer.json()["state"] == "open", answer.text
+    archive = zip_of(room.student("ada"), "test_later_files.zip")
+    rows = room.organizer.download("test_later.csv").merge(
+        room.organizer.download("solution_later.csv")
+    )
+    assert len(rows) == len(archive.namelist()) == 20
+    for row in rows.itertuples():
+        assert archive.read(row.log).decode() == f"<run y='{row.y:+.3f}'/>"
+
+
+IN_TOP_FOLDER = {f"food/{name}": content for name, content in PHOTOS.items()}
+
+
+@pytest.mark.parametrize(
+    "dropped",
+    [
+        {"food.zip": zipped(IN_TOP_FOLDER | {"__MACOSX/food/._x": b"", "food/README.txt": b"x"})},
+        {"food.zip": zipped(IN_TOP_FOLDER | {"food/labels.csv": as_csv(TABLE)})},
+        {"food.zip": zipped(PHOTOS), "labels.csv": as_csv(TABLE.assign(path=TABLE.image.str[:-4]))},
+    ],
+    ids=["folders", "table inside", "table beside"],
+)
+def test_the_form_needs_no_answer_changed(room, dropped):
+    pages = room.organizer.pages
+    files = [named(name, content) for name, content in dropped.items()]
+    address = pages.post("/courses/stats/new/", {"files": files}).url
+    work()
+    answers = entries(pages.get(address))
+    del answers["csrfmiddlewaretoken"]
+    assert pages.post(address, answers | {"slug": "line"}).status_code == 302
+    work()
+    assert Competition.objects.get().solution.leaks == []
+    check_files(room)
+    assert entries(pages.get("/c/line/manage/edit/"))["data_files"] == answers["data_files"]
