@@ -16,6 +16,7 @@ from django.core.management import call_command
 from competition.definition.hidden import _solution
 from competition.submissions import teams
 from tests.support.classroom import Classroom, work
+from tests.support.gradebooks import post_rules
 from tests.support.routes import address, routes
 from tests.support.tables import line_predictions, line_table, named
 
@@ -28,6 +29,12 @@ FILES = [
     "solution_later.csv",
 ]
 QUERIES = ["", "?board=final", "?board=public&offset=1&limit=2", "?team=ada"]
+GRADING = [
+    {"kind": "reach", "reference": "Straight line", "points": 4, "within_noise": True},
+    {"kind": "scale", "from": "Training mean", "to": 0.1, "points": 6, "rows": "overall"},
+    {"kind": "rank", "bands": [{"through": 1, "points": 3}], "within_noise": True},
+    {"kind": "submitted", "points": 1},
+]
 
 
 def chances(said):
@@ -97,6 +104,7 @@ def play(table, term, monkeypatch):
         },
         extra_tests=[{"name": "later", "where": {"year": 2}}],
     )
+    post_rules(room, GRADING)
     ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
     test, got, sent = ada.download("test.csv"), {}, []
 
@@ -132,6 +140,7 @@ def play(table, term, monkeypatch):
     teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     keep("select", ada.post(f"/submissions/{sent[2]}/select"))
     for state in ("open", "closed"):
+        assert room.organizer.pages.post("/c/line/grades/release/").status_code == 409
         room.organizer.get("/competitions/line/debrief")  # it exists, and must not show
         work()
         for path in addresses(sent):
