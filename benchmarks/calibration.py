@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from benchmarks import error_bars
+from benchmarks import error_bars, refits
 from benchmarks import simulated_teams as simulated
 from benchmarks.encodings import MANY_CLASSES, SEVERAL_OUTCOMES, encoding_for, target_of
 from benchmarks.simulated_teams import Behaviour, play
@@ -399,6 +399,16 @@ TABLES: dict[str, tuple[str, str, Callable[[int], Iterator[list[str]]]]] = {
         "Rank ranges of 20 teams: the worst team's coverage, and the mean width",
         f"Rows | Teams | {' | '.join(NOISES)}",
         lambda runs: range_rows(runs * 5 // 2),
+    ),
+    "refits": (
+        "Sixteen methods on 21 public rows / 42 hidden rows / refits / refits after the reveal",
+        "Class | Pairs misordered | The winner's excess | Could be first | Worst coverage",
+        refits.ordering_rows,
+    ),
+    "leaks": (
+        "Percent of refits with no rank before the reveal / `refit_leaks` / no rank after it",
+        "Method | MSE | AUC | F1",
+        lambda runs: refits.flag_rows(2 * runs),
     ),
 }
 

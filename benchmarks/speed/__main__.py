@@ -6,6 +6,7 @@ SECTIONS = (
     "reading",
     "ids",
     "metrics",
+    "refits",
     "uploads",
     "boards",
     "rebuilding",

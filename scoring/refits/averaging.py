@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from scoring.inference.tally import Part, Tally, tally_own
 from scoring.metrics import Metric
 
 FEWEST_ROWS = 10  # for a split to count by itself under a metric that is not a mean
+ALL = slice(None)
 
 
 class SplitRows:
@@ -30,19 +31,21 @@ class SplitRows:
         counts = np.bincount(self._entries)
         self.rows = np.flatnonzero(counts)  # those that some split predicts
         self._counts = counts[self.rows]
-        self._row_weights = None if weights is None else weights[self.rows]
-        ends = pairwise(accumulate(map(len, by_split), initial=0))
-        self._splits = [slice(start, end) for start, end in ends]
-        self._defined = [self._is_defined(own) for own in self._splits]
+        self._row_weights = None if weights is None else _unless_zero(weights[self.rows])
+        self._alike = all(rows is by_split[0] for rows in by_split)
+        ends = list(accumulate(map(len, by_split), initial=0))
+        self._starts, splits = ends[:-1], [slice(*pair) for pair in pairwise(ends)]
+        self._defined = np.array([self._is_defined(own) for own in splits])
         sizes = np.ones(len(self._entries)) if self._weights is None else self._weights
-        self.split_weights = np.array([sizes[own].sum() for own in self._splits])
-        # Where a split is too small for an AUC or an R² of its own, its repeat is scored as one.
+        self.split_weights = np.add.reduceat(sizes, self._starts)
+        # A metric that is not a mean scores each split by itself. Where one is too small for an
+        # AUC or an R² of its own, the rows' values come from its whole repeat.
+        self._pieces = list(compress(splits, self._defined)) if metric.linearized else []
+        usable = self._defined & (np.diff(ends) >= FEWEST_ROWS)
         self._pooled = [
-            slice(own[0].start, own[-1].stop)
-            for start in range(0, len(by_split) * metric.linearized, repeat)
-            for own in [self._splits[start : start + repeat]]
-            if not all(self._defined[start : start + repeat])
-            or min(one.stop - one.start for one in own) < FEWEST_ROWS
+            slice(ends[start], ends[min(start + repeat, len(splits))])
+            for start in range(0, len(splits), repeat)
+            if metric.linearized and not usable[start : start + repeat].all()
         ]
 
     def _is_defined(self, own: slice) -> bool:
@@ -54,27 +57,30 @@ class SplitRows:
 
     def average(self, predicted: Values) -> tuple[Floats, Floats]:
         """A value for each of `rows`, whose weighted mean is the score; and each split's score."""
-        values, scores = np.zeros(len(predicted)), np.full(len(self._splits), np.nan)
-        for number, own in enumerate(self._splits):
-            if self._defined[number]:
-                values[own] = self._values(own, predicted)
-                scores[number] = _mean(values[own], self._weights_of(own))
+        values = (
+            np.zeros(len(predicted)) if self._metric.linearized else self._values(ALL, predicted)
+        )
+        for own in self._pieces:
+            values[own] = self._values(own, predicted)
+        totals = np.add.reduceat(
+            values if self._weights is None else values * self._weights, self._starts
+        )
+        scores = totals / np.where(self._defined, self.split_weights, np.nan)
         for own in self._pooled:
             values[own] = self._values(own, predicted)
-        by_row = np.bincount(self._entries, values)[self.rows] / self._counts
+        if self._alike:
+            by_row = values.reshape(len(scores), -1).mean(axis=0)
+        else:
+            by_row = np.bincount(self._entries, values)[self.rows] / self._counts
         if self._metric.linearized:
             # Values average to a split's score only if its rows count alike, which they don't
             # where some are in more splits than others.
-            by_row += _mean(values, self._weights) - _mean(by_row, self._row_weights)
+            by_row += mean(values, _unless_zero(self._weights)) - mean(by_row, self._row_weights)
         return by_row, scores
 
-    def _weights_of(self, own: slice) -> Floats | None:
-        return (
-            self._weights[own] if self._weights is not None and self._weights[own].any() else None
-        )
-
     def _values(self, own: slice, predicted: Values) -> Floats:
-        return self._metric.values(self._outcome[own], predicted[own], self._weights_of(own))
+        weights = None if self._weights is None else _unless_zero(self._weights[own])
+        return self._metric.values(self._outcome[own], predicted[own], weights)
 
 
 def tally_of(metric: Metric, part: Part, values: Floats) -> Tally:
@@ -83,5 +89,5 @@ def tally_of(metric: Metric, part: Part, values: Floats) -> Tally:
     return tally_own(given, part, values)
 
 
-def _mean(values: Floats, weights: Floats | None) -> float:
-    return mean(values, weights if weights is not None and weights.any() else None)
+def _unless_zero(weights: Floats | None) -> Floats | None:
+    return weights if weights is not None and weights.any() else None

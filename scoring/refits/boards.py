@@ -62,17 +62,18 @@ def revealed_board(
 
     Teams with `own_splits` have the same rows by now, unless too few splits left some unchecked.
     """
-    marks: dict[int, list[Flag]] = {}
-    unranked = set()
-    for team, doubted in zip(teams, honesty.implausible(teams, references, config), strict=True):
-        p_value = honesty.leak_p_value(team, () if own_splits else references, config)
-        doubted = doubted and not honesty.confirmed(team, references)
-        marks[team.key] = [honesty.implausible_flag(team, config.unit)] * doubted
-        marks[team.key] += filter(None, [honesty.leak_flag(team, p_value, config.unit)])
-        if doubted or p_value <= honesty.BEYOND_DOUBT:
-            unranked.add(team.key)
     everyone = {one.key: one for one in (*teams, *references)}
     revealed = {key: one.revealed for key, one in everyone.items() if one.revealed}
+    leaks = {} if own_splits else honesty.leaks(teams, references, config)
+    for team in teams if own_splits else ():
+        leaks |= honesty.leaks([team], [team.baseline] if team.baseline else [], config)
+    doubts = zip(teams, honesty.implausible(teams, references, config), strict=True)
+    doubted = [team for team, so in doubts if so and not honesty.confirmed(team, references)]
+    marks = {team.key: [honesty.implausible_flag(team, config.unit)] for team in doubted}
+    unranked = {*marks, *(key for key, certain in leaks.items() if certain)}
+    for key, certain in leaks.items():
+        scores = everyone[key].cv.tally.score, revealed[key].hidden.score
+        marks.setdefault(key, []).append(honesty.leak_flag(*scores, certain, config.unit))
     scored = {key: (own, own.overall) for key, own in revealed.items()}
     if own_splits and not all(revealed[team.key].complete for team in teams):
         others = {team.key: team.baseline and team.baseline.revealed for team in teams}

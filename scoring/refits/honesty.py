@@ -7,14 +7,15 @@ from statistics import median
 from scoring.inference.entries import BoardConfig
 from scoring.inference.extremes import BEYOND_REFERENCE, FEWEST_UNITS, implausibly_good
 from scoring.inference.flags import Flag
-from scoring.inference.tuning.over_tuning import LEVEL, flattery_p_value
+from scoring.inference.tally import Score, Tally
+from scoring.inference.tuning.over_tuning import LEVEL, tested_alone
 from scoring.metrics import METRICS
 from scoring.refits.results import CrossValidated, RefitEntry
 from scoring.wording import count_of, format_score, plural
 
 PLAIN_MEAN = METRICS["mae"]  # for values that are no metric's
 NEXT_TO_NONE = 0.01  # of the best reference's errors
-BEYOND_DOUBT = 0.001  # a p-value
+BEYOND_DOUBT = 4.0  # standard deviations
 FIT_INSIDE = (
     "Do everything that looks at outcomes inside fit_predict, on the rows that it is given: "
     "choosing inputs, tuning and fitting."
@@ -36,7 +37,9 @@ def implausible(
     if rest := [place for place, perfect in enumerate(found) if not perfect]:
         # The boards' own constant depends on the public rows.
         config = replace(config, constant=median(team.cv.constant for team in teams))
-        tallies = [(cv.tally, other and other.tally) for cv, other in (pairs[p] for p in rest)]
+        tallies = [
+            (cv.tally, other.tally if other else None) for cv, other in (pairs[p] for p in rest)
+        ]
         for place, flag in zip(rest, implausibly_good(tallies, config), strict=True):
             found[place] = flag is not None
     return found
@@ -61,31 +64,37 @@ def confirmed(team: RefitEntry, references: Sequence[RefitEntry]) -> bool:
     return team.revealed is not None and team.revealed.error <= min(bar, 2 * BEYOND_REFERENCE)
 
 
-def leak_p_value(team: RefitEntry, references: Sequence[RefitEntry], config: BoardConfig) -> float:
-    """How often luck alone makes checked rows look this much easier than hidden ones."""
-    sides = team.revealed and team.revealed.sides
-    if not sides or min(side.units for side in sides) < 2:
-        return 1.0
-    strongest = sorted(
-        [team.baseline] if team.baseline else references, key=lambda r: r.cv.tally.loss
-    )
-    others = [one.revealed.sides for one in strongest if one.revealed and one.revealed.sides]
-    return flattery_p_value(sides, others, replace(config, metric=PLAIN_MEAN, weighted=False))
+def leaks(
+    teams: Sequence[RefitEntry], references: Sequence[RefitEntry], config: BoardConfig
+) -> dict[int, bool]:
+    """The refits whose checked rows look easier than the hidden ones, and whether beyond doubt.
+
+    All have the same folds.
+    """
+    own, others = _sides(teams), _sides(sorted(references, key=lambda one: one.cv.tally.loss))
+    if not own:
+        return {}
+    plain = replace(config, metric=PLAIN_MEAN, weighted=False)
+    found = zip(own, tested_alone([*own.values()], [*others.values()], plain), strict=True)
+    return {key: excess > BEYOND_DOUBT for key, (p_value, excess) in found if p_value <= LEVEL}
 
 
-def leak_flag(team: RefitEntry, p_value: float, unit: str) -> Flag | None:
-    """`refit_leaks`, if the p-value is small enough."""
-    if p_value > LEVEL or not team.revealed:
-        return None
-    cv, hidden = team.cv.tally.score, team.revealed.hidden.score
+def _sides(entries: Sequence[RefitEntry]) -> dict[int, tuple[Tally, Tally]]:
+    return {one.key: one.revealed.sides for one in entries if one.revealed and one.revealed.sides}
+
+
+def leak_flag(cv: Score, hidden: Score, certain: bool, unit: str) -> Flag:
+    """`refit_leaks`."""
     odds = (
-        "under 1 time in 1,000, so it has no rank" if p_value <= BEYOND_DOUBT else "1 time in 100"
+        "That is beyond luck, so it has no rank."
+        if certain
+        else "Luck alone does that 1 or 2 times in 100."
     )
     return Flag(
         "refit_leaks",
         f"This refit did better on the checked {plural(unit)} than on the hidden ones, after "
         f"allowing for which were hard. It scored {format_score(cv.score, cv.se)} and "
-        f"{format_score(hidden.score, hidden.se)}. Luck alone does that {odds}.",
+        f"{format_score(hidden.score, hidden.se)}. {odds}",
         f"The checked rows may have had a say in the model. {FIT_INSIDE}",
     )
 

@@ -72,8 +72,9 @@ class RefitReader:
         splits = self._split_numbers(numbered.cells, problems, accepted)
         rows = expected.index.find(ids.cells)
         used = splits >= 0
-        places = self._places.take(splits * self._places.shape[1] + rows, mode="wrap")
-        places[~used] = -1
+        places = self._places.take(
+            np.where(used, splits * self._places.shape[1] + rows, -1)
+        ).astype(np.intp)
         self._check_rows(problems, splits, rows, places)
         excused = ~self._required.take(places) | (places < 0)
         with problems.gathered():

@@ -58,7 +58,7 @@ class Revealed(BySplit):
     overall: Tally
     movement: float | None  # None with a single split
     complete: bool  # whether `overall` has every training row
-    # Where they are exchangeable, the ranks of its losses on the checked and on the hidden rows.
+    # Where they are exchangeable, the roots of its losses on the checked and on the hidden rows.
     sides: tuple[Tally, Tally] | None
 
     def to_bytes(self) -> bytes:

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from scoring.arrays import Ints, Values
 from scoring.inference.extremes import constant_loss
@@ -118,13 +117,13 @@ class _WithHidden:
         weights = scorer.checks.split_weights, self._hidden.split_weights
         return Revealed(
             np.average([checked_scores, hidden_scores], axis=0, weights=weights),
-            sketch(np.concatenate([checked, own])),
+            sketch(predicted),
             scorer.error(hidden, self._hidden_part.outcome, own),
             hidden,
             overall,
             movement(scorer.target, own, scorer.folds.count),
             self._complete,
-            self._sides.ranks(predicted) if self._sides else None,
+            self._sides.losses(predicted) if self._sides else None,
         )
 
 
@@ -148,14 +147,14 @@ class _Sides:
         sides = np.split(self._rows.rows, [np.searchsorted(self._rows.rows, first)])
         self._parts = [Part.of(side, outcome, units, 0) for side in sides if len(side)]
 
-    def ranks(self, predicted: Values) -> tuple[Tally, Tally] | None:
-        """Ranks keep a few huge losses from hiding a difference in all the rest."""
-        if len(self._parts) < 2:
+    def losses(self, predicted: Values) -> tuple[Tally, Tally] | None:
+        """Their roots, so that a few huge ones can't hide a difference in all the rest."""
+        if len(self._parts) < 2 or min(len(part.unit_sizes) for part in self._parts) < 2:
             return None
-        values = self._rows.average(predicted.take(self._entries, axis=0))[0]
-        ranks = pd.Series(self._metric.sign * values).rank(pct=True).to_numpy()
+        losses = self._metric.sign * self._rows.average(predicted.take(self._entries, axis=0))[0]
+        roots = np.sqrt(losses - losses.min())
         (checked, hidden), cut = self._parts, len(self._parts[0].rows)
-        return tally_of(PLAIN_MEAN, checked, ranks[:cut]), tally_of(PLAIN_MEAN, hidden, ranks[cut:])
+        return tally_of(PLAIN_MEAN, checked, roots[:cut]), tally_of(PLAIN_MEAN, hidden, roots[cut:])
 
 
 def _miss(target: Target, outcome: Values, predicted: Values) -> float:

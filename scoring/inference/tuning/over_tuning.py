@@ -82,7 +82,7 @@ class Division:
         It is (1 + b) / (1 + PERMUTATIONS), where b random divisions have as large an excess
         (Phipson and Smyth, 2010). Given several arrays, the largest excess among their rows counts.
         """
-        observed = np.max([self._excess(rows) for rows in statistics], axis=0)
+        observed = np.max([self.excess(rows) for rows in statistics], axis=0)
         tested = observed * np.sqrt(self.blocks) > WORTH_TESTING
         p_values = np.ones(len(observed))
         if tested.any():
@@ -99,7 +99,8 @@ class Division:
                 p_values[tested] = _allowing_for_few(p_values[tested], statistics[0][tested])
         return p_values
 
-    def _excess(self, rows: Floats) -> Floats:
+    def excess(self, rows: Floats) -> Floats:
+        """Each row's correlation with being private."""
         means = rows.mean(axis=1)
         squares = _dots(rows, rows) - self.blocks * means * means
         excess: Floats = rows @ self.contrast / np.sqrt(np.maximum(squares, np.finfo(float).tiny))
@@ -183,12 +184,19 @@ def gaps(
     ]
 
 
-def flattery_p_value(own: Pair, references: Sequence[Pair], config: BoardConfig) -> float:
-    """The test of `gaps` for one entry by itself, with only the references as covariates."""
-    division = Division(*own, config)
+def tested_alone(
+    pairs: Sequence[Pair], references: Sequence[Pair], config: BoardConfig
+) -> list[tuple[float, float]]:
+    """The test of `gaps` with only the references as covariates, so no team affects another's.
+
+    Each gets its p-value, and its excess in standard deviations, which has no floor as that has.
+    """
+    division = Division(*pairs[0], config)
     room = max(division.blocks // BLOCKS_PER_COVARIATE - 1, 0)
     shared = _basis(np.vstack([division.sizes, division.losses(references[:room])]))
-    return float(division.p_values(_without(division.losses([own]), shared))[0])
+    residuals = _without(division.losses(pairs), shared)
+    excess = division.excess(residuals) * np.sqrt(division.blocks)
+    return list(zip(division.p_values(residuals).tolist(), excess.tolist(), strict=True))
 
 
 def _starting_point(team: FinalEntry) -> Pair | None:
