@@ -42,7 +42,9 @@ def error_rates(split: Split, references: Sequence[Reference]) -> ErrorRates | N
             return float((predicted != fitter.outcome[hidden]).mean())
         return float(np.abs(predicted - chances[hidden]).mean())
 
-    fits = fitter.predictions(at_most(split.training_positions, rng), hidden)
+    fits = fitter.predictions(
+        at_most(split.training_positions, rng), hidden, split.training_positions
+    )
     models = [(r.name, error_rate(fit)) for r, fit in zip(references, fits, strict=True)]
     floor = error_rate(truth.likeliest[hidden])
     return ErrorRates(floor, chances is not None, len(hidden), models)

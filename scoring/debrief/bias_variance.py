@@ -64,6 +64,8 @@ def bias_variance(
     to `seconds` of CPU time. Without it they are fitted on separate parts of those rows.
     None for classes, or with too few training rows to make such parts.
     """
+    # A forecaster that is fitted on a part of its history is another forecaster.
+    references = [reference for reference in references if not reference.forecasts]
     if not split.target.has_bias_and_variance or not references:
         return None
     rng = np.random.default_rng(0)

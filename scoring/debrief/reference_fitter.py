@@ -7,6 +7,7 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints, Values
 from scoring.references.features import Inputs
+from scoring.references.forecasters import forecast
 from scoring.references.models import fit
 from scoring.spec import Reference
 from scoring.splits import Split
@@ -27,7 +28,8 @@ class ReferenceFitter:
         self.outcome = self.target.encode(split.frame)
         self.weights = split.weights(np.arange(len(split.frame)))
         by_inputs = defaultdict(list)
-        for reference in references:
+        self.split = split
+        for reference in (reference for reference in references if not reference.forecasts):
             by_inputs[tuple(reference.inputs or split.spec.data.inputs)].append(reference)
         self.groups = [(Inputs.of(split.frame[list(n)]), group) for n, group in by_inputs.items()]
 
@@ -44,9 +46,20 @@ class ReferenceFitter:
         values = self.target.metric.row_values(self.outcome[rows], predicted, self._weights(rows))
         return float(values.mean())
 
-    def predictions(self, training: Ints, targets: Ints) -> list[Values]:
-        """Fit each reference model on some rows, and predict others."""
-        found: dict[str, Values] = {}
+    def predictions(
+        self, training: Ints, targets: Ints, history: Ints | None = None
+    ) -> list[Values]:
+        """Fit each reference model on some rows, and predict others.
+
+        Where `training` is a sample, forecasters need the whole `history` that it was drawn from.
+        """
+        past = training if history is None else history
+        known = self.outcome[past], self.target, self._weights(past)
+        found = {
+            reference.name: forecast(reference, self.split.timeline, past, targets, *known)
+            for reference in self.references
+            if reference.forecasts
+        }
         outcome = self.outcome[training]
         for inputs, group in self.groups:
             predict = fit(group, inputs, training, outcome, self.target, self._weights(training))

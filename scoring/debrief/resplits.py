@@ -63,7 +63,7 @@ def refit(
             subsample = MAX_ROWS
         training, hidden = (at_most(rows, rng) for rows in sides)
         if fitter.can_score(training) and fitter.can_score(hidden):
-            results.append(_scores(fitter, training, hidden))
+            results.append(_scores(fitter, training, hidden, sides[0]))
         if progress:
             progress(done, splits)
         if len(results) >= 2 and time.process_time() > deadline:
@@ -86,11 +86,13 @@ def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
     return assign
 
 
-def _scores(fitter: ReferenceFitter, training: Ints, hidden: Ints) -> list[list[float]]:
+def _scores(
+    fitter: ReferenceFitter, training: Ints, hidden: Ints, history: Ints
+) -> list[list[float]]:
     """For each reference, its score on the hidden rows and on the training rows."""
     return [
         [fitter.score(hidden, own[: len(hidden)]), fitter.score(training, own[len(hidden) :])]
-        for own in fitter.predictions(training, np.concatenate([hidden, training]))
+        for own in fitter.predictions(training, np.concatenate([hidden, training]), history)
     ]
 
 

@@ -218,6 +218,28 @@ HOUSE_PRICES = _example(
     ],
 )
 
+BREAD_SALES = _example(
+    "How much bread will sell?",
+    "Forecast three bakeries' next 12 weeks. Feedback covers only the first six.",
+    tables.bread_sales,
+    description=(
+        "Forecast how many `loaves` each `shop` sells on each `date`. The sales are simulated.\n\n"
+        "Plot each shop's sales first. Can you beat the same day of the last week, and then a "
+        "trend with seasons? The board scores the first six weeks and the result is decided on "
+        "the six after them, so test your method as it will be judged: stop the training rows "
+        "early, and forecast 12 weeks ahead."
+    ),
+    data={
+        "outcome": "loaves",
+        "inputs": ["date", "shop"],
+        "groups": ["shop"],
+        "known_because": {"date": "It is in the calendar.", "shop": "The shops stay open."},
+    },
+    unit={"name": "shop", "column": "shop"},
+    score={"metric": "mae"},
+    split={"kind": "time", "column": "date", "last": "12 weeks"},
+)
+
 EXAMPLES = {
     "gapminder": GAPMINDER,
     "ride-waits": RIDE_WAITS,
@@ -225,4 +247,5 @@ EXAMPLES = {
     "digits": DIGITS,
     "house-prices": HOUSE_PRICES,
     "card-fraud": CARD_FRAUD,
+    "bread-sales": BREAD_SALES,
 }

@@ -14,6 +14,8 @@ NEIGHBOURHOODS = {
 }
 # Thousands for a square metre, and the noise's sd on the log scale.
 DISTRICTS = {"New estate": (3.0, 0.06), "Suburb": (3.4, 0.12), "Old town": (4.2, 0.25)}
+# Loaves a day at the start, growth in a year, and the weekend's trade against a weekday's.
+BAKERIES = {"Station": (220, 0.02, 0.55), "Market": (140, 0.10, 1.5), "Harbour": (80, 0.25, 1.25)}
 RUSH_HOURS = (7, 8, 9, 17, 18, 19)
 
 
@@ -85,3 +87,15 @@ def digits(seed: int | None = None) -> pd.DataFrame:
 
     images, labels = load_digits(return_X_y=True)
     return pd.DataFrame(images.astype(int), columns=PIXELS).assign(digit=labels)
+
+
+def bread_sales(seed: int | None = None) -> pd.DataFrame:
+    """Three years of simulated daily sales at three bakeries, whose trade drifts for weeks."""
+    rng, days = np.random.default_rng(seed), pd.date_range("2022-01-01", "2024-12-31")
+    years, shops = np.arange(len(days)) / 365.25, []
+    for shop, (start, growth, weekend) in BAKERIES.items():
+        drift = np.convolve(rng.normal(0, 0.015, len(days)), 0.96 ** np.arange(100))[: len(days)]
+        usual = start * (1 + growth * years) * np.where(days.day_of_week >= 5, weekend, 1)
+        loaves = rng.poisson(usual * np.exp(drift - 0.15 * np.cos(2 * np.pi * years)))
+        shops.append(pd.DataFrame({"date": days, "shop": shop, "loaves": loaves}))
+    return pd.concat(shops, ignore_index=True)

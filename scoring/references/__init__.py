@@ -5,6 +5,7 @@ import numpy as np
 from scoring.arrays import Ints, Values
 from scoring.metrics import CENTRE_NAMES, Metric
 from scoring.references.features import Inputs
+from scoring.references.forecasters import forecast
 from scoring.references.models import MAX_ROWS, fit
 from scoring.spec import Reference, Spec
 from scoring.splits import Split
@@ -18,6 +19,8 @@ def references_for(spec: Spec, split: Split) -> list[Reference]:
         renamed = [_named_for_metric(reference, split.metric) for reference in spec.references]
         return renamed if len({r.name for r in renamed}) == len(renamed) else list(spec.references)
     words = split.target.wording
+    if spec.split.kind == "time" and not split.least_squares:
+        return _for_forecasts(spec, split)
     if not spec.data.inputs:
         return [Reference(name=words.constant, model="constant")]
     k = max(1, min(split.target.neighbors, len(split.training_positions) // 2))
@@ -27,6 +30,19 @@ def references_for(spec: Spec, split: Split) -> list[Reference]:
         Reference(name=f"{k} nearest neighbor{'s' * (k > 1)}", model="knn", k=k),
         Reference(name="Boosting", model="boosting"),
     ]
+
+
+def _for_forecasts(spec: Spec, split: Split) -> list[Reference]:
+    """With a line and boosting, if there are inputs beside the time and the series."""
+    words, timeline = split.target.wording, split.timeline
+    seasons = 1 < timeline.season <= np.ptp(timeline.steps[split.training_positions]) + 1
+    models = {words.constant: "constant", "Last value": "last"}
+    if seasons:
+        models["Same time a season ago"] = "seasonal"
+    models["Trend with seasons" if seasons else "Trend"] = "trend"
+    if set(spec.data.inputs) - {spec.split.column, *timeline.named_by}:
+        models |= {words.linear: "linear", "Boosting": "boosting"}
+    return [Reference(name=name, model=model) for name, model in models.items()]
 
 
 def _named_for_metric(reference: Reference, metric: Metric) -> Reference:
@@ -51,9 +67,13 @@ def predict_rows(reference: Reference, split: Split, training: Ints, targets: In
     """Fit a reference model on some rows of the split's frame, and predict others."""
     if (size := subsample_of(reference, split)) and size < len(training):
         training = np.sort(np.random.default_rng(0).choice(training, size, replace=False))
+    outcome, weights = split.outcomes(training), split.weights(training)
+    if reference.forecasts:
+        return forecast(
+            reference, split.timeline, training, targets, outcome, split.target, weights
+        )
     columns = [] if reference.model == "constant" else reference.inputs or split.spec.data.inputs
     inputs = Inputs.of(split.frame[columns].iloc[np.concatenate([training, targets])])
     rows = np.arange(len(training) + len(targets))
-    outcome, weights = split.outcomes(training), split.weights(training)
     predict = fit([reference], inputs, rows[: len(training)], outcome, split.target, weights)
     return predict(rows[len(training) :])[0]

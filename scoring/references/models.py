@@ -31,7 +31,7 @@ def fit(
         repeated(outcome, weights) if any(r.model == "constant" for r in references) else outcome
     )
     if weights is not None:
-        rows = _in_proportion(weights)
+        rows = in_proportion(weights)
         training, outcome = training[rows], outcome[rows]
     features = Features(inputs, training)
     x = features.of(training)
@@ -60,7 +60,7 @@ def fit(
     return predict
 
 
-def _in_proportion(weights: Floats) -> Ints:
+def in_proportion(weights: Floats) -> Ints:
     """A systematic sample of as many rows, each as often as its weight says, to the nearest one."""
     if not weights.any():
         return np.arange(len(weights))

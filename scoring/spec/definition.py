@@ -91,7 +91,7 @@ class Spec(Section):
             *outcome_problems(self.data.outcomes, self.score),
             *split_problems(self.split, self.data),
             *schedule_problems(self.rules),
-            *reference_problems(self.references or [], self.data),
+            *reference_problems(self.references or [], self.data, self.split),
             *repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
         ]
         if self.grading and not problems:  # until then there may be no metric

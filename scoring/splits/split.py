@@ -23,6 +23,7 @@ from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRA
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
 from scoring.splits.strategies import Design, design_for, reshuffled
+from scoring.splits.timeline import Timeline
 from scoring.splits.times import span_of, times_of
 from scoring.splits.weights import weights_in
 from scoring.targets import Target, target_for
@@ -37,6 +38,7 @@ class Split:
     left_out: int  # rows without an outcome
     in_blocks: bool  # whether blocks of time play the unit's part
     # Release 0.1.0 fitted references so under MAE too, and its splits keep them when they refit.
+    # They keep its default references too, which had no forecasters.
     least_squares: bool = False
 
     def to_parquet(self) -> bytes:
@@ -100,6 +102,11 @@ class Split:
         public, private = (times[rows[USAGE] == usage] for usage in (PUBLIC, PRIVATE))
         in_order = len(private) and public.max() <= private.min() and public.min() < private.max()
         return (span_of(public), span_of(private)) if in_order else None
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        """Each row's series and step, in a split by time."""
+        return Timeline.of(self.frame, self.spec)
 
     @cached_property
     def training_positions(self) -> Ints:

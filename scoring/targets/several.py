@@ -158,7 +158,7 @@ class Several(Target):
     # Files of predictions
 
     def read(self, file: PredictionFile) -> Values:
-        return _joined(self.parts, read_each(self.parts, file))
+        return side_by_side(self.parts, read_each(self.parts, file))
 
     def hints(self, sample: Values) -> list[str]:
         # A constant is a fair answer for an outcome that a team has left for later.
@@ -172,7 +172,7 @@ class Several(Target):
             part.constant(own, name)[None] if len(own) else np.full((1, *part.shape), part.filler)
             for part, _, own in each_outcome(self.parts, outcome)
         ]
-        return np.asarray(_joined(self.parts, constants)[0])
+        return np.asarray(side_by_side(self.parts, constants)[0])
 
     def cells(self, prediction: Values) -> list[Any]:
         each = zip(self.parts, apart(self.parts, prediction[None]), strict=True)
@@ -193,7 +193,7 @@ class Several(Target):
                 predicted[-1][rows] = part.from_neighbors(
                     own[starts[rows, None] + np.arange(count)]
                 )
-        return _joined(self.parts, predicted)
+        return side_by_side(self.parts, predicted)
 
     def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
         def fitted(part: Target, known: Bools, own: Values, constant: Values) -> Model:
@@ -204,7 +204,7 @@ class Several(Target):
         constants = apart(self.parts, self.constant(outcome)[None])
         pairs = zip(each_outcome(self.parts, outcome), constants, strict=True)
         models = [fitted(*each, constant) for each, constant in pairs]
-        return lambda x: _joined(self.parts, [model(x) for model in models])
+        return lambda x: side_by_side(self.parts, [model(x) for model in models])
 
     # The debrief
 
@@ -217,7 +217,7 @@ class Several(Target):
     def combined(self, total: Values, entries: int) -> Values | None:
         joint = [part.combined(own, entries) for part, own in zip(self.parts, total, strict=True)]
         found = [own for own in joint if own is not None]
-        return _joined(self.parts, found) if len(found) == len(joint) else None
+        return side_by_side(self.parts, found) if len(found) == len(joint) else None
 
 
 def converted(
@@ -228,10 +228,11 @@ def converted(
 ) -> Values:
     """Each outcome's predictions after a conversion of its own."""
     each = zip(conversions, apart(parts, predicted), strict=True)
-    return _joined(into, [convert(own) for convert, own in each])
+    return side_by_side(into, [convert(own) for convert, own in each])
 
 
-def _joined(parts: Sequence[Target], predicted: Sequence[Values]) -> Floats:
+def side_by_side(parts: Sequence[Target], predicted: Sequence[Values]) -> Floats:
+    """The reverse of `apart`."""
     columns = [part.to_floats(own) for part, own in zip(parts, predicted, strict=True)]
     return np.column_stack(columns).astype(np.float64, copy=False)
 

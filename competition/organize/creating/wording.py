@@ -30,9 +30,12 @@ MODELS = {
     "polynomial": "Polynomial",
     "knn": "Nearest neighbors",
     "boosting": "Boosting",
+    "last": "Last value",
+    "seasonal": "Same time a season ago",
+    "trend": "Trend with seasons",
 }
 REFERENCE_SETS = {
-    "default": "A constant, a line, nearest neighbors and boosting",
+    "default": "The usual ones: a constant, and simple models or forecasts",
     "own": "My own list",
     "none": "None",
 }
