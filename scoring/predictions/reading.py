@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Bools, Values
+from scoring.errors import BadInput
 from scoring.predictions.choosing import ignored_columns
 from scoring.predictions.expected import Expected
 from scoring.predictions.fields import Field
@@ -30,6 +31,13 @@ def read_predictions(data: bytes, expected: Expected, *, accepted: bool = False)
     """
     grid = read_grid(data, Options(expected.limits, names={name_key(expected.id_column)} - {""}))
     fields = fields_of(grid, expected)
+    numbered = any(field.key == "split" for field in fields) and "split" not in expected.input_keys
+    if numbered and grid.rows > len(expected.ids) and len(fields) > 2:
+        raise BadInput(
+            f"The file has a column “split” and more rows than {expected.test_file}, so it looks "
+            "like a refit. A submission has one row for each id, from one fit.",
+            causes=("a refit",),
+        )
     problems = Problems()
     excused = np.zeros(len(fields[0].cells), np.bool_)
     with problems.gathered():

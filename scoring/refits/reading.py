@@ -36,7 +36,6 @@ class RefitReader:
             split.target,
             id_column=split.spec.id_column,
             inputs=split.spec.data.inputs,
-            test_file="folds.csv and test.csv",
         )
         # By split and id, the place among a refit's predictions. The last column is no id's.
         self._places = np.full((folds.count, len(training) + len(test) + 1), -1, np.int32)
@@ -45,7 +44,6 @@ class RefitReader:
         self._places[:, len(training) : -1] = later.reshape(folds.count, -1)
         wanted = np.tile(split.frame[USAGE].to_numpy()[test] != IGNORED, folds.count)
         self._required = np.concatenate([np.ones(folds.checks, np.bool_), wanted])
-        # Beside the split's number, there is room for every row in every split, to say so.
         further = max(len(split.target.classes), len(split.target.columns) - 1) + 1
         self.limits = limits_for(len(self._required), len(split.spec.data.inputs), further)
         self._earlier_limits = limits_for(
@@ -65,9 +63,7 @@ class RefitReader:
         )
         fields = fields_of(grid, expected)
         fields.remove(numbered := self._split_field(fields))
-        if not fields:
-            raise self._wrong_columns("has only one column")
-        fields.remove(ids := find_ids(fields, expected))
+        fields.remove(ids := self._id_field(fields))
         problems.ids = ids.cells
         splits = self._split_numbers(numbered.cells, problems, accepted)
         rows = expected.index.find(ids.cells)
@@ -98,12 +94,20 @@ class RefitReader:
             f"has no column {quoted(self._column)}, so it may be an ordinary submission"
         )
 
-    def _wrong_columns(self, fault: str) -> BadInput:
+    def _id_field(self, fields: list[Field]) -> Field:
+        try:
+            return find_ids(fields, self._expected)
+        except BadInput as error:
+            if error.causes != ["no ids"]:  # whose advice is for an ordinary submission
+                raise
+            raise self._wrong_columns("has no column of ids", "no ids") from None
+
+    def _wrong_columns(self, fault: str, cause: str = "no splits") -> BadInput:
         names = [self._column, self._expected.id_column, *self._expected.format.columns]
         return BadInput(
             f"The file {fault}. A refit has the columns {listed([*map(quoted, names)])}: for each "
             "split in folds.csv, a row for each of its check rows and each row of test.csv.",
-            causes=("no splits",),
+            causes=(cause,),
         )
 
     def _split_numbers(self, cells: Cells, problems: Problems, accepted: bool) -> Ints:

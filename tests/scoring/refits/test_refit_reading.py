@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from scoring.errors import BadInput
+from scoring.predictions import read_predictions
 from scoring.refits import Folds, RefitReader
 from tests.scoring.definitions import download, points, split_of
 from tests.scoring.refit_files import refit_frame
@@ -52,7 +53,8 @@ def with_fit_rows():
             "no splits",
             "a column for each split",
         ),
-        (FILE[["split"]], "no splits", "only one column"),
+        (FILE[["split"]], "no ids", "no column of ids"),
+        (FILE[["split", "y"]], "no ids", "A refit has the columns “split”, “id” and “y”"),
         (FILE[FILE.split < 5], "missing splits", "lacks 2 of the 6 splits (5 and 6)"),
         (FILE[1:], "missing ids", f"1 prediction (“{FILE.id[0]}” in split 1) for check rows"),
         (FILE[~IS_TEST], "missing ids", "lacks 108 predictions"),
@@ -71,6 +73,11 @@ def test_a_faulty_file_is_told_its_one_cause(frame, cause, words):
         READER.read(saved(frame))
     assert refusal.value.causes == [cause]
     assert words in str(refusal.value)
+
+
+def test_a_refit_sent_as_a_submission_is_told_so():
+    with pytest.raises(BadInput, match="looks like a refit"):
+        read_predictions(saved(FILE), SPLIT.expected())
 
 
 def test_an_accepted_file_can_be_read_for_fewer_splits():
