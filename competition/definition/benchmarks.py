@@ -11,6 +11,7 @@ import numpy as np
 from competition.core.errors import Conflict
 from competition.core.storage import Damaged, open_stored, store
 from competition.courses.aliases import skeleton
+from competition.courses.models import Membership
 from competition.definition.hidden import scored_fields
 from competition.definition.models import FIRST_BENCHMARK, Benchmark, Competition, ReferenceFit
 from scoring.arrays import Values
@@ -64,3 +65,14 @@ def score_benchmarks(
     if benchmarks and split.spec.split.kind != "per_team":
         task = task_digest(split)
         yield from (score_benchmark(one, hidden) for one in benchmarks if one.task == task)
+
+
+def refuse_alias_of_benchmark(
+    instance: Membership, update_fields: Collection[str] | None, **_: object
+) -> None:
+    """Refuse a new alias that could be taken for a benchmark on one of the course's boards."""
+    if update_fields and "alias" in update_fields:
+        shown = {"competition__course": instance.course_id, "competition__published": True}
+        names = Benchmark.objects.filter(**shown).values_list("name", flat=True)
+        if skeleton(instance.alias) in map(skeleton, names):
+            raise Conflict(f"“{instance.alias}” is a benchmark's name. Choose another alias.")

@@ -1,11 +1,12 @@
 """Everything that an app starts in a later one, which it can't import."""
 
-from django.db.models.signals import post_delete, post_save
+from django.db.models.signals import post_delete, post_save, pre_save
 
 from competition.core.models import changed
-from competition.courses.models import Course
+from competition.courses.models import Course, Membership
 from competition.debrief.ahead import start_revealed
 from competition.definition.actions import split_in_use, split_replaced
+from competition.definition.benchmarks import refuse_alias_of_benchmark
 from competition.definition.editing import refits_changing
 from competition.definition.models import Competition
 from competition.definition.states import rules_changed
@@ -31,6 +32,7 @@ def connect_apps() -> None:
     split_replaced.connect(refits.delete_refits)
     refits_changing.connect(refits.check_new_count)
     history_shared.connect(refits.share_refits)
+    pre_save.connect(refuse_alias_of_benchmark, Membership)
     for model in ON_THE_BOARDS:
         post_save.connect(mark_stale, model)
     for model in FILE_FIELDS:

@@ -4,11 +4,14 @@ import zipfile
 import numpy as np
 import pytest
 
+from competition.core.errors import Conflict
+from competition.courses.actions.people import change_alias
 from competition.definition.models import Benchmark, Competition
 from competition.organize.housekeeping.files import stored_files
 from competition.organize.running.actions import clone, delete
 from tests.support.classroom import work
 from tests.support.finished import answer_to, line_class, reveal, slides_of
+from tests.support.gradebooks import post_rules
 from tests.support.tables import definition, line_predictions, line_table
 
 JSON = {"content_type": "application/json"}
@@ -47,6 +50,9 @@ def test_a_benchmark_is_on_the_boards_and_outlasts_what_changes_around_it(room):
     for taken in ("staff  FOREST", "Straight line", ada.membership.alias):
         assert add(room, staff, taken).status_code == 409
     assert add(room, staff, " ").status_code == 400
+    with pytest.raises(Conflict, match="benchmark"):
+        change_alias(actor=ada.user, person=ada.access().membership, alias="Staff Forest")
+    post_rules(room, [{"kind": "reach", "reference": "Staff forest", "points": 4}])
     theirs = ada.get("/competitions/line/submissions").json()["rows"][0]["id"]
     refused = room.organizer.post(f"/submissions/{theirs}/benchmark", {"name": "Hers"}, **JSON)
     assert refused.status_code == 409
@@ -62,6 +68,7 @@ def test_a_benchmark_is_on_the_boards_and_outlasts_what_changes_around_it(room):
     clone(**original, course=room.course, slug="fresh", fresh_split=True)
     assert row_of(room.organizer, board="final", slug="same")["score"] == expected
     assert row_of(room.organizer, slug="fresh") is None
+    assert room.organizer.pages.get("/c/fresh/grades/").status_code == 200
     assert "off the boards" in room.organizer.pages.get("/c/fresh/manage/benchmarks/").text
     anew = line_predictions(room.organizer.download("test.csv", "fresh"))
     assert add(room, anew, slug="fresh").status_code == 200
@@ -83,6 +90,9 @@ def test_a_benchmark_is_on_the_boards_and_outlasts_what_changes_around_it(room):
 
     file, path = Benchmark.objects.get(pk=key).file, f"/api/v1/competitions/line/benchmarks/{key}"
     assert file in stored_files()
+    assert Competition.objects.get(slug="line").spec.grading[0].reference == "Forest"
+    assert room.organizer.api.delete(path).status_code == 409
+    post_rules(room, [])
     assert [room.organizer.api.delete(path).status_code for _ in "12"] == [204, 404]
     assert row_of(ada, "Forest", "final") is None and file not in stored_files()
 

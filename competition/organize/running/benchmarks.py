@@ -1,5 +1,7 @@
 """Making an organizer's submission a benchmark, renaming it and removing it."""
 
+from pathlib import PurePosixPath
+
 from django.core.files.base import File
 from django.db import transaction
 from django.db.models import QuerySet
@@ -15,6 +17,7 @@ from competition.definition.actions import locked, require_no_split_in_progress
 from competition.definition.benchmarks import score_benchmark, task_digest
 from competition.definition.hidden import hidden_of, solution_of, split_of
 from competition.definition.models import FIRST_BENCHMARK, Benchmark, Competition, ReferenceFit
+from competition.leaderboard.grades.actions import rename_reference, rules_naming
 from competition.submissions.files import open_upload
 from competition.submissions.models import Submission
 
@@ -65,7 +68,7 @@ def add(*, actor: User, submission: Submission, name: str) -> Benchmark:
         benchmark = competition.benchmarks.create(
             name=name,
             file=file,
-            file_name=submission.file_name,
+            file_name=f"predictions{PurePosixPath(submission.file_name).suffix[:8]}",
             file_digest=submission.file_digest,
             task=task,
         )
@@ -78,15 +81,17 @@ def add(*, actor: User, submission: Submission, name: str) -> Benchmark:
 
 @transaction.atomic
 def rename(*, actor: User, competition: Competition, pk: int, name: str) -> Benchmark:
-    """Give a benchmark another name."""
+    """Give a benchmark another name, in the grading rules too."""
     competition = _settled(competition)
     benchmark, name = _found(competition, pk), tidy(name, "A benchmark's name", MAX_NAME)
     if name != benchmark.name:
         _require_free(competition, name, but=pk)
         _record(actor, competition, f"Renamed the benchmark “{benchmark.name}” to “{name}”.")
-        benchmark.name = name
+        old, benchmark.name = benchmark.name, name
         benchmark.save(update_fields=["name"])
         fits_of(benchmark).update(reference=benchmark.reference)
+        if rules_naming(competition, old):
+            rename_reference(actor=actor, competition=competition, old=old, new=name)
     return benchmark
 
 
@@ -95,6 +100,8 @@ def remove(*, actor: User, competition: Competition, pk: int) -> None:
     """Take a benchmark off the boards. The submission that it was made from stays."""
     competition = _settled(competition)
     benchmark = _found(competition, pk)
+    for number in rules_naming(competition, benchmark.name):
+        raise Conflict(f"Grading rule {number} needs “{benchmark.name}”. Change that rule first.")
     _record(actor, competition, f"Removed the benchmark “{benchmark.name}”.")
     fits_of(benchmark).delete()
     benchmark.delete()
