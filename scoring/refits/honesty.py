@@ -48,20 +48,26 @@ def implausible(
 def _all_but_perfect(
     cv: CrossValidated, reference: CrossValidated | None, config: BoardConfig
 ) -> bool:
-    """Unless the reference errs so seldom that luck could do it."""
-    metric, units = config.metric, cv.tally.units
+    units = cv.tally.units
     loss = reference.tally.loss - reference.tally.least if reference else cv.constant
-    by_luck = metric.capped and metric.shortfall(metric.sign * loss) < 2 * metric.unseen_loss(units)
     bar = NEXT_TO_NONE * min(reference.error if reference else 1, 1)
-    return units >= FEWEST_UNITS and not by_luck and cv.error < bar
+    return units >= FEWEST_UNITS and cv.error < bar and not _luck_could_hide(loss, units, config)
 
 
-def confirmed(team: RefitEntry, references: Sequence[RefitEntry]) -> bool:
+def _luck_could_hide(loss: float, units: int, config: BoardConfig) -> bool:
+    """Whether a method with this loss errs so seldom that it might get so many units all right."""
+    metric = config.metric
+    return metric.shortfall(metric.sign * loss) < 2 * metric.unseen_loss(units)
+
+
+def confirmed(team: RefitEntry, references: Sequence[RefitEntry], config: BoardConfig) -> bool:
     """Whether the hidden rows bear out checked rows that seemed implausibly good."""
-    others = [team.baseline] if team.baseline else references
+    if team.revealed is None:
+        return False
+    others, hidden = [team.baseline] if team.baseline else references, team.revealed.hidden
     usual = min([1.0, *(other.cv.error for other in others)])
-    bar = max(2 * team.cv.error, NEXT_TO_NONE * usual)
-    return team.revealed is not None and team.revealed.error <= min(bar, 2 * BEYOND_REFERENCE)
+    as_good = team.revealed.error <= max(2 * team.cv.error, BEYOND_REFERENCE * usual)
+    return as_good or _luck_could_hide(hidden.loss - hidden.least, team.cv.tally.units, config)
 
 
 def leaks(

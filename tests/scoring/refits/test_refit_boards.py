@@ -99,6 +99,17 @@ def test_the_hidden_rows_bear_out_a_method_that_really_is_perfect(contest):
     )
 
 
+def test_a_classifier_with_no_checked_error_may_have_a_hidden_one():
+    own = Contest(split_of(points(300), {"outcome": "label"}, "accuracy"), 5)
+    teams = []
+    for key, errors in ((1, 3), (2, 15)):
+        said = own.actual.copy()
+        said[own.folds.checks :].reshape(5, -1)[:, :errors] ^= 1
+        teams.append(own.entry(key, said))
+    board = revealed_board(teams, [own.entry(-1, "line")], own.config)
+    assert [(row.key, row.rank) for row in board.rows if row.key > 0] == [(1, 1), (2, None)]
+
+
 @pytest.mark.parametrize("name", ["rmse", "r2", "formula", "accuracy", "mcc", "cost"])
 def test_a_copy_of_the_outcomes_is_too_good_under_any_kind_of_score(name):
     case = CASES[name][0]
