@@ -89,7 +89,8 @@ def _filled(name: str, solution: Solution, site: str, language: Language) -> str
         "title": SafeString(for_markdown(competition.title)),
         "page": f"{site}/c/{competition.slug}/starters/",
         "model": model,
-        "has_inputs": bool(spec.data.inputs),
+        "has_inputs": bool(spec.data.given),
+        "files": spec.data.files and language.literal(spec.data.files),
         "neighbors": _neighbors(solution),
         "extra_tests": [language.literal(test.name) for test in spec.extra_tests],
         "submits_baseline": submits_baseline(solution),
@@ -109,7 +110,7 @@ def _inputs(solution: Solution) -> list[str]:
     """Those of the reference model that bears the starter's name, so that the two agree."""
     spec, name = solution.spec, solution.target.wording.linear
     namesakes = (reference for reference in spec.references or () if reference.name == name)
-    return next((one.inputs for one in namesakes if one.inputs), spec.data.inputs)
+    return next((one.inputs for one in namesakes if one.inputs), spec.data.given)
 
 
 def _neighbors(solution: Solution) -> list[int]:

@@ -25,6 +25,8 @@ class Columns(BaseModel):
     kinds: dict[str, Kind]  # of train.csv's other columns
     outcomes: list[OutcomeColumns]
     score: str  # its label
+    files_column: str | None  # names each row's file
+    zips: list[str]  # that hold those files
     refit_splits: int
     split_column: str  # of a refit's file
 
@@ -47,6 +49,8 @@ def columns_of(solution: Solution) -> Columns:
             for part in parts
         ],
         score=solution.metric.label,
+        files_column=spec.data.files,
+        zips=[name for name in solution.facts.student_files if name.endswith(".zip")],
         refit_splits=refit_splits(solution.competition),
         split_column="refit_split" if "split" in taken else "split",
     )

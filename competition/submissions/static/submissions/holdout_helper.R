@@ -12,7 +12,7 @@ connect <- function(address) {
     if (!interactive()) .stop("Set HOLDOUT_TOKEN in the console first: see the Starter code page.")
     Sys.setenv(HOLDOUT_TOKEN = readline("Your Holdout token: "))
   }
-  .holdout$train <- NULL
+  .holdout$train <- .holdout$members <- .holdout$described <- NULL
   .holdout$page <- sub("/+$", "", address)
   .holdout$api <- sub("/c/[^/]*$", "/api/v1", .holdout$page)
   .holdout$path <- paste0("/competitions/", basename(.holdout$page))
@@ -40,6 +40,70 @@ download <- function(name) {
     }
   }
   table
+}
+
+# Where a row's file is on this computer, by the name that train or test gives it.
+file_path <- function(name) {
+  if (is.null(.holdout$members)) {
+    folder <- tempfile()
+    for (zip in .holdout$zips) {
+      saved <- tempfile()
+      .call("GET", paste0(.holdout$path, "/files/", zip), httr::write_disk(saved))
+      unzip(saved, exdir = folder)
+      unlink(saved)
+    }
+    paths <- list.files(folder, full.names = TRUE)
+    bare <- sub("\\.\\w+(\\.gz)?$", "", basename(paths))  # an id names its file without the extension
+    .holdout$members <- list2env(setNames(as.list(c(paths, paths)), c(bare, basename(paths))))
+  }
+  path <- .holdout$members[[name]]
+  if (is.null(path)) .stop("No row has a file called '", name, "'.")
+  path
+}
+
+# A row's file, as UTF-8 text.
+read_text <- function(name) {
+  lines <- readLines(file_path(name), warn = FALSE, skipNul = TRUE)
+  paste(iconv(lines, "UTF-8", "UTF-8", sub = "?"), collapse = "\n")
+}
+
+# A row's file, as an image of the package magick.
+read_picture <- function(name) magick::image_read(file_path(name))
+
+.words <- function(name) {
+  words <- strsplit(tolower(substr(read_text(name), 1, 1e5)), "(*UCP)[\\W_]+", perl = TRUE)[[1]]
+  words[nzchar(words)]
+}
+
+.colors <- function(name) {
+  picture <- tryCatch(read_picture(name), error = function(error) NULL)
+  if (is.null(picture)) {
+    writeLines(paste(name, "can't be read as a picture, so it counts as missing."))
+    return(rep(NA_real_, 48))
+  }
+  on.exit(magick::image_destroy(picture))
+  as.numeric(as.integer(magick::image_data(magick::image_scale(picture, "4x4!"), "rgb")))
+}
+
+# Each file is read once, however many splits it is in.
+.file_numbers <- function(names) {
+  if (is.null(.holdout$described)) {
+    train <- .holdout$train[[.holdout$files_column]]
+    some <- train[seq(1, length(train), 1 + length(train) %/% 1000)]
+    if (mean(grepl("\\.(jpe?g|png|gif|webp|bmp|tiff?)$", sapply(some, file_path), TRUE)) > 0.5) {
+      if (!requireNamespace("magick", quietly = TRUE)) .stop('Run install.packages("magick") first.')
+      .holdout$describe <- .colors
+    } else {
+      counts <- table(unlist(lapply(some, function(name) unique(.words(name)))))
+      common <- head(names(sort(-counts)), min(200, 1 + length(train) %/% 5))
+      .holdout$describe <- function(name) log1p(tabulate(match(.words(name), common), length(common)))
+    }
+    .holdout$described <- new.env()
+  }
+  described <- .holdout$described
+  for (name in setdiff(names, ls(described, sorted = FALSE))) described[[name]] <- .holdout$describe(name)
+  table <- data.frame(do.call(rbind, unname(mget(names, described))))
+  setNames(table, paste0(.holdout$files_column, ": ", seq_along(table)))
 }
 
 # Submit method(train, test, ...), then refit it, so that the two are linked.
@@ -80,8 +144,11 @@ refit <- function(.method, ..., note = "") {
 # Both tables with numbers alone, by rules that are learned from train: a list of train and test.
 # Numbers and dates are standardized, and a missing one becomes the mean.
 # Each of the 30 commonest categories but the first gets a 0/1 column.
+# A row's picture becomes the colors of a 4 by 4 grid, and its text counts of common words.
 as_numbers <- function(train, test) {
   both <- rbind(train, test)
+  files <- names(both) %in% .holdout$files_column
+  if (any(files)) both <- cbind(both[!files], .file_numbers(both[[which(files)]]))
   known <- seq_len(nrow(train))
   columns <- list()
   for (name in names(both)) {

@@ -10,8 +10,13 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
+import tempfile
 import time
+import zipfile
+from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from getpass import getpass
 from typing import Any
 
@@ -21,6 +26,7 @@ import requests
 
 Method = Callable[..., Any]
 WAIT_SECONDS = 120
+PICTURE = re.compile(r"\.(jpe?g|png|gif|webp|bmp|tiff?)$", re.IGNORECASE)
 
 
 class HoldoutError(Exception):
@@ -35,6 +41,7 @@ class _Competition:
         about = self.call("GET", f"{self.path}/columns").json()
         self.id, self.kinds, self.outcomes = about["id"], about["kinds"], about["outcomes"]
         self.score = about["score"]
+        self.files = _RowFiles(self, about["files_column"], about["zips"])
         self.train, self.test = self.download("train.csv"), self.download("test.csv")
 
     def call(self, verb: str, path: str, **options: Any) -> requests.Response:
@@ -83,6 +90,58 @@ class _Competition:
         print(*result["problems"], *result.get("hints", []), f"{self.page}/{page}/", sep="\n")
 
 
+class _RowFiles:
+    """The zips with a file for each row. They are fetched when a file is first read."""
+
+    def __init__(self, competition: _Competition, column: str | None, zips: list[str]) -> None:
+        self.competition, self.column, self.zips = competition, column, zips
+        self.described: dict[str, Any] = {}
+
+    @cached_property
+    def members(self) -> dict[str, tuple[zipfile.ZipFile, str]]:
+        found, bare = {}, {}
+        for name in self.zips:
+            file = tempfile.TemporaryFile()  # noqa: SIM115 (it is read for the whole session)
+            path = f"{self.competition.path}/files/{name}"
+            file.writelines(self.competition.call("GET", path, stream=True).iter_content(2**20))
+            archive = zipfile.ZipFile(file)
+            for member in archive.namelist():  # an id names its file without the extension
+                found[member] = bare[re.sub(r"\.\w+(\.gz)?$", "", member)] = archive, member
+        return {**bare, **found}
+
+    @cached_property
+    def words(self) -> list[str] | None:
+        """The commonest in up to 1,000 training files. None if those are pictures."""
+        train = self.competition.train[self.column]
+        names = train.iloc[:: 1 + len(train) // 1000]
+        if np.mean([bool(PICTURE.search(self.members[name][1])) for name in names]) > 0.5:
+            return None
+        counts = Counter(word for name in names for word in sorted(_word_counts(name)))
+        return [word for word, _ in counts.most_common(min(200, 1 + len(train) // 5))]
+
+    def numbers(self, names: pd.Series) -> pd.DataFrame:
+        for name in set(names) - self.described.keys():
+            if self.words is None:
+                self.described[name] = _colors(name)
+            else:
+                counts = _word_counts(name)
+                self.described[name] = np.log1p([counts[word] for word in self.words])
+        table = pd.DataFrame(np.array([self.described[name] for name in names]), columns=self.words)
+        return table.add_prefix(f"{self.column}: ")
+
+
+def _word_counts(name: str) -> Counter[str]:
+    return Counter(re.findall(r"[^\W_]+", read_text(name)[:100_000].lower()))
+
+
+def _colors(name: str) -> Any:
+    try:
+        return np.asarray(read_picture(name).convert("RGB").resize((4, 4)), float).ravel()
+    except OSError:
+        print(f"{name} can't be read as a picture, so it counts as missing.")
+        return np.full(48, np.nan)
+
+
 _connected: list[_Competition] = []
 
 
@@ -101,6 +160,26 @@ def connect(address: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def download(name: str) -> pd.DataFrame:
     """One of the competition's tables, such as sample_submission.csv."""
     return _current().download(name)
+
+
+def read_bytes(name: str) -> bytes:
+    """A row's file, by the name that train or test gives it."""
+    if name not in (members := _current().files.members):
+        raise HoldoutError(f"No row has a file called {name!r}.")
+    archive, member = members[name]
+    return archive.read(member)
+
+
+def read_text(name: str) -> str:
+    """A row's file, as UTF-8 text."""
+    return read_bytes(name).decode("utf-8-sig", "replace")
+
+
+def read_picture(name: str) -> Any:
+    """A row's file, as an image of the package Pillow."""
+    from PIL import Image
+
+    return Image.open(io.BytesIO(read_bytes(name)))
 
 
 def submit(
@@ -280,8 +359,11 @@ def as_numbers(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFrame, p
 
     Numbers and dates are standardized, and a missing one becomes the mean.
     Each of the 30 commonest categories but the first gets a 0/1 column.
+    A row's picture becomes the colors of a 4 by 4 grid, and its text counts of common words.
     """
     both, columns = pd.concat([train, test], ignore_index=True), {}
+    if _connected and (files := _current().files).column in both:
+        both = both.drop(columns=files.column).join(files.numbers(both[files.column]))
     for name, values in both.items():
         if values.dtype.kind == "M":
             values = (values - values.min()).dt.total_seconds()
