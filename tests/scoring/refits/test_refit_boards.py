@@ -102,7 +102,7 @@ def test_the_hidden_rows_bear_out_a_method_that_really_is_perfect(contest):
 def test_a_classifier_with_no_checked_error_may_have_a_hidden_one():
     own = Contest(split_of(points(300), {"outcome": "label"}, "accuracy"), 5)
     teams = []
-    for key, errors in ((1, 3), (2, 15)):
+    for key, errors in ((1, 2), (2, 15)):
         said = own.actual.copy()
         said[own.folds.checks :].reshape(5, -1)[:, :errors] ^= 1
         teams.append(own.entry(key, said))
