@@ -20,6 +20,7 @@ class ExtraSizes:
     rows: int
     units: int
     units_in_training: int
+    units_hidden: int | None = None  # among the competition's hidden ones, if units are named
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,13 @@ def measure(frame: pd.DataFrame, spec: Spec, left_out: int) -> Sizes:
     )
     extras = []
     for number, test in enumerate(spec.extra_tests, 1):
-        chosen, seen = frame[TEST] == number, 0
+        chosen, seen, hidden = frame[TEST] == number, 0, None
         if spec.unit.column:
             units = frame[spec.unit.column]
-            seen = int(units[chosen].drop_duplicates().isin(units[frame[USAGE] == TRAIN]).sum())
+            its = units[chosen].drop_duplicates()
+            seen = int(its.isin(units[frame[USAGE] == TRAIN]).sum())
+            hidden = int(its.isin(units[own & (frame[USAGE] != TRAIN)]).sum())
         extra = size(chosen)
-        extras.append(ExtraSizes(test.name, extra.rows, extra.units, seen))
+        extras.append(ExtraSizes(test.name, extra.rows, extra.units, seen, hidden))
     test_rows = public.rows + private.rows + ignored.rows
     return Sizes(training, public, private, ignored, test_rows, left_out, extras)

@@ -25,7 +25,7 @@ def test_each_file_has_its_columns_and_no_others():
     }
     assert list(download(split, "solution.csv")) == ["id", "lifeExp", "Usage"]
     assert list(download(split, "solution_1997.csv")) == ["id", "lifeExp"]
-    assert split.sizes.extra_tests == [ExtraSizes("1997", 142, 142, units_in_training=100)]
+    assert split.sizes.extra_tests == [ExtraSizes("1997", 142, 142, 100, units_hidden=42)]
     with pytest.raises(BadInput, match="no file called"):
         write_file(split, "test_2002.csv")
 

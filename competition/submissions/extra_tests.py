@@ -1,0 +1,22 @@
+"""Which extra tests show their score before the reveal."""
+
+from competition.definition.hidden import solution_of
+from competition.definition.models import Competition
+
+
+def scored_at_once(competition: Competition) -> list[str]:
+    """Their uploads use no attempt, so a team could read their outcomes from enough scores.
+
+    That is harmless under per_team, where the class can pool every outcome already. Otherwise a
+    test must be known to share no unit with the hidden rows, and its outcomes must be no secret
+    from later classes. In a forecast, other units at the same time would tell of the hidden ones.
+    """
+    spec, rules = competition.spec, competition.rules
+    if not spec.extra_tests or rules.feedback in ("blind", "ladder"):
+        return []
+    if competition.per_team:
+        return [test.name for test in spec.extra_tests]
+    if spec.split.kind == "time" or not rules.share_solution:
+        return []
+    sizes = solution_of(competition).facts.sizes
+    return [test.name for test in sizes.extra_tests if test.units_hidden == 0]
