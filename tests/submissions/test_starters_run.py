@@ -1,18 +1,16 @@
 """Every starter, as downloaded, run against a live server."""
 
 import html
-import json
-import os
 import re
-import subprocess
-import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import requests
 
 from scoring.metrics import METRICS
+from tests.support.services import program
+from tests.support.student import Student, printed_scores
 from tests.support.tables import baskets, line_table, ward_table
 
 pytestmark = pytest.mark.integration
@@ -49,96 +47,17 @@ def awkward_table(classes, amounts=False):
     )
 
 
-class Student:
-    def __init__(self, server, folder):
-        self.url, self.folder = server.url, folder
-        [self.teacher] = server.add("teacher", organizer=True)
-        [self.remote] = server.add("ada")
-        self.teacher.create_course([self.remote])
-        self.pages = requests.Session()
-        self.pages.trust_env = False
-        self.pages.get(self.remote.link)
-        self.pages.post(self.remote.link, {"csrfmiddlewaretoken": self.pages.cookies["csrftoken"]})
-
-    def open(self, table=None, slug="line", rules=None, **sections):
-        self.teacher.open(
-            table, slug, rules={"refits": 2, **(rules or {"daily_limit": 0})}, **sections
-        )
-
-    def open_awkward(self, slug, metric, classes):
-        self.open(
-            awkward_table(
-                classes, amounts=METRICS[metric].fitting.name not in ("squares", "absolute")
-            ),
-            slug,
-            title='"A" `r stop()`\n```{r}\nstop()\n```',
-            data={"outcome": OUTCOME, "inputs": [X, KIND, DAY, NOTES], "id": ID},
-            score={"metric": metric, **PARAMETERS.get(metric, {})},
-            split={"kind": "column", "column": "part"},
-            reading={"types": {OUTCOME: "text"} if classes else {}},  # “NA” is a class
-            references=[{"name": "Baseline", "model": "constant"}],
-        )
-
-    def fetch(self, slug, name=""):
-        response = self.pages.get(f"{self.url}/c/{slug}/starters/{name}")
-        assert response.ok, response.text
-        return response.content.decode()
-
-    def run(self, *command, token=None, typed=None):
-        env = {"HOLDOUT_TOKEN": self.remote.token if token is None else token}
-        env |= {"LC_ALL": "C.UTF-8", "no_proxy": "127.0.0.1"}
-        done = subprocess.run(
-            command,
-            input=typed,
-            cwd=self.folder,
-            env=os.environ | env,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            start_new_session=True,  # with no terminal, a prompt reads `typed`
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def notebook(self, slug, then=""):
-        import nbclient
-        import nbformat
-
-        book = nbformat.reads(self.fetch(slug, "python.ipynb"), as_version=4)
-        nbformat.validate(book)
-        book.cells.append(nbformat.v4.new_code_cell(then))
-        env = os.environ | {"HOLDOUT_TOKEN": self.remote.token, "no_proxy": "127.0.0.1"}
-        nbclient.NotebookClient(book, startup_timeout=180).execute(env=env, cwd=self.folder)
-        assert self.remote.token not in json.dumps(book)
-        return "".join(
-            out.get("text", "") for cell in book.cells for out in cell.get("outputs", [])
-        )
-
-    def document(self, slug, then=""):
-        (self.folder / "starter.qmd").write_text(
-            self.fetch(slug, "r.qmd") + f"\n```{{r}}\n{then}\n```\n"
-        )
-        knit = 'knitr::opts_chunk$set(error = FALSE); knitr::knit("starter.qmd", "starter.md")'
-        self.run("Rscript", "-e", knit)
-        knitted = (self.folder / "starter.md").read_text()
-        assert self.remote.token not in knitted
-        return "\n".join(re.findall(r"^## (.*)", knitted, re.MULTILINE))
-
-    def snippet(self, slug, language, **how):
-        code = re.search(rf'<pre id="snippet-{language}".*?>(.*?)</pre>', self.fetch(slug), re.S)[1]
-        (self.folder / "snippet").write_text(html.unescape(code))
-        program = {"Python": sys.executable, "R": "Rscript", "curl": "sh"}[language]
-        return self.run(program, "snippet", **how)
-
-    def submissions(self, slug):
-        return self.remote.get(f"/competitions/{slug}/submissions").json()["rows"]
-
-    def refits(self, slug):
-        return self.remote.get(f"/competitions/{slug}/refits").json()["rows"]
-
-    def reference(self, slug, name):
-        rows = self.remote.board(slug=slug)["rows"]
-        return next(row["score"] for row in rows if row["team"] == name)
+def open_awkward(ada, slug, metric, classes):
+    ada.open(
+        awkward_table(classes, amounts=METRICS[metric].fitting.name not in ("squares", "absolute")),
+        slug,
+        title='"A" `r stop()`\n```{r}\nstop()\n```',
+        data={"outcome": OUTCOME, "inputs": [X, KIND, DAY, NOTES], "id": ID},
+        score={"metric": metric, **PARAMETERS.get(metric, {})},
+        split={"kind": "column", "column": "part"},
+        reading={"types": {OUTCOME: "text"} if classes else {}},  # “NA” is a class
+        references=[{"name": "Baseline", "model": "constant"}],
+    )
 
 
 @pytest.fixture(scope="module")
@@ -146,15 +65,11 @@ def ada(server, tmp_path_factory):
     return Student(server, tmp_path_factory.mktemp("student"))
 
 
-def printed_scores(output, part="public"):
-    return [float(score) for score in re.findall(rf"^{part} .*: (\S+) \+/- ", output, re.M)]
-
-
 @pytest.mark.parametrize("starter", ["notebook", "document"])
 @pytest.mark.parametrize(("metric", "classes"), CASES)
 def test_a_starter_matches_the_baseline_then_beats_it(ada, starter, metric, classes):
     slug = f"{starter}-{metric}".replace("_", "-")
-    ada.open_awkward(slug, metric, classes)
+    open_awkward(ada, slug, metric, classes)
     output = getattr(ada, starter)(slug)
     baseline, line = printed_scores(output)
     assert [baseline, line] == [row["public"]["score"] for row in ada.submissions(slug)]
@@ -269,7 +184,7 @@ def test_a_starter_takes_useless_inputs_and_prints_a_rejected_files_problems(ada
 @pytest.mark.parametrize(("metric", "classes"), [("mse", 0), ("accuracy", 3)])
 def test_the_lines_to_copy_submit_and_print_the_score(ada, language, metric, classes):
     slug = f"{language.lower()}-{metric}"
-    ada.open_awkward(slug, metric, classes)
+    open_awkward(ada, slug, metric, classes)
     numbers = re.findall(r"\d+\.\d+", ada.snippet(slug, language))
     [sent] = ada.submissions(slug)
     assert sent["public"]["score"] in map(float, numbers)
@@ -332,3 +247,19 @@ def test_several_outcomes_under_f1_get_their_rare_class_named(ada, starter):
     )
     baseline, model = printed_scores(getattr(ada, starter)(slug))
     assert (model - baseline) / (ada.reference(slug, "Line") - baseline) > 0.7
+
+
+def test_quarto_renders_the_document_with_its_scores_and_an_awkward_title(ada):
+    open_awkward(ada, "quarto", "mse", 0)
+    (ada.folder / "quarto.qmd").write_text(ada.fetch("quarto", "r.qmd"))
+    # conda-forge's Quarto finds its parts by variables that activation sets.
+    prefix = Path(program("quarto")).parents[1]
+    ada.run("micromamba", "run", "--prefix", prefix, "quarto", "render", "quarto.qmd")
+    page = (ada.folder / "quarto.html").read_text()
+    text = html.unescape(re.sub(r"<[^>]*>", "", page))
+    assert printed_scores(text) == [row["public"]["score"] for row in ada.submissions("quarto")]
+    assert printed_scores(text, "cross-validated") == pytest.approx(
+        [ada.refits("quarto")[0]["cv"]["score"]]
+    )
+    assert "`r stop()`" in html.unescape(re.search(r"<title>(.*)</title>", page)[1])
+    assert ada.remote.token not in page
