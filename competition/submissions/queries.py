@@ -10,6 +10,7 @@ from django.db.models import OuterRef, Subquery
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Scored, Solution
+from competition.submissions.extra_tests import scored_at_once
 from competition.submissions.method_settings import Settings, settings_text
 from competition.submissions.models import Result, Submission
 from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
@@ -60,13 +61,18 @@ def visible_scores(
 ) -> list[VisibleSubmission]:
     """Submissions with only the scores, and the digits, that this person may see."""
     parts = ("public", "private", "overall") if access.sees_private else ("public",)
-    stored = {}
+    stored, early = {}, [] if access.sees_private else scored_at_once(access.competition)
     if scored := [submission.pk for submission in submissions if submission.status == "scored"]:
         results = Result.objects.filter(
             solution=access.competition.solution_id, submission__in=scored
         )
         columns = [f"{part}_score" for part in parts]
         stored = {row[0]: row[1:] for row in results.values_list("submission", *columns)}
+        if early:  # all the rows of such a test are public
+            open_tests = results.filter(submission__test__in=early)
+            stored |= {
+                row[0]: row[1:] for row in open_tests.values_list("submission", "overall_score")
+            }
     shown = []
     for submission in submissions:
         # Practice has no limit, and exact scores of files that differ in a row give its outcome.

@@ -16,6 +16,7 @@ from competition.submissions.access import submission_in
 from competition.submissions.allowance import deadline_for
 from competition.submissions.charts import history_chart
 from competition.submissions.downloads import competition_file
+from competition.submissions.extra_tests import scored_at_once
 from competition.submissions.files import open_upload
 from competition.submissions.queries import own_submissions, review_teams, visible_scores
 from competition.submissions.teams import download_would_fix, members_of, team_of
@@ -113,4 +114,5 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
         "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
         "may_submit": in_time or competition.revealed or access.membership.is_organizer,
         "facts": solution.facts,
+        "scored_at_once": scored_at_once(competition),
     }

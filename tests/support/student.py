@@ -61,6 +61,12 @@ class Student:
             out.get("text", "") for cell in book.cells for out in cell.get("outputs", [])
         )
 
+    def script(self, slug, then=""):
+        """The notebook's code, without Jupyter."""
+        cells = json.loads(self.fetch(slug, "python.ipynb"))["cells"]
+        code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
+        return self.run(sys.executable, "-c", "\n".join([*code, then]))
+
     def document(self, slug, then=""):
         (self.folder / "starter.qmd").write_text(
             self.fetch(slug, "r.qmd") + f"\n```{{r}}\n{then}\n```\n"
