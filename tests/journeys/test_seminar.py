@@ -27,8 +27,10 @@ def line(train, test):
     return np.polyval(np.polyfit(train.lgdp, train.lifeExp, 1), test.lgdp)
 
 
+@pytest.mark.integration
 def test_the_plan_runs_as_written(server, browser, tmp_path):
-    ada, example = Student(server, tmp_path), EXAMPLES["gapminder"]
+    [bo] = server.add("bo")
+    ada, example = Student(server, tmp_path, [bo]), EXAMPLES["gapminder"]
     table, teacher = example.table(None), ada.teacher
     teacher.open(table, "plan", **example.fields | {"split": {"kind": "per_team", "hidden": 42}})
     screen = sign_in(browser, teacher.link)
@@ -61,9 +63,6 @@ def test_the_plan_runs_as_written(server, browser, tmp_path):
     assert ada.remote.post(f"/submissions/{refits[10]['submission']}/select").ok
 
     # A neighbor fits the same line, and gets another score.
-    [bo] = server.add("bo")
-    code = teacher.get("/courses/stats").json()["join_code"]
-    assert bo.post("/courses/join", json={"code": code}).ok
     own, test = (bo.download(name, "plan") for name in ("train.csv", "test.csv"))
     assert bo.submit(test.assign(lifeExp=line(own, test)), "plan")["public"]["score"] != straight
 

@@ -11,11 +11,11 @@ import requests
 
 
 class Student:
-    def __init__(self, server, folder):
+    def __init__(self, server, folder, classmates=()):
         self.url, self.folder = server.url, folder
         [self.teacher] = server.add("teacher", organizer=True)
         [self.remote] = server.add("ada")
-        self.teacher.create_course([self.remote])
+        self.teacher.create_course([self.remote, *classmates])
         self.pages = requests.Session()
         self.pages.trust_env = False
         self.pages.get(self.remote.link)
