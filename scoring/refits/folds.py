@@ -33,6 +33,11 @@ def refit_count(asked: int | None, training_rows: int, test_rows: int) -> int:
     return min(asked, TABLE_LIMITS.rows // (training_rows // FOLDS + test_rows))
 
 
+def split_column_beside(taken: list[str]) -> str:
+    """The name of the column of split numbers, in a file that has these columns too."""
+    return "refit_split" if "split" in map(name_key, taken) else "split"
+
+
 @dataclass(frozen=True, eq=False)
 class Folds:
     """A refit's predictions are each split's checked rows, and then each split's test rows."""
@@ -89,8 +94,7 @@ class Folds:
     @property
     def split_column(self) -> str:
         """What a refit's file calls the column of split numbers."""
-        taken = (self.split.spec.id_column, *self.split.target.columns)
-        return "refit_split" if "split" in map(name_key, taken) else "split"
+        return split_column_beside([self.split.spec.id_column, *self.split.target.columns])
 
     def to_csv(self) -> bytes:
         """The file folds.csv, in the order of train.csv."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from competition.definition.folds import refit_splits
 from competition.definition.models import Solution
-from scoring.tables.grid import name_key
+from scoring.refits.folds import split_column_beside
 from scoring.targets import Target
 from scoring.targets.several_files import columns_for
 
@@ -36,7 +36,6 @@ def columns_of(solution: Solution) -> Columns:
     kinds: dict[str, Kind] = {column.name: column.kind for column in solution.facts.columns}
     kinds |= {part.outcome: _kind(part) for part in parts}
     handed_out = [*spec.data.inputs, *spec.data.train_only, *spec.data.outcomes]
-    taken = map(name_key, [spec.id_column, *solution.target.columns])
     return Columns(
         id=spec.id_column,
         kinds={name: kinds[name] for name in handed_out if name != spec.id_column},
@@ -52,7 +51,7 @@ def columns_of(solution: Solution) -> Columns:
         files_column=spec.data.files,
         zips=[name for name in solution.facts.student_files if name.endswith(".zip")],
         refit_splits=refit_splits(solution.competition),
-        split_column="refit_split" if "split" in taken else "split",
+        split_column=split_column_beside([spec.id_column, *solution.target.columns]),
     )
 
 
