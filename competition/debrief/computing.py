@@ -34,6 +34,7 @@ from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage, coverage_of
 from scoring.debrief.crowd import ClassAnswer, Misses, far_behind
 from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
+from scoring.debrief.forecasts import ForecastReview
 from scoring.debrief.groups import Breakdown, Grouping, GroupScore
 from scoring.inference.outcomes import by_outcome, discreet_scores
 from scoring.inference.pairs import compare
@@ -143,6 +144,7 @@ class HiddenRows:
         scored = self.positions[part.rows]
         private = split.frame[USAGE].to_numpy()[scored] == PRIVATE
         discreet = discreet_groupings(groupings, scored, part, private, split.target)
+        self.discreet_groupings = list(discreet.values())
         self.discreet_breakdowns = {
             column: self.breakdowns[column]
             if grouping is groupings[column]
@@ -209,6 +211,9 @@ class ClassReview:
         pooled = deepcopy(groups)  # only where it differs
         coverages, classes = {}, ClassDetails()
         outcomes: dict[str, OutcomeDetails] = defaultdict(OutcomeDetails)
+        by_time = self.split.spec.split.kind == "time"
+        groupings = (None, common.discreet_groupings) if by_time else ()
+        forecasts = [ForecastReview(self.split, own) for own in groupings]
         for key, rows, source in self._entries(job):
             try:
                 predicted = _predictions(self.solution, source)
@@ -217,6 +222,8 @@ class ClassReview:
                 continue
             classes.add(key, rows.target, rows.hidden.overall, predicted)
             rows.add_outcomes(outcomes, key, predicted)
+            for review in forecasts:
+                review.add(key, predicted)
             if found := _coverages(rows.target, rows.final, predicted):
                 coverages[key] = found
             for column, scores, discreet in rows.by_group(predicted):
@@ -238,6 +245,8 @@ class ClassReview:
             classes=classes,
             outcomes=outcomes,
         )
+        if forecasts:
+            content.forecasts, content.pooled_forecasts = (review.found for review in forecasts)
         if misses.entries.any():
             units = self.split.frame[UNIT].to_numpy(np.intp)
             hardest = misses.hardest(units)

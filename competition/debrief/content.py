@@ -8,6 +8,7 @@ from scoring.debrief.bias_variance import BiasVariance
 from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage
 from scoring.debrief.crowd import Tier
+from scoring.debrief.forecasts import Forecasts
 from scoring.debrief.groups import GroupScore
 from scoring.debrief.resplits import Refitted
 from scoring.inference.redraws import Redraws
@@ -83,4 +84,6 @@ class ClassPart(Shape):
     redraws: Redraws | None = None
     classes: ClassDetails = ClassDetails()
     outcomes: dict[str, OutcomeDetails] = {}
+    forecasts: Forecasts | None = None
+    pooled_forecasts: Forecasts | None = None  # in windows that give no outcome away
     opening_pair: PairPart = PairPart()

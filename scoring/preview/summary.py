@@ -11,6 +11,7 @@ from scoring.inference.evaluation import Evaluation
 from scoring.inference.ranking import paired
 from scoring.inference.tally import Score, Tally
 from scoring.preview.data_warnings import DataWarning, find_warnings
+from scoring.preview.series import Series, series_of
 from scoring.references import predict_reference, references_for, subsample_of
 from scoring.spec import Reference
 from scoring.splits import Sizes, Split
@@ -47,6 +48,7 @@ class Preview:
     warnings: list[DataWarning] = field(default_factory=list)
     read_as: list[str] = field(default_factory=list)  # how the table's file was read
     further_outcomes: list[tuple[str, list[Bar]]] = field(default_factory=list)  # after the first
+    series: Series | None = None  # of a split by time
 
 
 def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
@@ -60,7 +62,7 @@ def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     gauges = results.values() or [hidden.evaluate(predict_reference(constant, split))]
     resolution = _resolution(split, [result.overall for result in gauges])
     shown = split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split)
-    return Preview(*shown, further_outcomes=further)
+    return Preview(*shown, further_outcomes=further, series=series_of(split))
 
 
 def _bars(split: Split) -> list[Bar]:

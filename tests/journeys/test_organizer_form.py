@@ -106,6 +106,25 @@ def test_hourly_counts_are_split_by_time_and_lose_the_inputs_that_sum_to_them(st
     assert train.day.max() < test.day.min()
 
 
+def test_a_date_and_an_amount_become_a_forecast_of_the_last_months(start):
+    days = pd.date_range("2022-01-01", "2023-11-30")
+    sales = np.random.default_rng(3).poisson(50 + 20 * (days.day_of_week > 4))
+    page = start("sales", pd.DataFrame({"date": days.strftime("%d.%m.%Y"), "sold": sales}))
+    expect(page.get_by_label("Hide units")).to_have_value("time")
+    page.get_by_label("Hide all that follows").fill("the last 3 months")
+    expect(page.get_by_label("How many")).to_be_hidden()
+    page.get_by_role("button", name="Preview the split").click()
+    expect(page.locator("[data-chart=series] svg")).to_contain_text("Private")
+    expect(page.get_by_text("The checks found no leak")).to_be_visible()
+    hidden = page.get_by_role("region", name="The hidden set")
+    expect(hidden).to_contain_text("(2023-09-01 to 2023-10-16) give feedback")
+    page.get_by_role("link", name="Change the definition or rules").click()
+    expect(page.get_by_label("Hide all that follows")).to_have_value("the last 3 months")
+    page.get_by_label("Hide all that follows").fill("September 2023")
+    page.get_by_role("button", name="Preview the split").click()
+    expect(hidden).to_contain_text("(2023-10-01 to")
+
+
 def test_classes_with_missing_outcomes_and_no_id_get_ids_and_a_score_for_classes(start, student):
     page = start("birds", birds())
     page.get_by_label("Outcome", exact=True).select_option("mass")

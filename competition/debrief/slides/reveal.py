@@ -30,6 +30,9 @@ def reveal(debrief: Debrief) -> Iterator[Slide]:
     method = (
         "Blue rose or stayed, orange fell, and dashed lines are reference models. Ties are level."
     )
+    if debrief.solution.facts.periods:
+        question = "Which moves were skill, which were luck, and which came from looking further?"
+        method += " The private period comes after the public one."
     if not moves:
         question = "Would you expect these scores to hold on rows that nobody has seen?"
         method = "Bars are ± 1 standard error. Reference models are grey."
@@ -257,6 +260,8 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         f"Each draw takes {debrief.final_units} with replacement. Teams that tie all have the "
         "better rank. Shading is per rank. A share of draws is not the probability of being best."
     )
+    if debrief.solution.spec.split.kind == "time":
+        method += " Every draw is from this one period: another period could differ by more."
     boards = {
         "names": [team.team for team in teams],
         "real": [(place, team.rank) for place, team in enumerate(teams)][: len(redraws.boards[0])],

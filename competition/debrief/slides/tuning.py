@@ -12,6 +12,8 @@ from competition.leaderboard.content import ScoredRow
 from scoring.inference.tuning.history import MANY_LOOKS
 from scoring.wording import count_of, format_number, format_score
 
+LATER = "The private rows are later, so a gap can come from tuning or from time: none is flagged."
+
 
 def _flagged(team: ScoredRow) -> bool:
     return any(flag.kind == "over_tuned" for flag in team.flags)
@@ -78,14 +80,15 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         sentence = f"In {tries}, {team.team} never bettered its first public score."
     if len(looks) == 1:
         sentence = f"{team.team} made one submission, so it had nothing to tune."
-    elif team.gap is not None:
+    elif team.gap is not None and not debrief.solution.facts.periods:
         sentence += f" It is {'' if _flagged(team) else 'not '}flagged as over-tuned."
     yield Slide(
         "Over-tuning: did the gains carry over?",
         sentence,
         "At which submission would you have stopped, and how could you have known?",
         Chart("path", label, spec, columns, rows),
-        "Dots are submissions. The lines follow whichever was best so far on the public rows.",
+        "Dots are submissions. The lines follow whichever was best so far on the public rows."
+        + f" {LATER}" * bool(debrief.solution.facts.periods),
         menus=[Menu("team", "Team", debrief.teams, team)],
     )
 
@@ -115,7 +118,8 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "scale": {"type": "log", "domain": [0.85, most * 1.25], "nice": False},
         "axis": {"values": [value for value in values if value <= most * 1.25], "grid": False},
     }
-    title, few = "The public score flattered by", len(rows) <= 60
+    later, few = debrief.solution.facts.periods, len(rows) <= 60
+    title = "Private score worse than public by" if later else "The public score flattered by"
     dot, bar = d.dot_and_bar(title, axis, "y", x=x, color=d.TONE)
     dot["tooltip"] = d.field("team")
     aside, on_right = {"expr": "datum.jitter"}, rows[0]["looks"] ** 2 > most
@@ -139,6 +143,14 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         gap += f" after {count_of(top[0].submissions, 'submission')}"
     largest = f"the largest gap{' on the scale' * bool(wild)}"
     sentence = f"No team is flagged as over-tuned; {largest}, for {who}, is {gap}."
+    method = (
+        "Orange is flagged, as luck does to 1 entry in 100, and more often to the best of many."
+    )
+    if later:
+        sentence = (
+            f"This split can't tell tuning from a change over time; {largest}, for {who}, is {gap}."
+        )
+        method = f"{LATER} The bars leave out how much one period differs from the next."
     if flagged:
         sentence = (
             f"{len(flagged):,} of {len(teams):,} teams {'is' if len(flagged) == 1 else 'are'} "
@@ -149,6 +161,5 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         sentence,
         "Nobody saw a public outcome. So how can a model come to fit the public rows?",
         Chart("gaps", "Each team's gap against its number of submissions", spec, columns, rows),
-        "A dot is a team, ± 1 standard error, after allowing for which rows were hard. "
-        "Orange is flagged, as luck does to 1 entry in 100, and more often to the best of many.",
+        "A dot is a team, ± 1 standard error, after allowing for which rows were hard. " + method,
     )

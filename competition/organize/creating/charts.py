@@ -1,12 +1,15 @@
 """The preview's charts, from a solution's stored preview."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
-from competition.core.charts import ACCENT, MUTED, Chart
+from competition.core.charts import ACCENT, MUTED, WARNING, Chart
+from competition.core.time_charts import cuts, time_axis
 from scoring.metrics import Metric
+from scoring.preview.series import Series
 from scoring.preview.summary import ReferenceScores
 from scoring.targets.target import Bar
 from scoring.wording import format_score
@@ -69,3 +72,22 @@ def references_chart(references: Sequence[ReferenceScores], metric: Metric) -> C
     spec["height"] = max(42 * len(references), 100)
     columns = {"name": "Model", "part": "Rows", "score": metric.label, "se": "Standard error"}
     return Chart("references", "The reference models' scores", spec, columns, rows)
+
+
+def series_chart(series: Series, time: str) -> Chart:
+    rows = [
+        {**vars(window), "part": "Training" if window.part == "Train" else window.part, "run": run}
+        for run, (_, own) in enumerate(groupby(series.windows, lambda window: window.part))
+        for window in own
+    ]
+    colours = {"Training": MUTED, "Public": ACCENT, "Private": WARNING}
+    x, axis = time_axis(series, time), Axis.spanning([row["value"] for row in rows])
+    at = {"x": x, "y": d.along("value", series.title, axis), "color": d.legend("part", colours)}
+    spec = d.plot(
+        d.layer("line", at | {"detail": d.field("run")}, strokeWidth=1.5),
+        d.layer("circle", at, size=30 if len(rows) < 80 else 6, opacity=1),
+        cuts(series, x),
+        height=240,
+    )
+    columns = {"when": time, "part": "Part", "rows": "Rows", "value": series.title}
+    return Chart("series", f"{series.title} over time, with the cuts", spec, columns, rows)

@@ -24,7 +24,8 @@ USUAL_OUTCOME_NAME = re.compile(
     r"|diagnosis|species|quality|class"
 )
 CLASS_NAME = re.compile(r"(?i)label|class|species|digit|category|type")
-TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|month|week|day|date|time|timestamp)$")
+TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|quarter|month|week|day|date|time|timestamp)$")
+FEWEST_TIMES = 10  # for a forecast to be suggested
 USAGES = {"train", "test", "public", "private", "ignored"}
 PRESETS = {
     "Graded work": (
@@ -112,6 +113,8 @@ def suggest(
         own = {"files": files, "id": files if files.lower() == "id" else None}
         stated = {key: value for key, value in fields["data"].items() if value or key not in own}
         return fields | {"data": own | stated | {"inputs": inputs}}
+    if not {"data", "split"} & set(known) and (forecast := _forecast(columns, rows)):
+        return {**forecast, **known}
     given = [column for name in outcomes_in(known) for column in columns if column.name == name]
     outcome = next(iter(given), None) or _likely_outcome(columns, rows)
     inputs = _likely_inputs([column for column in columns if column != outcome], rows)
@@ -130,6 +133,30 @@ def suggest(
         "score": {"metric": each if len(set(each.values())) > 1 else metric},
         "split": {"kind": "column", "column": usage.name} if usage else at_random,
         **known,
+    }
+
+
+def _forecast(columns: Sequence[Column], rows: int) -> dict[str, Any] | None:
+    """For a table of a time and an amount, and perhaps a column that names each series."""
+    times = sorted(filter(is_time, columns), key=lambda column: column.kind != "date")
+    rest = [column for column in columns if column not in times[:1] and column.distinct > 1]
+    if not times or times[0].missing or times[0].distinct < FEWEST_TIMES:
+        return None
+    time, series = times[0], []
+    if time.distinct < rows:
+        fitting = (c for c in rest if rows <= c.distinct * time.distinct <= 2 * rows)
+        if not (series := sorted(fitting, key=lambda c: (c.kind == "number", c.distinct))[:1]):
+            return None
+    rest = [c for c in rest if c not in series and not _is_named_as_id(c, rows)]
+    if len(rest) != 1 or rest[0].kind != "number":
+        return None
+    inputs = [column.name for column in (time, *series)]
+    return {
+        "title": f"Predict {rest[0].name}"[:200],
+        "data": {"outcome": rest[0].name, "inputs": inputs, "id": None if series else time.name},
+        "unit": {"column": inputs[1]} if series else {},
+        "score": {"metric": metric_for(rest[0])},
+        "split": {"kind": "time", "column": time.name, "hidden": 0.2},
     }
 
 

@@ -212,6 +212,7 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     shown, sizes = solution.preview, solution.preview.sizes
     references = shown.references
     outcomes = [(solution.spec.data.outcomes[0], shown.outcomes), *shown.further_outcomes]
+    series = solution.preview.series
     return _page(
         request,
         "preview",
@@ -228,6 +229,7 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         outcomes=[
             charts.outcomes_chart(bars, name, at) for at, (name, bars) in enumerate(outcomes)
         ],
+        series=series and charts.series_chart(series, str(solution.spec.split.column)),
         references=charts.references_chart(references, solution.metric) if references else None,
     )
 

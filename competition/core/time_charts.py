@@ -1,0 +1,31 @@
+"""The pieces of a chart with time along its foot."""
+
+from itertools import pairwise
+
+from competition.core import drawing as d
+from competition.core.axis import Axis
+from competition.core.charts import INK
+from scoring.preview.series import Series
+
+
+def time_axis(series: Series, title: str) -> d.Spec:
+    """For rows with a window's `at`."""
+    span = Axis.spanning([window.at for window in series.windows])
+    if not series.dated:
+        x = d.along("at", title, span)
+        return x | {"axis": {"values": span.ticks, "format": ".9~g", "grid": False}}
+    axis = {"grid": False, "tickCount": 6, "labelOverlap": "greedy"}
+    return {
+        "field": "at",
+        "type": "temporal",
+        "title": title,
+        "scale": {"type": "utc"},
+        "axis": axis,
+    }
+
+
+def cuts(series: Series, x: d.Spec) -> d.Spec:
+    """Dashed lines where the training rows end, and where a last, private period starts."""
+    changes = [(a.at + b.at) / 2 for a, b in pairwise(series.windows) if a.part != b.part]
+    at = [{"at": at} for at in (changes if len(changes) <= 2 else changes[:1])]
+    return d.layer("rule", {"x": x}, at, color=INK, strokeDash=[5, 4])
