@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from datetime import datetime
 
+import numpy as np
+
 from scoring.grading.boards import GradedBoard
-from scoring.grading.marks import Cutoff, plain, sent_count
+from scoring.grading.marks import Cutoff, is_all_or_nothing, plain, points_on, sent_count
 from scoring.spec.grading import Bar, Rank, Reach, Rows, Rule, Scale, Submitted
 from scoring.wording import count_of, format_score, joined
 
@@ -74,6 +76,20 @@ def finding(rule: Rule, cutoff: Cutoff, team: int) -> str:
     ]
     verdict = f" {_verdict(rule, board, place)}" if isinstance(rule, Reach) else ""
     return f"{joined(scores)}.{verdict}"
+
+
+def caution(rule: Reach | Scale | Rank, board: GradedBoard) -> str:
+    """What an organizer may not expect of a rule on this board. It follows the rule's name."""
+    if isinstance(rule, Scale):
+        crossed = is_all_or_nothing(rule, board)
+        return "gives all or nothing: here its end is no better than its start." * crossed
+    points = points_on(rule, board)[np.argsort(board.team_losses)]
+    if rule.within_noise and (np.diff(points) > 0).any():
+        return (
+            "gives some team more than one with a better score. Its errors vary more, "
+            "so its gap is less clear."
+        )
+    return ""
 
 
 def lateness(cutoff: Cutoff, team: int) -> str:

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
+from django.utils import timezone
+
 from competition.core.jobs import latest_job
 from competition.courses.class_list import Enrolled, class_list, identity_columns
 from competition.definition.access import CompetitionAccess
+from competition.definition.late_period import accepts_late
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.grades.cutoffs import boards_of, cutoffs_for
 from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
@@ -16,9 +19,10 @@ from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.deadlines import running_extensions
 from competition.submissions.models import TeamMember
-from scoring.grading.marks import Cutoff, Mark, is_all_or_nothing, marks, plain, possible
+from scoring.grading.marks import Cutoff, Mark, marks, plain, possible
+from scoring.grading.sentences import caution
 from scoring.inference.boards import BoardRow
-from scoring.spec.grading import Rule, Scale
+from scoring.spec.grading import ByScore, Rule
 from scoring.wording import count_of
 
 
@@ -63,12 +67,12 @@ class Gradebook:
 
     @property
     def warnings(self) -> list[str]:
-        boards = self.cutoffs[-1].boards if self.goes_by_score else {}
+        boards = self.cutoffs[-1].boards if self.cutoffs else {}
         return [
-            f"Rule {number} gives all or nothing: here its end is no better than its start."
+            f"Rule {number} {found}"
             for number, one in enumerate(self.rules, 1)
-            if boards and isinstance(rule := one.rule, Scale)
-            if is_all_or_nothing(rule, boards[rule.rows])
+            if boards and isinstance(one.rule, ByScore)
+            if (found := caution(one.rule, boards[one.rule.rows]))
         ]
 
     @property
@@ -147,6 +151,8 @@ def unsettled(competition: Competition) -> list[str]:
     if competition.state not in ("closed", "revealed"):
         is_open = competition.state == "open"
         reasons.append(f"The competition {'is still open' if is_open else 'has yet to open'}.")
+    elif accepts_late(competition, timezone.now()):
+        reasons.append("Late work is still accepted.")
     if extensions := running_extensions(competition).count():
         reasons.append(f"{count_of(extensions, 'extension')} still running.")
     if queued := ranked.filter(status="queued").count():

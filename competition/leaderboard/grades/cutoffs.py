@@ -7,6 +7,7 @@ from functools import lru_cache
 from competition.definition.models import Scored, Solution
 from competition.leaderboard.queries import BoardView
 from competition.leaderboard.results import Stored, read_results
+from competition.submissions.final_entries import entries_by_day
 from scoring.arrays import Floats
 from scoring.grading.boards import GradedBoard, TalliedBoard
 from scoring.grading.marks import Cutoff, Sent
@@ -20,15 +21,39 @@ def cutoffs_for(
     """Enough to grade every team, or only `team`."""
     rows = {rule.rows for rule in rules if isinstance(rule, ByScore)}
     sent = sent_by_team(solution, team)
-    return [Cutoff(0, boards_of(solution, final, rows, final.standings.entries), sent)]
+    competition, by_day = solution.competition, {0: final.standings.entries}
+    if competition.submissions.on_board().filter(days_late__gt=0).exists():
+        version = (solution.split_file, competition.version)
+        by_day = _entries_as_of(solution, version, tuple(final.standings.entries))
+    return [
+        Cutoff(
+            days, boards_of(solution, final, rows, entries), sent, competition.rules.late_penalty
+        )
+        for days, entries in by_day.items()
+    ]
+
+
+@lru_cache(maxsize=4)  # it reads every team's history
+def _entries_as_of(
+    solution: Solution, version: object, teams: tuple[int, ...]
+) -> dict[int, dict[int, int]]:
+    """By days late, each team's entry of that day, or else its earliest one up to then."""
+    current = set(teams)  # not those whose students have all been removed
+    by_team = {team: own for team, own in entries_by_day(solution).items() if team in current}
+    return {
+        days: {
+            team: own.get(days, own[min(own)]) for team, own in by_team.items() if min(own) <= days
+        }
+        for days in sorted({0}.union(*by_team.values()))
+    }
 
 
 def sent_by_team(solution: Solution, team: int | None = None) -> dict[int, list[Sent]]:
     """Each team's scored submissions, without repeats and excluded ones."""
     scored, sent = solution.competition.submissions.on_board(), defaultdict(list)
     held = scored.filter(teams__isnull=False) if team is None else scored.filter(teams=team)
-    for key, *one in held.values_list("teams", "received_at"):
-        sent[key].append(Sent(*one))
+    for key, at, days_late in held.values_list("teams", "received_at", "days_late"):
+        sent[key].append(Sent(at, days_late))
     return dict(sent)
 
 

@@ -17,7 +17,15 @@ from competition.leaderboard.models import MAX_REASON
 from scoring.errors import BadInput
 from scoring.grading.marks import plain
 from scoring.grading.sentences import ROWS
-from scoring.spec.grading import MAX_BANDS, MAX_POINTS, MAX_RULES, Bar, Rule, score_in_short
+from scoring.spec.grading import (
+    MAX_BANDS,
+    MAX_POINTS,
+    MAX_RULES,
+    Bar,
+    Rule,
+    Submitted,
+    score_in_short,
+)
 
 Keys = dict[str, object]  # of a table `[[grading]]`
 
@@ -31,6 +39,10 @@ def _points(label: str = "Points", *, required: bool = True, least: int = 0) -> 
 def _bar(label: str) -> forms.CharField:
     hints = {"list": "references", "placeholder": "Reference or score", "autocomplete": "off"}
     return forms.CharField(label=label, max_length=200, widget=forms.TextInput(hints))
+
+
+def _typed(bar: object) -> str:
+    return bar if isinstance(bar, str) else str(bar).removesuffix(".0")
 
 
 def _rows() -> forms.ChoiceField:
@@ -98,7 +110,7 @@ class ReachForm(BarForm):
     within_noise = _within_noise("Also count an entry that isn’t clearly worse")
 
     def shown(self, keys: Keys) -> Keys:
-        return super().shown(keys) | {"target": keys["reference"] or keys["score"]}
+        return super().shown(keys) | {"target": _typed(keys["reference"] or keys["score"])}
 
     def clean_target(self) -> Bar:
         return self.bar("target")
@@ -114,7 +126,7 @@ class ScaleForm(BarForm):
     start, to, rows, points = _bar("None at"), _bar("All at"), _rows(), _points()
 
     def shown(self, keys: Keys) -> Keys:
-        return super().shown(keys) | {"start": keys["from"]}
+        return super().shown(keys) | {"start": _typed(keys["from"]), "to": _typed(keys["to"])}
 
     def clean_start(self) -> Bar:
         return self.bar("start")
@@ -188,7 +200,8 @@ class SubmittedForm(RuleForm):
     def clean_by(self) -> datetime | None:
         """The field shows no seconds, and a saved time keeps its own."""
         by: datetime | None = self.cleaned_data["by"]
-        saved = (getattr(rule, "by", None) for rule in self.editor.competition.spec.grading)
+        rules = self.editor.competition.spec.grading
+        saved = (rule.by for rule in rules if isinstance(rule, Submitted))
         for moment in filter(None, saved):
             local = timezone.localtime(moment) if moment.tzinfo else timezone.make_aware(moment)
             if local.replace(second=0, microsecond=0) == by:

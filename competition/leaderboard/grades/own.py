@@ -48,7 +48,12 @@ def own_grading(access: CompetitionAccess) -> OwnGrading:
     rules = applied(competition, competition.spec.grading)
     released = competition.revealed and Release.objects.filter(competition=competition).exists()
     shown = [OwnRule(**vars(one)) for one in rules]
-    own = OwnGrading(shown, possible(competition.spec.grading), 0, released)
+    own = OwnGrading(
+        shown,
+        possible(competition.spec.grading),
+        competition.rules.late_penalty if competition.rules.late_until else 0,
+        released,
+    )
     if not rules or not access.started or access.membership.is_organizer:
         return own
     team = team_of(access)

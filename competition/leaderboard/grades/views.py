@@ -62,7 +62,8 @@ def adjust(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if not form.is_valid():
         faults = (f"{field.label}: {error}" for field in form for error in field.errors)
         raise Refusal(" ".join(faults))
-    given = form.cleaned_data | {"points": float(form.cleaned_data["points"])}
+    given = form.cleaned_data
+    given["points"] = float(given["points"])
     actions.adjust(actor=access.user, competition=access.competition, **given)
     messages.success(request, f"The adjustment is {'saved' if given['points'] else 'removed'}.")
     return redirect("grades", access.competition.slug)

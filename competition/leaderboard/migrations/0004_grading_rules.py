@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def points_to_rules(apps, schema_editor):
+def points_to_rules(apps: Any, schema_editor: Any) -> None:
     """Points for a name that is not on the board gave nothing, so they become no rule."""
     competitions = apps.get_model("definition", "Competition").objects
     fits = apps.get_model("definition", "ReferenceFit").objects
