@@ -35,5 +35,5 @@ def files_column(table: Table, frame: pd.DataFrame) -> tuple[str | None, list[st
         return None, []
     with opened(files) as archive:
         column, count = naming_column(frame, archive), count_of(len(archive.members), "file")
-    which = f"“{column}” names" if column else "no column seems to name"
-    return column, [f"{files.name} holds {count}, which {which}."]
+    which = f"The column “{column}” gives" if column else "No column seems to give"
+    return column, [f"{files.name} holds {count}. {which} each row's."]
