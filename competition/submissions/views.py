@@ -103,6 +103,7 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
         "total": len(submissions),
         "waiting": any(submission.queued for submission in submissions),
         "has_room": has_room,
+        "several_days": len(days) > 1,
         "deadline": deadline,
         "days_late": days_late if in_time and not access.membership.is_organizer else 0,
         "late_cost": late_cost(competition, days_late),
