@@ -40,7 +40,7 @@ def luck(
     sizes = np.array([students.get(team, 0) for team in real])
     changed = (changes > 0) @ sizes
     low, high = np.quantile(changed, [0.05, 0.95], method="nearest")
-    change = (changes @ sizes).sum() / max(changed.sum(), 1)
+    change = float((changes @ sizes).sum() / max(changed.sum(), 1))
     return Luck(draws, round(float(changed.mean()), 1), int(low), int(high), round(change, 2))
 
 

@@ -1,9 +1,8 @@
-from typing import Any
-
 from django.db import migrations
+from django.db.migrations.state import StateApps
 
 
-def points_to_rules(apps: Any, schema_editor: Any) -> None:
+def points_to_rules(apps: StateApps, _: object) -> None:
     """Points for a name that is not on the board gave nothing, so they become no rule."""
     competitions = apps.get_model("definition", "Competition").objects
     fits = apps.get_model("definition", "ReferenceFit").objects
