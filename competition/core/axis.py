@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from django.utils.safestring import SafeString
+
+ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has room for
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,16 @@ class Placement:
     low: float
     high: float
     baseline: float | None  # None too where it is off the scale
+
+
+@dataclass(frozen=True)
+class Mark(Placement):
+    """All that core/axis_mark.html draws."""
+
+    grid: list[float]
+    dots: SafeString  # a circle for each split's score. A template's loop would be slow.
+    dots_below: int  # how many are off the scale
+    dots_above: int
 
 
 class Label(NamedTuple):
@@ -52,7 +65,13 @@ class Axis:
         """From those of a board's or a chart's rows that have a score."""
         scored = [row for row in rows if row["score"] is not None]
         baselines = [(row["baseline"], 0.0) for row in scored if row.get("baseline") is not None]
-        return cls.over([(row["score"], row["se"] or 0.0) for row in scored] + baselines)
+        scores = [(row["score"], row["se"] or 0.0) for row in scored] + baselines
+        axis = cls.over(scores)
+        near = (row.get("split_scores", ()) for row in scored if not axis.beyond(row["score"]))
+        if dots := [(x, 0.0) for own in near for x in own if x is not None]:
+            spread = cls.over(dots)
+            return cls(min(axis.low, spread.low), max(axis.high, spread.high))
+        return axis
 
     @classmethod
     def spanning(cls, values: Sequence[float]) -> Self:
@@ -85,6 +104,29 @@ class Axis:
             self.percent(score + se),
             None if baseline is None or self.beyond(baseline) else self.percent(baseline),
         )
+
+    def mark(
+        self, score: float, se: float, baseline: float | None, by_split: Sequence[float | None] = ()
+    ) -> Mark:
+        """A split's dot has the same height in every row."""
+        known = [(split, x) for split, x in enumerate(by_split) if x is not None]
+        dots = (
+            f'<circle class="dot" cx="{self.percent(x)}%" cy="{20 + split * 37 % 61}%" r="2"/>'
+            for split, x in known
+            if not self.beyond(x)
+        )
+        sides = [self.beyond(x) for _, x in known]
+        return Mark(
+            **vars(self.place(score, se, baseline)),
+            grid=[self.percent(tick) for tick in self.ticks],
+            dots=SafeString("".join(dots)),
+            dots_below=sides.count(-1),
+            dots_above=sides.count(1),
+        )
+
+    @property
+    def labels_by_room(self) -> dict[int, list[Label]]:
+        return {room: self.labels(room) for room in ROOMS}
 
     def labels(self, room: int) -> list[Label]:
         """As many ticks as fit along so many characters, and at least the two that give a scale."""

@@ -14,8 +14,9 @@ from competition.courses.actions.joining import check_code_admits
 from competition.courses.models import Course
 from competition.courses.rate_limits import Guess
 from competition.definition.access import CompetitionAccess, for_organizers
+from competition.definition.folds import refit_splits
 from competition.leaderboard.content import axis_of
-from competition.leaderboard.queries import BoardView, read_board
+from competition.leaderboard.queries import BoardName, BoardView, read_board
 from competition.leaderboard.table import board_context, offset_asked
 
 ROWS = 10
@@ -28,9 +29,13 @@ def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     access, competition = access.as_student(), access.competition
     state, code = competition.state, _code_that_admits(competition.course)
     offset = offset_asked(request)
+    has_refits = bool(refit_splits(competition))
+    across_splits = has_refits and request.GET.get("board") == "splits"
+    address = f"?{'board=splits&' * across_splits}offset="
     view = None
     if state not in ("draft", "scheduled"):
-        view = read_board(access, "final" if competition.revealed else "public")
+        usual: BoardName = "final" if competition.revealed else "public"
+        view = read_board(access, "splits" if across_splits else usual)
     pages = ceil(len(view.standings.rows) / ROWS) if view else 0
     if offset >= pages * ROWS:  # the board has shrunk
         offset = 0
@@ -40,7 +45,10 @@ def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "chart": chart,
         "pages": pages,
         "page_number": offset // ROWS + 1,
-        "next_page": pages > 1 and not chart and f"{request.path}?offset={following}",
+        "next_page": pages > 1 and not chart and f"{request.path}{address}{following}",
+        "address": address,
+        "has_refits": has_refits,
+        "across_splits": across_splits,
         "state": state,
         "title": competition.course.name if state == "draft" else competition.title,
         "until": {

@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
@@ -15,6 +15,7 @@ from competition.leaderboard.grades import api as grades_api
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
+from scoring.refits import SplitsRow
 
 router = Router()
 router.add_router("", gradebooks.router)
@@ -30,6 +31,11 @@ class ShownRow(BoardRow):
     members: Omittable[list[str]]
 
 
+@dataclass(kw_only=True)
+class ShownSplitsRow(ShownRow, SplitsRow):
+    """`submissions` counts the team's refits."""
+
+
 class BoardPage(BaseModel):
     model_config = ConfigDict(ser_json_inf_nan="constants")
     board: BoardName
@@ -41,7 +47,12 @@ class BoardPage(BaseModel):
     rows: list[ShownRow]
 
 
-@router.get("/competitions/{slug}/leaderboard", response=BoardPage)
+class SplitsPage(BoardPage):
+    own: ShownSplitsRow | None
+    rows: list[ShownSplitsRow]  # type: ignore[assignment]
+
+
+@router.get("/competitions/{slug}/leaderboard", response=BoardPage | SplitsPage)
 def leaderboard(
     request: HttpRequest,
     slug: str,
@@ -55,7 +66,7 @@ def leaderboard(
 
     def answer() -> HttpResponse:
         standings = view.standings
-        page = BoardPage(
+        page = (SplitsPage if board == "splits" else BoardPage)(
             board=board,
             metric=metric,
             total=len(standings.rows),
@@ -75,8 +86,9 @@ def grades(request: HttpRequest, slug: str, form: Form = "full") -> HttpResponse
     return competition_file(access_to(user_of(request), slug, organizer=True), form)
 
 
-def _row(view: BoardView, place: int) -> ShownRow:
+def _row(view: BoardView, place: int) -> Any:
     row, mine = view.standings.rows[place], place == view.own
     members = view.standings.members.get(row.key, []) if view.organizer else None
     key = (place, mine, view.organizer)
-    return view.standings.once(key, lambda: ShownRow(**vars(row), mine=mine, members=members))
+    shape = ShownSplitsRow if view.name == "splits" else ShownRow
+    return view.standings.once(key, lambda: shape(**vars(row), mine=mine, members=members))

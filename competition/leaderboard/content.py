@@ -9,6 +9,7 @@ from competition.core.shapes import Shape
 from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
 from scoring.inference.notices import Notice
+from scoring.refits import SplitsRow
 
 Rendered = TypeVar("Rendered")
 
@@ -54,6 +55,14 @@ class Standings(Shape):
         if key not in self.rendered:
             self.rendered[key] = render()
         return cast(Rendered, self.rendered[key])
+
+
+class SplitsStandings(Standings):
+    """The board across splits. Its `entries` are refits."""
+
+    rows: list[SplitsRow]  # type: ignore[assignment]
+    splits: int
+    references_missing: bool
 
 
 def axis_of(rows: Sequence[BoardRow]) -> Axis:

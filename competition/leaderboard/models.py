@@ -4,7 +4,7 @@ from django.db import models
 
 from competition.courses.models import Membership
 from competition.definition.models import Competition, Solution
-from competition.leaderboard.content import Standings
+from competition.leaderboard.content import SplitsStandings, Standings
 from competition.submissions.models import Team
 
 MAX_REASON = 500
@@ -18,6 +18,7 @@ class TeamSummary(models.Model):
     revision = models.BigIntegerField()  # the team's, when this was made
     best = models.BigIntegerField(null=True)  # submission ids
     entry = models.BigIntegerField(null=True)
+    final_entries = models.JSONField(default=list)  # as its team knows them; `entry` is one
     first = models.BigIntegerField(null=True)  # unless that is the entry
     early = models.BigIntegerField(null=True)  # its `early_look`
     choices = models.JSONField(default=list)  # of scoring.inference.tuning.history.Choice
@@ -37,6 +38,8 @@ class Snapshot(models.Model):
         FEEDBACK = "feedback"  # the public board as the class sees it before the reveal
         PUBLIC = "public"
         FINAL = "final"
+        SPLITS = "splits"  # on the training rows
+        SPLITS_ALL = "splits_all"  # on all rows, from the reveal on
 
     solution = models.ForeignKey(Solution, models.CASCADE, related_name="snapshots")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -52,7 +55,11 @@ class Snapshot(models.Model):
 
     @property
     def standings(self) -> Standings:
-        return Standings.model_validate_json(self.content)
+        shape = SplitsStandings if self.kind in SPLITS_KINDS else Standings
+        return shape.model_validate_json(self.content)
+
+
+SPLITS_KINDS = (Snapshot.Kind.SPLITS.value, Snapshot.Kind.SPLITS_ALL.value)  # by `revealed`
 
 
 class Adjustment(models.Model):

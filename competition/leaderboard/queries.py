@@ -5,19 +5,28 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Literal
 
+from competition.core.errors import NotFound
 from competition.core.sql import fetch
 from competition.core.web import etag_of
 from competition.definition.access import CompetitionAccess
-from competition.leaderboard.content import Standings
-from competition.leaderboard.models import Snapshot
+from competition.definition.folds import refit_splits
+from competition.leaderboard.content import SplitsStandings, Standings
+from competition.leaderboard.models import SPLITS_KINDS, Snapshot
+from competition.leaderboard.standings import build_standings
 from competition.leaderboard.tasks import bring_up_to_date
+from competition.refits.actions import OFF
+from competition.refits.references import request_references
 
-BoardName = Literal["public", "final"]
+BoardName = Literal["public", "final", "splits"]
 KEPT = 16
 _HEAD = """
     SELECT version, settled, digest, team_id FROM leaderboard_snapshot
     LEFT JOIN submissions_teammember ON competition_id = %s AND membership_id = %s
     WHERE solution_id = %s AND kind = %s"""
+_REFITS_WAITING = """
+    SELECT revision, (SELECT COUNT(*) FROM refits_refit
+        WHERE status = 'queued' AND competition_id = own.id AND NOT practice)
+    FROM definition_competition own WHERE id = %s"""
 
 _kept: OrderedDict[str, Standings] = OrderedDict()
 _keeping = threading.Lock()
@@ -45,9 +54,16 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
     if name == "final":
         access.require_private("The final board")
     kind = name if access.sees_private else Snapshot.Kind.FEEDBACK.value
+    if name == "splits":
+        if not refit_splits(competition):
+            raise NotFound(OFF)
+        kind = SPLITS_KINDS[competition.revealed]
     asked = (competition.pk, access.membership.pk, competition.solution_id, kind)
     if not (head := fetch(_HEAD, *asked)):  # between a split and its first standings
-        bring_up_to_date(competition.pk)
+        if name == "splits":  # or before anyone has asked for this board or sent a refit
+            build_standings(access.solution, start_splits=True)
+        else:
+            bring_up_to_date(competition.pk)
         head = fetch(_HEAD, *asked)
     version, settled, digest, team = head[0]
     standings = _kept.get(digest)
@@ -56,8 +72,19 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
         version, settled, digest = snapshot.version, snapshot.settled, snapshot.digest
         standings = _keep(digest, snapshot.standings)
     pending = max(competition.received - settled, int(version < competition.version))
+    if isinstance(standings, SplitsStandings):
+        pending = _pending_refits(access, standings, version)
     place = standings.place_of.get(team or 0)
     return BoardView(name, digest, standings, pending, place, access.organizer)
+
+
+def _pending_refits(access: CompetitionAccess, standings: SplitsStandings, version: int) -> int:
+    """The revision is read last, so that work which ends meanwhile shows as a change."""
+    if standings.references_missing and request_references(access.solution, standings.splits):
+        return 1
+    for revision, waiting in fetch(_REFITS_WAITING, access.competition.pk):
+        return max(int(waiting), int(version < revision + access.competition.course.revision))
+    return 0
 
 
 def _keep(digest: str, standings: Standings) -> Standings:

@@ -12,13 +12,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Exists, Max, Q
 
+from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of
 from competition.definition.models import Competition, Scored, Solution
 from competition.leaderboard.content import Standings
-from competition.leaderboard.models import Snapshot, TeamSummary
+from competition.leaderboard.models import SPLITS_KINDS, Snapshot, TeamSummary
 from competition.leaderboard.results import Stored, kept_results, read_results
+from competition.leaderboard.splits import NamedTeam, splits_standings
+from competition.refits.models import RefitResult
 from competition.submissions.final_entries import best_on_private
 from competition.submissions.models import Submission, TeamMember
 from competition.submissions.queries import review_teams
@@ -47,6 +50,7 @@ class Summary(NamedTuple):
     revision: int
     best: int
     entry: int
+    final_entries: list[int]
     first: int | None
     early: int | None
     looks: int
@@ -54,7 +58,7 @@ class Summary(NamedTuple):
 
 
 class Contender(NamedTuple):
-    """A team with a submission on the board."""
+    """A team. It is on the submissions' boards if its summary has looks."""
 
     key: int
     name: str
@@ -77,12 +81,17 @@ def _without_collecting() -> Iterator[None]:
 
 
 @_without_collecting()
-def build_standings(solution: Solution, *, final: bool = True) -> None:
+def build_standings(solution: Solution, *, final: bool = True, start_splits: bool = False) -> None:
+    """The board across splits is kept from the first refit on, or from `start_splits`."""
     # The version is read before the results, so a change meanwhile leaves these snapshots stale.
     waiting = Q(submissions__in=Submission.objects.ranked().filter(status="queued"))
     competition = (
         Competition.objects.select_related("course")
         .annotate(waiting=Count("submissions", filter=waiting), late=Max("submissions__days_late"))
+        .annotate(
+            has_splits=Exists(RefitResult.objects.filter(solution=solution))
+            | Exists(solution.snapshots.filter(kind__in=SPLITS_KINDS))
+        )
         .get(pk=solution.competition_id)
     )
     solution.competition = competition
@@ -92,7 +101,8 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
         version=competition.version,
         settled=competition.received - competition.waiting,
     )
-    teams = contenders(solution)
+    everyone = all_teams(solution)
+    teams = [team for team in everyone if team.summary.looks]
     members = {team.key: team.members for team in teams}
 
     public = _public_board(solution, teams, {team.key: team.summary.best for team in teams})
@@ -104,6 +114,11 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
         keep(Snapshot.Kind.PUBLIC, Standings(**vars(_with_late(public, late)), members=members))
     if not final:
         return
+    if (competition.has_splits or start_splits) and (splits := refit_splits(competition)):
+        named = (NamedTeam(t.key, t.name, t.members, t.summary.final_entries) for t in everyone)
+        keep(SPLITS_KINDS[competition.revealed], splits_standings(solution, splits, named))
+        if not competition.has_splits:  # a worker may be building a later version without it
+            competition.touch()
     entries = {team.key: team.summary.entry for team in teams}
     notices: list[Notice] = []
     if competition.per_team:
@@ -117,7 +132,7 @@ def build_standings(solution: Solution, *, final: bool = True) -> None:
     keep(Snapshot.Kind.FINAL, standings)
 
 
-def contenders(solution: Solution) -> list[Contender]:
+def all_teams(solution: Solution) -> list[Contender]:
     """Reads again only the histories that changed since they were last summed up."""
     places = TeamMember.objects.filter(
         competition=solution.competition_id,
@@ -147,7 +162,6 @@ def contenders(solution: Solution) -> list[Contender]:
     return [
         Contender(key, name_of(teams[key][0], aliases[key]), names[key], summaries[key])
         for key in teams
-        if summaries[key].looks
     ]
 
 
@@ -162,6 +176,7 @@ def _summarize(
         summary = summaries[key] = TeamSummary(team_id=key, solution=solution, revision=revision)
         if review := reviews.get(key):
             summary.best, summary.entry = review.history.best, entries[key]
+            summary.final_entries = finals[key]
             summary.first = review.looks[0] if review.looks[0] != summary.entry else None
             summary.early = early_look(review.looks, summary.entry)
             summary.choices = review.history.choices(summary.entry)
@@ -171,7 +186,7 @@ def _summarize(
         summaries.values(),
         update_conflicts=True,
         unique_fields=["solution", "team"],
-        update_fields=["revision", "best", "entry", "first", "early", "looks", "risk", *CHOICES],
+        update_fields=[*Summary._fields, *CHOICES],
     )
     return {key: Summary(*attrgetter(*Summary._fields)(own)) for key, own in summaries.items()}
 

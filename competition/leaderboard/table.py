@@ -6,17 +6,19 @@ from django.http import HttpRequest
 from django.template.loader import get_template
 from django.utils.safestring import SafeString
 
-from competition.core.axis import Axis
+from competition.core.axis import Axis, Mark
 from competition.core.templatetags.holdout import also as further_score
 from competition.definition.access import CompetitionAccess
+from competition.definition.folds import refit_splits
 from competition.leaderboard.queries import BoardView
 from scoring.inference.boards import BoardRow
 from scoring.metrics import Metric
 
 PAGE = 100
-AXIS_ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has room for
-# Which of a team's submissions stands on the public board, by the kind of feedback.
+# Which of a team's submissions stands on a board: on the public one, by the kind of feedback.
 SHOWN_BY = {
+    "final": "its final entry",
+    "splits": "the refit of its final entry, or else its best",
     "score": "its best public submission",
     "ladder": "the best score that the ladder showed it",
     "blind": "its latest submission",
@@ -43,8 +45,11 @@ def board_context(
     if view.own is not None and view.own not in places:
         places = sorted([*places, view.own])
     layout, also = _layout(access, view), competition.spec.score.also_metrics
+    if view.name == "splits":
+        also = ()
+    wins = not competition.per_team  # one team's first split is not another's
     columns = () if layout == "blind" else also[:most_columns] or _also_columns(layout, also)
-    rows = [_row(view, place, layout, also, columns) for place in places]
+    rows = [_row(view, place, layout, also, columns, wins) for place in places]
     return {
         "access": access,
         "view": view,
@@ -53,20 +58,22 @@ def board_context(
         "also": also,
         "head": _once(
             view,
-            ("head", layout, competition.metric.label, columns),
+            ("head", layout, competition.metric.label, columns, competition.revealed),
             "head",
             lambda: {
                 "layout": layout,
                 "metric": competition.metric,
                 "also_columns": columns,
-                "ticks": {room: standings.axis.labels(room) for room in AXIS_ROOMS},
+                "ticks": standings.axis.labels_by_room,
+                "revealed": competition.revealed,
+                "wins": wins,
             },
         ),
         "rows": SafeString("".join(rows)),
         "flags": standings.flags,
-        "shown_by": "its final entry"
-        if view.name == "final"
-        else SHOWN_BY[competition.rules.feedback],
+        "wins": wins,
+        "has_refits": bool(refit_splits(competition)),
+        "shown_by": SHOWN_BY[competition.rules.feedback if view.name == "public" else view.name],
         "earlier": max(offset - limit, 0) if offset else None,
         "later": offset + limit if offset + limit < total else None,
     }
@@ -74,6 +81,9 @@ def board_context(
 
 def _layout(access: CompetitionAccess, view: BoardView) -> str:
     rows = view.standings.rows
+    if view.name == "splits":
+        unranked = any(flag.kind == "own_splits" for flag in view.standings.flags)
+        return "own_folds" if unranked else "splits"
     if access.competition.rules.feedback == "blind" and not access.sees_private:
         return "blind"
     if access.competition.per_team:
@@ -88,7 +98,12 @@ def _also_columns(layout: str, also: tuple[Metric, ...]) -> tuple[Metric, ...]:
 
 
 def _row(
-    view: BoardView, place: int, layout: str, also: tuple[Metric, ...], columns: tuple[Metric, ...]
+    view: BoardView,
+    place: int,
+    layout: str,
+    also: tuple[Metric, ...],
+    columns: tuple[Metric, ...],
+    wins: bool,
 ) -> str:
     standings, mine = view.standings, place == view.own
 
@@ -98,6 +113,7 @@ def _row(
             "row": row,
             "layout": layout,
             "mine": mine,
+            "wins": wins,
             "also": also,
             # Where one wraps, its standard error gets the second line.
             "further": [further_score(row, one).replace("± ", "±\xa0") for one in columns],
@@ -112,14 +128,14 @@ def _row(
 
 def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) -> SafeString:
     def render() -> str:
-        html = get_template(f"leaderboard/{template}.html").render(context())
+        folder = "leaderboard/splits" if view.name == "splits" else "leaderboard"
+        html = get_template(f"{folder}/{template}.html").render(context())
         return "".join(line.strip() + "\n" for line in html.splitlines() if line.strip())
 
     return SafeString(view.standings.once(key, render))
 
 
-def _mark(row: BoardRow, axis: Axis) -> dict[str, Any] | None:
+def _mark(row: BoardRow, axis: Axis) -> Mark | None:
     if row.score is None:
         return None
-    placement = axis.place(row.score, row.se or 0.0, row.baseline)
-    return {**vars(placement), "grid": [axis.percent(tick) for tick in axis.ticks]}
+    return axis.mark(row.score, row.se or 0.0, row.baseline, vars(row).get("split_scores", ()))

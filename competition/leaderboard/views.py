@@ -1,3 +1,5 @@
+from typing import get_args
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -13,7 +15,7 @@ from competition.leaderboard.table import board_context, offset_asked
 def leaderboard(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     competition = access.competition
     asked = request.GET.get("board", "final" if competition.revealed else "public")
-    name: BoardName = "final" if asked == "final" else "public"
+    name: BoardName = next((name for name in get_args(BoardName) if name == asked), "public")
     offset = offset_asked(request)
     view = read_board(access, name)
     etag = view.etag(offset, competition.state, competition.solution_id)

@@ -22,6 +22,7 @@ from competition.refits.tasks import score_refits
 from competition.submissions.actions import MAX_NOTE, check_upload, require_room
 from competition.submissions.allowance import deadline_for
 from competition.submissions.files import store_file
+from competition.submissions.final_entries import select
 from competition.submissions.method_settings import read_settings
 from competition.submissions.models import Submission, Team
 from competition.submissions.teams import ensure_team, own_split_seed, team_of
@@ -125,17 +126,30 @@ def _own_submission(team: Team, pk: int | None) -> Submission | None:
 
 
 @transaction.atomic
-def name_submission(*, access: CompetitionAccess, refit: Refit, submission: int | None) -> None:
+def name_submission(*, access: CompetitionAccess, refit: Refit, submission: int) -> None:
     """Say which submission came from the same method. The board goes by that."""
-    competition, team = locked(access.competition), team_of(access)
-    if team is None or not team.sent_refits.filter(pk=refit.pk).exists():
-        raise Forbidden("Only a team's own members say which submission a refit belongs to.")
-    if not refit.practice and not counts_at(competition, access, arrived_at()):
+    competition, team = locked(access.competition), _own_team(access, refit)
+    if not counts_at(competition, access, arrived_at()):
         raise Conflict("The deadline has passed, so the board's refits stay as they are.")
     if refit.submission_id not in (None, submission) and refit.teams.count() > 1:
         raise Conflict("Former teammates share this refit. Send it again, with that submission.")
     Refit.objects.filter(pk=refit.pk).update(submission=_own_submission(team, submission))
     competition.touch()
+
+
+def make_final(*, access: CompetitionAccess, refit: Refit) -> None:
+    """Make the submission of the refit's method a final entry."""
+    if refit.submission is None:
+        _own_team(access, refit)
+        raise Conflict("Say first which submission came from this method.")
+    select(access=access, submission=refit.submission)
+
+
+def _own_team(access: CompetitionAccess, refit: Refit) -> Team:
+    team = team_of(access)
+    if team is None or not team.sent_refits.filter(pk=refit.pk).exists():
+        raise Forbidden("Only a team's own members say which submission a refit belongs to.")
+    return team
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 
 from competition.core.errors import NotFound
@@ -111,15 +112,16 @@ def scores_of(
 
 
 def references_of(
-    solution: Solution, splits: int, split_seed: int | None = None, *, revealed: bool = False
-) -> list[RefitEntry]:
-    """The reference models on the competition's folds, or a team's. None until their job ends."""
-    rows = stored_references(solution, splits).filter(split_seed=split_seed)
+    solution: Solution, splits: int, seeds: Collection[int | None], *, revealed: bool = False
+) -> dict[int | None, list[RefitEntry]]:
+    """The reference models that are refitted by now, by a team's seed or None for shared folds."""
+    wanted = Q(split_seed__in=seeds) | (Q(split_seed=None) if None in seeds else Q())
+    rows = stored_references(solution, splits).filter(wanted).order_by("fit__position")
     fits = {fit.pk: fit for fit in solution.referencefits.only("solution", "position", "reference")}
-    return [
-        RefitEntry(fits[pk].key, fits[pk].name, *_parsed(*data))
-        for pk, *data in rows.order_by("fit__position").values_list("fit", *_columns(revealed))
-    ]
+    found = defaultdict(list)
+    for seed, pk, *data in rows.values_list("split_seed", "fit", *_columns(revealed)):
+        found[seed].append(RefitEntry(fits[pk].key, fits[pk].name, *_parsed(*data)))
+    return dict(found)
 
 
 def _columns(revealed: bool) -> list[str]:

@@ -4,7 +4,7 @@ from django.urls import URLPattern, include, path
 from competition.core import views
 from competition.site.api import api
 
-APPS = ("courses", "definition", "submissions", "leaderboard", "debrief", "organize")
+APPS = ("courses", "definition", "submissions", "refits", "leaderboard", "debrief", "organize")
 
 api_urls = api.urls
 for pattern in api_urls[0]:

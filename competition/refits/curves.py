@@ -1,0 +1,106 @@
+"""A team's cross-validated score against each numeric setting that it has varied, such as k."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from competition.core import drawing as d
+from competition.core.axis import Axis
+from competition.core.charts import ACCENT, MUTED, Chart
+from competition.refits.methods import Method
+from competition.submissions.method_settings import settings_text
+from scoring.metrics import Metric
+from scoring.refits import lead
+from scoring.wording import abridged
+
+MOST_CURVES = 4
+WIDE_RANGE = 20  # the largest value over the smallest, past which the axis is logarithmic
+BEST, CLOSE, WORSE = "the best here", "within noise of it", "clearly worse"
+
+
+@dataclass(frozen=True)
+class Curve:
+    setting: str
+    sentence: str
+    chart: Chart
+
+
+def curves(methods: Sequence[Method], metric: Metric) -> Iterator[Curve]:
+    """`methods` are in order, from the best down. Implausibly good ones are left out."""
+    points: dict[str, list[tuple[float, str, Method]]] = defaultdict(list)
+    for method in methods:
+        settings = method.refit.settings if method.refit and not method.row.flags else {}
+        for name, value in settings.items():
+            if isinstance(value, int | float) and not isinstance(value, bool):
+                others = settings_text({key: settings[key] for key in settings if key != name})
+                points[name].append((value, others, method))
+    varied = {name: len({value for value, _, _ in own}) for name, own in sorted(points.items())}
+    for number, (name, values) in enumerate(Counter(varied).most_common(MOST_CURVES)):
+        if values > 1:
+            chart = _chart(f"curve-{number}", name, points[name], metric)
+            yield Curve(name, _sentence(name, points[name]), chart)
+
+
+def _standing(method: Method, best: Method) -> str:
+    return BEST if method is best else WORSE if lead(best.tally, method.tally).clear else CLOSE
+
+
+def _sentence(name: str, points: Sequence[tuple[float, str, Method]]) -> str:
+    best, values = points[0][0], [value for value, _, _ in points]
+    text = f"{name} = {best:g} scores best"
+    if best in (min(values), max(values)):
+        text += f", and is the {'smallest' if best == min(values) else 'largest'} that you tried"
+    close = sorted({x for x, _, one in points if _standing(one, points[0][2]) == CLOSE} - {best})
+    if not close:
+        return f"{text}. Every other value is clearly worse."
+    return f"{text}. Within noise of it: {abridged([f'{value:g}' for value in close])}."
+
+
+def _chart(
+    key: str, name: str, points: Sequence[tuple[float, str, Method]], metric: Metric
+) -> Chart:
+    best = points[0][2]
+    rows = [
+        d.with_bar(
+            m.row.score.score, m.row.score.se, value=x, others=rest, standing=_standing(m, best)
+        )
+        for x, rest, m in sorted(points, key=lambda point: point[:2])
+    ]
+    # A line joins methods that differ in this setting alone.
+    repeated = {others for (_, others), n in Counter(p[:2] for p in points).items() if n > 1}
+    joined = [row for row in rows if row["others"] not in repeated]
+    title = d.score_title(metric, "by cross-validation")
+    x, axis = _along(name, sorted({value for value, _, _ in points})), Axis.over_rows(rows)
+    dot, bar = d.dot_and_bar(title, axis, "y", x=x)
+    colour = d.legend("standing", {BEST: ACCENT, CLOSE: d.TONES["ink"], WORSE: MUTED})
+    on_scale = [row for row in joined if not axis.beyond(row["score"])]
+    spec = d.plot(
+        d.layer("line", {**dot, "detail": d.field("others")}, on_scale, color=MUTED, strokeWidth=1),
+        d.layer("rule", {**bar, "color": colour}, strokeWidth=2, opacity=0.4),
+        d.layer("circle", {**dot, "color": colour}, size=90, opacity=1),
+        height=260,
+    )
+    columns = {"value": name, "others": "Other settings", "score": metric.label}
+    columns |= {"se": "Standard error", "standing": "Against the best"}
+    return Chart(key, f"Your cross-validated {metric.label} against {name}", spec, columns, rows)
+
+
+def _along(name: str, values: Sequence[float]) -> d.Spec:
+    logarithmic = values[0] > 0 and values[-1] / values[0] >= WIDE_RANGE
+    ends = Axis.spanning([*map(math.log, values)] if logarithmic else values)
+    domain = [math.exp(end) if logarithmic else end for end in (ends.low, ends.high)]
+    whole = all(value == int(value) for value in values)
+    ticks = {"format": ",.9~g", "labelOverlap": "greedy", "tickMinStep": int(whole)}
+    return {
+        "field": "value",
+        "type": "quantitative",
+        "title": f"{name} (logarithmic scale)" if logarithmic else name,
+        "scale": {
+            "type": "log" if logarithmic else "linear",
+            "domain": domain,
+            "nice": False,
+            "zero": False,
+        },
+        "axis": ticks | ({"values": list(values)} if len(values) <= 15 else {}),
+    }

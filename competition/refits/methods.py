@@ -1,0 +1,131 @@
+"""A team's methods side by side. Only the scores on hidden rows wait for the reveal."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from competition.core.axis import Axis, Mark
+from competition.definition.access import CompetitionAccess
+from competition.definition.hidden import config_of
+from competition.definition.models import Solution
+from competition.refits.queries import VisibleRefit, references_of, scores_of
+from competition.submissions.method_settings import settings_text
+from competition.submissions.models import Submission, Team
+from competition.submissions.queries import review_teams
+from scoring.inference.tally import Tally
+from scoring.refits import Lead, MethodRow, RefitEntry, side_by_side
+from scoring.wording import count_of, format_score
+
+
+@dataclass(frozen=True)
+class OwnSubmission:
+    id: int
+    number: int  # as on the page of submissions
+    name: str
+    final: bool
+    selectable: bool
+
+
+@dataclass(frozen=True)
+class Method:
+    """A row of the table: a refit, or a reference model."""
+
+    row: MethodRow
+    refit: VisibleRefit | None
+    submission: OwnSubmission | None
+    mark: Mark
+    tally: Tally
+
+    @property
+    def behind_best(self) -> "Difference | None":
+        return Difference(self.row.versus_best) if self.row.versus_best else None
+
+    @property
+    def versus_references(self) -> list[tuple[str, "Difference"]]:
+        """The strongest reference first."""
+        leads = sorted(self.row.versus_references.items(), key=lambda named: named[1].lead)
+        return [(name, Difference(lead)) for name, lead in leads]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A paired difference, in words."""
+
+    lead: Lead
+
+    @property
+    def size(self) -> str:
+        if not self.lead.lead:
+            return "the same"
+        side = "better" if self.lead.lead > 0 else "worse"
+        return f"{format_score(abs(self.lead.lead), self.lead.se)} {side}"
+
+    @property
+    def verdict(self) -> str:
+        if not self.lead.clear:
+            return "within noise"
+        return "clearly better" if self.lead.lead > 0 else "clearly worse"
+
+    @property
+    def tone(self) -> str:
+        return ("good" if self.lead.lead > 0 else "warning") if self.lead.clear else ""
+
+
+def name_of(sent: VisibleRefit | Submission) -> str:
+    words = " · ".join(filter(None, (sent.note, settings_text(sent.settings))))
+    return words or sent.file_name or "No name"
+
+
+def compare(
+    access: CompetitionAccess,
+    refits: Sequence[VisibleRefit],
+    submissions: Mapping[int, OwnSubmission],
+    splits: int,
+    split_seed: int | None,
+) -> tuple[list[Method], Axis]:
+    """Scored refits and the reference models on the same splits, from the best down."""
+    solution, by_id = access.solution, {refit.id: refit for refit in refits}
+    scores = scores_of(solution, by_id)
+    entries = [RefitEntry(pk, name_of(by_id[pk]), cv) for pk, (cv, _) in scores.items()]
+    references = references_of(solution, splits, [split_seed]).get(split_seed, [])
+    rows = side_by_side(entries, references, config_of(solution))
+    axis = Axis.over_rows([vars(row.score) | {"split_scores": row.split_scores} for row in rows])
+    tallies = {entry.key: entry.cv.tally for entry in (*entries, *references)}
+    named = {refit.id: submissions.get(refit.submission or 0) for refit in refits}
+    return [
+        Method(
+            row,
+            by_id.get(row.key),
+            named.get(row.key),
+            axis.mark(row.score.score, row.score.se, None, row.split_scores),
+            tallies[row.key],
+        )
+        for row in rows
+    ], axis
+
+
+def own_submissions(solution: Solution, team: Team) -> dict[int, OwnSubmission]:
+    """The team's, by id. A repeat stands for the submission that it repeats."""
+    review, rules = review_teams(solution, [team.pk]).get(team.pk), solution.competition.rules
+    finals = review.final_entries(team.chosen, rules.final_entries) if review else []
+    looks, found = set(review.looks if review else ()), dict[int, OwnSubmission]()
+    for number, one in enumerate(team.history.order_by("pk"), 1):
+        found[one.pk] = found.get(one.repeat_of_id or 0) or OwnSubmission(
+            one.pk, number, name_of(one), one.pk in finals, one.pk in looks
+        )
+    return found
+
+
+def against_the_best(others: Collection[Method]) -> str:
+    """How many of a team's other methods the best is clearly ahead of."""
+    leads = [one.row.versus_best for one in others if one.row.versus_best and not one.row.flags]
+    if not leads:
+        return ""
+    clear = sum(lead.clear for lead in leads)
+    if len(leads) == 1:
+        return f"Your other method is {'clearly worse' if clear else 'within noise of it'}."
+    of = f"your {count_of(len(leads), 'other method')}"
+    if clear == len(leads):
+        return f"It is clearly better than each of {of}."
+    if not clear:
+        return f"Each of {of} is within noise of it."
+    return f"It is clearly better than {clear} of {of}, and within noise of the rest."

@@ -1,0 +1,133 @@
+"""The page of a team's methods, and the organizers' list of every refit."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from competition.core.errors import Refusal
+from competition.core.web import download, form_page
+from competition.courses.views.pages import page_of
+from competition.definition.access import CompetitionAccess, for_class, for_organizers
+from competition.definition.folds import refit_splits
+from competition.refits import actions
+from competition.refits.curves import curves
+from competition.refits.methods import against_the_best, compare, own_submissions
+from competition.refits.queries import (
+    candidates_of,
+    own_refits,
+    refit_for,
+    standing_refit,
+    visible_refits,
+)
+from competition.refits.references import request_references
+from competition.submissions.files import open_upload
+from competition.submissions.starters.columns import columns_of
+from competition.submissions.teams import team_of
+
+ROWS_SHOWN = 200
+
+
+@form_page
+@for_class
+def refits(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    in_place = "HX-Request" in request.headers
+    if request.method == "POST":
+        if "file" not in request.FILES:
+            raise Refusal("Choose a refit's file first.")
+        typed = {name: request.POST.get(name, "") for name in ("note", "settings")}
+        actions.send_refit(
+            access=access, upload=request.FILES.getlist("file")[0], submission=None, **typed
+        )
+        if not in_place:
+            return redirect("refits", access.competition.slug)
+    page = "refits/methods.html" if in_place else "refits/refits.html"
+    return render(request, page, {"access": access, **_methods(access)})
+
+
+def _methods(access: CompetitionAccess) -> dict[str, Any]:
+    solution, competition, team = access.solution, access.competition, team_of(access)
+    splits, sent = refit_splits(competition), own_refits(access)
+    context = {
+        "splits": splits,
+        "facts": solution.facts,
+        "split_column": columns_of(solution).split_column,
+        "metric": competition.metric,
+        "counts": actions.counts_at(competition, access, timezone.now()),
+    }
+    if not (splits and team and sent):
+        return context
+    shown = visible_refits(access, sent[-ROWS_SHOWN:])
+    scored = [refit for refit in shown if refit.cv]
+    # Asked first, so that a job which ends meanwhile costs one more poll, and is not missed.
+    refitting = bool(scored) and request_references(solution, splits)
+    submissions = own_submissions(solution, team)
+    methods, axis = compare(access, scored, submissions, splits, sent[-1].split_seed)
+    own = [method for method in methods if method.refit]
+    finals = [one.id for one in submissions.values() if one.final]
+    candidates = candidates_of(solution, team.pk).get(team.pk)
+    return context | {
+        "latest": shown[-1],
+        "unscored": [refit for refit in reversed(shown[:-1]) if not refit.cv],
+        "left_out": len(sent) - len(shown),
+        "methods": methods if own else [],
+        "best": next((method for method in own if method.row.best), None),
+        "others": against_the_best(own),
+        "ticks": axis.labels_by_room,
+        "curves": list(curves(own, competition.metric)),
+        "choices": [one for pk, one in submissions.items() if one.selectable and pk == one.id][
+            ::-1
+        ],
+        "on_board": candidates and standing_refit(candidates, finals).id,
+        "refitting": refitting,
+        "waiting": refitting or any(refit.queued for refit in sent),
+    }
+
+
+@require_POST
+@for_class
+def choose(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
+    """Name the refit's submission, or make that the final entry."""
+    refit = refit_for(access.user, pk, access.competition.slug)[1]
+    named = request.POST.get("submission", "")
+    if named.isdecimal() and len(named) < 18:
+        actions.name_submission(access=access, refit=refit, submission=int(named))
+    else:
+        actions.make_final(access=access, refit=refit)
+    return redirect("refits", access.competition.slug)
+
+
+@require_safe
+@for_class
+def refit_file(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponseBase:
+    refit = refit_for(access.user, pk, access.competition.slug)[1]
+    return download(refit.file_name or "refit", open_upload(refit))
+
+
+@require_safe
+@for_organizers
+def all_refits(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    found = access.competition.sent_refits.select_related("author__user").order_by("-pk")
+    if who := request.GET.get("who", "").strip():
+        found = found.filter(Q(author__user__name__icontains=who) | Q(author__alias__icontains=who))
+    page = page_of(request, found, 50)
+    rows = zip(page, visible_refits(access, list(page)), strict=True) if page else ()
+    return render(request, "refits/all.html", {"access": access, "page": page, "rows": rows})
+
+
+@require_POST
+@for_organizers
+def review(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
+    slug, reason = access.competition.slug, request.POST.get("reason", "").replace("\0", "")
+    refit = refit_for(access.user, pk, slug)[1]
+    if "again" in request.POST:
+        actions.score_again(actor=access.user, refit=refit)
+    elif "restore" in request.POST or reason.strip():
+        actions.exclude(actor=access.user, refit=refit, reason=reason)
+    else:
+        raise Refusal("Give the reason for excluding it. The team will see that.")
+    return redirect(f"{reverse('all_refits', args=[slug])}?{request.GET.urlencode()}")
