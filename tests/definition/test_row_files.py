@@ -216,3 +216,22 @@ def test_the_form_needs_no_answer_changed(room, dropped):
     assert Competition.objects.get().solution.leaks == []
     check_files(room)
     assert entries(pages.get("/c/line/manage/edit/"))["data_files"] == answers["data_files"]
+
+
+def test_what_students_get_depends_on_no_private_outcome(room):
+    def given(table):
+        assert create(room, table).json()["state"] == "open"
+        solution, ada = room.organizer.download("solution.csv"), room.student(f"ada{len(seen)}")
+        names = ada.get("/competitions/line").json()["files"]
+        seen.append(
+            {name: ada.get(f"/competitions/line/files/{name}").getvalue() for name in names}
+        )
+        archive, paths = zip_of(ada, "test_files.zip"), {v: k for k, v in PHOTOS.items()}
+        room.organizer.api.delete("/api/v1/competitions/line?confirm=line")
+        Handout.objects.all().delete()
+        return [paths[archive.read(f"{id}.png")] for id in solution.id[solution.Usage == "Private"]]
+
+    seen = []
+    private = TABLE.image.isin(given(TABLE))
+    given(TABLE.assign(dish=TABLE.dish.mask(private, TABLE.dish.iloc[::-1].to_numpy())))
+    assert private.sum() == 10 and seen[0] == seen[1]
