@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import tomli_w
 from django.core.files.storage import default_storage
-from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, RequestFactory, encode_multipart
 from PIL import Image
 
 from competition.definition.models import Competition, Handout, RowFiles
@@ -18,6 +18,7 @@ from competition.organize.housekeeping.backup import back_up
 from competition.organize.housekeeping.tidying import Tidier
 from competition.organize.records.export import export_course
 from competition.organize.running.actions import clone
+from competition.site.webserver.body_limits import _limit_for
 from tests.support.classroom import work
 from tests.support.html_forms import entries
 from tests.support.tables import as_csv, definition, named
@@ -153,11 +154,10 @@ def test_photographs_from_the_api_to_the_debrief_and_the_backup(room, tmp_path):
         *zipfile.ZipFile(tmp_path / "backup.zip").namelist()
     }
 
-    actor, table = room.organizer.user, competition.table
+    actor = room.organizer.user
     clone(actor=actor, original=competition, course=room.course, slug="again", fresh_split=True)
     work()
     room.organizer.api.delete("/api/v1/competitions/line?confirm=line")
-    type(table).objects.filter(pk=table.pk).delete()
     assert [default_storage.exists(name) for name in stored] == [True, False]
     check_files(room, retaken, "again")
 
@@ -172,6 +172,17 @@ def test_what_the_api_refuses_leaves_nothing_behind(room):
         response = create(room, **sent)
         assert response.status_code == 400 and problem in response.text
     assert not RowFiles.objects.exists() and not Competition.objects.exists()
+
+
+def test_only_the_routes_that_take_a_zip_have_room_for_one(room):
+    paths = [
+        "/courses/stats/new/",
+        "/api/v1/competitions",
+        "/api/v1/competitions/line",
+        "/account/",
+    ]
+    limits = [_limit_for(room.organizer.user, RequestFactory().post(path)) for path in paths]
+    assert [limit.size > 2.5e9 for limit in limits] == [True, True, True, False]
 
 
 def test_logs_with_numbers_for_names_and_an_extra_test(room):
