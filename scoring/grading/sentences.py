@@ -14,6 +14,7 @@ ROWS: dict[Rows, str] = {
     "private": "the private rows",
     "public": "the public rows",
     "overall": "all hidden rows",
+    "splits": "the board across splits",
 }
 
 
@@ -63,7 +64,7 @@ def finding(rule: Rule, cutoff: Cutoff, team: int) -> str:
         return f"You have {count}{' by then' * bool(rule.by)}."
     board = cutoff.boards.get(rule.rows)
     if board is None or team not in board.place_of:
-        return "You have no scored entry."
+        return f"You have no {'ranked refit' if rule.rows == 'splits' else 'scored entry'}."
     place = board.place_of[team]
     if isinstance(rule, Rank):
         best = board.best_ranks[place] if rule.within_noise else board.ranks[place]

@@ -15,7 +15,7 @@ from scoring.spec.section import Name, Section
 
 MAX_RULES, MAX_BANDS, MAX_POINTS = 50, 20, 1000
 Points = Annotated[float, Field(ge=0, le=MAX_POINTS)]
-Rows = Literal["private", "public", "overall"]
+Rows = Literal["private", "public", "overall", "splits"]
 Bar = str | float  # a reference model's name, or a score
 Score = Annotated[float, Field(ge=-1e30, le=1e30)]
 NO_SCORES_PER_TEAM = (

@@ -1,5 +1,6 @@
 """The board across splits, and a team's own page of methods."""
 
+import io
 import re
 
 import numpy as np
@@ -78,6 +79,30 @@ def test_a_team_stands_by_its_final_entry_s_refit_or_else_its_best(room):
     assert "self_reported" not in [flag["kind"] for flag in board["flags"]]
     assert "refit_leaks" in [flag["kind"] for flag in rows[c]["flags"]] and rows[b]["rank"] == 1
     assert b in room.organizer.pages.get("/c/line/projector/?board=splits").text
+
+
+def test_points_go_by_refits_only_where_a_rule_says_so(room):
+    rules = [
+        {"kind": "rank", "rows": "splits", "bands": [{"through": 1, "points": 3}]},
+        {"kind": "reach", "rows": "splits", "reference": "Training mean", "points": 1},
+        {"kind": "rank", "bands": [{"through": 1, "points": 10}]},
+    ]
+    room.open(rules=RULES, grading=rules)
+    ada, bo, cy = people = [room.student(name) for name in ("ada", "bo", "cy")]
+    train, test = ada.download("train.csv"), ada.download("test.csv")
+    for person, noise in zip(people, (4, 0, 2), strict=True):
+        person.submit(line_predictions(test, noise=noise))
+
+    def points():
+        work()
+        grades = room.organizer.get("/competitions/line/grades.csv").getvalue()
+        return pd.read_csv(io.BytesIO(grades)).Points.tolist()
+
+    assert points() == [0, 10, 0]
+    refit(ada, line), refit(bo, nearest(1)), refit(cy, lambda _, rows: nearest(1)(train, rows))
+    assert points() == [4, 11, 0]
+    room.organizer.post("/competitions/line/reveal")
+    assert points() == [4, 11, 0]
 
 
 def test_with_its_own_split_a_team_has_its_own_folds_and_references(room):

@@ -71,7 +71,7 @@ class Gradebook:
         return [
             f"Rule {number} {found}"
             for number, one in enumerate(self.rules, 1)
-            if boards and isinstance(one.rule, ByScore)
+            if isinstance(one.rule, ByScore) and one.rule.rows in boards
             if (found := caution(one.rule, boards[one.rule.rows]))
         ]
 
@@ -159,6 +159,12 @@ def unsettled(competition: Competition) -> list[str]:
         reasons.append(f"{count_of(queued, 'submission')} still queued, and not counted yet.")
     if failed := ranked.filter(status="failed").count():
         reasons.append(f"{count_of(failed, 'submission')} failed on our side: see Manage.")
+    if any(getattr(rule, "rows", "") == "splits" for rule in competition.spec.grading):
+        waiting = competition.sent_refits.filter(practice=False, status__in=("queued", "failed"))
+        if count := waiting.count():
+            reasons.append(f"{count_of(count, 'refit')} still queued, or failed on our side.")
+        if not competition.revealed:
+            reasons.append("Refits are self-reported until the reveal.")
     if (rescoring := latest_job("rescore", competition)) and rescoring.queued:
         reasons.append("Every submission is being scored again.")
     return reasons

@@ -5,13 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from competition.definition.models import Scored, Solution
+from competition.leaderboard.content import SplitsStandings
+from competition.leaderboard.models import SPLITS_KINDS
 from competition.leaderboard.queries import BoardView
 from competition.leaderboard.results import Stored, read_results
+from competition.refits.queries import references_of, scores_of
 from competition.submissions.final_entries import entries_by_day
 from scoring.arrays import Floats
 from scoring.grading.boards import GradedBoard, TalliedBoard
 from scoring.grading.marks import Cutoff, Sent
 from scoring.inference.tally import Tally
+from scoring.refits import CrossValidated, Revealed
 from scoring.spec.grading import ByScore, Rows, Rule
 
 
@@ -62,7 +66,40 @@ def boards_of(
 ) -> dict[Rows, GradedBoard]:
     """`entries` names a submission for each team. There is no board without any."""
     version, pairs = (solution.split_file, final.digest), tuple(entries.items())
-    return {part: _tallied(solution, version, part, pairs) for part in rows if pairs}
+    boards: dict[Rows, GradedBoard] = {
+        part: _tallied(solution, version, part, pairs)
+        for part in rows
+        if pairs and part != "splits"
+    }
+    if "splits" in rows and (across := _across_splits(solution)):
+        boards["splits"] = across
+    return boards
+
+
+def _across_splits(solution: Solution) -> TalliedBoard | None:
+    """The refits that have a rank on that board, and on the same rows."""
+    revealed = solution.competition.revealed
+    snapshot = solution.snapshots.filter(kind=SPLITS_KINDS[revealed]).only("digest").first()
+    return _tallied_refits(solution, revealed, snapshot.digest) if snapshot else None
+
+
+@lru_cache(maxsize=4)
+def _tallied_refits(solution: Solution, revealed: bool, digest: str) -> TalliedBoard | None:
+    def scored(cv: CrossValidated, whole: Revealed | None) -> tuple[Floats, Tally]:
+        return (whole.sketch, whole.overall) if whole else (cv.sketch, cv.tally)
+
+    stored = solution.snapshots.get(kind=SPLITS_KINDS[revealed]).content
+    standings = SplitsStandings.model_validate_json(stored)
+    entries = {row.key: standings.entries[row.key] for row in standings.rows if row.rank}
+    if not entries:
+        return None
+    scores = scores_of(solution, entries.values(), revealed=revealed)
+    references = references_of(solution, standings.splits, [None], revealed=revealed)
+    return TalliedBoard.of(
+        {team: scored(*scores[pk]) for team, pk in entries.items()},
+        {one.name: scored(one.cv, one.revealed) for one in references.get(None, ())},
+        solution.metric.sign,
+    )
 
 
 @lru_cache(maxsize=8)  # a whole class asks for the same board when the grades are released

@@ -1,13 +1,14 @@
 """What a student reads: the rules, how they stand on the public board, and their released marks."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import Adjusted, total_of, unsettled
 from competition.leaderboard.grades.cutoffs import cutoffs_for, sent_by_team
 from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
 from competition.leaderboard.models import Release
-from competition.leaderboard.queries import read_board
+from competition.leaderboard.queries import BoardName, read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.teams import team_of
 from scoring.grading.boards import ShownBoard
@@ -85,12 +86,16 @@ def _standings(
     access: CompetitionAccess, rules: list[AppliedRule], team: int
 ) -> list[Earned | None]:
     """Scores come from the rows of the board that this student is shown, and from nowhere else."""
-    rows = read_board(access, "public").standings.rows
-    shown = [row for row in rows if row.reference or row.key == team]
-    board = ShownBoard.of(shown, access.competition.metric.sign)
     sent = sent_by_team(access.solution, team)
 
+    @cache
+    def shown(name: BoardName) -> ShownBoard:
+        rows = read_board(access, name).standings.rows
+        own = [r for r in rows if r.reference or (r.key == team and (r.rank or name == "public"))]
+        return ShownBoard.of(own, access.competition.metric.sign)
+
     def standing(rule: Rule) -> Earned | None:
+        board = shown("splits" if getattr(rule, "rows", "") == "splits" else "public")
         names = {bar for bar in getattr(rule, "bars", ()) if isinstance(bar, str)}
         hidden = isinstance(rule, ByScore) and (not board.teams or names - set(board.references))
         if hidden:

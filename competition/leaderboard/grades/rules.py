@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from competition.core.web import when
+from competition.definition.folds import refit_splits
+from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, ReferenceFit
+from competition.refits.references import missing_seeds, request_references
 from scoring.grading.sentences import sentence
 from scoring.metrics import CENTRE_NAMES
-from scoring.spec.grading import ByBar, Rule, Submitted
+from scoring.spec.grading import ByBar, ByScore, Rule, Submitted
 from scoring.spec.rules import in_zone
 
 
@@ -49,4 +52,19 @@ def _applied(competition: Competition, rule: Rule, references: list[str]) -> App
         if rule.is_outdated(competition.spec.score):
             problem = f"has a number written for {rule.written_for}, and the score has changed."
             label = f"score by {rule.written_for}"
+    if isinstance(rule, ByScore) and rule.rows == "splits":
+        problem = problem or _why_not_across_splits(competition, rule)
     return AppliedRule(rule, sentence(rule, label, when), problem)
+
+
+def _why_not_across_splits(competition: Competition, rule: ByScore) -> str:
+    if not (splits := refit_splits(competition)):
+        return "goes by the board across splits, and refits are off."
+    solution, named = solution_of(competition), {bar for bar in rule.bars if isinstance(bar, str)}
+    fitted = solution.referencefits.fitted().only("solution", "reference")
+    if benchmarks := named - {fit.name for fit in fitted}:
+        return f"needs “{min(benchmarks)}” across splits, and a benchmark has no model to refit."
+    if named and competition.sent_refits.on_board().exists() and missing_seeds(solution, splits):
+        request_references(solution, splits)
+        return "waits for the reference models to be refitted."
+    return ""
