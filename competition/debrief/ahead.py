@@ -16,7 +16,7 @@ def start_revealed(competition: Competition, **_: object) -> None:
     solution = solution_of(competition)
     if not competition.submissions.filter(status="queued", practice=False).exists():
         parts.start_once(competition, parts.CLASS, quick=parts.class_is_small(solution))
-    parts.start_refits(solution)
+    parts.start_resplits(solution)
 
 
 class Precomputer:
@@ -37,7 +37,7 @@ class Precomputer:
         running = Competition.objects.filter(revealed_at=None, received__gt=0)
         for competition in running.exclude(solution=None).select_related("course"):
             solution = solution_of(competition)
-            parts.start_refits(solution, parts.REFERENCES_AHEAD)
+            parts.start_resplits(solution, parts.REFERENCES_AHEAD)
             version, since = self.seen.get(competition.pk, (None, None))
             quiet = 0 if competition.state == "closed" else QUIET_SECONDS
             if version != competition.version:

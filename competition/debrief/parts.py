@@ -107,7 +107,7 @@ def class_is_small(solution: Solution) -> bool:
     )
 
 
-def start_refits(solution: Solution, kind: str = REFERENCES) -> None:
+def start_resplits(solution: Solution, kind: str = REFERENCES) -> None:
     if not stored(solution, REFERENCES, "").exists():
         start_once(solution.competition, kind)
 

@@ -80,13 +80,13 @@ def own_splits_chart(request: HttpRequest, access: CompetitionAccess) -> HttpRes
     if blind or not competition.per_team:
         return HttpResponse()
     board = read_board(access.as_student(), "final" if competition.revealed else "public")
-    refits = parts.ask_for(solution, parts.REFERENCES, ReferencesPart)
-    etag = board.etag(solution.pk, refits.pending)
+    resplits = parts.ask_for(solution, parts.REFERENCES, ReferencesPart)
+    etag = board.etag(solution.pk, resplits.pending)
 
     def answer() -> HttpResponse:
-        found = over_the_spread(solution, board.standings.rows, refits.content)
+        found = over_the_spread(solution, board.standings.rows, resplits.content)
         sentence, chart = found or ("", None)
-        context = {"sentence": sentence, "chart": chart, "pending": refits.pending, "etag": etag}
+        context = {"sentence": sentence, "chart": chart, "pending": resplits.pending, "etag": etag}
         return render(request, "debrief/own_splits.html", context)
 
     return unless_unchanged(request, etag, answer)

@@ -38,11 +38,11 @@ def own_splits(debrief: Debrief) -> Iterator[Slide]:
 
 
 def over_the_spread(
-    solution: Solution, teams: Sequence[BoardRow], refits: ReferencesPart
+    solution: Solution, teams: Sequence[BoardRow], resplits: ReferencesPart
 ) -> tuple[str, Chart] | None:
-    """A sentence and a chart. Of the refits they give away only counts and rounded figures."""
+    """A sentence and a chart. Of the re-splits they give away only counts and rounded figures."""
     reference, metric = baseline_reference(solution), solution.metric
-    models = [m for m in refits.models if reference and m.model == reference.name]
+    models = [m for m in resplits.models if reference and m.model == reference.name]
     if not models:
         return None
     model, teams = models[0], [team for team in teams if team.score is not None]
@@ -58,7 +58,7 @@ def over_the_spread(
     bounds = [2 * edges[0] - edges[1], *edges, 2 * edges[-1] - edges[-2]]
     counts = np.bincount(np.searchsorted(edges, model.scores), minlength=BINS + 2)
     bars = [
-        {"from": bounds[at], "to": bounds[at + 1], "share": n / refits.splits, "kind": SPLITS}
+        {"from": bounds[at], "to": bounds[at + 1], "share": n / resplits.splits, "kind": SPLITS}
         for at, n in enumerate(counts.tolist())
         if n
     ]
