@@ -32,12 +32,13 @@ class SplitRows:
         self.rows = np.flatnonzero(counts)  # those that some split predicts
         self._counts = counts[self.rows]
         self._row_weights = None if weights is None else _unless_zero(weights[self.rows])
+        self.weight = float(len(self.rows) if weights is None else weights[self.rows].sum())
         self._alike = all(rows is by_split[0] for rows in by_split)
         ends = list(accumulate(map(len, by_split), initial=0))
         self._starts, splits = ends[:-1], [slice(*pair) for pair in pairwise(ends)]
         self._defined = np.array([self._is_defined(own) for own in splits])
         sizes = np.ones(len(self._entries)) if self._weights is None else self._weights
-        self.split_weights = np.add.reduceat(sizes, self._starts)
+        self._split_weights = np.add.reduceat(sizes, self._starts)
         # A metric that is not a mean scores each split by itself. Where one is too small for an
         # AUC or an R² of its own, the rows' values come from its whole repeat.
         self._pieces = list(compress(splits, self._defined)) if metric.linearized else []
@@ -65,7 +66,7 @@ class SplitRows:
         totals = np.add.reduceat(
             values if self._weights is None else values * self._weights, self._starts
         )
-        scores = totals / np.where(self._defined, self.split_weights, np.nan)
+        scores = totals / np.where(self._defined, self._split_weights, np.nan)
         for own in self._pooled:
             values[own] = self._values(own, predicted)
         if self._alike:

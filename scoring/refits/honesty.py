@@ -15,6 +15,7 @@ from scoring.wording import count_of, format_score, plural
 
 PLAIN_MEAN = METRICS["mae"]  # for values that are no metric's
 NEXT_TO_NONE = 0.01  # of the best reference's errors
+SHORT = 1.5  # standard errors from a perfect score
 BEYOND_DOUBT = 4.0  # standard deviations
 FIT_INSIDE = (
     "Do everything that looks at outcomes inside fit_predict, on the rows that it is given: "
@@ -51,7 +52,12 @@ def _all_but_perfect(
     units = cv.tally.units
     loss = reference.tally.loss - reference.tally.least if reference else cv.constant
     bar = NEXT_TO_NONE * min(reference.error if reference else 1, 1)
-    return units >= FEWEST_UNITS and cv.error < bar and not _luck_could_hide(loss, units, config)
+    by_luck = _luck_could_hide(loss, units, config)
+    if reference and config.metric.order_only:  # an AUC near 1 can still mean many rows in error
+        by_luck &= (
+            config.metric.shortfall(config.metric.sign * loss) < SHORT * reference.tally.score.se
+        )
+    return units >= FEWEST_UNITS and cv.error < bar and not by_luck
 
 
 def _luck_could_hide(loss: float, units: int, config: BoardConfig) -> bool:
@@ -94,7 +100,7 @@ def leak_flag(cv: Score, hidden: Score, certain: bool, unit: str) -> Flag:
     odds = (
         "That is beyond luck, so it has no rank."
         if certain
-        else "Luck alone does that 1 or 2 times in 100."
+        else "Luck alone does that about 2 times in 100."
     )
     return Flag(
         "refit_leaks",

@@ -11,6 +11,7 @@ import numpy as np
 
 from scoring.arrays import Floats
 from scoring.inference import packing
+from scoring.inference.ranking import TIE
 from scoring.inference.tally import Tally
 
 
@@ -29,7 +30,10 @@ class BySplit:
     def split_sd(self) -> float | None:
         """Their standard deviation. It is no standard error, since the splits share their rows."""
         known = self.scores[~np.isnan(self.scores)]
-        return float(known.std(ddof=1)) if len(known) > 1 else None
+        if len(known) < 2:
+            return None
+        sd = float(known.std(ddof=1))
+        return sd if sd > TIE * abs(known[0]) else 0.0
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,8 @@ class _WithHidden:
         of_hidden, hidden_scores = self._hidden.average(own)
         hidden = tally_of(scorer.metric, self._hidden_part, of_hidden)
         overall = tally_of(scorer.metric, self._whole, np.append(of_checked, of_hidden))
-        weights = scorer.checks.split_weights, self._hidden.split_weights
+        # A split's checked rows stand for them all, so the splits' scores average to `overall`.
+        weights = scorer.checks.weight, self._hidden.weight
         return Revealed(
             np.average([checked_scores, hidden_scores], axis=0, weights=weights),
             sketch(predicted),

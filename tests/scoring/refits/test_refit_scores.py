@@ -117,7 +117,9 @@ def test_units_are_the_draws_and_losses_are_averaged_not_predictions(kind, count
         assert (tally.score.score, tally.score.n) == pytest.approx((by_row.mean(), len(by_row)))
         if kind == "random":
             assert tally.score.se == pytest.approx(by_row.groupby("day").mean().sem())
-    assert revealed.split_scores == pytest.approx(rows.groupby("split").loss.mean().tolist())
+    sides = [own.groupby("split").loss.mean() for own in (rows[checked], rows[~checked])]
+    weights = cv.tally.score.n, revealed.hidden.score.n
+    assert revealed.split_scores == pytest.approx(np.average(sides, axis=0, weights=weights))
     assert revealed.movement == pytest.approx(
         rows[~checked].groupby("id").y_said.var().mean() ** 0.5
     )
