@@ -54,7 +54,7 @@ def refit_references(solution: Solution, report: Callable[[float, str], None]) -
     # scikit-learn takes a second to import.
     from scoring.debrief.bayes_error import error_rates
     from scoring.debrief.bias_variance import bias_variance
-    from scoring.debrief.resplits import refit
+    from scoring.debrief.resplits import fit_on_resplits
 
     def progress(done: int, wanted: int) -> None:
         if done % 10 == 1:
@@ -63,7 +63,7 @@ def refit_references(solution: Solution, report: Callable[[float, str], None]) -
     split = split_of(solution)
     stored = solution.referencefits.fitted().values_list("reference", flat=True)
     references = [Reference.model_validate(reference) for reference in stored]
-    resplits = refit(split, references, progress=progress)
+    resplits = fit_on_resplits(split, references, progress=progress)
     report(0.95, "Measuring bias and variance")
     errors, rates = bias_variance(split, references), error_rates(split, references)
     return ReferencesPart(**vars(resplits), bias_variance=errors, error_rates=rates)

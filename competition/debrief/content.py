@@ -10,7 +10,7 @@ from scoring.debrief.coverage import Coverage
 from scoring.debrief.crowd import Tier
 from scoring.debrief.forecasts import Forecasts
 from scoring.debrief.groups import GroupScore
-from scoring.debrief.resplits import Refitted
+from scoring.debrief.resplits import OnResplits
 from scoring.inference.redraws import Redraws
 from scoring.inference.tally import Score
 
@@ -22,7 +22,7 @@ GroupScores = dict[int, list[GroupScore]]  # by an entry's key on the board
 class ReferencesPart(Shape):
     splits: int = 0
     method: str = ""
-    models: list[Refitted] = []
+    models: list[OnResplits] = []
     bias_variance: BiasVariance | None = None
     error_rates: ErrorRates | None = None
 

@@ -18,7 +18,7 @@ SHORTEST_HISTORY = 0.6  # of the rows, in a fresh split by time
 
 
 @dataclass(frozen=True)
-class Refitted:
+class OnResplits:
     model: str  # the reference's name
     kind: str
     flexibility: int | None  # k or degree
@@ -36,10 +36,10 @@ class Resplits:
     splits: int
     subsample: int | None  # the most training rows, and hidden rows, that a split kept
     method: str  # the two above, as a sentence
-    models: list[Refitted]
+    models: list[OnResplits]
 
 
-def refit(
+def fit_on_resplits(
     split: Split,
     references: Sequence[Reference],
     *,
@@ -102,14 +102,14 @@ def _win_shares(losses: Floats) -> Floats:
     return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
 
 
-def _summaries(split: Split, references: Sequence[Reference], results: Floats) -> list[Refitted]:
+def _summaries(split: Split, references: Sequence[Reference], results: Floats) -> list[OnResplits]:
     hidden, training = results[:, :, 0], results[:, :, 1]
     wins, kind_wins = _win_shares(split.metric.sign * hidden), np.empty(len(references))
     kinds = np.array([reference.model for reference in references])
     for kind in set(kinds):
         kind_wins[kinds == kind] = _win_shares(split.metric.sign * hidden[:, kinds == kind])
     return [
-        Refitted(
+        OnResplits(
             model=reference.name,
             kind=reference.model,
             flexibility=reference.k or reference.degree,

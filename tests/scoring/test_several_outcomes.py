@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
-from scoring.debrief.resplits import refit
+from scoring.debrief.resplits import fit_on_resplits
 from scoring.errors import BadInput
 from scoring.inference.outcomes import discreet_scores
 from scoring.inference.tally import Part, tally
@@ -93,7 +93,7 @@ def test_references_learn_from_the_rows_that_have_each_outcome():
     assert all(model.score.score > constant.score.score + 0.3 for model in models)
     sample = read_predictions(write_file(split, "sample_submission.csv"), split.expected())
     assert sample.values == pytest.approx(predict_reference(references[0], split))
-    assert refit(split, references[:2], splits=2).models[1].win_share == 1
+    assert fit_on_resplits(split, references[:2], splits=2).models[1].win_share == 1
 
 
 def test_a_file_is_read_by_its_columns_names_and_each_fault_names_its_column():

@@ -7,7 +7,7 @@ from sklearn import metrics as sk
 
 from scoring.debrief.disclosure import discreet_groupings
 from scoring.debrief.groups import Breakdown, Grouping
-from scoring.debrief.resplits import refit
+from scoring.debrief.resplits import fit_on_resplits
 from scoring.errors import BadInput
 from scoring.inference.pairs import compare
 from scoring.inference.tally import Part, tally
@@ -114,7 +114,7 @@ def test_the_references_and_the_sample_are_fitted_for_the_weighted_score():
     found = np.polyfit(split.test_rows().x, predict_reference(line, split), 1)
     assert found == pytest.approx(np.polyfit(train.x, train.y, 1, w=train.w**0.5), abs=0.2)
     # Unweighted, the best line's error would be about 26.
-    assert refit(split, [line], splits=3).models[0].mean == pytest.approx(9.4, abs=1.5)
+    assert fit_on_resplits(split, [line], splits=3).models[0].mean == pytest.approx(9.4, abs=1.5)
 
 
 @pytest.mark.parametrize(

@@ -10,19 +10,19 @@ from competition.core.charts import ACCENT, WARNING, Chart
 from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, naming, subject, undrawn
-from scoring.debrief.resplits import Refitted
+from scoring.debrief.resplits import OnResplits
 from scoring.wording import count_of, format_number, format_share
 
 DIALS = {"knn": ("k", "nearest neighbors"), "polynomial": ("degree", "polynomials")}
 DOTS = 150  # of a model's scores
 
 
-def _settings(models: list[Refitted]) -> str:
+def _settings(models: list[OnResplits]) -> str:
     values = naming([str(model.flexibility) for model in models])
     return f"{'k =' if models[0].kind == 'knn' else 'degree'} {values}"
 
 
-def _winning(models: list[Refitted], share: str) -> str:
+def _winning(models: list[OnResplits], share: str) -> str:
     best = best_of(models, attrgetter(share))
     wins = format_share(getattr(best[0], share))
     return f"{subject([model.model for model in best], 'wins', 'each win')} {wins}"
@@ -38,7 +38,7 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
     has_k = len({model.flexibility for model in neighbors}) > 1
     named = [top[0], *best_of(neighbors, lambda one: one.kind_win_share)[:1]] if has_k else top[:1]
 
-    def note(model: Refitted) -> str:
+    def note(model: OnResplits) -> str:
         both = has_k and model in neighbors and neighbors != models
         among_k = f" · {format_share(model.kind_win_share)} among k"
         return f"wins {format_share(model.win_share)}{among_k * both}"
@@ -108,7 +108,7 @@ def flexibility(debrief: Debrief) -> Iterator[Slide]:
             yield _curve(debrief, models, f"flexibility-{number}")
 
 
-def _curve(debrief: Debrief, models: list[Refitted], name: str) -> Slide:
+def _curve(debrief: Debrief, models: list[OnResplits], name: str) -> Slide:
     metric, (dial, family) = debrief.metric, DIALS[models[0].kind]
     rows: list[Point] = [
         {"model": model.model, "dial": model.flexibility, "side": side, "score": score}

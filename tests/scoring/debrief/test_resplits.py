@@ -8,7 +8,7 @@ from numpy.polynomial.legendre import legvander
 
 from scoring.debrief.bayes_error import error_rates
 from scoring.debrief.bias_variance import bias_variance
-from scoring.debrief.resplits import refit
+from scoring.debrief.resplits import fit_on_resplits
 from scoring.references import references_for
 from scoring.spec import Reference
 from tests.scoring.definitions import example_split, points, split_of
@@ -19,7 +19,7 @@ NEAREST = Reference(name="Nearest", model="knn", k=1)
 
 def test_gapminder_refitted_matches_five_thousand_splits():
     split = example_split("gapminder")
-    result = refit(split, split.spec.references)
+    result = fit_on_resplits(split, split.spec.references)
     models = result.models
     assert (result.splits, result.subsample) == (300, None)
     means = [147.1, 51.1, 95.0, 72.1, 62.4, 56.6, 53.1, 54.1, 65.8]
@@ -38,20 +38,20 @@ def test_gapminder_refitted_matches_five_thousand_splits():
 def test_the_higher_score_wins_where_higher_is_better_and_twins_share():
     split = split_of(points(), {"outcome": "label"}, "auc")
     twin = Reference(name="Twin", model="linear")
-    result = refit(split, [MEAN, LINE, twin], splits=5)
+    result = fit_on_resplits(split, [MEAN, LINE, twin], splits=5)
     assert [model.win_share for model in result.models] == [0, 0.5, 0.5]
 
 
 def test_the_time_budget_cuts_the_splits_short_and_says_so():
     split, calls = split_of(points()), []
-    result = refit(split, [MEAN], seconds=0, progress=lambda *call: calls.append(call))
+    result = fit_on_resplits(split, [MEAN], seconds=0, progress=lambda *call: calls.append(call))
     assert calls == [(1, 300), (2, 300)]
     assert result.method == "Refitted on 2 fresh splits of the same design."
 
 
 def test_a_large_table_is_cut_to_a_stated_subsample():
     split = split_of(points(8_000))
-    result = refit(split, [LINE], splits=3)
+    result = fit_on_resplits(split, [LINE], splits=3)
     assert result.subsample == 5_000
     assert "at most 5,000 training rows" in result.method
     assert result.models[0].mean == pytest.approx(1, abs=0.1)
@@ -60,7 +60,7 @@ def test_a_large_table_is_cut_to_a_stated_subsample():
 def test_fresh_splits_by_time_vary_and_always_predict_the_future():
     table = points().assign(x=range(200), y=range(200))
     split = split_of(table, split={"kind": "time", "column": "x"})
-    (model,) = refit(split, [NEAREST], splits=20).models
+    (model,) = fit_on_resplits(split, [NEAREST], splits=20).models
     # The nearest training row is the last, so h hidden rows (36 to 60) score about h² / 3.
     assert 36**2 / 3 < min(model.scores) < max(model.scores) < 62**2 / 3
 
@@ -68,12 +68,12 @@ def test_fresh_splits_by_time_vary_and_always_predict_the_future():
 def test_a_split_that_leaves_auc_one_class_is_skipped():
     table = points(40).assign(y=[1, 0, 0, 0, 0] * 8, part=["Train"] * 35 + ["Public"] * 5)
     split = split_of(table, metric="auc", split={"kind": "column", "column": "part"})
-    assert 10 < refit(split, [MEAN], splits=40).splits < 40
+    assert 10 < fit_on_resplits(split, [MEAN], splits=40).splits < 40
 
 
 def test_no_references_give_no_results():
     split = split_of(points(1_000))
-    assert refit(split, []).models == []
+    assert fit_on_resplits(split, []).models == []
     assert bias_variance(split, []) is None
 
 
