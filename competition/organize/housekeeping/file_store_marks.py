@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from competition.refits.models import Refit
 from competition.submissions.models import Submission
 
 FOLDER = "databases"
@@ -24,13 +25,17 @@ def database_created() -> datetime:
 
 
 def last_submission_number() -> int:
-    """Unlike the highest key, no deletion lowers it."""
+    """With refits counted too. Unlike the highest key, no deletion lowers it."""
+    return sum(_last_number(model._meta.db_table) for model in (Submission, Refit))
+
+
+def _last_number(table: str) -> int:
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT max(seq) FROM sqlite_sequence WHERE name = %s"
             if connection.vendor == "sqlite"
             else "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, 'id'))",
-            [Submission._meta.db_table],
+            [table],
         )
         return cursor.fetchone()[0] or 0
 
