@@ -35,6 +35,7 @@ ORPHAN_AGE = timedelta(hours=1)
 SWEPT = {
     "attachments",
     "handins",
+    "benchmarks",
     "splits",
     "submissions",
     "tables",
