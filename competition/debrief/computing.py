@@ -50,7 +50,7 @@ from scoring.wording import format_number
 INPUTS_NAMED = 3
 
 
-def refit_references(solution: Solution, report: Callable[[float, str], None]) -> ReferencesPart:
+def resplit_references(solution: Solution, report: Callable[[float, str], None]) -> ReferencesPart:
     # scikit-learn takes a second to import.
     from scoring.debrief.bayes_error import error_rates
     from scoring.debrief.bias_variance import bias_variance

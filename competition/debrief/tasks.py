@@ -28,7 +28,7 @@ def resplit_references(job: Job) -> None:
 def _resplit(job: Job, report: Callable[[float, str], None]) -> None:
     solution = _current_solution(job)
     if solution and not parts.stored(solution, parts.REFERENCES, "").exists():
-        parts.keep(solution, parts.REFERENCES, "", computing.refit_references(solution, report))
+        parts.keep(solution, parts.REFERENCES, "", computing.resplit_references(solution, report))
 
 
 def review_class(job: Job) -> None:
