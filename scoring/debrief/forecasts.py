@@ -9,7 +9,14 @@ import pandas as pd
 from scoring.arrays import Floats, Ints, Values
 from scoring.debrief.disclosure import FEWEST_UNITS, single_out_a_row
 from scoring.debrief.groups import Grouping
-from scoring.preview.series import Series, series_with, window_codes, window_means, windows_of
+from scoring.preview.series import (
+    Series,
+    series_with,
+    window_codes,
+    window_means,
+    window_width,
+    windows_of,
+)
 from scoring.splits import Split
 from scoring.splits.layout import USAGE
 from scoring.splits.times import times_of
@@ -52,9 +59,9 @@ class ForecastReview:
         self.rows, self.outcome = part.rows[counted], part.outcome[counted]
         self.weights = None if part.weights is None else part.weights[counted]
         self.split, self.positions = split, split.test_positions()[self.rows]
-        codes: Ints | None = window_codes(split, self.positions, WINDOWS)
-        if codes is not None and groupings is not None:
-            codes = self._discreet(codes, [one.codes[self.positions] for one in groupings])
+        fine = window_codes(split, self.positions, window_width(split, self.positions, WINDOWS))
+        groups = [one.codes[self.positions] for one in groupings or ()]
+        codes = fine if groupings is None else self._discreet(fine, groups)
         self.found: Forecasts | None = None
         if codes is not None:
             self.codes = codes
@@ -121,7 +128,7 @@ class ForecastReview:
         else:
             weights = None
         # About as wide as the hidden windows, so that the line is as smooth on both sides.
-        codes = window_codes(split, past, -(-(np.ptp(steps[past]) + 1) * windows // span))
+        codes = window_codes(split, past, max(round(span / windows), 1))
         before = window_means(np.asarray(split.outcomes(past)), codes, weights)
         after = window_means(np.asarray(amounts), self.codes, self.weights)
         return series_with(

@@ -32,13 +32,18 @@ class Series:
     windows: list[Window]
 
 
-def window_codes(split: Split, positions: Ints, most: int) -> Ints:
-    """Number these rows' windows in order of time: about `most`, none of them in two parts."""
-    timeline, usage = split.timeline, split.frame[USAGE].to_numpy(np.intp)[positions]
-    steps = timeline.steps[positions]
-    width = math.ceil((np.ptp(steps) + 1) / most)
-    if width > 1 and timeline.season <= 4 * width:  # parts of seasons would draw a false rhythm
-        width = timeline.season * math.ceil(width / timeline.season)
+def window_width(split: Split, positions: Ints, most: int) -> int:
+    """The steps in each of about `most` windows over these rows."""
+    season = split.timeline.season
+    width: int = math.ceil((np.ptp(split.timeline.steps[positions]) + 1) / most)
+    if width > 1 and season <= 4 * width:  # parts of seasons would draw a false rhythm
+        return season * math.ceil(width / season)
+    return width
+
+
+def window_codes(split: Split, positions: Ints, width: int) -> Ints:
+    """Number these rows' windows of so many steps in order of time. None is in two parts."""
+    steps, usage = split.timeline.steps[positions], split.frame[USAGE].to_numpy(np.intp)[positions]
     starts = pd.Series(steps).groupby(usage).transform("min").to_numpy()
     if (usage == TRAIN).any():  # whole windows lead up to the cut
         starts = np.where(usage == TRAIN, steps[usage == TRAIN].max() + 1, starts)
@@ -78,7 +83,7 @@ def series_of(split: Split) -> Series | None:
     own = split.by_outcome[0]
     frame = own.frame
     positions = np.flatnonzero((frame[TEST] == 0) & frame[own.target.outcome].notna())
-    codes = window_codes(own, positions, POINTS)
+    codes = window_codes(own, positions, window_width(own, positions, POINTS))
     if (amounts := own.target.as_amounts(own.outcomes(positions))) is None:
         counts = np.bincount(codes).astype(np.float64)
         return Series("Rows", _dated(own), windows_of(own, positions, codes, counts))

@@ -249,6 +249,24 @@ def test_several_outcomes_under_f1_get_their_rare_class_named(ada, starter):
     assert (model - baseline) / (ada.reference(slug, "Line") - baseline) > 0.7
 
 
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+def test_a_time_that_is_the_id_gives_the_starter_its_trend(ada, starter):
+    times = pd.date_range("2024-01-01", periods=200, freq="12h")
+    table = pd.DataFrame(
+        {"when": times, "y": np.arange(200) + np.random.default_rng(0).random(200)}
+    )
+    ada.open(
+        table,
+        slug := f"{starter}-forecast",
+        data={"outcome": "y", "inputs": [], "id": "when"},
+        split={"kind": "time", "column": "when"},
+        references=[{"name": "Trend", "model": "trend"}],
+    )
+    output = getattr(ada, starter)(slug)
+    assert printed_scores(output)[1] == pytest.approx(1 / 12, rel=0.5)
+    assert printed_scores(output, "cross-validated") == pytest.approx([1 / 12], rel=1)
+
+
 def test_quarto_renders_the_document_with_its_scores_and_an_awkward_title(ada):
     open_awkward(ada, "quarto", "mse", 0)
     (ada.folder / "quarto.qmd").write_text(ada.fetch("quarto", "r.qmd"))

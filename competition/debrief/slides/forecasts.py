@@ -144,7 +144,8 @@ def by_horizon(debrief: Debrief) -> Iterator[Slide]:
     columns = {"entry": "Entry", "ahead": "Ahead", "rows": "Rows", "score": metric.label}
     yield Slide(
         "How far ahead can you see?",
-        f"Between {_ahead(first, found.unit)} ahead and {_ahead(last, found.unit)} ahead, "
+        f"From the nearest forecasts ({_ahead(first, found.unit)} ahead) to the furthest "
+        f"({_ahead(last, found.unit)}), "
         f"the {metric.label} of {', and that of '.join(changes)}.",
         "How would you have estimated your error at the far end, from the training rows alone?",
         Chart("horizon", "Scores against the horizon", d.plot(*layers), columns, rows),

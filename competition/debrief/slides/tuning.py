@@ -119,7 +119,7 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         "axis": {"values": [value for value in values if value <= most * 1.25], "grid": False},
     }
     later, few = debrief.solution.facts.periods, len(rows) <= 60
-    title = "Private score worse than public by" if later else "The public score flattered by"
+    title = "Gap, after allowing for hard times" if later else "The public score flattered by"
     dot, bar = d.dot_and_bar(title, axis, "y", x=x, color=d.TONE)
     dot["tooltip"] = d.field("team")
     aside, on_right = {"expr": "datum.jitter"}, rows[0]["looks"] ** 2 > most

@@ -97,6 +97,7 @@ def _filled(name: str, solution: Solution, site: str, language: Language) -> str
         "refits": refit_splits(competition) > 0,
         "blind": competition.rules.feedback == "blind",
         "per_team": competition.per_team,
+        "forecast": spec.split.kind == "time",
     }
     pieces = {key: _rendered(f"{key}_{language.name}", context) for key in ("connect", "method")}
     return _rendered(name, context | pieces) + "\n"

@@ -22,7 +22,7 @@ class OutcomeColumns(BaseModel):
 
 class Columns(BaseModel):
     id: str
-    kinds: dict[str, Kind]  # of train.csv's other columns
+    kinds: dict[str, Kind]  # of train.csv's other columns, and of an id that is the time
     outcomes: list[OutcomeColumns]
     score: str  # its label
     files_column: str | None  # names each row's file
@@ -36,9 +36,10 @@ def columns_of(solution: Solution) -> Columns:
     kinds: dict[str, Kind] = {column.name: column.kind for column in solution.facts.columns}
     kinds |= {part.outcome: _kind(part) for part in parts}
     handed_out = [*spec.data.inputs, *spec.data.train_only, *spec.data.outcomes]
+    as_text = None if spec.id_is_time else spec.id_column
     return Columns(
         id=spec.id_column,
-        kinds={name: kinds[name] for name in handed_out if name != spec.id_column},
+        kinds={name: kinds[name] for name in handed_out if name != as_text},
         outcomes=[
             OutcomeColumns(
                 name=part.outcome,

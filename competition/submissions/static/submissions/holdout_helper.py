@@ -314,10 +314,10 @@ def _in_order(answer: Any, test: pd.DataFrame) -> pd.DataFrame:
             "test that the function is given, which differs from split to split."
         )
     if key in table:
-        table = table.set_index(table[key].astype(str))
-        if set(table.index) != set(test[key]):
+        table, ids = table.set_index(table[key].astype(str)), test[key].astype(str)
+        if set(table.index) != set(ids):
             raise HoldoutError(f"The column {key!r} doesn't hold the ids of test.")
-        table = table.loc[test[key]]
+        table = table.loc[ids]
     elif set(table.index) == set(test.index):
         table = table.loc[test.index]
     wanted = {column for outcome in _current().outcomes for column in outcome["columns"]}
