@@ -67,6 +67,7 @@ def test_from_the_rules_to_a_released_mark_with_adjustments_and_an_erasure(room)
     assert trail(competition)[0].text == f"Adjusted the mark of {cy.membership.alias}: Absent"
     for by, reason in ((1, " "), (0.001, "Why"), (1e9, "Why"), (0, "Never given")):
         assert adjust(cy, by, reason).status_code == 400
+    assert adjust(cy, 1, "\ud800").status_code == 422
 
     assert post_grades(room, "release").status_code == 409
     room.organizer.post(f"{LINE}/reveal")

@@ -1,8 +1,9 @@
 from dataclasses import dataclass
+from typing import Annotated
 
 from django.http import HttpRequest
 from ninja import Router
-from pydantic import JsonValue
+from pydantic import Field, JsonValue
 
 from competition.core.shapes import Body
 from competition.courses.access import user_of
@@ -12,6 +13,7 @@ from competition.leaderboard.grades.book import Adjusted, Gradebook, read_gradeb
 from competition.leaderboard.grades.own import OwnGrading, own_grading
 from competition.leaderboard.grades.preview import Share, luck_of, spread_of
 from competition.leaderboard.grades.rules import AppliedRule
+from competition.leaderboard.models import MAX_REASON
 from scoring.grading.redraws import Luck
 
 router = Router(by_alias=True)
@@ -26,9 +28,9 @@ class TriedRules(Body):
 
 
 class NewAdjustment(Body):
-    alias: str
+    alias: Annotated[str, Field(max_length=200)]
     points: float
-    reason: str
+    reason: Annotated[str, Field(max_length=MAX_REASON)]
     team: bool = False
 
 
