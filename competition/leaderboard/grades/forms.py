@@ -235,10 +235,9 @@ class RulesEditor:
             if prefix != data.get("remove")
         ]
         self.rules = self._read()
+        taken = {form.prefix for form in self.forms}
+        free = (f"rule{n}" for n in range(MAX_RULES) if f"rule{n}" not in taken)
         for kind in added:
-            free = (
-                f"rule{n}" for n in range(MAX_RULES) if f"rule{n}" not in data.getlist("prefix")
-            )
             self.forms.append(new := FORMS[kind](self, next(free), {}))
             first = new.fields.get("through_0") or new.inputs[0].field
             first.widget.attrs["autofocus"] = True
