@@ -13,6 +13,7 @@ from competition.courses.access import membership_in, user_of
 from competition.courses.models import User
 from competition.definition import actions, editing, row_files, states
 from competition.definition.access import CompetitionAccess, access_to
+from competition.definition.attachments.queries import attachments_for
 from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.handouts import start_leak_check
 from competition.definition.late_period import late_until
@@ -226,6 +227,7 @@ def describe(access: CompetitionAccess) -> Described:
         answer.files, answer.sizes = facts.student_files, facts.sizes
         answer.refit_splits = refit_splits(competition)
         answer.files = answer.files + [FOLDS_FILE] * bool(answer.refit_splits)
+        answer.files = [*answer.files, *(one.name for one in attachments_for(access))]
         answer.classes, answer.prediction_columns = facts.classes, facts.prediction_columns
         answer.classes_by_outcome = facts.classes_by_outcome or None
     return answer

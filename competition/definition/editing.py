@@ -15,6 +15,7 @@ from competition.core.web import etag_of, when
 from competition.courses.models import User
 from competition.definition import actions, states
 from competition.definition.actions import definition_of, locked
+from competition.definition.attachments.actions import check_again
 from competition.definition.changes import (
     SCHEDULE,
     Changes,
@@ -106,6 +107,7 @@ def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
     fields = with_split_of(solution.definition, definition_of(competition.spec))
     _save(actor, competition, validate_spec(fields), seed)
     competition.solutions.exclude(pk=solution.pk).delete()
+    check_again(competition)
 
 
 def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:

@@ -56,6 +56,7 @@ LABELS = {
     "rules.late_penalty": "Penalty for each day begun, in %",
     "rules.final_entries": "Final entries",
     "rules.reveals": "Reveal",
+    "rules.hand_in": "Hand-ins",
     "rules.share_solution": "Share the hidden outcomes after the reveal",
     "references": "Reference models",
     "extra_tests": "Extra tests",

@@ -110,6 +110,8 @@ def rules_in_words(competition: Competition) -> list[str]:
             f"Late work is accepted until {when(until)}. Each day begun costs "
             f"{late_cost(competition, 1)}, and it can't lower the mark for what you sent earlier."
         )
+    if rules.hand_in:
+        sentences.append(f"By the deadline, also hand in your {joined(rules.hand_in)}.")
     if rules.share_solution:
         sentences.append("The hidden outcomes are shared after the reveal.")
     return sentences

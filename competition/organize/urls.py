@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from competition.organize.creating import views as creating
 from competition.organize.records import views as records
-from competition.organize.running import benchmark_views, views
+from competition.organize.running import attachment_views, benchmark_views, views
 
 managing = [
     path("", views.dashboard, name="dashboard"),
@@ -13,6 +13,7 @@ managing = [
     path("extension/", views.extension, name="extension"),
     path("submissions/", views.all_submissions, name="all_submissions"),
     path("submissions/<int:pk>/", views.review_submission, name="review_submission"),
+    path("attachments/", attachment_views.page, name="attachments"),
     path("benchmarks/", benchmark_views.page, name="benchmarks"),
     path("rescore/", views.rescore, name="rescore"),
     path("audit/", views.audit_trail, name="audit_trail"),

@@ -23,6 +23,7 @@ JOB_SECONDS = 20 * 60
 JOBS = {
     "prepare": ("slow", "competition.definition.preparing.prepare"),
     "check_leaks": ("slow", "competition.definition.handouts.check_leaks"),
+    "check_attachment": ("slow", "competition.definition.attachments.checking.check_attachment"),
     "read_table": ("slow", "competition.organize.creating.uploads.read_columns"),
     "rescore": ("slow", "competition.organize.running.rescoring.rescore"),
     "delete": ("slow", "competition.organize.running.deleting.delete_competition"),

@@ -8,6 +8,7 @@ from competition.definition.api import Described, read_competition
 from competition.submissions import actions, deadlines, final_entries
 from competition.submissions.access import submission_for
 from competition.submissions.downloads import competition_file
+from competition.submissions.hand_ins import api as hand_ins
 from competition.submissions.models import Submission
 from competition.submissions.queries import (
     VisibleSubmission,
@@ -19,6 +20,7 @@ from competition.submissions.starters.columns import Columns, columns_of
 from competition.submissions.teams import team_of
 
 router = Router()
+router.add_router("", hand_ins.router)
 
 
 class Submissions(BaseModel):

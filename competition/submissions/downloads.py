@@ -8,6 +8,7 @@ from competition.core.storage import open_stored
 from competition.core.web import download
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
+from competition.definition.attachments.queries import attachment_file
 from competition.definition.folds import FOLDS_FILE, folds_of, refit_splits
 from competition.definition.handouts import record_download
 from competition.definition.hidden import split_of
@@ -21,7 +22,7 @@ def competition_file(access: CompetitionAccess, name: str, team: str = "") -> Fi
     if name == FOLDS_FILE and (splits := refit_splits(access.competition)):
         return download(name, folds_of(solution, splits, _seed(access, team)).to_csv())
     if name not in solution.files:
-        raise NotFound(f"This competition's files are {', '.join(access.files)}.")
+        return attachment_file(access, name)
     if name not in access.files:
         raise Forbidden("The solution is for organizers, unless they share it after the reveal.")
     record_download(access=access, name=name)

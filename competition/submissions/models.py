@@ -108,6 +108,25 @@ class TeamMember(models.Model):
         ]
 
 
+class HandIn(models.Model):
+    """A team's code or report. Teams share it as they do a submission."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="hand_ins")
+    teams = models.ManyToManyField(Team, related_name="hand_ins")
+    author = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="hand_ins")
+    kind = models.CharField(max_length=60)
+    received_at = models.DateTimeField()
+    file = models.CharField(max_length=200)  # empty once each of its teams has replaced it
+    file_name = models.CharField(max_length=200)
+    file_size = models.BigIntegerField()
+    file_digest = models.CharField(max_length=64)
+
+    days_late = 0  # not stored: `hand_ins.queries` counts them from a team's deadline
+
+    class Meta:
+        ordering = ["received_at", "pk"]
+
+
 class Extension(models.Model):
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="extensions")
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="extensions")

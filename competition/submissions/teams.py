@@ -7,7 +7,7 @@
 | erase | stay, with no author  | stays                      | stays              | stays      |
 
 A merge or a parting leaves a notice for each member, which says what became of the final entry.
-Refits go as submissions do. An extension covers its student's team.
+Refits and hand-ins go as submissions do. An extension covers its student's team.
 The team keeps it, unless one of them chose to part.
 """
 
@@ -184,13 +184,17 @@ def join(*, access: CompetitionAccess, invitation: str) -> None:
             for place in team.members.filter(membership__removed=True):
                 _pass_on_extension(competition, team, place.membership)
                 _part(competition, team, place.membership)
+    kinds = [set(team.hand_ins.values_list("kind", flat=True)) for team in (host, guest)]
+    twice = joined(sorted(kinds[0] & kinds[1]))
     for team in (host, guest):
         entry = entry_after_merge(host, guest, for_host=team == host)
+        entry += f" Both had handed in their {twice}: the newer one counts." if twice else ""
         _tell(team, f"your team and another became one. {entry}")
     host.history.add(*guest.history.values_list("pk", flat=True))
     # Before the reveal these are a former organizer's trials, which may be the solution.
     host.history.remove(*host.history.filter(practice=True))
     history_shared.send(Team, source=guest, target=host, merging=True)
+    host.hand_ins.add(*guest.hand_ins.all())
     host.former_members.add(*guest.former_members.all())
     host.chosen = [choice.pk for choice in _kept_choices(host, guest)]
     host.name, host.method = host.name or guest.name, _both_notes(host, guest)
@@ -251,6 +255,7 @@ def _part(competition: Competition, former: Team, member: Membership) -> Team:
     )
     alone.history.add(*former.history.values_list("pk", flat=True))
     history_shared.send(Team, source=former, target=alone, merging=False)
+    alone.hand_ins.add(*former.hand_ins.all())
     alone.former_members.add(*former.former_members.all(), *_others_in(former, member))
     former.former_members.add(member)
     former.members.filter(membership=member).update(team=alone)

@@ -27,7 +27,18 @@ class Rules(Section):
     reveals: datetime | None = None
     feedback: Feedback = "score"
     share_solution: bool = False
+    hand_in: list[str] = Field([], max_length=10)  # the kinds of file that each team hands in
     refits: int | None = Field(None, ge=0, le=MAX_REFITS)  # None: by the number of training rows
+
+    @field_validator("hand_in")
+    @classmethod
+    def kinds(cls, value: list[str]) -> list[str]:
+        kinds = [kind.strip().lower() for kind in value]
+        if not all(
+            len(kind) <= 30 and re.fullmatch(r"[^\W_]+([ -][^\W_]+)*", kind) for kind in kinds
+        ):
+            raise ValueError("must list short names of letters and digits, such as code and report")
+        return list(dict.fromkeys(kinds))
 
     @field_validator("opens", "closes", "late_until", "reveals", mode="before")
     @classmethod

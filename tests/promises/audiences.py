@@ -20,7 +20,7 @@ AUDIENCES = {
     """,
     "the class, once it has started": """
         /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/ /c/<slug>/own-splits/
-        /c/<slug>/discussion/
+        /c/<slug>/discussion/ /c/<slug>/hand-ins/ /api/v1/competitions/<slug>/hand-in
         /c/<slug>/starters/ /c/<slug>/starters/python.ipynb /c/<slug>/starters/r.qmd
         /api/v1/competitions/<slug>/columns
         /api/v1/competitions/<slug>/files/<name>
@@ -37,6 +37,7 @@ AUDIENCES = {
     "students": "/c/<slug>/team/ /c/<slug>/team/join/<code>/",
     "the team and organizers": """
         /c/<slug>/submissions/<pk>/file /api/v1/submissions/<id> /api/v1/refits/<id>
+        /c/<slug>/hand-ins/<pk>/file /api/v1/competitions/<slug>/hand-ins/<id>
     """,
     "the team": """
         /c/<slug>/submissions/<pk>/select/
@@ -56,6 +57,12 @@ AUDIENCES = {
         /courses/<slug>/new/ /courses/<slug>/new/<pk>/ /c/<slug>/manage/edit/
         /c/<slug>/manage/preview/ /c/<slug>/manage/competition.toml
         /c/<slug>/manage/state/ /c/<slug>/manage/submissions/ /c/<slug>/manage/submissions/<pk>/
+
+        /c/<slug>/manage/attachments/ /api/v1/competitions/<slug>/attachments
+        /api/v1/competitions/<slug>/attachments/<name>
+        /api/v1/competitions/<slug>/attachments/<name>/accept
+        /c/<slug>/hand-ins.zip /api/v1/competitions/<slug>/hand-ins.zip
+        /api/v1/competitions/<slug>/hand-ins
 
         /c/<slug>/manage/benchmarks/ /api/v1/submissions/<id>/benchmark
         /api/v1/competitions/<slug>/benchmarks /api/v1/competitions/<slug>/benchmarks/<id>

@@ -1,6 +1,7 @@
 """Every route, against every role, in every state of a competition."""
 
 import copy
+import re
 
 import pytest
 from django.db import transaction
@@ -16,12 +17,12 @@ from tests.support.refits import line, refit
 from tests.support.routes import address, routes
 from tests.support.tables import competition_files, definition, line_predictions, line_table, named
 
-RULES = {"daily_limit": 0, "team_size": 3, "refits": 2, "share_solution": True}
+RULES = {"hand_in": ["code"], "daily_limit": 0, "team_size": 3, "refits": 2, "share_solution": True}
 ADJUSTMENT = {"alias": "nobody", "points": 1, "reason": "Help"}
 
 
 def test_every_route_has_an_audience():
-    listed = {route for route in AUDIENCE_OF if "?" not in route and "solution.csv" not in route}
+    listed = {route for route in AUDIENCE_OF if not re.search(r"\?|files/\w", route)}
     assert routes() == listed
 
 
@@ -34,6 +35,8 @@ class Term:
         author, teammate, classmate = (room.student(name) for name in ("ada", "bo", "cy"))
         submission = author.submit(line_predictions(author.download("test.csv")))["id"]
         refitted = refit(author, line)["id"]
+        handed = author.hand_in("code", "fit.py").json()["id"]
+        room.organizer.attach("codebook.txt", b"x is the input")
         invitation = teams.team_of(author.access()).invitation
         teams.join(access=teammate.access(), invitation=invitation)
         self.code = elsewhere.course.join_code
@@ -44,13 +47,14 @@ class Term:
             "teammate": teammate,
             "organizer": room.organizer,
         }
-        self.values = {"name": "train.csv", "key": "wrong"}
+        self.values = {"name": "codebook.txt", "key": "wrong"}
         Benchmark.objects.create(pk=submission, competition=competition, name="Staff")
         self.invitation = invitation
         self.keys = {
             "/submissions/": submission,
             "/benchmarks/": submission,
             "/refits/": refitted,
+            "/hand-ins/": handed,
             "/people/": author.membership.pk,
             "/erase/": author.membership.pk,
             "/tokens/": teammate.user.tokens.get().pk,
@@ -84,8 +88,11 @@ class Term:
         """Well formed, so that the answer is about access."""
         if route == "/api/v1/competitions":
             return {"data": competition_files(line_table(), definition())}
+        if route.startswith("/api") and route.endswith("/attachments"):
+            # Refused by its name: a check would be waited for, and never start in a transaction.
+            return {"data": {"file": named("train.csv", b"id,y")}}
         if route.startswith("/api") and not route.endswith(
-            ("/submissions", "/refits", "/gradebook", "/preview")
+            ("/submissions", "/hand-in", "/refits", "/gradebook", "/preview")
         ):
             fields = {
                 "/api/v1/courses": {"slug": "new", "name": "New"},
@@ -94,7 +101,7 @@ class Term:
                 "/api/v1/competitions/<slug>/grades/adjustments": ADJUSTMENT,
             }.get(route, {})
             return {"data": fields, "content_type": "application/json"}
-        return {"data": {"file": named("p.csv", b"id,y"), "name": "New"}}
+        return {"data": {"file": named("p.csv", b"id,y"), "name": "New", "kind": "code"}}
 
     def answer(self, role, route, method):
         """The status, with whatever the request did undone."""

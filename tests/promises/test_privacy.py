@@ -27,6 +27,9 @@ FILES = [
     "sample_submission.csv",
     "solution.csv",
     "solution_later.csv",
+    "kinds.csv",
+    "source.csv",
+    "answer.csv",
 ]
 QUERIES = ["", "?board=final", "?board=public&offset=1&limit=2", "?team=ada"]
 GRADING = [
@@ -101,6 +104,7 @@ def play(table, term, monkeypatch):
             "feedback": term.feedback,
             "team_size": 2,
             "share_solution": True,
+            "hand_in": ["code", "report"],
         },
         extra_tests=[{"name": "later", "where": {"year": 2}}],
     )
@@ -112,6 +116,11 @@ def play(table, term, monkeypatch):
         headers = {name: value for name, value in response.headers.items() if name != "Expires"}
         got[label] = (response.status_code, headers, response.getvalue())
 
+    # One honest side table, and two that hold private outcomes.
+    room.organizer.attach("kinds.csv", table[["x", "kind"]])
+    room.organizer.attach("source.csv", table)
+    room.organizer.attach("answer.csv", table, audience="after_reveal")
+    keep("hand-in", ada.hand_in("code", "fit.py"))
     good = [predictions_for(term, test, seed) for seed in range(10)]
     slips = [
         good[0].head(5),

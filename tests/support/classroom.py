@@ -60,6 +60,14 @@ class Person:
         work()
         return self.get(f"/submissions/{response.json()['id']}").json()
 
+    def attach(self, name, content, slug="line", **fields):
+        file = named(name, as_csv(content))
+        return self.post(f"/competitions/{slug}/attachments", {"file": file, **fields})
+
+    def hand_in(self, kind, name, content=b"print(1)", slug="line"):
+        fields = {"kind": kind, "file": named(name, content)}
+        return self.post(f"/competitions/{slug}/hand-in", fields)
+
     def board(self, board="public", slug="line"):
         work()
         response = self.get(f"/competitions/{slug}/leaderboard?board={board}&limit=5000")

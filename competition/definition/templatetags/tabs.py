@@ -17,6 +17,7 @@ def tabs(context: template.RequestContext, access: CompetitionAccess) -> SafeStr
         ("overview", "Overview"): competition.solution_id is not None,
         ("starters", "Starter code"): started,
         ("submit", "Submit"): started,
+        ("hand_in", "Hand-ins"): started and bool(competition.rules.hand_in),
         ("leaderboard", "Leaderboard"): started,
         ("team", "Team"): not member.is_organizer and competition.rules.team_size > 1,
         ("debrief", "Debrief"): started and access.sees_private,

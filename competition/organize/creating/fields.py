@@ -49,6 +49,19 @@ class TextField(forms.CharField):
         return self.to_python(initial) != self.to_python(data)
 
 
+class WordsField(forms.Field):
+    """A list, typed as “code, report”."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> list[str]:
+        return [word.strip() for word in re.split(r"[,;]", value or "") if word.strip()]
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return bool((initial or []) != self.to_python(data))
+
+
 class ShareField(forms.Field):
     """“30%” and “0.3” are shares; “42” is a count."""
 

@@ -24,6 +24,7 @@ from competition.organize.creating.fields import (
     MomentField,
     ShareField,
     TextField,
+    WordsField,
     whole_number,
     with_names_restored,
 )
@@ -105,6 +106,9 @@ class DefinitionForm(forms.Form):
     )
     rules_final_entries = whole_number("The best on the private rows counts.", min_value=1)
     rules_reveals = MomentField(required=False)
+    rules_hand_in = WordsField(
+        required=False, help_text="Files that each team also hands in, such as: code, report."
+    )
     rules_share_solution = forms.BooleanField(required=False)
 
     spec: Spec  # once it is valid

@@ -20,7 +20,7 @@ from competition.definition.models import (
     Table,
 )
 from competition.refits.models import Refit
-from competition.submissions.models import Submission
+from competition.submissions.models import HandIn, Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Table: ("file",),
@@ -32,6 +32,7 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Benchmark: ("file",),
     Submission: ("file",),
     Attachment: ("file",),
+    HandIn: ("file",),
     Refit: ("file",),
 }
 # Rows can share the files in these: a clone its original's table, a handout its solution's split.

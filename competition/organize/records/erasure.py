@@ -11,6 +11,7 @@ from django.db.models import F, Q, QuerySet
 
 from competition.core import audit
 from competition.core.errors import NotFound, Refusal
+from competition.core.file_names import safe_name
 from competition.core.jobs import Arguments, start_job
 from competition.core.models import AuditEntry, Job, subject_of
 from competition.core.space import wipe_free_pages
@@ -20,6 +21,7 @@ from competition.courses.matching import lookalikes
 from competition.courses.models import Membership, Seat, User
 from competition.definition.actions import locked
 from competition.definition.models import Competition
+from competition.organize.records.export_tables import extension_of
 from competition.organize.records.mentions import Mentions, words_of
 from competition.submissions.method_settings import settings_text
 from competition.submissions.models import Result, Submission, Team
@@ -181,7 +183,9 @@ def _redact_own_teams(competition: Competition, student: Membership, names: set[
 
 
 def _erase_work(competition: Competition, student: Membership) -> None:
+    _rename_hand_ins(competition, student)
     drop_erased(competition, student)
+    competition.hand_ins.filter(Q(author=student) | ~Q(file=""), teams=None).delete()
     own = competition.submissions.filter(author=student)
     holders = list(competition.teams.filter(history__in=own).values_list("pk", flat=True))
     unshared = own.filter(Q(teams=None) | Q(status="rejected")).values("pk")
@@ -197,6 +201,15 @@ def _erase_work(competition: Competition, student: Membership) -> None:
     for solution in competition.solutions.all():
         solution.snapshots.all().delete()
         solution.debrief_parts.all().delete()
+
+
+def _rename_hand_ins(competition: Competition, student: Membership) -> None:
+    """A file's name often lists its whole team, in a form that no search for names would find."""
+    been_in = competition.teams.filter(Q(members__membership=student) | Q(former_members=student))
+    sent_by = Q(author=student) | Q(author__places__team__in=been_in)
+    for one in competition.hand_ins.filter(sent_by | Q(teams__in=been_in)).distinct():
+        one.file_name = safe_name(one.kind + extension_of(one.file_name))
+        one.save(update_fields=["file_name"])
 
 
 def _redact_class(competition: Competition, mentions: Mentions) -> None:

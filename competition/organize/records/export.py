@@ -16,6 +16,7 @@ from competition.definition.row_files import files_of
 from competition.leaderboard.grades.files import grades_file
 from competition.organize.records import export_tables as tables
 from competition.submissions.files import open_upload
+from competition.submissions.hand_ins.queries import open_hand_in
 from scoring.spec import write_spec
 
 
@@ -57,6 +58,11 @@ def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> Non
     if benchmarks:
         named = ([name, one.name] for name, one in benchmarks.items())
         written["benchmarks.csv"] = spreadsheet(["file", "name"], named)
+    for attachment in competition.attachments.all():
+        copy(f"attachments/{attachment.name}", partial(open_stored, attachment.file))
+    for hand_in in competition.hand_ins.exclude(file=""):
+        copy(tables.path_of_hand_in(hand_in), partial(open_hand_in, hand_in))
+    written |= tables.assignment_tables(competition)
     if competition.solution_id:
         for name, stored in access.solution.files.items():
             copy(name, partial(open_stored, stored))

@@ -14,7 +14,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.queries import read_board
 from competition.leaderboard.tasks import bring_up_to_date
-from competition.submissions.models import Submission, Team, TeamMember
+from competition.submissions.models import HandIn, Submission, Team, TeamMember
 from competition.submissions.queries import visible_scores
 from competition.submissions.teams import name_of
 from scoring.inference.tally import Score
@@ -118,6 +118,28 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
 
 def path_of(submission: Submission) -> str:
     return f"submissions/{submission.pk}{extension_of(submission.file_name)}"
+
+
+def assignment_tables(competition: Competition) -> dict[str, bytes]:
+    """Those of attachments and hand-ins, where there are any. A replaced hand-in has no file."""
+    tables = {}
+    if attached := competition.attachments.values_list("name", "audience", "uploaded_at"):
+        tables["attachments.csv"] = spreadsheet(["name", "audience", "uploaded"], attached)
+    rows = [
+        [
+            *(one.file and path_of_hand_in(one), one.kind, one.author_id, one.received_at),
+            *(one.file_name, " ".join(str(team.pk) for team in one.teams.all())),
+        ]
+        for one in competition.hand_ins.prefetch_related("teams")
+    ]
+    if rows:
+        header = ["file", "kind", "person", "received", "sent_as", "teams"]
+        tables["hand_ins.csv"] = spreadsheet(header, rows)
+    return tables
+
+
+def path_of_hand_in(hand_in: HandIn) -> str:
+    return f"hand_ins/{hand_in.pk}{extension_of(hand_in.file_name)}"
 
 
 def extension_of(name: str) -> str:

@@ -10,6 +10,7 @@ from competition.core.jobs import Arguments, start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
 from competition.definition.actions import create_competition, locked
+from competition.definition.attachments.actions import copy_attachments
 from competition.definition.changes import SCHEDULE
 from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
@@ -52,6 +53,7 @@ def clone(
     for kept in (*KeptRows.objects.filter(competition=original), *original.benchmarks.all()):
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
+    copy_attachments(original, copy)
     rows = "a fresh split" if fresh_split else "the same hidden rows"
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")

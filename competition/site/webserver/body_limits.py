@@ -15,6 +15,7 @@ from competition.definition.access import access_to
 from competition.refits.actions import size_limit
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
+from competition.submissions.hand_ins import actions as hand_ins
 from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT
 from scoring.tables.limits import TABLE_LIMITS
 
@@ -66,6 +67,10 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
     if slug := _sent_to("refits", request.path_info):
         most, too_large = size_limit(access_to(user, slug))
         return BodyLimit(max(most, WRONG_FILE) + FORM, too_large)
+    if (slug := _sent_to("hand_in", request.path_info)) and access_to(
+        user, slug
+    ).competition.rules.hand_in:
+        return BodyLimit(hand_ins.MOST_BYTES + FORM, hand_ins.too_large())
     if slug := _sent_to("submit", request.path_info):
         most = access_to(user, slug).solution.facts.upload_bytes
         return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))

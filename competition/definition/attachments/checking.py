@@ -1,0 +1,24 @@
+"""The job that looks for hidden outcomes in an attachment."""
+
+from django.db import transaction
+
+from competition.core.models import Job
+from competition.core.storage import open_stored
+from competition.definition.actions import locked
+from competition.definition.handouts import Handouts
+from competition.definition.hidden import split_of
+from competition.definition.models import Attachment
+from scoring.leaks import attached
+
+
+def check_attachment(job: Job) -> None:
+    attachment = job.subject_in(Attachment)
+    if attachment is None or (solution := attachment.competition.solution) is None:
+        return
+    job.report(0.1, f"Looking for hidden outcomes in “{attachment.name}”")
+    with open_stored(attachment.file) as file:
+        leaks = attached.find(file, split_of(solution), Handouts.of(solution).running())
+    with transaction.atomic():
+        locked(attachment.competition)
+        if Job.objects.filter(pk=job.pk).exists():  # a new split deletes it, and starts another
+            Attachment.objects.filter(pk=attachment.pk).update(checked=True, leaks=leaks)

@@ -1,0 +1,87 @@
+"""Who may have which attachment."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.http import FileResponse
+
+from competition.core.errors import NotFound
+from competition.core.file_names import safe_name
+from competition.core.jobs import latest_job
+from competition.core.storage import open_stored
+from competition.core.web import etag_of, opaque_download
+from competition.definition.access import CompetitionAccess
+from competition.definition.models import Attachment, Competition
+from scoring.leaks import Leak, attached
+
+CHECK = "check_attachment"  # the kind of job
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An attachment as organizers see it."""
+
+    attachment: Attachment
+    status: Literal["checking", "held", "ready"]
+    leaks: list[Leak]
+
+    @property
+    def version(self) -> str:
+        """By which a page that showed another file, or other leaks, is recognized."""
+        return etag_of((self.attachment.pk, [leak.message for leak in self.leaks]))
+
+
+def key_of(name: str) -> str:
+    """Names that differ only in letter case are one file on Windows and macOS."""
+    return safe_name(name).casefold()
+
+
+def leaks_of(attachment: Attachment) -> list[Leak]:
+    """Its own hidden outcomes are no secret once the solution is shared."""
+    competition = attachment.competition
+    only_later = competition.revealed or attachment.audience == "after_reveal"
+    shared = only_later and competition.rules.share_solution
+    return [leak for leak in attachment.leaks if not shared or leak.kind == attached.OTHERS]
+
+
+def is_ready(attachment: Attachment) -> bool:
+    return attachment.accepted or (attachment.checked and not leaks_of(attachment))
+
+
+def standing_of(attachment: Attachment) -> Standing:
+    leaks = leaks_of(attachment)
+    if not attachment.checked:
+        job = latest_job(CHECK, attachment)
+        if job is None or not job.problems:
+            return Standing(attachment, "checking", [])
+        message = f"The file couldn't be checked for hidden outcomes. {' '.join(job.problems)}"
+        leaks = [Leak(attached.UNCHECKED, message, [])]
+    return Standing(attachment, "ready" if is_ready(attachment) else "held", leaks)
+
+
+def attachment_named(competition: Competition, name: str) -> Attachment:
+    for attachment in competition.attachments.filter(key=key_of(name)):
+        return attachment
+    raise NotFound(f"This competition has no attachment called “{name[:60]}”.")
+
+
+def attachments_for(access: CompetitionAccess) -> list[Attachment]:
+    """Those that this person may download. Of the others they learn nothing, not even a name."""
+    if not access.started:
+        return []
+    competition = access.competition
+    return [
+        one
+        for one in competition.attachments.all()
+        if access.organizer or (is_ready(one) and (one.audience == "class" or competition.revealed))
+    ]
+
+
+def attachment_file(access: CompetitionAccess, name: str) -> FileResponse:
+    """For a name that is none of Holdout's own files."""
+    attachments = attachments_for(access)
+    for attachment in attachments:
+        if attachment.key == key_of(name):
+            return opaque_download(attachment.name, open_stored(attachment.file))
+    names = [*access.files, *(attachment.name for attachment in attachments)]
+    raise NotFound(f"This competition's files are {', '.join(names)}.")

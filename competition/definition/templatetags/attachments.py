@@ -1,0 +1,19 @@
+from django import template
+
+from competition.definition.access import CompetitionAccess
+from competition.definition.attachments.queries import attachments_for, is_ready, standing_of
+from competition.definition.models import Attachment, Competition
+
+register = template.Library()
+register.filter(is_ready)
+
+
+@register.filter
+def attachments(access: CompetitionAccess) -> list[Attachment]:
+    return attachments_for(access)
+
+
+@register.filter
+def held_back(competition: Competition) -> list[str]:
+    """The names of those that wait for an organizer."""
+    return [one.name for one in competition.attachments.all() if standing_of(one).status == "held"]
