@@ -17,6 +17,7 @@ AUDIENCES = {
     "the course": "/courses/<slug>/ /courses/<slug>/alias/",
     "the class, once it is announced": """
         /c/<slug>/ /api/v1/competitions/<slug>
+        /c/<slug>/grading/ /api/v1/competitions/<slug>/grading
     """,
     "the class, once it has started": """
         /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/ /c/<slug>/own-splits/
@@ -69,6 +70,9 @@ AUDIENCES = {
 
         /c/<slug>/projector/ /c/<slug>/discussion/moderate/
         /c/<slug>/grades/ /c/<slug>/grades.csv /api/v1/competitions/<slug>/grades.csv
+        /c/<slug>/grades/adjust/ /c/<slug>/grades/release/ /api/v1/competitions/<slug>/grades
+        /api/v1/competitions/<slug>/grades/rules /api/v1/competitions/<slug>/grades/trial
+        /api/v1/competitions/<slug>/grades/adjustments /api/v1/competitions/<slug>/grades/release
         /c/<slug>/grades/export/ /api/v1/competitions/<slug>/gradebook
         /api/v1/competitions/<slug>/gradebook/preview
         /courses/<slug>/grades/ /courses/<slug>/grades.csv /courses/<slug>/grades/export/

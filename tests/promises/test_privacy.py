@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
+import scipy.stats  # noqa: F401 (importing it draws random bytes, which must not happen in a term)
 from django.core.cache import cache
 from django.core.management import call_command
 
