@@ -69,7 +69,9 @@ def revealed_board(
         leaks |= honesty.leaks([team], [team.baseline] if team.baseline else [], config)
     doubts = zip(teams, honesty.implausible(teams, references, config), strict=True)
     doubted = [
-        team for team, so in doubts if so and not honesty.confirmed(team, references, config)
+        team
+        for team, so in doubts
+        if so and (team.key in leaks or not honesty.confirmed(team, references, config))
     ]
     marks = {team.key: [honesty.implausible_flag(team, config.unit)] for team in doubted}
     unranked = {*marks, *(key for key, certain in leaks.items() if certain)}
