@@ -61,7 +61,7 @@ def windows_of(split: Split, positions: Ints, codes: Ints, values: Floats) -> li
     """Describe the windows that `codes` puts these rows in. Each has one of the `values`."""
     times = times_of(split.frame, split.spec).iloc[positions]
     at = (times - pd.Timestamp(0)) / pd.Timedelta(milliseconds=1) if _dated(split) else times
-    middles, sizes = window_means(at.to_numpy(np.float64), codes), np.bincount(codes)
+    middles, sizes = window_means(np.asarray(at, np.float64), codes), np.bincount(codes)
     usages = split.frame[USAGE].iloc[positions].groupby(codes).first()
     spans = [span_of(own) for _, own in times.groupby(codes)]
     parts = [USAGE_NAMES[usage] for usage in usages]

@@ -50,7 +50,7 @@ def forecast(
             )
         return side_by_side(target.parts, found)
     if reference.model == "trend":
-        rows = slice(None) if weights is None else in_proportion(weights)
+        rows = np.arange(len(training)) if weights is None else in_proportion(weights)
         _fill_by_trend(predicted, timeline, training[rows], targets, outcome[rows], target)
     else:
         season = timeline.season if reference.model == "seasonal" else 1
@@ -135,7 +135,7 @@ def _with_spread(
     totals, counts = (np.bincount(whose, w, series.max() + 1) for w in (np.abs(misses), None))
     scale = np.where(counts > 0, totals / np.maximum(counts, 1), np.abs(misses).mean())
     ahead = history.steps[rows] - history.cells[cells] % MOST_STEPS
-    lags = np.unique(ahead.clip(1, max(np.ptp(history.steps[training]) // 2, 1)))
+    lags = np.unique(ahead.clip(1, max(int(np.ptp(history.steps[training])) // 2, 1)))
     if len(lags) > HORIZONS:
         lags = np.unique(np.geomspace(lags[0], lags[-1], HORIZONS).round().astype(np.intp))
     sample, spreads = np.random.default_rng(0).permutation(len(training))[:ERROR_ROWS], {}

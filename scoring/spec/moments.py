@@ -21,9 +21,9 @@ def _moment(value: Any) -> Any:
             with suppress(ValueError):
                 value = parse(value.strip())
     if isinstance(value, date) and 1000 <= value.year <= 9000:
-        # As the times in a table are read.
-        has_offset = isinstance(value, datetime) and value.tzinfo
-        return value.astimezone(UTC).replace(tzinfo=None) if has_offset else value
+        if isinstance(value, datetime) and value.tzinfo:  # as the times in a table are read
+            return value.astimezone(UTC).replace(tzinfo=None)
+        return value
     if isinstance(value, int | float) and abs(value) < 2**63 and math.isfinite(value):
         return value
     raise ValueError("must be a day such as 2012-09-30, or a number where the times are numbers")

@@ -17,7 +17,7 @@ MOST_STEPS = 2**38  # so that a step and a series fit in one whole number
 MOST_CANDIDATES, MOST_NAMING = 30, 3  # inputs that may name a series, and that do
 HOUR, DAY, WEEK, YEAR = 3_600, 86_400, 604_800, 31_557_600  # seconds
 # The season of plain numbers that count up by one, by a word in their column's name.
-SEASONS = {"hour": 24, "day": 7, "week": 52, "month": 12, "quarter": 4}
+SEASONS: dict[str, float] = {"hour": 24, "day": 7, "week": 52, "month": 12, "quarter": 4}
 
 
 @dataclass(frozen=True)

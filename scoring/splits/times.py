@@ -1,6 +1,7 @@
 """A split's column of times: which rows follow a cut, and how its times are written."""
 
 from datetime import date, datetime
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ DAY = pd.Timedelta(days=1)
 
 def times_of(rows: pd.DataFrame, spec: Spec) -> pd.Series:
     """The column that a split by time names. Raises BadInput unless it holds dates or numbers."""
-    column = rows[str(spec.split.column)]
+    column: pd.Series = rows[str(spec.split.column)]
     if is_datetime64_any_dtype(column):
         return column.dt.tz_localize(None)
     if not is_numeric_dtype(column):
@@ -62,8 +63,9 @@ def past_the_cut(times: pd.Series, design: SplitDesign) -> Bools | None:
         count, unit = 3 * count, "month"
     # From the end of the last day, so that the three months to 30 November start on 1 September.
     end = times.max().normalize() + DAY
+    length: dict[str, Any] = {f"{unit}s": count}
     try:
-        return np.asarray(times >= end - pd.DateOffset(**{f"{unit}s": count}))
+        return np.asarray(times >= end - pd.DateOffset(**length))
     except (ValueError, OverflowError):  # before any date
         return np.ones(len(times), bool)
 

@@ -31,9 +31,15 @@ teacher = User.objects.get(name="Teacher")
 for old in Competition.objects.filter(slug__in=["line", "kinds", "own", "days"]):
     assert KeptRows.objects.get(competition=old).split_file
     slug = old.slug + "-again"
+    if old.slug == "days":  # as if its two references had been the default
+        old.definition["references"] = None
+        old.save()
     clone(actor=teacher, original=old, course=old.course, slug=slug, fresh_split=old.slug != "days")
     pd.testing.assert_frame_equal(rows_of(slug), rows_of(old.slug))
     copy = Competition.objects.get(slug=slug)
+    if old.slug == "days":
+        then, now = ([fit.name for fit in one.solution.referencefits.all()] for one in (old, copy))
+        assert (now, copy.spec.split.public_rows) == (then, "random")
     fields, first = definition_of(copy.spec), copy.solution_id
     fields["split"]["hidden"] = 30
     redefine(actor=teacher, competition=copy, spec=validate_spec(fields))
