@@ -318,6 +318,8 @@ def _in_order(answer: Any, test: pd.DataFrame) -> pd.DataFrame:
         if set(table.index) != set(ids):
             raise HoldoutError(f"The column {key!r} doesn't hold the ids of test.")
         table = table.loc[ids]
+    elif set(table.index) == set(test[key]):
+        table = table.loc[test[key]]
     elif set(table.index) == set(test.index):
         table = table.loc[test.index]
     wanted = {column for outcome in _current().outcomes for column in outcome["columns"]}
@@ -327,7 +329,7 @@ def _in_order(answer: Any, test: pd.DataFrame) -> pd.DataFrame:
 
 def _named(table: pd.DataFrame, outcome: Any, train: pd.DataFrame) -> pd.DataFrame:
     columns, classes, width = outcome["columns"], outcome.get("classes"), table.shape[1]
-    unnamed = list(table.columns) == list(range(width))
+    unnamed = table.columns.equals(pd.RangeIndex(width))
     if classes and width > 1:
         seen = set(train[outcome["name"]].dropna())
         present = [label for label in classes if label in seen]
