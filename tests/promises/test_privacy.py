@@ -104,6 +104,8 @@ def play(table, term, monkeypatch):
             "daily_limit": 20,
             "feedback": term.feedback,
             "team_size": 2,
+            "final_entries": 3,
+            "late_until": "2026-03-05",
             "share_solution": True,
             "hand_in": ["code", "report"],
         },
@@ -156,6 +158,7 @@ def play(table, term, monkeypatch):
         for path in addresses(sent):
             keep((state, path), (ada.api if path.startswith("/api") else ada.pages).get(path))
         room.organizer.post("/competitions/line/close")
+        keep((state, "late"), ada.upload(predictions_for(term, test, 40 + len(state))))
     solution = room.organizer.download("solution.csv").merge(test)
     return got, room.organizer.board("final"), solution.query("Usage == 'Private'").x
 
