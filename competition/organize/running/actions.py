@@ -14,7 +14,7 @@ from competition.definition.attachments.actions import copy_attachments
 from competition.definition.changes import SCHEDULE
 from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, KeptRows
+from competition.definition.models import Benchmark, Competition, KeptRows
 from competition.definition.row_files import copy_table
 from competition.definition.states import mark_deleted, solution_seen
 from competition.organize.running.deleting import BATCH
@@ -51,7 +51,11 @@ def clone(
     table = copy_table(original.table, course)
     corrections = corrections_of(original)
     copy, _ = create_competition(actor=actor, table=table, spec=spec, corrections=corrections)
-    for kept in (*KeptRows.objects.filter(competition=original), *original.benchmarks.all()):
+    carried: list[KeptRows | Benchmark] = [
+        *KeptRows.objects.filter(competition=original),
+        *original.benchmarks.all(),
+    ]
+    for kept in carried:
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
     copy_attachments(original, copy)
