@@ -100,13 +100,14 @@ def adopt_split(*, actor: User | None, solution: Solution, seed: int) -> None:
             now = when(timezone.now())
         competition.add_notice(f"The split changed on {now}. Download the files again.")
     states.withdraw(actor=actor, competition=competition)
-    if competition.table_id != solution.competition.table_id:
+    if (old_table := competition.table_id) != solution.competition.table_id:
         competition.table_id = solution.competition.table_id
         audit.record(actor=actor, subject=competition, text="Replaced the rows' files.")
     competition.solution = solution
     fields = with_split_of(solution.definition, definition_of(competition.spec))
     _save(actor, competition, validate_spec(fields), seed)
     competition.solutions.exclude(pk=solution.pk).delete()
+    Table.objects.filter(pk=old_table, competitions=None).delete()
     check_again(competition)
 
 

@@ -42,7 +42,7 @@ def _unit(solution: Solution) -> DefinitionPart:
 
 def _inputs_and_outcome(solution: Solution) -> DefinitionPart:
     data, instruction = solution.spec.data, solution.target.wording.instruction
-    given = [f"the file that {data.files} names"] * bool(data.files) + data.inputs
+    given = ["each row's file"] * bool(data.files) + data.inputs
     detail = f"From {abridged(given)}." if given else NO_INPUTS
     detail = f"{detail} {instruction}".strip()
     return DefinitionPart("Inputs and outcome", f"Predict {data.outcome_name}", detail)

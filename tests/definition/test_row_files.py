@@ -94,7 +94,7 @@ def test_photographs_from_the_api_to_the_debrief_and_the_backup(room, tmp_path):
     assert {"train_files.zip", "test_files.zip"} < set(described["files"])
     assert Handout.objects.filter(name="test_files.zip").exists()
     overview = ada.pages.get("/c/line/").text
-    assert "the file that image names" in overview and "IMG" not in overview
+    assert "From each row&#x27;s file." in overview and "IMG" not in overview
     outsider = type(room)("other").organizer
     assert outsider.get("/competitions/line/files/test_files.zip").status_code == 404
 
@@ -106,6 +106,7 @@ def test_photographs_from_the_api_to_the_debrief_and_the_backup(room, tmp_path):
     retaken = photographs(60, seed=1)
     assert put(room, retaken).json()["state"] == "open"
     check_files(room, retaken)
+    assert RowFiles.objects.get().size == len(zipped(retaken))
     leaks = put(room, None, split={"hidden": 20, "seed": 4}).json()["leaks"]
     assert leaks == ["already_given_out"]
     room.organizer.post(
