@@ -18,12 +18,15 @@ def main():
             slug = f"teams-{teams}"
             test, _ = site.open(slug, hidden)
             site.fill(slug, test, teams=teams, each=20)
+            site.fill_refits(slug)
             student = site.connect(site.enrol(teams)[-1].user)
             board = f"/api/v1/competitions/{slug}/leaderboard"
             paths = {
                 "API": board,
                 "page": f"/c/{slug}/leaderboard/",
                 "API, every row": f"{board}?limit=5000",
+                "across splits, API": f"{board}?board=splits",
+                "across splits, page": f"/c/{slug}/leaderboard/?board=splits",
             }
             calls = [partial(student.call, path) for path in paths.values()]
             for name, call in zip(paths, calls, strict=True):
@@ -35,7 +38,7 @@ def main():
                 student.submit(slug, form)
                 times.append(timed(partial(site.organizer.current_board, slug, "final", 0.01)))
             report(
-                f"{teams:,} teams: both boards after one new score",
+                f"{teams:,} teams: all boards after one new score",
                 statistics.median(times),
                 baseline,
                 "the empty call",

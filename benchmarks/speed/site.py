@@ -118,5 +118,35 @@ class Site:
         competition.touch()
         self.wait_for_boards(slug)
 
+    def fill_refits(self, slug):
+        """A really scored refit for each team, with no file."""
+        from django.db import transaction
+
+        from competition.definition.folds import folds_of, refit_splits
+        from competition.definition.models import Competition
+        from competition.refits.models import Refit, RefitResult
+        from competition.refits.scorer import evaluate
+        from scoring.refits import RefitScorer, refit_reference
+        from scoring.spec import Reference
+
+        competition = Competition.objects.get(slug=slug)
+        folds = folds_of(competition.solution, refit_splits(competition))
+        scorer, line = (
+            RefitScorer(folds),
+            refit_reference(Reference(name="a", model="linear"), folds),
+        )
+        for team in competition.teams.all():
+            result = RefitResult(solution=competition.solution)
+            noise = inputs.rng.normal(0, inputs.rng.uniform(0, 0.5), line.shape)
+            evaluate(result, scorer, line + noise)
+            with transaction.atomic():
+                result.refit = Refit.objects.create(
+                    competition=competition, status="scored", splits=folds.count
+                )
+                result.refit.teams.add(team)
+                result.save()
+        competition.touch()
+        self.organizer.current_board(slug, "splits", pause=0.2)
+
     def wait_for_boards(self, slug):
         self.organizer.current_board(slug, "final", pause=0.2)

@@ -21,6 +21,7 @@ AUDIENCES = {
     """,
     "the class, once it has started": """
         /c/<slug>/files/<name> /c/<slug>/submit/ /c/<slug>/leaderboard/ /c/<slug>/own-splits/
+        /c/<slug>/refits/ /c/<slug>/leaderboard/?board=splits
         /c/<slug>/discussion/ /c/<slug>/hand-ins/ /api/v1/competitions/<slug>/hand-in
         /c/<slug>/starters/ /c/<slug>/starters/python.ipynb /c/<slug>/starters/r.qmd
         /api/v1/competitions/<slug>/columns
@@ -38,10 +39,11 @@ AUDIENCES = {
     "students": "/c/<slug>/team/ /c/<slug>/team/join/<code>/",
     "the team and organizers": """
         /c/<slug>/submissions/<pk>/file /api/v1/submissions/<id> /api/v1/refits/<id>
+        /c/<slug>/refits/<pk>/file
         /c/<slug>/hand-ins/<pk>/file /api/v1/competitions/<slug>/hand-ins/<id>
     """,
     "the team": """
-        /c/<slug>/submissions/<pk>/select/
+        /c/<slug>/submissions/<pk>/select/ /c/<slug>/refits/<pk>/choose/
         /api/v1/submissions/<id>/select /api/v1/submissions/<id>/unselect
     """,
     "organizers": """
@@ -68,6 +70,7 @@ AUDIENCES = {
         /c/<slug>/manage/benchmarks/ /api/v1/submissions/<id>/benchmark
         /api/v1/competitions/<slug>/benchmarks /api/v1/competitions/<slug>/benchmarks/<id>
 
+        /c/<slug>/manage/refits/ /c/<slug>/manage/refits/<pk>/
         /c/<slug>/projector/ /c/<slug>/discussion/moderate/
         /c/<slug>/grades/ /c/<slug>/grades.csv /api/v1/competitions/<slug>/grades.csv
         /c/<slug>/grades/adjust/ /c/<slug>/grades/release/ /api/v1/competitions/<slug>/grades

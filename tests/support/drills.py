@@ -11,11 +11,14 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 import requests
 
+from tests.support.refits import line, refitted
 from tests.support.server import Server, eventually
 from tests.support.services import Postgres, Redis, Worker
-from tests.support.tables import line_predictions, line_table
+from tests.support.tables import as_csv, line_predictions, line_table
 
 STUDENTS = 4
+RULES = {"daily_limit": 0, "refits": 2}
+REFIT_EVERY = 5  # uploads
 
 
 class Stream:
@@ -25,14 +28,18 @@ class Stream:
         [self.organizer] = server.add("teacher", organizer=True)
         self.students = server.add(*(f"student{n}" for n in range(STUDENTS)))
         self.organizer.create_course(self.students)
-        self.organizer.open(line_table(3000), split={"hidden": 2000})
+        self.organizer.open(line_table(3000), split={"hidden": 2000}, rules=RULES)
         self.test = self.students[0].download("test.csv")
         self.truth = self.organizer.download("solution.csv").query("Usage == 'Public'")
         self.acknowledged, self.refused, self.seeds = {}, [], itertools.count()
+        self.train, self.refits = self.organizer.download("train.csv"), {}
+        self.refitted = refitted(self.organizer.download, line)
         self.pause, self.done = pause, threading.Event()
 
     def upload(self, student):
-        predictions = line_predictions(self.test, noise=1, seed=next(self.seeds))
+        predictions = line_predictions(self.test, noise=1, seed=(seed := next(self.seeds)))
+        if seed % REFIT_EVERY == 0:
+            self.send_refit(student, self.refitted.assign(y=self.refitted.y + seed / 1000))
         try:
             response = student.upload(predictions)
         except requests.RequestException:
@@ -44,6 +51,15 @@ class Stream:
         both = self.truth.merge(predictions, on="id")
         assert response.json()["id"] not in self.acknowledged
         self.acknowledged[response.json()["id"]] = ((both.y_x - both.y_y) ** 2).mean()
+
+    def send_refit(self, student, table):
+        with suppress(requests.RequestException):
+            response = student.post("/competitions/line/refits", files={"file": as_csv(table)})
+            if response.status_code != 202:
+                self.refused.append(response.status_code)
+                return
+            checked = table.merge(self.train, on="id")
+            self.refits[response.json()["id"]] = ((checked.y_x - checked.y_y) ** 2).mean()
 
     @contextmanager
     def flowing(self):
@@ -70,6 +86,11 @@ class Stream:
             submission = self.organizer.get(f"/submissions/{pk}").json()
             assert submission["status"] == "scored", submission
             assert submission["public"]["score"] == pytest.approx(expected)
+        across = self.organizer.board("splits")
+        assert sum(row["submissions"] for row in across["rows"]) >= len(self.refits) > 0
+        for pk, expected in self.refits.items():
+            refit = self.organizer.get(f"/refits/{pk}").json()
+            assert refit["cv"]["score"] == pytest.approx(expected), refit
         stored = sum(
             len(one.get("/competitions/line/submissions").json()["rows"]) for one in self.students
         )

@@ -103,7 +103,10 @@ def test_boards_histories_and_the_debrief_are_the_same(upgraded, kind):
 def test_definitions_are_the_same(upgraded):
     for person in upgraded.values():
         for path in [path for path in person.answers if path.count("/") == 2]:
-            assert_kept(person.answers[path], person.get(path).json(), f"{person.name} {path}")
+            then = person.answers[path]
+            if "files" in then:
+                then = then | {"files": [*then["files"], "folds.csv"]}
+            assert_kept(then, person.get(path).json(), f"{person.name} {path}")
 
 
 def test_files_are_the_same_to_the_byte(upgraded):

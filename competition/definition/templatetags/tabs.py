@@ -18,6 +18,7 @@ def tabs(context: template.RequestContext, access: CompetitionAccess) -> SafeStr
         ("starters", "Starter code"): started,
         ("submit", "Submit"): started,
         ("hand_in", "Hand-ins"): started and bool(competition.rules.hand_in),
+        ("refits", "Refits"): started and competition.rules.refits != 0,
         ("leaderboard", "Leaderboard"): started,
         ("team", "Team"): not member.is_organizer and competition.rules.team_size > 1,
         ("debrief", "Debrief"): started and access.sees_private,

@@ -32,8 +32,9 @@ from competition.core.discarding import files_kept
 from competition.core.errors import Refusal
 from competition.core.storage import STORED_NAME, Damaged, flush, open_stored, store_as
 from competition.organize.housekeeping.files import mentioned_files, stored_files
+from competition.refits.models import Refit
 from competition.submissions.files import open_upload
-from competition.submissions.models import Submission
+from competition.submissions.models import Submission, Upload
 
 FORMAT = 1
 BATCH = 200
@@ -139,7 +140,10 @@ def _files_of(models: list[type[Model]]) -> dict[str, Opener]:
     """By name. `models` are as the database has them, which may be as of an earlier release."""
     names = stored_files(models)
     names |= set(filter(default_storage.exists, mentioned_files(models) - names))
-    uploads = Submission.objects.exclude(file="").only("file", "file_digest")
+    labels, uploads = {model._meta.label for model in models}, list[Upload]()
+    for kind in (Submission, Refit):
+        if kind._meta.label in labels:
+            uploads += kind.objects.exclude(file="").only("file", "file_digest")
     openers: dict[str, Opener] = {name: partial(open_stored, name) for name in sorted(names)}
     return openers | {upload.file: partial(open_upload, upload) for upload in uploads}
 

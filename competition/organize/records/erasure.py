@@ -23,8 +23,9 @@ from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.organize.records.export_tables import extension_of
 from competition.organize.records.mentions import Mentions, words_of
+from competition.refits.models import RefitResult
 from competition.submissions.method_settings import settings_text
-from competition.submissions.models import Result, Submission, Team
+from competition.submissions.models import Result, Team
 from competition.submissions.teams import drop_erased, mark_changed
 
 IN_THE_TRAIL = "an erased student"
@@ -116,7 +117,7 @@ def wipe(job: Job) -> None:
     """Overwrite the database's free pages. PostgreSQL skips the results, which name nobody."""
     for name in WipeArguments.of(job).copies:
         delete_upgrade_copy(name)
-    wipe_free_pages(model for model in apps.get_models() if model is not Result)
+    wipe_free_pages(model for model in apps.get_models() if model not in (Result, RefitResult))
 
 
 def _names(student: Membership) -> set[str]:
@@ -178,7 +179,8 @@ def _redact_own_teams(competition: Competition, student: Membership, names: set[
         kept = _all_names(mates) | _with_parts(set(mates.values_list("user__name", flat=True)))
         mentions = Mentions(names, kept)
         _redact_teams(competition.teams.filter(pk=team.pk), mentions)
-        _redact_submissions(team.history.all(), mentions)
+        _redact_uploads(team.history.all(), mentions)
+        _redact_uploads(team.sent_refits.all(), mentions)
         _redact(competition.adjustments.filter(membership__in=mates), ["reason"], mentions)
 
 
@@ -193,9 +195,10 @@ def _erase_work(competition: Competition, student: Membership) -> None:
     ranked = lost.ranked().count()
     Competition.objects.filter(pk=competition.pk).update(received=F("received") - ranked)
     lost.delete()
-    for pk, file_name in own.values_list("pk", "file_name"):
-        plain = f"predictions{PurePosixPath(file_name).suffix[:8]}"
-        Submission.objects.filter(pk=pk).update(author=None, note="", settings={}, file_name=plain)
+    refits = competition.sent_refits.filter(author=student)
+    refits.filter(Q(teams=None) | Q(status="rejected")).delete()
+    _remove_author(own)
+    _remove_author(refits)
     mark_changed(competition, competition.teams.filter(pk__in=holders))
     # What was derived from the class names this student too. Workers build it again.
     for solution in competition.solutions.all():
@@ -212,9 +215,16 @@ def _rename_hand_ins(competition: Competition, student: Membership) -> None:
         one.save(update_fields=["file_name"])
 
 
+def _remove_author(uploads: QuerySet[Any]) -> None:
+    for pk, file_name in uploads.values_list("pk", "file_name"):
+        plain = f"predictions{PurePosixPath(file_name).suffix[:8]}"
+        uploads.filter(pk=pk).update(author=None, note="", settings={}, file_name=plain)
+
+
 def _redact_class(competition: Competition, mentions: Mentions) -> None:
     _redact_teams(competition.teams.all(), mentions)
-    _redact_submissions(competition.submissions.all(), mentions)
+    _redact_uploads(competition.submissions.all(), mentions)
+    _redact_uploads(competition.sent_refits.all(), mentions)
     _redact(competition.posts.all(), ["text"], mentions)
     _redact(competition.adjustments.all(), ["reason"], mentions)
 
@@ -227,9 +237,9 @@ def _redact_teams(teams: QuerySet[Team], mentions: Mentions) -> None:
     _redact(teams, ["method"], mentions)
 
 
-def _redact_submissions(submissions: QuerySet[Submission], mentions: Mentions) -> None:
-    _redact(submissions, ["note", "file_name", "excluded_because"], mentions)
-    _redact_settings(submissions, mentions)
+def _redact_uploads(uploads: QuerySet[Any], mentions: Mentions) -> None:
+    _redact(uploads, ["note", "file_name", "excluded_because"], mentions)
+    _redact_settings(uploads, mentions)
 
 
 def _redact_settings(rows: QuerySet[Any], mentions: Mentions) -> None:

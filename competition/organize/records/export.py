@@ -12,6 +12,7 @@ from competition.core.storage import open_stored
 from competition.core.web import spreadsheet
 from competition.courses.models import Membership
 from competition.definition.access import CompetitionAccess
+from competition.definition.folds import FOLDS_FILE, folds_of
 from competition.definition.row_files import files_of
 from competition.leaderboard.grades.files import grades_file
 from competition.organize.records import export_tables as tables
@@ -69,6 +70,12 @@ def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> Non
         submissions = list(competition.submissions.select_related("author__user").order_by("pk"))
         for submission in submissions:
             copy(tables.path_of(submission), partial(open_upload, submission))
+        if refits := list(competition.sent_refits.prefetch_related("teams").order_by("pk")):
+            for refit in refits:
+                copy(tables.path_of(refit), partial(open_upload, refit))
+            written["refits.csv"] = tables.refits_table(access, refits)
+            for splits in [refit.splits for refit in refits if refit.status == "scored"][-1:]:
+                written[FOLDS_FILE] = folds_of(access.solution, splits).to_csv()
         written |= tables.team_tables(access)
         written["submissions.csv"] = tables.submissions_table(access, submissions)
         written["grades.csv"] = grades_file(access).getvalue()

@@ -14,7 +14,9 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.leaderboard.queries import read_board
 from competition.leaderboard.tasks import bring_up_to_date
-from competition.submissions.models import HandIn, Submission, Team, TeamMember
+from competition.refits.models import Refit
+from competition.refits.queries import visible_refits
+from competition.submissions.models import HandIn, Submission, Team, TeamMember, Upload
 from competition.submissions.queries import visible_scores
 from competition.submissions.teams import name_of
 from scoring.inference.tally import Score
@@ -116,8 +118,27 @@ def submissions_table(access: CompetitionAccess, submissions: list[Submission]) 
     return spreadsheet(header, rows)
 
 
-def path_of(submission: Submission) -> str:
-    return f"submissions/{submission.pk}{extension_of(submission.file_name)}"
+def refits_table(access: CompetitionAccess, refits: list[Refit]) -> bytes:
+    header = [
+        *("file", "refit", "person", "teams", "submission", "received", "sent_as", "status"),
+        *("note", "settings", "practice", "excluded_because", "problems"),
+        *(f"{part}_{name}" for part in ("cv", "hidden", "overall") for name in ("score", "se")),
+    ]
+    rows = (
+        [
+            *(path_of(one), one.pk, one.author_id, " ".join(str(t.pk) for t in one.teams.all())),
+            *(one.submission_id, one.received_at, one.file_name, one.status, one.note),
+            json.dumps(one.settings, ensure_ascii=False, sort_keys=True) if one.settings else "",
+            *(one.practice, one.excluded_because, " ".join(one.problems)),
+            *(*_numbers(shown.cv), *_numbers(shown.hidden), *_numbers(shown.overall)),
+        ]
+        for one, shown in zip(refits, visible_refits(access, refits), strict=True)
+    )
+    return spreadsheet(header, rows)
+
+
+def path_of(upload: Upload) -> str:
+    return f"{upload._meta.model_name}s/{upload.pk}{extension_of(upload.file_name)}"
 
 
 def assignment_tables(competition: Competition) -> dict[str, bytes]:

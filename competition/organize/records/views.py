@@ -15,6 +15,7 @@ from competition.core.upgrade_copies import upgrade_copies
 from competition.core.web import download, form_page
 from competition.courses.access import membership_in, person_in, user_of
 from competition.organize.records import erasure, export
+from competition.refits.models import Refit
 from competition.submissions.models import Submission
 
 
@@ -66,7 +67,7 @@ def status(request: HttpRequest) -> HttpResponse:
             depth=Count("pk"), oldest=Min("received_at")
         )
         | {"failed": model.objects.filter(status="failed").count()}
-        for name, model in (("Submissions", Submission), ("Slow jobs", Job))
+        for name, model in (("Submissions", Submission), ("Refits", Refit), ("Slow jobs", Job))
     }
     context = {
         "queues": queues,

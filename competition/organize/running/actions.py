@@ -102,8 +102,9 @@ def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
         audit.record(actor=actor, subject=competition.course, text=text)
         mark_deleted(competition=competition)
         competition.submissions.filter(status="queued").update(status="failed")
+        competition.sent_refits.filter(status="queued").update(status="failed")
         Job.objects.filter(subject=subject_of(competition)).exclude(kind="delete").delete()
-        quick = competition.submissions.count() <= BATCH
+        quick = competition.submissions.count() + competition.sent_refits.count() <= BATCH
         job = start_job("delete", competition, Arguments(), quick=quick)
     if wait_for(job).status != "done":
         raise Refusal("The class no longer sees it, but deleting has not finished. Try again.")

@@ -19,6 +19,7 @@ def delete_competition(job: Job) -> None:
     competition = job.subject_in(Competition)
     if competition is None:
         return
+    delete_in_batches(competition.sent_refits.all())
     delete_in_batches(competition.submissions.all())
     delete_in_batches(competition.teams.all())
     with transaction.atomic():

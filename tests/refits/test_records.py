@@ -1,0 +1,44 @@
+"""Refits in a course's records: export, erasure and deletion."""
+
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from django.core.files.storage import default_storage
+
+from competition.organize.records.erasure import erase
+from competition.refits.models import Refit
+from competition.submissions import teams
+from tests.support.classroom import work
+from tests.support.refits import line, nearest, refit
+
+
+def test_refits_are_exported_erased_and_deleted_with_the_rest(room):
+    room.open(rules={"refits": 2, "team_size": 2})
+    ada, bo, cy = (room.student(name) for name in ("Ada Lovelace", "Bo Chen", "Cy Young"))
+    shared = refit(ada, line, note="Ada's line", settings="k = 1")
+    refit(bo, nearest(3), note="after Lovelace")
+    refit(cy, nearest(5))
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
+    files = list(Refit.objects.order_by("pk").values_list("file", flat=True))
+
+    exported = room.organizer.pages.get("/courses/stats/export/").getvalue()
+    with zipfile.ZipFile(io.BytesIO(exported)) as archive:
+        first = pd.read_csv(archive.open("line/refits.csv")).iloc[0]
+        own = ada.pages.get(f"/c/line/refits/{shared['id']}/file").getvalue()
+        assert archive.read(f"line/{first.file}") == own
+        assert pd.read_csv(archive.open("line/folds.csv")).equals(ada.download("folds.csv"))
+    assert (first.cv_score, first.settings) == (pytest.approx(shared["cv"]["score"]), '{"k": 1}')
+
+    for person in (ada, cy):
+        erase(actor=room.organizer.user, student=person.membership, typed_name=person.user.name)
+    rows = bo.get("/competitions/line/refits").json()["rows"]
+    assert [(row["note"], row["settings"]) for row in rows] == [("", {}), ("after […]", {})]
+    assert [row["team"] for row in bo.board("splits")["rows"] if row["rank"]] == [
+        bo.membership.alias
+    ]
+    assert [default_storage.exists(name) for name in files] == [True, True, False]
+    assert room.organizer.api.delete("/api/v1/competitions/line?confirm=line").status_code == 204
+    work()
+    assert not any(map(default_storage.exists, files))
