@@ -15,6 +15,7 @@ from scoring.targets.target import Model, Target
 # With more training rows than this, a model is fitted on a random subsample of that size.
 MAX_ROWS = {"linear": 100_000, "polynomial": 50_000, "knn": 10_000, "boosting": 50_000}
 MAX_TERMS = 500  # in a polynomial; past it, the later numbers enter as straight lines
+MANY_FEATURES = 1_000  # past it, as with pixels, boosting tries fewer thresholds in each
 CHUNK = 10_000  # rows predicted at a time, which bounds memory
 
 
@@ -107,6 +108,7 @@ def _model(reference: Reference, x: Floats, numbers: int, outcome: Values, targe
     boosting = {
         "max_leaf_nodes": min(31, max(4, len(x) // 100)),
         "min_samples_leaf": min(20, max(1, len(x) // 10)),
+        "max_bins": 255 if x.shape[1] <= MANY_FEATURES else 15,
         "l2_regularization": 1.0,
         "early_stopping": False,
         "random_state": 0,
