@@ -30,6 +30,7 @@ def test_an_extra_tests_score_comes_at_once_only_where_it_cannot_leak(room, sect
         page = ada.pages.get("/c/line/submit/").text
         assert (sent["status"], sent["private"], sent["overall"]) == ("scored", None, None)
         assert (f"on 100 rows of test_{name}.csv" in page) == (name in at_once)
+        assert (f"test_{name}.csv (unranked; scored at once)" in page) == (name in at_once)
         if name not in at_once:
             assert sent["public"] is None
             continue
