@@ -30,6 +30,9 @@ download <- function(name) {
   # Read as text first, so that an id such as 007 and a class called NA stay as they are.
   table <- read.csv(file, colClasses = "character", na.strings = "", check.names = FALSE,
                     encoding = "UTF-8")
+  known <- names(.holdout$kinds)  # read.csv changes a line break inside a name
+  place <- match(names(table), gsub("\r\n?", "\n", known))
+  names(table) <- ifelse(is.na(place), names(table), known[place])
   for (column in intersect(names(table), names(.holdout$kinds))) {
     text <- table[[column]]
     table[[column]] <- switch(.holdout$kinds[[column]], number = as.numeric(text), date = .dates(text), text)
