@@ -19,8 +19,8 @@ def times_of(rows: pd.DataFrame, spec: Spec) -> pd.Series:
     """The column that a split by time names. Raises BadInput unless it holds dates or numbers."""
     column: pd.Series = rows[str(spec.split.column)]
     if is_datetime64_any_dtype(column):
-        return column.dt.tz_localize(None)
-    if not is_numeric_dtype(column):
+        column = column.dt.tz_localize(None)
+    elif not is_numeric_dtype(column):
         raise BadInput(f"split.column “{column.name}” must hold dates or numbers to split by time.")
     return column
 
