@@ -18,12 +18,14 @@ from competition.definition.hidden import _solution
 from competition.submissions import teams
 from tests.support.classroom import Classroom, work
 from tests.support.gradebooks import post_rules
+from tests.support.refits import refitted, upload_refit
 from tests.support.routes import address, routes
 from tests.support.tables import line_predictions, line_table, named
 
 FILES = [
     "train.csv",
     "test.csv",
+    "folds.csv",
     "test_later.csv",
     "sample_submission.csv",
     "solution.csv",
@@ -32,7 +34,7 @@ FILES = [
     "source.csv",
     "answer.csv",
 ]
-QUERIES = ["", "?board=final", "?board=public&offset=1&limit=2", "?team=ada"]
+QUERIES = ["", "?board=final", "?board=splits", "?board=public&offset=1&limit=2", "?team=ada"]
 GRADING = [
     {"kind": "reach", "reference": "Straight line", "points": 4, "within_noise": True},
     {"kind": "scale", "from": "Training mean", "to": 0.1, "points": 6, "rows": "overall"},
@@ -102,6 +104,7 @@ def play(table, term, monkeypatch):
         score=term.score,
         rules={
             "daily_limit": 20,
+            "refits": 2,
             "feedback": term.feedback,
             "team_size": 2,
             "final_entries": 3,
@@ -149,6 +152,13 @@ def play(table, term, monkeypatch):
     path = f"/submissions/{room.organizer.submit(staff)['id']}/benchmark"
     made = room.organizer.post(path, {"name": "Staff"}, content_type="application/json")
     assert made.status_code == 200, made.content
+    for number, person in enumerate((ada, ada, ada, cy)):
+        table = refitted(person.download, lambda _, rows, k=number: (2 + k / 9) * rows.x.to_numpy())
+        fields = {"settings": f"k = {number}"} | (
+            {} if person is cy else {"submission": sent[number]}
+        )
+        keep(f"refit {number}", upload_refit(person, term.file(table), **fields))
+        work()
     teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     keep("select", ada.post(f"/submissions/{sent[2]}/select"))
     for state in ("open", "closed"):
