@@ -39,6 +39,7 @@ def send_refit(
 def list_refits(request: HttpRequest, slug: str) -> Refits:
     """Your team's refits, oldest first."""
     access = access_to(user_of(request), slug)
+    access.require_started()
     return Refits(rows=visible_refits(access, own_refits(access)))
 
 
