@@ -10,8 +10,9 @@ from typing import Self
 import numpy as np
 
 from scoring.arrays import Bools, Floats, Ints
+from scoring.grading.clearly_worse import clearly_worse, teams_clearly_ahead
 from scoring.inference.boards import BoardRow
-from scoring.inference.ranking import LEVEL, TIE, beyond_noise, ceiling_of, rank_ranges, ranks_of
+from scoring.inference.ranking import LEVEL, TIE, ceiling_of, rank_ranges, ranks_of
 from scoring.inference.similarity import ROUNDING, originals
 from scoring.inference.tally import Tally
 from scoring.spec.grading import Bar
@@ -147,13 +148,13 @@ class TalliedBoard(GradedBoard):
         return reached
 
     def within_noise(self, bar: Bar) -> Bools:
-        """The test of `clearly_ahead`. Against a number, it is a one-sample t-test."""
+        """Against a number, it is a one-sample test. As in `clearly_ahead`, a wild entry fails."""
         (loss, se), teams = self.bar(bar), slice(len(self.teams))
         sums = (
             self.sums[self.place_of_reference(bar)] if isinstance(bar, str) else loss * self.sizes
         )
         wild = self.floors[teams] > ceiling_of(loss, se, self.units)
-        return ~(beyond_noise(self.sums[teams] - sums) | wild)
+        return ~(clearly_worse(self.sums[teams] - sums) | wild)
 
     @cached_property
     def ranks(self) -> Ints:
@@ -165,7 +166,11 @@ class TalliedBoard(GradedBoard):
         distinct, groups, copies = self._distinct
         level = LEVEL / max(len(distinct) - 1, 1)
         ceilings = ceiling_of(self.losses[distinct], self.ses[distinct], self.units, level)
-        return rank_ranges(self.sums[distinct], copies, self.floors[distinct], ceilings)[0][groups]
+        sums, order = self.sums[distinct], np.argsort(self.losses[distinct])
+        best = rank_ranges(sums, copies, self.floors[distinct], ceilings)[0]
+        # One spoiled row widens a range, and must not buy a better band.
+        best[order] = np.maximum(best[order], 1 + teams_clearly_ahead(sums[order], copies[order]))
+        return best[groups]
 
     @property
     def _distinct(self) -> tuple[Ints, Ints, Ints]:

@@ -79,10 +79,10 @@ def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
 def beyond_noise(leads: Floats, level: float = LEVEL) -> Bools:
     """Whether differences by block (the last axis) are above 0 in a t-test at that level."""
     size = np.sqrt(np.einsum("...i,...i->...", leads, leads))
-    return np.asarray(leads.sum(axis=-1) > _critical(level / 2, leads.shape[-1]) * size)
+    return np.asarray(leads.sum(axis=-1) > critical_ratio(level / 2, leads.shape[-1]) * size)
 
 
-def _critical(level: float | Floats, blocks: int) -> Floats:
+def critical_ratio(level: float | Floats, blocks: int) -> Floats:
     """What sum(d) / sqrt(sum(d²)) must pass in a one-sided paired t-test of the differences d.
 
     That ratio is at most sqrt(blocks). The bar is put out of its reach where even a win on every
@@ -123,7 +123,7 @@ def ranks_of(losses: Floats, copies: Ints) -> Ints:
 
 def rank_ranges(sums: Floats, copies: Ints, floors: Floats, ceilings: Floats) -> tuple[Ints, Ints]:
     """The best and the worst rank that each row of losses by block could hold."""
-    bars = _critical(LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1), sums.shape[1])
+    bars = critical_ratio(LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1), sums.shape[1])
     better, worse = clear_counts(sums, copies, floors, ceilings, bars)
     return 1 + better, copies.sum() - worse
 

@@ -7,6 +7,7 @@ from scipy import stats
 
 from scoring.errors import BadInput
 from scoring.grading.boards import TalliedBoard
+from scoring.grading.clearly_worse import clearly_worse
 from scoring.grading.marks import Cutoff, Sent, marks, possible
 from scoring.grading.redraws import luck
 from scoring.inference.boards import final_board
@@ -69,6 +70,25 @@ def test_one_wild_prediction_does_not_buy_noise():
     rules = rules_of({**reach, "reference": "Staff"}, {**reach, "score": 1})
     assert totals(rules, cutoff) == {1: 0}
     assert luck(rules, [cutoff], {1: 1}, seed=0).changed == 0
+
+
+@pytest.mark.parametrize(("rows", "by"), [(1, 12), (1, 40), (3, 15)])
+def test_spoiling_rows_buys_no_points(rows, by):
+    spoiled = CLASS[24].copy()
+    spoiled[:rows] += by
+    reach = {"kind": "reach", "points": 1, "within_noise": True}
+    rank = {"kind": "rank", "bands": [{"through": 2, "points": 4}], "within_noise": True}
+    rules = rules_of({**reach, "reference": "Staff"}, {**reach, "score": 0.7}, rank)
+    for own in (CLASS[24], spoiled):
+        found = totals(rules, cutoff_of(CLASS | {24: own}, {"Staff": CLASS[1]}))
+        assert (found[1], found[24]) == (6, 0)
+
+
+def test_clearly_worse_is_the_t_test_at_its_best_cap():
+    excess = np.random.default_rng(1).standard_t(1.5, size=(300, 30)) + 0.7
+    capped = np.minimum(excess, np.geomspace(0.01, 1e5, 400)[:, None, None])
+    by_cap = stats.ttest_1samp(capped, 0, axis=2, alternative="greater").pvalue < 0.025
+    assert clearly_worse(excess).tolist() == by_cap.any(axis=0).tolist() != by_cap[-1].tolist()
 
 
 @pytest.mark.parametrize("metric", ["mse", "r2"])

@@ -1,0 +1,55 @@
+"""A paired test that no entry can pass by making some of its predictions worse.
+
+One large loss raises a t-test's standard error more than its mean, and so can hide a clear gap.
+Here an entry is clearly worse if the t-test says so once its largest excess losses are forgiven
+down to some cap. That is the t-test itself unless a few units make up much of the noise.
+"""
+
+import math
+
+import numpy as np
+
+from scoring.arrays import Bools, Floats, Ints
+from scoring.inference.ranking import LEVEL, beyond_noise, critical_ratio
+
+PROBES = 16  # rivals that show whether an entry needs comparing with all of them
+
+
+def clearly_worse(excess: Floats, level: float = LEVEL) -> Bools:
+    """For each row of excess losses by block, whether it or any row below it is `beyond_noise`."""
+    worse = beyond_noise(excess, level)
+    bar = critical_ratio(level / 2, excess.shape[1])
+    # A cap can only change the verdict where one block has over 1 / bar² of the sum of squares.
+    lopsided = bar * excess.max(axis=1) > np.sqrt(np.einsum("ij,ij->i", excess, excess))
+    unsure = lopsided & ~worse & (excess.sum(axis=1) > 0)
+    if unsure.any():
+        worse[unsure] = _best_capped_ratio(excess[unsure]) > bar
+    return worse
+
+
+def _best_capped_ratio(excess: Floats) -> Floats:
+    """The most that sum(d) / sqrt(sum(d²)) can be for d = min(excess, cap).
+
+    Between two neighbouring values, the best cap is sum(d²) / sum(d) of those under it.
+    """
+    ordered = np.sort(excess, axis=1)
+    under, capped = ordered[:, :-1], np.arange(ordered.shape[1] - 1, 0, -1)
+    sums, squares = under.cumsum(axis=1), np.square(under).cumsum(axis=1)
+    caps = np.divide(squares, sums, out=np.full_like(sums, np.inf), where=sums > 0)
+    caps = np.clip(caps, under, ordered[:, 1:])
+    sizes = np.sqrt(squares + capped * caps * caps + np.finfo(float).tiny)
+    return np.asarray(((sums + capped * caps) / sizes).max(axis=1, initial=0))
+
+
+def teams_clearly_ahead(sums: Floats, copies: Ints) -> Ints:
+    """For each row of losses by block, best first: the teams ahead, where a cap shows more of them.
+
+    A row stands for `copies` teams. The level is a tenth of the strictest that a range of ranks
+    uses, so this seldom finds more than the range does unless a few losses are far too large.
+    """
+    level, ahead = LEVEL / max(len(sums) - 1, 1), np.zeros(len(sums), np.intp)
+    for place in range(1, len(sums)):
+        probed = sums[place] - sums[: place : math.ceil(place / PROBES)]
+        if (clearly_worse(probed, level / 10) & ~beyond_noise(probed, level)).any():
+            ahead[place] = copies[:place] @ clearly_worse(sums[place] - sums[:place], level / 10)
+    return ahead
