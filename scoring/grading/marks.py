@@ -25,7 +25,7 @@ class Cutoff:
 
     days_late: int
     boards: Mapping[Rows, GradedBoard]  # those that the rules ask for; none without entries
-    sent: Mapping[int, Sequence[Sent]]  # by team, all of its submissions
+    sent: Mapping[int, Sequence[Sent]]  # for each team to be graded, all of its submissions
     percent_a_day: float = 0.0  # the penalty for lateness
 
     @property
@@ -46,6 +46,13 @@ class Mark:
     @property
     def total(self) -> float:
         return plain(sum(self.earned) - self.penalty)
+
+    def score_and_rank(self, team: int) -> tuple[float, int] | None:
+        """On the private rows at its cutoff, if a rule goes by them."""
+        board = self.cutoff.boards.get("private")
+        if board is None or (place := board.place_of.get(team)) is None:
+            return None
+        return float(board.sign * board.losses[place]), int(board.ranks[place])
 
 
 def plain(points: float) -> float:
@@ -77,7 +84,8 @@ def marks(rules: Sequence[Rule], cutoffs: Sequence[Cutoff]) -> dict[int, Mark]:
 def _marks_at(rules: Sequence[Rule], cutoff: Cutoff) -> Iterator[tuple[int, Mark]]:
     by_rule = [_points_by_team(rule, cutoff) for rule in rules]
     for team, sent in cutoff.sent.items():
-        if any(one.days_late <= cutoff.days_late for one in sent):
+        on_a_board = any(team in board.place_of for board in cutoff.boards.values())  # by a refit
+        if on_a_board or any(one.days_late <= cutoff.days_late for one in sent):
             earned = [plain(points.get(team, 0)) for points in by_rule]
             yield team, Mark(earned, cutoff)
 

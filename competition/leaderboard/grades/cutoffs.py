@@ -1,6 +1,5 @@
 """Reading what the rules are applied to: the final entries' results, and who sent what when."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
@@ -54,11 +53,13 @@ def _entries_as_of(
 
 def sent_by_team(solution: Solution, team: int | None = None) -> dict[int, list[Sent]]:
     """Each team's scored submissions, without repeats and excluded ones."""
-    scored, sent = solution.competition.submissions.on_board(), defaultdict(list)
+    competition, scored = solution.competition, solution.competition.submissions.on_board()
     held = scored.filter(teams__isnull=False) if team is None else scored.filter(teams=team)
+    keys = competition.teams.values_list("pk", flat=True) if team is None else [team]
+    sent: dict[int, list[Sent]] = {key: [] for key in keys}  # a refit alone can earn points
     for key, at, days_late in held.values_list("teams", "received_at", "days_late"):
-        sent[key].append(Sent(at, days_late))
-    return dict(sent)
+        sent.setdefault(key, []).append(Sent(at, days_late))
+    return sent
 
 
 def boards_of(
