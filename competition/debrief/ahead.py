@@ -14,6 +14,8 @@ QUIET_SECONDS = 30  # without a change, before an open competition's entries are
 def start_revealed(competition: Competition, **_: object) -> None:
     """Start what is missing. While entries are still being scored, the class's part waits."""
     solution = solution_of(competition)
+    if solution.facts.has_no_results:
+        return
     if not competition.submissions.filter(status="queued", practice=False).exists():
         parts.start_once(competition, parts.CLASS, quick=parts.class_is_small(solution))
     parts.start_resplits(solution)
@@ -37,6 +39,8 @@ class Precomputer:
         running = Competition.objects.filter(revealed_at=None, received__gt=0)
         for competition in running.exclude(solution=None).select_related("course"):
             solution = solution_of(competition)
+            if solution.facts.has_no_results:
+                continue
             parts.start_resplits(solution, parts.REFERENCES_AHEAD)
             version, since = self.seen.get(competition.pk, (None, None))
             quiet = 0 if competition.state == "closed" else QUIET_SECONDS

@@ -30,6 +30,7 @@ class EntryGroupScore(GroupScore):
 class DebriefNumbers(BaseModel):
     pending: int
     problems: list[str]
+    missing_outcomes: int  # hidden rows that are left out for want of one
     resplits: list[ResplitScores]
     groups: list[EntryGroupScore]
 
@@ -40,7 +41,9 @@ def debrief(request: HttpRequest, slug: str) -> DebriefNumbers:
     found = Debrief(access_to(user_of(request), slug))
     return DebriefNumbers(
         pending=found.pending,
-        problems=[problem for job in found.jobs for problem in job.problems],
+        problems=[problem for job in found.jobs for problem in job.problems]
+        + [flag.message for flag in found.missing if found.waits],
+        missing_outcomes=found.solution.facts.missing_outcomes,
         resplits=[ResplitScores(**vars(model)) for model in found.of_references.content.models],
         groups=[EntryGroupScore(**row) for name in found.groups for row in found.group_rows(name)],
     )

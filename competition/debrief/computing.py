@@ -28,7 +28,7 @@ from competition.debrief.content import (
 from competition.definition.hidden import config_of, hidden_of, split_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
-from competition.submissions.scorer import predictions_of
+from competition.submissions.scorer import counted, predictions_of
 from scoring.arrays import Values
 from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage, coverage_of
@@ -85,7 +85,8 @@ def compare_entries(solution: Solution, split: Split, a: int, b: int) -> PairPar
 
 def _predictions(solution: Solution, source: int) -> Values:
     if source > 0:
-        return predictions_of(Submission.objects.get(pk=source), solution).values
+        submission = Submission.objects.get(pk=source)
+        return counted(submission, solution, predictions_of(submission, solution))
     fit = solution.referencefits.only("solution", "predictions_file").get(position=-1 - source)
     return np.asarray(np.load(io.BytesIO(load(fit.predictions_file))))
 

@@ -37,8 +37,11 @@ class Debrief:
         self.rows = self.board.standings.final_rows
         self.teams = [row for row in self.rows if not row.reference]
         self.unit = self.solution.facts.unit
-        self.sizes = self.solution.facts.sizes
+        self.sizes = self.solution.facts.scored_sizes
+        self.waits = self.solution.facts.has_no_results  # it then has no slides, and starts no job
+        self.missing = [f for f in self.board.standings.flags if f.kind == "outcomes_missing"]
         self.has_private = self.sizes.private.units > 0
+        self.has_both_sides = self.has_private and self.sizes.public.units > 0
         # Otherwise no slide speaks of a row, even to an organizer, who may be projecting it.
         self.shows_outcomes = self.competition.rules.share_solution
         record_download(access=access, name="solution.csv")  # if shared, the slides plot from it
@@ -69,10 +72,14 @@ class Debrief:
 
     @cached_property
     def of_class(self) -> Asked[ClassPart]:
+        if self.waits:
+            return Asked(ClassPart())
         return ask_for(self.solution, parts.CLASS, ClassPart, parts.class_key(self.board.standings))
 
     @cached_property
     def of_references(self) -> Asked[ReferencesPart]:
+        if self.waits:
+            return Asked(ReferencesPart())
         return ask_for(self.solution, parts.REFERENCES, ReferencesPart)
 
     def of_pair(self, a: ScoredRow, b: ScoredRow) -> Asked[PairPart]:

@@ -26,7 +26,7 @@ from competition.definition.changes import (
     with_split_of,
 )
 from competition.definition.handouts import require_safe_to_share
-from competition.definition.models import Competition, Solution, Table
+from competition.definition.models import Competition, Solution, Table, UploadedOutcomes
 from scoring.spec import Reading, Spec, validate_spec
 
 # For the refits' app, with `competition` and the value `asked`. A receiver may raise a refusal.
@@ -142,7 +142,13 @@ def _require_allowed(
     if fixed and actions.split_is_fixed(competition):
         since = "after the reveal" if competition.revealed else "once the class has submitted"
         raise Conflict(f"Nothing was saved: {', '.join(fixed)} can't change {since}.")
-    if (keys := _moving_corrections(competition, changes)) and corrections_of(competition):
+    keys = _moving_corrections(competition, changes)
+    if keys and UploadedOutcomes.objects.filter(competition=competition).exists():
+        raise Conflict(
+            f"Nothing was saved: changing {', '.join(keys)} would lose the uploaded outcomes. "
+            "Make a new competition from the table."
+        )
+    if keys and corrections_of(competition):
         raise Conflict(
             f"Nothing was saved: changing {', '.join(keys)} would lose the corrected outcomes. "
             "Make a new competition from the table."

@@ -12,7 +12,7 @@ from django.core.cache import cache
 
 from competition.core.storage import load
 from competition.definition.models import Competition, Solution, spec_of
-from scoring.arrays import Values
+from scoring.arrays import Floats, Values
 from scoring.inference.entries import BoardConfig
 from scoring.inference.evaluation import Hidden
 from scoring.inference.extremes import constant_loss
@@ -21,6 +21,7 @@ from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally
 from scoring.metrics import Metric
 from scoring.splits import Split
+from scoring.splits.layout import UPLOADED
 from scoring.targets import Target
 
 Kept = TypeVar("Kept")
@@ -61,15 +62,22 @@ def _hidden(split_file: str, definition: str, test: str, split_seed: int | None)
     return split.hidden(test)
 
 
+@lru_cache(maxsize=8)
+def upload_times(solution: Solution, split_file: str) -> tuple[Floats, Values]:
+    """When the outcome of each row to predict first came, and the constant that can stand in."""
+    split = Split.from_parquet(load(split_file), solution.spec, scoring_only=True)
+    return split.frame[UPLOADED].to_numpy()[split.test_positions()], split.constant
+
+
 def scored_fields(hidden: Hidden, predicted: Values, *, ladder: bool = False) -> dict[str, Any]:
-    """The fields of a `Scored` row."""
+    """The fields of a `Scored` row. A part with no outcome yet has an empty score."""
     fields: dict[str, Any] = {"sketch": sketch(predicted).astype("<f8").tobytes()}
     parts: dict[str, Tally | None] = vars(hidden.evaluate(predicted))
     for part, tally in parts.items():
         if tally:
             # A ladder decides on the public losses' last digits.
             stored = tally.to_bytes(exact=ladder and part == "public")
-            fields |= {part: stored, f"{part}_score": vars(tally.score)}
+            fields |= {part: stored, f"{part}_score": vars(tally.score) if tally.units else {}}
     if hidden.metric.parts:
         target = cast(Target, hidden.expected.format)
         for part, own in discreet_scores(target, hidden, predicted).items():

@@ -43,6 +43,7 @@ LABELS = {
     "split.last": "Hide the last",
     "split.until": "Leave out all that follows",
     "split.public_rows": "Public rows",
+    "split.outcomes_later": "Outcomes arrive later",
     "split.public": "Public share",
     "split.seed": "Seed",
     "rules.daily_limit": "Submissions a day",

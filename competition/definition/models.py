@@ -25,6 +25,7 @@ from scoring.targets import Target, target_for
 
 AUDIENCES = {"class": "For the class", "after_reveal": "For the class, after the reveal"}
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
+Side = Literal["public", "private", "hidden"]
 FIRST_BENCHMARK = 100  # of the positions among reference models; a benchmark adds its own key
 
 
@@ -152,6 +153,37 @@ class Facts(Shape):
     columns: list[Column]
     classes_by_outcome: dict[str, list[str]] = {}  # with several, in place of `classes`
     periods: tuple[str, str] | None = None  # public and private, where the public one comes first
+    scored: Sizes | None = None  # with split.outcomes_later: of the rows that have an outcome
+    uploads: list[tuple[float, int]] = []  # when outcomes first came, and of how many rows
+
+    @property
+    def scored_sizes(self) -> Sizes:
+        return self.scored or self.sizes
+
+    def rows_of(self, side: Side) -> tuple[int, int]:
+        """How many rows have no outcome, and how many there are. With no private rows, the
+        public ones decide."""
+        names = ["public", "private"] if side == "hidden" else [side]
+        if not self.sizes.private.rows:
+            names = ["public"]
+        known, rows = (
+            sum(getattr(sizes, name).rows for name in names)
+            for sizes in (self.scored_sizes, self.sizes)
+        )
+        return rows - known, rows
+
+    def waits_for(self, side: Side) -> bool:
+        """Whether none of those rows has an outcome. Their tallies are then empty."""
+        missing, rows = self.rows_of(side)
+        return missing == rows
+
+    @property
+    def missing_outcomes(self) -> int:
+        return self.rows_of("hidden")[0]
+
+    @property
+    def has_no_results(self) -> bool:
+        return self.waits_for("private")
 
 
 class Solution(models.Model):
@@ -236,6 +268,13 @@ class KeptRows(models.Model):
     split_file = models.CharField(max_length=200)
     definition = models.JSONField()  # the Spec that the split was prepared from
     corrected_rows = models.JSONField(default=list)  # whose outcomes in it aren't the file's
+
+
+class UploadedOutcomes(models.Model):
+    """All the outcomes that came after the table, so that a new split or a clone has them too."""
+
+    competition = models.OneToOneField(Competition, models.CASCADE, related_name="+")
+    file = models.CharField(max_length=200)  # Parquet: see `scoring.splits.later`
 
 
 class Scored(models.Model):

@@ -16,12 +16,13 @@ from competition.definition.handouts import Handouts, solution_files
 from competition.definition.models import Competition, Facts, ReferenceFit, Solution, Table
 from competition.definition.row_files import divide_files
 from competition.definition.source import source_of
+from competition.definition.uploaded_outcomes import uploaded_to
 from scoring.leaks import find_leaks
 from scoring.metrics.formula import require_defined
 from scoring.preview.columns import describe_columns
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
-from scoring.splits import Split, corrected, make_split, write_file
+from scoring.splits import Split, corrected, later, make_split, write_file
 from scoring.splits.layout import ID, ROW
 from scoring.wording import count_of
 
@@ -37,9 +38,10 @@ def prepare(job: Job) -> None:
         competition.table = Table.objects.get(pk=asked.table)
     job.report(0.05, "Reading the table")
     source = source_of(competition, spec)
-    table, read_as = source.frame, source.notes
+    uploaded = uploaded_to(competition)
+    table, read_as = later.filled(source.frame, uploaded), source.notes
     job.report(0.2, "Dividing the rows")
-    split = make_split(table, spec, seed)
+    split = later.timed(make_split(table, spec, seed), uploaded)
     if corrections := asked.corrections:
         rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
         ids = zip(rows[ID], rows[ROW], strict=True)
@@ -121,6 +123,8 @@ def build_solution(
             sizes=split.sizes,
             unit=split.unit_name,
             periods=split.periods,
+            scored=split.scored_sizes if spec.split.outcomes_later else None,
+            uploads=later.uploads_in(split),
             classes=list(split.target.classes),
             classes_by_outcome={
                 part.outcome: list(part.classes)

@@ -1,6 +1,7 @@
 """The board across splits, built from one refit for each team."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from competition.leaderboard.content import SplitsStandings
 from competition.refits.queries import candidates_of, references_of, scores_of, standing_refit
 from competition.refits.references import missing_seeds, request_references
 from competition.submissions.scorer import baseline_reference
+from scoring.inference.flags import outcomes_missing
 from scoring.refits import RefitEntry, SplitsBoard, revealed_board, splits_board
 
 
@@ -40,8 +42,11 @@ def splits_standings(
             members[team.key] = team.members
     if missing := frozenset(missing_seeds(solution, splits)):
         request_references(solution, splits)
-    revealed = solution.competition.revealed
+    revealed = solution.competition.revealed and not solution.facts.waits_for("hidden")
     board = _board(solution, solution.split_file, splits, tuple(shown), missing, revealed)
+    unknown, rows = solution.facts.rows_of("hidden")
+    if revealed and unknown:
+        board = replace(board, flags=[outcomes_missing(unknown, rows, "hidden"), *board.flags])
     return SplitsStandings(
         **vars(board),
         members=members,

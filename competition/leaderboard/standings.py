@@ -16,7 +16,7 @@ from django.db.models import Count, Exists, Max, Q
 
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of
-from competition.definition.models import Competition, Scored, Solution
+from competition.definition.models import Competition, Scored, Side, Solution
 from competition.leaderboard.content import Standings
 from competition.leaderboard.models import SPLITS_KINDS, Snapshot, TeamSummary
 from competition.leaderboard.results import Stored, kept_results, read_results
@@ -109,9 +109,12 @@ def build_standings(solution: Solution, *, final: bool = True, start_splits: boo
     shown = _without_withheld(solution, teams, public)
     late = _days_late(teams) if competition.late else {}
     feedback = boards.as_feedback(_with_late(shown, late), config_of(solution))
+    feedback, whole = (
+        _with_missing(board, solution, "public") for board in (feedback, _with_late(public, late))
+    )
     with transaction.atomic():
         keep(Snapshot.Kind.FEEDBACK, Standings(**vars(feedback)))
-        keep(Snapshot.Kind.PUBLIC, Standings(**vars(_with_late(public, late)), members=members))
+        keep(Snapshot.Kind.PUBLIC, Standings(**vars(whole), members=members))
     if not final:
         return
     if (competition.has_splits or start_splits) and (splits := refit_splits(competition)):
@@ -126,6 +129,7 @@ def build_standings(solution: Solution, *, final: bool = True, start_splits: boo
     else:
         board, notices = _final_board(solution, teams, public)
     board, places = _with_late(board, late), competition.rules.final_entries
+    board = _with_missing(board, solution, "private")
     if places > 1:
         board = replace(board, flags=[*board.flags, flags.best_of_entries(places)])
     standings = Standings(**vars(board), members=members, notices=notices, entries=entries)
@@ -218,6 +222,13 @@ def _with_late(board: Board, days: Mapping[int, int]) -> Board:
         for row in board.rows
     ]
     return replace(board, rows=rows)
+
+
+def _with_missing(board: Board, solution: Solution, side: Side) -> Board:
+    missing, rows = solution.facts.rows_of(side)
+    side = side if solution.facts.sizes.private.rows else "hidden"
+    found = [flags.outcomes_missing(missing, rows, side)] if missing else []
+    return replace(board, flags=[*found, *board.flags])
 
 
 def _without_withheld(solution: Solution, teams: list[Contender], public: Board) -> Board:

@@ -54,6 +54,7 @@ def board_context(
         "access": access,
         "view": view,
         "layout": layout,
+        "waits": _waits(access, view),
         "metric": competition.metric,
         "also": also,
         "head": _once(
@@ -79,12 +80,21 @@ def board_context(
     }
 
 
+def _waits(access: CompetitionAccess, view: BoardView) -> bool:
+    """Whether none of the board's rows has an outcome yet."""
+    if not access.competition.spec.split.outcomes_later or view.name == "splits":
+        return False
+    return access.solution.facts.waits_for("private" if view.name == "final" else "public")
+
+
 def _layout(access: CompetitionAccess, view: BoardView) -> str:
     rows = view.standings.rows
     if view.name == "splits":
         unranked = any(flag.kind == "own_splits" for flag in view.standings.flags)
         return "own_folds" if unranked else "splits"
-    if access.competition.rules.feedback == "blind" and not access.sees_private:
+    if _waits(access, view) or (
+        access.competition.rules.feedback == "blind" and not access.sees_private
+    ):
         return "blind"
     if access.competition.per_team:
         return "own_splits"

@@ -17,6 +17,7 @@ from competition.definition.models import Solution
 from competition.refits.models import Refit, RefitResult
 from competition.refits.references import stored_references
 from competition.submissions.method_settings import Settings, settings_text
+from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.tally import Score
 from scoring.refits import CrossValidated, RefitEntry, Revealed
@@ -79,12 +80,13 @@ def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[V
         cv, revealed = stored.get(refit.pk, (None, None))
         if training_only := refit.practice and access.practice_is_public:
             revealed = None
+        too_late = rows_too_late(refit, access.solution) if cv else 0
         shown.append(
             VisibleRefit(
                 id=refit.pk,
                 status=refit.status,
                 problems=refit.problems,
-                hints=refit.hints,
+                hints=[too_late_hint(too_late, "refit")] * bool(too_late) + refit.hints,
                 settings=refit.settings,
                 cv=cv.tally.score if cv else None,
                 split_scores=cv.split_scores if cv else [],

@@ -14,6 +14,7 @@ from competition.definition.models import Competition, Solution
 from competition.refits.models import Evaluated, Refit, RefitResult
 from competition.submissions.files import drop_older_rejected_files, open_upload
 from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, OUR_FAULT
+from competition.submissions.stand_ins import in_time, rows_too_late
 from scoring.arrays import Values
 from scoring.errors import BadInput
 from scoring.predictions import Predictions
@@ -48,13 +49,28 @@ def read_refit(refit: Refit, solution: Solution) -> Predictions:
 def evaluate(row: Evaluated, scorer: RefitScorer, values: Values) -> None:
     """Fill in the row's scores."""
     cv = scorer.cross_validate(values)
-    row.loss, row.cv, row.revealed = cv.tally.loss, cv.to_bytes(), scorer.reveal(values).to_bytes()
+    row.loss, row.cv = cv.tally.loss, cv.to_bytes()
+    has_outcomes = len(scorer.folds.split.scored_positions)
+    row.revealed = scorer.reveal(values).to_bytes() if has_outcomes else b""
 
 
 def result_of(refit: Refit, solution: Solution, predictions: Predictions) -> RefitResult:
     _, scorer = _reader_and_scorer(solution, solution.split_file, refit.splits, refit.split_seed)
     result = RefitResult(refit=refit, solution=solution)
-    evaluate(result, scorer, predictions.values)
+    values = predictions.values
+    if rows_too_late(refit, solution):
+        sent = Refit.objects.filter(
+            teams__sent_refits=refit.pk, splits=refit.splits, practice=False
+        )
+        values = in_time(
+            refit,
+            solution,
+            values,
+            sent,
+            lambda one: read_refit(one, solution),
+            scorer.folds.checks,
+        )
+    evaluate(result, scorer, values)
     return result
 
 

@@ -87,7 +87,7 @@ def best_on_private(solution: Solution, entries: Mapping[int, Sequence[int]]) ->
     rivals = [pk for own in entries.values() if len(own) > 1 for pk in own]
     results = Result.objects.filter(solution=solution, submission__in=rivals)
     losses = {
-        pk: solution.metric.sign * (private or overall)["score"]
+        pk: solution.metric.sign * (private or overall).get("score", 0)
         for pk, private, overall in results.values_list(
             "submission", "private_score", "overall_score"
         )

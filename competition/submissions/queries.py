@@ -14,6 +14,7 @@ from competition.submissions.extra_tests import scored_at_once
 from competition.submissions.method_settings import Settings, settings_text
 from competition.submissions.models import Result, Submission
 from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
+from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.boards import also_as_feedback
 from scoring.inference.entries import BoardConfig
@@ -50,6 +51,8 @@ class VisibleSubmission:
     days_late: int
     repeat_of: int | None
     excluded_because: str
+    waits_for_outcomes: bool  # it is accepted, and no public row has an outcome yet
+    rows_too_late: int  # whose outcomes had been uploaded when it came
 
     @property
     def settings_text(self) -> str:
@@ -92,6 +95,12 @@ def visible_scores(
         if far_off:
             message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
             hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]
+        waits, too_late = False, 0
+        if access.competition.spec.split.outcomes_later and submission.status == "scored":
+            solution = solution_of(access.competition)
+            waits = not submission.test and solution.facts.waits_for("public")
+            if too_late := rows_too_late(submission, solution):
+                hints = [too_late_hint(too_late, "submission"), *hints]
         own["public"] = own.get("public", {}) if public else {}
         own["private"] = own.get("overall" if submission.test else "private", {})
         shown.append(
@@ -117,6 +126,8 @@ def visible_scores(
                 days_late=submission.days_late,
                 repeat_of=submission.repeat_of_id,
                 excluded_because=submission.excluded_because,
+                waits_for_outcomes=waits,
+                rows_too_late=too_late,
             )
         )
     return shown
@@ -180,15 +191,21 @@ def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review
         elif original in (own := looks.get(team, {}).get(days_late, {})):
             own[original] = own.pop(original)
     config, reviews = config_of(solution), {}
+    if solution.facts.waits_for("public"):
+        config = replace(config, feedback="blind")
+    later = solution.spec.split.outcomes_later
     for team, days in looks.items():
-        first, *later = (_review(days[day], day, config) for day in sorted(days))
-        reviews[team] = replace(first, later=tuple(later))
+        first, *rest = (_review(days[day], day, config, later) for day in sorted(days))
+        reviews[team] = replace(first, later=tuple(rest))
     return reviews
 
 
-def _review(looks: dict[int, Look], days_late: int, config: BoardConfig) -> Review:
+def _review(looks: dict[int, Look], days_late: int, config: BoardConfig, later: bool) -> Review:
     ids, latest = sorted(looks), list(reversed(looks))
     history = review_history([looks[pk] for pk in ids], config)
     if config.feedback == "blind":
         history = replace(history, best=latest[0])
+    elif later:  # a newer forecast has the public score of the one that stands in for it
+        best = looks[history.best].public.score
+        history = replace(history, best=max(pk for pk in ids if looks[pk].public.score == best))
     return Review(ids, history, latest, days_late)

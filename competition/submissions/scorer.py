@@ -20,6 +20,8 @@ from competition.definition.hidden import (
 from competition.definition.models import Competition, ReferenceFit, Solution
 from competition.submissions.files import drop_older_rejected_files, open_upload
 from competition.submissions.models import Result, Submission
+from competition.submissions.stand_ins import in_time, rows_too_late
+from scoring.arrays import Values
 from scoring.errors import BadInput
 from scoring.inference.extremes import is_far_off
 from scoring.inference.tally import Tally
@@ -87,10 +89,20 @@ def predictions_of(submission: Submission, solution: Solution) -> Predictions:
         raise
 
 
+def counted(submission: Submission, solution: Solution, predictions: Predictions) -> Values:
+    """Its predictions, with others in place of any that came after their row's outcome."""
+    if not rows_too_late(submission, solution):
+        return predictions.values
+    sent = Submission.objects.ranked().filter(teams__history=submission.pk)
+    return in_time(
+        submission, solution, predictions.values, sent, lambda one: predictions_of(one, solution)
+    )
+
+
 def result_of(submission: Submission, solution: Solution, predictions: Predictions) -> Result:
     hidden = hidden_of(solution, submission.test, submission.split_seed)
     ladder = solution.competition.rules.feedback == "ladder"
-    fields = scored_fields(hidden, predictions.values, ladder=ladder)
+    fields = scored_fields(hidden, counted(submission, solution, predictions), ladder=ladder)
     result = Result(submission=submission, solution=solution, **fields)
     if submission.split_seed is not None and not submission.test:
         result.baseline = _baseline(solution, solution.split_file, submission.split_seed)
@@ -166,7 +178,8 @@ def _place_in_history(
     for original, withheld in fetch(_ORIGINAL, submission.pk, digest):
         return {"counts": False, "repeat_of": original, "withheld": withheld}
     withheld = competition.rules.feedback == "blind"
-    if competition.rules.feedback == "ladder":
+    # What is sent before any public outcome has had no feedback to follow.
+    if competition.rules.feedback == "ladder" and result.public_score:
         assert result.public
         shown = Submission.objects.on_board().filter(teams__history=submission.pk, withheld=False)
         results = Result.objects.filter(solution=result.solution, submission__in=shown)

@@ -10,7 +10,7 @@ from scoring.arrays import Floats, Ints
 from scoring.debrief.reference_fitter import MAX_ROWS, ReferenceFitter, at_most
 from scoring.spec import Reference
 from scoring.splits import Split
-from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN
+from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN, USAGE
 from scoring.splits.strategies import time_ranks, unit_codes
 from scoring.wording import count_of
 
@@ -75,13 +75,15 @@ def fit_on_resplits(
 def _earlier_endings(split: Split) -> Callable[[np.random.Generator], Ints]:
     """A split by time has one cut, so a fresh one stops the table at an earlier time."""
     rows = split.frame[split.frame[TEST] == 0]
+    known = rows[USAGE].to_numpy() != IGNORED
     times = time_ranks(rows, unit_codes(rows, split.spec), split.spec)
-    ordered, share = np.sort(times), len(split.training_positions) / len(times)
+    ordered = np.sort(times[known])
+    share = len(split.training_positions) / len(ordered)
 
     def assign(rng: np.random.Generator) -> Ints:
-        length = rng.uniform(SHORTEST_HISTORY, 1) * len(times)
+        length = rng.uniform(SHORTEST_HISTORY, 1) * len(ordered)
         cut, end = ordered[int(share * length)], ordered[int(length)]
-        return np.select([times < cut, times <= end], [TRAIN, PUBLIC], IGNORED)
+        return np.select([~known, times < cut, times <= end], [IGNORED, TRAIN, PUBLIC], IGNORED)
 
     return assign
 

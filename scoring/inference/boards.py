@@ -1,6 +1,6 @@
 """The public board, the final board, and the board for teams with splits of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -58,6 +58,8 @@ def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: Bo
     Far-off entries share the last place, so that no rank depends on their digits.
     """
     everyone = (*teams, *references)
+    if any(not entry.public.units for entry in everyone):
+        return _without_scores(teams)
     far = {entry.key: entry for entry in everyone if is_far_off(entry.public.score.score, config)}
     board = ranked([(entry, entry.public) for entry in everyone if entry.key not in far], config)
     ahead = sum(entry.key not in far for entry in teams)
@@ -82,7 +84,14 @@ def final_board(
     Each row also gets its public score and rank, its gap and any `over_tuned` flag.
     """
     finals = {final.entry.key: final for final in (*teams, *references)}
-    board = ranked([(f.entry, f.private or f.entry.public) for f in finals.values()], config)
+    deciding = [(f.entry, f.private or f.entry.public) for f in finals.values()]
+    if any(not tally.units for _, tally in deciding):
+        return _without_scores([team.entry for team in teams])
+    board = ranked(deciding, config)
+    if any(not entry.public.units for entry, _ in deciding):  # only private outcomes have come
+        for row in board.rows:
+            row.overall = finals[row.key].overall.score
+        return board
     board_flags = list(board.flags)
     fitted = [reference for reference in references if not reference.entry.benchmark]
     some = next(iter(finals.values()), None)
@@ -137,11 +146,19 @@ def own_split_board(
 def as_feedback(board: Board, config: BoardConfig) -> Board:
     """A public or own-split board as students may see it before the reveal."""
     if config.feedback == "blind":
-        teams = [
+        return _by_name(
             BoardRow(r.key, r.team, submissions=r.submissions) for r in board.rows if r.key > 0
-        ]
-        return Board([], sorted(teams, key=lambda row: (row.team.casefold(), row.key)))
+        )
     return Board(board.flags, [_rounded(row, config) for row in board.rows])
+
+
+def _without_scores(teams: Sequence[Entry]) -> Board:
+    """While none of a board's rows has an outcome."""
+    return _by_name(BoardRow(team.key, team.name, submissions=team.submissions) for team in teams)
+
+
+def _by_name(rows: Iterable[BoardRow]) -> Board:
+    return Board([], sorted(rows, key=lambda row: (row.team.casefold(), row.key)))
 
 
 def _rounded(row: BoardRow, config: BoardConfig) -> BoardRow:

@@ -49,6 +49,8 @@ def constant_loss(
         score = float(metric.row_values(outcome, predicted, weights).mean())
         return metric.sign * score - metric.least_loss(outcome, weights)
 
+    if not len(public.rows):
+        return loss(training, weights)
     return max(loss(training, weights), loss(public.outcome, public.weights))
 
 

@@ -19,6 +19,7 @@ FLAG_LABELS = {
     "private_rows_later": "the private rows are later",
     "own_splits": "each team has its own split",
     "late": "late",
+    "outcomes_missing": "outcomes are missing",
     "best_of_entries": "best of several entries",
     "too_good": "unusually good",
     "same_predictions": "same predictions",
@@ -212,3 +213,15 @@ def best_of_entries(places: int) -> Flag:
         f"Each team stands with the best of up to {places} final entries on these same rows.",
         "That flatters its score a little, and makes its gap look smaller.",
     )
+
+
+def outcomes_missing(missing: int, rows: int, side: str) -> Flag:
+    """For a board on whose rows, named by `side`, so many have no outcome."""
+    advice = "Everything is scored again whenever the organizers upload outcomes."
+    whole = count_of(rows, f"{side} row")
+    if missing == rows:
+        message = f"No scores yet: this board waits for the outcomes of its {whole}."
+    else:
+        has, it = ("has", "it is") if missing == 1 else ("have", "they are")
+        message = f"{missing:,} of the {whole} {has} no outcome so far, so {it} left out."
+    return Flag("outcomes_missing", message, advice)

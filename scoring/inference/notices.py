@@ -30,7 +30,7 @@ def notices(
     teams: Sequence[FinalEntry], references: Sequence[FinalEntry], config: BoardConfig
 ) -> list[Notice]:
     """What organizers should look into: unusually good entries, and matching predictions."""
-    if not teams:
+    if not teams or not teams[0].overall.units:
         return []
     return _too_good(teams, references, config) + _same_predictions(teams, references)
 

@@ -53,6 +53,6 @@ def discreet_scores(target: Target, hidden: Hidden, predicted: Values) -> dict[s
     found = {
         name: own_scores(target, part, predicted, FEWEST_UNITS)
         for name, part in parts.items()
-        if part
+        if part and len(part.rows)
     }
     return found if all(found.values()) else {"public": found.get("public", {})}

@@ -162,6 +162,11 @@ class Tally:
         return tally
 
 
+def empty_tally() -> Tally:
+    """That of a part whose rows all wait for their outcomes. Its score must never be shown."""
+    return Tally(Score(0.0, 0.0, 0), 0, 0.0, np.zeros(0), np.zeros(0))
+
+
 @lru_cache(maxsize=16)
 def _shared(sizes: bytes) -> Floats:
     """A part's tallies all have the same sizes, so one array serves thousands."""
@@ -207,6 +212,8 @@ def tally(metric: Metric, part: Part, predicted: Values) -> Tally:
 
 def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
     """The score of predictions for the part's rows alone, and their `Part.unit_sums`."""
+    if not len(part.rows):
+        return Score(math.nan, math.nan, 0), np.zeros(0)
     sums = part.jackknifed(part.unit_sums(metric.row_values(part.outcome, own, part.weights)))
     mean, se = mean_and_se(sums, part.unit_sizes)
     if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
@@ -216,6 +223,8 @@ def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
 
 def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
     """As `tally`, of predictions for the part's rows alone."""
+    if not len(part.rows):
+        return empty_tally()
 
     def by_unit(row_losses: RowValues) -> Floats:
         losses = row_losses(part.outcome, own)

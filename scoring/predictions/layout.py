@@ -118,13 +118,13 @@ def check_ids(problems: Problems, cells: Cells, found: Ints, expected: Expected)
     if missing.any():
         problems.add(
             "missing ids",
-            f"The file lacks {_some(expected.ids, missing)}. Every row of "
+            f"The file lacks {some_ids(expected.ids, missing)}. Every row of "
             f"{expected.test_file} needs a prediction, also a row with missing inputs.",
         )
     if repeated.any():
         problems.add(
             "repeated ids",
-            f"The file repeats {_some(expected.ids, repeated)}. Give each id one row.",
+            f"The file repeats {some_ids(expected.ids, repeated)}. Give each id one row.",
         )
     if not unknown.any():
         return
@@ -132,24 +132,25 @@ def check_ids(problems: Problems, cells: Cells, found: Ints, expected: Expected)
     if 2 * np.count_nonzero(expected.training_index.find(strangers) >= 0) > len(strangers):
         problems.add(
             "training ids",
-            f"The file has {_some(cells, unknown)} from the training rows. Predict the rows of "
+            f"The file has {some_ids(cells, unknown)} from the training rows. Predict the rows of "
             f"{expected.test_file}, not those of train.csv.",
         )
     elif other := expected.other_test_with(strangers):
         problems.add(
             "another test's ids",
-            f"The file has {_some(cells, unknown)} from {other}, but was sent as predictions "
+            f"The file has {some_ids(cells, unknown)} from {other}, but was sent as predictions "
             f"for {expected.test_file}. Send it again for the test that it predicts.",
         )
     else:
         problems.add(
             "unknown ids",
-            f"The file has {_some(cells, unknown)} that {expected.test_file} doesn't have. "
+            f"The file has {some_ids(cells, unknown)} that {expected.test_file} doesn't have. "
             f"Copy the column {quoted(expected.id_column)} from {expected.test_file} as it is.",
         )
 
 
-def _some(ids: Cells, which: Bools) -> str:
+def some_ids(ids: Cells, which: Bools) -> str:
+    """How many ids `which` marks, with the first few."""
     rows = np.flatnonzero(which)
     examples = [quoted(text.strip()) for text in ids.take(rows[:SHOWN]).to_pylist()]
     return f"{count_of(len(rows), 'id')} ({listed(examples, len(rows))})"

@@ -69,7 +69,7 @@ def _uneven_outcomes(split: Split) -> Iterator[DataWarning]:
 def _uneven_weights(split: Split) -> Iterator[DataWarning]:
     """Kish's effective sample size, (Σw)² / Σw² over units, says how many really count."""
     part = split.hidden().overall if split.spec.data.weight else None
-    if part is None or part.weights is None:
+    if part is None or part.weights is None or not len(part.rows):
         return
     by_unit = np.bincount(part.units, part.weights)
     effective = round(float(by_unit.sum() ** 2 / (by_unit @ by_unit)))

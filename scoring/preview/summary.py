@@ -53,6 +53,10 @@ class Preview:
 
 def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     """What an organizer sees before opening: outcomes, reference scores and the least clear gap."""
+    if not len(split.scored_positions):
+        waiting = Resolution("No hidden row has an outcome yet, so noise can't be gauged.")
+        sizes, unit, warnings = split.sizes, split.unit_name, find_warnings(split)
+        return Preview(sizes, unit, [], [], waiting, warnings, series=series_of(split))
     hidden = split.hidden()
     results = {name: hidden.evaluate(predicted) for name, predicted in predictions.items()}
     subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}
@@ -71,7 +75,9 @@ def _bars(split: Split) -> list[Bar]:
 
 
 def _scores(name: str, result: Evaluation, subsample: int | None) -> ReferenceScores:
-    public, private = (part.score if part else None for part in (result.public, result.private))
+    public, private = (
+        part.score if part and part.units else None for part in (result.public, result.private)
+    )
     return ReferenceScores(name, public, private, result.overall.score, subsample)
 
 

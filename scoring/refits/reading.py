@@ -14,7 +14,7 @@ from scoring.predictions.problems import Problems
 from scoring.predictions.reading import likely_slips, read_values
 from scoring.refits.folds import CHECK, Folds
 from scoring.spec.rules import MAX_REFITS
-from scoring.splits.layout import ID, IGNORED, USAGE
+from scoring.splits.layout import ID, IGNORED
 from scoring.tables.cells import Cells, distinct
 from scoring.tables.files import read_grid
 from scoring.tables.grid import Options, name_key
@@ -42,7 +42,7 @@ class RefitReader:
         self._places[:, : len(training)][folds.roles == CHECK] = np.arange(folds.checks)
         later = folds.checks + np.arange(folds.count * len(test))
         self._places[:, len(training) : -1] = later.reshape(folds.count, -1)
-        wanted = np.tile(split.frame[USAGE].to_numpy()[test] != IGNORED, folds.count)
+        wanted = np.tile(split.sides.to_numpy()[test] != IGNORED, folds.count)
         self._required = np.concatenate([np.ones(folds.checks, np.bool_), wanted])
         further = max(len(split.target.classes), len(split.target.columns) - 1) + 1
         self.limits = limits_for(len(self._required), len(split.spec.data.inputs), further)

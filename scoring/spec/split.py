@@ -11,6 +11,7 @@ from scoring.spec.section import Name, Section
 
 DEFAULT_HIDDEN = 0.3
 TIME_KEYS = ("after", "last", "until", "public_rows")
+LATER_KINDS = ("time", "column")  # those that can wait for outcomes
 
 
 class SplitDesign(Section):
@@ -23,6 +24,7 @@ class SplitDesign(Section):
     last: Stretch | None = None  # hide this much of the table's end, such as "3 months"
     until: Moment | None = None  # rows that follow it are in no file
     public_rows: Literal["earliest", "random"] | None = None
+    outcomes_later: bool = False  # hidden rows may have no outcome yet
 
     @model_validator(mode="before")
     @classmethod
@@ -63,6 +65,8 @@ def split_problems(split: SplitDesign, data: Data) -> Iterator[str]:
     for key in TIME_KEYS:
         if split.kind != "time" and getattr(split, key) is not None:
             yield f"split.{key} has no use when split.kind is “{split.kind}”. Remove it."
+    if split.outcomes_later and split.kind not in LATER_KINDS:
+        yield "split.outcomes_later needs a split by time or by a column, to say which rows wait."
     cuts = [key for key in ("after", "last") if getattr(split, key) is not None]
     if len(cuts := cuts + ["hidden"] * (split.hidden != DEFAULT_HIDDEN)) > 1:
         yield f"split.{cuts[0]} and split.{cuts[1]} both say where to cut. Keep one of them."

@@ -29,7 +29,7 @@ def check_scorable(split: Split) -> None:
         unscored = (IGNORED, TRAIN) if split.spec.split.kind == "column" else (IGNORED,)
         check_weights(split.frame[weight], ~split.frame[USAGE].isin(unscored).to_numpy())
     problems = [
-        f"The outcome “{own.target.outcome}” has {fault}. {advice}".strip()
+        f"The outcome “{own.target.outcome}” has {fault}. {_suited(advice, split)}".strip()
         for own in split.by_outcome
         for fault, advice in dict.fromkeys(_unfit_parts(own, split))
     ]
@@ -50,6 +50,11 @@ def check_scorable(split: Split) -> None:
             raise BadInput(
                 *(f"For {other.metric.label} in score.also: {p}" for p in error.problems)
             ) from None
+
+
+def _suited(advice: str, split: Split) -> str:
+    waiting = advice == HIDE_MORE and not split.sides.equals(split.frame[USAGE])
+    return "Wait until more outcomes are known, and give them together." if waiting else advice
 
 
 def _unfit_parts(split: Split, whole: Split) -> Iterator[Unfit]:

@@ -7,7 +7,6 @@ from scoring.arrays import Ints
 from scoring.errors import BadInput
 from scoring.splits.layout import FILE, ID, USAGE, USAGE_NAMES
 from scoring.splits.split import Split
-from scoring.splits.weights import repeated
 from scoring.tables import write_csv
 
 
@@ -53,9 +52,7 @@ def _solution(split: Split, test: str) -> pd.DataFrame:
 
 def _sample_submission(split: Split) -> pd.DataFrame:
     """The training rows' best constant, for every row."""
-    target, training = split.target, split.training_positions
-    cells = target.cells(
-        target.constant(repeated(split.outcomes(training), split.weights(training)))
-    )
+    target = split.target
+    cells = target.cells(split.constant)
     ids = _rows(split, split.test_positions(), [])
     return ids.join(pd.DataFrame(dict(zip(target.columns, cells, strict=True)), index=ids.index))

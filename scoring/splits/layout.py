@@ -7,6 +7,9 @@ PLACE = f"{PREFIX}place"  # test rows are listed in this order, which is random
 UNIT = f"{PREFIX}unit"  # the independent draw: a unit, or a block of time
 TEST = f"{PREFIX}test"  # 0 for the competition's own rows, then 1, 2, ... for the extra tests
 USAGE = f"{PREFIX}usage"
+# With split.outcomes_later, a hidden row's USAGE is IGNORED until it has an outcome.
+SIDE = f"{PREFIX}side"  # its usage once it has one
+UPLOADED = f"{PREFIX}uploaded"  # when its outcome first came, in seconds since 1970, or NaN
 FILE = f"{PREFIX}file"  # with data.files, what the students' zips call the row's file
 UNCORRECTED = f"{PREFIX}uncorrected:"  # before an outcome's name: as it was, if any was corrected
 

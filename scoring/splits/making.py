@@ -12,7 +12,20 @@ from scoring.arrays import Bools
 from scoring.errors import BadInput
 from scoring.spec import Spec
 from scoring.splits.checks import check_scorable
-from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, ROW, TEST, UNCORRECTED, UNIT, USAGE
+from scoring.splits.layout import (
+    ID,
+    IGNORED,
+    PLACE,
+    PRIVATE,
+    ROW,
+    SIDE,
+    TEST,
+    TRAIN,
+    UNCORRECTED,
+    UNIT,
+    UPLOADED,
+    USAGE,
+)
 from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
@@ -56,9 +69,17 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
     own, usable = own & in_time, known
     if spec.split.kind == "column":  # an ignored row needs no outcome
         usable = known | (stated_usage(table[str(spec.split.column)]) == IGNORED)
-    rows = _take(table, own & usable, spec, "the competition")
+    later = spec.split.outcomes_later
+    rows = _take(table, own if later else own & usable, spec, "the competition")
     design = design_for(rows, spec)
     rows[UNIT], rows[USAGE], rows[TEST] = design.units, design.assign(stream(seed, "deal")), 0
+    if later:  # the cut takes account of every row, so that no outcome's arrival moves it
+        rows = rows[known[rows[ROW]] | (rows[USAGE] != TRAIN)]
+        usable = np.isin(np.arange(len(table)), rows[ROW])
+        if not (rows[USAGE] == TRAIN).any():
+            raise BadInput(
+                f"The outcome “{spec.data.outcome_name}” is missing in every training row."
+            )
     parts = [rows]
     left_out = own & ~usable
 
@@ -79,6 +100,9 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
     frame = pd.concat(parts, ignore_index=True)
     for small in (USAGE, TEST):
         frame[small] = frame[small].astype(np.int8)
+    if later:
+        frame[SIDE], frame[UPLOADED] = frame[USAGE], np.nan
+        frame[USAGE] = frame[SIDE].where(known[frame[ROW]], IGNORED)
     if spec.data.id is None:
         frame[ID] = opaque_ids(len(frame), seed)
     frame[PLACE] = stream(seed, "order").permutation(len(frame))
@@ -133,6 +157,11 @@ def corrected(split: Split, outcomes: Mapping[str, Any]) -> Split:
         name, text = str(key).strip(), str(value).strip()
         if name not in positions:
             problems.append(f"No row has the id “{name[:60]}”.")
+            continue
+        if split.frame[USAGE].iat[positions[name]] != split.sides.iat[positions[name]]:
+            problems.append(
+                f"“{name[:60]}” has no outcome to correct yet. Upload it as an outcome."
+            )
             continue
         try:
             for column, right in target.corrections(text).items():

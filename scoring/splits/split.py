@@ -19,13 +19,25 @@ from scoring.metrics import Metric
 from scoring.metrics.fitting import LeastSquares
 from scoring.predictions import Expected
 from scoring.spec import Spec
-from scoring.splits.layout import ID, IGNORED, PLACE, PRIVATE, PUBLIC, TEST, TRAIN, UNIT, USAGE
+from scoring.splits.layout import (
+    ID,
+    IGNORED,
+    PLACE,
+    PRIVATE,
+    PUBLIC,
+    SIDE,
+    TEST,
+    TRAIN,
+    UNIT,
+    UPLOADED,
+    USAGE,
+)
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
 from scoring.splits.strategies import Design, design_for, reshuffled
 from scoring.splits.timeline import Timeline
 from scoring.splits.times import span_of, times_of
-from scoring.splits.weights import weights_in
+from scoring.splits.weights import repeated, weights_in
 from scoring.targets import Target, target_for
 from scoring.targets.conversion import conversion
 
@@ -60,6 +72,7 @@ class Split:
             outcomes = dict.fromkeys(name for target in targets for name in target.source_columns)
             scored = dict.fromkeys(filter(None, [*outcomes, spec.data.weight]))
             columns = [ID, PLACE, UNIT, TEST, USAGE, *scored]
+            columns += [SIDE, UPLOADED] * spec.split.outcomes_later
         left_out, in_blocks, *later = json.loads(stored.schema_arrow.metadata[b"holdout"])
         return cls(spec, stored.read(columns).to_pandas(), left_out, in_blocks, *later or [True])
 
@@ -89,8 +102,18 @@ class Split:
 
     @cached_property
     def sizes(self) -> Sizes:
-        """The rows and units in each part."""
+        """The rows and units in each part, with those that wait for an outcome."""
+        return measure(self.frame.assign(**{USAGE: self.sides}), self.spec, self.left_out)
+
+    @cached_property
+    def scored_sizes(self) -> Sizes:
+        """As `sizes`, but a row that waits for its outcome is ignored."""
         return measure(self.frame, self.spec, self.left_out)
+
+    @property
+    def sides(self) -> pd.Series:
+        """Each row's usage, as it is once every outcome has come."""
+        return self.frame[SIDE if self.spec.split.outcomes_later else USAGE]
 
     @cached_property
     def periods(self) -> tuple[str, str] | None:
@@ -99,7 +122,7 @@ class Split:
             return None
         rows = self.frame[self.frame[TEST] == 0]
         times = times_of(rows, self.spec)
-        public, private = (times[rows[USAGE] == usage] for usage in (PUBLIC, PRIVATE))
+        public, private = (times[self.sides[rows.index] == usage] for usage in (PUBLIC, PRIVATE))
         in_order = len(private) and public.max() <= private.min() and public.min() < private.max()
         return (span_of(public), span_of(private)) if in_order else None
 
@@ -152,6 +175,12 @@ class Split:
         name = self.spec.data.weight
         return weights_in(self.frame[name].iloc[positions]) if name else None
 
+    @property
+    def constant(self) -> Values:
+        """The training rows' best constant: each row's prediction in sample_submission.csv."""
+        training = self.training_positions
+        return self.target.constant(repeated(self.outcomes(training), self.weights(training)))
+
     @cached_property
     def by_outcome(self) -> list[Self]:
         """A split for each outcome alone, in which the rows that lack it are ignored."""
@@ -171,7 +200,7 @@ class Split:
     def expected(self, test: str = "") -> Expected:
         """What a file of predictions is checked against. It holds no hidden outcome."""
         positions, ids = self.test_positions(test), self.frame[ID]
-        ignored = self.frame[USAGE].to_numpy()[positions] == IGNORED
+        ignored = self.sides.to_numpy()[positions] == IGNORED
         others = [name for name in self._test_files if name != test]
         return Expected(
             pa.array(ids.iloc[positions]),
@@ -210,7 +239,7 @@ class Split:
         overall = part(PUBLIC, PRIVATE)
         if test:
             return Hidden(expected, None, None, overall, self.metric)
-        if not (usage == PRIVATE).any():
+        if not (self.sides.to_numpy()[positions] == PRIVATE).any():
             return Hidden(expected, overall, None, overall, self.metric)
         return Hidden(expected, part(PUBLIC), part(PRIVATE), overall, self.metric)
 

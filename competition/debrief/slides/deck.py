@@ -56,7 +56,7 @@ FOR_EACH_OUTCOME = ("quantiles", "coverage", "confusion", "calibration")
 def _makers(debrief: Debrief) -> dict[str, Maker]:
     """Of several outcomes, the first few each have the slides of their own kind."""
     parts, makers = debrief.target.parts, dict[str, Maker]()
-    for name, make in MAKERS.items():
+    for name, make in () if debrief.waits else MAKERS.items():
         if name in FOR_EACH_OUTCOME and parts[1:]:
             for number, part in enumerate(parts[:MOST_OUTCOMES], 1):
                 makers[f"{name}-{number}"] = partial(_of_outcome, make, part, number)

@@ -25,7 +25,7 @@ TWO_LINES = "split(replace(datum.value, '–', '–|'), '|')"
 def reveal(debrief: Debrief) -> Iterator[Slide]:
     if not debrief.rows or debrief.competition.per_team:
         return
-    moves = debrief.has_private and len(debrief.rows) > 1
+    moves = debrief.has_both_sides and len(debrief.rows) > 1
     question = "Which moves were skill, and which were luck? How could you tell?"
     method = (
         "Blue rose or stayed, orange fell, and dashed lines are reference models. Ties are level."
@@ -50,7 +50,7 @@ def _outcome(debrief: Debrief) -> str:
         return f"{teams[0].team}, the only team, has {label} {scored(teams[0])} {result}."
     winners = [team for team in teams if team.rank == 1]
     opening = f"{subject([team.team for team in winners], 'wins', 'share first place')} {result}"
-    if not debrief.has_private:
+    if not debrief.has_both_sides:
         return f"{opening}, the same ones that the entries were chosen on."
     leaders = best_of(teams, lambda one: one.public_rank or 0, 1)
     if leaders == winners:

@@ -24,7 +24,7 @@ def _gap(team: ScoredRow) -> float:
 
 
 def _applies(debrief: Debrief) -> bool:
-    return debrief.has_private and any(team.submissions > 1 for team in debrief.teams)
+    return debrief.has_both_sides and any(team.submissions > 1 for team in debrief.teams)
 
 
 def _shows_tuning(team: ScoredRow) -> tuple[bool, bool, bool, bool, float]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from competition.core.jobs import latest_job
 from competition.courses.class_list import Enrolled, class_list, identity_columns
 from competition.definition.access import CompetitionAccess
+from competition.definition.hidden import solution_of
 from competition.definition.late_period import accepts_late
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.grades.cutoffs import boards_of, cutoffs_for
@@ -165,6 +166,9 @@ def unsettled(competition: Competition) -> list[str]:
             reasons.append(f"{count_of(count, 'refit')} still queued, or failed on our side.")
         if not competition.revealed:
             reasons.append("Refits are self-reported until the reveal.")
+    later = competition.spec.split.outcomes_later and competition.solution_id
+    if later and (missing := solution_of(competition).facts.missing_outcomes):
+        reasons.append(f"{count_of(missing, 'hidden row')} without an outcome so far, left out.")
     if (rescoring := latest_job("rescore", competition)) and rescoring.queued:
         reasons.append("Every submission is being scored again.")
     return reasons

@@ -8,7 +8,7 @@ from django.utils import timezone
 from competition.core.web import when
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import solution_of
-from competition.definition.models import Competition, ReferenceFit
+from competition.definition.models import Competition, ReferenceFit, Side
 from competition.refits.references import missing_seeds, request_references
 from scoring.grading.sentences import sentence
 from scoring.metrics import CENTRE_NAMES
@@ -54,7 +54,16 @@ def _applied(competition: Competition, rule: Rule, references: list[str]) -> App
             label = f"score by {rule.written_for}"
     if isinstance(rule, ByScore) and rule.rows == "splits":
         problem = problem or _why_not_across_splits(competition, rule)
+    if isinstance(rule, ByScore) and _waits_for_outcomes(competition, rule):
+        problem = "waits for outcomes: none of its rows has one yet."
     return AppliedRule(rule, sentence(rule, label, when), problem)
+
+
+def _waits_for_outcomes(competition: Competition, rule: ByScore) -> bool:
+    if not competition.spec.split.outcomes_later or not competition.solution_id:
+        return False
+    sides: dict[str, Side] = {"public": "public", "private": "private"}
+    return solution_of(competition).facts.waits_for(sides.get(rule.rows, "hidden"))
 
 
 def _why_not_across_splits(competition: Competition, rule: ByScore) -> str:

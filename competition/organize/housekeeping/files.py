@@ -18,6 +18,7 @@ from competition.definition.models import (
     RowFiles,
     Solution,
     Table,
+    UploadedOutcomes,
 )
 from competition.refits.models import Refit
 from competition.submissions.models import HandIn, Submission
@@ -28,6 +29,7 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Solution: ("split_file", "files"),
     Handout: ("split_file",),
     KeptRows: ("split_file",),
+    UploadedOutcomes: ("file",),
     ReferenceFit: ("predictions_file",),
     Benchmark: ("file",),
     Submission: ("file",),

@@ -17,6 +17,7 @@ from competition.definition.hidden import split_of
 from competition.definition.models import Benchmark, Competition, KeptRows
 from competition.definition.row_files import copy_table
 from competition.definition.states import mark_deleted, solution_seen
+from competition.definition.uploaded_outcomes import copy_uploaded
 from competition.organize.running.deleting import BATCH
 from scoring.spec import validate_spec
 from scoring.splits.layout import IGNORED, TEST, USAGE
@@ -59,6 +60,7 @@ def clone(
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
     copy_attachments(original, copy)
+    copy_uploaded(original, copy)
     rows = "a fresh split" if fresh_split else "the same hidden rows"
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")
