@@ -69,6 +69,7 @@ class Described(BaseModel):
     classes_by_outcome: Omittable[dict[str, list[str]]] = None  # with several outcomes
     prediction_columns: Omittable[list[str]] = None
     refit_splits: Omittable[int] = None  # what `rules.refits` comes to
+    missing_outcomes: Omittable[int] = None  # hidden rows, with `split.outcomes_later`
 
 
 class Opening(Body):
@@ -225,6 +226,7 @@ def describe(access: CompetitionAccess) -> Described:
     if solution := competition.solution:
         facts, answer.parts = solution.facts, four_parts(solution)
         answer.files, answer.sizes = facts.student_files, facts.sizes
+        answer.missing_outcomes = facts.missing_outcomes if facts.scored else None
         answer.refit_splits = refit_splits(competition)
         answer.files = answer.files + [FOLDS_FILE] * bool(answer.refit_splits)
         answer.files = [*answer.files, *(one.name for one in attachments_for(access))]

@@ -87,6 +87,8 @@ def _split(solution: Solution) -> DefinitionPart:
         use = f"{public:,} public ones give feedback; {private:,} private ones decide the result."
     else:
         use = f"All of these {plural(unit)} give feedback."
+    if design.outcomes_later:
+        use += " Outcomes arrive later. A prediction counts only if it is sent before its outcome."
     return DefinitionPart("The hidden set", count_of(public + private, unit), f"{how} {use}")
 
 

@@ -13,6 +13,7 @@ from django.db.models.functions import Coalesce
 from competition.core.errors import NotFound
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess, access_to
+from competition.definition.hidden import solution_of
 from competition.definition.models import Solution
 from competition.refits.models import Refit, RefitResult
 from competition.refits.references import stored_references
@@ -74,13 +75,13 @@ def own_refits(access: CompetitionAccess) -> list[Refit]:
 def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[VisibleRefit]:
     """Refits with only the scores that this person may see."""
     scored = [refit.pk for refit in refits if refit.status == "scored"]
-    stored = scores_of(access.solution, scored, revealed=access.sees_private)
+    stored = scores_of(solution_of(access.competition), scored, revealed=access.sees_private)
     shown = []
     for refit in refits:
         cv, revealed = stored.get(refit.pk, (None, None))
         if training_only := refit.practice and access.practice_is_public:
             revealed = None
-        too_late = rows_too_late(refit, access.solution) if cv else 0
+        too_late = rows_too_late(refit, solution_of(access.competition)) if cv else 0
         shown.append(
             VisibleRefit(
                 id=refit.pk,

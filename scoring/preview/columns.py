@@ -1,6 +1,6 @@
 """What a table's columns hold, for the organizer who chooses among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -26,6 +26,7 @@ class Column:
     ambiguous_date: bool
     serial: bool = False  # whole numbers that rise from each row to the next
     profile: OutcomeProfile | None = None
+    known_until: str = ""  # where it is empty from some date on, the last that has a value
 
     def __post_init__(self) -> None:
         if self.profile:  # PostgreSQL stores a JSON object's keys in an order of its own
@@ -39,7 +40,19 @@ _in_order = lru_cache(maxsize=256)(in_natural_order)  # a wide table's columns s
 
 def describe_columns(frame: pd.DataFrame, *, as_outcomes: bool = False) -> list[Column]:
     """A summary of each column, for the form. With `as_outcomes`, each has its profile."""
-    return [_describe(str(name), series, as_outcomes) for name, series in frame.items()]
+    columns = [_describe(str(name), series, as_outcomes) for name, series in frame.items()]
+    dates = frame.select_dtypes(["datetime", "datetimetz"])
+    if not as_outcomes or dates.empty:
+        return columns
+    times = dates.iloc[:, 0].dt.tz_localize(None)
+    return [_with_end(column, frame[column.name], times) for column in columns]
+
+
+def _with_end(column: Column, values: pd.Series, times: pd.Series) -> Column:
+    if column.missing and (last := times[values.notna()].max()) < times.max():
+        daily = (times.dt.normalize() == times).all()
+        return replace(column, known_until=str(last.date() if daily else last))
+    return column
 
 
 def profile_of(series: pd.Series, distinct: int) -> OutcomeProfile:

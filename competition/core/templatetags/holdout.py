@@ -36,8 +36,10 @@ def number(value: object) -> object:
 
 @register.filter
 def with_se(score: Any) -> str:
-    """“56.6 ± 15.8”, from anything with `score` and `se`."""
-    fields = score if isinstance(score, dict) else vars(score)
+    """“56.6 ± 15.8”, from anything with `score` and `se`. A dash while there is no score."""
+    fields = score if isinstance(score, dict) else vars(score) if score else {}
+    if fields.get("score") is None:
+        return "–"
     return wording.format_score(fields["score"], fields["se"])
 
 

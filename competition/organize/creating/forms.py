@@ -42,7 +42,7 @@ from scoring.metrics import METRICS, Metric
 from scoring.preview.columns import Column
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.spec.moments import stretch_of
-from scoring.spec.split import DEFAULT_HIDDEN, TIME_KEYS
+from scoring.spec.split import DEFAULT_HIDDEN, LATER_KINDS, TIME_KEYS
 from scoring.splits.selecting import kept_columns
 
 ROLES = ("inputs", "train_only", "groups")
@@ -82,6 +82,9 @@ class DefinitionForm(forms.Form):
         choices=PUBLIC_ROWS,
         required=False,
         help_text="With random blocks, feedback shows the period that decides the result.",
+    )
+    split_outcomes_later = forms.BooleanField(
+        required=False, help_text="Hidden rows may have no outcome yet. You upload them when known."
     )
     split_public = ShareField(help_text="The rest decide the result.")
     split_seed = whole_number("Left empty, it is secret and random, and then kept.")
@@ -174,6 +177,11 @@ class DefinitionForm(forms.Form):
         ]
 
     @property
+    def unfinished(self) -> list[Column]:
+        """The columns that are empty from some date on."""
+        return [column for column in self.columns.values() if column.known_until]
+
+    @property
     def shown_lines(self) -> dict[str, list[lists.Line]]:
         return {kind: lines or [{}] for kind, lines in self.lines.items()}
 
@@ -257,6 +265,8 @@ class DefinitionForm(forms.Form):
         data, split = fields["data"], fields["split"]
         if split["kind"] in ("random", "per_team"):
             split["column"] = None
+        if split["kind"] not in LATER_KINDS:
+            split["outcomes_later"] = False
         if split["kind"] != "time":
             split |= dict.fromkeys(TIME_KEYS)
         elif "split_after" in self.changed_data:  # one field serves two keys

@@ -126,12 +126,15 @@ def suggest(
         title, metric = abridged(list(each)), each[name]
     # A plain random split can leave the public rows with none of a rare class.
     is_rare = outcome and outcome.distinct == 2 and _has_rare_class(outcome)
-    at_random = {"kind": "stratified"} if is_rare else {}
+    design: dict[str, Any] = {"kind": "stratified"} if is_rare else {}
+    if outcome and outcome.known_until:
+        time = next(column for column in columns if column.kind == "date")
+        design = {"kind": "time", "column": time.name, **_cut(outcome)}
     return {
         "title": f"Predict {title}"[:200],
         "data": {"outcome": name, "inputs": [column.name for column in inputs]},
         "score": {"metric": each if len(set(each.values())) > 1 else metric},
-        "split": {"kind": "column", "column": usage.name} if usage else at_random,
+        "split": {"kind": "column", "column": usage.name} if usage else design,
         **known,
     }
 
@@ -156,8 +159,15 @@ def _forecast(columns: Sequence[Column], rows: int) -> dict[str, Any] | None:
         "data": {"outcome": rest[0].name, "inputs": inputs, "id": None if series else time.name},
         "unit": {"column": inputs[1]} if series else {},
         "score": {"metric": metric_for(rest[0])},
-        "split": {"kind": "time", "column": time.name, "hidden": 0.2},
+        "split": {"kind": "time", "column": time.name, **_cut(rest[0])},
     }
+
+
+def _cut(outcome: Column) -> dict[str, Any]:
+    """Rows at the end that have no outcome are a future to predict."""
+    if outcome.known_until:
+        return {"after": outcome.known_until, "outcomes_later": True}
+    return {"hidden": 0.2}
 
 
 def _likely_outcome(columns: Sequence[Column], rows: int) -> Column | None:

@@ -227,7 +227,9 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         rules=rules_in_words(competition),
         sizes={part: getattr(sizes, part) for part in ("training", "public", "private", "ignored")},
         outcomes=[
-            charts.outcomes_chart(bars, name, at) for at, (name, bars) in enumerate(outcomes)
+            charts.outcomes_chart(bars, name, at)
+            for at, (name, bars) in enumerate(outcomes)
+            if bars
         ],
         series=series and charts.series_chart(series, str(solution.spec.split.column)),
         references=charts.references_chart(references, solution.metric) if references else None,
