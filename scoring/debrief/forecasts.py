@@ -9,6 +9,7 @@ import pandas as pd
 from scoring.arrays import Floats, Ints, Values
 from scoring.debrief.disclosure import FEWEST_UNITS, single_out_a_row
 from scoring.debrief.groups import Grouping
+from scoring.inference.tally import mean_and_se
 from scoring.preview.series import (
     Series,
     series_with,
@@ -20,6 +21,7 @@ from scoring.preview.series import (
 from scoring.splits import Split
 from scoring.splits.layout import USAGE
 from scoring.splits.times import times_of
+from scoring.wording import decimals_of
 
 WINDOWS, HORIZONS = 120, 12
 HISTORY = 1.5  # lengths of the hidden period that are drawn before it
@@ -62,6 +64,7 @@ class ForecastReview:
         fine = window_codes(split, self.positions, window_width(split, self.positions, WINDOWS))
         groups = [one.codes[self.positions] for one in groupings or ()]
         codes = fine if groupings is None else self._discreet(fine, groups)
+        self.discreet = groupings is not None
         self.found: Forecasts | None = None
         if codes is not None:
             self.codes = codes
@@ -141,21 +144,25 @@ class ForecastReview:
         """Teams come in the board's order. Only the first few, and references, are drawn."""
         if (found := self.found) is None:
             return
-        own, metric, weights = predicted[self.rows], self.target.metric, self.weights
-        found.scores[key] = [
-            float(
-                metric.row_values(
-                    self.outcome[rows], own[rows], None if weights is None else weights[rows]
-                ).mean()
-            )
-            for rows in self.stages
-        ]
+        own, weights = predicted[self.rows], self.weights
+        found.scores[key] = [self._score(own, rows) for rows in self.stages]
         if found.series and (key < 0 or len(found.said) < TEAMS_DRAWN):
             bounds = own.reshape(len(own), -1)
             low, high = bounds.min(axis=1), bounds.max(axis=1)
             answers = self.target.answers(self.outcome, own)
             lines = low, answers[0] if answers else (low + high) / 2, high
             found.said[key] = [window_means(line, self.codes, weights).tolist() for line in lines]
+
+    def _score(self, predicted: Values, rows: Ints) -> float:
+        """While outcomes stay hidden, it ends at the first digit of its standard error.
+
+        An exact MAE's last digits tell on which side of a known forecast each outcome lies. Beside
+        the window's mean, that gives away any outcome that is alone on its side.
+        """
+        weights = None if self.weights is None else self.weights[rows]
+        values = self.target.metric.row_values(self.outcome[rows], predicted[rows], weights)
+        score, se = mean_and_se(values, np.ones(len(rows)))
+        return round(score, decimals_of(se or score) - 2) + 0.0 if self.discreet else score
 
 
 def _ahead(split: Split, positions: Ints) -> tuple[Floats, str]:

@@ -61,6 +61,23 @@ def test_windows_give_no_outcome_away_beside_groups_or_in_a_run_of_zeros():
     assert [window.rows for window in hidden] == [10, 10, 10, 13, 17]
 
 
+def test_a_known_forecasts_errors_beside_the_means_give_no_count_away():
+    rng = np.random.default_rng(1)
+    table = daily().assign(day=lambda t: pd.to_datetime(t.day), y=rng.poisson(4000, 200))
+    split = split_of(table, {"inputs": ["day"]}, "mae", split=BY_DAY)
+    review, forecast = ForecastReview(split, []), rng.normal(4000, 20, 60)
+    review.add(1, forecast)
+    means = [window.value for window in review.found.series.windows if window.part != "Train"]
+    actual, recovered = split.outcomes(review.positions), 0
+    for mean, mae, rows in zip(means, review.found.scores[1], review.stages, strict=True):
+        bias = mean - forecast[rows].mean()
+        for side in (1, -1):  # what each outcome would be, were it alone on that side
+            alone = forecast[rows] + 2.5 * (bias + side * mae)
+            recovered += (np.abs(alone - actual[rows]) < 1e-6).sum()
+        assert mae == pytest.approx(np.abs(actual - forecast)[rows].mean(), abs=5)
+    assert recovered == 0
+
+
 def test_a_stored_split_by_time_stays_random_through_its_old_file_and_a_rescore(room):
     design = {"kind": "time", "column": "day"}
     competition = room.open(daily(), data=DATA, split=design | {"public_rows": "random"})

@@ -137,6 +137,8 @@ def by_horizon(debrief: Debrief) -> Iterator[Slide]:
     if found.private_from is not None:
         layers.append(d.line_at(found.private_from))
         method += " The private period starts at the dashed line."
+    if not debrief.shows_outcomes:
+        method += " The scores are rounded, since the outcomes stay hidden."
     changes = [
         f"{name} goes from {format_number(scores[0])} to {format_number(scores[-1])}"
         for name, scores in (lines[role] for role in leaders)
