@@ -7,6 +7,8 @@ from competition.core.axis import Axis
 from competition.core.charts import INK
 from scoring.preview.series import Series
 
+HALF_YEAR = 183 * 86_400_000  # milliseconds
+
 
 def time_axis(series: Series, title: str) -> d.Spec:
     """For rows with a window's `at`."""
@@ -15,6 +17,9 @@ def time_axis(series: Series, title: str) -> d.Spec:
         x = d.along("at", title, span)
         return x | {"axis": {"values": span.ticks, "format": ".9~g", "grid": False}}
     axis = {"grid": False, "tickCount": 6, "labelOverlap": "greedy"}
+    times = [window.at for window in series.windows]
+    if HALF_YEAR < max(times) - min(times) < 12 * HALF_YEAR:
+        axis["format"] = "%b %Y"  # else only January says its year, and a phone may drop that label
     return {
         "field": "at",
         "type": "temporal",

@@ -91,4 +91,4 @@ def series_of(split: Split) -> Series | None:
 
 
 def _dated(split: Split) -> bool:
-    return split.frame[str(split.spec.split.column)].dtype.kind == "M"
+    return times_of(split.frame, split.spec).dtype.kind == "M"

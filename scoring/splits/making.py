@@ -30,7 +30,7 @@ from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
 from scoring.splits.strategies import design_for, stated_usage, unit_codes
-from scoring.splits.times import follow, span_of, times_of, written_times
+from scoring.splits.times import follow, span_of, time_ids, times_of
 from scoring.tables import ReadTable, as_labels, read_and_record
 from scoring.targets import target_for
 
@@ -135,7 +135,7 @@ def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.Data
     rows = rows.assign(**{ROW: np.flatnonzero(chosen)})
     if spec.data.id is None:
         return rows
-    ids = written_times(times_of(rows, spec)) if spec.id_is_time else as_labels(rows[spec.data.id])
+    ids = time_ids(rows, spec) if spec.id_is_time else as_labels(rows[spec.data.id])
     if not ids.is_unique:
         raise BadInput(
             f"data.id “{spec.data.id}” must differ from row to row, but {whose} has "

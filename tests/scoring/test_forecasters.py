@@ -7,7 +7,7 @@ import pytest
 from scoring.errors import BadInput
 from scoring.references import predict_reference, predict_rows, references_for
 from scoring.spec import Reference
-from tests.scoring.definitions import define, split_of
+from tests.scoring.definitions import define, download, split_of
 
 LAST, SEASONAL, TREND = (Reference(name=m, model=m) for m in ("last", "seasonal", "trend"))
 BY_DAY = {"kind": "time", "column": "day", "last": "4 weeks"}
@@ -126,3 +126,43 @@ def test_other_kinds_of_prediction_can_be_forecast(outcome, metric):
 def test_forecasters_need_a_split_by_time():
     with pytest.raises(BadInput, match="needs a split by time"):
         define(references=[{"name": "Last", "model": "last"}])
+
+
+def test_random_blocks_keep_the_references_that_their_grading_may_name():
+    design = BY_DAY | {"public_rows": "random"}
+    split = split_of(shops(), {"inputs": ["day", "shop"]}, split=design)
+    released = references_for(split.spec, replace(split, least_squares=True))
+    now = references_for(split.spec, split)
+    assert now[:4] == released
+    assert [r.model for r in now[4:]] == ["last", "seasonal", "trend"]
+
+
+@pytest.mark.parametrize(
+    ("step", "form", "cut", "hidden"),
+    [
+        ("D", "%Y%m%d", {"last": "40 days"}, 40),
+        ("D", "%Y%m%d", {"after": 20160220}, 45),
+        ("D", "%Y%m%d", {"after": "2016-02-20", "until": 201603}, 40),
+        ("M", "%Y%m", {"last": "14 months"}, 14),
+        ("M", "%Y%m", {"after": 202210}, 14),
+        ("Q", "%YQ%q", {"last": "2 years"}, 8),
+        ("Q", "Q%q %Y", {"after": 2037}, 8),
+    ],
+)
+def test_dates_written_as_numbers_or_quarters_follow_the_calendar(step, form, cut, hidden):
+    written = pd.period_range("2016-01-01", periods=96, freq=step).strftime(form)
+    season = {"D": 7, "M": 12, "Q": 4}[step]
+    table = pd.DataFrame({"t": written if step == "Q" else written.astype(int)})
+    table["y"] = np.arange(96.0) % season
+    design = {"kind": "time", "column": "t", **cut}
+    split = split_of(table, {"inputs": ["t"], "id": "t"}, split=design)
+    assert len(split.test_positions()) == hidden
+    assert predict_reference(SEASONAL, split).tolist() == split.test_rows().y.tolist()
+    assert set(download(split, "test.csv").t.astype(str)) < set(written)
+
+
+def test_the_last_months_are_counted_whatever_their_last_working_day():
+    table = pd.DataFrame({"t": pd.date_range("2022", "2025-05-31", freq="BME")})  # to 30 May
+    design = {"kind": "time", "column": "t", "last": "5 months"}
+    split = split_of(table.assign(y=np.arange(41.0)), {"inputs": ["t"]}, split=design)
+    assert sorted(split.test_rows().t.dt.month) == [1, 2, 3, 4, 5]
