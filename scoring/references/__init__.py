@@ -18,9 +18,15 @@ def references_for(spec: Spec, split: Split) -> list[Reference]:
     if spec.references is not None:
         renamed = [_named_for_metric(reference, split.metric) for reference in spec.references]
         return renamed if len({r.name for r in renamed}) == len(renamed) else list(spec.references)
+    if spec.split.kind != "time" or split.least_squares:
+        return _for_inputs(spec, split)
+    # Random blocks were once the only split by time, and its grading rules may name any of these.
+    usual = _for_inputs(spec, split) if spec.split.public_rows == "random" else []
+    return usual + [one for one in _for_forecasts(spec, split) if one not in usual]
+
+
+def _for_inputs(spec: Spec, split: Split) -> list[Reference]:
     words = split.target.wording
-    if spec.split.kind == "time" and not split.least_squares:
-        return _for_forecasts(spec, split)
     if not spec.data.inputs:
         return [Reference(name=words.constant, model="constant")]
     k = max(1, min(split.target.neighbors, len(split.training_positions) // 2))

@@ -14,8 +14,9 @@ from competition.definition.editing import redefine
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, KeptRows
 from competition.organize.running.actions import clone
+from competition.organize.running.rescoring import start_rescore
 from scoring.spec import validate_spec
-from scoring.splits.layout import ROW
+from scoring.splits.layout import ID, ROW, UNIT, USAGE
 
 def rows_of(slug, unless=None):
     for _ in range(600):
@@ -26,6 +27,10 @@ def rows_of(slug, unless=None):
             return frame.sort_index()[[data.outcome, *data.inputs]]
         time.sleep(0.2)
     raise TimeoutError(slug)
+
+def sides_of(slug):
+    frame = split_of(Competition.objects.get(slug=slug).solution).frame
+    return frame[[ROW, ID, UNIT, USAGE]].values.tolist()
 
 teacher = User.objects.get(name="Teacher")
 for old in Competition.objects.filter(slug__in=["line", "kinds", "own", "days"]):
@@ -38,8 +43,15 @@ for old in Competition.objects.filter(slug__in=["line", "kinds", "own", "days"])
     pd.testing.assert_frame_equal(rows_of(slug), rows_of(old.slug))
     copy = Competition.objects.get(slug=slug)
     if old.slug == "days":
-        then, now = ([fit.name for fit in one.solution.referencefits.all()] for one in (old, copy))
-        assert (now, copy.spec.split.public_rows) == (then, "random")
+        models = {fit.reference["model"] for fit in copy.solution.referencefits.all()}
+        assert models >= {"constant", "linear", "knn", "boosting", "last"}
+        sides, first = sides_of(old.slug), old.solution_id
+        assert sides_of(slug) == sides
+        fields = definition_of(old.spec) | {"title": "Renamed"}
+        assert redefine(actor=teacher, competition=old, spec=validate_spec(fields)) is None
+        start_rescore(actor=teacher, competition=old, score={"metric": "rmse"}, outcomes={})
+        rows_of(old.slug, unless=first)
+        assert sides_of(old.slug) == sides
     fields, first = definition_of(copy.spec), copy.solution_id
     fields["split"]["hidden"] = 30
     redefine(actor=teacher, competition=copy, spec=validate_spec(fields))

@@ -45,7 +45,6 @@ def clone(
                 {key: value for key, value in rule.items() if key != "by"}
                 for rule in definition.get("grading", [])
             ],
-            **_earlier_references(original),
             **(_fresh_split(original) if fresh_split else {}),
         }
     )
@@ -65,15 +64,6 @@ def clone(
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")
     return copy
-
-
-def _earlier_references(original: Competition) -> dict[str, Any]:
-    """A split by time from release 0.1 has other default references, which its grading may name."""
-    spec, solution = original.spec, original.solution
-    if spec.split.public_rows != "random" or spec.references is not None or solution is None:
-        return {}
-    fits = [fit.reference for fit in solution.referencefits.fitted()]
-    return {"references": fits} if split_of(solution).least_squares else {}
 
 
 def _fresh_split(original: Competition) -> dict[str, Any]:
