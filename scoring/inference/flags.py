@@ -180,8 +180,8 @@ def private_rows_later() -> Flag:
         "The private rows come after the public ones. A gap between an entry's two scores can come "
         "from tuning, from forecasting further ahead or from a change in the series. These can't "
         "be told apart, so no team is flagged as over-tuned.",
-        "The ranks say who forecast this period best, with no feedback on it. Their ranges allow "
-        "for luck within the period, and not for how another period might differ.",
+        "The ranks say who forecast this period best, with no feedback on it. Their ranges are "
+        "too narrow where errors persist, so even a clear win may not repeat in another period.",
     )
 
 
