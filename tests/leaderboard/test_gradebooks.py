@@ -8,7 +8,7 @@ import pytest
 
 from competition.courses.actions import people
 from competition.leaderboard.gradebooks.matching import Person, match_rows
-from tests.support.gradebooks import post_points, take_seat, upload_roster
+from tests.support.gradebooks import post_grades, post_points, take_seat, upload_roster
 from tests.support.tables import line_predictions, named
 
 CANVAS = """\
@@ -346,3 +346,11 @@ def test_the_course_has_a_column_for_each_competition_and_a_total(room):
     assert b'"007","","4.37"' in filled(room, empty(BLACKBOARD), **options)
     assert "<strong>6.6</strong>" in room.organizer.pages.get(f"{course}/grades/").text
     assert "grades/" not in zoe.pages.get(f"{course}/").text
+
+
+def test_a_grade_above_full_marks_is_pointed_out(room):
+    alias = graded(room).membership.alias
+    for points, expected in ((7.5, False), (8, True)):
+        post_grades(room, "adjustments", alias=alias, points=points, reason="Bonus")
+        notes = send(room, empty(MOODLE), "/preview", out_of=10).json()["notes"]
+        assert ("1 grade above full marks" in str(notes)) == expected

@@ -252,6 +252,11 @@ class Filling:
             notes.append(f"The points are scaled, so that {possible} becomes {out_of:g}.")
         if column.maximum not in (None, out_of):
             notes.append(f"The column is out of {column.maximum:g}, and full marks get {out_of:g}.")
+        if over := sum((report.points or 0) > out_of for report in reports):
+            notes.append(
+                f"Adjustments put {count_of(over, 'grade')} above full marks. Check that "
+                f"{self.system.name} allows that in this column."
+            )
         if replaced:
             notes.append(f"This replaces {count_of(replaced, 'grade')} already in the column.")
         if formulas := self.table.disarm_formulas():
