@@ -18,6 +18,7 @@ def start_revealed(competition: Competition, **_: object) -> None:
         return
     if not competition.submissions.filter(status="queued", practice=False).exists():
         parts.start_once(competition, parts.CLASS, quick=parts.class_is_small(solution))
+        parts.ask_for_methods(solution, competition)
     parts.start_resplits(solution)
 
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import dataclass
 
 from django.http import HttpRequest
@@ -27,18 +28,27 @@ class EntryGroupScore(GroupScore):
     column: str
 
 
+class BestSetting(BaseModel):
+    name: str
+    value: int | float
+    teams: int
+
+
 class DebriefNumbers(BaseModel):
     pending: int
     problems: list[str]
     missing_outcomes: int  # hidden rows that are left out for want of one
     resplits: list[ResplitScores]
     groups: list[EntryGroupScore]
+    settings: list[BestSetting]
 
 
 @router.get("/competitions/{slug}/debrief", response=DebriefNumbers)
 def debrief(request: HttpRequest, slug: str) -> DebriefNumbers:
     """Ask again until `pending` is 0. A part that couldn't be computed is named in `problems`."""
     found = Debrief(access_to(user_of(request), slug))
+    settings = found.of_methods.content.settings
+    best = Counter((name, x) for name in settings for team in settings[name] for x in team.best)
     return DebriefNumbers(
         pending=found.pending,
         problems=[problem for job in found.jobs for problem in job.problems]
@@ -46,4 +56,5 @@ def debrief(request: HttpRequest, slug: str) -> DebriefNumbers:
         missing_outcomes=found.solution.facts.missing_outcomes,
         resplits=[ResplitScores(**vars(model)) for model in found.of_references.content.models],
         groups=[EntryGroupScore(**row) for name in found.groups for row in found.group_rows(name)],
+        settings=[BestSetting(name=name, value=x, teams=best[name, x]) for name, x in sorted(best)],
     )

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 
 from competition.core.shapes import Shape
 from scoring.debrief.bayes_error import ErrorRates
+from scoring.debrief.best_settings import Comparison
 from scoring.debrief.bias_variance import BiasVariance
+from scoring.debrief.choosing import Difference, Way
 from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage
 from scoring.debrief.crowd import Tier
@@ -87,3 +89,30 @@ class ClassPart(Shape):
     forecasts: Forecasts | None = None
     pooled_forecasts: Forecasts | None = None  # in windows that give no outcome away
     opening_pair: PairPart = PairPart()
+
+
+@dataclass(frozen=True)
+class TeamSettings:
+    """One team's values of one setting, among its refits and among its submissions."""
+
+    refits: Comparison | None
+    sent: Comparison | None
+
+    @property
+    def best(self) -> list[int | float]:
+        """By whichever compared more values, and by the refits if that is level."""
+        known = [own for own in (self.refits, self.sent) if own]
+        return max(known, key=lambda own: len(own.tried)).best
+
+
+@dataclass(frozen=True)
+class Choice:
+    way: Way
+    passed_over: float | None  # the private score of the entry that the other way favoured
+
+
+class MethodsPart(Shape):
+    settings: dict[str, list[TeamSettings]] = {}  # by name
+    choices: dict[int, Choice] = {}  # by team
+    means: dict[Way, Score] = {}  # of the final entries' private scores
+    cv_over_board: Difference | None = None

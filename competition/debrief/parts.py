@@ -12,6 +12,7 @@ from django.utils import timezone
 from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job, subject_of
 from competition.core.shapes import Shape
+from competition.debrief.content import MethodsPart
 from competition.debrief.models import DebriefPart
 from competition.definition.actions import locked
 from competition.definition.models import Competition, Solution
@@ -19,11 +20,13 @@ from competition.leaderboard.content import Standings
 
 CLASS, REFERENCES, PAIR = "debrief_class", "debrief_references", "debrief_pair"
 REFERENCES_AHEAD = "debrief_references_ahead"  # a job that stores REFERENCES, while nobody waits
-KEPT = {CLASS: 1, REFERENCES: 1, PAIR: 200}
+METHODS = "debrief_methods"
+KEPT = {CLASS: 1, METHODS: 1, REFERENCES: 1, PAIR: 200}
 RETRY_AFTER = timedelta(minutes=30)
 # Work up to these sizes costs less than the start of a child process.
 QUICK_CELLS = 300_000  # of a split
 QUICK_PREDICTIONS = 1_000_000  # in the final entries
+QUICK_UPLOADS = 400  # refits and submissions
 Content = TypeVar("Content", bound=Shape)
 
 
@@ -105,6 +108,16 @@ def class_is_small(solution: Solution) -> bool:
     return (
         split_is_small(solution) and not competition.per_team and predictions <= QUICK_PREDICTIONS
     )
+
+
+def ask_for_methods(solution: Solution, competition: Competition) -> Asked[MethodsPart]:
+    """Any refit or submission can change it, so it is kept for one version of the competition."""
+    refits = competition.sent_refits.on_board().count()
+    sent = competition.submissions.ranked()
+    if not (refits or sent.exclude(settings={}).exists()):
+        return Asked(MethodsPart())
+    quick = refits + sent.count() <= QUICK_UPLOADS
+    return ask_for(solution, METHODS, MethodsPart, str(competition.version), quick=quick)
 
 
 def start_resplits(solution: Solution, kind: str = REFERENCES) -> None:

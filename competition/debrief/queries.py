@@ -12,17 +12,20 @@ from competition.debrief import parts
 from competition.debrief.content import (
     ClassPart,
     GroupScores,
+    MethodsPart,
     OutcomeDetails,
     PairPart,
     ReferencesPart,
 )
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import CompetitionAccess
+from competition.definition.folds import refit_splits
 from competition.definition.handouts import record_download
 from competition.definition.models import ReferenceFit
-from competition.leaderboard.content import ScoredRow
-from competition.leaderboard.queries import read_board
+from competition.leaderboard.content import ScoredRow, SplitsStandings
+from competition.leaderboard.queries import BoardView, read_board
 from competition.submissions.models import Result, Submission, Team
+from scoring.refits import SplitsRow
 from scoring.targets import Target
 from scoring.wording import count_of
 
@@ -82,6 +85,21 @@ class Debrief:
             return Asked(ReferencesPart())
         return ask_for(self.solution, parts.REFERENCES, ReferencesPart)
 
+    @cached_property
+    def of_methods(self) -> Asked[MethodsPart]:
+        return parts.ask_for_methods(self.solution, self.competition)
+
+    @cached_property
+    def _splits_board(self) -> BoardView | None:
+        used = self.competition.sent_refits.on_board().exists() and refit_splits(self.competition)
+        return read_board(self.access, "splits") if used else None
+
+    @property
+    def across_splits(self) -> list[SplitsRow]:
+        """The rows of that board, if a team has sent a refit."""
+        standings = self._splits_board and self._splits_board.standings
+        return standings.rows if isinstance(standings, SplitsStandings) else []
+
     def of_pair(self, a: ScoredRow, b: ScoredRow) -> Asked[PairPart]:
         standings = self.board.standings
         keys = [a.key, b.key]
@@ -93,11 +111,16 @@ class Debrief:
 
     @property
     def pending(self) -> int:
-        return self.of_class.pending + self.of_references.pending + bool(self.board.pending)
+        boards = any(board and board.pending for board in (self.board, self._splits_board))
+        return sum(asked.pending for asked in self._parts) + boards
+
+    @property
+    def _parts(self) -> tuple[Asked[ClassPart], Asked[ReferencesPart], Asked[MethodsPart]]:
+        return self.of_class, self.of_references, self.of_methods
 
     @property
     def jobs(self) -> list[Job]:
-        return [asked.job for asked in (self.of_class, self.of_references) if asked.job]
+        return [asked.job for asked in self._parts if asked.job]
 
     @cached_property
     def _group_scores(self) -> dict[str, GroupScores]:

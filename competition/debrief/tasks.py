@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from competition.core.models import Job
 from competition.debrief import computing, parts
+from competition.debrief.methods import MethodsReview
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.models import Snapshot
@@ -46,6 +47,15 @@ def review_class(job: Job) -> None:
     if review.paired and len(pair) == 2:
         content.opening_pair = computing.compare_entries(solution, review.split, *pair)
     parts.keep(solution, parts.CLASS, key, content)
+
+
+def review_methods(job: Job) -> None:
+    solution = _current_solution(job)
+    if solution is None:
+        return
+    key = str(solution.competition.version)  # read first, so that a change meanwhile outdates it
+    if not parts.stored(solution, parts.METHODS, key).exists():
+        parts.keep(solution, parts.METHODS, key, MethodsReview(solution).content())
 
 
 def compare_pair(job: Job) -> None:

@@ -29,6 +29,7 @@ JOBS = {
     "delete": ("slow", "competition.organize.running.deleting.delete_competition"),
     "wipe": ("slow", "competition.organize.records.erasure.wipe"),
     "debrief_class": ("debrief", "competition.debrief.tasks.review_class"),
+    "debrief_methods": ("debrief", "competition.debrief.tasks.review_methods"),
     "debrief_pair": ("debrief", "competition.debrief.tasks.compare_pair"),
     "debrief_references": ("debrief", "competition.debrief.tasks.resplit_references"),
     "debrief_references_ahead": ("resplits", "competition.debrief.tasks.resplit_ahead"),

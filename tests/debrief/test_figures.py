@@ -53,12 +53,12 @@ def test_refits_and_flexibility(room, metric, monkeypatch):
     assert (firsts.sum(axis=1) > 1).any() == (metric == "accuracy")
     wins, means = (firsts / firsts.sum(axis=1, keepdims=True)).mean(axis=0), hidden.mean(axis=0)
 
-    drawn = pd.DataFrame(slides["refits"].chart.rows).set_index("model")
+    drawn = pd.DataFrame(slides["resplits"].chart.rows).set_index("model")
     drawn = drawn.loc[[f"k = {k}" for k in KS]]
     figures = drawn[["score", "sd", "win_share"]].to_numpy().T
     assert figures == pytest.approx(np.array([means, hidden.std(axis=0, ddof=1), wins]))
     assert list(drawn.note) == [f"wins {format_share(share)}" for share in wins]
-    assert slides["refits"].sentence == (
+    assert slides["resplits"].sentence == (
         f"Among the values of k, k = {KS[wins.argmax()]} wins {format_share(wins.max())} "
         f"of {SPLITS} fresh splits."
     )

@@ -41,7 +41,7 @@ def test_a_class_of_forty_runs_the_gapminder_seminar_on_splits_of_their_own(room
     answer = answer_to(student)
     assert (
         " ".join(slides_of(student))
-        == "own-splits refits flexibility-1 groups-1 hardest elsewhere-1"
+        == "own-splits resplits flexibility-1 groups-1 hardest elsewhere-1"
     )
     groups = pd.DataFrame(answer["groups"]).set_index(["team", "value"]).score
     for alias, own in expected.items():

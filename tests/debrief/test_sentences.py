@@ -90,8 +90,8 @@ def test_a_tied_classification(room):
         f"The hardest was row (x {format_number(missed.x)}): it was “{missed.y}”, "
         "and none of the 7 entries said so."
     )
-    best = max(slides["refits"].chart.rows, key=lambda row: row["win_share"])
-    assert f"{best['model']} wins {best['win_share']:.0%} of 300" in said["refits"]
+    best = max(slides["resplits"].chart.rows, key=lambda row: row["win_share"])
+    assert f"{best['model']} wins {best['win_share']:.0%} of 300" in said["resplits"]
     assert best["note"].startswith(f"wins {best['win_share']:.0%}")
     assert said["flexibility-1"].startswith("The training rows favour k = 1;")
 
@@ -208,4 +208,4 @@ def test_a_listing_says_when_it_leaves_lines_out(room):
     assert (
         f"Only {MOST_ROWS} of {len(slides['groups-1'].chart.rows)} are" in slides["groups-1"].method
     )
-    assert "Only" not in slides["refits"].method
+    assert "Only" not in slides["resplits"].method

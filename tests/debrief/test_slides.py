@@ -140,7 +140,7 @@ def test_every_metric_has_a_debrief_with_units_of_several_rows(room, metric):
     ("noises", "sections", "names", "said"),
     [
         ((), {"references": []}, "", "No team has an entry, and there are no reference models"),
-        ((), {}, "reveal pair refits groups-1", "No team has an entry. Straight line leads"),
+        ((), {}, "reveal pair resplits groups-1", "No team has an entry. Straight line leads"),
         ((1,), {"references": []}, "reveal groups-1 hardest", "the only team"),
         ((0, 0), {"references": []}, "reveal ranks pair groups-1 hardest crowd", "equally well"),
         (

@@ -11,7 +11,7 @@ from tests.support.tables import line_predictions, line_table
 
 pytestmark = pytest.mark.browser
 SLIDES = """
-    reveal ranks pair path gaps refits flexibility-1 bias-variance groups-1 hardest crowd
+    reveal ranks pair path gaps resplits flexibility-1 bias-variance groups-1 hardest crowd
     elsewhere-1
 """
 # Markup, a name that JavaScript's objects have, and one of the charts' own colours.

@@ -9,6 +9,7 @@ from competition.debrief.content import MOST_OUTCOMES
 from competition.debrief.queries import Debrief
 from competition.debrief.slides import (
     bias,
+    choosing,
     classes,
     coverage,
     crowd,
@@ -19,7 +20,9 @@ from competition.debrief.slides import (
     own_splits,
     pair,
     references,
+    refits,
     reveal,
+    settings,
     tuning,
 )
 from competition.debrief.slides.slide import Slide
@@ -31,6 +34,7 @@ MAKERS: dict[str, Maker] = {
     "own-splits": own_splits.own_splits,
     "reveal": reveal.reveal,
     "ranks": reveal.another_winner,
+    "same-team": refits.same_team,
     "pair": pair.pair,
     "forecasts": forecasts.over_time,
     "horizon": forecasts.by_horizon,
@@ -39,7 +43,10 @@ MAKERS: dict[str, Maker] = {
     "coverage": coverage.ranges,
     "path": tuning.path,
     "gaps": tuning.gaps,
-    "refits": references.refits,
+    "choosing": choosing.choosing,
+    "setting": settings.same_setting,
+    "movement": refits.movement,
+    "resplits": references.resplits,
     "flexibility": references.flexibility,
     "bias-variance": bias.bias_and_variance,
     "bayes-error": bias.bayes_error,

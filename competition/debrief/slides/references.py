@@ -28,7 +28,7 @@ def _winning(models: list[OnResplits], share: str) -> str:
     return f"{subject([model.model for model in best], 'wins', 'each win')} {wins}"
 
 
-def refits(debrief: Debrief) -> Iterator[Slide]:
+def resplits(debrief: Debrief) -> Iterator[Slide]:
     found, metric = debrief.of_references.content, debrief.metric
     models = sorted(found.models, key=lambda model: metric.sign * model.mean)
     if not models:
@@ -87,10 +87,10 @@ def refits(debrief: Debrief) -> Iterator[Slide]:
         if len(neighbors) < len(models):
             sentence += f" Among all the models, {_winning(models, 'win_share')}."
     yield Slide(
-        f"Did the same {'k' if has_k else 'model'} win?",
+        "Did the same reference model win?",
         sentence,
         "You had one split. How would you choose a model so that the choice survives another?",
-        Chart("refits", "The reference models' scores on fresh splits", spec, columns, rows),
+        Chart("resplits", "The reference models' scores on fresh splits", spec, columns, rows),
         f"{found.method} Small dots are splits; a bar is the mean ± 1 standard deviation. "
         f"Models that tie share the win.{undrawn(rows)}",
     )

@@ -1,0 +1,112 @@
+"""What comes of every refit and submission of each team: its best settings, and how it chose."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from competition.debrief.content import Choice, MethodsPart, TeamSettings
+from competition.definition.folds import refit_splits
+from competition.definition.hidden import config_of
+from competition.definition.models import Solution
+from competition.leaderboard.standings import Contender, all_teams
+from competition.refits.models import Refit
+from competition.refits.queries import Candidate, candidates_of, references_of, scores_of
+from competition.submissions.method_settings import Settings
+from competition.submissions.models import Result, Submission
+from competition.submissions.scorer import baseline_reference
+from scoring.debrief import choosing
+from scoring.debrief.best_settings import Trial, compare_settings
+from scoring.inference.tally import Score, Tally
+from scoring.refits import RefitEntry, implausible
+
+
+class Sent(NamedTuple):
+    id: int
+    settings: Settings
+    repeat_of: int | None
+    days_late: int
+    withheld: bool
+    public: Score | None
+    overall: float
+
+
+class MethodsReview:
+    def __init__(self, solution: Solution) -> None:
+        self.solution, self.sign = solution, solution.metric.sign
+        self.splits = refit_splits(solution.competition)
+        self.candidates = candidates_of(solution) if self.splits else {}
+        self.shared = references_of(solution, self.splits, [None]).get(None, [])
+        # Only private rows can judge a choice that the board had a part in.
+        self.judged = not solution.competition.per_team and solution.facts.sizes.private.units > 0
+
+    def content(self) -> MethodsPart:
+        """One team's refits are in memory at a time."""
+        found, finals = MethodsPart(), defaultdict(list)
+        for team in all_teams(self.solution):
+            sent, refits = self._sent(team), self._plausible_refits(team)
+            by_refits = compare_settings(trial for _, trial in refits)
+            by_sent = compare_settings(Trial(one.settings, self.sign * one.overall) for one in sent)
+            for name in sorted({*by_refits, *by_sent}):
+                own = TeamSettings(by_refits.get(name), by_sent.get(name))
+                found.settings.setdefault(name, []).append(own)
+            if self.judged and (choice := self._choice(team, sent, [one for one, _ in refits])):
+                found.choices[team.key] = choice
+                finals[choice.way].append(self._private(team.summary.entry))
+        found.means = {way: choosing.mean_score(own) for way, own in finals.items()}
+        if finals["cv"] and finals["board"]:
+            found.cv_over_board = choosing.difference(finals["cv"], finals["board"])
+        return found
+
+    def _sent(self, team: Contender) -> list[Sent]:
+        """With repeats, since two values that give the same predictions tie."""
+        own = Submission.objects.ranked().filter(teams=team.key, excluded_because="")
+        results = Result.objects.filter(solution=self.solution, submission__in=own)
+        fields = (f"submission__{name}" for name in Sent._fields[:5])
+        rows = results.order_by("submission").values_list("public_score", "overall_score", *fields)
+        sent = [
+            Sent._make((*rest, public and Score(public["score"], public["se"], 0), whole["score"]))
+            for public, whole, *rest in rows
+        ]
+        kept = {None, *(one.id for one in sent)}
+        return [one for one in sent if one.repeat_of in kept]
+
+    def _plausible_refits(self, team: Contender) -> list[tuple[Candidate, Trial]]:
+        if not (own := self.candidates.get(team.key)):
+            return []
+        ids, references, baseline = [one.id for one in own], self.shared, None
+        if (seed := own[0].split_seed) is not None:
+            references = references_of(self.solution, self.splits, [seed]).get(seed, [])
+            fit = baseline_reference(self.solution)
+            baseline = next((one for one in references if fit and one.key == fit.key), None)
+        scores = scores_of(self.solution, ids)
+        settings = dict(Refit.objects.filter(pk__in=ids).values_list("pk", "settings"))
+        entries = [RefitEntry(pk, "", scores[pk][0], baseline=baseline) for pk in ids]
+        doubts = implausible(entries, references, config_of(self.solution))
+        return [
+            (one, Trial(settings[one.id], one.loss, self.sign * entry.cv.scores))
+            for one, entry, doubted in zip(own, entries, doubts, strict=True)
+            if not doubted
+        ]
+
+    def _choice(self, team: Contender, sent: list[Sent], refits: list[Candidate]) -> Choice | None:
+        days = {one.days_late for one in sent if one.id == team.summary.entry}
+        options = [one for one in sent if one.days_late in days and not one.repeat_of]
+        if not options:
+            return None
+        validated = [choosing.Validated(one.submission, one.loss) for one in refits]
+        by_cv = choosing.favourites(validated, {one.id for one in options})
+        shown = {
+            one.id: self.sign * one.public.rounded().score
+            for one in options
+            if one.public and not one.withheld
+        }
+        if shown:  # a ladder withholds a score to say that it is no better
+            shown |= {one.id: float("inf") for one in options if one.withheld}
+        by_board = choosing.board_favourites(shown)
+        if not (way := choosing.way_of(team.summary.final_entries, by_cv, by_board)):
+            return None
+        other = {"cv": by_board, "board": by_cv}.get(way)
+        return Choice(way, self._private(other[0]).score.score if other else None)
+
+    def _private(self, submission: int) -> Tally:
+        results = Result.objects.filter(solution=self.solution, submission=submission)
+        return Tally.from_bytes(results.values_list("private", flat=True).get() or b"")
