@@ -36,7 +36,8 @@ class MethodsReview:
         self.candidates = candidates_of(solution) if self.splits else {}
         self.shared = references_of(solution, self.splits, [None]).get(None, [])
         # Only private rows can judge a choice that the board had a part in.
-        self.judged = not solution.competition.per_team and solution.facts.sizes.private.units > 0
+        has_private = solution.facts.scored_sizes.private.units > 0
+        self.judged = has_private and not solution.competition.per_team
 
     def content(self) -> MethodsPart:
         """One team's refits are in memory at a time."""
@@ -63,7 +64,7 @@ class MethodsReview:
         fields = (f"submission__{name}" for name in Sent._fields[:5])
         rows = results.order_by("submission").values_list("public_score", "overall_score", *fields)
         sent = [
-            Sent._make((*rest, public and Score(public["score"], public["se"], 0), whole["score"]))
+            Sent._make((*rest, Score(**public) if public else None, whole["score"]))
             for public, whole, *rest in rows
         ]
         kept = {None, *(one.id for one in sent)}

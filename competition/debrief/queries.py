@@ -87,6 +87,8 @@ class Debrief:
 
     @cached_property
     def of_methods(self) -> Asked[MethodsPart]:
+        if self.waits:
+            return Asked(MethodsPart())
         return parts.ask_for_methods(self.solution, self.competition)
 
     @cached_property

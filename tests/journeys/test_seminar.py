@@ -11,8 +11,10 @@ from playwright.sync_api import expect
 
 from scoring.examples import EXAMPLES
 from tests.support.browser import open_page, sign_in
+from tests.support.refits import refitted
 from tests.support.server import eventually
 from tests.support.student import Student, printed_scores
+from tests.support.tables import as_csv
 
 pytestmark = pytest.mark.browser
 PLAN = Path(__file__).parents[2] / "docs/seminar.md"
@@ -65,6 +67,8 @@ def test_the_plan_runs_as_written(server, browser, tmp_path):
     # A neighbor fits the same line, and gets another score.
     own, test = (bo.download(name, "plan") for name in ("train.csv", "test.csv"))
     assert bo.submit(test.assign(lifeExp=line(own, test)), "plan")["public"]["score"] != straight
+    theirs = refitted(lambda name: bo.download(name, "plan"), line).rename(columns={"y": "lifeExp"})
+    assert bo.post("/competitions/plan/refits", files={"file": ("r.csv", as_csv(theirs))}).ok
 
     page = open_page(browser)
     page.context.add_cookies(
