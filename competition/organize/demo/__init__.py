@@ -9,10 +9,13 @@ from competition.courses.actions import create_course, create_user, issue_sign_i
 from competition.courses.models import Course, User
 from competition.definition import actions as definition
 from competition.definition.access import access_to
+from competition.definition.folds import refit_splits
+from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.definition.states import open_draft
 from competition.organize.demo import methods
 from competition.organize.demo.teams import SEED, Downloads, SimulatedTeam
+from competition.refits.references import refit_missing
 from competition.submissions.deadlines import reveal
 from scoring.examples import EXAMPLES, MEAN
 from scoring.spec import validate_spec
@@ -44,6 +47,9 @@ def start_demo() -> list[str]:
         _open_rides(organizer, course)
         for team, method in zip(_teams(students, RIDES), methods.for_rides(), strict=False):
             team.follow([method])
+    for competition in Competition.objects.filter(course=course, slug__startswith="demo-"):
+        if splits := refit_splits(competition):  # now, so that no board opens half done
+            refit_missing(solution_of(competition), splits, lambda progress, step: None)
     return [
         "The demo has two open competitions and a finished one. Each link signs in once:",
         f"  as its organizer  {public_url(issue_sign_in_link(user=organizer))}",
