@@ -27,7 +27,7 @@ def times_of(rows: pd.DataFrame, spec: Spec) -> pd.Series:
     """
     column: pd.Series = rows[str(spec.split.column)]
     if is_datetime64_any_dtype(column):
-        return column.dt.tz_localize(None)
+        return pd.Series(column.dt.tz_localize(None))
     numbers = is_numeric_dtype(column)
     if (dates := _compact_dates(column) if numbers else _quarters(column)) is not None:
         return dates
@@ -60,7 +60,7 @@ def _with_dates(column: pd.Series, values: pd.Series, dates: pd.Series) -> pd.Se
     if dates.empty or dates.isna().any():
         return None
     found = dates.set_axis(pd.Index(values.tolist())).reindex(column)
-    return found.set_axis(column.index).rename(column.name)
+    return pd.Series(found.to_numpy(), column.index, name=column.name)
 
 
 def follow(times: pd.Series, moment: Moment, key: str) -> Bools:
