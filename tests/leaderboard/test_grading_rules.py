@@ -11,7 +11,7 @@ from competition.definition.models import Competition
 from competition.leaderboard.models import Adjustment
 from competition.organize.records.erasure import erase
 from competition.organize.records.export import export_course
-from competition.organize.running.actions import clone
+from competition.organize.running.actions import clone, delete
 from competition.submissions import teams
 from tests.support.classroom import work
 from tests.support.gradebooks import gradebook, post_grades, post_rules
@@ -93,6 +93,10 @@ def test_from_the_rules_to_a_released_mark_with_adjustments_and_an_erasure(room)
     erase(actor=room.organizer.user, student=ada.membership, typed_name="Ada King")
     assert [one.reason for one in Adjustment.objects.all()] == ["[…] found a fault", "Absent"]
     assert points(room) == ["8", "0"]
+    post_grades(room, "release")
+    delete(actor=room.organizer.user, competition=competition, typed_name=competition.title)
+    work()
+    assert not Competition.objects.exists() and not Adjustment.objects.exists()
 
 
 def test_a_rule_that_has_lost_its_meaning_gives_no_marks(room):
