@@ -10,6 +10,7 @@ SECTIONS = (
     "uploads",
     "boards",
     "rebuilding",
+    "rounds",
     "rush",
     "department",
     "memory",

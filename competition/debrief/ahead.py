@@ -34,7 +34,9 @@ class Precomputer:
         before = self.revisions
         self.revisions = dict(Competition.objects.values_list("pk", "revision"))
         changed = [pk for pk, now in self.revisions.items() if before.get(pk, now) != now]
-        for competition in Competition.objects.filter(pk__in=changed, revealed_at__isnull=False):
+        for competition in Competition.objects.filter(
+            pk__in=changed, revealed_at__isnull=False, rounds=None
+        ):
             start_revealed(competition)
         # The first submission fixes the split.
         running = Competition.objects.filter(revealed_at=None, received__gt=0)

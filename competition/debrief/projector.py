@@ -50,7 +50,7 @@ def projector(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "has_refits": has_refits,
         "across_splits": across_splits,
         "state": state,
-        "waits": state == "revealed" and access.solution.facts.has_no_results,
+        "waits": state == "revealed" and access.started and access.solution.facts.has_no_results,
         "title": competition.course.name if state == "draft" else competition.title,
         "until": {
             "scheduled": competition.opens,

@@ -15,6 +15,7 @@ from competition.courses.models import Course, Membership, User
 from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, Solution
+from competition.definition.rounds.family import require_no_rounds
 
 PREVIEW = "preview_as_student"  # the session's key for the competition that is being previewed
 _COURSE, _MEMBER = Joined(Course, "course"), Joined(Membership, "member")
@@ -63,17 +64,24 @@ class CompetitionAccess:
     def started(self) -> bool:
         """Whether its files, boards and the like are there for this person."""
         in_time = self.membership.is_organizer or self.competition.state != "scheduled"
-        return self.competition.solution_id is not None and in_time
+        return (
+            self.competition.solution_id is not None and in_time and not self.competition.has_rounds
+        )
 
-    def require_started(self) -> None:
+    def require_started(self, *, or_whole: bool = False) -> None:
+        """A competition in rounds passes only with `or_whole`, for its board and grades."""
         if self.competition.solution_id is None:
             raise NotFound("This competition's split isn't prepared yet.")
+        if or_whole and self.competition.has_rounds:
+            return
+        require_no_rounds(self.competition)
         if not self.started:
             raise Forbidden("This competition hasn't opened yet.")
 
     @property
     def solution(self) -> Solution:
-        self.require_started()
+        if not (self.organizer and self.competition.solution_id):  # they may see a whole's too
+            self.require_started()
         return solution_of(self.competition)
 
     @property

@@ -19,6 +19,7 @@ from competition.definition.handouts import start_leak_check
 from competition.definition.late_period import late_until
 from competition.definition.models import Competition, Solution, State
 from competition.definition.parts import DefinitionPart, four_parts
+from competition.definition.rounds.family import ListedRound, listed
 from scoring.errors import BadInput
 from scoring.spec import MAX_SPEC_BYTES, Rules, Scoring, SplitDesign, Unit, read_spec, write_spec
 from scoring.splits import Sizes
@@ -62,6 +63,8 @@ class Described(BaseModel):
     split: ShownSplit
     rules: Rules
     extra_tests: list[str]
+    rounds: Omittable[list[ListedRound]] = None
+    round_of: Omittable[str] = None  # the slug of its whole
     parts: Omittable[list[DefinitionPart]] = None
     files: Omittable[list[str]] = None
     sizes: Omittable[Sizes] = None
@@ -223,7 +226,10 @@ def describe(access: CompetitionAccess) -> Described:
         rules=spec.rules.model_copy(update=times),
         extra_tests=[test.name for test in spec.extra_tests],
     )
-    if solution := competition.solution:
+    answer.round_of = competition.whole.slug if competition.whole else None
+    if competition.has_rounds:
+        answer.rounds, answer.files = listed(competition), []
+    elif solution := competition.solution:
         facts, answer.parts = solution.facts, four_parts(solution)
         answer.files, answer.sizes = facts.student_files, facts.sizes
         answer.missing_outcomes = facts.missing_outcomes if facts.scored else None

@@ -12,6 +12,7 @@ Definition = Mapping[str, Any]
 Changes = dict[str, tuple[Any, Any]]  # the old and the new value of each key
 
 SCHEDULE = ("rules.opens", "rules.closes", "rules.late_until", "rules.reveals")
+ROUND_SCHEDULE = "round_schedule"  # stands for `rounds`, where only their times differ
 # These change with no new split. A section's name stands for all its keys.
 WORDING_AND_RULES = {
     "slug",
@@ -19,6 +20,7 @@ WORDING_AND_RULES = {
     "description",
     "rules",
     "grading",
+    ROUND_SCHEDULE,
     "data.known_because",
     "data.credit",
     "data.can_be_looked_up",
@@ -36,7 +38,13 @@ def fixed_by_submissions(key: str) -> bool:
 def changes_between(old: Definition, new: Definition) -> Changes:
     before, after = _by_key(old), _by_key(new)
     pairs = {key: (before.get(key), after.get(key)) for key in after | before}
+    if "rounds" in pairs and _windows(old) == _windows(new):
+        pairs[ROUND_SCHEDULE] = pairs.pop("rounds")
     return {key: (was, now) for key, (was, now) in pairs.items() if was != now}
+
+
+def _windows(definition: Definition) -> list[tuple[Any, ...]]:
+    return [(one["name"], one["after"], one["until"]) for one in definition.get("rounds", [])]
 
 
 def split_changes(old: Definition, new: Definition) -> Changes:
@@ -46,7 +54,7 @@ def split_changes(old: Definition, new: Definition) -> Changes:
 def with_changes(definition: Definition, changes: Changes) -> dict[str, Any]:
     fields = deepcopy(dict(definition))
     for key, (_, value) in changes.items():
-        section, _, name = key.rpartition(".")
+        section, _, name = ("rounds" if key == ROUND_SCHEDULE else key).rpartition(".")
         (fields[section] if section else fields)[name] = value
     data = fields["data"]
     given = [data.get("files"), *data["inputs"]]

@@ -23,12 +23,15 @@ from competition.definition.changes import (
     fixed_by_submissions,
     labelled,
     needs_new_split,
+    with_changes,
     with_split_of,
 )
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution, Table, UploadedOutcomes
+from competition.definition.rounds.family import rounds_of
 from scoring.spec import Reading, Spec, validate_spec
 
+SETTLED = (*SCHEDULE, "rules.final_entries")  # by the reveal
 # For the refits' app, with `competition` and the value `asked`. A receiver may raise a refusal.
 refits_changing = Signal()
 
@@ -83,9 +86,24 @@ def redefine(
         if "rules.closes" in changes and spec.rules.closes:
             states.follow_schedule(actor=actor, competition=competition)
         states.rules_changed.send(Competition, competition=competition, keys=changes)
+        _pass_on_to_rounds(actor, competition, validate_spec(before))
     if not new_split:
         return None
     return actions.start_preparing(actor, competition, spec, seed, corrections, table)
+
+
+def _pass_on_to_rounds(actor: User, whole: Competition, before: Spec) -> None:
+    """Only what has changed, so that a round keeps the rest of its own wording and rules."""
+    for place, one in enumerate(rounds_of(whole)):
+        old, new = (definition_of(spec.of_round(place)) for spec in (before, whole.spec))
+        changes = changes_between(old, new)
+        changes = {k: pair for k, pair in changes.items() if not (one.revealed and k in SETTLED)}
+        if changes:
+            spec = validate_spec(with_changes(definition_of(locked(one).spec), changes))
+            try:
+                redefine(actor=actor, competition=one, spec=spec)
+            except Refusal as refusal:
+                raise Conflict(f"In round “{one.round_name}”: {refusal}") from None
 
 
 @transaction.atomic
@@ -119,7 +137,10 @@ def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
 def corrections_of(competition: Competition) -> dict[str, str]:
     """The corrected outcomes, by row. Until a clone has a split, its job holds them."""
     if competition.solution:
-        return dict(competition.solution.corrections)
+        corrections = dict(competition.solution.corrections)
+        for one in reversed(rounds_of(competition)):
+            corrections |= corrections_of(one)
+        return corrections
     job = actions.unfinished_split(competition)
     return actions.PrepareArguments.of(job).corrections if job else {}
 
@@ -138,6 +159,10 @@ def _require_allowed(
 ) -> None:
     if "course" in changes:
         raise Conflict("A competition can't move to another course. Clone it instead.")
+    if (whole := competition.whole) and (
+        new_split or spec.slug != f"{whole.slug}-{competition.round_name}"
+    ):
+        raise Conflict(f"A round's data, score, split and slug are set in “{whole.title}”.")
     fixed = [key for key in changes if fixed_by_submissions(key)]
     if fixed and actions.split_is_fixed(competition):
         since = "after the reveal" if competition.revealed else "once the class has submitted"
@@ -155,8 +180,7 @@ def _require_allowed(
         )
     if new_split and (rescore := latest_job("rescore", competition)) and rescore.queued:
         raise Conflict("Nothing was saved: a new split would undo the rescore that is running.")
-    settled = (*SCHEDULE, "rules.final_entries")
-    if competition.revealed and (moved := [key for key in settled if key in changes]):
+    if competition.revealed and (moved := [key for key in SETTLED if key in changes]):
         raise Conflict(f"Nothing was saved: {', '.join(moved)} can't change after the reveal.")
     # A reveal whose time has come may be over, or waiting for an extension.
     if "rules.reveals" in changes or new_split or not competition.published:

@@ -14,7 +14,7 @@ FOLDS_FILE = "folds.csv"
 
 def refit_splits(competition: Competition) -> int:
     """How many there are: 0 if refits are off, or the split isn't prepared."""
-    if competition.rules.refits == 0 or competition.solution_id is None:
+    if competition.rules.refits == 0 or competition.solution_id is None or competition.has_rounds:
         return 0
     return splits_under(solution_of(competition), competition.rules.refits)
 

@@ -62,6 +62,8 @@ LABELS = {
     "references": "Reference models",
     "extra_tests": "Extra tests",
     "grading": "Grading rules",
+    "rounds": "Rounds",
+    "round_schedule": "The rounds' schedule",
 }
 
 

@@ -71,6 +71,9 @@ class Competition(Revised):
     # Switching this one key switches every score and board. Null until the split is prepared.
     solution = models.OneToOneField("Solution", models.SET_NULL, null=True, related_name="+")
     notice = models.TextField(blank=True)  # for the class: why everything was scored again
+    # Of a round: the competition whose definition lists it, and its name there.
+    whole = models.ForeignKey("self", models.CASCADE, null=True, related_name="rounds")
+    round_name = models.CharField(max_length=30, default="")
     published = models.BooleanField(default=False)
     closed_at = models.DateTimeField(null=True)
     revealed_at = models.DateTimeField(null=True)
@@ -88,9 +91,18 @@ class Competition(Revised):
         vars(self).pop("spec", None)  # the definition may have changed
         super().save(*arguments, **options)
 
+    def touch(self) -> None:
+        super().touch()
+        if self.whole_id and self.revealed:  # the overall board pools it
+            Competition(pk=self.whole_id).touch()
+
     @cached_property
     def spec(self) -> Spec:
         return spec_of(json.dumps(self.definition))
+
+    @property
+    def has_rounds(self) -> bool:
+        return bool(self.definition.get("rounds"))
 
     @property
     def title(self) -> str:

@@ -67,6 +67,9 @@ def _score(solution: Solution) -> DefinitionPart:
 
 
 def _split(solution: Solution) -> DefinitionPart:
+    if rounds := solution.spec.rounds:
+        detail = f"The cut by {solution.spec.split.column} rolls forward after each reveal."
+        return DefinitionPart("The hidden set", count_of(len(rounds), "round"), detail)
     design, sizes, unit = solution.spec.split, solution.facts.sizes, solution.facts.unit
     public, private = sizes.public.units, sizes.private.units
     outcomes = solution.spec.data.outcomes

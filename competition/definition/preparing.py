@@ -11,19 +11,21 @@ from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition import actions
 from competition.definition.benchmarks import fit_of, score_benchmarks
-from competition.definition.editing import adopt_split
 from competition.definition.handouts import Handouts, solution_files
 from competition.definition.models import Competition, Facts, ReferenceFit, Solution, Table
+from competition.definition.rounds.preparing import adopt_with_rounds, check_rounds, prepare_rounds
 from competition.definition.row_files import divide_files
 from competition.definition.source import source_of
-from competition.definition.uploaded_outcomes import uploaded_to
+from competition.definition.uploaded_outcomes import uploaded_for
 from scoring.leaks import find_leaks
 from scoring.metrics.formula import require_defined
 from scoring.preview.columns import describe_columns
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
+from scoring.spec import Spec
 from scoring.splits import Split, corrected, later, make_split, write_file
 from scoring.splits.layout import ID, ROW
+from scoring.tables import ReadTable
 from scoring.wording import count_of
 
 Report = Callable[[float, str], None]
@@ -38,36 +40,56 @@ def prepare(job: Job) -> None:
         competition.table = Table.objects.get(pk=asked.table)
     job.report(0.05, "Reading the table")
     source = source_of(competition, spec)
-    uploaded = uploaded_to(competition)
+    check_rounds(source.frame, spec, seed)
+
+    def prepare_one(own: Competition, own_spec: Spec, own_seed: int, place: int) -> Solution:
+        def report(progress: float, step: str) -> None:
+            job.report((place + 1 + progress) / (len(spec.rounds) + 1), step)
+
+        return solution_for(own, own_spec, own_seed, asked.corrections, source, report)
+
+    solution = prepare_one(competition, spec, seed, -1)
+    rounds = prepare_rounds(solution, seed, prepare_one)
+    actor = User.objects.filter(pk=asked.actor or 0).first()
+    adopt_with_rounds(actor=actor, solution=solution, rounds=rounds, seed=seed)
+
+
+def solution_for(
+    competition: Competition,
+    spec: Spec,
+    seed: int,
+    corrections: Mapping[str, str],
+    source: ReadTable,
+    report: Report,
+) -> Solution:
+    """Split a table and check it for leaks. The solution is unused until it is adopted."""
+    uploaded = uploaded_for(competition)
     table, read_as = later.filled(source.frame, uploaded), source.notes
-    job.report(0.2, "Dividing the rows")
-    split = later.timed(make_split(table, spec, seed), uploaded)
-    if corrections := asked.corrections:
+    report(0.2, "Dividing the rows")
+    split = later.timed(replace(make_split(table, spec.as_one_split, seed), spec=spec), uploaded)
+    if corrections:
         rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
         ids = zip(rows[ID], rows[ROW], strict=True)
         split = corrected(split, {name: corrections[str(row)] for name, row in ids})
     files = divide_files(
-        competition.table, table, split, lambda share, step: job.report(0.2 + share / 5, step)
+        competition.table, table, split, lambda share, step: report(0.2 + share / 5, step)
     )
     split, read_as = files.split, [*read_as, *files.notes]
-    job.report(0.4, "Looking for leaks")
+    report(0.4, "Looking for leaks")
     handouts = Handouts(competition, spec)
     leaks = [*find_leaks(table, split), *files.leaks, *handouts.leaks(table, split)]
-    del table, source
     if split.left_out:
         read_as.append(f"Left out {count_of(split.left_out, 'row')} without an outcome.")
-    solution = build_solution(
+    return build_solution(
         competition,
         split,
-        job.report,
+        report,
         read_as,
         files.zips,
         leaks=leaks,
         checked_against=handouts.version,
         corrections=corrections,
     )
-    actor = User.objects.filter(pk=asked.actor).first()
-    adopt_split(actor=actor, solution=solution, seed=seed)
 
 
 def build_solution(

@@ -28,11 +28,14 @@ from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
 from competition.definition.late_period import late_until
 from competition.definition.models import Competition, Solution, State
+from competition.definition.rounds.family import require_no_rounds, why_it_waits
 from scoring.leaks import Leak
 from scoring.spec.rules import in_zone
 from scoring.wording import count_of
 
 rules_changed = Signal()  # sent with the lock held, with `competition` and the dotted `keys`
+opening = Signal()  # sent with the lock held, with `competition`, as it leaves its draft
+opened = Signal()  # the same, on commit
 
 
 class UnacceptedLeaks(Conflict):
@@ -57,7 +60,11 @@ def solution_seen(competition: Competition, seen: str | None) -> Solution:
 
 
 def open_draft(
-    *, actor: User, competition: Competition, accept: Collection[str] = (), seen: str | None = None
+    *,
+    actor: User | None,
+    competition: Competition,
+    accept: Collection[str] = (),
+    seen: str | None = None,
 ) -> None:
     """Open it now, or at the time that its rules give. This is the only way out of a draft.
 
@@ -71,6 +78,8 @@ def open_draft(
         solution = solution_seen(competition, seen)
         if competition.published:
             return
+        if reason := why_it_waits(competition):
+            raise Conflict(reason)
         if not leaks_are_current(solution):
             raise Conflict("The check against other competitions' files isn't done. Try again.")
         numbered = enumerate(solution.leaks)
@@ -86,11 +95,14 @@ def open_draft(
         discard_failed_split(competition=competition)
         competition.published = True
         _save(actor, competition, "draft", "Opened the competition.")
+        opening.send(Competition, competition=competition)
+        transaction.on_commit(lambda: opened.send(Competition, competition=competition))
 
 
 @transaction.atomic
 def close(*, actor: User, competition: Competition) -> None:
     """Stop taking submissions now."""
+    require_no_rounds(competition)
     competition = locked(competition)
     if (before := _opened(competition)) in ("scheduled", "open"):
         competition.closed_at = timezone.now()
@@ -100,6 +112,7 @@ def close(*, actor: User, competition: Competition) -> None:
 @transaction.atomic
 def reopen(*, actor: User, competition: Competition) -> None:
     """Take submissions from now on, dropping whichever scheduled times would prevent that."""
+    require_no_rounds(competition)
     competition, now = locked(competition), timezone.now()
     if (before := _opened(competition)) == "revealed":
         raise Conflict("A reveal is final: the class has seen the private scores.")

@@ -16,6 +16,13 @@ def uploaded_to(competition: Competition) -> pd.DataFrame | None:
     return pd.read_parquet(io.BytesIO(load(kept.file))) if kept else None
 
 
+def uploaded_for(competition: Competition) -> pd.DataFrame | None:
+    """What its split takes: its own, and for a round those that its whole was cloned with."""
+    own = uploaded_to(competition)
+    shared = uploaded_to(competition.whole) if competition.whole else None
+    return own if shared is None else shared if own is None else own.combine_first(shared)
+
+
 def keep_uploaded(competition: Competition, new: pd.DataFrame) -> None:
     """Add to those that it has. Call it with the competition locked."""
     if (earlier := uploaded_to(competition)) is not None:

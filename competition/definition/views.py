@@ -7,11 +7,20 @@ from competition.courses.models import Membership
 from competition.definition.access import PREVIEW, CompetitionAccess, for_class, for_organizers
 from competition.definition.models import Competition
 from competition.definition.parts import four_parts, rules_in_words
+from competition.definition.rounds.family import listed
 
 
-def _competitions_for(membership: Membership) -> list[Competition]:
+def _competitions_for(membership: Membership) -> dict[Competition, list[Competition]]:
+    """Each with its rounds that have opened."""
     newest_first = sorted(membership.course.competitions.all(), key=lambda found: -found.pk)
-    return [found for found in newest_first if membership.is_organizer or found.state != "draft"]
+    shown = [found for found in newest_first if membership.is_organizer or found.state != "draft"]
+    rounds = {(one.whole_id, one.round_name): one for one in shown if one.published}
+    keys = {found: [(found.pk, one.name) for one in found.spec.rounds] for found in shown}
+    return {
+        found: [rounds[key] for key in keys[found] if key in rounds]
+        for found in shown
+        if not found.whole_id
+    }
 
 
 @require_safe
@@ -36,6 +45,9 @@ def overview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     solution, data = competition.solution, competition.spec.data
     if solution is None:
         return redirect("dashboard", competition.slug)
+    if competition.has_rounds:
+        whole = {"access": access, "parts": four_parts(solution), "rounds": listed(competition)}
+        return render(request, "definition/rounds.html", whole)
     columns = [
         vars(column)
         | {"why": data.known_because.get(column.name), "input": column.name in data.inputs}

@@ -29,11 +29,21 @@ class ShownRow(BoardRow):
     key: Annotated[int, Field(exclude=True)]
     mine: bool
     members: Omittable[list[str]]
+    rounds_won: Omittable[list[str]] = None  # on an overall board
 
 
 @dataclass(kw_only=True)
 class ShownSplitsRow(ShownRow, SplitsRow):
     """`submissions` counts the team's refits."""
+
+
+class ShownRound(BaseModel):
+    name: str
+    slug: str
+    winners: list[str]
+    score: float | None
+    se: float | None
+    could_be_first: int
 
 
 class BoardPage(BaseModel):
@@ -45,6 +55,7 @@ class BoardPage(BaseModel):
     flags: list[Flag]
     own: ShownRow | None
     rows: list[ShownRow]
+    rounds: Omittable[list[ShownRound]] = None  # those that an overall board pools
 
 
 class SplitsPage(BoardPage):
@@ -75,6 +86,8 @@ def leaderboard(
             own=None if view.own is None else _row(view, view.own),
             rows=[_row(view, at) for at in range(len(standings.rows))[offset : offset + limit]],
         )
+        if access.competition.has_rounds:
+            page.rounds = [ShownRound(**vars(one)) for one in standings.rounds]
         return HttpResponse(page.model_dump_json(), content_type="application/json")
 
     return unless_unchanged(request, view.etag(metric, limit, offset), answer)
@@ -91,4 +104,8 @@ def _row(view: BoardView, place: int) -> Any:
     members = view.standings.members.get(row.key, []) if view.organizer else None
     key = (place, mine, view.organizer)
     shape = ShownSplitsRow if view.name == "splits" else ShownRow
-    return view.standings.once(key, lambda: shape(**vars(row), mine=mine, members=members))
+    standings = view.standings
+    return standings.once(
+        key,
+        lambda: shape(**vars(row), mine=mine, members=members, rounds_won=standings.won_by(row)),
+    )

@@ -1,6 +1,7 @@
 """What a snapshot holds."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -21,6 +22,19 @@ class ScoredRow(BoardRow):
     se: float
 
 
+@dataclass(frozen=True)
+class RoundResult:
+    """Who won one round of an overall board."""
+
+    name: str
+    slug: str
+    winners: list[str]
+    score: float | None
+    se: float | None
+    could_be_first: int
+    keys: list[int]  # of the overall rows that share in the win
+
+
 class Standings(Shape):
     """It is shared between requests: read it, and don't change it."""
 
@@ -30,6 +44,9 @@ class Standings(Shape):
     notices: list[Notice] = []
     members: dict[int, list[str]] = {}
     entries: dict[int, int] = {}
+    # Of an overall board: its rounds, and each student's row by their membership.
+    rounds: list[RoundResult] = []
+    row_keys: dict[int, int] = {}
 
     @property
     def final_rows(self) -> list[ScoredRow]:
@@ -38,6 +55,10 @@ class Standings(Shape):
     @cached_property
     def place_of(self) -> dict[int, int]:
         return {row.key: place for place, row in enumerate(self.rows)}
+
+    def won_by(self, row: BoardRow) -> list[str] | None:
+        """The rounds that a row has won. None unless the board pools some."""
+        return [one.name for one in self.rounds if row.key in one.keys] if self.rounds else None
 
     @cached_property
     def teams(self) -> int:

@@ -49,11 +49,14 @@ class BoardView:
 
 
 def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
-    access.require_started()
     competition = access.competition
-    if name == "final":
-        access.require_private("The final board")
     kind = name if access.sees_private else Snapshot.Kind.FEEDBACK.value
+    if competition.has_rounds and competition.solution_id:
+        kind = Snapshot.Kind.FINAL.value  # its only board, which pools what has been revealed
+    else:
+        access.require_started()
+        if name == "final":
+            access.require_private("The final board")
     if name == "splits":
         if not refit_splits(competition):
             raise NotFound(OFF)
@@ -74,7 +77,7 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
     pending = max(competition.received - settled, int(version < competition.version))
     if isinstance(standings, SplitsStandings):
         pending = _pending_refits(access, standings, version)
-    place = standings.place_of.get(team or 0)
+    place = standings.place_of.get(standings.row_keys.get(access.membership.pk, team or 0))
     return BoardView(name, digest, standings, pending, place, access.organizer)
 
 

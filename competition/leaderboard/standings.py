@@ -15,10 +15,11 @@ from django.db import transaction
 from django.db.models import Count, Exists, Max, Q
 
 from competition.definition.folds import refit_splits
-from competition.definition.hidden import config_of
+from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Competition, Scored, Side, Solution
 from competition.leaderboard.content import Standings
 from competition.leaderboard.models import SPLITS_KINDS, Snapshot, TeamSummary
+from competition.leaderboard.overall import overall_standings, pooled_rounds
 from competition.leaderboard.results import Stored, kept_results, read_results
 from competition.leaderboard.splits import NamedTeam, splits_standings
 from competition.refits.models import RefitResult
@@ -101,6 +102,13 @@ def build_standings(solution: Solution, *, final: bool = True, start_splits: boo
         version=competition.version,
         settled=competition.received - competition.waiting,
     )
+    if competition.has_rounds:
+        for one in pooled_rounds(competition):
+            finals = Snapshot.objects.filter(solution=one.solution_id, kind=Snapshot.Kind.FINAL)
+            if not finals.filter(version__gte=one.version).exists():
+                build_standings(solution_of(one))
+        keep(Snapshot.Kind.FINAL, overall_standings(solution))
+        return
     everyone = all_teams(solution)
     teams = [team for team in everyone if team.summary.looks]
     members = {team.key: team.members for team in teams}

@@ -45,7 +45,7 @@ def board_context(
     if view.own is not None and view.own not in places:
         places = sorted([*places, view.own])
     layout, also = _layout(access, view), competition.spec.score.also_metrics
-    if view.name == "splits":
+    if view.name == "splits" or competition.has_rounds:
         also = ()
     wins = not competition.per_team  # one team's first split is not another's
     columns = () if layout == "blind" else also[:most_columns] or _also_columns(layout, also)
@@ -84,11 +84,15 @@ def _waits(access: CompetitionAccess, view: BoardView) -> bool:
     """Whether none of the board's rows has an outcome yet."""
     if not access.competition.spec.split.outcomes_later or view.name == "splits":
         return False
+    if access.competition.has_rounds:  # a round without outcomes isn't pooled
+        return False
     return access.solution.facts.waits_for("private" if view.name == "final" else "public")
 
 
 def _layout(access: CompetitionAccess, view: BoardView) -> str:
     rows = view.standings.rows
+    if access.competition.has_rounds:
+        return "public"
     if view.name == "splits":
         unranked = any(flag.kind == "own_splits" for flag in view.standings.flags)
         return "own_folds" if unranked else "splits"
@@ -123,6 +127,7 @@ def _row(
             "row": row,
             "layout": layout,
             "mine": mine,
+            "won": standings.won_by(row),
             "wins": wins,
             "also": also,
             # Where one wraps, its standard error gets the second line.

@@ -9,11 +9,13 @@ from competition.definition.actions import split_in_use, split_replaced
 from competition.definition.benchmarks import refuse_alias_of_benchmark
 from competition.definition.editing import refits_changing
 from competition.definition.models import Competition
-from competition.definition.states import rules_changed
+from competition.definition.rounds.opening import open_next_round
+from competition.definition.states import opened, opening, rules_changed
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
 from competition.refits import receivers as refits
+from competition.submissions.carried_teams import carry_teams
 from competition.submissions.deadlines import excuse_late_work, revealed
 from competition.submissions.final_entries import follow_new_limit
 from competition.submissions.splits import class_has_submitted, delete_trials
@@ -23,7 +25,10 @@ from competition.submissions.teams import history_shared
 def connect_apps() -> None:
     changed.connect(request_course_rebuilds, Course)
     changed.connect(request_rebuild, Competition)
+    revealed.connect(open_next_round)
     revealed.connect(start_revealed)
+    opened.connect(open_next_round)
+    opening.connect(carry_teams)
     rules_changed.connect(excuse_late_work)
     rules_changed.connect(follow_new_limit)
     split_in_use.connect(class_has_submitted)

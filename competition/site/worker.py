@@ -20,6 +20,7 @@ from competition.core import queue
 from competition.core.jobs import NICENESS, resend_jobs
 from competition.core.models import Job, WebProcess, WorkerSeen
 from competition.debrief.ahead import LOOK_SECONDS, Precomputer
+from competition.definition.rounds.opening import open_due_rounds
 from competition.leaderboard.tasks import resend_stale_standings
 from competition.organize.housekeeping.tidying import TIDY_SECONDS, Tidier
 from competition.refits.models import Refit
@@ -88,6 +89,7 @@ def sweep() -> None:
     resend_jobs()
     resend_stale_standings()
     reveal_on_schedule()
+    open_due_rounds()
 
 
 def _repeat(seconds: float, name: str, step: Callable[[], None]) -> None:

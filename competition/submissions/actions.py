@@ -86,6 +86,7 @@ def check_upload(
     access: CompetitionAccess, upload: "File[bytes]", note: str, most: int, too_large: TooLarge
 ) -> None:
     """Refuse, before it is stored, a file over `most` bytes or one that comes too early."""
+    access.require_started()
     if upload.size > most:
         upload.seek(0)
         try:

@@ -16,6 +16,7 @@ from competition.courses.models import Membership, User
 from competition.definition.actions import locked
 from competition.definition.late_period import accepts_late, days_after, late_until
 from competition.definition.models import Competition
+from competition.definition.rounds.family import require_no_rounds
 from competition.definition.states import mark_revealed
 from competition.submissions.allowance import deadline_for
 from competition.submissions.models import Extension, Submission, TeamMember
@@ -44,6 +45,7 @@ def running_extensions(competition: Competition) -> QuerySet[Extension]:
 @transaction.atomic
 def extend(*, actor: User, competition: Competition, student: Membership, until: datetime) -> None:
     """Give a student's team a later deadline."""
+    require_no_rounds(competition)
     competition = locked(competition)
     if competition.revealed:
         raise Conflict("The private scores are out, so it is too late for an extension.")
@@ -84,6 +86,7 @@ def end_extension(*, actor: User, competition: Competition, student: Membership)
 @transaction.atomic
 def reveal(*, actor: User | None, competition: Competition, end_extensions: bool = False) -> None:
     """Show the class the private scores, closing the competition first if need be."""
+    require_no_rounds(competition)
     competition, now = locked(competition), timezone.now()
     due = competition.reveals and competition.reveals <= now  # it may have moved since the sweep
     if competition.revealed or (actor is None and not due):

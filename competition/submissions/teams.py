@@ -327,6 +327,8 @@ def _require_changeable(access: CompetitionAccess) -> Competition:
 
 
 def _why_frozen(competition: Competition) -> str | None:
+    if competition.has_rounds:
+        return "Teams are formed in a round, and carry over to the next."
     if competition.rules.team_size == 1:
         return "Everyone works alone in this competition."
     return None if competition.state in ("scheduled", "open") else "Teams froze at the deadline."

@@ -1,8 +1,9 @@
 """What a board says in words: each flag is a sentence with its numbers, and what to do next."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoring.wording import count_of, format_score, format_to, plural
+from scoring.wording import count_of, format_score, format_to, joined, plural
 
 FLAG_LABELS = {
     "split_variance": "too close to call",
@@ -19,6 +20,8 @@ FLAG_LABELS = {
     "private_rows_later": "the private rows are later",
     "own_splits": "each team has its own split",
     "late": "late",
+    "missed_rounds": "missed a round",
+    "rounds_left_out": "rounds left out",
     "outcomes_missing": "outcomes are missing",
     "best_of_entries": "best of several entries",
     "too_good": "unusually good",
@@ -225,3 +228,16 @@ def outcomes_missing(missing: int, rows: int, side: str) -> Flag:
         has, it = ("has", "it is") if missing == 1 else ("have", "they are")
         message = f"{missing:,} of the {whole} {has} no outcome so far, so {it} left out."
     return Flag("outcomes_missing", message, advice)
+
+
+def missed_rounds(missed: Sequence[tuple[str, str]]) -> Flag:
+    """`missed` names each round without an entry, and what stands in for one."""
+    each = joined([f"{name} (scored as {stand_in})" for name, stand_in in missed])
+    advice = "Every team is scored on the same rows, so skipping a hard round doesn't pay."
+    return Flag("missed_rounds", f"It has no entry in {each}.", advice)
+
+
+def rounds_left_out(names: Sequence[str]) -> Flag:
+    """For revealed rounds that are scored by another metric than the whole."""
+    message = f"This board leaves out {joined(list(names))}, where the score is still the old one."
+    return Flag("rounds_left_out", message, "A round returns once it has been scored again.")

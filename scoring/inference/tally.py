@@ -243,7 +243,7 @@ def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
     else:
         top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
     by_block = metric.sign * part.block_sums(sums)
-    floor, least = _floor(metric, mean), metric.least_loss(part.outcome, part.weights)
+    floor, least = floor_of(metric, mean), metric.least_loss(part.outcome, part.weights)
     return Tally(score, len(sums), top_share, by_block, part.block_sizes, floor, least)
 
 
@@ -257,7 +257,7 @@ def _top_share(losses: Floats) -> float:
     return float(sizes.max()) / total if total else 0.0
 
 
-def _floor(metric: Metric, score: float) -> float:
+def floor_of(metric: Metric, score: float) -> float:
     """Only a loss without a ceiling can be wild, and the bound needs one that is never negative."""
     if metric.capped or metric.unanchored:
         return -math.inf

@@ -19,6 +19,7 @@ from scoring.spec.errors import explain
 from scoring.spec.grading import Grading, grading_problems, written_for
 from scoring.spec.reading import Reading
 from scoring.spec.references import Reference, reference_problems
+from scoring.spec.rounds import MAX_ROUNDS, Round, round_problems, rules_of_round
 from scoring.spec.rules import Rules, schedule_problems
 from scoring.spec.score import Scoring, outcome_problems
 from scoring.spec.section import Name, Section, repeats
@@ -42,6 +43,7 @@ class Spec(Section):
     references: list[Reference] | None = Field(None, max_length=30)  # None: the default set
     extra_tests: list[ExtraTest] = Field([], max_length=10)
     grading: Grading = []
+    rounds: list[Round] = Field([], max_length=MAX_ROUNDS)
 
     @property
     def metric(self) -> Metric:
@@ -52,6 +54,26 @@ class Spec(Section):
         """The definition as if that were its only outcome."""
         data = self.data.model_copy(update={"outcome": outcome})
         return self.model_copy(update={"data": data, "score": self.score.of_outcome(outcome)})
+
+    def of_round(self, place: int) -> Self:
+        """The definition of one of its rounds, which is an ordinary competition."""
+        own, following = self.rounds[place], self.rounds[place + 1 : place + 2]
+        until = following[0].after if own.until is None and following else own.until
+        fields = {
+            "slug": f"{self.slug}-{own.name}",
+            "title": f"{self.title[: 198 - len(own.name)]}: {own.name}",
+            "split": self.split.model_copy(update={"after": own.after, "until": until}),
+            "rules": rules_of_round(self.rules, self.rounds, place),
+        }
+        return self.model_copy(update={**fields, "grading": [], "rounds": []})
+
+    @property
+    def as_one_split(self) -> Self:
+        """With the rows of all its rounds hidden at once, as they are for the leak checks."""
+        if not self.rounds:
+            return self
+        cuts = {"after": self.rounds[0].after, "until": self.rounds[-1].until, "public": 1.0}
+        return self.model_copy(update={"split": self.split.model_copy(update=cuts)})
 
     @property
     def others(self) -> list[Self]:
@@ -91,6 +113,7 @@ class Spec(Section):
             *outcome_problems(self.data.outcomes, self.score),
             *split_problems(self.split, self.data),
             *schedule_problems(self.rules),
+            *round_problems(self.rounds, self.slug, self.split, self.rules),
             *reference_problems(self.references or [], self.data, self.split),
             *repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
         ]

@@ -14,8 +14,8 @@ _STRETCH = re.compile(
 )
 
 
-def _moment(value: Any) -> Any:
-    """Stored definitions are JSON, where a day is text."""
+def read_cut(value: Any) -> Any:
+    """A day, a time or a number. Stored definitions are JSON, where a day is text."""
     for parse in (int, float, date.fromisoformat, datetime.fromisoformat):
         if isinstance(value, str):
             with suppress(ValueError):
@@ -42,5 +42,5 @@ def _stretch(value: Any) -> str:
     return f"{count} {unit}{'s' * (count > 1)}"
 
 
-Moment = Annotated[int | float | datetime | date, BeforeValidator(_moment)]
+Moment = Annotated[int | float | datetime | date, BeforeValidator(read_cut)]
 Stretch = Annotated[str, BeforeValidator(_stretch)]

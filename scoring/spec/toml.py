@@ -41,8 +41,10 @@ def read_toml(data: bytes) -> dict[str, Any]:
 def write_spec(spec: Spec) -> str:
     """The text of competition.toml for a definition, without the seed."""
     fields = spec.model_dump(exclude_none=True, exclude={"split": {"seed"}, "reading": True})
-    if spec.split.after is not None or spec.split.last:
+    if spec.split.after is not None or spec.split.last or spec.rounds:
         del fields["split"]["hidden"]
+    if not spec.rounds:
+        del fields["rounds"]
     if not spec.grading:
         del fields["grading"]
     if corrections := spec.reading.model_dump(exclude_defaults=True):

@@ -13,18 +13,19 @@ register = template.Library()
 @register.simple_tag(takes_context=True)
 def tabs(context: template.RequestContext, access: CompetitionAccess) -> SafeString:
     competition, member, started = access.competition, access.membership, access.started
+    whole = competition.has_rounds and competition.solution_id is not None
     shown = {
         ("overview", "Overview"): competition.solution_id is not None,
         ("starters", "Starter code"): started,
         ("submit", "Submit"): started,
         ("hand_in", "Hand-ins"): started and bool(competition.rules.hand_in),
         ("refits", "Refits"): started and competition.rules.refits != 0,
-        ("leaderboard", "Leaderboard"): started,
-        ("team", "Team"): not member.is_organizer and competition.rules.team_size > 1,
+        ("leaderboard", "Leaderboard"): started or whole,
+        ("team", "Team"): not (member.is_organizer or whole) and competition.rules.team_size > 1,
         ("debrief", "Debrief"): started and access.sees_private,
         ("discussion", "Discussion"): started,
         ("grading", "Grading"): bool(competition.spec.grading) and not access.organizer,
-        ("grades", "Grades"): started and access.organizer,
+        ("grades", "Grades"): (started or whole) and access.organizer,
         ("dashboard", "Manage"): access.organizer,
     }
     wanted = tuple(tab for tab, is_shown in shown.items() if is_shown)

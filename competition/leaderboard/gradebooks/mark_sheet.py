@@ -55,7 +55,11 @@ def course_sheet(organizer: Membership) -> MarkSheet:
     competitions = list(course.competitions.order_by("pk"))
     titles = [competition.title.casefold() for competition in competitions]
     for competition in competitions:
-        title = competition.title
+        title, whole = competition.title, competition.whole
+        if whole and (whole.spec.grading or not competition.spec.grading):
+            if competition.spec.grading:
+                left_out.append((title, f"It counts in the points of “{whole.title}”."))
+            continue
         if titles.count(title.casefold()) > 1:  # an importer would take both for one column
             title = f"{title}, {competition.slug}"
         if competition.state in ("draft", "scheduled"):

@@ -100,7 +100,7 @@ def try_rules(request: HttpRequest, slug: str, body: TriedRules) -> TriedMarks:
 def adjust(request: HttpRequest, slug: str, body: NewAdjustment) -> ClassMarks:
     """For organizers. It replaces an adjustment with the same reason, and 0 points remove that."""
     access = _organizing(request, slug)
-    access.require_started()
+    access.require_started(or_whole=True)
     actions.adjust(actor=access.user, competition=access.competition, **body.model_dump())
     return _marks(read_gradebook(access))
 

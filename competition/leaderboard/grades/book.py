@@ -13,6 +13,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import solution_of
 from competition.definition.late_period import accepts_late
 from competition.definition.models import Competition, Solution
+from competition.definition.rounds.family import rounds_of
 from competition.leaderboard.grades.cutoffs import boards_of, cutoffs_for
 from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
 from competition.leaderboard.models import Release
@@ -110,7 +111,7 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
     for one in competition.adjustments.all():
         by_hand[one.membership_id].append(Adjusted(plain(one.points), one.reason))
     places = TeamMember.objects.filter(competition=competition)
-    team_of = dict(places.values_list("membership", "team"))
+    team_of = final.standings.row_keys or dict(places.values_list("membership", "team"))
     grades = []
     for student in class_list(course):
         team, adjustments = team_of.get(student.membership, 0), by_hand[student.membership]
@@ -147,6 +148,14 @@ def _reached(solution: Solution, final: BoardView) -> dict[int, set[str]]:
 
 def unsettled(competition: Competition) -> list[str]:
     """Why its grades may still change."""
+    if rounds := rounds_of(competition):
+        waiting = sum(not one.revealed for one in rounds)
+        return [f"{count_of(waiting, 'round')} still to be revealed."] * bool(waiting) + [
+            f"In {one.round_name}: {why}"
+            for one in rounds
+            if one.revealed
+            for why in unsettled(one)
+        ]
     ranked = competition.submissions.ranked()
     reasons = []
     if competition.state not in ("closed", "revealed"):

@@ -6,10 +6,12 @@ from functools import lru_cache
 from competition.definition.models import Scored, Solution
 from competition.leaderboard.content import SplitsStandings
 from competition.leaderboard.models import SPLITS_KINDS
+from competition.leaderboard.overall import Pool, pooled_rounds
 from competition.leaderboard.queries import BoardView
 from competition.leaderboard.results import Stored, read_results
 from competition.refits.queries import references_of, scores_of
 from competition.submissions.final_entries import entries_by_day
+from competition.submissions.models import Submission
 from scoring.arrays import Floats
 from scoring.grading.boards import GradedBoard, TalliedBoard
 from scoring.grading.marks import Cutoff, Sent
@@ -23,7 +25,7 @@ def cutoffs_for(
 ) -> list[Cutoff]:
     """Enough to grade every team, or only `team`."""
     rows = {rule.rows for rule in rules if isinstance(rule, ByScore)}
-    sent = sent_by_team(solution, team)
+    sent = sent_by_row(solution, final) if final.standings.rounds else sent_by_team(solution, team)
     competition, by_day = solution.competition, {0: final.standings.entries}
     if competition.submissions.on_board().filter(days_late__gt=0).exists():
         version = (solution.split_file, competition.version)
@@ -59,6 +61,18 @@ def sent_by_team(solution: Solution, team: int | None = None) -> dict[int, list[
     sent: dict[int, list[Sent]] = {key: [] for key in keys}  # a refit alone can earn points
     for key, at, days_late in held.values_list("teams", "received_at", "days_late"):
         sent.setdefault(key, []).append(Sent(at, days_late))
+    return sent
+
+
+def sent_by_row(solution: Solution, overall: BoardView) -> dict[int, list[Sent]]:
+    """The same for the rows of an overall board, in the rounds that it pools."""
+    scored = Submission.objects.on_board().filter(
+        competition__in=pooled_rounds(solution.competition),
+        teams__members__membership__in=overall.standings.entries,
+    )
+    sent: dict[int, list[Sent]] = {key: [] for key in overall.standings.entries}
+    for key, at in scored.values_list("teams__members__membership", "received_at"):
+        sent[key].append(Sent(at))
     return sent
 
 
@@ -112,6 +126,9 @@ def _tallied(
         tally = Tally.from_bytes(stored[rows] or stored["overall"])
         return Scored.read_sketch(stored["sketch"]), tally
 
+    if solution.competition.has_rounds:
+        pool = Pool(solution.competition, rows)
+        return TalliedBoard.of(pool.teams, pool.references, solution.metric.sign)
     fields = {"sketch", rows, "overall"}
     results = read_results(solution, [pk for _, pk in entries], *fields)
     fits = solution.referencefits.values("reference", *fields)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from competition.definition.access import CompetitionAccess
+from competition.definition.hidden import solution_of
 from competition.leaderboard.grades.book import Adjusted, total_of, unsettled
 from competition.leaderboard.grades.cutoffs import cutoffs_for, sent_by_team
 from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
@@ -55,6 +56,11 @@ def own_grading(access: CompetitionAccess) -> OwnGrading:
         competition.rules.late_penalty if competition.rules.late_until else 0,
         released,
     )
+    if competition.has_rounds and released and rules and not problems_of(rules):
+        bring_up_to_date(competition.pk)
+        keys = read_board(access, "final").standings.row_keys
+        if not access.membership.is_organizer:
+            _add_marks(own, access, keys.get(access.membership.pk, 0))
     if not rules or not access.started or access.membership.is_organizer:
         return own
     team = team_of(access)
@@ -70,7 +76,7 @@ def _add_marks(own: OwnGrading, access: CompetitionAccess, team: int) -> None:
     competition, rules = access.competition, [one.rule for one in own.rules]
     own.provisional = bool(unsettled(competition))
     bring_up_to_date(competition.pk)
-    cutoffs = cutoffs_for(access.solution, read_board(access, "final"), rules, team)
+    cutoffs = cutoffs_for(solution_of(competition), read_board(access, "final"), rules, team)
     mark = marks(rules, cutoffs).get(team)
     for place, one in enumerate(own.rules):
         why = finding(one.rule, mark.cutoff if mark else cutoffs[0], team)

@@ -9,6 +9,7 @@ from competition.core.web import when
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, ReferenceFit, Side
+from competition.definition.rounds.family import rounds_of
 from competition.refits.references import missing_seeds, request_references
 from scoring.grading.sentences import sentence
 from scoring.metrics import CENTRE_NAMES
@@ -24,6 +25,9 @@ class AppliedRule:
 
 
 def reference_names(competition: Competition) -> list[str]:
+    if rounds := rounds_of(competition):  # those that its overall board has
+        first, *others = map(reference_names, [one for one in rounds if one.revealed] or rounds[:1])
+        return [name for name in first if all(name in names for names in others)]
     fits = ReferenceFit.objects.filter(solution=competition.solution_id or 0)
     return [reference["name"] for reference in fits.values_list("reference", flat=True)]
 
@@ -63,7 +67,9 @@ def _waits_for_outcomes(competition: Competition, rule: ByScore) -> bool:
     if not competition.spec.split.outcomes_later or not competition.solution_id:
         return False
     sides: dict[str, Side] = {"public": "public", "private": "private"}
-    return solution_of(competition).facts.waits_for(sides.get(rule.rows, "hidden"))
+    scored = [one for one in rounds_of(competition) if one.revealed] or [competition]
+    side = sides.get(rule.rows, "hidden")
+    return all(solution_of(one).facts.waits_for(side) for one in scored)
 
 
 def _why_not_across_splits(competition: Competition, rule: ByScore) -> str:

@@ -20,7 +20,7 @@ from scoring.spec.grading import NO_SCORES_PER_TEAM
 @for_organizers
 def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     """A post without `save` is a preview."""
-    access.require_started()
+    access.require_started(or_whole=True)
     competition = access.competition
     editor, version = RulesEditor(competition, posted(request)), actions.rules_version(competition)
     seen = request.POST.get("seen", version)

@@ -17,7 +17,7 @@ from competition.definition.changes import needs_new_split
 from competition.definition.labels import LABELS
 from competition.definition.models import Competition, Table
 from competition.definition.row_files import files_of
-from competition.organize.creating import lists, suggestions
+from competition.organize.creating import lists, rounds, suggestions
 from competition.organize.creating.fields import (
     ColumnField,
     CutField,
@@ -46,6 +46,7 @@ from scoring.spec.split import DEFAULT_HIDDEN, LATER_KINDS, TIME_KEYS
 from scoring.splits.selecting import kept_columns
 
 ROLES = ("inputs", "train_only", "groups")
+ROUNDS = tuple(rounds.round_fields())
 
 
 class DefinitionForm(forms.Form):
@@ -129,6 +130,7 @@ class DefinitionForm(forms.Form):
         self.start = _with_defaults(start)
         data = data and with_names_restored(data, [column.name for column in table.columns])
         super().__init__(data, initial=_initial(self.start))
+        self.fields |= rounds.round_fields()
         self.table, self.editing, self.fixed = table, editing, fixed
         self.columns = {column.name: column for column in table.columns}
         self.ambiguous = [name for name, column in self.columns.items() if column.ambiguous_date]
@@ -241,7 +243,7 @@ class DefinitionForm(forms.Form):
 
     def _definition(self) -> dict[str, Any]:
         fields = deepcopy(self.start)
-        for name in set(self.changed_data) - {"reference_set", *self.score.names}:
+        for name in set(self.changed_data) - {"reference_set", *self.score.names, *ROUNDS}:
             section, _, key = _key(name).rpartition(".")
             value = self.cleaned_data[name]
             chosen = isinstance(self.fields[name], forms.ChoiceField)
@@ -278,6 +280,11 @@ class DefinitionForm(forms.Form):
             }
         if split["after"] is not None or split["last"]:
             split["hidden"] = DEFAULT_HIDDEN
+        before, fields["rounds"] = fields.get("rounds", []), []
+        if split["kind"] == "time":
+            fields["rounds"] = rounds.rounds_from(self.cleaned_data, self.changed_data, before)
+        if fields["rounds"]:
+            split |= {"after": None, "last": None, "until": None, "hidden": DEFAULT_HIDDEN}
         for role in ROLES:
             in_order = dict.fromkeys([*data[role], *self.columns])
             data[role] = [n for n in in_order if n in self.ticked[role] and n in self.columns]
@@ -320,7 +327,7 @@ def _with_defaults(start: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _initial(start: Mapping[str, Any]) -> dict[str, Any]:
-    initial = dict(start)
+    initial = {**start, **rounds.initial_of(start.get("rounds", []))}
     for section in ("data", "unit", "split", "rules"):
         initial |= {f"{section}_{key}": value for key, value in start[section].items()}
     if last := start["split"]["last"]:

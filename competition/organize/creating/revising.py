@@ -42,6 +42,11 @@ class Saved:
     message: str
 
 
+def only_wording(competition: Competition) -> bool:
+    """Whether its split is past changing, or is for its whole to change."""
+    return bool(competition.whole_id) or split_is_fixed(competition)
+
+
 def form_for(competition: Competition, failed: Job | None, reading: Definition) -> FormPage:
     """As it is stored or, after a split that couldn't be made, as that was entered.
 
@@ -105,7 +110,7 @@ def _brought_up_to_date(
 
 
 def _page(competition: Competition, start: Definition, problems: list[str]) -> FormPage:
-    fixed = split_is_fixed(competition)
+    fixed = only_wording(competition)
     form = DefinitionForm(None, competition.table, start, editing=competition, fixed=fixed)
     return FormPage(form, _signed(competition), problems)
 

@@ -24,13 +24,13 @@ from competition.definition.access import CompetitionAccess, for_organizers
 from competition.definition.actions import (
     create_competition,
     discard_failed_split,
-    split_is_fixed,
     unfinished_split,
 )
 from competition.definition.editing import redefine
 from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition, Table
 from competition.definition.parts import four_parts, rules_in_words
+from competition.definition.rounds.family import listed, why_it_waits
 from competition.organize.creating import actions, charts, revising, suggestions, uploads
 from competition.organize.creating.forms import DefinitionForm
 from competition.organize.creating.reading import ReadingForm
@@ -164,7 +164,7 @@ def _save_draft(
 @for_organizers
 def edit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     competition, table = access.competition, access.competition.table
-    fixed, posted = split_is_fixed(competition), request.method == "POST"
+    fixed, posted = revising.only_wording(competition), request.method == "POST"
     job = unfinished_split(competition)
     if job and job.queued and not posted:
         return redirect("preview_competition", competition.slug)
@@ -222,7 +222,9 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         solution=solution,
         seen=states.preview_version(solution),
         leaks=[replace(leak, message=in_form_words(leak.message)) for leak in solution.leaks],
-        fixed=split_is_fixed(competition),
+        fixed=revising.only_wording(competition),
+        rounds=listed(competition),
+        waits=not competition.published and why_it_waits(competition),
         parts=four_parts(solution),
         rules=rules_in_words(competition),
         sizes={part: getattr(sizes, part) for part in ("training", "public", "private", "ignored")},

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 
 from competition.core import audit
-from competition.core.errors import Refusal
+from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import Arguments, start_job, wait_for
 from competition.core.models import Job, subject_of
 from competition.courses.models import Course, User
@@ -20,6 +20,7 @@ from competition.definition.states import mark_deleted, solution_seen
 from competition.definition.uploaded_outcomes import copy_uploaded
 from competition.organize.running.deleting import BATCH
 from scoring.spec import validate_spec
+from scoring.spec.rounds import ROUND_TIMES
 from scoring.splits.layout import IGNORED, TEST, USAGE
 
 NO_FRESH_SPLIT = "A split by time always hides the latest rows, so it can't be drawn afresh."
@@ -45,6 +46,7 @@ def clone(
                 {key: value for key, value in rule.items() if key != "by"}
                 for rule in definition.get("grading", [])
             ],
+            "rounds": [one | dict.fromkeys(ROUND_TIMES) for one in definition.get("rounds", [])],
             **(_fresh_split(original) if fresh_split else {}),
         }
     )
@@ -59,7 +61,8 @@ def clone(
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
     copy_attachments(original, copy)
-    copy_uploaded(original, copy)
+    for source in (original, *original.rounds.all()):
+        copy_uploaded(source, copy)
     rows = "a fresh split" if fresh_split else "the same hidden rows"
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")
@@ -88,15 +91,19 @@ def delete(*, actor: User, competition: Competition, typed_name: str) -> None:
     """Delete a competition. It waits for the job that does so: call it outside a transaction."""
     with transaction.atomic():
         competition = locked(competition)
+        if whole := competition.whole:
+            raise Conflict(f"A round can be deleted only with the rest of “{whole.title}”.")
         if typed_name.casefold().split() != competition.title.casefold().split():
             raise Refusal(f"Nothing was deleted. To confirm, type the name “{competition.title}”.")
         text = f"Deleted the competition “{competition.title}”."
         audit.record(actor=actor, subject=competition.course, text=text)
-        mark_deleted(competition=competition)
-        competition.submissions.filter(status="queued").update(status="failed")
-        competition.sent_refits.filter(status="queued").update(status="failed")
-        Job.objects.filter(subject=subject_of(competition)).exclude(kind="delete").delete()
-        quick = competition.submissions.count() + competition.sent_refits.count() <= BATCH
+        family = [competition, *map(locked, competition.rounds.all())]
+        for one in family:
+            mark_deleted(competition=one)
+            one.submissions.filter(status="queued").update(status="failed")
+            one.sent_refits.filter(status="queued").update(status="failed")
+            Job.objects.filter(subject=subject_of(one)).exclude(kind="delete").delete()
+        quick = sum(one.submissions.count() + one.sent_refits.count() for one in family) <= BATCH
         job = start_job("delete", competition, Arguments(), quick=quick)
     if wait_for(job).status != "done":
         raise Refusal("The class no longer sees it, but deleting has not finished. Try again.")

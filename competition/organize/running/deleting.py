@@ -17,8 +17,13 @@ BATCH = 100
 def delete_competition(job: Job) -> None:
     """The job that deletes a competition's rows, and its table if no other uses it."""
     competition = job.subject_in(Competition)
-    if competition is None:
-        return
+    if competition:
+        _delete(competition)
+
+
+def _delete(competition: Competition) -> None:
+    for one in competition.rounds.all():
+        _delete(one)
     delete_in_batches(competition.sent_refits.all())
     delete_in_batches(competition.submissions.all())
     delete_in_batches(competition.teams.all())

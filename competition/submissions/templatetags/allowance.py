@@ -15,6 +15,8 @@ register = template.Library()
 def allowance_line(access: CompetitionAccess) -> str:
     """The attempts left and the deadline, which every page of a competition shows."""
     competition, now = access.competition, timezone.now()
+    if competition.has_rounds:
+        return count_of(len(competition.spec.rounds), "round")
     if competition.revealed:
         return "New submissions are practice"
     if competition.state == "scheduled" and competition.opens:

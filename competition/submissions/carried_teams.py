@@ -1,0 +1,26 @@
+"""Teams go on from one round to the next."""
+
+from collections import defaultdict
+
+from competition.definition.models import Competition
+from competition.definition.rounds.family import round_before
+from competition.submissions.models import Team, TeamMember
+
+
+def carry_teams(competition: Competition, **_: object) -> None:
+    """Give a round that is opening the teams of the one before, unless they are now too large."""
+    if not (before := round_before(competition)):
+        return
+    placed = TeamMember.objects.filter(competition=competition).values("membership")
+    places = TeamMember.objects.filter(competition=before, membership__is_organizer=False)
+    members = defaultdict(list)
+    for team, member in places.exclude(membership__in=placed).values_list("team", "membership"):
+        members[team].append(member)
+    for old in before.teams.filter(pk__in=members).prefetch_related("former_members"):
+        own = members[old.pk]
+        if (old.name or len(own) > 1) and len(own) <= competition.rules.team_size:
+            team = Team.objects.create(competition=competition, name=old.name)
+            team.former_members.add(*old.former_members.all())
+            TeamMember.objects.bulk_create(
+                TeamMember(team=team, competition=competition, membership_id=pk) for pk in own
+            )

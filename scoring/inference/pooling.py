@@ -1,0 +1,37 @@
+"""One tally from those of several rounds, each on rows of its own."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.inference.tally import Score, Tally, floor_of, mean_and_se
+from scoring.metrics import Metric
+
+
+def pooled(metric: Metric, tallies: Sequence[Tally], weights: Sequence[float]) -> Tally:
+    """The score over all the rounds' rows. `weights` has each round's rows, or their total weight.
+
+    It is the weighted mean of the rounds' scores or, for a root, the root of that of their squares.
+    The draws are all the rounds' blocks, measured from the pooled score, so differences between
+    rounds add to the standard error.
+    """
+    if len(tallies) == 1:
+        return tallies[0]
+    counts = [len(tally.sizes) for tally in tallies]
+    sums = np.concatenate([tally.sums for tally in tallies])
+    sizes = np.concatenate([tally.sizes for tally in tallies])
+    losses = np.array([tally.loss for tally in tallies])
+    rows, shares = np.array([tally.score.n for tally in tallies]), np.divide(weights, sum(weights))
+    if metric.rooted:  # a row's value is (root + its loss / root) / 2
+        roots = np.repeat(losses, counts)
+        sums, losses = (2 * sums - roots * sizes) * roots, losses**2
+    loss = float(shares @ losses)
+    deviations = (sums - loss * sizes) * np.repeat(shares * rows.sum() / rows, counts)
+    if metric.rooted and loss:
+        loss = math.sqrt(loss)
+        deviations /= 2 * loss
+    sums = loss * sizes + deviations
+    score = Score(metric.sign * loss + 0.0, mean_and_se(sums, sizes)[1], int(rows.sum()))
+    units = sum(tally.units for tally in tallies)
+    return Tally(score, units, 0.0, sums, sizes, floor_of(metric, score.score))
