@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 from competition.core.storage import Damaged
 from competition.definition.hidden import upload_times
 from competition.definition.models import Solution
-from competition.submissions.models import Upload
+from competition.submissions.models import Submission, Upload
 from scoring.arrays import Values
 from scoring.predictions import Predictions
 from scoring.wording import count_of
@@ -24,7 +24,7 @@ Sent = TypeVar("Sent", bound=Upload)
 
 def rows_too_late(upload: Upload, solution: Solution) -> int:
     """Practice counts for nothing, so it is scored as it is. So is a file for an extra test."""
-    if not solution.facts.uploads or upload.practice or getattr(upload, "test", ""):
+    if upload.practice or (isinstance(upload, Submission) and upload.test):
         return 0
     sent = upload.received_at.timestamp()
     return sum(rows for uploaded, rows in solution.facts.uploads if uploaded < sent)

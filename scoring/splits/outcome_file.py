@@ -21,6 +21,8 @@ from scoring.tables.grid import name_key
 from scoring.tables.wording import SHOWN, listed, quoted
 from scoring.targets import Target
 
+INFINITE = r"(?i)[-+]?(inf|infinity|[\d.]+e\+?\d{3,})"
+
 
 def read_outcomes(data: bytes, split: Split, at: float) -> pd.DataFrame:
     """A file's outcomes, as `later` takes them. Those of rows that had none came `at` this time.
@@ -39,6 +41,11 @@ def read_outcomes(data: bytes, split: Split, at: float) -> pd.DataFrame:
     table = read_and_record(data, reading, text_columns=[id_column, *texts])
     if unclear := [table.undecided[name] for name in columns if name in table.undecided]:
         raise BadInput(*unclear)
+    if table.frame[columns].isna().any(axis=None):  # a table's reader takes infinity for missing
+        written = read_and_record(data, reading, text_columns=[id_column, *columns]).frame
+        for name in columns:
+            infinite = written[name].str.fullmatch(INFINITE) & table.frame[name].isna()
+            table.frame[name] = table.frame[name].astype(object).mask(infinite, "infinity")
     rows = table.frame[table.frame[columns].notna().any(axis=1)].reset_index(drop=True)
     ids = _cells(rows[id_column])
     found = _find(ids, expected, spec.data.date_order)
