@@ -7,9 +7,9 @@ from competition.definition.models import Competition
 def scored_at_once(competition: Competition) -> list[str]:
     """Their uploads use no attempt, so a team could read their outcomes from enough scores.
 
-    That is harmless under per_team, where the class can pool every outcome already. Otherwise a
-    test must be known to share no unit with the hidden rows, and its outcomes must be no secret
-    from later classes. In a forecast, other units at the same time would tell of the hidden ones.
+    Under per_team no outcome is a secret, and other competitions' checks count these as given out.
+    Otherwise a test must be known to share no unit with the hidden rows, and its solution must be
+    shared anyway. In a forecast, other units at the same time would tell of the hidden ones.
     """
     spec, rules = competition.spec, competition.rules
     if not spec.extra_tests or rules.feedback in ("blind", "ladder"):

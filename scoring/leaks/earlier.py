@@ -167,7 +167,9 @@ def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Boo
     for number, ending in enumerate(["", *(f"_{extra.name}" for extra in split.spec.extra_tests)]):
         rows = (test == number) & (per_team | ~training)
         inputs |= rows & (f"test{ending}.csv" in files)
-        outcomes |= rows & (f"solution{ending}.csv" in files)
+        # Under per_team an extra test is scored at once and without limit, which tells as much.
+        telling = f"test{ending}.csv" if per_team and number else f"solution{ending}.csv"
+        outcomes |= rows & (telling in files)
     with_id = [*data.inputs, *([data.id] if data.id else [])]
     weight = [data.weight] if data.weight else []  # which only a solution is sure to show
     return [

@@ -59,6 +59,7 @@ class Term:
     file: Callable = lambda said: said  # likewise
     other: Callable = lambda rows: 1000 - 7 * rows.y  # the private outcomes, the second time
     data: dict = field(default_factory=dict)
+    at_once: bool = False  # the extra test has other units, so its outcomes are public
 
 
 OF_CLASSES = {
@@ -67,6 +68,9 @@ OF_CLASSES = {
 }
 TERMS = {
     "mse": Term({"metric": "mse"}),
+    "extra test at once": Term(
+        {"metric": "r2", "also": ["mae"]}, data={"weight": "w"}, at_once=True
+    ),
     "ladder": Term({"metric": "mse", "also": ["mae"]}, "ladder"),
     "blind": Term({"metric": "mse", "also": ["r2"]}, "blind"),
     "log_loss": Term({"metric": "log_loss", "also": ["brier", "f1"]}, file=chances, **OF_CLASSES),
@@ -113,6 +117,7 @@ def play(table, term, monkeypatch):
             "hand_in": ["code", "report"],
         },
         extra_tests=[{"name": "later", "where": {"year": 2}}],
+        **{"unit": {"name": "site", "column": "site"}} if term.at_once else {},
     )
     post_rules(room, GRADING)
     ada, bo, cy = (room.student(name) for name in ("ada", "bo", "cy"))
@@ -139,7 +144,8 @@ def play(table, term, monkeypatch):
         sent.append(response.json()["id"])
         work()
     later = predictions_for(term, ada.download("test_later.csv"), 0)
-    sent.append(ada.submit(later, test="later")["id"])
+    sent.append((extra := ada.submit(later, test="later"))["id"])
+    assert bool(extra["public"]) == term.at_once
     keep("upload by the page", ada.pages.post("/c/line/submit/", {"file": named("a.csv", b"id,y")}))
     sent += [
         other.submit(predictions_for(term, test, 20 + n))["id"] for n, other in enumerate((bo, cy))
@@ -189,9 +195,10 @@ def test_with_every_private_outcome_changed_a_student_gets_the_same(name, monkey
     clock("2026-03-01T12:00+00:00")
     term = TERMS[name]
     table = term.table(line_table(240).assign(year=[1, 1, 2] * 80, w=[1, 2, 0, 5] * 60))
+    table["site"] = range(240)
     first, final, private = play(table, term, monkeypatch)
-    secret = table.x.isin(private) | (table.year == 2)
-    assert secret.sum() == 40 + 80
+    secret = table.x.isin(private) | ((table.year == 2) & (not term.at_once))
+    assert secret.sum() == 40 + 80 * (not term.at_once)
     changed = table.assign(
         y=table.y.mask(secret, term.other(table)), w=table.w.mask(secret, 7 - table.w)
     )

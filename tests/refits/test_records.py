@@ -12,13 +12,17 @@ from competition.refits.models import Refit
 from competition.submissions import teams
 from tests.support.classroom import work
 from tests.support.refits import line, nearest, refit
+from tests.support.tables import line_predictions
 
 
 def test_refits_are_exported_erased_and_deleted_with_the_rest(room):
     room.open(rules={"refits": 2, "team_size": 2})
     ada, bo, cy = (room.student(name) for name in ("Ada Lovelace", "Bo Chen", "Cy Young"))
     shared = refit(ada, line, note="Ada's line", settings="k = 1")
-    refit(bo, nearest(3), note="after Lovelace")
+    refit(bo, nearest(3), note="after Lovelace", settings="k = 3, idea = Ada Lovelace")
+    said = line_predictions(bo.download("test.csv"))
+    bo.submit(said, settings='{"k": 3, "with": ["Cy Young"], "Cy Young": 1}')
+    ada.submit(said.assign(y=0), settings="k = 4")
     refit(cy, nearest(5))
     teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     files = list(Refit.objects.order_by("pk").values_list("file", flat=True))
@@ -34,7 +38,9 @@ def test_refits_are_exported_erased_and_deleted_with_the_rest(room):
     for person in (ada, cy):
         erase(actor=room.organizer.user, student=person.membership, typed_name=person.user.name)
     rows = bo.get("/competitions/line/refits").json()["rows"]
-    assert [(row["note"], row["settings"]) for row in rows] == [("", {}), ("after […]", {})]
+    assert [(row["note"], row["settings"]) for row in rows] == [("", {}), ("after […]", {"k": 3})]
+    rows = bo.get("/competitions/line/submissions").json()["rows"]
+    assert [row["settings"] for row in rows] == [{"k": 3}, {}]
     assert [row["team"] for row in bo.board("splits")["rows"] if row["rank"]] == [
         bo.membership.alias
     ]

@@ -86,6 +86,41 @@ def test_a_loop_over_a_setting_scores_as_numpy_does_and_slips_get_plain_words(ad
         assert expected in said
 
 
+RARE = {
+    "script": """
+import pandas as pd
+from sklearn.preprocessing import OneHotEncoder
+def dummies(train, test):
+    x, new = (pd.get_dummies(rows[['kind']]) for rows in (train, test))
+    return LinearRegression().fit(x, train.y).predict(new)
+def encoder(train, test):
+    return OneHotEncoder().fit(train[['kind']]).transform(test[['kind']]).toarray()[:, 0]
+for method in dummies, encoder:
+    try: refit(method)
+    except Exception as error: print(error)
+""",
+    "document": """
+direct <- function(train, test) predict(lm(y ~ kind, train), test)
+tryCatch(refit(direct), error = function(e) cat(conditionMessage(e)))
+""",
+}
+
+
+@pytest.mark.parametrize("starter", RARE)
+def test_a_category_that_a_split_lacks_is_named_with_the_way_out(ada, starter):
+    table = line_table(60).assign(kind=["Oceania", *["Asia", "Europe"] * 29, "Asia"])
+    ada.open(
+        table.assign(part=["Train"] * 40 + ["Public", "Private"] * 10),
+        slug := f"{starter}-rare",
+        data={"outcome": "y", "inputs": ["x", "kind"]},
+        split={"kind": "column", "column": "part"},
+        rules={"refits": 5},
+    )
+    output = getattr(ada, starter)(slug, then=RARE[starter])
+    assert len(printed_scores(output, "cross-validated")) == 1  # the starter's own copes
+    assert output.count("The category 'Oceania' of 'kind'") == 1 + (starter == "script")
+
+
 @pytest.mark.parametrize(
     ("starter", "then"),
     [

@@ -296,14 +296,24 @@ best_labels <- function(known, y, chances, score, classes) {
     do.call(function(...) method(train, test, ...), settings, quote = TRUE),
     error = function(error) {
       said <- conditionMessage(error)
-      lacking <- Filter(function(column) grepl(paste0("'", column, "'"), said, fixed = TRUE),
-                        setdiff(names(train), names(test)))
-      hint <- sprintf(" Only train has the column '%s': test doesn't.", head(lacking, 1))
-      .stop(name, " failed ", where, ", with: ", said, ".", hint)
+      .stop(name, " failed ", where, ", with: ", said, ".", .likely_cause(said, train, test))
     }
   )
   tryCatch(.as_table(answer, test),
            holdout_error = function(error) .stop(name, " went wrong ", where, ". ", error$message))
+}
+
+.likely_cause <- function(error, train, test) {
+  named <- function(text) grepl(text, error, fixed = TRUE)
+  for (column in setdiff(names(train), names(test))) {
+    if (named(paste0("'", column, "'"))) return(paste0(" Only train has the column '", column, "': test doesn't."))
+  }
+  for (column in Filter(named, setdiff(names(Filter(is.character, test)), .holdout$id))) {
+    for (value in Filter(named, setdiff(test[[column]], c(train[[column]], NA)))) {
+      return(paste0(" The category '", value, "' of '", column, "' is in only one of train and test here. ",
+                    "x <- as_numbers(train[inputs], test[inputs]) gives x$train and x$test the same 0/1 columns."))
+    }
+  }
 }
 
 # Predictions in any usual form, as the ids and the columns that the server reads.

@@ -260,10 +260,9 @@ def _run(
     try:
         answer = method(train.reset_index(drop=True).copy(), given, **settings)
     except Exception as error:
-        lacking = [repr(c) for c in train if c not in test and repr(c) in str(error)]
-        hint = f" Only train has the column {lacking[0]}: test doesn't." if lacking else ""
-        message = f"{name} failed {where}, with {type(error).__name__}: {error}.{hint}"
-        raise HoldoutError(message) from error
+        said = f"{type(error).__name__}: {str(error).rstrip().rstrip('.')}."
+        hint = _likely_cause(str(error), train, test)
+        raise HoldoutError(f"{name} failed {where}, with {said}{hint}") from error
     if not given.index.equals(test.index) or (key in given and not given[key].equals(test[key])):
         raise HoldoutError(
             f"{name} changed the rows of test {where}, so its predictions can't be matched to "
@@ -273,6 +272,20 @@ def _run(
         return _as_table(answer, train, test)
     except HoldoutError as error:
         raise HoldoutError(f"{name} went wrong {where}. {error}") from None
+
+
+def _likely_cause(error: str, train: pd.DataFrame, test: pd.DataFrame) -> str:
+    for column in train:
+        if column not in test and repr(column) in error:
+            return f" Only train has the column {column!r}: test doesn't."
+    for column in test.columns.drop(_current().id):
+        for value in set(train[column].dropna()) ^ set(test[column].dropna()):
+            if isinstance(value, str) and re.search(rf"[_'.]{re.escape(value)}(?!\w)", error):
+                return (
+                    f" The category {value!r} of {column!r} is in only one of train and test here. "
+                    "as_numbers(train[inputs], test[inputs]) gives both the same 0/1 columns."
+                )
+    return ""
 
 
 def _as_table(answer: Any, train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
