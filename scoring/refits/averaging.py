@@ -12,6 +12,9 @@ from scoring.metrics import Metric
 
 FEWEST_ROWS = 10  # for a split to count by itself under a metric that is not a mean
 ALL = slice(None)
+# A unit that is checked also helps to fit the others, so their losses go together. Differences
+# between methods then vary more than their standard errors say: 1 to 1.5 times, by calibration.
+SHARED_FITS = 1.2
 
 
 class SplitRows:
@@ -88,6 +91,12 @@ def tally_of(metric: Metric, part: Part, values: Floats) -> Tally:
     """The tally of a part whose rows have these values."""
     given = replace(metric, function=lambda _outcome, values, **_: values, row_losses=None)
     return tally_own(given, part, values)
+
+
+def for_comparing(tally: Tally) -> Tally:
+    """The same score, with its units' losses spread `SHARED_FITS` times as widely about it."""
+    expected = tally.loss * tally.sizes
+    return replace(tally, sums=expected + SHARED_FITS * (tally.sums - expected))
 
 
 def _unless_zero(weights: Floats | None) -> Floats | None:

@@ -12,6 +12,7 @@ from scoring.inference.flags import Flag
 from scoring.inference.ranking import TIE
 from scoring.inference.tally import Score, Tally
 from scoring.refits import honesty
+from scoring.refits.averaging import for_comparing
 from scoring.refits.results import BySplit, RefitEntry
 from scoring.wording import plural
 
@@ -106,9 +107,7 @@ def _in_order(
     everyone: Sequence[RefitEntry], scored: Scored, unranked: set[int], config: BoardConfig
 ) -> Board:
     entries = [_entry(one, scored) for one in everyone]
-    board = ranked(
-        [(entry, entry.public) for entry in entries if entry.key not in unranked], config
-    )
+    board = ranked([(e, for_comparing(e.public)) for e in entries if e.key not in unranked], config)
     for entry in sorted(entries, key=lambda entry: entry.key):
         if entry.key in unranked:
             row = BoardRow(entry.key, entry.name, **vars(entry.public.score))

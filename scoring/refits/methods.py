@@ -10,6 +10,7 @@ from scoring.inference.entries import BoardConfig
 from scoring.inference.flags import Flag
 from scoring.inference.ranking import LEVEL, clearly_ahead, paired
 from scoring.inference.tally import Score, Tally
+from scoring.refits.averaging import SHARED_FITS, for_comparing
 from scoring.refits.honesty import implausible, implausible_flag
 from scoring.refits.results import RefitEntry
 
@@ -41,8 +42,9 @@ def lead(a: Tally, b: Tally) -> Lead:
     ahead, se = paired(b, a)
     if max(abs(ahead), se) <= SAME_FIT * min(a.score.se, b.score.se):  # two fits of one model
         return Lead(0.0, 0.0, 0.0, False)
-    margin = float(stdtrit(max(len(a.sums) - 1, 1), 1 - LEVEL / 2)) * se
-    return Lead(ahead, se, margin, clearly_ahead(*((a, b) if ahead > 0 else (b, a))))
+    margin = float(stdtrit(max(len(a.sums) - 1, 1), 1 - LEVEL / 2)) * se * SHARED_FITS
+    in_order = map(for_comparing, (a, b) if ahead > 0 else (b, a))
+    return Lead(ahead, se, margin, clearly_ahead(*in_order))
 
 
 def side_by_side(

@@ -147,6 +147,21 @@ def test_an_extra_tests_rows_are_hidden_rows_too(room, sorted_since):
     assert "would give out 40 of the hidden outcomes" in " ".join(warnings)
 
 
+def test_an_extra_test_that_is_scored_at_once_gives_its_outcomes_out(room):
+    table = line_table().assign(year=[1] * 150 + [2] * 50)
+    data = {"outcome": "y", "inputs": ["x"]}
+    room.open(table, data=data | {"where": {"year": 2}}, split={"hidden": 20})
+    made = create(
+        room,
+        "own",
+        table,
+        data=data | {"where": {"year": 1}},
+        split={"kind": "per_team"},
+        extra_tests=[{"name": "later", "where": {"year": 2}}],
+    )
+    assert "would give out 20 of the hidden outcomes" in " ".join(made["warnings"])
+
+
 @pytest.mark.parametrize(("shared", "leaks"), [(True, ["already_given_out"]), (False, [])])
 def test_a_debrief_that_plots_outcomes_has_handed_them_out(room, shared, leaks):
     room.open(rules={"share_solution": shared})

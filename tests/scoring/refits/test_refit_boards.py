@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -172,12 +174,23 @@ def test_a_students_methods_are_paired_by_unit(contest):
     )
     test = stats.ttest_rel(*(np.bincount(checked, own) / 2 for own in losses))
     found = rows[2].versus_best
-    assert (found.lead - found.margin, found.lead + found.margin) == pytest.approx(
-        tuple(test.confidence_interval())
-    )
+    low, high = test.confidence_interval()
+    assert (found.lead, found.margin) == pytest.approx(((low + high) / 2, 1.2 * (high - low) / 2))
     assert found.clear
     assert rows[2].versus_references["mean"].lead > 0 == rows[1].versus_references["line"].lead
     assert kinds(rows[4]) == ["implausibly_good"]
+
+
+@pytest.mark.parametrize(("t", "clear"), [(2.5, False), (3.0, True)])
+def test_comparisons_allow_for_shared_fits(contest, t, clear):
+    """Alone, two teams would be told apart from t = 2.26."""
+    first = contest.entry(1, "line")
+    tally = first.cv.tally
+    noise = stats.zscore(np.random.default_rng(0).normal(size=tally.units), ddof=1)
+    worse = replace(tally, sums=tally.sums + noise + t / np.sqrt(tally.units))
+    second = RefitEntry(2, "", replace(first.cv, tally=worse, sketch=first.cv.sketch + 1))
+    rows = by_key(splits_board([first, second], [], contest.config))
+    assert (rows[2].rank_low, rows[1].se) == (1 + clear, tally.score.se)
 
 
 @pytest.mark.integration
