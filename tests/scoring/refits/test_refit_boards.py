@@ -181,9 +181,9 @@ def test_a_students_methods_are_paired_by_unit(contest):
     assert kinds(rows[4]) == ["implausibly_good"]
 
 
-@pytest.mark.parametrize(("t", "clear"), [(2.5, False), (3.0, True)])
+@pytest.mark.parametrize(("t", "clear"), [(2.2, False), (2.5, True)])
 def test_comparisons_allow_for_shared_fits(contest, t, clear):
-    """Alone, two teams would be told apart from t = 2.26."""
+    """Alone, two teams would be told apart from t = 1.97."""
     first = contest.entry(1, "line")
     tally = first.cv.tally
     noise = stats.zscore(np.random.default_rng(0).normal(size=tally.units), ddof=1)
