@@ -59,6 +59,7 @@ class Term:
     file: Callable = lambda said: said  # likewise
     other: Callable = lambda rows: 1000 - 7 * rows.y  # the private outcomes, the second time
     data: dict = field(default_factory=dict)
+    sections: dict = field(default_factory=dict)
     at_once: bool = False  # the extra test has other units, so its outcomes are public
 
 
@@ -70,6 +71,16 @@ TERMS = {
     "mse": Term({"metric": "mse"}),
     "extra test at once": Term(
         {"metric": "r2", "also": ["mae"]}, data={"weight": "w"}, at_once=True
+    ),
+    "forecast": Term(
+        {"metric": "mae"},
+        sections={
+            "split": {"kind": "time", "column": "x", "hidden": 80, "seed": 7},
+            "references": [
+                {"name": "Training mean", "model": "last"},  # the names that GRADING uses
+                {"name": "Straight line", "model": "trend"},
+            ],
+        },
     ),
     "ladder": Term({"metric": "mse", "also": ["mae"]}, "ladder"),
     "blind": Term({"metric": "mse", "also": ["r2"]}, "blind"),
@@ -117,6 +128,7 @@ def play(table, term, monkeypatch):
             "hand_in": ["code", "report"],
         },
         extra_tests=[{"name": "later", "where": {"year": 2}}],
+        **term.sections,
         **{"unit": {"name": "site", "column": "site"}} if term.at_once else {},
     )
     post_rules(room, GRADING)
