@@ -17,6 +17,7 @@ from scoring.grading.boards import GradedBoard, TalliedBoard
 from scoring.grading.marks import Cutoff, Sent
 from scoring.inference.tally import Tally
 from scoring.refits import CrossValidated, Revealed
+from scoring.refits.averaging import for_comparing
 from scoring.spec.grading import ByScore, Rows, Rule
 
 
@@ -101,7 +102,7 @@ def _across_splits(solution: Solution) -> TalliedBoard | None:
 @lru_cache(maxsize=4)
 def _tallied_refits(solution: Solution, revealed: bool, digest: str) -> TalliedBoard | None:
     def scored(cv: CrossValidated, whole: Revealed | None) -> tuple[Floats, Tally]:
-        return (whole.sketch, whole.overall) if whole else (cv.sketch, cv.tally)
+        return (whole or cv).sketch, for_comparing(whole.overall if whole else cv.tally)
 
     stored = solution.snapshots.get(kind=SPLITS_KINDS[revealed]).content
     standings = SplitsStandings.model_validate_json(stored)
