@@ -40,6 +40,7 @@ class Grade(Enrolled):
     reached: set[str] = field(default_factory=set)
     earned: list[float] = field(default_factory=list)  # under each rule
     days_late: int = 0  # of the entry that gives the mark
+    graded: tuple[float, int] | None = None  # its private score, and its rank that day
     penalty: float = 0
     adjustments: list[Adjusted] = field(default_factory=list)
     points: float | None = None  # None without rules, or while one can't be applied
@@ -122,6 +123,7 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
             reached=reached.get(team, set()),
             earned=mark.earned if mark else [0] * len(rules),
             days_late=mark.cutoff.days_late if mark else 0,
+            graded=mark.score_and_rank(team) if mark else None,
             penalty=mark.penalty if mark else 0,
             adjustments=adjustments,
             points=total_of(mark, adjustments) if rules else None,

@@ -10,7 +10,7 @@ from competition.leaderboard.overall import Pool, pooled_rounds
 from competition.leaderboard.queries import BoardView
 from competition.leaderboard.results import Stored, read_results
 from competition.refits.queries import references_of, scores_of
-from competition.submissions.final_entries import entries_by_day
+from competition.submissions.final_entries import best_on_private, entries_by_day
 from competition.submissions.models import Submission
 from scoring.arrays import Floats
 from scoring.grading.boards import GradedBoard, TalliedBoard
@@ -18,7 +18,7 @@ from scoring.grading.marks import Cutoff, Sent
 from scoring.inference.tally import Tally
 from scoring.refits import CrossValidated, Revealed
 from scoring.refits.averaging import for_comparing
-from scoring.spec.grading import ByScore, Rows, Rule
+from scoring.spec.grading import ByScore, Rank, Rows, Rule
 
 
 def cutoffs_for(
@@ -30,7 +30,8 @@ def cutoffs_for(
     competition, by_day = solution.competition, {0: final.standings.entries}
     if competition.submissions.on_board().filter(days_late__gt=0).exists():
         version = (solution.split_file, competition.version)
-        by_day = _entries_as_of(solution, version, tuple(final.standings.entries))
+        ranked = any(isinstance(rule, Rank) and rule.rows == "private" for rule in rules)
+        by_day = _entries_as_of(solution, version, tuple(final.standings.entries), ranked)
     return [
         Cutoff(
             days, boards_of(solution, final, rows, entries), sent, competition.rules.late_penalty
@@ -41,17 +42,23 @@ def cutoffs_for(
 
 @lru_cache(maxsize=4)  # it reads every team's history
 def _entries_as_of(
-    solution: Solution, version: object, teams: tuple[int, ...]
+    solution: Solution, version: object, teams: tuple[int, ...], ranked: bool
 ) -> dict[int, dict[int, int]]:
-    """By days late, each team's entry of that day, or else its earliest one up to then."""
+    """By days late, each team's entry of that day, or else its earliest one up to then.
+
+    If they are `ranked`, its best so far: a rival's poor late try must not lift another late team.
+    """
     current = set(teams)  # not those whose students have all been removed
     by_team = {team: own for team, own in entries_by_day(solution).items() if team in current}
-    return {
-        days: {
-            team: own.get(days, own[min(own)]) for team, own in by_team.items() if min(own) <= days
-        }
-        for days in sorted({0}.union(*by_team.values()))
-    }
+
+    def as_of(days: int) -> dict[int, int]:
+        present = {team: own for team, own in by_team.items() if min(own) <= days}
+        if not ranked:
+            return {team: own.get(days, own[min(own)]) for team, own in present.items()}
+        so_far = {team: [own[day] for day in own if day <= days] for team, own in present.items()}
+        return best_on_private(solution, so_far)
+
+    return {days: as_of(days) for days in sorted({0}.union(*by_team.values()))}
 
 
 def sent_by_team(solution: Solution, team: int | None = None) -> dict[int, list[Sent]]:

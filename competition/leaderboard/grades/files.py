@@ -66,6 +66,7 @@ def _full(book: Gradebook) -> bytes:
             found[f"Rule {number}"] = earned
         if len(book.cutoffs) > 1:
             found |= {"Days late": grade.days_late, "Late penalty": grade.penalty}
+            found["Graded score"], found["Graded rank"] = grade.graded or (None, None)
         if adjusted:
             found["Adjustment"] = grade.by_hand
             found["Adjusted because"] = "; ".join(one.reason for one in grade.adjustments)
