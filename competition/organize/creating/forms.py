@@ -106,7 +106,10 @@ class DefinitionForm(forms.Form):
     rules_closes = MomentField(required=False)
     rules_late_until = MomentField(required=False, help_text="Left empty, none is accepted.")
     rules_late_penalty = forms.FloatField(
-        min_value=0, max_value=100, required=False, help_text="Of the late work's points."
+        min_value=0,
+        max_value=100,
+        required=False,
+        help_text="Of the late work's points. At 0, each late day is a free further try.",
     )
     rules_final_entries = whole_number("The best on the private rows counts.", min_value=1)
     rules_reveals = MomentField(required=False)
