@@ -97,6 +97,17 @@ def open_stored(name: str, digest: str = "") -> IO[bytes]:
     return cast(IO[bytes], file)
 
 
+def s3_body(file: IO[bytes]) -> tuple[IO[bytes], int] | None:
+    """For an unread file from `open_stored` that is in S3: its bytes as they arrive, and its size.
+
+    Reading the file itself would first copy all of it to this machine.
+    """
+    if (remote := getattr(file, "obj", None)) is None:
+        return None
+    answer = remote.get()
+    return answer["Body"], answer["ContentLength"]
+
+
 def _decompressed(frame: bytes) -> bytes:
     try:
         data: bytes = pa.CompressedInputStream(pa.BufferReader(frame), "zstd").read()

@@ -15,6 +15,7 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_http_methods
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
+BLOCK = 1 << 18  # of a download
 # Where a spreadsheet may start a cell. One that splits on semicolons or tabs, as Excel does in
 # much of Europe, ignores quotes that don't open its own cells.
 _BEFORE_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=(?:[^\S\t\r\n]|")*+[=+\-@])""")
@@ -36,13 +37,12 @@ def public_url(path: str, request: HttpRequest | None = None) -> str:
 def download(name: str, content: bytes | IO[bytes]) -> FileResponse:
     file = io.BytesIO(content) if isinstance(content, bytes) else content
     response = FileResponse(file, as_attachment=True, filename=name)
-    response.block_size = 1 << 18
+    response.block_size = BLOCK
     return response
 
 
-def opaque_download(name: str, content: IO[bytes]) -> FileResponse:
+def opaque(response: FileResponse) -> FileResponse:
     """A user's file of any kind, which no browser may show or run as a part of this site."""
-    response = download(name, content)
     response["Content-Type"], response["Cache-Control"] = "application/octet-stream", "no-store"
     return response
 

@@ -18,6 +18,7 @@ from competition.core.sql import Joined
 from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
+from competition.definition.attachments.queries import are_quick_to_search, attached_to_others
 from competition.definition.models import Competition, Solution, Table
 from scoring.errors import BadInput
 from scoring.spec import Spec, schedule_problems
@@ -79,7 +80,8 @@ def is_quick_to_prepare(competition: Competition, spec: Spec) -> bool:
         Q(facts__sizes__training__rows__gt=QUICK_ROWS) | Q(facts__sizes__test_rows__gt=QUICK_ROWS),
         competition__course__memberships__user__in=organizers,
     )
-    return fits <= QUICK_FITS and not large.exists() and competition.table.is_small
+    small = fits <= QUICK_FITS and not large.exists() and competition.table.is_small
+    return small and are_quick_to_search(attached_to_others(competition))
 
 
 def fresh_seed() -> int:

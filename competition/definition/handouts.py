@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -12,15 +13,16 @@ from django.db.models import F
 from competition.core.errors import Conflict
 from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job
-from competition.core.storage import load
+from competition.core.storage import Damaged, load, open_stored
 from competition.core.web import etag_of
 from competition.courses.models import Membership
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import is_quick_to_prepare, locked
+from competition.definition.attachments.queries import attached_to_others
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Handout, Solution
 from competition.definition.source import source_of
-from scoring.leaks import Leak, earlier
+from scoring.leaks import Leak, attached, earlier
 from scoring.leaks.checked_rows import CheckedRows
 from scoring.spec import Spec
 from scoring.splits import Split
@@ -68,6 +70,8 @@ class Handouts:
     def __init__(self, competition: Competition, spec: Spec, own_file: str = "") -> None:
         self.shares_solution = competition.rules.share_solution
         self.sources: dict[object, dict[str, _Source]] = defaultdict(dict)  # by competition, file
+        self.attachments = attached_to_others(competition)
+        self._running: dict[str, _Source] = {}  # by file, whatever their columns
         organizers = competition.course.memberships.filter(is_organizer=True).values("user")
         courses = Membership.objects.filter(user__in=organizers, is_organizer=True).values("course")
         columns = set(kept_columns(spec))
@@ -84,6 +88,8 @@ class Handouts:
                 running = not other.revealed and not other.per_team
                 source = _Source(other.title, solution.spec, names, running)
                 add(other.pk, solution.split_file, source)
+                if running:
+                    self._running[solution.split_file] = source
         for handout in Handout.objects.filter(course__in=courses).order_by("-pk"):
             title = None if handout.competition_id == competition.pk else handout.title
             source = _Source(title, handout.spec, {handout.name})
@@ -101,7 +107,8 @@ class Handouts:
             for sources in self.sources.values()
             for file, source in sources.items()
         )
-        return etag_of((files, bool(files) and self.shares_solution))
+        attachments = sorted(one.file for one in self.attachments)
+        return etag_of((files, bool(files) and self.shares_solution, *attachments))
 
     def leaks(self, table: pd.DataFrame, split: Split) -> list[Leak]:
         outcomes = [(CheckedRows.of(table, own), own) for own in split.by_outcome]
@@ -116,11 +123,18 @@ class Handouts:
             )
             each = (earlier.find(*own, files, given, split) for own in outcomes)
             found += list({leak.message: leak for leak in each if leak}.values())
-        return found
+        return [*found, *self._in_attachments(split)]
+
+    def _in_attachments(self, split: Split) -> Iterator[Leak]:
+        for one in self.attachments:
+            name = f"“{one.name}”, attached to “{one.competition.title}”,"
+            with suppress(Damaged), open_stored(one.file) as file:
+                leaks = attached.find(file, split, name=name)
+                for leak in [leak for leak in leaks if leak.kind == attached.OWN][:1]:
+                    yield Leak(earlier.KIND, leak.message, [])
 
     def running(self) -> Iterator[tuple[str | None, Split]]:
-        for sources in self.sources.values():
-            yield from ((s.title, _load(file, s)) for file, s in sources.items() if s.running)
+        return ((source.title, _load(file, source)) for file, source in self._running.items())
 
 
 def _load(file: str, source: _Source) -> Split:

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, cast
+from typing import IO, Any, TypeAlias, cast
 
 import pandas as pd
 from django.conf import settings
@@ -18,7 +18,7 @@ from competition.courses.models import Course
 from competition.definition.models import RowFiles, Table
 from scoring.leaks import Leak
 from scoring.leaks import row_files as file_leaks
-from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT, Archive
+from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT, Archive, Member
 from scoring.row_files.matching import match
 from scoring.row_files.student_zips import with_file_names, write_zip
 from scoring.spec import Spec
@@ -40,9 +40,11 @@ def require_named(spec: Spec, upload: "Upload | None") -> None:
 
 
 def store_zip(upload: Upload) -> RowFiles:
-    """The row is unsaved, and has no table yet."""
+    """The row is unsaved, and has no table yet. Raises BadInput for a zip that isn't safe."""
     if (size := upload.size or 0) > MAX_ZIP_BYTES:
         raise TooLarge(f"A zip of files can be {ZIP_LIMIT} at most.")
+    Archive(cast(IO[bytes], upload))  # only its directory is read
+    upload.seek(0)
     return RowFiles(name=(upload.name or "")[:200], file=store("tables", upload), size=size)
 
 
@@ -101,12 +103,16 @@ def divide_files(
         leaks = file_leaks.find(frame, split, archive, members)
         names, zips = split.frame[FILE].tolist(), {}
         work, done, copied, shown = sum(m.size + BYTES_PER_FILE for m in members), 0, 0, 0.0
+
+        def count(member: Member) -> None:
+            nonlocal done, copied, shown
+            done, copied = done + member.size + BYTES_PER_FILE, copied + 1
+            if (share := done / work) > shown + 0.05:
+                report(shown := share, f"Copying file {copied:,} of {len(members):,}")
+
         for name, rows in split.zips.items():
             # The system's temporary folder may be held in memory.
             with tempfile.TemporaryFile(dir=settings.DATA_DIR) as file:
-                for member in write_zip(file, archive, {names[r]: members[r] for r in rows}):
-                    done, copied = done + member.size + BYTES_PER_FILE, copied + 1
-                    if (share := done / work) > shown + 0.05:
-                        report(shown := share, f"Copying file {copied:,} of {len(members):,}")
+                write_zip(file, archive, {names[row]: members[row] for row in rows}, count)
                 zips[name] = store("splits", file)
     return DividedFiles(split, zips, leaks, notes)

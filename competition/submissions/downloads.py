@@ -4,7 +4,7 @@ from django.db import transaction
 from django.http import FileResponse
 
 from competition.core.errors import Forbidden, NotFound, Refusal
-from competition.core.storage import open_stored
+from competition.core.streaming import stored_download
 from competition.core.web import download
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
@@ -27,7 +27,7 @@ def competition_file(access: CompetitionAccess, name: str, team: str = "") -> Fi
         raise Forbidden("The solution is for organizers, unless they share it after the reveal.")
     record_download(access=access, name=name)
     if not access.competition.per_team:
-        return download(name, open_stored(solution.files[name]))
+        return stored_download(name, solution.files[name])
     return download(name, write_file(split_of(solution, _seed(access, team)), name))
 
 

@@ -27,17 +27,19 @@ CHANCE = 1e-7  # at most, of so many right outcomes by luck
 
 
 def find(
-    file: IO[bytes], own: Split, others: Iterable[tuple[str | None, Split]] = ()
+    file: IO[bytes], own: Split, others: Iterable[tuple[str | None, Split]] = (), name: str = ""
 ) -> list[Leak]:
     """What the tables in `file` give away of `own`, and of `others`, each with its title.
 
-    Whatever may hold a table and can't be opened is reported too.
+    Whatever may hold a table and can't be opened is reported too. Messages call it `name`.
     """
     searches = [(OWN, "", _Hidden(own))]
     searches += [(OTHERS, f" of “{title}”", _Hidden(split)) for title, split in others]
     found: dict[str, list[Leak]] = {OWN: [], OTHERS: [], UNCHECKED: []}
     for content in contents_of(file, own.spec.data.date_order):
-        where = " in ".join(map(quoted, reversed(content.place))) or "The file"
+        where = (
+            " in ".join(filter(None, [*map(quoted, reversed(content.place)), name])) or "The file"
+        )
         if content.table is None:
             message = f"{where} couldn't be checked for hidden outcomes. {content.problem}"
             found[UNCHECKED].append(Leak(UNCHECKED, message, []))

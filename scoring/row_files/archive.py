@@ -4,27 +4,25 @@ import io
 import re
 import stat
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO, cast
+from typing import IO
 from unicodedata import normalize
 
 from scoring.errors import BadInput
 from scoring.tables.limits import too_large
 from scoring.tables.wording import quoted
+from scoring.zips import BOUNDED, DAMAGE, MAX_FILES, open_zip
 
-MAX_ZIP_BYTES, MAX_UNPACKED_BYTES, MAX_FILES = 25 * 10**8, 5 * 10**9, 100_000
+MAX_ZIP_BYTES, MAX_UNPACKED_BYTES = 25 * 10**8, 5 * 10**9
 ZIP_LIMIT = f"{MAX_ZIP_BYTES / 1e9:g} GB"
-MAX_DIRECTORY_BYTES = 4 * 10**7  # room for MAX_FILES, and for the twin that macOS adds to each
 MAX_DEPTH = 20
 # Logs shrink about 50 times. Up to HARMLESS_BYTES, files may shrink as much as they like.
 MAX_RATIO, HARMLESS_BYTES = 200, 5 * 10**7
 CHUNK = 2**20
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
 _UTF8, _ENCRYPTED = 0x800, 0x1  # among a member's flags
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
 Parts = tuple[str, ...]
 
@@ -54,10 +52,10 @@ class Archive:
         """Raises BadInput unless `file` is a zip that is safe to read."""
         size = file.seek(0, io.SEEK_END)
         try:
-            self._zip = zipfile.ZipFile(cast(IO[bytes], _SmallReads(file)))
+            self._zip = open_zip(file, _too_many())
         except BadInput:
             raise
-        except _DAMAGE:
+        except DAMAGE:
             raise BadInput(
                 "The files must come as a zip, and this is none, or is cut short."
             ) from None
@@ -86,20 +84,8 @@ class Archive:
             with self._zip.open(member.info) as source:
                 while chunk := source.read(CHUNK):
                     yield chunk
-        except _DAMAGE:
+        except DAMAGE:
             raise BadInput(f"In the zip, {quoted(member.path)} is damaged. Zip it again.") from None
-
-
-class _SmallReads:
-    """zipfile reads a directory in one piece, however large, before it can be counted."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self.seek, self.tell, self.seekable = file, file.seek, file.tell, file.seekable
-
-    def read(self, size: int = -1) -> bytes:
-        if size > MAX_DIRECTORY_BYTES:
-            raise _too_many()
-        return self._file.read(size)
 
 
 def parts_of(path: str) -> Parts:
@@ -133,8 +119,7 @@ def _checked(info: zipfile.ZipInfo) -> Member:
         fault = "is a symbolic link. Zip the file that it points to."
     elif info.flag_bits & _ENCRYPTED:
         fault = "is encrypted. Zip the files without a password."
-    elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        # Only these two are unpacked in bounded pieces.
+    elif info.compress_type not in BOUNDED:
         fault = "has an unusual compression. Zip the files with the usual one, Deflate."
     if fault:
         raise BadInput(f"In the zip, {quoted(name)} {fault}")

@@ -1,9 +1,7 @@
 """The students' zips. Of the organizer's own, only each file's bytes and extension carry over."""
 
 import re
-import stat
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import IO
 
@@ -12,12 +10,12 @@ from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID
 from scoring.tables.wording import quoted
+from scoring.zips import Entry, write_entries
 
 _COMPRESSED = re.compile(
     r"\.(jpe?g|png|gif|webp|heic|mp[34]|m4a|ogg|flac|gz|zip|npz|pdf|[a-z]{3}x)$"
 )
 _FILE_NAME = re.compile(r'(?!\.)[^\x00-\x1f/\\:*?"<>|]{1,120}')  # on every system
-_UNIX = 3
 
 
 def with_file_names(split: Split, members: Sequence[Member]) -> Split:
@@ -42,15 +40,19 @@ def with_file_names(split: Split, members: Sequence[Member]) -> Split:
     return replace(split, frame=split.frame.assign(**{FILE: names}))
 
 
-def write_zip(sink: IO[bytes], archive: Archive, members: Mapping[str, Member]) -> Iterator[Member]:
-    """Copy members under their new names, in the order of those. Yields each once it is written."""
-    with zipfile.ZipFile(sink, "w") as written:
+def write_zip(
+    sink: IO[bytes],
+    archive: Archive,
+    members: Mapping[str, Member],
+    written: Callable[[Member], None] = lambda _: None,
+) -> None:
+    """Copy members under their new names, in the order of those. `written` is told of each."""
+
+    def entries() -> Iterator[Entry]:
         for name, member in sorted(members.items()):
-            info = zipfile.ZipInfo(name)  # dated 1980
-            info.create_system, info.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
-            info.file_size = member.size
-            if not _COMPRESSED.search(member.extension):
-                info.compress_type = zipfile.ZIP_DEFLATED
-            with written.open(info, "w") as target:
-                target.writelines(archive.chunks(member))
-            yield member
+            deflated = not _COMPRESSED.search(member.extension)
+            yield Entry(name, archive.chunks(member), member.size, deflated)
+            written(member)
+
+    for _ in write_entries(sink, entries()):
+        pass

@@ -4,7 +4,6 @@ import io
 import lzma
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,15 +25,12 @@ from scoring.tables.files import (
 from scoring.tables.grid import Options
 from scoring.tables.limits import TABLE_LIMITS, Limits, too_large
 from scoring.tables.reading import table_of
+from scoring.zips import BOUNDED, DAMAGE, MAX_FILES, open_zip
 
-MAX_DEPTH, MAX_MEMBERS, MAX_READ = 4, 100_000, 2_000
+MAX_DEPTH, MAX_READ = 4, 2_000
 _ZIP = b"PK\x03\x04"
 _OF_A_DOCUMENT = {"[Content_Types].xml", "xl/workbook.xml", "mimetype", "Index/Document.iwa"}
-# What the standard library raises for an archive that is damaged or encrypted.
-_DAMAGE = (
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
-    *(EOFError, OSError, RuntimeError, ValueError),
-)
+_DAMAGE = (*DAMAGE, tarfile.TarError, lzma.LZMAError, OSError)
 
 
 @dataclass(frozen=True)
@@ -88,8 +84,8 @@ class _Search:
             members = _members_of(file, head)
             for name, member in members or ():
                 self.members += 1
-                if self.members > MAX_MEMBERS:
-                    raise too_large(f"It holds more than {MAX_MEMBERS:,} files.")
+                if self.members > MAX_FILES:
+                    raise _too_many()
                 with member:
                     yield from self.within(member, (*place, name) if name else place, depth + 1)
         except BadInput:
@@ -126,14 +122,17 @@ def _members_of(file: IO[bytes], head: bytes) -> Iterator[tuple[str, IO[bytes]]]
         return ((m.name, own) for m in tar if m.isfile() and (own := tar.extractfile(m)))
     if not head.startswith(_ZIP):
         return None
-    archive = zipfile.ZipFile(file)
+    archive = open_zip(file, _too_many())
     if _OF_A_DOCUMENT.intersection(archive.namelist()):
         return None
     members = [member for member in archive.infolist() if member.file_size]
-    # Only these two methods are unpacked in bounded pieces.
-    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+    if any(member.compress_type not in BOUNDED for member in members):
         raise zipfile.BadZipFile
     return ((member.filename, archive.open(member)) for member in members)
+
+
+def _too_many() -> BadInput:
+    return too_large(f"It holds more than {MAX_FILES:,} files.")
 
 
 def _is_tar(head: bytes) -> bool:

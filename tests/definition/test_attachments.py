@@ -14,6 +14,7 @@ from competition.core.models import Job
 from competition.definition.attachments import actions
 from competition.definition.models import Attachment
 from competition.organize.running.actions import clone
+from competition.organize.running.rescoring import start_rescore
 from tests.support.classroom import work
 from tests.support.tables import as_csv, definition, line_table, named, zipped
 
@@ -116,11 +117,14 @@ def test_a_leak_waits_for_its_check_and_then_for_the_organizer(room):
     copy = clone(
         actor=teacher.user, original=competition, course=room.course, slug="b", fresh_split=True
     )
+    work()
     assert statuses(teacher, "b") == {
         "all.zip": "held",
         "rows.csv": "held",
         "test_later.csv": "ready",
     }
+    copy.refresh_from_db()
+    assert any("“all.zip”, attached to" in one.message for one in copy.solution.leaks)
     teacher.api.delete("/api/v1/competitions/b?confirm=b")
     assert not Attachment.objects.filter(competition=copy.pk) and len(ada.download("rows.csv"))
     data = {"outcome": "y", "inputs": ["x"], "where": {"kind": ["a", "b"]}}
@@ -129,6 +133,37 @@ def test_a_leak_waits_for_its_check_and_then_for_the_organizer(room):
     assert changed.status_code == 200, changed.content
     held = {"all.zip": "held", "rows.csv": "held"}
     assert statuses(teacher) == held | {"attached_test_later.csv": "ready"}
+
+
+def test_corrected_outcomes_are_looked_for_again(room):
+    room.open()
+    teacher, ada = room.organizer, room.student("ada")
+    errata = teacher.download("solution.csv").head(8)[["id"]].assign(y=np.arange(8) + 0.125)
+    assert teacher.attach("errata.csv", errata).json()["status"] == "ready"
+    teacher.attach("all.csv", line_table())
+    teacher.post(f"{API}/attachments/all.csv/accept")
+    start_rescore(
+        actor=teacher.user,
+        competition=teacher.access().competition,
+        score={},
+        outcomes=dict(zip(errata.id.astype(str), errata.y, strict=True)),
+    )
+    work()
+    assert statuses(teacher) == {"all.csv": "ready", "errata.csv": "held"}
+    assert is_unknown_to(ada, "errata.csv")
+
+
+def test_a_side_table_that_is_another_competition_s_table(room):
+    room.open()
+    teacher, rng = room.organizer, np.random.default_rng(1)
+    weather = pd.DataFrame({"wind": rng.normal(size=200), "rain": rng.normal(size=200)}).round(4)
+    assert teacher.attach("weather.csv", weather).json()["status"] == "ready"
+    made = room.open(weather, "rain", data={"outcome": "rain", "inputs": ["wind"]})
+    [leak] = made.solution.leaks
+    assert leak.kind == "already_given_out"
+    assert leak.message.startswith("“weather.csv”, attached to “A noisy line”, gives away “rain”")
+    again = teacher.attach("weather.csv", weather).json()
+    assert again["leaks"] == ["attached_outcomes_of_another"]
 
 
 def test_outcomes_for_after_the_reveal_follow_the_rule_on_sharing(room):

@@ -13,7 +13,8 @@ from django.core.files.storage import default_storage
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, RequestFactory, encode_multipart
 from PIL import Image
 
-from competition.definition.models import Competition, Handout, RowFiles
+from competition.core.models import Job
+from competition.definition.models import Competition, Handout, RowFiles, Table
 from competition.organize.housekeeping.backup import back_up
 from competition.organize.housekeeping.tidying import Tidier
 from competition.organize.records.export import export_course
@@ -173,6 +174,17 @@ def test_what_the_api_refuses_leaves_nothing_behind(room):
         response = create(room, **sent)
         assert response.status_code == 400 and problem in response.text
     assert not RowFiles.objects.exists() and not Competition.objects.exists()
+
+
+def test_an_unsafe_zip_is_refused_before_any_job(room):
+    bomb = {"pizza/0.png": bytes(6 * 10**7)}
+    for problem, files in {"outside the archive": {"../x.png": b"x"}, "200 times": bomb}.items():
+        answers = [create(room, files=PHOTOS | files)]
+        for beside in ([], [named("t.csv", as_csv(TABLE))]):
+            dropped = [named("a.zip", zipped(PHOTOS | files)), *beside]
+            answers.append(room.organizer.pages.post("/courses/stats/new/", {"files": dropped}))
+        assert all(one.status_code == 400 and problem in one.text for one in answers)
+    assert not Job.objects.exists() and not Table.objects.exists()
 
 
 def test_only_the_routes_that_take_a_zip_have_room_for_one(room):

@@ -1,13 +1,17 @@
+import io
 import json
 import re
 import subprocess
 import sys
+import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import requests
 
+from competition.site.servers import THREADS
 from tests.support.disk import SWEEP_AT_ONCE
 from tests.support.server import Server, eventually, free_port
 from tests.support.services import (
@@ -21,9 +25,12 @@ from tests.support.services import (
     listens,
     program,
 )
-from tests.support.tables import line_predictions
+from tests.support.tables import competition_files, definition, line_predictions, named
+from tests.support.zips import photographs, zipped
 
 pytestmark = pytest.mark.integration
+
+BOOK = b"%PDF-1.7" + bytes(4 * 10**7)  # more than the web server buffers for a slow reader
 
 
 def play_a_competition(server, adapt=lambda person: None):
@@ -34,6 +41,37 @@ def play_a_competition(server, adapt=lambda person: None):
     score = ada.submit(line_predictions(ada.download("test.csv")))["public"]["score"]
     assert ada.board()["own"]["score"] == score
     return organizer, ada
+
+
+def set_an_assignment(organizer, ada):
+    """With a file for each row, an attachment and a hand-in. Returns what can be downloaded."""
+    photos, api = photographs(60), "/competitions/dishes"
+    table = pd.DataFrame({"image": list(photos), "dish": [name[:5] for name in photos]})
+    fields = definition(
+        "dishes",
+        data={"outcome": "dish", "files": "image"},
+        score={"metric": "accuracy"},
+        split={"hidden": 20},
+        rules={"hand_in": ["code"]},
+        references=[],
+    )
+    sent = competition_files(table, fields) | {"files": named("f.zip", zipped(photos))}
+    assert organizer.post("/competitions", files=sent).json()["state"] == "open"
+    assert organizer.post(f"{api}/attachments", files={"file": ("book.pdf", BOOK)}).ok
+    assert ada.post(f"{api}/hand-in", data={"kind": "code"}, files={"file": b"print(1)"}).ok
+    book, *zips = found = assignment_files(organizer, ada)
+    train, test, handed_in = (zipfile.ZipFile(io.BytesIO(one)) for one in zips)
+    given = [archive.read(name) for archive in (train, test) for name in archive.namelist()]
+    assert book == BOOK and sorted(given) == sorted(photos.values())
+    assert [handed_in.read(name) for name in handed_in.namelist()] == [b"print(1)"]
+    return found
+
+
+def assignment_files(organizer, ada):
+    names = ["book.pdf", "train_files.zip", "test_files.zip"]
+    answers = [ada.get(f"/competitions/dishes/files/{name}") for name in names]
+    assert all(int(one.headers["Content-Length"]) == len(one.content) for one in answers)
+    return [one.content for one in (*answers, organizer.get("/competitions/dishes/hand-ins.zip"))]
 
 
 def compose_config(**variables):
@@ -185,7 +223,12 @@ def test_a_worker_with_no_shared_disk_reads_files_from_an_s3_store(tmp_path):
             Server(tmp_path, DATABASE_URL=postgres.url, BROKER_URL=redis.url, **settings)
         )
         stack.enter_context(Worker(server, DATA_DIR=tmp_path / "elsewhere"))
-        play_a_competition(server)
+        organizer, ada = play_a_competition(server)
+        files = set_an_assignment(organizer, ada)
+        with ExitStack() as readers:  # more than there are threads, and none of them reads
+            for _ in range(THREADS + 1):
+                readers.enter_context(ada.get("/competitions/dishes/files/book.pdf", stream=True))
+            assert assignment_files(organizer, ada) == files
         assert s3.list_objects_v2(Bucket="holdout", Prefix="uploads/")["KeyCount"] == 1
         s3.put_object(Bucket="holdout", Key=f"uploads/{'0' * 32}", Body=b"an orphan")
         assert server.run("shell", "--command", SWEEP_AT_ONCE).returncode == 0
@@ -203,6 +246,7 @@ def test_a_backup_moves_a_course_from_sqlite_to_postgresql_with_identical_boards
         organizer, ada = play_a_competition(first)
         organizer.post("/competitions/line/reveal")
         boards = [organizer.board(name) for name in ("public", "final")]
+        files = set_an_assignment(organizer, ada)
         assert first.run("backup", "all.zip").returncode == 0
     with Postgres() as postgres:
         second = Server(tmp_path, DATA_DIR=tmp_path / "second", DATABASE_URL=postgres.url)
@@ -211,6 +255,7 @@ def test_a_backup_moves_a_course_from_sqlite_to_postgresql_with_identical_boards
         with second:
             organizer.url = ada.url = second.url
             assert [organizer.board(name) for name in ("public", "final")] == boards
+            assert assignment_files(organizer, ada) == files
             for metric in ("mae", "mse"):  # from the restored files, not the stored snapshots
                 assert organizer.post("/competitions/line/rescore", json={"metric": metric}).ok
             assert [organizer.board(name) for name in ("public", "final")] == boards

@@ -84,7 +84,7 @@ def test_unsafe_zips_are_refused_by_their_directory(monkeypatch):
     encrypted = bytearray(zipped({"a": b"a"}))
     encrypted[encrypted.index(b"PK\x01\x02") + 8] |= 1
     monkeypatch.setattr(limits, "HARMLESS_BYTES", 10**5)
-    monkeypatch.setattr(limits, "MAX_DIRECTORY_BYTES", 1_000)
+    monkeypatch.setattr("scoring.zips.MAX_DIRECTORY_BYTES", 1_000)
     for problem, content in [
         *(("outside", zipped({name: b""})) for name in ("a/../../b", "/b", "C:\\b", "..\\b")),
         ("symbolic link", zipped({link: b"elsewhere"})),
@@ -125,7 +125,7 @@ def test_a_students_zip_depends_only_on_the_new_names_and_the_bytes():
         (zipped({"x.txt": b"two", "y.txt": b"one"}, zipfile.ZIP_STORED), ["1.txt", "2.txt"]),
     ):
         archive, sink = Archive(io.BytesIO(content)), io.BytesIO()
-        list(write_zip(sink, archive, dict(zip(names, archive.members, strict=True))))
+        write_zip(sink, archive, dict(zip(names, archive.members, strict=True)))
         written.add(sink.getvalue())
     assert len(written) == 1
 

@@ -11,7 +11,15 @@ import pytest
 from scoring.metrics import METRICS
 from tests.support.services import program
 from tests.support.student import Student, printed_scores
-from tests.support.tables import baskets, line_table, ward_table
+from tests.support.tables import (
+    baskets,
+    competition_files,
+    definition,
+    line_table,
+    named,
+    ward_table,
+)
+from tests.support.zips import photographs, zipped
 
 pytestmark = pytest.mark.integration
 
@@ -281,3 +289,34 @@ def test_quarto_renders_the_document_with_its_scores_and_an_awkward_title(ada):
     )
     assert "`r stop()`" in html.unescape(re.search(r"<title>(.*)</title>", page)[1])
     assert ada.remote.token not in page
+
+
+def pictures():
+    files = photographs(240) | {"pizza/IMG_0.png": b"cut short"}
+    return pd.DataFrame({"f": list(files), "y": [name[:5] for name in files]}), files, {}
+
+
+def logs():
+    """Named by kept ids, which lack the extension."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"f": [f"{n:03}" for n in range(240)], "y": rng.choice(["a", "b"], 240)})
+    files = {
+        f"{name}.xml": f"<log n='{name}'><{'öffnet' if y == 'a' else 'löscht'}/></log>".encode()
+        for name, y in table.values
+    }
+    return table, files, {"id": "f"}
+
+
+@pytest.mark.parametrize("starter", ["notebook", "document"])
+@pytest.mark.parametrize("kind", [pictures, logs])
+def test_a_starter_learns_from_the_files_alone(ada, starter, kind):
+    table, files, keys = kind()
+    slug, data = f"{starter}-{kind.__name__}", {"outcome": "y", "files": "f", **keys}
+    fields = definition(slug, data=data, score={"metric": "accuracy"}, rules={"refits": 2})
+    del fields["references"]
+    sent = competition_files(table, fields) | {"files": named("f.zip", zipped(files))}
+    leaks = ada.teacher.post("/competitions", files=sent).json()["leaks"]
+    ada.teacher.post(f"/competitions/{slug}/open", json={"accept": leaks})
+    baseline, model = printed_scores(getattr(ada, starter)(slug))
+    assert baseline < 0.7 and model > 0.9
+    assert [refit["status"] for refit in ada.refits(slug)] == ["scored"]

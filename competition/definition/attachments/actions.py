@@ -11,18 +11,17 @@ from competition.core.errors import Conflict, Refusal, TooLarge
 from competition.core.file_names import safe_name
 from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job, subject_of
-from competition.core.storage import load, store
+from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.attachments.queries import (
     CHECK,
+    are_quick_to_search,
     attachment_named,
     key_of,
     standing_of,
 )
 from competition.definition.models import AUDIENCES, Attachment, Competition
-from scoring.tables.contents import is_quick_to_search
-from scoring.tables.files import SMALL
 
 MOST_ATTACHMENTS, MOST_BYTES, MOST_BYTES_IN_ALL = 100, 10**9, 5 * 10**9
 LIMITS = f"Up to {MOST_ATTACHMENTS} files of 1 GB each, and 5 GB in all."
@@ -108,7 +107,15 @@ def check_again(competition: Competition) -> None:
             one.key = key_of(one.name)
         one.checked, one.leaks, one.accepted = False, [], False
         one.save()
-        Job.objects.filter(subject=subject_of(one)).delete()
+        _start_check(one)
+
+
+def check_corrected(competition: Competition) -> None:
+    """Check the attachments against corrected outcomes. The class keeps them meanwhile.
+
+    Call it with the competition locked.
+    """
+    for one in competition.attachments.all():
         _start_check(one)
 
 
@@ -122,16 +129,6 @@ def _start_check(attachment: Attachment) -> Job | None:
     competition = attachment.competition
     if competition.solution_id is None:
         return None
-    quick = (
-        attachment.size <= SMALL.upload_bytes
-        and is_quick_to_prepare(competition, competition.spec)
-        and _is_quick_to_search(attachment)
-    )
+    Job.objects.filter(subject=subject_of(attachment)).delete()
+    quick = are_quick_to_search([attachment]) and is_quick_to_prepare(competition, competition.spec)
     return start_job(CHECK, attachment, Arguments(), quick=quick)
-
-
-def _is_quick_to_search(attachment: Attachment) -> bool:
-    try:
-        return is_quick_to_search(load(attachment.file))
-    except Refusal:  # damaged: its job says so, and a new split goes on
-        return False

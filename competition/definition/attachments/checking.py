@@ -20,5 +20,9 @@ def check_attachment(job: Job) -> None:
         leaks = attached.find(file, split_of(solution), Handouts.of(solution).running())
     with transaction.atomic():
         locked(attachment.competition)
-        if Job.objects.filter(pk=job.pk).exists():  # a new split deletes it, and starts another
-            Attachment.objects.filter(pk=attachment.pk).update(checked=True, leaks=leaks)
+        if not Job.objects.filter(pk=job.pk).exists():  # deleted for the check that replaces it
+            return
+        for now in Attachment.objects.filter(pk=attachment.pk):
+            now.accepted &= {leak.kind for leak in leaks} <= {leak.kind for leak in now.leaks}
+            now.checked, now.leaks = True, leaks
+            now.save()

@@ -5,14 +5,17 @@ from typing import Literal
 
 from django.http import FileResponse
 
-from competition.core.errors import NotFound
+from competition.core.errors import NotFound, Refusal
 from competition.core.file_names import safe_name
 from competition.core.jobs import latest_job
-from competition.core.storage import open_stored
-from competition.core.web import etag_of, opaque_download
+from competition.core.storage import load
+from competition.core.streaming import stored_download
+from competition.core.web import etag_of, opaque
 from competition.definition.access import CompetitionAccess
 from competition.definition.models import Attachment, Competition
 from scoring.leaks import Leak, attached
+from scoring.tables import contents
+from scoring.tables.files import SMALL
 
 CHECK = "check_attachment"  # the kind of job
 
@@ -65,6 +68,25 @@ def attachment_named(competition: Competition, name: str) -> Attachment:
     raise NotFound(f"This competition has no attachment called “{name[:60]}”.")
 
 
+def attached_to_others(competition: Competition) -> list[Attachment]:
+    """What the class has, or will get, from its course's other competitions. Each file once."""
+    others = Attachment.objects.filter(
+        competition__course=competition.course_id, competition__solution__isnull=False
+    ).exclude(competition=competition)
+    newest_first = others.select_related("competition").order_by("-pk")
+    return list({one.file: one for one in newest_first if is_ready(one)}.values())
+
+
+def are_quick_to_search(attachments: list[Attachment]) -> bool:
+    """Whether a request can afford to look for hidden outcomes in them."""
+    try:
+        return sum(one.size for one in attachments) <= SMALL.upload_bytes and all(
+            contents.is_quick_to_search(load(one.file)) for one in attachments
+        )
+    except Refusal:  # damaged, which is for the job to deal with
+        return False
+
+
 def attachments_for(access: CompetitionAccess) -> list[Attachment]:
     """Those that this person may download. Of the others they learn nothing, not even a name."""
     if not access.started:
@@ -82,6 +104,6 @@ def attachment_file(access: CompetitionAccess, name: str) -> FileResponse:
     attachments = attachments_for(access)
     for attachment in attachments:
         if attachment.key == key_of(name):
-            return opaque_download(attachment.name, open_stored(attachment.file))
+            return opaque(stored_download(attachment.name, attachment.file))
     names = [*access.files, *(attachment.name for attachment in attachments)]
     raise NotFound(f"This competition's files are {', '.join(names)}.")

@@ -87,10 +87,11 @@ def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
         first, *others = chosen or _in_order([file for file in dropped if file is not zipped])
         size = sum(file.size or 0 for file in (first, *others))
         TABLE_LIMITS.check_upload(size)
+        row_files = store_zip(zipped) if zipped else None  # first, as it may be refused
         rest = [store("tables", file) for file in others]
         table = add_table(course=course, name=first.name or "", content=first, size=size)
-        if zipped:
-            attach(store_zip(zipped), table)
+        if row_files:
+            attach(row_files, table)
     start_reading(table, Reading(**(fields or {}).get("reading", {})), fields=fields, rest=rest)
     return table
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import IO
 
+from django.conf import settings
+
 from competition.core.errors import Refusal
 from competition.core.storage import open_stored
 from competition.core.web import spreadsheet
@@ -22,7 +24,9 @@ from scoring.spec import write_spec
 
 
 def export_course(organizer: Membership) -> IO[bytes]:
-    course, file = organizer.course, tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
+    course = organizer.course
+    # The system's temporary folder may be held in memory.
+    file = tempfile.TemporaryFile(dir=settings.DATA_DIR)  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(file, "w") as archive:  # uncompressed: that takes far less time
         for name, content in tables.course_tables(course).items():
             archive.writestr(name, content)

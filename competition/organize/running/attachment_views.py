@@ -1,5 +1,6 @@
 """The page and the API's calls for attachments."""
 
+from contextlib import suppress
 from datetime import datetime
 
 from django.contrib import messages
@@ -8,7 +9,7 @@ from django.shortcuts import redirect, render
 from ninja import File, Form, Router, Status, UploadedFile
 from pydantic import BaseModel
 
-from competition.core.errors import Refusal
+from competition.core.errors import NotFound, Refusal
 from competition.core.jobs import wait_for
 from competition.core.web import form_page
 from competition.courses.access import user_of
@@ -56,7 +57,8 @@ def attach(
         actor=access.user, competition=access.competition, upload=file, audience=audience
     )
     if job:
-        wait_for(job)
+        with suppress(NotFound):  # a newer check has replaced this one
+            wait_for(job)
     return Status(201, read_attachment(request, slug, attachment.name))
 
 

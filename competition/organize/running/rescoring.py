@@ -18,6 +18,7 @@ from competition.core.web import when
 from competition.courses.models import User
 from competition.debrief.ahead import start_revealed
 from competition.definition.actions import locked, require_no_split_in_progress
+from competition.definition.attachments.actions import check_corrected
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.standings import build_standings
@@ -258,6 +259,8 @@ def _switch(
         competition.solution = new
         competition.definition["score"] = new.definition["score"]
         competition.save()
+        if outcomes:
+            check_corrected(competition)
         # The other teams were summed up when the new boards were built.
         mark_changed(competition, competition.teams.filter(history__in=late))
         rows = corrected[old.spec.data.outcomes].itertuples(index=False)

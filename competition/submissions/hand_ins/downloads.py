@@ -1,28 +1,28 @@
 """One hand-in, or the whole class's as a zip."""
 
-import io
 from collections.abc import Iterator
 from datetime import tzinfo
 from itertools import count
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import FileResponse
 
 from competition.core.file_names import safe_name
 from competition.core.storage import Damaged
-from competition.core.web import opaque_download
-from competition.core.zip_stream import Member, zip_download
+from competition.core.streaming import chunks_of, zip_download
+from competition.core.web import download, opaque
 from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.submissions.hand_ins.queries import hand_in_for, open_hand_in, work_of_class
 from competition.submissions.models import HandIn
+from scoring.zips import Entry
 
 
 def hand_in_file(access: CompetitionAccess, pk: int) -> FileResponse:
     hand_in = hand_in_for(access, pk)
-    return opaque_download(hand_in.file_name, open_hand_in(hand_in))
+    return opaque(download(hand_in.file_name, open_hand_in(hand_in)))
 
 
-def hand_ins_zip(competition: Competition) -> StreamingHttpResponse:
+def hand_ins_zip(competition: Competition) -> FileResponse:
     """As TEAM/KIND/FILE. A team's folder has its name on the board, then its students' names."""
     paths, taken = {}, set[str]()
     for work in work_of_class(competition):
@@ -34,14 +34,14 @@ def hand_ins_zip(competition: Competition) -> StreamingHttpResponse:
         for kind, one in work.newest.items():
             late = ".late" if one.days_late else ""
             paths[f"{folder}/{safe_name(kind)}{late}/{one.file_name}"] = one
-    return zip_download("hand-ins.zip", _members(paths, competition.course.zone))
+    return zip_download("hand-ins.zip", _entries(paths, competition.course.zone))
 
 
-def _members(paths: dict[str, HandIn], zone: tzinfo) -> Iterator[Member]:
+def _entries(paths: dict[str, HandIn], zone: tzinfo) -> Iterator[Entry]:
     for path, hand_in in paths.items():
+        date = hand_in.received_at.astimezone(zone)
         try:
-            file = open_hand_in(hand_in)
+            yield Entry(path, chunks_of(open_hand_in(hand_in)), date=date)
         except Damaged as error:
             why = f"{error} If the team has just replaced it, download the zip again.\n"
-            path, file = f"{path}.MISSING.txt", io.BytesIO(why.encode())
-        yield path, hand_in.received_at.astimezone(zone), file
+            yield Entry(f"{path}.MISSING.txt", [why.encode()], date=date)

@@ -62,7 +62,8 @@ def work_of_class(competition: Competition) -> list[Work]:
     for link in links.select_related("handin").order_by("handin__received_at", "handin"):
         held[link.team_id].append(link.handin)
     places = TeamMember.objects.filter(competition=competition)
-    teams = {own: rest for own, *rest in places.values_list("membership", "team", "team__name")}
+    rows = places.values_list("membership", "team", "team__name")
+    teams = {own: (team, name) for own, team, name in rows}
     works: dict[int, Work] = {}
     for student in students_of(competition.course).select_related("user").order_by("user__name"):
         key, name = teams.get(student.pk, (-student.pk, ""))
