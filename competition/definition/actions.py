@@ -20,12 +20,13 @@ from competition.core.web import when
 from competition.courses.models import Course, User
 from competition.definition.attachments.queries import are_quick_to_search, attached_to_others
 from competition.definition.models import Competition, Solution, Table
+from competition.definition.rounds.family import rounds_of
 from scoring.errors import BadInput
 from scoring.spec import Spec, schedule_problems
 from scoring.spec.rules import in_zone
 from scoring.tables.limits import TABLE_LIMITS
 
-QUICK_FITS, QUICK_ROWS = 30, 100_000
+QUICK_FITS, QUICK_ROWS, QUICK_ROUNDS = 30, 100_000, 4
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept
 # For the submissions' app. Each is sent with `competition`, in the sender's transaction.
 split_in_use = Signal()  # a question: a receiver that returns True keeps the split from changing
@@ -33,7 +34,7 @@ split_replaced = Signal()
 
 
 class PrepareArguments(Arguments):
-    actor: int
+    actor: int | None
     definition: Spec  # without its seed
     seed: int
     corrections: dict[str, str]  # outcomes, by their row in the table
@@ -67,6 +68,8 @@ def definition_of(spec: Spec) -> dict[str, Any]:
 
 def split_is_fixed(competition: Competition) -> bool:
     """Whether a submission or the reveal rules out a new split."""
+    if any(map(split_is_fixed, rounds_of(competition))):
+        return True
     return competition.revealed or any(
         in_use for _, in_use in split_in_use.send(Competition, competition=competition)
     )
@@ -80,7 +83,12 @@ def is_quick_to_prepare(competition: Competition, spec: Spec) -> bool:
         Q(facts__sizes__training__rows__gt=QUICK_ROWS) | Q(facts__sizes__test_rows__gt=QUICK_ROWS),
         competition__course__memberships__user__in=organizers,
     )
-    small = fits <= QUICK_FITS and not large.exists() and competition.table.is_small
+    small = (
+        fits <= QUICK_FITS
+        and len(spec.rounds) <= QUICK_ROUNDS
+        and not large.exists()
+        and competition.table.is_small
+    )
     return small and are_quick_to_search(attached_to_others(competition))
 
 
@@ -107,7 +115,8 @@ def create_competition(
     """Create a draft, and start the job that prepares its split. Returns both."""
     seed = fresh_seed() if spec.split.seed is None else spec.split.seed
     competition = Competition(course=table.course, table=table, seed=seed)
-    require_reveal_ahead(spec, table.course)
+    for own in (spec, *map(spec.of_round, range(len(spec.rounds)))):
+        require_reveal_ahead(own, table.course)
     require_valid(competition, spec)
     save_definition(competition, spec)
     audit.record(actor=actor, subject=competition, text="Created the competition.")
@@ -130,6 +139,10 @@ def require_valid(competition: Competition, spec: Spec) -> None:
         raise BadInput(*problems)
     if Competition.objects.filter(slug=spec.slug).exclude(pk=competition.pk).exists():
         raise _taken(spec.slug)
+    slugs = [f"{spec.slug}-{one.name}" for one in spec.rounds]
+    for other in Competition.objects.filter(slug__in=slugs):
+        if other.whole_id is None or other.whole_id != competition.pk:
+            raise Conflict(f"A round needs the slug “{other.slug}”, which another competition has.")
 
 
 def save_definition(competition: Competition, spec: Spec) -> None:
@@ -165,7 +178,7 @@ def discard_failed_split(*, competition: Competition) -> None:
 
 
 def start_preparing(
-    actor: User,
+    actor: User | None,
     competition: Competition,
     spec: Spec,
     seed: int,
@@ -174,7 +187,7 @@ def start_preparing(
 ) -> Job:
     """Start the job that makes a split and fits its reference models."""
     arguments = PrepareArguments(
-        actor=actor.pk,
+        actor=actor.pk if actor else None,
         definition=Spec.model_validate(definition_of(spec)),
         seed=seed,
         corrections=dict(corrections or {}),

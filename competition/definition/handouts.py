@@ -81,7 +81,11 @@ class Handouts:
                 self.sources[key].setdefault(file, source).names |= source.names
 
         others = Competition.objects.filter(course__in=courses, published=True)
-        for other in others.exclude(pk=competition.pk).select_related("solution").order_by("-pk"):
+        # Rounds open in turn, so among them only what was really handed out counts.
+        whole = competition.whole_id or competition.pk
+        for other in (
+            others.exclude(pk=whole).exclude(whole=whole).select_related("solution").order_by("-pk")
+        ):
             if solution := other.solution:
                 shared = other.rules.share_solution
                 names = set(solution.files if shared else solution.facts.student_files)

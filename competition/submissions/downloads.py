@@ -18,6 +18,7 @@ from scoring.splits import write_file
 
 def competition_file(access: CompetitionAccess, name: str, team: str = "") -> FileResponse:
     """`team` lets an organizer ask for a team's own split, by its name or a member's."""
+    access.require_started()
     solution = access.solution
     if name == FOLDS_FILE and (splits := refit_splits(access.competition)):
         return download(name, folds_of(solution, splits, _seed(access, team)).to_csv())

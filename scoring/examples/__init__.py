@@ -240,6 +240,23 @@ BREAD_SALES = _example(
     split={"kind": "time", "column": "date", "last": "12 weeks"},
 )
 
+BREAD_ROUNDS = _example(
+    "Bread sales, month by month",
+    "Forecast the bakeries in three rounds. The winner of one month may not win the next.",
+    tables.bread_sales,
+    description=(
+        "Forecast how many `loaves` each `shop` sells on each `date` of the coming month. The "
+        "sales are simulated. After each reveal, that month joins the training rows."
+    ),
+    **{key: BREAD_SALES.fields[key] for key in ("data", "unit", "score")},
+    split={"kind": "time", "column": "date"},
+    rounds=[
+        {"name": "oct", "after": "2024-09-30"},
+        {"name": "nov", "after": "2024-10-31"},
+        {"name": "dec", "after": "2024-11-30"},
+    ],
+)
+
 EXAMPLES = {
     "gapminder": GAPMINDER,
     "ride-waits": RIDE_WAITS,
@@ -248,4 +265,5 @@ EXAMPLES = {
     "house-prices": HOUSE_PRICES,
     "card-fraud": CARD_FRAUD,
     "bread-sales": BREAD_SALES,
+    "bread-rounds": BREAD_ROUNDS,
 }

@@ -48,7 +48,6 @@ def round_problems(
     """A sentence for each way in which rounds don't follow one another, or don't suit the split."""
     if not rounds:
         return
-    yield "Rounds can't be used yet."
     if split.kind != "time":
         yield "Rounds need a split by time: set split.kind to “time”."
     given = [key for key in ("after", "last", "until") if getattr(split, key) is not None]

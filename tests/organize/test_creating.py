@@ -42,7 +42,7 @@ def draft(room, table=None, **changes):
 
 
 def stored():
-    return Competition.objects.get()
+    return Competition.objects.get(whole=None)
 
 
 def leaky_table():

@@ -92,10 +92,14 @@ def attachments_for(access: CompetitionAccess) -> list[Attachment]:
     if not access.started:
         return []
     competition = access.competition
+    found = list(competition.attachments.all())
+    if competition.whole:
+        found += competition.whole.attachments.exclude(key__in=[one.key for one in found])
     return [
         one
-        for one in competition.attachments.all()
-        if access.organizer or (is_ready(one) and (one.audience == "class" or competition.revealed))
+        for one in found
+        if access.organizer
+        or (is_ready(one) and (one.audience == "class" or one.competition.revealed))
     ]
 
 

@@ -21,7 +21,12 @@ from competition.definition.actions import locked, require_no_split_in_progress
 from competition.definition.attachments.actions import check_corrected
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
+from competition.definition.rounds.family import require_no_rounds, rounds_of
 from competition.leaderboard.standings import build_standings
+from competition.organize.running.round_rescores import (
+    corrections_to_pass_on,
+    require_score_of_whole,
+)
 from competition.refits.rescoring import RefitRescore
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_of, result_of
@@ -91,7 +96,12 @@ def _in_full(spec: Spec) -> str:
 
 @transaction.atomic
 def start_rescore(
-    *, actor: User, competition: Competition, score: Mapping[str, Any], outcomes: Mapping[str, Any]
+    *,
+    actor: User,
+    competition: Competition,
+    score: Mapping[str, Any],
+    outcomes: Mapping[str, Any],
+    with_whole: bool = False,
 ) -> Job:
     """Start the job that scores everything again, with keys of `[score]` or outcomes changed."""
     competition = locked(competition)
@@ -119,6 +129,13 @@ def start_rescore(
         raise Refusal(f"Correct up to {MAX_CORRECTIONS:,} outcomes at a time, as plain text.")
     if (running := latest_job("rescore", competition)) and running.queued:
         raise Conflict("A rescore is running already. Wait for it to end.")
+    if not with_whole:
+        require_score_of_whole(competition, wanted)
+    if outcomes:
+        require_no_rounds(competition)
+    for one in rounds_of(competition):
+        if one.spec.score != wanted:
+            start_rescore(actor=actor, competition=one, score=score, outcomes={}, with_whole=True)
     arguments = RescoreArguments(
         replaces=competition.solution_id,
         actor=actor.pk,
@@ -173,7 +190,15 @@ def rescore(job: Job) -> None:
     job.report(0.95, "Building the boards")
     build_standings(new)
     _switch(old, new, job, damaged, corrected, refits)
-    for revealed in Competition.objects.filter(solution=new, revealed_at__isnull=False):
+    if passed_on := corrections_to_pass_on(competition, by_row):
+        following, outcomes = passed_on
+        arguments = asked.model_copy(
+            update={"replaces": following.solution_id, "outcomes": outcomes}
+        )
+        start_job("rescore", following, arguments)
+    for revealed in Competition.objects.filter(
+        solution=new, revealed_at__isnull=False, rounds=None
+    ):
         start_revealed(revealed)
 
 
