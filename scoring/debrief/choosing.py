@@ -70,18 +70,14 @@ def mean_score(entries: Sequence[Tally]) -> Score:
 def difference(a: Sequence[Tally], b: Sequence[Tally]) -> Difference | None:
     """Between two groups' means, if each has two teams. Other rows or other teams would move it.
 
-    The variance adds that of the paired rows to Welch's between teams. Each team's own luck with
-    the rows is in both, so the interval errs on the wide side.
+    The variance adds that of the paired rows to Welch's between teams. The degrees of freedom are
+    the smallest group's, since Welch's own give twice the false alarms beside a group of two.
     """
     sizes = a[0].sizes
-    if min(len(a), len(b), len(sizes)) < 2:
+    if (fewest := min(len(a), len(b), len(sizes))) < 2:
         return None
     first, second = (np.mean([one.sums for one in group], axis=0) for group in (a, b))
     lead, by_rows = mean_and_se(second - first, sizes)
-    parts = [(by_rows**2, len(sizes) - 1)]
-    parts += [(np.var([one.loss for one in g], ddof=1) / len(g), len(g) - 1) for g in (a, b)]
-    if not (variance := float(sum(part for part, _ in parts))):
-        return Difference(lead, 0.0, 0.0)
-    freedom = 1 / sum((part / variance) ** 2 / own for part, own in parts)
-    se = math.sqrt(variance)
-    return Difference(lead, se, float(stdtrit(freedom, 1 - LEVEL / 2)) * se)
+    by_teams = sum(np.var([one.loss for one in group], ddof=1) / len(group) for group in (a, b))
+    se = math.sqrt(by_rows**2 + by_teams)
+    return Difference(lead, se, float(stdtrit(fewest - 1, 1 - LEVEL / 2)) * se)
