@@ -17,13 +17,14 @@ from competition.definition.api import (
     get_competition,
     warnings_of,
 )
-from competition.organize.running import actions, attachment_views, benchmark_views
+from competition.organize.running import actions, attachment_views, benchmark_views, outcome_views
 from competition.organize.running.rescoring import start_rescore
 from scoring.metrics import METRICS
 
 router = Router()
 router.add_router("", attachment_views.router)
 router.add_router("", benchmark_views.router)
+router.add_router("", outcome_views.router)
 # A path's methods must all be on one router, and only this app can delete.
 router.get("/competitions/{slug}", response=Described)(get_competition)
 router.put("/competitions/{slug}", response=Defined)(change_competition)

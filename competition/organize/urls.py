@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from competition.organize.creating import views as creating
 from competition.organize.records import views as records
-from competition.organize.running import attachment_views, benchmark_views, views
+from competition.organize.running import attachment_views, benchmark_views, outcome_views, views
 
 managing = [
     path("", views.dashboard, name="dashboard"),
@@ -15,6 +15,7 @@ managing = [
     path("submissions/<int:pk>/", views.review_submission, name="review_submission"),
     path("attachments/", attachment_views.page, name="attachments"),
     path("benchmarks/", benchmark_views.page, name="benchmarks"),
+    path("outcomes/", outcome_views.page, name="outcomes"),
     path("rescore/", views.rescore, name="rescore"),
     path("audit/", views.audit_trail, name="audit_trail"),
     path("clone/", views.clone, name="clone_competition"),

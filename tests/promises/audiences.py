@@ -56,6 +56,7 @@ AUDIENCES = {
         /courses/<slug>/roster/<pk>/remove/
 
         /c/<slug>/as-student/ /c/<slug>/manage/ /c/<slug>/manage/audit/ /c/<slug>/manage/clone/
+        /c/<slug>/manage/outcomes/ /api/v1/competitions/<slug>/outcomes
         /c/<slug>/manage/delete/ /c/<slug>/manage/extension/ /c/<slug>/manage/rescore/
         /courses/<slug>/new/ /courses/<slug>/new/<pk>/ /c/<slug>/manage/edit/
         /c/<slug>/manage/preview/ /c/<slug>/manage/competition.toml

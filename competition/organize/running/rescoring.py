@@ -1,6 +1,7 @@
 """Correcting outcomes or changing the metric. The new boards are built aside, then switched to."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,10 +11,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from competition.core import audit
+from competition.core.discarding import discard
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job
-from competition.core.storage import Damaged
+from competition.core.storage import Damaged, load
 from competition.core.web import when
 from competition.courses.models import User
 from competition.debrief.ahead import start_revealed
@@ -23,6 +25,7 @@ from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.definition.rounds.family import require_no_rounds, rounds_of
 from competition.leaderboard.standings import build_standings
+from competition.organize.running.outcomes import PLAIN_NOTICE, OutcomeUpload
 from competition.organize.running.round_rescores import (
     corrections_to_pass_on,
     require_score_of_whole,
@@ -39,7 +42,16 @@ from scoring.splits.layout import ID, ROW, TRAIN, USAGE
 from scoring.wording import abridged, count_of, joined
 
 BATCH = 100
-READ = ("competition", "file", "file_digest", "predictions_digest", "test", "split_seed")
+READ = (
+    "competition",
+    "file",
+    "file_digest",
+    "predictions_digest",
+    "test",
+    "split_seed",
+    "practice",
+    "received_at",
+)
 FEW_DAMAGED = 5  # more, and most of the class's, is a store that has gone and may come back
 MAX_CORRECTIONS = 10_000
 
@@ -50,6 +62,8 @@ class RescoreArguments(Arguments):
     score: Scoring | None = None
     metric: str = ""  # in place of `score`, in a job that release 0.1.0 left queued
     outcomes: dict[str, str]  # by id
+    upload: str = ""  # a stored file of outcomes that arrive later
+    uploaded_at: float | None = None
 
     def scoring(self, current: Scoring) -> Scoring:
         return self.score or _changed(current, {"metric": self.metric})
@@ -104,10 +118,7 @@ def start_rescore(
     with_whole: bool = False,
 ) -> Job:
     """Start the job that scores everything again, with keys of `[score]` or outcomes changed."""
-    competition = locked(competition)
-    if competition.solution_id is None:
-        raise Conflict("This competition's split isn't prepared yet.")
-    require_no_split_in_progress(competition)
+    competition = ready_to_rescore(competition)
     current = competition.spec.score
     metric = score.get("metric") or current.metric
     names = competition.spec.data.outcomes
@@ -127,8 +138,6 @@ def start_rescore(
         raise Refusal("Choose another metric, or give an outcome to correct.")
     if len(outcomes) > MAX_CORRECTIONS or "\\u0000" in json.dumps(outcomes):
         raise Refusal(f"Correct up to {MAX_CORRECTIONS:,} outcomes at a time, as plain text.")
-    if (running := latest_job("rescore", competition)) and running.queued:
-        raise Conflict("A rescore is running already. Wait for it to end.")
     if not with_whole:
         require_score_of_whole(competition, wanted)
     if outcomes:
@@ -137,19 +146,43 @@ def start_rescore(
         if one.spec.score != wanted:
             start_rescore(actor=actor, competition=one, score=score, outcomes={}, with_whole=True)
     arguments = RescoreArguments(
-        replaces=competition.solution_id,
+        replaces=competition.solution_id or 0,
         actor=actor.pk,
         score=wanted,
         outcomes={key.strip(): str(value) for key, value in outcomes.items()},
     )
-    quick = (
-        competition.table.is_small and competition.received + competition.sent_refits.count() < 200
-    )
+    return queue_rescore(competition, arguments)
+
+
+def ready_to_rescore(competition: Competition) -> Competition:
+    """Lock the competition, and refuse unless it has a split that is not being replaced."""
+    competition = locked(competition)
+    if competition.solution_id is None:
+        raise Conflict("This competition's split isn't prepared yet.")
+    require_no_split_in_progress(competition)
+    return competition
+
+
+def queue_rescore(
+    competition: Competition, arguments: RescoreArguments, *, small: bool = True
+) -> Job:
+    """With the competition locked. Unless its input is `small`, it is left to a worker."""
+    if (running := latest_job("rescore", competition)) and running.queued:
+        raise Conflict("A rescore is running already. Wait for it to end.")
+    few = competition.received + competition.sent_refits.count() < 200
+    quick = small and few and competition.table.is_small
     return start_job("rescore", competition, arguments, quick=quick)
 
 
 def rescore(job: Job) -> None:
     """The job that builds a new solution with its results and boards, then switches to it."""
+    try:
+        _rescore(job)
+    finally:
+        discard([RescoreArguments.of(job).upload])
+
+
+def _rescore(job: Job) -> None:
     from competition.definition.preparing import build_solution  # it imports scikit-learn
 
     asked = RescoreArguments.of(job)
@@ -174,6 +207,10 @@ def rescore(job: Job) -> None:
         split = splits.corrected(split, asked.outcomes)
     rows = zip(corrected[ROW], corrected[ID], strict=True)
     by_row = {str(row): asked.outcomes[name] for row, name in rows}
+    corrections, upload = old.corrections | by_row, None
+    if asked.upload:
+        upload = OutcomeUpload(load(asked.upload), split, asked.uploaded_at or math.nan)
+        split, corrections = upload.split, upload.without_its_rows(corrections)
     new = build_solution(
         competition,
         split,
@@ -181,7 +218,7 @@ def rescore(job: Job) -> None:
         old.preview.read_as,
         {name: old.files[name] for name in split.zips},
         leaks=old.leaks,
-        corrections=old.corrections | by_row,
+        corrections=corrections,
     )
     damaged: dict[int, str] = {}
     _score_missing(new, job, damaged)
@@ -189,7 +226,7 @@ def rescore(job: Job) -> None:
     refits.prepare()
     job.report(0.95, "Building the boards")
     build_standings(new)
-    _switch(old, new, job, damaged, corrected, refits)
+    _switch(old, new, job, damaged, corrected, refits, upload)
     if passed_on := corrections_to_pass_on(competition, by_row):
         following, outcomes = passed_on
         arguments = asked.model_copy(
@@ -259,6 +296,7 @@ def _switch(
     damaged: dict[int, str],
     corrected: pd.DataFrame,
     refits: RefitRescore,
+    upload: OutcomeUpload | None,
 ) -> None:
     """`corrected` has the rows whose outcomes change, as they were."""
     late = _score_missing(new, job, damaged)  # so that few are left for under the lock
@@ -273,6 +311,9 @@ def _switch(
         asked = RescoreArguments.of(job)
         if outcomes := asked.outcomes:
             changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
+        if upload:
+            changes.append(upload.in_words)
+            competition.notice = PLAIN_NOTICE.sub("", competition.notice)
         with timezone.override(competition.course.zone):
             notice = (
                 f"Everything was scored again on {when(timezone.now())}: {' and '.join(changes)}."
@@ -293,5 +334,8 @@ def _switch(
         before = zip(corrected[ID], cells, strict=True)
         values = {"Score": (_in_full(old.spec), _in_full(new.spec))}
         values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
+        if upload:
+            upload.keep(competition)
+            values |= upload.revisions()
         actor = User.objects.filter(pk=asked.actor).first()
         audit.record(actor=actor, subject=competition, text=notice, changes=values)
