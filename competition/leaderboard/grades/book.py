@@ -172,8 +172,8 @@ def unsettled(competition: Competition) -> list[str]:
     if failed := ranked.filter(status="failed").count():
         reasons.append(f"{count_of(failed, 'submission')} failed on our side: see Manage.")
     if any(getattr(rule, "rows", "") == "splits" for rule in competition.spec.grading):
-        waiting = competition.sent_refits.filter(practice=False, status__in=("queued", "failed"))
-        if count := waiting.count():
+        refits = competition.sent_refits.filter(practice=False, status__in=("queued", "failed"))
+        if count := refits.count():
             reasons.append(f"{count_of(count, 'refit')} still queued, or failed on our side.")
         if not competition.revealed:
             reasons.append("Refits are self-reported until the reveal.")
