@@ -76,7 +76,8 @@ def _read_round(competition: Competition, part: str) -> _Round | None:
     weight = float(stand_in[1][1].score.n)
     if weight and solution.spec.data.weight:
         hidden = hidden_of(solution)
-        weight = float((getattr(hidden, part) or hidden.overall).weights.sum())
+        rows = getattr(hidden, part) or hidden.overall
+        weight = weight if rows.weights is None else float(rows.weights.sum())
     return _Round(competition, final, weight, teams, references, stand_in)
 
 
@@ -140,7 +141,7 @@ def overall_standings(solution: Solution) -> Standings:
     whole = solution.competition
     pool = Pool(whole)
     people = whole.course.memberships.values_list("pk", "alias", "user__name")
-    aliases, names = ({person[0]: person[at] for person in people} for at in (1, 2))
+    aliases, names = {pk: alias for pk, alias, _ in people}, {pk: name for pk, _, name in people}
     played = {
         path: [(one, team) for one, team in zip(pool.rounds, path, strict=True) if team]
         for path in pool.students

@@ -14,8 +14,8 @@ def carry_teams(competition: Competition, **_: object) -> None:
     placed = TeamMember.objects.filter(competition=competition).values("membership")
     places = TeamMember.objects.filter(competition=before, membership__is_organizer=False)
     members = defaultdict(list)
-    for team, member in places.exclude(membership__in=placed).values_list("team", "membership"):
-        members[team].append(member)
+    for key, member in places.exclude(membership__in=placed).values_list("team", "membership"):
+        members[key].append(member)
     for old in before.teams.filter(pk__in=members).prefetch_related("former_members"):
         own = members[old.pk]
         if (old.name or len(own) > 1) and len(own) <= competition.rules.team_size:

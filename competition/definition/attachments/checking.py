@@ -1,13 +1,16 @@
 """The job that looks for hidden outcomes in an attachment."""
 
+from itertools import chain
+
 from django.db import transaction
 
 from competition.core.models import Job
 from competition.core.storage import open_stored
 from competition.definition.actions import locked
 from competition.definition.handouts import Handouts
-from competition.definition.hidden import split_of
+from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Attachment
+from competition.definition.rounds.family import rounds_after
 from scoring.leaks import attached
 
 
@@ -16,8 +19,12 @@ def check_attachment(job: Job) -> None:
     if attachment is None or (solution := attachment.competition.solution) is None:
         return
     job.report(0.1, f"Looking for hidden outcomes in “{attachment.name}”")
+    later = (one for one in rounds_after(attachment.competition) if not one.revealed)
+    others = chain(
+        Handouts.of(solution).running(), ((one.title, split_of(solution_of(one))) for one in later)
+    )
     with open_stored(attachment.file) as file:
-        leaks = attached.find(file, split_of(solution), Handouts.of(solution).running())
+        leaks = attached.find(file, split_of(solution), others)
     with transaction.atomic():
         locked(attachment.competition)
         if not Job.objects.filter(pk=job.pk).exists():  # deleted for the check that replaces it

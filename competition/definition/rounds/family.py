@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 import pandas as pd
 from django.utils import timezone
@@ -60,6 +60,11 @@ def listed(whole: Competition) -> list[ListedRound]:
 def rounds_before(competition: Competition) -> list[Competition]:
     rounds = rounds_of(competition.whole) if competition.whole else []
     return list(takewhile(lambda one: one != competition, rounds))
+
+
+def rounds_after(competition: Competition) -> list[Competition]:
+    rounds = rounds_of(competition.whole) if competition.whole else []
+    return list(dropwhile(lambda one: one != competition, rounds))[1:]
 
 
 def round_before(competition: Competition) -> Competition | None:

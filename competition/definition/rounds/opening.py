@@ -45,6 +45,7 @@ def _advance(pk: int) -> None:
     whole = Competition.objects.filter(pk=pk, published=True, revealed_at=None).first()
     if not whole or not whole.solution or not (rounds := rounds_of(whole)):
         return
+    accepted = set(map(subject_of_leak, whole.solution.leaks))
     current = next((one for one in rounds if not one.revealed), None)
     if current is None:
         with transaction.atomic():
@@ -52,7 +53,6 @@ def _advance(pk: int) -> None:
                 states.mark_revealed(actor=None, competition=whole, ended=0)
     elif not current.published and _is_up_to_date(current) and not why_it_waits(current):
         # A leak that has arisen since the whole was opened waits for an organizer.
-        accepted = set(map(subject_of_leak, whole.solution.leaks))
         solution = current.solutions.filter(pk=current.solution_id or 0).first()
         leaks = enumerate(solution.leaks if solution else [])
         accept = [str(place) for place, leak in leaks if subject_of_leak(leak) in accepted]

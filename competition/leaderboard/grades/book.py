@@ -151,8 +151,8 @@ def _reached(solution: Solution, final: BoardView) -> dict[int, set[str]]:
 def unsettled(competition: Competition) -> list[str]:
     """Why its grades may still change."""
     if rounds := rounds_of(competition):
-        waiting = sum(not one.revealed for one in rounds)
-        return [f"{count_of(waiting, 'round')} still to be revealed."] * bool(waiting) + [
+        left = sum(not one.revealed for one in rounds)
+        return [f"{count_of(left, 'round')} still to be revealed."] * bool(left) + [
             f"In {one.round_name}: {why}"
             for one in rounds
             if one.revealed

@@ -82,7 +82,8 @@ def _cuts(after: str | None, length: str, count: int) -> list[Moment]:
         raise BadInput("rounds.after needs a time of day, for rounds that are counted in hours.")
     day = pd.Timedelta(days=int(whole_days))
     try:
-        offsets = (pd.DateOffset(**{f"{unit}s": place * step}) for place in range(count + 1))
+        steps: list[dict[str, Any]] = [{f"{unit}s": n * step} for n in range(count + 1)]
+        offsets = (pd.DateOffset(**one) for one in steps)
         cuts = [(pd.Timestamp(start) + day + offset - day).to_pydatetime() for offset in offsets]
     except (ValueError, OverflowError):
         raise BadInput("rounds.length is too long.") from None

@@ -1,12 +1,11 @@
 """What a rescore of a whole, or of one round, means for the other rounds."""
 
 from collections.abc import Mapping
-from itertools import dropwhile
 
 from competition.core.errors import Conflict
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition
-from competition.definition.rounds.family import rounds_of
+from competition.definition.rounds.family import rounds_after
 from scoring.spec import Scoring
 from scoring.splits.layout import ID, ROW
 
@@ -22,9 +21,8 @@ def corrections_to_pass_on(
     competition: Competition, by_row: Mapping[str, str]
 ) -> tuple[Competition, dict[str, str]] | None:
     """The next round, if it has opened, and these outcomes by its ids. A draft takes them later."""
-    rounds = rounds_of(competition.whole) if competition.whole and by_row else []
-    for following in list(dropwhile(lambda one: one != competition, rounds))[1:2]:
-        if following.published:
+    for following in rounds_after(competition)[:1]:
+        if by_row and following.published:
             frame = split_of(solution_of(following)).frame
             rows = frame[frame[ROW].isin([int(row) for row in by_row])]
             ids = zip(rows[ID], rows[ROW], strict=True)
