@@ -43,8 +43,8 @@ def lead(a: Tally, b: Tally) -> Lead:
     if max(abs(ahead), se) <= SAME_FIT * min(a.score.se, b.score.se):  # two fits of one model
         return Lead(0.0, 0.0, 0.0, False)
     margin = float(stdtrit(max(len(a.sums) - 1, 1), 1 - LEVEL / 2)) * se * SHARED_FITS
-    in_order = map(for_comparing, (a, b) if ahead > 0 else (b, a))
-    return Lead(ahead, se, margin, clearly_ahead(*in_order))
+    better, worse = map(for_comparing, (a, b) if ahead > 0 else (b, a))
+    return Lead(ahead, se, margin, clearly_ahead(better, worse))
 
 
 def side_by_side(
