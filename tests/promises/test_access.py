@@ -92,7 +92,7 @@ class Term:
             # Refused by its name: a check would be waited for, and never start in a transaction.
             return {"data": {"file": named("train.csv", b"id,y")}}
         if route.startswith("/api") and not route.endswith(
-            ("/submissions", "/hand-in", "/refits", "/gradebook", "/preview")
+            ("/submissions", "/hand-in", "/refits", "/gradebook", "/preview", "/outcomes")
         ):
             fields = {
                 "/api/v1/courses": {"slug": "new", "name": "New"},
