@@ -1,4 +1,4 @@
-"""The slides on groups, refits and flexibility, against scikit-learn and scipy on the table."""
+"""The slides on groups, re-splits and flexibility, against scikit-learn and scipy on the table."""
 
 from functools import partial
 
@@ -28,8 +28,9 @@ def table_for(metric):
     return table.assign(y=(table.y > 10) * 1) if metric == "accuracy" else table
 
 
-def test_refits_and_flexibility(room, metric, monkeypatch):
-    monkeypatch.setattr(resplits, "refit", partial(resplits.refit, splits=SPLITS))
+def test_resplits_and_flexibility(room, metric, monkeypatch):
+    fewer = partial(resplits.fit_on_resplits, splits=SPLITS)
+    monkeypatch.setattr(resplits, "fit_on_resplits", fewer)
     table, references = (
         table_for(metric),
         [{"name": f"k = {k}", "model": "knn", "k": k} for k in KS],
