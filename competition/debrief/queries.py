@@ -94,7 +94,7 @@ class Debrief:
     @cached_property
     def _splits_board(self) -> BoardView | None:
         used = self.competition.sent_refits.on_board().exists() and refit_splits(self.competition)
-        return read_board(self.access, "splits") if used else None
+        return read_board(self.access.as_student(), "splits") if used else None
 
     @property
     def across_splits(self) -> list[SplitsRow]:

@@ -10,12 +10,14 @@ from competition.core.sql import fetch
 from competition.core.web import etag_of
 from competition.definition.access import CompetitionAccess
 from competition.definition.folds import refit_splits
+from competition.definition.hidden import config_of
 from competition.leaderboard.content import SplitsStandings, Standings
 from competition.leaderboard.models import SPLITS_KINDS, Snapshot
 from competition.leaderboard.standings import build_standings
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.refits.actions import OFF
 from competition.refits.references import request_references
+from scoring.refits.feedback import row_as_feedback
 
 BoardName = Literal["public", "final", "splits"]
 KEPT = 16
@@ -77,8 +79,19 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
     pending = max(competition.received - settled, int(version < competition.version))
     if isinstance(standings, SplitsStandings):
         pending = _pending_refits(access, standings, version)
+        if access.practice_is_public:
+            digest += "-rounded"
+            standings = _kept.get(digest) or _keep(digest, _rounded(access, standings))
     place = standings.place_of.get(standings.row_keys.get(access.membership.pk, team or 0))
     return BoardView(name, digest, standings, pending, place, access.organizer)
+
+
+def _rounded(access: CompetitionAccess, standings: SplitsStandings) -> SplitsStandings:
+    """A new object, since a copy would share what has been rendered from the exact one."""
+    config = config_of(access.solution)
+    fields = {name: getattr(standings, name) for name in SplitsStandings.model_fields}
+    rows = [row_as_feedback(row, config) for row in standings.rows]
+    return SplitsStandings(**fields | {"rows": rows})
 
 
 def _pending_refits(access: CompetitionAccess, standings: SplitsStandings, version: int) -> int:

@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 from competition.core.errors import NotFound
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess, access_to
-from competition.definition.hidden import solution_of
+from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Solution
 from competition.refits.models import Refit, RefitResult
 from competition.refits.references import stored_references
@@ -22,10 +22,14 @@ from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.tally import Score
 from scoring.refits import CrossValidated, RefitEntry, Revealed
+from scoring.refits.feedback import scores_as_feedback
 
 PRACTICE_IS_NOT_HIDDEN = (
     "Practice is scored on the training rows only, since scores on hidden rows would give away "
     "outcomes that stay hidden for later classes."
+)
+FAR_OFF_HIDDEN = (
+    "On the hidden rows it is vastly worse than a constant. Its digits could give outcomes away."
 )
 Scores = tuple[CrossValidated, Revealed | None]
 
@@ -73,14 +77,18 @@ def own_refits(access: CompetitionAccess) -> list[Refit]:
 
 
 def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[VisibleRefit]:
-    """Refits with only the scores that this person may see."""
+    """Refits with only the scores, and the digits, that this person may see."""
     scored = [refit.pk for refit in refits if refit.status == "scored"]
     stored = scores_of(solution_of(access.competition), scored, revealed=access.sees_private)
     shown = []
     for refit in refits:
         cv, revealed = stored.get(refit.pk, (None, None))
-        if training_only := refit.practice and access.practice_is_public:
-            revealed = None
+        found, why_not = (revealed.hidden.score, revealed.overall.score) if revealed else None, ""
+        if access.practice_is_public and refit.practice:
+            found, why_not = None, PRACTICE_IS_NOT_HIDDEN
+        elif access.practice_is_public and found:
+            found = scores_as_feedback(*found, config_of(solution_of(access.competition)))
+            why_not = "" if found else FAR_OFF_HIDDEN
         too_late = rows_too_late(refit, solution_of(access.competition)) if cv else 0
         shown.append(
             VisibleRefit(
@@ -92,9 +100,9 @@ def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[V
                 cv=cv.tally.score if cv else None,
                 split_scores=cv.split_scores if cv else [],
                 split_sd=cv.split_sd if cv else None,
-                hidden=revealed.hidden.score if revealed else None,
-                overall=revealed.overall.score if revealed else None,
-                no_hidden_because=PRACTICE_IS_NOT_HIDDEN if training_only else "",
+                hidden=found[0] if found else None,
+                overall=found[1] if found else None,
+                no_hidden_because=why_not,
                 submission=refit.submission_id,
                 received_at=refit.received_at,
                 file_name=refit.file_name,

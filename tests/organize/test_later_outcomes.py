@@ -153,7 +153,7 @@ def test_a_scheduled_reveal_claims_nothing_and_private_outcomes_can_come_first(c
     upload(room, PRIVATE)
     row = row_of(room, ada, "final")
     assert (row["score"], row["rank"], row["public"]) == (error(forecast(1), PRIVATE), 1, None)
-    hidden = ada.get(f"/refits/{sent['id']}").json()["hidden"]
+    hidden = room.organizer.get(f"/refits/{sent['id']}").json()["hidden"]
     assert hidden["score"] == error(FUTURE.assign(load=100), PRIVATE)
     _, numbers = look_everywhere(room, ada)
     assert (numbers["pending"], numbers["problems"]) == (0, [])

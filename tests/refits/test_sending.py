@@ -1,5 +1,7 @@
 """Sending a refit, and what becomes of it."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,43 @@ RULES = {"daily_limit": 1, "refits": 5, "team_size": 2}
 
 def listed(person):
     return [row["id"] for row in person.get("/competitions/line/refits").json()["rows"]]
+
+
+def rounded(exact):
+    decimals = 2 - math.floor(math.log10(exact["se"]))
+    return exact | {name: round(exact[name], decimals) for name in ("score", "se")}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_hidden_rows_give_students_few_digits_unless_the_solution_is_shared(room, shared):
+    room.open(rules={"refits": 2, "share_solution": shared})
+    ada, bo = room.student("ada"), room.student("bo")
+    table = refitted(ada.download, line)
+    probed = table.id == ada.download("test.csv").id[0]
+    refit(ada, table)
+    wild = refit(bo, table.assign(y=table.y.mask(probed, 1e4)))["id"]
+    room.organizer.post("/competitions/line/reveal")
+    work()
+    exact, shown = (
+        [row for row in person.board("splits")["rows"] if not row["reference"]]
+        for person in (room.organizer, ada)
+    )
+    own = bo.get(f"/refits/{wild}").json()
+    for path in ("leaderboard/?board=splits", "refits/"):
+        assert bo.pages.get(f"/c/line/{path}").status_code == 200
+    if shared:
+        assert own["hidden"] == shown[1]["hidden"] == exact[1]["hidden"]
+        return
+    assert (own["hidden"], own["overall"]) == (None, None)
+    assert "vastly worse" in own["no_hidden_because"]
+    assert shown[0]["hidden"] == rounded(exact[0]["hidden"]) != exact[0]["hidden"]
+    assert shown[0]["score"] == rounded(exact[0])["score"]
+    assert shown[0]["split_scores"] == [
+        rounded(exact[0] | {"score": score})["score"] for score in exact[0]["split_scores"]
+    ]
+    far = shown[1]
+    for number in (far["score"], far["se"], far["hidden"]["score"], *far["split_scores"]):
+        assert len(str(int(number)).rstrip("0")) == 1
 
 
 def test_a_refit_is_scored_on_its_checked_rows_and_costs_no_attempt(room):
@@ -50,7 +89,8 @@ def test_a_refit_is_scored_on_its_checked_rows_and_costs_no_attempt(room):
     room.organizer.post("/competitions/line/close")
     late = refit(ada, line)
     room.organizer.post("/competitions/line/reveal")
-    assert ada.get(f"/refits/{sent['id']}").json() == seen
+    shown = ada.get(f"/refits/{sent['id']}").json()
+    assert shown == seen | {name: rounded(seen[name]) for name in ("hidden", "overall")} != seen
     late = ada.get(f"/refits/{late['id']}").json()
     assert late["practice"] and late["cv"] and late["no_hidden_because"] and not late["hidden"]
 
