@@ -55,6 +55,8 @@ def locked(competition: Competition) -> Competition:
     """Read the competition afresh and lock its row until the transaction ends."""
     # In SQLite, a transaction locks the whole database.
     lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE OF competition"
+    if lock and competition.whole_id:  # a whole is always locked before its rounds
+        locked(Competition(pk=competition.whole_id))
     for current in Competition.objects.raw(_WITH_COURSE + lock, [competition.pk]):
         current.course = _COURSE.take_from(current)
         return current

@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
-from django.db import models
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
@@ -92,9 +92,12 @@ class Competition(Revised):
         super().save(*arguments, **options)
 
     def touch(self) -> None:
-        super().touch()
-        if self.whole_id and self.revealed:  # the overall board pools it
+        if not (self.whole_id and self.revealed):
+            super().touch()
+            return
+        with transaction.atomic():  # the overall board pools it; the whole comes first, as in locks
             Competition(pk=self.whole_id).touch()
+            super().touch()
 
     @cached_property
     def spec(self) -> Spec:

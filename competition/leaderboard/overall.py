@@ -4,6 +4,7 @@ A row is the students who shared a team in every round, so whoever moves keeps t
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +28,7 @@ from scoring.metrics import Metric
 
 Sketched = tuple[Floats, Tally]
 Path = tuple[int | None, ...]  # a team in each pooled round, or None where it has no entry
+EntriesOf = Callable[[Solution, Standings], Mapping[int, int]]  # a submission for each team
 
 
 def pooled_rounds(whole: Competition) -> list[Competition]:
@@ -41,7 +43,7 @@ def pooled_rounds(whole: Competition) -> list[Competition]:
 
 @dataclass
 class _Round:
-    """A revealed round's final entries, on one part of its hidden rows."""
+    """A revealed round's entries, on one part of its hidden rows."""
 
     competition: Competition
     final: Standings
@@ -54,7 +56,7 @@ class _Round:
         return self.final.rows[self.final.place_of[team]]
 
 
-def _read_round(competition: Competition, part: str) -> _Round | None:
+def _read_round(competition: Competition, part: str, entries_of: EntriesOf | None) -> _Round | None:
     """None for a round with no entry and no reference model."""
 
     def sketched(stored: Stored) -> Sketched:
@@ -63,8 +65,9 @@ def _read_round(competition: Competition, part: str) -> _Round | None:
 
     solution, fields = solution_of(competition), {"sketch", part, "overall"}
     final = solution.snapshots.get(kind=Snapshot.Kind.FINAL).standings
-    results = read_results(solution, final.entries.values(), *fields)
-    teams = {team: sketched(results[pk]) for team, pk in final.entries.items() if pk in results}
+    entries = entries_of(solution, final) if entries_of else final.entries
+    results = read_results(solution, entries.values(), *fields)
+    teams = {team: sketched(results[pk]) for team, pk in entries.items() if pk in results}
     fits = solution.referencefits.values("reference", *fields)
     references = {fit["reference"]["name"]: sketched(fit) for fit in fits}
     if references:
@@ -82,11 +85,16 @@ def _read_round(competition: Competition, part: str) -> _Round | None:
 
 
 class Pool:
-    """The revealed rounds of a whole, whose own standings must be up to date."""
+    """The revealed rounds of a whole, whose own standings must be up to date.
 
-    def __init__(self, whole: Competition, part: str = "private") -> None:
+    It pools their final entries, unless `entries_of` picks others.
+    """
+
+    def __init__(
+        self, whole: Competition, part: str = "private", entries_of: EntriesOf | None = None
+    ) -> None:
         self.metric: Metric = solution_of(whole).metric
-        read = (_read_round(one, part) for one in pooled_rounds(whole))
+        read = (_read_round(one, part, entries_of) for one in pooled_rounds(whole))
         self.rounds = [one for one in read if one]
 
     @cached_property
@@ -108,15 +116,11 @@ class Pool:
 
     @property
     def teams(self) -> dict[int, Sketched]:
-        return {
-            members[0]: self._pooled(
-                [
-                    one.teams[team] if team else one.stand_in[1]
-                    for one, team in zip(self.rounds, path, strict=True)
-                ]
-            )
-            for path, members in self.students.items()
-        }
+        return {members[0]: self.along(path) for path, members in self.students.items()}
+
+    def along(self, path: Path) -> Sketched:
+        each = zip(self.rounds, path, strict=True)
+        return self._pooled([one.teams[team] if team else one.stand_in[1] for one, team in each])
 
     @property
     def references(self) -> dict[str, Sketched]:

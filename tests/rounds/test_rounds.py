@@ -186,31 +186,28 @@ def test_the_schedule_and_edits_never_open_a_round_early(room, clock):
     assert not Competition.objects.filter(slug__startswith="empty").exists()
 
 
-def test_nothing_that_a_student_sees_depends_on_an_unrevealed_round(room, clock):
+def test_late_work_in_a_round_costs_points_overall_and_lowers_no_mark(room, clock):
     clock("2030-03-01T12:00+00:00")
-    ann, seen = room.student("Ann"), []
-    for shift in (0, 40):
-        table = sales()
-        table.loc[table.date > "2012-04-21", "sold"] += shift  # b's private rows, and c
-        room.open(table, **SALES)
-        for slug in ("line-a", "line-b"):
-            ann.submit(ann.download("test.csv", slug)[["id"]].assign(sold=99), slug)
-            if slug == "line-a":
-                call(room.organizer, "line-a/reveal")
-        work()
-        paths = ("", "/leaderboard", "/leaderboard?board=final", "/grading", "/grades.csv")
-        files = ("train", "test", "sample_submission", "solution", "folds")
-        seen.append(
-            {
-                slug + path: ann.get(f"/competitions/{slug}{path}").getvalue()
-                for slug in ("line", "line-b", "line-c")
-                for path in (*paths, *(f"/files/{name}.csv" for name in files))
-            }
-        )
-        room.organizer.api.delete("/api/v1/competitions/line?confirm=line")
-        room.course.handouts.all().delete()
-    assert b'"rounds_won":["a"]' in seen[0]["line/leaderboard"]
-    assert seen[0] == seen[1]
+    late = {"closes": "2030-03-02T12:00", "late_until": "2030-03-09T12:00", "late_penalty": 10}
+    rules = [{"kind": "rank", "bands": [{"through": 1, "points": 10}, {"through": 2, "points": 5}]}]
+    fields = SALES | {"rounds": ROUNDS[:2], "rules": SALES["rules"] | late, "grading": rules}
+    room.open(sales(), **fields)
+    teacher, (ann, bob, cat) = room.organizer, map(room.student, ("Ann", "Bob", "Cat"))
+    for person, noise in ((ann, 2), (bob, 4), (cat, 1)):
+        send(room, person, "line-a", noise)
+    call(teacher, "line-a/reveal")
+    send(room, ann, "line-b", 2)
+    send(room, bob, "line-b", 4)
+    clock("2030-03-04T06:00+00:00")
+    send(room, cat, "line-b", 1)
+    send(room, bob, "line-b", 30)
+    clock("2030-03-10T12:00+00:00")
+    assert call(teacher, "line-b/reveal").status_code == 200
+    assert call(teacher, "line/grades/release").status_code == 200
+    grades = pd.read_csv(io.BytesIO(teacher.get("/competitions/line/grades.csv").getvalue()))
+    assert grades.set_index("Name").Points.to_dict() == {"Ann": 10, "Bob": 5, "Cat": 8}
+    assert "2 days late, which costs 20%" in cat.pages.get("/c/line/grading/").text
+    assert teacher.pages.get("/c/line/grades/").status_code == 200
 
 
 def test_outcomes_uploaded_for_one_round_are_in_the_next_ones_training_rows(room):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 from competition.definition.models import Scored, Solution
-from competition.leaderboard.content import SplitsStandings
+from competition.leaderboard.content import SplitsStandings, Standings
 from competition.leaderboard.models import SPLITS_KINDS
 from competition.leaderboard.overall import Pool, pooled_rounds
 from competition.leaderboard.queries import BoardView
@@ -26,18 +26,64 @@ def cutoffs_for(
 ) -> list[Cutoff]:
     """Enough to grade every team, or only `team`."""
     rows = {rule.rows for rule in rules if isinstance(rule, ByScore)}
-    sent = sent_by_row(solution, final) if final.standings.rounds else sent_by_team(solution, team)
+    if final.standings.rounds:
+        return _overall_cutoffs(solution, final, rows, _is_ranked(rules))
+    sent = sent_by_team(solution, team)
     competition, by_day = solution.competition, {0: final.standings.entries}
     if competition.submissions.on_board().filter(days_late__gt=0).exists():
         version = (solution.split_file, competition.version)
-        ranked = any(isinstance(rule, Rank) and rule.rows == "private" for rule in rules)
-        by_day = _entries_as_of(solution, version, tuple(final.standings.entries), ranked)
+        teams = tuple(final.standings.entries)
+        by_day = _entries_as_of(solution, version, teams, _is_ranked(rules))
     return [
         Cutoff(
             days, boards_of(solution, final, rows, entries), sent, competition.rules.late_penalty
         )
         for days, entries in by_day.items()
     ]
+
+
+def _is_ranked(rules: Sequence[Rule]) -> bool:
+    return any(isinstance(rule, Rank) and rule.rows == "private" for rule in rules)
+
+
+def _overall_cutoffs(
+    whole: Solution, overall: BoardView, rows: Collection[Rows], ranked: bool
+) -> list[Cutoff]:
+    """A cutoff applies to all the rounds at once. A round with no entry by then is missed."""
+    competition, sent = whole.competition, sent_by_row(whole, overall)
+    penalty = competition.rules.late_penalty
+    late = {one.days_late for own in sent.values() for one in own}
+    if not any(late):
+        return [
+            Cutoff(0, boards_of(whole, overall, rows, overall.standings.entries), sent, penalty)
+        ]
+    version, keys = (whole.split_file, competition.version), tuple(overall.standings.entries)
+    cutoffs = []
+    for days in sorted({0, *late}):
+        boards: dict[Rows, GradedBoard] = {
+            part: board
+            for part in rows
+            if part != "splits"
+            if (board := _pooled_as_of(whole, version, part, keys, days, ranked))
+        }
+        cutoffs.append(Cutoff(days, boards, sent, penalty))
+    return cutoffs
+
+
+@lru_cache(maxsize=16)
+def _pooled_as_of(
+    whole: Solution, version: object, rows: Rows, keys: tuple[int, ...], days: int, ranked: bool
+) -> TalliedBoard | None:
+    def entries_of(own: Solution, final: Standings) -> dict[int, int]:
+        if not own.competition.submissions.on_board().filter(days_late__gt=0).exists():
+            return final.entries
+        by_day = _entries_as_of(own, version, tuple(final.entries), ranked)
+        return by_day[max(day for day in by_day if day <= days)]
+
+    pool = Pool(whole.competition, rows, entries_of)
+    path_of = {member: path for path, members in pool.students.items() for member in members}
+    teams = {key: pool.along(path_of[key]) for key in keys if key in path_of}
+    return TalliedBoard.of(teams, pool.references, whole.metric.sign) if teams else None
 
 
 @lru_cache(maxsize=4)  # it reads every team's history
@@ -79,8 +125,9 @@ def sent_by_row(solution: Solution, overall: BoardView) -> dict[int, list[Sent]]
         teams__members__membership__in=overall.standings.entries,
     )
     sent: dict[int, list[Sent]] = {key: [] for key in overall.standings.entries}
-    for key, at in scored.values_list("teams__members__membership", "received_at"):
-        sent[key].append(Sent(at))
+    fields = ("teams__members__membership", "received_at", "days_late")
+    for key, at, days_late in scored.values_list(*fields):
+        sent[key].append(Sent(at, days_late))
     return sent
 
 
