@@ -72,7 +72,7 @@ def test_a_team_stands_by_its_final_entry_s_refit_or_else_its_best(room):
     room.organizer.post("/competitions/line/reveal")
     refit(ada, line)  # practice
     assert ada.pages.post(choose, {"submission": worse}).status_code == 409
-    board = ada.board("splits")
+    board = room.organizer.board("splits")
     rows, outcomes = by_team(board), pd.concat([train, room.organizer.download("solution.csv")])
     by_row = losses(tables[1], outcomes).groupby("id").loss.mean()
     assert (rows[a]["score"], rows[a]["n"]) == (pytest.approx(by_row.mean()), 200)
