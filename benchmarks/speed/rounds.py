@@ -9,6 +9,7 @@ import tomli_w
 from benchmarks.speed import inputs
 from benchmarks.speed.measure import medians, multipart, report
 from benchmarks.speed.site import running_site
+from tests.support.server import eventually
 
 ROUNDS, TEAMS, TIMES, ROWS_A_TIME = 10, 300, 50, 20
 
@@ -31,6 +32,7 @@ def main():
         form = multipart(spec=tomli_w.dumps(fields).encode(), data=inputs.SAVED_BY["clean"](table))
         site.organizer.api("/competitions", *form)
         for n in range(1, ROUNDS + 1):
+            eventually(Competition.objects.filter(slug=f"whole-r{n}", published=True).exists)
             test = site.organizer.call(f"/api/v1/competitions/whole-r{n}/files/test.csv")
             site.fill(f"whole-r{n}", pd.read_csv(io.BytesIO(test)), teams=TEAMS, each=1)
             site.organizer.api(f"/competitions/whole-r{n}/reveal", *multipart())

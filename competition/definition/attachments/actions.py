@@ -22,6 +22,7 @@ from competition.definition.attachments.queries import (
     standing_of,
 )
 from competition.definition.models import AUDIENCES, Attachment, Competition
+from competition.definition.rounds.family import rounds_before
 
 MOST_ATTACHMENTS, MOST_BYTES, MOST_BYTES_IN_ALL = 100, 10**9, 5 * 10**9
 LIMITS = f"Up to {MOST_ATTACHMENTS} files of 1 GB each, and 5 GB in all."
@@ -115,7 +116,8 @@ def check_corrected(competition: Competition) -> None:
 
     Call it with the competition locked.
     """
-    for one in competition.attachments.all():
+    owners = [competition, *rounds_before(competition), *filter(None, [competition.whole])]
+    for one in Attachment.objects.filter(competition__in=owners):
         _start_check(one)
 
 

@@ -13,6 +13,7 @@ from competition.core.streaming import stored_download
 from competition.core.web import etag_of, opaque
 from competition.definition.access import CompetitionAccess
 from competition.definition.models import Attachment, Competition
+from competition.definition.rounds.family import rounds_after, rounds_of
 from scoring.leaks import Leak, attached
 from scoring.tables import contents
 from scoring.tables.files import SMALL
@@ -72,7 +73,9 @@ def attached_to_others(competition: Competition) -> list[Attachment]:
     """What the class has, or will get, from its course's other competitions. Each file once."""
     others = Attachment.objects.filter(
         competition__course=competition.course_id, competition__solution__isnull=False
-    ).exclude(competition=competition)
+    ).exclude(competition__in=[competition, *rounds_of(competition), *rounds_after(competition)])
+    if competition.whole_id:  # like those of later rounds, these come only after its own reveal
+        others = others.exclude(competition=competition.whole_id, audience="after_reveal")
     newest_first = others.select_related("competition").order_by("-pk")
     return list({one.file: one for one in newest_first if is_ready(one)}.values())
 
