@@ -19,7 +19,13 @@ from competition.definition.models import Competition
 from competition.refits.models import Refit
 from competition.refits.scorer import largest_refit
 from competition.refits.tasks import score_refits
-from competition.submissions.actions import MAX_NOTE, check_upload, require_room
+from competition.submissions.actions import (
+    MAX_NOTE,
+    authors_in,
+    check_upload,
+    exclusion_changed,
+    require_room,
+)
 from competition.submissions.allowance import deadline_for
 from competition.submissions.files import store_file
 from competition.submissions.final_entries import select
@@ -88,6 +94,8 @@ def _enter(access: CompetitionAccess, refit: Refit, submission: int | None, most
         competition.touch()
         transaction.on_commit(lambda: default_storage.delete(refit.file), robust=True)
         return earlier
+    if competition.spec.split.outcomes_later:
+        refit.earlier_authors = authors_in(team.sent_refits.all())
     refit.save()
     refit.teams.add(team)
     enqueue(score_refits, refit.pk)
@@ -157,6 +165,7 @@ def exclude(*, actor: User, refit: Refit, reason: str) -> None:
     """Take a refit off the board. An empty reason puts it back."""
     competition, reason = locked(refit.competition), reason.strip()[:MAX_NOTE]
     Refit.objects.filter(pk=refit.pk).update(excluded_because=reason)
+    exclusion_changed.send(Refit, competition=competition, upload=refit, actor=actor)
     competition.touch()
     did = f"Excluded refit {refit.pk}: {reason}" if reason else f"Restored refit {refit.pk}."
     audit.record(actor=actor, subject=competition, text=did)

@@ -14,7 +14,9 @@ from competition.definition.states import opened, opening, rules_changed
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
+from competition.organize.running.exclusions import rescore_stand_ins
 from competition.refits import receivers as refits
+from competition.submissions.actions import exclusion_changed
 from competition.submissions.carried_teams import carry_teams
 from competition.submissions.deadlines import excuse_late_work, revealed
 from competition.submissions.final_entries import follow_new_limit
@@ -37,6 +39,7 @@ def connect_apps() -> None:
     split_replaced.connect(refits.delete_refits)
     refits_changing.connect(refits.check_new_count)
     history_shared.connect(refits.share_refits)
+    exclusion_changed.connect(rescore_stand_ins)
     pre_save.connect(refuse_alias_of_benchmark, Membership)
     for model in ON_THE_BOARDS:
         post_save.connect(mark_stale, model)

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.template.defaultfilters import filesizeformat
 
 from competition.core import audit
@@ -31,6 +33,8 @@ from competition.submissions.teams import (
 )
 from scoring.errors import BadInput
 from scoring.tables.files import HEAD_BYTES, refuse_other_kinds
+
+exclusion_changed = Signal()  # sent with the lock held, with `competition`, `upload` and `actor`
 
 UPLOADS_AN_HOUR = 1000
 LARGEST_FILES_A_DAY = 20  # a person's bytes a day, in files of the largest size allowed
@@ -125,9 +129,16 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
             _require_attempt(competition, earlier, now)
         change(_COUNT_RECEIVED, competition.pk)
     submission.split_seed = own_split_seed(competition, team)
+    if competition.spec.split.outcomes_later:
+        submission.earlier_authors = authors_in(team.history.all())
     submission.save()
     change(_ADD_TO_HISTORY, team.pk, submission.pk)
     enqueue(score, submission.pk)
+
+
+def authors_in(held: QuerySet[Upload]) -> list[int]:
+    """An upload's `earlier_authors`, so that no later merge adds to its stand-ins."""
+    return list(filter(None, held.order_by("author").values_list("author", flat=True).distinct()))
 
 
 def require_room(upload: Upload, earlier: Sequence[Upload], largest: int) -> None:
@@ -164,6 +175,7 @@ def exclude(*, actor: User, submission: Submission, reason: str) -> None:
     submission.excluded_because = reason = reason.strip()[:MAX_NOTE]
     submission.save(update_fields=["excluded_because"])
     mark_changed(competition, submission.teams.all())
+    exclusion_changed.send(Submission, competition=competition, upload=submission, actor=actor)
     did = (
         f"Excluded submission {submission.pk}: {reason}"
         if reason

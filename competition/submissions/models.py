@@ -35,6 +35,8 @@ class Upload(Claimable):
     hints = models.JSONField(default=list)
     predictions_digest = models.CharField(max_length=64, blank=True)
     excluded_because = models.CharField(max_length=500, blank=True)
+    # Where outcomes arrive later: the memberships whose files its team held when it came.
+    earlier_authors = models.JSONField(null=True)
 
     class Meta:
         abstract = True

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from competition.core.storage import Damaged
 from competition.definition.hidden import upload_times
@@ -53,6 +53,10 @@ def in_time(
     earlier = of_team.filter(
         status="scored", excluded_because="", received_at__lt=upload.received_at
     )
+    if upload.earlier_authors is not None:  # an erased student's files have no author
+        earlier = earlier.filter(Q(author__in=upload.earlier_authors) | Q(author=None))
+    if isinstance(upload, Submission):  # a repeat is excluded along with what it repeats
+        earlier = earlier.filter(Q(repeat_of=None) | Q(repeat_of__excluded_because=""))
     for other in earlier.distinct().order_by("-received_at", "-pk"):
         if (rows := late & (times >= other.received_at.timestamp())).any():
             with suppress(Damaged):  # the next rescore fails that one

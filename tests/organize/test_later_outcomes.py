@@ -6,9 +6,11 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from competition.definition.models import Competition
+from competition.submissions import teams
 from competition.submissions.deadlines import reveal_on_schedule
 from tests.support.classroom import Classroom, work
 from tests.support.futures import FUTURE, LOAD, PUBLIC_DAYS, forecast, open_future, upload
@@ -170,6 +172,39 @@ def test_a_refit_that_comes_after_outcomes_has_the_earlier_one_s_predictions_for
     upload(room, PRIVATE)
     hidden = room.organizer.get(f"/refits/{late['id']}").json()["hidden"]
     assert hidden["score"] == error(FUTURE.assign(load=[100] * 15 + [90] * 15), FUTURE)
+
+
+def test_stand_ins_follow_an_exclusion_at_once_and_no_later_merge():
+    room = Classroom()
+    open_future(room, rules={"refits": 2, "team_size": 2})
+    ada, bo = room.student("ada"), room.student("bo")
+    ada.submit(forecast(9))
+    copied = ada.submit(forecast(1))["id"]
+    ada.submit(forecast(1))  # a repeat
+    first_refit = refit(ada, constant_refit(ada, 100.0))["id"]
+    upload(room, PUBLIC)
+    late, alone = (person.submit(FUTURE)["id"] for person in (ada, bo))
+    late_refit = refit(ada, constant_refit(ada, 90.0))["id"]
+    constant = FUTURE.assign(load=ada.download("sample_submission.csv").load[0])
+
+    def public(pk):
+        work()
+        return room.organizer.get(f"/submissions/{pk}").json()["public"]["score"]
+
+    review = reverse("review_submission", args=["line", copied])
+    room.organizer.pages.post(review, {"reason": "Copied"})
+    assert public(late) == error(forecast(9), PUBLIC)
+    room.organizer.pages.post(review, {"restore": ""})
+    assert public(late) == error(forecast(1), PUBLIC)
+    room.organizer.pages.post(f"/c/line/manage/refits/{first_refit}/", {"reason": "Copied"})
+    work()
+    hidden = room.organizer.get(f"/refits/{late_refit}").json()["hidden"]
+    assert hidden["score"] == error(constant, PUBLIC)
+
+    ada.pages.post("/c/line/team/")
+    teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
+    upload(room, PRIVATE)
+    assert public(alone) == error(constant, PUBLIC)
 
 
 def test_a_wrong_file_changes_nothing_and_outcomes_outlast_a_new_split():

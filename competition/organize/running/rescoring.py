@@ -51,6 +51,7 @@ READ = (
     "split_seed",
     "practice",
     "received_at",
+    "earlier_authors",
 )
 FEW_DAMAGED = 5  # more, and most of the class's, is a store that has gone and may come back
 MAX_CORRECTIONS = 10_000
@@ -64,6 +65,7 @@ class RescoreArguments(Arguments):
     outcomes: dict[str, str]  # by id
     upload: str = ""  # a stored file of outcomes that arrive later
     uploaded_at: float | None = None
+    because: str = ""  # for the notice, where neither the score nor an outcome changes
 
     def scoring(self, current: Scoring) -> Scoring:
         return self.score or _changed(current, {"metric": self.metric})
@@ -309,6 +311,7 @@ def _switch(
         refits.finish(competition)
         changes = list(_score_changes(old.spec, new.spec))
         asked = RescoreArguments.of(job)
+        changes += filter(None, [asked.because])
         if outcomes := asked.outcomes:
             changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
         if upload:
