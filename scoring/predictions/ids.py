@@ -49,6 +49,7 @@ class IdIndex:
             yield _places(_folded(cells), self._lower_case)
         if self._dates is not None:
             yield self._find_dates(cells, self._dates)
+            yield self._dates.find(_serial_dates(cells).view(np.uint64))
 
     def _find_dates(self, cells: Cells, table: KeyTable) -> Ints:
         one, other = (table.find(dates.view(np.uint64)) for dates in date_readings(cells).values())
@@ -83,6 +84,13 @@ class IdIndex:
     def _lower_case(self) -> Cells | None:
         lower = _folded(self._ids)
         return lower if len(lower.unique()) == len(lower) else None
+
+
+def _serial_dates(cells: Cells) -> Values:
+    """Dates that a spreadsheet wrote as days since 30 December 1899, with NaT for other cells."""
+    days = read_numbers(cells)
+    seconds = np.where((days > 60) & (days < 1e6), days, np.nan) * 86_400
+    return np.asarray(np.datetime64("1899-12-30", "us") + seconds.round().astype("m8[s]"))
 
 
 def _places(cells: Cells, ids: Cells) -> Ints:

@@ -1,7 +1,7 @@
 """The outcome of a split by time, as few enough points to draw."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,8 @@ class Series:
     title: str  # of the values
     dated: bool
     windows: list[Window]
+    # While some rows wait for their outcomes: the windows of all rows, which have no values.
+    planned: list[Window] = field(default_factory=list)
 
 
 def window_width(split: Split, positions: Ints, most: int) -> int:
@@ -86,8 +88,19 @@ def series_of(split: Split) -> Series | None:
     codes = window_codes(own, positions, window_width(own, positions, POINTS))
     if (amounts := own.target.as_amounts(own.outcomes(positions))) is None:
         counts = np.bincount(codes).astype(np.float64)
-        return Series("Rows", _dated(own), windows_of(own, positions, codes, counts))
-    return series_with(own, windows_of(own, positions, codes, window_means(amounts, codes)))
+        series = Series("Rows", _dated(own), windows_of(own, positions, codes, counts))
+    else:
+        series = series_with(own, windows_of(own, positions, codes, window_means(amounts, codes)))
+    return replace(series, planned=_planned(split))
+
+
+def _planned(split: Split) -> list[Window]:
+    if split.sides.equals(split.frame[USAGE]):
+        return []
+    whole = replace(split, frame=split.frame.assign(**{USAGE: split.sides}))
+    positions = np.flatnonzero(whole.frame[TEST] == 0)
+    codes = window_codes(whole, positions, window_width(whole, positions, POINTS))
+    return windows_of(whole, positions, codes, np.zeros(codes.max() + 1))
 
 
 def _dated(split: Split) -> bool:

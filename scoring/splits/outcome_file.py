@@ -68,12 +68,13 @@ def read_outcomes(data: bytes, split: Split, at: float) -> pd.DataFrame:
 
 
 def _columns(frame: pd.DataFrame, expected: Expected, outcomes: list[str]) -> list[str]:
-    """The id's and then the outcomes', by name. In a file of two columns, by place otherwise."""
+    """The id's and then the outcomes', by name, or else by place where only two are in use."""
     names, wanted = list(frame.columns), [expected.id_column, *outcomes]
     by_key = {name_key(name): name for name in names}
     found = [name if name in names else by_key.get(name_key(name)) for name in wanted]
-    if len(names) == len(wanted) == 2:
-        others = (name for name in names if name not in found)
+    used = [name for name in names if name in found or frame[name].notna().any()]
+    if len(used) == len(wanted) == 2:
+        others = (name for name in used if name not in found)
         return [name or next(others) for name in found]
     if absent := [quoted(name) for name, own in zip(wanted, found, strict=True) if not own]:
         raise BadInput(

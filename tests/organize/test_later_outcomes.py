@@ -133,6 +133,9 @@ def test_outcomes_come_in_parts_and_late_predictions_give_way_to_earlier_ones():
     export = room.organizer.pages.get("/courses/stats/export/")
     with zipfile.ZipFile(io.BytesIO(export.getvalue())) as archive:
         exported = pd.read_csv(archive.open("line/solution.csv"))
+        uploads = pd.read_csv(archive.open("line/outcome_uploads.csv")).sort_values("id")
+    assert uploads.id.tolist() == FUTURE.date[:-2].tolist()
+    assert uploads.uploaded.is_monotonic_increasing and uploads.uploaded.nunique() > 1
     assert exported.sort_values("date").load.dropna().tolist() == known
 
 

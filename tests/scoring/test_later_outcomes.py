@@ -69,3 +69,12 @@ def test_dates_that_are_hidden_rows_either_way_are_not_guessed():
         read_outcomes(b"day,y\n01/02/2024,5\n", split, 0)
     found = read_outcomes(b"day,y\n01/02/2024,5\n13/02/2024,6\n", split, 0)
     assert table.day[found.index].astype(str).tolist() == ["2024-02-01", "2024-02-13"]
+    for saved in (
+        b"day,y\n45323,5\n45335,6\n",  # a spreadsheet's serial numbers
+        b"day,y,\n2024-02-01,5,\n2024-02-13,6,\n",
+        b"Date,Actual,\n2024-02-01,5,\n2024-02-13,6,\n",
+        b"Date,Actual,Remarks\n2024-02-01,5,\n2024-02-13,6,\n",
+    ):
+        assert read_outcomes(saved, split, 0).equals(found), saved
+    parts = [window.part for window in preview(split, {}).series.planned]
+    assert (len(parts), [*dict.fromkeys(parts)]) == (len(days), ["Train", "Public", "Private"])

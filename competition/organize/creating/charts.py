@@ -1,6 +1,7 @@
 """The preview's charts, from a solution's stored preview."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -81,12 +82,14 @@ def series_chart(series: Series, time: str) -> Chart:
         for window in own
     ]
     colours = {"Training": MUTED, "Public": ACCENT, "Private": WARNING}
-    x, axis = time_axis(series, time), Axis.spanning([row["value"] for row in rows])
+    whole = replace(series, windows=series.planned or series.windows)
+    x, axis = time_axis(whole, time), Axis.spanning([row["value"] for row in rows])
     at = {"x": x, "y": d.along("value", series.title, axis), "color": d.legend("part", colours)}
     spec = d.plot(
         d.layer("line", at | {"detail": d.field("run")}, strokeWidth=1.5),
         d.layer("circle", at, size=30 if len(rows) < 80 else 6, opacity=1),
-        cuts(series, x),
+        cuts(whole, x),
+        d.layer("rule", {"x": x}, [{"at": whole.windows[-1].at}], opacity=0),  # the axis reaches it
         height=240,
     )
     columns = {"when": time, "part": "Part", "rows": "Rows", "value": series.title}

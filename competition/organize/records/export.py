@@ -80,6 +80,8 @@ def _add_competition(archive: zipfile.ZipFile, access: CompetitionAccess) -> Non
             written["refits.csv"] = tables.refits_table(access, refits)
             for splits in [refit.splits for refit in refits if refit.status == "scored"][-1:]:
                 written[FOLDS_FILE] = folds_of(access.solution, splits).to_csv()
+        if access.solution.facts.uploads:
+            written["outcome_uploads.csv"] = tables.outcome_uploads_table(access.solution)
         written |= tables.team_tables(access)
         written["submissions.csv"] = tables.submissions_table(access, submissions)
         written["grades.csv"] = grades_file(access).getvalue()

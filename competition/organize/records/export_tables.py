@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from django.db.models import Model
@@ -11,7 +12,8 @@ from competition.core import audit
 from competition.core.web import spreadsheet
 from competition.courses.models import Course
 from competition.definition.access import CompetitionAccess
-from competition.definition.models import Competition
+from competition.definition.hidden import split_of
+from competition.definition.models import Competition, Solution
 from competition.leaderboard.queries import read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.refits.models import Refit
@@ -21,6 +23,7 @@ from competition.submissions.queries import visible_scores
 from competition.submissions.teams import name_of
 from scoring.inference.tally import Score
 from scoring.spec.grading import Reach
+from scoring.splits.layout import ID, UPLOADED
 
 
 def course_tables(course: Course) -> dict[str, bytes]:
@@ -135,6 +138,13 @@ def refits_table(access: CompetitionAccess, refits: list[Refit]) -> bytes:
         for one, shown in zip(refits, visible_refits(access, refits), strict=True)
     )
     return spreadsheet(header, rows)
+
+
+def outcome_uploads_table(solution: Solution) -> bytes:
+    """When each outcome first came, which decides whose predictions count for its row."""
+    rows = split_of(solution).frame[[ID, UPLOADED]].dropna().itertuples(index=False)
+    times = ([name, datetime.fromtimestamp(at, UTC)] for name, at in rows)
+    return spreadsheet(["id", "uploaded"], times)
 
 
 def path_of(upload: Upload) -> str:
