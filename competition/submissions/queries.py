@@ -193,19 +193,24 @@ def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review
     config, reviews = config_of(solution), {}
     if solution.facts.waits_for("public"):
         config = replace(config, feedback="blind")
-    later = solution.spec.split.outcomes_later
     for team, days in looks.items():
-        first, *rest = (_review(days[day], day, config, later) for day in sorted(days))
+        first, *rest = (_review(days[day], day, config, solution) for day in sorted(days))
         reviews[team] = replace(first, later=tuple(rest))
     return reviews
 
 
-def _review(looks: dict[int, Look], days_late: int, config: BoardConfig, later: bool) -> Review:
+def _review(
+    looks: dict[int, Look], days_late: int, config: BoardConfig, solution: Solution
+) -> Review:
     ids, latest = sorted(looks), list(reversed(looks))
     history = review_history([looks[pk] for pk in ids], config)
     if config.feedback == "blind":
         history = replace(history, best=latest[0])
-    elif later:  # a newer forecast has the public score of the one that stands in for it
+    elif solution.spec.split.outcomes_later:
+        missing, hidden = solution.facts.rows_of("hidden")
+        in_table = hidden - missing - sum(rows for _, rows in solution.facts.uploads)
+        history = replace(history, could_tune=in_table > 0)
+        # A newer forecast has the public score of the one that stands in for it.
         best = looks[history.best].public.score
         history = replace(history, best=max(pk for pk in ids if looks[pk].public.score == best))
     return Review(ids, history, latest, days_late)

@@ -2,8 +2,10 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.urls import reverse
@@ -12,6 +14,7 @@ from django.utils import timezone
 from competition.definition.models import Competition
 from competition.submissions import teams
 from competition.submissions.deadlines import reveal_on_schedule
+from competition.submissions.queries import review_teams
 from tests.support.classroom import Classroom, work
 from tests.support.futures import FUTURE, LOAD, PUBLIC_DAYS, forecast, open_future, upload
 from tests.support.gradebooks import post_rules
@@ -208,6 +211,21 @@ def test_stand_ins_follow_an_exclusion_at_once_and_no_later_merge():
     teams.join(access=bo.access(), invitation=teams.team_of(ada.access()).invitation)
     upload(room, PRIVATE)
     assert public(alone) == error(constant, PUBLIC)
+
+
+def test_nobody_follows_a_board_whose_outcomes_came_after_their_predictions():
+    room = Classroom()
+    open_future(room)
+    ada, best, rng = room.student("ada"), forecast(4), np.random.default_rng(0)
+    for _ in range(25):  # as if luck had always agreed with what she kept
+        tried = best.assign(load=best.load + rng.normal(0, 0.5, len(best)))
+        ada.submit(tried)
+        best = min(best, tried, key=lambda said: error(said, PUBLIC).expected)
+    upload(room, PUBLIC)
+    solution, team = Competition.objects.get().solution, teams.team_of(ada.access()).pk
+    history = review_teams(solution, [team])[team].history
+    assert replace(history, could_tune=True).risk
+    assert row_of(room, ada, "public")["flags"] == []
 
 
 def test_a_wrong_file_changes_nothing_and_outcomes_outlast_a_new_split():

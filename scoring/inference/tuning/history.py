@@ -56,6 +56,7 @@ class History:
     config: BoardConfig
     usable: Sequence[Look] = ()  # all but the far off; none under blind feedback
     records: Sequence[Look] = ()  # each was the best so far
+    could_tune: bool = True  # not if every prediction that counts came before its row's outcome
 
     @property
     def looks(self) -> int:
@@ -89,7 +90,7 @@ class History:
     @cached_property
     def risk(self) -> Flag | None:
         """`tuning_risk`, where the team follows the board."""
-        if not self._changes or not self.records:
+        if not self.could_tune or not self._changes or not self.records:
             return None
         if self.config.feedback == "ladder" or len(self._shown) < len(self.usable):
             return keeps_what_was_shown(self._changes, self._ladder_gains())
