@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from django.apps import apps
 from django.core.files.storage import default_storage
-from django.db.models import BigIntegerField, CharField, Exists, Max, OuterRef, Value
+from django.db.models import BigIntegerField, CharField, Exists, Max, OuterRef, Q, Value
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce, Concat
 from django.utils import timezone
@@ -80,12 +80,15 @@ def unused_solutions() -> set[int]:
     A job that was started for a later solution reads none of them. Nor are re-splits waited for:
     a busy machine starves them, and they are of no use once their solution is gone.
     """
-    subject = Concat(Value("competition:"), OuterRef("competition_id"), output_field=CharField())
+    own, whole = (  # a round's solution is built by its whole's job
+        Q(subject=Concat(Value("competition:"), OuterRef(key), output_field=CharField()))
+        for key in ("competition_id", "competition__whole_id")
+    )
     started_for = Coalesce(
         Cast(KT("arguments__solution"), BigIntegerField()), 0, output_field=BigIntegerField()
     )
     queued = Job.objects.filter(status="queued").exclude(kind__in=kinds_in("resplits"))
-    at_work = queued.alias(first=started_for).filter(subject=subject, first__lte=OuterRef("pk"))
+    at_work = queued.alias(first=started_for).filter(own | whole, first__lte=OuterRef("pk"))
     current = Competition.objects.filter(solution=OuterRef("pk"))
     unused = Solution.objects.filter(~Exists(current), ~Exists(at_work))
     return set(unused.values_list("pk", flat=True))
