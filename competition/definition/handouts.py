@@ -1,7 +1,7 @@
 """Which files classes have been given, and the leaks that follow for a split."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
@@ -21,8 +21,10 @@ from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.attachments.queries import attached_to_others
 from competition.definition.hidden import split_of
 from competition.definition.models import Competition, Handout, Solution
+from competition.definition.row_files import hidden_files
 from competition.definition.source import source_of
 from scoring.leaks import Leak, attached, earlier
+from scoring.leaks.attached_files import HiddenFiles
 from scoring.leaks.checked_rows import CheckedRows
 from scoring.spec import Spec
 from scoring.splits import Split
@@ -62,6 +64,7 @@ class _Source:
     spec: Spec
     names: set[str] = field(default_factory=set)
     running: bool = False
+    stored: Mapping[str, str] = field(default_factory=dict)  # as in `Solution.files`
 
 
 class Handouts:
@@ -90,7 +93,7 @@ class Handouts:
                 shared = other.rules.share_solution
                 names = set(solution.files if shared else solution.facts.student_files)
                 running = not other.revealed and not other.per_team
-                source = _Source(other.title, solution.spec, names, running)
+                source = _Source(other.title, solution.spec, names, running, solution.files)
                 add(other.pk, solution.split_file, source)
                 if running:
                     self._running[solution.split_file] = source
@@ -114,7 +117,8 @@ class Handouts:
         attachments = sorted(one.file for one in self.attachments)
         return etag_of((files, bool(files) and self.shares_solution, *attachments))
 
-    def leaks(self, table: pd.DataFrame, split: Split) -> list[Leak]:
+    def leaks(self, table: pd.DataFrame, split: Split, zips: Mapping[str, str]) -> list[Leak]:
+        """`zips` has the split's stored zips, by name."""
         outcomes = [(CheckedRows.of(table, own), own) for own in split.by_outcome]
         files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
         found: list[Leak] = []
@@ -127,18 +131,23 @@ class Handouts:
             )
             each = (earlier.find(*own, files, given, split) for own in outcomes)
             found += list({leak.message: leak for leak in each if leak}.values())
-        return [*found, *self._in_attachments(split)]
+        return [*found, *self._in_attachments(split, zips)]
 
-    def _in_attachments(self, split: Split) -> Iterator[Leak]:
+    def _in_attachments(self, split: Split, zips: Mapping[str, str]) -> Iterator[Leak]:
+        own = [(None, files) for files in hidden_files(zips)] if self.attachments else []
         for one in self.attachments:
             name = f"“{one.name}”, attached to “{one.competition.title}”,"
             with suppress(Damaged), open_stored(one.file) as file:
-                leaks = attached.find(file, split, name=name)
+                leaks = attached.find(file, split, name=name, row_files=own)
                 for leak in [leak for leak in leaks if leak.kind == attached.OWN][:1]:
                     yield Leak(earlier.KIND, leak.message, [])
 
     def running(self) -> Iterator[tuple[str | None, Split]]:
         return ((source.title, _load(file, source)) for file, source in self._running.items())
+
+    def running_files(self) -> Iterator[tuple[str | None, HiddenFiles]]:
+        for source in self._running.values():
+            yield from ((source.title, files) for files in hidden_files(source.stored))
 
 
 def _load(file: str, source: _Source) -> Split:
@@ -173,7 +182,7 @@ def check_leaks(job: Job) -> None:
         handouts = Handouts.of(solution)
         table = source_of(solution.competition, solution.spec).frame
         leaks = [leak for leak in solution.leaks if leak.kind != earlier.KIND]
-        leaks += handouts.leaks(table, split_of(solution))
+        leaks += handouts.leaks(table, split_of(solution), solution.files)
         Solution.objects.filter(pk=solution.pk).update(
             leaks=leaks, checked_against=handouts.version
         )

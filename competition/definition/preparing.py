@@ -77,7 +77,7 @@ def solution_for(
     split, read_as = files.split, [*read_as, *files.notes]
     report(0.4, "Looking for leaks")
     handouts = Handouts(competition, spec)
-    leaks = [*find_leaks(table, split), *files.leaks, *handouts.leaks(table, split)]
+    leaks = [*find_leaks(table, split), *files.leaks, *handouts.leaks(table, split, files.zips)]
     if split.left_out:
         read_as.append(f"Left out {count_of(split.left_out, 'row')} without an outcome.")
     return build_solution(

@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import IO, Any, TypeAlias, cast
@@ -18,6 +18,7 @@ from competition.courses.models import Course
 from competition.definition.models import RowFiles, Table
 from scoring.leaks import Leak
 from scoring.leaks import row_files as file_leaks
+from scoring.leaks.attached_files import HiddenFiles
 from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT, Archive, Member
 from scoring.row_files.matching import match
 from scoring.row_files.student_zips import with_file_names, write_zip
@@ -78,6 +79,14 @@ def with_other_zip(table: Table, upload: Upload) -> Table | None:
 def opened(files: RowFiles) -> Iterator[Archive]:
     with open_stored(files.file) as file:
         yield Archive(file)
+
+
+def hidden_files(stored: Mapping[str, str]) -> Iterator[HiddenFiles]:
+    """Those of each test zip in `stored`, which is as in `Solution.files`."""
+    for name, file in stored.items():
+        if name.startswith("test") and name.endswith("_files.zip"):
+            with open_stored(file) as test, open_stored(stored["train_files.zip"]) as train:
+                yield HiddenFiles.of(test, train)
 
 
 @dataclass(frozen=True)

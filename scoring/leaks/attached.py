@@ -1,6 +1,6 @@
 """Hidden outcomes that a file beside the table would give away."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -10,13 +10,14 @@ import pandas as pd
 
 from scoring.arrays import Bools, Ints
 from scoring.leaks import giveaways
+from scoring.leaks.attached_files import HiddenFiles
 from scoring.leaks.checked_rows import CheckedRows
 from scoring.leaks.earlier import MAX_COLUMNS, hidden_rows
 from scoring.leaks.joins import Cells, Join, joins_between
 from scoring.leaks.leak import Leak, quoted_names
 from scoring.splits import Split
 from scoring.splits.layout import ID, IGNORED, ROW, TEST, USAGE
-from scoring.tables.contents import contents_of
+from scoring.tables.contents import Listing, contents_of
 from scoring.tables.wording import quoted
 from scoring.wording import count_of
 
@@ -27,19 +28,23 @@ CHANCE = 1e-7  # at most, of so many right outcomes by luck
 
 
 def find(
-    file: IO[bytes], own: Split, others: Iterable[tuple[str | None, Split]] = (), name: str = ""
+    file: IO[bytes],
+    own: Split,
+    others: Iterable[tuple[str | None, Split]] = (),
+    name: str = "",
+    row_files: Sequence[tuple[str | None, HiddenFiles]] = (),
 ) -> list[Leak]:
     """What the tables in `file` give away of `own`, and of `others`, each with its title.
 
+    So do `row_files` in it: those of `own` have no title.
     Whatever may hold a table and can't be opened is reported too. Messages call it `name`.
     """
     searches = [(OWN, "", _Hidden(own))]
     searches += [(OTHERS, f" of “{title}”", _Hidden(split)) for title, split in others]
     found: dict[str, list[Leak]] = {OWN: [], OTHERS: [], UNCHECKED: []}
-    for content in contents_of(file, own.spec.data.date_order):
-        where = (
-            " in ".join(filter(None, [*map(quoted, reversed(content.place)), name])) or "The file"
-        )
+    listing = Listing({size for _, files in row_files for size, _ in files.names})
+    for content in contents_of(file, own.spec.data.date_order, listing=listing):
+        where = _inside_out(content.place, name) or "The file"
         if content.table is None:
             message = f"{where} couldn't be checked for hidden outcomes. {content.problem}"
             found[UNCHECKED].append(Leak(UNCHECKED, message, []))
@@ -48,7 +53,20 @@ def find(
         for kind, whose, hidden in searches:
             if gift := next(hidden.given_by(content.table, columns), None):
                 found[kind].append(Leak(kind, f"{where} {gift.in_words(whose)}", gift.columns))
+    for title, files in row_files:
+        if copies := files.given_by(listing.files):
+            kind, whose = (OWN, "") if title is None else (OTHERS, f" of “{title}”")
+            message = (
+                f"{name or 'The file'} holds {count_of(len(copies), 'file')} of hidden rows{whose} "
+                "under names or in folders that may give their outcomes away, such as "
+                f"{_inside_out(copies[0].place)}."
+            )
+            found[kind].insert(0, Leak(kind, message, []))
     return [leak for leaks in found.values() for leak in leaks[:MAX_LEAKS]]
+
+
+def _inside_out(place: tuple[str, ...], name: str = "") -> str:
+    return " in ".join(filter(None, [*map(quoted, reversed(place)), name]))
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ import io
 import lzma
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO
 
 import pandas as pd
@@ -42,17 +43,37 @@ class Content:
     problem: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """A file in an archive."""
+
+    place: tuple[str, ...]
+    size: int
+    crc: int
+
+
+@dataclass
+class Listing:
+    """Collects the files in archives that have one of these sizes."""
+
+    sizes: set[int] = field(default_factory=set)
+    files: list[Packed] = field(default_factory=list)
+
+
 def is_quick_to_search(data: bytes) -> bool:
     """Whether a request can afford `contents_of` for a small file."""
     return not (data.startswith(_ZIP) or unpacker_of(data) or _is_tar(data)) and is_small(data)
 
 
 def contents_of(
-    file: IO[bytes], date_order: DateOrder | None = None, limits: Limits = TABLE_LIMITS
+    file: IO[bytes],
+    date_order: DateOrder | None = None,
+    limits: Limits = TABLE_LIMITS,
+    listing: Listing | None = None,
 ) -> Iterator[Content]:
     """The tables in a file, one at a time. Documents, scripts and pictures are passed over."""
     try:
-        yield from _Search(limits, date_order).within(file, ())
+        yield from _Search(limits, date_order, listing or Listing()).within(file, ())
     except BadInput as error:  # past a limit of the whole file
         yield Content((), problem=_reason(error))
 
@@ -61,6 +82,7 @@ def contents_of(
 class _Search:
     limits: Limits
     date_order: DateOrder | None
+    listing: Listing
     unpacked: int = 0
     members: int = 0
     read: int = 0
@@ -81,7 +103,7 @@ class _Search:
             file = io.BytesIO(data)
         file.seek(0)
         try:
-            members = _members_of(file, head)
+            members = self._members_of(file, head, place)
             for name, member in members or ():
                 self.members += 1
                 if self.members > MAX_FILES:
@@ -112,23 +134,40 @@ class _Search:
                 table = table_of(grid, Reading(), date_order=self.date_order).frame
                 yield Content((*place, *filter(None, grid.sheets[:1])), table)
 
+    def _members_of(
+        self, file: IO[bytes], head: bytes, place: tuple[str, ...]
+    ) -> Iterator[tuple[str, IO[bytes]]] | None:
+        """None unless it is an archive. A workbook is none."""
+        if unpack := unpacker_of(head):
+            return iter([("", unpack(file))])
+        if _is_tar(head):
+            return self._in_tar(tarfile.TarFile(fileobj=file), place)
+        if not head.startswith(_ZIP):
+            return None
+        archive = open_zip(file, _too_many())
+        if _OF_A_DOCUMENT.intersection(archive.namelist()):
+            return None
+        members = [member for member in archive.infolist() if member.file_size]
+        self.listing.files += [
+            Packed((*place, member.filename), member.file_size, member.CRC)
+            for member in members[:MAX_FILES]
+            if member.file_size in self.listing.sizes
+        ]
+        if any(member.compress_type not in BOUNDED for member in members):
+            raise zipfile.BadZipFile
+        return ((member.filename, archive.open(member)) for member in members)
 
-def _members_of(file: IO[bytes], head: bytes) -> Iterator[tuple[str, IO[bytes]]] | None:
-    """None unless it is an archive. A workbook is none."""
-    if unpack := unpacker_of(head):
-        return iter([("", unpack(file))])
-    if _is_tar(head):
-        tar = tarfile.TarFile(fileobj=file)
-        return ((m.name, own) for m in tar if m.isfile() and (own := tar.extractfile(m)))
-    if not head.startswith(_ZIP):
-        return None
-    archive = open_zip(file, _too_many())
-    if _OF_A_DOCUMENT.intersection(archive.namelist()):
-        return None
-    members = [member for member in archive.infolist() if member.file_size]
-    if any(member.compress_type not in BOUNDED for member in members):
-        raise zipfile.BadZipFile
-    return ((member.filename, archive.open(member)) for member in members)
+    def _in_tar(
+        self, tar: tarfile.TarFile, place: tuple[str, ...]
+    ) -> Iterator[tuple[str, IO[bytes]]]:
+        for member in tar:
+            if member.isfile() and (own := tar.extractfile(member)):
+                # A tar has no checksums. A sparse member may be far larger than the tar.
+                if member.size and member.size in self.listing.sizes and not member.issparse():
+                    crc = zlib.crc32(own.read())
+                    self.listing.files.append(Packed((*place, member.name), member.size, crc))
+                    own.seek(0)
+                yield member.name, own
 
 
 def _too_many() -> BadInput:

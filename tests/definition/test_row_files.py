@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import tarfile
 import zipfile
 
 import numpy as np
@@ -14,7 +15,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, RequestFactory, enco
 from PIL import Image
 
 from competition.core.models import Job
-from competition.definition.models import Competition, Handout, RowFiles, Table
+from competition.definition.models import Attachment, Competition, Handout, RowFiles, Table
 from competition.organize.housekeeping.backup import back_up
 from competition.organize.housekeeping.tidying import Tidier
 from competition.organize.records.export import export_course
@@ -33,8 +34,8 @@ def worker_runs_while_a_call_waits(monkeypatch):
         job.refresh_from_db()
         return job
 
-    for module in ("definition", "organize"):
-        monkeypatch.setattr(f"competition.{module}.api.wait_for", wait_for)
+    for module in ("definition.api", "organize.api", "organize.running.attachment_views"):
+        monkeypatch.setattr(f"competition.{module}.wait_for", wait_for)
 
 
 PHOTOS = photographs(60)
@@ -259,3 +260,48 @@ def test_what_students_get_depends_on_no_private_outcome(room):
     private = TABLE.image.isin(given(TABLE))
     given(TABLE.assign(dish=TABLE.dish.mask(private, TABLE.dish.iloc[::-1].to_numpy())))
     assert private.sum() == 10 and seen[0] == seen[1]
+
+
+def tarred(files):
+    with tarfile.open(fileobj=(sink := io.BytesIO()), mode="w:gz") as archive:
+        for name, content in files.items():
+            (member := tarfile.TarInfo(name)).size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return sink.getvalue()
+
+
+def leaks_in(room, content, slug="line"):
+    room.organizer.attach("more.zip", content, slug)
+    work()
+    [row] = room.organizer.get(f"/competitions/{slug}/attachments").json()["rows"]
+    assert row["status"] == ("held" if row["leaks"] else "ready")
+    return [(leak.kind, leak.message) for leak in Attachment.objects.get().leaks]
+
+
+def test_an_attached_archive_of_hidden_rows_files_is_held_back(room):
+    create(room)
+    archive, paths = zip_of(room.organizer, "test_files.zip"), {v: k for k, v in PHOTOS.items()}
+    own = {name: archive.read(name) for name in archive.namelist()}
+    by_class = {f"{paths[data].split('/')[0]}/{name}": data for name, data in own.items()}
+    renamed = {path.replace("/", "_"): data for path, data in PHOTOS.items()}
+    nested = zipped({"inner.zip": zipped(PHOTOS)})
+    for content in (*map(zipped, (PHOTOS, by_class, renamed)), nested, tarred(PHOTOS)):
+        [(kind, message)] = leaks_in(room, content)
+        assert kind == "attached_outcomes" and "holds 20 files of hidden rows under" in message
+    assert room.student("ada").get("/competitions/line/files/more.zip").status_code == 404
+    assert leaks_in(room, zipped({k: v for k, v in by_class.items() if "pizza" in k}))
+
+    training = {path: data for path, data in PHOTOS.items() if data not in own.values()}
+    in_a_folder = {f"test/{name}": data for name, data in own.items()}
+    for harmless in (own, in_a_folder | training, photographs(60, seed=1)):
+        assert leaks_in(room, zipped(harmless)) == []
+
+
+def test_hidden_rows_files_are_found_in_another_competitions_attachment(room):
+    room.open()
+    assert leaks_in(room, zipped(PHOTOS)) == []
+    assert create(room, slug="dishes", title="Dishes").json()["leaks"] == ["already_given_out"]
+    retaken = photographs(60, seed=1)
+    assert create(room, files=retaken, slug="again", title="Again").json()["state"] == "open"
+    [(kind, message)] = leaks_in(room, zipped(retaken))
+    assert kind == "attached_outcomes_of_another" and "hidden rows of “Again”" in message

@@ -11,6 +11,7 @@ from competition.definition.handouts import Handouts
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Attachment
 from competition.definition.rounds.family import rounds_after
+from competition.definition.row_files import hidden_files
 from scoring.leaks import attached
 
 
@@ -19,12 +20,13 @@ def check_attachment(job: Job) -> None:
     if attachment is None or (solution := attachment.competition.solution) is None:
         return
     job.report(0.1, f"Looking for hidden outcomes in “{attachment.name}”")
-    later = (one for one in rounds_after(attachment.competition) if not one.revealed)
-    others = chain(
-        Handouts.of(solution).running(), ((one.title, split_of(solution_of(one))) for one in later)
-    )
+    later = [one for one in rounds_after(attachment.competition) if not one.revealed]
+    handouts = Handouts.of(solution)
+    others = chain(handouts.running(), ((one.title, split_of(solution_of(one))) for one in later))
+    files = [*((None, own) for own in hidden_files(solution.files)), *handouts.running_files()]
+    files += [(one.title, own) for one in later for own in hidden_files(solution_of(one).files)]
     with open_stored(attachment.file) as file:
-        leaks = attached.find(file, split_of(solution), others)
+        leaks = attached.find(file, split_of(solution), others, row_files=files)
     with transaction.atomic():
         locked(attachment.competition)
         if not Job.objects.filter(pk=job.pk).exists():  # deleted for the check that replaces it
