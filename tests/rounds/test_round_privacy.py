@@ -10,6 +10,7 @@ from competition.definition.hidden import _solution
 from tests.promises.test_privacy import addresses
 from tests.rounds.test_rounds import SALES, call, sales
 from tests.support.classroom import Classroom
+from tests.support.tables import as_csv, named
 from tests.support.worker import work
 
 RULES = {"daily_limit": 0, "refits": 2, "share_solution": True}
@@ -71,3 +72,17 @@ def test_no_address_of_a_whole_fails_before_or_after_its_reveal(room):
                 assert answer.status_code < 500, path
         call(room.organizer, "line-a/reveal")
         work()
+
+
+def test_the_wholes_attachments_are_checked_against_outcomes_uploaded_to_a_round(room):
+    table, teacher, ann = sales(), room.organizer, room.student("Ann")
+    future = table.assign(sold=table.sold.where(table.date <= "2012-03-31"))
+    room.open(future, **SALES | {"split": SALES["split"] | {"outcomes_later": True}})
+    teacher.attach("before.csv", table)
+    rows = ann.download("test.csv", "line-a").merge(table, on=["date", "store"])
+    file = {"file": named("outcomes.csv", as_csv(rows[["id", "sold"]]))}
+    assert teacher.post("/competitions/line-a/outcomes", file).status_code == 200
+    teacher.attach("after.csv", table)
+    teacher.attach("notes.txt", b"Sales are daily.")
+    work()
+    assert ann.get("/competitions/line-a").json()["files"][3:] == ["notes.txt"]

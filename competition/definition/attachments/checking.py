@@ -9,10 +9,19 @@ from competition.core.storage import open_stored
 from competition.definition.actions import locked
 from competition.definition.handouts import Handouts
 from competition.definition.hidden import solution_of, split_of
-from competition.definition.models import Attachment
-from competition.definition.rounds.family import rounds_after
+from competition.definition.models import Attachment, Competition
+from competition.definition.rounds.family import rounds_after, rounds_of
 from competition.definition.row_files import hidden_files
 from scoring.leaks import attached
+
+
+def _rounds_at_risk(attachment: Attachment) -> list[Competition]:
+    """Those with hidden outcomes that its own competition's split lacks."""
+    competition = attachment.competition
+    rounds = rounds_after(competition)
+    if competition.spec.split.outcomes_later and attachment.audience == "class":
+        rounds += rounds_of(competition)  # outcomes are uploaded to them, and not to the whole
+    return [one for one in rounds if not one.revealed]
 
 
 def check_attachment(job: Job) -> None:
@@ -20,7 +29,7 @@ def check_attachment(job: Job) -> None:
     if attachment is None or (solution := attachment.competition.solution) is None:
         return
     job.report(0.1, f"Looking for hidden outcomes in “{attachment.name}”")
-    later = [one for one in rounds_after(attachment.competition) if not one.revealed]
+    later = _rounds_at_risk(attachment)
     handouts = Handouts.of(solution)
     others = chain(handouts.running(), ((one.title, split_of(solution_of(one))) for one in later))
     files = [*((None, own) for own in hidden_files(solution.files)), *handouts.running_files()]
