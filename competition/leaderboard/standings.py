@@ -282,6 +282,8 @@ def _final_board(
 
 def _chosen(solution: Solution) -> dict[int, Floats]:
     """Each team's `chosen_losses`. Its private history is read once for each revision."""
+    if solution.facts.has_no_results:
+        return {}
     choosers, config = solution.summaries.exclude(choices=[]), config_of(solution)
     for team, revision, choices in choosers.filter(chosen=None).values_list(
         "team", "revision", "choices"

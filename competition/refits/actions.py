@@ -95,7 +95,7 @@ def _enter(access: CompetitionAccess, refit: Refit, submission: int | None, most
         transaction.on_commit(lambda: default_storage.delete(refit.file), robust=True)
         return earlier
     if competition.spec.split.outcomes_later:
-        refit.earlier_authors = authors_in(team.sent_refits.all())
+        refit.earlier_authors = authors_in(team.sent_refits.values_list("author", flat=True))
     refit.save()
     refit.teams.add(team)
     enqueue(score_refits, refit.pk)

@@ -1,12 +1,11 @@
 """Taking an upload, and organizers' say over single submissions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from django.core.files.base import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
 from django.dispatch import Signal
 from django.template.defaultfilters import filesizeformat
 
@@ -130,15 +129,15 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
         change(_COUNT_RECEIVED, competition.pk)
     submission.split_seed = own_split_seed(competition, team)
     if competition.spec.split.outcomes_later:
-        submission.earlier_authors = authors_in(team.history.all())
+        submission.earlier_authors = authors_in(team.history.values_list("author", flat=True))
     submission.save()
     change(_ADD_TO_HISTORY, team.pk, submission.pk)
     enqueue(score, submission.pk)
 
 
-def authors_in(held: QuerySet[Upload]) -> list[int]:
+def authors_in(held: Iterable[int | None]) -> list[int]:
     """An upload's `earlier_authors`, so that no later merge adds to its stand-ins."""
-    return list(filter(None, held.order_by("author").values_list("author", flat=True).distinct()))
+    return sorted(set(filter(None, held)))
 
 
 def require_room(upload: Upload, earlier: Sequence[Upload], largest: int) -> None:

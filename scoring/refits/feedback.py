@@ -31,10 +31,14 @@ def row_as_feedback(row: SplitsRow, config: BoardConfig) -> SplitsRow:
     def cut(value: float) -> float:
         return round(value, overall.decimals) + 0.0 if shown else float(f"{value:.0e}")
 
-    names = ("score", "se", "baseline", "versus", "versus_se", "split_sd")
     return replace(
         row,
-        **{name: vars(row)[name] and cut(vars(row)[name]) for name in names},
+        score=row.score and cut(row.score),
+        se=row.se and cut(row.se),
+        baseline=row.baseline and cut(row.baseline),
+        versus=row.versus and cut(row.versus),
+        versus_se=row.versus_se and cut(row.versus_se),
+        split_sd=row.split_sd and cut(row.split_sd),
         split_scores=[score and cut(score) for score in row.split_scores],
         first_share=row.first_share and round(row.first_share, 3),
         hidden=shown[0]
