@@ -212,7 +212,7 @@ def test_from_the_form_to_the_grades_and_the_debrief(room, kind):
 
     for person in (ada, room.organizer):
         slides = slides_of(person)
-        assert {"reveal", "ranks", "pair", "refits", "groups-1"} | kind.slides <= slides.keys()
+        assert {"reveal", "ranks", "pair", "resplits", "groups-1"} | kind.slides <= slides.keys()
         for slide in slides.values():
             assert "nan" not in slide.sentence.split()
         page = person.pages.get("/c/line/debrief/")
