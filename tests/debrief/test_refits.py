@@ -94,7 +94,8 @@ def test_the_slides_agree_with_the_files_and_follow_an_exclusion(room, monkeypat
     se = np.linalg.norm([stats.sem(x) for x in (gaps, each[:2].mean(1), each[2:4].mean(1))])
     assert slides["choosing"].sentence.startswith(
         "2 teams chose by cross-validation, 2 by the board and 1 by both. "
-        f"Those that chose by cross-validation did better by {format_score(gaps.mean(), se)} in MSE"
+        "Those that chose by cross-validation beat those by the board, "
+        f"by {format_score(gaps.mean(), se)} in MSE"
     )
     numbers = person.pages.get("/c/line/debrief/numbers.csv?slide=choosing")
     table = pd.read_csv(io.BytesIO(numbers.getvalue())).set_index("Team")["Private MSE"]

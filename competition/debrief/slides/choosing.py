@@ -67,6 +67,8 @@ def choosing(debrief: Debrief) -> Iterator[Slide]:
         else f"{count_of(len(own), 'team')} chose by {WAYS[way][0]}"
         for at, (way, own) in enumerate(groups.items())
     ]
+    others = len(debrief.teams) - len(chosen)
+    left_out = f" Left out: {count_of(others, 'team')} with no such choice." if others else ""
     yield Slide(
         "Cross-validation or the board?",
         f"{joined(counts)}. {_verdict(debrief, found)}".strip(),
@@ -74,7 +76,7 @@ def choosing(debrief: Debrief) -> Iterator[Slide]:
         Chart("choosing", "Private scores, by how each entry was chosen", spec, columns, rows),
         "A team chose by whichever favours its final entry; left alone, that is the board. Bars "
         "are ± 1 standard error. Teams differ in their methods too, so this is no experiment."
-        f"{_disagreements(debrief, chosen)}{undrawn(rows)}",
+        f"{_disagreements(debrief, chosen)}{left_out}{undrawn(rows)}",
     )
 
 
@@ -115,10 +117,11 @@ def _verdict(debrief: Debrief, found: MethodsPart) -> str:
     cv, board = (debrief.metric.sign * found.means[way].score for way in ("cv", "board"))
     if same(cv, board):
         return "The first two groups did equally well."
-    ahead = f"Those that chose by {WAYS['cv' if cv < board else 'board'][0]}"
+    first, second = ("cross-validation", "the board")[:: 1 if cv < board else -1]
+    ahead = f"Those that chose by {first} beat those by {second}"
     if not (gap := found.cv_over_board):
-        return f"{ahead} did better, but so few can't show that it is more than luck."
+        return f"{ahead}, but so few can't show that it is more than luck."
     return (
-        f"{ahead} did better by {format_score(abs(gap.lead), gap.se)} in {debrief.metric.label}: "
+        f"{ahead}, by {format_score(abs(gap.lead), gap.se)} in {debrief.metric.label}: "
         f"{'beyond' if abs(gap.lead) > gap.margin else 'within'} the noise."
     )

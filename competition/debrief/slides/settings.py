@@ -49,10 +49,9 @@ def _leaders(counts: Counter[Number]) -> list[Number]:
 def _verdict(series: str, name: str, counts: Counter[Number], teams: int) -> str:
     top = _leaders(counts)
     values = f"{name} = {abridged([str(value) for value in top])}"
-    return (
-        f"{series}, {values} {'were each' if top[1:] else 'was'} best for "
-        f"{counts[top[0]]:,} of {count_of(teams, 'team')}."
-    )
+    whom = f"{counts[top[0]]:,} of {count_of(teams, 'team')}"
+    whom = whom if teams > 1 else "the one team that compared values"
+    return f"{series}, {values} {'were each' if top[1:] else 'was'} best for {whom}."
 
 
 def _slide(key: str, name: str, compared: Compared) -> Slide:
@@ -112,7 +111,7 @@ def _slide(key: str, name: str, compared: Compared) -> Slide:
     method.append("Only teams that tried two values count, and a tie counts for each.")
     if wins:
         columns["win_share"] = "Share of splits won"
-        method.append("A value wins a split against the same team's other values.")
+        method.append("A value wins against the same team's others, so shares needn't sum to 100%.")
     return Slide(
         f"Did the same {name} win?",
         " ".join(_verdict(s, name, best[s], len(own)) for s, own in compared.items()),
