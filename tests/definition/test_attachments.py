@@ -16,6 +16,7 @@ from competition.definition.models import Attachment
 from competition.organize.running.actions import clone
 from competition.organize.running.rescoring import start_rescore
 from tests.support.classroom import work
+from tests.support.futures import FUTURE, open_future, upload
 from tests.support.tables import as_csv, definition, line_table, named, zipped
 
 API, PAGE = "/competitions/line", "/c/line/manage/attachments/"
@@ -190,3 +191,13 @@ def test_limits_and_a_check_that_fails(room, monkeypatch):
     assert is_unknown_to(ada, "a.zip")
     teacher.post(f"{API}/attachments/a.zip/accept")
     assert attached_for(ada) == ["a.zip"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_attachment_is_checked_against_outcomes_as_they_arrive(room):
+    open_future(room)
+    ada, path = room.student("ada"), f"{API}/files/meter.csv"
+    assert room.organizer.attach("meter.csv", FUTURE).json()["status"] == "ready"
+    assert ada.get(path).status_code == 200
+    upload(room, FUTURE)
+    assert ada.get(path).status_code == 404
