@@ -59,6 +59,7 @@ def overview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "rules": rules_in_words(competition),
         "columns": columns if access.started else [],
         "why_files": data.known_because.get(data.files or "", ""),
+        "explained": bool(data.known_because) or not all(one["input"] for one in columns),
         "files": access.files if access.started else [],
     }
     return render(request, "definition/overview.html", context)
