@@ -167,8 +167,8 @@ def _require_allowed(
     if fixed and actions.split_is_fixed(competition):
         since = "after the reveal" if competition.revealed else "once the class has submitted"
         raise Conflict(f"Nothing was saved: {', '.join(fixed)} can't change {since}.")
-    keys = _moving_corrections(competition, changes)
-    if keys and UploadedOutcomes.objects.filter(competition=competition).exists():
+    keys, family = _moving_corrections(competition, changes), [competition, *rounds_of(competition)]
+    if keys and UploadedOutcomes.objects.filter(competition__in=family).exists():
         raise Conflict(
             f"Nothing was saved: changing {', '.join(keys)} would lose the uploaded outcomes. "
             "Make a new competition from the table."

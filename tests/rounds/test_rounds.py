@@ -231,6 +231,25 @@ def test_outcomes_uploaded_for_one_round_are_in_the_next_ones_training_rows(room
     assert teacher.post("/competitions/line/outcomes", file).status_code == 409
 
 
+def test_outcomes_that_come_after_a_reveal_reach_the_overall_board_and_the_round_after_next(room):
+    table, teacher, ann = sales(), room.organizer, room.student("Ann")
+    future = table.assign(sold=table.sold.where(table.date <= "2012-03-31"))
+    room.open(future, **SALES | {"split": SALES["split"] | {"outcomes_later": True}})
+    rows = ann.download("test.csv", "line-a").merge(table, on=["date", "store"])
+    ann.submit(rows[["id"]].assign(sold=rows.sold + 3), "line-a")
+    call(teacher, "line-a/reveal")
+    assert ann.board()["rows"] == []
+    assert ann.pages.get("/c/line/leaderboard/").status_code == 200
+    file = {"file": named("outcomes.csv", as_csv(rows[["id", "sold"]]))}
+    assert teacher.post("/competitions/line-a/outcomes", file).status_code == 200
+    assert ann.board()["own"]["score"] == pytest.approx(3)
+    assert call(teacher, "line/rescore", {"metric": "mse"}).status_code == 200
+    assert ann.board()["own"]["score"] == pytest.approx(9)
+    assert ann.download("train.csv", "line-b").date.max() == "2012-03-31"
+    call(teacher, "line-b/reveal")
+    assert ann.download("train.csv", "line-c").date.max() == "2012-04-12"
+
+
 def test_the_form_makes_weekly_rounds_and_a_clone_has_no_schedule(room):
     room.open(sales(), **SALES | {"rounds": []})
     pages = room.organizer.pages
