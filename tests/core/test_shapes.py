@@ -44,12 +44,14 @@ def test_only_files_have_no_declared_answer():
         for status, answer in method["responses"].items()
         if status != 204 and "$ref" not in str(answer)
     }
-    assert undeclared == {"{name}", "competition.toml", "grades.csv"}
+    files = {"{name}", "competition.toml", "grades.csv", "gradebook", "hand-ins.zip"}
+    assert undeclared == files | {"{id}"}  # that of a hand-in
 
 
 def test_a_boards_rows_have_the_declared_fields(room):
     room.open()
     declared = set(api.get_openapi_schema()["components"]["schemas"]["ShownRow"]["properties"])
     assert "key" not in declared
+    declared.remove("rounds_won")  # only an overall board has it
     assert set(room.organizer.board()["rows"][0]) == declared
     assert set(room.student("ada").board()["rows"][0]) == declared - {"members"}

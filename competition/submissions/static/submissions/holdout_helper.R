@@ -146,7 +146,7 @@ refit <- function(.method, ..., note = "") {
 
 # Both tables with numbers alone, by rules that are learned from train: a list of train and test.
 # Numbers and dates are standardized, and a missing one becomes the mean.
-# Each of the 30 commonest categories but the first gets a 0/1 column.
+# Each of the 30 commonest categories but the first gets a 0/1 column, if it is in two rows.
 # A row's picture becomes the colors of a 4 by 4 grid, and its text counts of common words.
 as_numbers <- function(train, test) {
   both <- rbind(train, test)
@@ -158,8 +158,8 @@ as_numbers <- function(train, test) {
     values <- both[[name]]
     if (is.character(values) || is.factor(values)) {
       values <- replace(as.character(values), is.na(values), "")
-      common <- head(names(sort(-table(values[known]))), 30)
-      if (length(common) > 1) common <- common[-1]
+      counts <- -head(sort(-table(values[known])), 30)
+      common <- if (sum(counts > 1) > 1) names(counts)[counts > 1][-1] else names(counts)[1]
       for (level in common) columns[[paste(name, level)]] <- as.numeric(values == level)
     } else {
       values <- as.numeric(values)
@@ -180,7 +180,9 @@ best_labels <- function(known, y, chances, score, classes) {
   boost <- length(y) / pmax(c(table(y)), 1)
   if (score == "f1") boost[-1] <- 1
   labels_of <- function(p, power) classes[max.col(sweep(p[, classes], 2, boost^power, "*"), "first")]
-  score_at <- function(power) .label_score(score, prop.table(table(y, factor(labels_of(known, power), classes))))
+  score_at <- function(power) {  # by expected counts, which are steadier than actual ones
+    .label_score(score, prop.table(crossprod(as.matrix(known[, classes]), outer(labels_of(known, power), classes, "=="))))
+  }
   powers <- seq(0, 2, 0.1)  # 0 picks the likeliest class
   labels_of(chances, powers[which.max(sapply(powers, score_at))])
 }

@@ -373,7 +373,7 @@ def as_numbers(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFrame, p
     """Both tables with numbers alone, by rules that are learned from `train`.
 
     Numbers and dates are standardized, and a missing one becomes the mean.
-    Each of the 30 commonest categories but the first gets a 0/1 column.
+    Each of the 30 commonest categories but the first gets a 0/1 column, if it is in two rows.
     A row's picture becomes the colors of a 4 by 4 grid, and its text counts of common words.
     """
     both, columns = pd.concat([train, test], ignore_index=True), {}
@@ -389,8 +389,9 @@ def as_numbers(train: pd.DataFrame, test: pd.DataFrame) -> tuple[pd.DataFrame, p
                 (values - known.mean()) / (spread if spread > 0 else np.nan)
             ).fillna(0)
         else:
-            common = known.value_counts(dropna=False).index[:30]
-            for level in common[1:] if len(common) > 1 else common:
+            counts = known.value_counts(dropna=False).iloc[:30]
+            repeated = counts.index[counts > 1]
+            for level in repeated[1:] if len(repeated) > 1 else counts.index[:1]:
                 columns[f"{name} = {level}"] = values.isin([level])
     x = pd.DataFrame(columns, dtype=float)
     return x.iloc[: len(train)].set_axis(train.index), x.iloc[len(train) :].set_axis(test.index)
@@ -416,7 +417,7 @@ def best_labels(
 
     def score_at(power: float) -> float:
         said = (known * boost**power).argmax(axis=1)
-        table = np.bincount(actual * size + said, minlength=size**2).reshape(size, size)
+        table = known.T @ np.eye(size)[said]  # expected counts, which are steadier than actual ones
         return _label_score(score, table / len(y))
 
     power = max(np.linspace(0, 2, 21), key=score_at)  # 0 picks the likeliest class
