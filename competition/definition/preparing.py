@@ -12,6 +12,7 @@ from competition.courses.models import User
 from competition.definition import actions
 from competition.definition.benchmarks import fit_of, score_benchmarks
 from competition.definition.handouts import Handouts, solution_files
+from competition.definition.hidden import config_of
 from competition.definition.models import Competition, Facts, ReferenceFit, Solution, Table
 from competition.definition.rounds.preparing import adopt_with_rounds, check_rounds, prepare_rounds
 from competition.definition.row_files import divide_files
@@ -166,4 +167,5 @@ def build_solution(
         for fit in fits:
             fit.solution = solution
         ReferenceFit.objects.bulk_create(fits)
+    config_of(solution)  # kept from here, so that the first board needn't read the split
     return solution
