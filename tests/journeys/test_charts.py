@@ -23,7 +23,11 @@ from tests.support.classroom import work
 from tests.support.finished import SHARED, reveal, slides_of
 from tests.support.tables import line_predictions, line_table
 
-pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
+pytestmark = [
+    pytest.mark.browser,
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium"),
+]
 CORE = Path(__file__).parents[2] / "competition/core/static/core"
 # For each layer, its marks with the values that their pixels mean; and labels that overprint.
 READ = """async (figure) => {

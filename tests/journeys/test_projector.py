@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.browser import sign_in
 from tests.support.tables import as_csv, line_predictions
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 HALL, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 740}
 LONG = "WWWW_Gradient_boosted_wombats_with_a_very_long_name_indeed_WWWW"
 CUT_OFF = """selector => [...document.querySelectorAll(selector)].filter(one => {

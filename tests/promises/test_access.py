@@ -13,6 +13,7 @@ from competition.submissions import teams
 from tests.promises.audiences import AUDIENCE_OF, admitted
 from tests.support.classroom import Classroom, work
 from tests.support.gradebooks import post_points
+from tests.support.marks import slow_but_for
 from tests.support.refits import line, refit
 from tests.support.routes import address, routes
 from tests.support.tables import competition_files, definition, line_predictions, line_table, named
@@ -118,7 +119,9 @@ class Term:
         return 401 if to_sign_in else response.status_code
 
 
-@pytest.mark.parametrize("state", ["draft", "scheduled", "open", "closed", "revealed"])
+@pytest.mark.parametrize(
+    "state", slow_but_for(["draft", "scheduled", "open", "closed", "revealed"], "open")
+)
 def test_each_route_admits_its_audience_and_no_one_else(room, state):
     term, wrong = Term(room, state), []
     for route, audience in AUDIENCE_OF.items():

@@ -18,6 +18,7 @@ from competition.definition.hidden import _solution
 from competition.submissions import teams
 from tests.support.classroom import Classroom, work
 from tests.support.gradebooks import post_rules
+from tests.support.marks import slow_but_for
 from tests.support.refits import refitted, upload_refit
 from tests.support.routes import address, routes
 from tests.support.tables import line_predictions, line_table, named
@@ -202,7 +203,7 @@ def addresses(submissions):
 
 
 @pytest.mark.django_db(transaction=True, reset_sequences=True)
-@pytest.mark.parametrize("name", TERMS)
+@pytest.mark.parametrize("name", slow_but_for(TERMS, "mse", "ladder"))
 def test_with_every_private_outcome_changed_a_student_gets_the_same(name, monkeypatch, clock):
     clock("2026-03-01T12:00+00:00")
     term = TERMS[name]

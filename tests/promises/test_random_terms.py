@@ -309,6 +309,7 @@ class Term(RuleBasedStateMachine):
             assert len(teams.members_of(team)) <= 2
 
 
+@pytest.mark.slow
 @pytest.mark.django_db(transaction=True)
 def test_random_terms():
     quick = settings(

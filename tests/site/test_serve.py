@@ -29,6 +29,7 @@ def test_a_first_start_prints_a_link_keeps_its_folder_to_itself_and_stops_on_ctr
     assert "Traceback" not in server.log.read_text()
 
 
+@pytest.mark.slow
 def test_an_upgrade_copies_the_sqlite_database_before_migrating_it(tmp_path):
     server = Server(tmp_path)
     assert server.run("migrate", "courses").returncode == 0
@@ -40,6 +41,7 @@ def test_an_upgrade_copies_the_sqlite_database_before_migrating_it(tmp_path):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_in_a_classroom_students_join_at_the_printed_address(tmp_path, browser):
     server = Server(tmp_path, "--host", "127.0.0.2")
     server.url = server.url.replace("127.0.0.1", "127.0.0.2")
@@ -58,6 +60,7 @@ def test_in_a_classroom_students_join_at_the_printed_address(tmp_path, browser):
         expect(phone.locator("main")).to_contain_text("Classmates see you as")
 
 
+@pytest.mark.slow
 def test_a_backup_made_while_serving_restores_whole_and_never_overwrites(tmp_path):
     with Server(tmp_path) as first:
         [organizer], [ada] = first.add("teacher", organizer=True), first.add("ada")
