@@ -1,4 +1,4 @@
-"""The one error that `scoring` raises for a user's input."""
+"""The one error that `scoring` raises for a user's input, and its commonest causes."""
 
 
 class BadInput(ValueError):
@@ -9,3 +9,18 @@ class BadInput(ValueError):
         self.problems = list(problems)
         # Short labels such as "missing ids", by which organizers see rejections counted.
         self.causes = list(causes)
+
+
+def too_large(problem: str) -> BadInput:
+    """The error for a file past a limit of size."""
+    return BadInput(problem, causes=("too large",))
+
+
+def unreadable(problem: str) -> BadInput:
+    """The error for a file that can't be parsed."""
+    return BadInput(problem, causes=("unreadable file",))
+
+
+def empty_file(problem: str = "The file is empty.") -> BadInput:
+    """The error for a file with no rows."""
+    return BadInput(problem, causes=("empty file",))

@@ -19,10 +19,10 @@ from scoring.predictions import Expected, read_predictions
 from scoring.solution_file import SolutionFile, read_solution_file
 from scoring.spec import Scoring, Spec, outcome_problems, read_toml, validate_score
 from scoring.tables.numbers import read_numbers
-from scoring.tables.wording import listed, quoted
 from scoring.targets import Target, target_for
 from scoring.targets.class_outcomes import MoreClasses
 from scoring.targets.conversion import conversion
+from scoring.wording import listed, quoted
 
 Classes = dict[str, tuple[str, ...]]  # by outcome
 

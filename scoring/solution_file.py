@@ -16,8 +16,8 @@ from scoring.tables.grid import Options, name_key
 from scoring.tables.labels import as_number
 from scoring.tables.limits import TABLE_LIMITS
 from scoring.tables.numbers import plain_numbers, read_numbers
-from scoring.tables.wording import listed, quoted
 from scoring.targets.several_files import spellings_of
+from scoring.wording import listed, quoted
 
 USAGES = ("public", "private", "ignored")
 

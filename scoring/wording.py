@@ -1,9 +1,10 @@
-"""Counts, lists and numbers as they read in a sentence."""
+"""Counts, lists, numbers and users' text as they read in a sentence."""
 
 import math
 import re
 from collections.abc import Sequence
 
+SHOWN = 5  # examples in one sentence
 IRREGULAR = {
     "child": "children",
     "man": "men",
@@ -47,6 +48,20 @@ def abridged(words: Sequence[str], conjunction: str = "and") -> str:
     """As `joined`, but more than six are cut to "a, b, c and 4 more"."""
     shown = [*words[:3], f"{len(words) - 3:,} more"] if len(words) > 6 else words
     return joined(shown, conjunction)
+
+
+def listed(items: Sequence[str], total: int = 0) -> str:
+    """The first few items, and how many more of `total` there are."""
+    shown = list(items[:SHOWN])
+    if more := max(total, len(items)) - len(shown):
+        shown.append(f"{more:,} more")
+    return joined(shown)
+
+
+def quoted(text: str) -> str:
+    """A user's text, short and printable."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:60])
+    return f"“{shown}…”" if len(text) > 60 else f"“{shown}”"
 
 
 def decimals_of(x: float) -> int:

@@ -11,15 +11,14 @@ import pandas as pd
 from scoring.arrays import Bools, Ints
 from scoring.leaks import giveaways
 from scoring.leaks.attached_files import HiddenFiles
+from scoring.leaks.attached_tables import Listing, contents_of
 from scoring.leaks.checked_rows import CheckedRows
 from scoring.leaks.earlier import MAX_COLUMNS, hidden_rows
 from scoring.leaks.joins import Cells, Join, joins_between
 from scoring.leaks.leak import Leak, quoted_names
 from scoring.splits import Split
 from scoring.splits.layout import ID, IGNORED, ROW, TEST, USAGE
-from scoring.tables.contents import Listing, contents_of
-from scoring.tables.wording import quoted
-from scoring.wording import count_of
+from scoring.wording import count_of, quoted
 
 OWN, OTHERS, UNCHECKED = "attached_outcomes", "attached_outcomes_of_another", "not_checked"
 MAX_LEAKS = 5  # reported for one file, of each kind

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import IO, Self
 
+from scoring.leaks.attached_tables import Packed
 from scoring.row_files.archive import parts_of
-from scoring.tables.contents import Packed
 
 Fingerprint = tuple[int, int]  # a file's size and CRC
 

@@ -16,7 +16,7 @@ from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TRAIN, USAGE
 from scoring.tables import as_labels
-from scoring.tables.wording import quoted
+from scoring.wording import quoted
 
 # An extension says nothing that a model should learn. A size may: busy pictures are larger.
 EXTENSION_LIKENESS, SIZE_LIKENESS = 0.05, 0.8

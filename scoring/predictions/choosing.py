@@ -10,7 +10,7 @@ from scoring.predictions.values import PredictionFile
 from scoring.tables.cells import GLANCE, MISSING, Cells, matches, trimmed
 from scoring.tables.grid import name_key
 from scoring.tables.numbers import looks_numeric
-from scoring.tables.wording import listed, quoted
+from scoring.wording import listed, quoted
 
 _SOUNDS_PREDICTED = re.compile(
     r"(?i)pred(?!ator)|(^|[\W_y])hat\b|(^|[\W_])(fit|fitted|prob|proba|probability)([\W_\d]|$)"

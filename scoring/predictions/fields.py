@@ -9,7 +9,7 @@ import pyarrow as pa
 from scoring.tables.cells import GLANCE, Cells, trimmed
 from scoring.tables.grid import name_key
 from scoring.tables.numbers import plain_numbers
-from scoring.tables.wording import quoted
+from scoring.wording import quoted
 
 # What pandas, base R and readr call a column of row numbers, also after reading it back.
 _INDEX_NAME = re.compile(

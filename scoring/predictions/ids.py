@@ -13,7 +13,7 @@ from scoring.predictions.lookup import KeyTable, NumberTable, TextTable
 from scoring.tables.cells import Cells, composed, trimmed
 from scoring.tables.dates import date_readings, whole_readings
 from scoring.tables.numbers import plain_numbers, read_numbers
-from scoring.tables.wording import quoted
+from scoring.wording import quoted
 
 
 class IdIndex:

@@ -9,8 +9,7 @@ from scoring.predictions.fields import Field, differ
 from scoring.predictions.problems import Problems
 from scoring.tables.cells import GLANCE, Cells, cells_of, is_empty, trimmed
 from scoring.tables.grid import Grid, is_value, name_key
-from scoring.tables.wording import SHOWN, listed, quoted
-from scoring.wording import count_of
+from scoring.wording import SHOWN, count_of, listed, quoted
 
 
 def fields_of(grid: Grid, expected: Expected) -> list[Field]:

@@ -8,8 +8,7 @@ import numpy as np
 from scoring.arrays import Bools
 from scoring.errors import BadInput
 from scoring.tables.cells import Cells
-from scoring.tables.wording import SHOWN, listed, quoted
-from scoring.wording import count_of
+from scoring.wording import SHOWN, count_of, listed, quoted
 
 
 class Problems:

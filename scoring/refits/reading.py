@@ -18,8 +18,7 @@ from scoring.splits.layout import ID, IGNORED
 from scoring.tables.cells import Cells, distinct
 from scoring.tables.files import read_grid
 from scoring.tables.grid import Options, name_key
-from scoring.tables.wording import SHOWN, listed, quoted
-from scoring.wording import count_of
+from scoring.wording import SHOWN, count_of, listed, quoted
 
 _NUMBER = re.compile(r"(?i)\s*(?:(?:split|fold)[\s_.]*)?(\d{1,6})(?:[.,]0*)?\s*")
 

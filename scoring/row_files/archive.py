@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from typing import IO
 from unicodedata import normalize
 
-from scoring.errors import BadInput
-from scoring.tables.limits import too_large
-from scoring.tables.wording import quoted
+from scoring.errors import BadInput, too_large
+from scoring.wording import quoted
 from scoring.zips import BOUNDED, DAMAGE, MAX_FILES, open_zip
 
 MAX_ZIP_BYTES, MAX_UNPACKED_BYTES = 25 * 10**8, 5 * 10**9

@@ -5,7 +5,7 @@ import pandas as pd
 from scoring.errors import BadInput
 from scoring.row_files.archive import Archive, Member, Parts, shared_folders
 from scoring.tables import TABLE_LIMITS, write_csv
-from scoring.tables.wording import listed, quoted
+from scoring.wording import listed, quoted
 
 TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".dta", ".sav", ".rds", ".arff"}
 PARTS = {

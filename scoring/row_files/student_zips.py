@@ -9,7 +9,7 @@ from scoring.errors import BadInput
 from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID
-from scoring.tables.wording import quoted
+from scoring.wording import quoted
 from scoring.zips import Entry, write_entries
 
 _COMPRESSED = re.compile(

@@ -18,8 +18,8 @@ from scoring.tables import read_and_record
 from scoring.tables.cells import MISSING, Cells, matches
 from scoring.tables.dates import DateOrder, whole_readings
 from scoring.tables.grid import name_key
-from scoring.tables.wording import SHOWN, listed, quoted
 from scoring.targets import Target
+from scoring.wording import SHOWN, listed, quoted
 
 INFINITE = r"(?i)[-+]?(inf|infinity|[\d.]+e\+?\d{3,})"
 

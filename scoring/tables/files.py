@@ -15,13 +15,13 @@ from typing import Any, TypeVar
 
 import charset_normalizer
 
-from scoring.errors import BadInput
+from scoring.errors import BadInput, empty_file, too_large, unreadable
 from scoring.tables import formats
 from scoring.tables.delimited import read_delimited, split_rows
 from scoring.tables.grid import TOP_ROWS, Grid, Options, WhichSheet, gather, name_key
-from scoring.tables.limits import Limits, too_large
+from scoring.tables.limits import Limits
 from scoring.tables.parquet import read_parquet
-from scoring.tables.wording import empty_file, listed, quoted, unreadable
+from scoring.wording import listed, quoted
 
 Found = TypeVar("Found")
 

@@ -9,12 +9,11 @@ from statistics import mode
 import numpy as np
 import pyarrow as pa
 
-from scoring.errors import BadInput
+from scoring.errors import BadInput, empty_file, unreadable
 from scoring.spec import Reading
 from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, is_empty, trimmed
 from scoring.tables.limits import Limits
-from scoring.tables.wording import empty_file, quoted, unreadable
-from scoring.wording import count_of
+from scoring.wording import count_of, quoted
 
 Row = Sequence[str]
 TOP_ROWS = 60  # the header is among these, unless the organizer says where it is

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from scoring.errors import BadInput
+from scoring.errors import too_large
 
 LIBRARY_BYTES = 3 * 10**8  # what a child takes before it has read anything
 
@@ -63,11 +63,6 @@ class Limits:
 
 
 TABLE_LIMITS = Limits(upload_bytes=10**9, unpacked_bytes=10**9, rows=5_000_000, columns=10_000)
-
-
-def too_large(problem: str) -> BadInput:
-    """The error for a file past a limit of size."""
-    return BadInput(problem, causes=("too large",))
 
 
 def _size(size: int) -> str:

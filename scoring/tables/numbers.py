@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scoring.arrays import Bools, Floats, Values
 from scoring.errors import BadInput
 from scoring.tables.cells import GLANCE, Cells, holds, matches, trimmed
-from scoring.tables.wording import quoted
+from scoring.wording import quoted
 
 Mark = Literal[".", ","]
 

@@ -30,8 +30,7 @@ from scoring.tables.grid import GAP, Grid, Options, is_value, lacks_header
 from scoring.tables.limits import TABLE_LIMITS, Limits
 from scoring.tables.numbers import Mark, decimal_mark, looks_numeric, read_numbers
 from scoring.tables.type_inference import ColumnReader, are_choices
-from scoring.tables.wording import listed, quoted
-from scoring.wording import count_of
+from scoring.wording import count_of, listed, quoted
 
 MAX_NOTES, MAX_FOOTERS = 40, 20
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|average|mean):?")

@@ -17,7 +17,7 @@ from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, holds, is_emp
 from scoring.tables.dates import DateOrder, date_readings, whole_readings
 from scoring.tables.grid import Grid
 from scoring.tables.numbers import Mark, decimal_mark, looks_numeric, plain_numbers, read_numbers
-from scoring.tables.wording import listed, quoted
+from scoring.wording import listed, quoted
 
 Typed: TypeAlias = Values | pd.api.extensions.ExtensionArray
 MAX_LABELS = 100  # with more different values, a column may be case-sensitive codes

@@ -13,9 +13,9 @@ from scoring.metrics.ranges import LOWER, UPPER, IntervalLevel
 from scoring.predictions.choosing import candidates, is_unfilled, sounds_predicted
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
-from scoring.tables.wording import quoted
 from scoring.targets.ranges import RangeTarget, names_level
 from scoring.targets.target import Promise, Wording
+from scoring.wording import quoted
 
 _BOUNDS = (
     re.compile(r"lower|lwr|\b(low|lo|lb|lcl|lpl|min)\b"),

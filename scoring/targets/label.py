@@ -9,10 +9,9 @@ from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.tables.cells import Cells, distinct
-from scoring.tables.wording import listed, quoted
 from scoring.targets.class_outcomes import ClassTarget
 from scoring.targets.target import Wording
-from scoring.wording import abridged
+from scoring.wording import abridged, listed, quoted
 
 COMMONEST = "Commonest class"
 

@@ -20,10 +20,9 @@ from scoring.tables.cells import GLANCE, Cells, matches
 from scoring.tables.grid import name_key
 from scoring.tables.labels import as_number
 from scoring.tables.numbers import looks_numeric, read_numbers
-from scoring.tables.wording import listed, quoted
 from scoring.targets.class_outcomes import ClassTarget
 from scoring.targets.target import Wording
-from scoring.wording import abridged, format_share
+from scoring.wording import abridged, format_share, listed, quoted
 
 _BEFORE_CLASS = re.compile(r"(?i)(?<!\d)[ .]|[_(\[=]|^(pred|proba?|p|class|x)(?=\d)")
 _CHANCE = r"^\W*(0|1|1[.,]0*|0?[.,]\d*)\W*$"

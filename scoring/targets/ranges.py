@@ -14,10 +14,10 @@ from scoring.metrics.quantile_regression import fit_quantiles
 from scoring.predictions.choosing import candidates
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
-from scoring.tables.wording import listed, quoted
 from scoring.targets.number import Number
 from scoring.targets.numeric_outcomes import NumericTarget
 from scoring.targets.target import Model, Wording
+from scoring.wording import listed, quoted
 
 _LAST_NUMBER = re.compile(r"(0[.,_]\d+|(?<![a-z\d])\.\d+|(?<=\bq)\.\d+|\d+(?:[.,]\d+)?)\D*$")
 _NO_NAME = re.compile(r"(?i)[xv]?\d{0,2}")  # as pandas and R name the columns of a matrix

@@ -17,10 +17,9 @@ from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.tables import as_labels
 from scoring.tables.cells import Cells, cells_of, is_empty
-from scoring.tables.wording import listed, quoted
 from scoring.targets.label_lists import LabelLists, most_voted
 from scoring.targets.target import Bar, Model, Target, Wording
-from scoring.wording import count_of, format_number
+from scoring.wording import count_of, format_number, listed, quoted
 
 MAX_LABELS = 1_000  # in one outcome
 MAX_CELLS = 50_000_000  # rows, times the labels of the longest outcome

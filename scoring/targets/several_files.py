@@ -12,8 +12,8 @@ from scoring.predictions.fields import Field
 from scoring.predictions.problems import Problems
 from scoring.predictions.values import PredictionFile
 from scoring.tables.grid import name_key
-from scoring.tables.wording import listed, quoted
 from scoring.targets.target import Target
+from scoring.wording import listed, quoted
 
 RUN_TOGETHER = ("{}", "pred{}", "{}pred", "predicted{}", "{}hat", "prob{}", "{}prob", "x{}")
 WORD_STARTS = r"(?:(?<![^\W_])|(?<=[a-z])(?=[A-Z])|^X(?=\d))"  # R reads the name 2020 as X2020

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from scoring.leaks import attached
+from scoring.leaks.attached_tables import contents_of
 from scoring.spec import validate_spec
 from scoring.splits import make_split, write_file
 from scoring.tables import TABLE_LIMITS, read_table
-from scoring.tables.contents import contents_of
 from tests.support.tables import as_csv, definition, zipped
 
 ROWS = 400

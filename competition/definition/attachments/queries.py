@@ -15,7 +15,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.models import Attachment, Competition
 from competition.definition.rounds.family import rounds_after, rounds_of
 from scoring.leaks import Leak, attached
-from scoring.tables import contents
+from scoring.leaks.attached_tables import is_quick_to_search
 from scoring.tables.files import SMALL
 
 CHECK = "check_attachment"  # the kind of job
@@ -84,7 +84,7 @@ def are_quick_to_search(attachments: list[Attachment]) -> bool:
     """Whether a request can afford to look for hidden outcomes in them."""
     try:
         return sum(one.size for one in attachments) <= SMALL.upload_bytes and all(
-            contents.is_quick_to_search(load(one.file)) for one in attachments
+            is_quick_to_search(load(one.file)) for one in attachments
         )
     except Refusal:  # damaged, which is for the job to deal with
         return False

@@ -12,7 +12,7 @@ from typing import IO
 
 import pandas as pd
 
-from scoring.errors import BadInput
+from scoring.errors import BadInput, too_large
 from scoring.spec import Reading
 from scoring.tables.dates import DateOrder
 from scoring.tables.files import (
@@ -24,7 +24,7 @@ from scoring.tables.files import (
     unpacker_of,
 )
 from scoring.tables.grid import Options
-from scoring.tables.limits import TABLE_LIMITS, Limits, too_large
+from scoring.tables.limits import TABLE_LIMITS, Limits
 from scoring.tables.reading import table_of
 from scoring.zips import BOUNDED, DAMAGE, MAX_FILES, open_zip
 
