@@ -6,6 +6,4 @@ urlpatterns = [
     path("c/<slug:slug>/refits/", views.refits, name="refits"),
     path("c/<slug:slug>/refits/<int:pk>/file", views.refit_file, name="refit_file"),
     path("c/<slug:slug>/refits/<int:pk>/choose/", views.choose, name="choose_refit"),
-    path("c/<slug:slug>/manage/refits/", views.all_refits, name="all_refits"),
-    path("c/<slug:slug>/manage/refits/<int:pk>/", views.review, name="review_refit"),
 ]

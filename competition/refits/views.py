@@ -2,17 +2,14 @@
 
 from typing import Any
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
 from competition.core.web import download, form_page
-from competition.courses.views.pages import page_of
-from competition.definition.access import CompetitionAccess, for_class, for_organizers
+from competition.definition.access import CompetitionAccess, for_class
 from competition.definition.folds import refit_splits
 from competition.refits import actions
 from competition.refits.curves import curves
@@ -106,28 +103,3 @@ def choose(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResp
 def refit_file(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponseBase:
     refit = refit_for(access.user, pk, access.competition.slug)[1]
     return download(refit.file_name or "refit", open_upload(refit))
-
-
-@require_safe
-@for_organizers
-def all_refits(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
-    found = access.competition.sent_refits.select_related("author__user").order_by("-pk")
-    if who := request.GET.get("who", "").strip():
-        found = found.filter(Q(author__user__name__icontains=who) | Q(author__alias__icontains=who))
-    page = page_of(request, found, 50)
-    rows = zip(page, visible_refits(access, list(page)), strict=True) if page else ()
-    return render(request, "refits/all.html", {"access": access, "page": page, "rows": rows})
-
-
-@require_POST
-@for_organizers
-def review(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    slug, reason = access.competition.slug, request.POST.get("reason", "").replace("\0", "")
-    refit = refit_for(access.user, pk, slug)[1]
-    if "again" in request.POST:
-        actions.score_again(actor=access.user, refit=refit)
-    elif "restore" in request.POST or reason.strip():
-        actions.exclude(actor=access.user, refit=refit, reason=reason)
-    else:
-        raise Refusal("Give the reason for excluding it. The team will see that.")
-    return redirect(f"{reverse('all_refits', args=[slug])}?{request.GET.urlencode()}")

@@ -1,9 +1,7 @@
 """The pages from which organizers run a competition."""
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
@@ -20,10 +18,7 @@ from competition.definition.rounds.family import listed, rounds_of, why_it_waits
 from competition.organize.running import actions, queries
 from competition.organize.running.forms import CloneForm, ExtensionForm, RescoreForm
 from competition.organize.running.rescoring import RescoreArguments, start_rescore
-from competition.submissions import actions as submissions
 from competition.submissions import deadlines
-from competition.submissions.access import submission_in
-from competition.submissions.queries import visible_scores
 
 
 @require_safe
@@ -80,41 +75,6 @@ def extension(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     else:
         raise Refusal("Choose a student, and a time that the course's clocks show exactly once.")
     return redirect("dashboard", access.competition.slug)
-
-
-@require_safe
-@for_organizers
-def all_submissions(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
-    found = access.competition.submissions.select_related("author__user").order_by("-pk")
-    status, who = request.GET.get("status", ""), request.GET.get("who", "").strip()
-    if status == "excluded":
-        found = found.exclude(excluded_because="")
-    elif status.isalpha():
-        found = found.filter(status=status)
-    if who:
-        found = found.filter(Q(author__user__name__icontains=who) | Q(author__alias__icontains=who))
-    page = page_of(request, found, 50)
-    context = {
-        "access": access,
-        "page": page,
-        "rows": zip(page, visible_scores(access, list(page)), strict=True),
-        "statuses": ("scored", "queued", "rejected", "failed", "excluded"),
-    }
-    return render(request, "organize/submissions.html", context)
-
-
-@require_POST
-@for_organizers
-def review_submission(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    submission, reason = submission_in(access, pk), request.POST.get("reason", "").replace("\0", "")
-    if "again" in request.POST:
-        submissions.score_again(actor=access.user, submission=submission)
-    elif "restore" in request.POST or reason.strip():
-        submissions.exclude(actor=access.user, submission=submission, reason=reason)
-    else:
-        raise Refusal("Give the reason for excluding it. The team will see that.")
-    listing = reverse("all_submissions", args=[access.competition.slug])
-    return redirect(f"{listing}?{request.GET.urlencode()}")
 
 
 @form_page
