@@ -64,6 +64,7 @@ def way_of(
 def mean_score(entries: Sequence[Tally]) -> Score:
     """The mean of scores on the same rows, with the standard error that those rows give it."""
     _, se = mean_and_se(np.mean([one.sums for one in entries], axis=0), entries[0].sizes)
+    se = se or float(np.mean([one.score.se for one in entries]))  # as where all are perfect
     return Score(float(np.mean([one.score.score for one in entries])), se, entries[0].score.n)
 
 

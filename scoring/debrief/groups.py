@@ -128,6 +128,8 @@ class Breakdown:
         residuals = np.bincount(self.cells, values - means[self.codes]) * self.leverage
         squares = np.bincount(self.cell_group, residuals**2)
         ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
+        for at in np.flatnonzero((ses <= 1e-13 * np.abs(means)) & (self.effective > 1)):
+            ses[at] = self.metric.unseen_se(means[at], self.effective[at])
         worse = self._served_worse(self.metric.sign * means, residuals, squares)
         errors = self.target.residuals(self.outcome, own)
         mean_errors = None if errors is None else self._weighted_means(errors)

@@ -15,7 +15,7 @@ from scoring.inference import flags
 from scoring.inference.entries import BoardConfig
 from scoring.inference.flags import Flag
 from scoring.inference.ranking import ceiling
-from scoring.inference.tally import Part, Tally
+from scoring.inference.tally import Part, Tally, mean_and_se
 from scoring.metrics import Metric
 
 if TYPE_CHECKING:  # targets bring pandas, which building a board doesn't need
@@ -86,7 +86,9 @@ def implausibly_good(
         bar = min(bar, BEYOND_CLASS * typical)
         if team.units < FEWEST_UNITS or _size(team.loss - team.least, metric) >= bar:
             return None
-        if _size(ceiling(team) - team.least + metric.unseen_loss(team.units), metric) >= bar:
+        # With no spread, the standard error is itself an allowance for the unseen loss.
+        bound = ceiling(team) if mean_and_se(team.sums, team.sizes)[1] else team.loss
+        if _size(bound - team.least + metric.unseen_loss(team.units), metric) >= bar:
             return None
         return flags.implausibly_good(learned, team.units, config.unit)
 

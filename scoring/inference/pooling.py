@@ -32,6 +32,9 @@ def pooled(metric: Metric, tallies: Sequence[Tally], weights: Sequence[float]) -
         loss = math.sqrt(loss)
         deviations /= 2 * loss
     sums = loss * sizes + deviations
-    score = Score(metric.sign * loss + 0.0, mean_and_se(sums, sizes)[1], int(rows.sum()))
+    if not (se := mean_and_se(sums, sizes)[1]):  # the rounds' effective units add up like this
+        unseen = [t.score.se or metric.unseen_se(t.score.score, t.units) for t in tallies]
+        se = float(shares**2 @ unseen)
+    score = Score(metric.sign * loss + 0.0, se, int(rows.sum()))
     units = sum(tally.units for tally in tallies)
     return Tally(score, units, 0.0, sums, sizes, floor_of(metric, score.score))

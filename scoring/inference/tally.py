@@ -75,6 +75,13 @@ class Part:
     def _leading(self) -> bool:
         return bool((self.rows == np.arange(len(self.rows))).all())
 
+    @cached_property
+    def effective_units(self) -> float:
+        """How many units of equal weight its own are worth: (Σ w)² / Σ w², after Kish."""
+        weighted = self.weights is not None and self.weights.any()
+        totals = np.bincount(self.units, self.weights if weighted else None)
+        return float(totals.sum() ** 2 / (totals @ totals))
+
     def own(self, predicted: Values) -> Values:
         """Its rows of predictions that cover every row. They may be a view."""
         if self._leading:
@@ -218,6 +225,8 @@ def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
     mean, se = mean_and_se(sums, part.unit_sizes)
     if abs(mean) < 1e-9 * se:  # values of both signs leave rounding error, which would break ties
         mean = 0.0
+    if not se and len(sums) > 1:
+        se = metric.unseen_se(mean, part.effective_units)
     return Score(mean, se, len(part.rows)), sums
 
 

@@ -22,9 +22,15 @@ class CostMetric(Metric):
         """The cheapest answer's cost. A class that the training rows lack costs nothing."""
         return np.asarray(np.append(self.costs.min(axis=1), 0)[outcome])
 
-    def unseen_loss(self, units: int) -> float:
-        """As if the unseen mistakes were of the dearest kind."""
-        return super().unseen_loss(units) * float(np.ptp(self.costs, axis=1).max())
+    @property
+    def stake(self) -> float:
+        """That of the dearest kind of mistake."""
+        return float(np.ptp(self.costs, axis=1).max())
+
+    @property
+    def sure_score(self) -> float:
+        """The cost of an answer such as doing nothing, which is the same for every class."""
+        return float(next(iter(self.costs[0, np.ptp(self.costs, axis=0) == 0]), np.nan))
 
     def labels_for(self, chances: Floats) -> Values:
         """The class with the least expected cost."""

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -186,9 +187,29 @@ class Metric:
         shortfall = self.shortfall(score)
         return math.sqrt(shortfall) if self.squared else shortfall
 
+    @property
+    def stake(self) -> float:
+        """About what one row loses by turning out wrong; 0 where no ceiling says how much."""
+        if not self.capped:
+            return 0.0
+        return fmean(part.stake for part in self.parts) if self.parts else 1.0
+
+    @property
+    def sure_score(self) -> float:
+        """That of a prediction which loses the same whatever the outcome, or NaN if none does."""
+        return fmean(part.sure_score for part in self.parts) if self.parts else math.nan
+
     def unseen_loss(self, units: int) -> float:
         """The mean loss that a lucky run can hide, with no spread to show for it.
 
         A classifier that errs on 3 in n units gets n in a row right about 1 time in 20.
         """
-        return 3 / units if self.capped else 0.0
+        return 3 * self.stake / units
+
+    def unseen_se(self, score: float, units: float) -> float:
+        """The standard error of a score whose units all lost the same, where others might not.
+
+        It is the one that they would show had one turned out otherwise, `stake` / n. For a share of
+        0 or 1, Wilson's interval of one standard error reaches about as far: 1 / (n + 1).
+        """
+        return 0.0 if math.isclose(score, self.sure_score) else self.stake / units

@@ -32,8 +32,22 @@ def brier_losses(outcome: Values, predicted: Values) -> Floats:
     return losses / 2 if classes == 2 else losses
 
 
+class LogLoss(Metric):
+    @property
+    def sure_score(self) -> float:
+        """ln k, for the same probability of each of k classes."""
+        return float(np.log(max(len(self.classes), 2)))
+
+
+class BrierScore(Metric):
+    @property
+    def sure_score(self) -> float:
+        """1 − 1 / k, for the same probability of each of k classes, and halved for two."""
+        return 1 - 1 / len(self.classes) if len(self.classes) > 2 else 0.25
+
+
 METRICS = (
-    Metric(
+    LogLoss(
         "log_loss",
         "log loss",
         "mean negative log of the probability given to the true class",
@@ -42,7 +56,7 @@ METRICS = (
         capped=True,
         when="When the probabilities must be honest, and a confident mistake should cost dearly.",
     ),
-    Metric(
+    BrierScore(
         "brier",
         "Brier score",
         "mean squared error of the probabilities",
