@@ -9,6 +9,8 @@ from django.core.files import locks
 from django.core.files.storage import default_storage
 from django.db import connection
 
+from competition.core.errors import Refusal
+
 BACKUP_LOCK = 0x4261636B
 
 _asking = threading.Lock()  # two threads that ask at once would take each other for a backup
@@ -48,3 +50,13 @@ def _backup_running() -> bool:
             [BACKUP_LOCK],
         )
         return cursor.fetchone() is not None
+
+
+@contextmanager
+def deleted_if_refused(name: str) -> Iterator[None]:
+    """For a file that is stored before its row is committed."""
+    try:
+        yield
+    except Refusal:
+        default_storage.delete(name)
+        raise

@@ -6,19 +6,46 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import IO
+from typing import IO, Any
 
 from django.conf import settings
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Page, Paginator
+from django.http import FileResponse, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
 from django.utils import formats, timezone
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_http_methods
 
+from competition.core.errors import Refusal
+
 form_page = require_http_methods(["GET", "HEAD", "POST"])
+PAGE_SIZE = 100
 BLOCK = 1 << 18  # of a download
 # Where a spreadsheet may start a cell. One that splits on semicolons or tabs, as Excel does in
 # much of Europe, ignores quotes that don't open its own cells.
 _BEFORE_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=(?:[^\S\t\r\n]|")*+[=+\-@])""")
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> "Page[Any]":
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def done(request: HttpRequest, message: str, page: str, *arguments: object) -> HttpResponse:
+    messages.success(request, message)
+    return redirect(page, *arguments)
+
+
+def chosen_file(request: HttpRequest, if_none: str) -> "UploadedFile[bytes]":
+    """The file that a form sent. `if_none` is the refusal's message."""
+    if "file" not in request.FILES:
+        raise Refusal(if_none)
+    return request.FILES.getlist("file")[0]
 
 
 def when(moment: datetime) -> str:

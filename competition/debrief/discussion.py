@@ -11,8 +11,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from competition.core.errors import Refusal
-from competition.core.web import form_page
-from competition.courses.views.pages import done
+from competition.core.web import done, form_page
 from competition.debrief import discussion_actions as actions
 from competition.definition.access import CompetitionAccess, for_class, for_organizers
 from competition.leaderboard.queries import read_board

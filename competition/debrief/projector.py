@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from competition.core.errors import Forbidden
 from competition.core.web import etag_of, public_url, unless_unchanged
-from competition.courses.actions.joining import check_code_admits
+from competition.courses.actions.joining import require_code_admits
 from competition.courses.models import Course
 from competition.courses.rate_limits import Guess
 from competition.definition.access import CompetitionAccess, for_organizers
@@ -92,7 +92,7 @@ def _zoomed(view: BoardView, offset: int) -> BoardView:
 
 def _code_that_admits(course: Course) -> str:
     try:
-        check_code_admits(course)
+        require_code_admits(course)
     except Forbidden:
         return ""
     return course.join_code

@@ -16,7 +16,6 @@ from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.attachments.queries import attachments_for
 from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.handouts import start_leak_check
-from competition.definition.late_period import late_until
 from competition.definition.models import Competition, Solution, State
 from competition.definition.parts import DefinitionPart, four_parts
 from competition.definition.rounds.family import ListedRound, listed
@@ -212,7 +211,7 @@ def describe(access: CompetitionAccess) -> Described:
     times = {
         "opens": competition.opens,
         "closes": competition.deadline,
-        "late_until": late_until(competition),
+        "late_until": competition.late_until,
         "reveals": competition.reveals,
     }
     seed = competition.seed if access.organizer else None

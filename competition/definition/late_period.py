@@ -4,16 +4,11 @@ from datetime import datetime, timedelta
 from math import ceil
 
 from competition.definition.models import Competition
-from scoring.spec.rules import in_zone
-
-
-def late_until(competition: Competition) -> datetime | None:
-    return in_zone(competition.rules.late_until, competition.course.zone)
 
 
 def accepts_late(competition: Competition, now: datetime) -> bool:
     """Whether someone whose deadline has passed can still submit. The reveal ends that."""
-    until = late_until(competition)
+    until = competition.late_until
     return until is not None and now < min(until, competition.revealed_at or until)
 
 

@@ -137,6 +137,10 @@ class Competition(Revised):
         return self.closed_at or in_zone(self.rules.closes, self.course.zone)
 
     @property
+    def late_until(self) -> datetime | None:
+        return in_zone(self.rules.late_until, self.course.zone)
+
+    @property
     def reveals(self) -> datetime | None:
         return in_zone(self.rules.reveals, self.course.zone)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from competition.core.web import when
-from competition.definition.late_period import late_cost, late_until
+from competition.definition.late_period import late_cost
 from competition.definition.models import Competition, Solution
 from scoring.wording import abridged, count_of, joined, plural
 
@@ -103,14 +103,14 @@ def rules_in_words(competition: Competition) -> list[str]:
         if limit
     ]
     sentences = [
-        f"{' and '.join(limits)}. Rejected files and repeats don't count."
+        f"{joined(limits)}. Rejected files and repeats don't count."
         if limits
         else "Submit as often as you like.",
         f"Teams of up to {rules.team_size}." if rules.team_size > 1 else "Everyone works alone.",
         FEEDBACK[rules.feedback],
         _final_entries(competition),
     ]
-    if until := late_until(competition):
+    if until := competition.late_until:
         sentences.append(
             f"Late work is accepted until {when(until)}. Each day begun costs "
             f"{late_cost(competition, 1)}, and it can't lower the mark for what you sent earlier."

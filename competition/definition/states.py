@@ -26,7 +26,6 @@ from competition.definition.actions import (
 )
 from competition.definition.changes import Changes, labelled
 from competition.definition.handouts import leaks_are_current, start_leak_check
-from competition.definition.late_period import late_until
 from competition.definition.models import Competition, Solution, State
 from competition.definition.rounds.family import require_no_rounds, why_it_waits
 from scoring.leaks import Leak
@@ -123,7 +122,7 @@ def reopen(*, actor: User, competition: Competition) -> None:
     for key, in_the_way in (
         ("opens", competition.opens and competition.opens > now),
         ("closes", competition.deadline and competition.deadline <= now),
-        ("late_until", (until := late_until(competition)) and until <= now),
+        ("late_until", competition.late_until and competition.late_until <= now),
         ("reveals", competition.reveals and competition.reveals <= now),
     ):
         if in_the_way:

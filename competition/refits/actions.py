@@ -27,7 +27,7 @@ from competition.submissions.actions import (
     require_room,
 )
 from competition.submissions.allowance import deadline_for
-from competition.submissions.files import store_file
+from competition.submissions.files import stored
 from competition.submissions.final_entries import select
 from competition.submissions.method_settings import read_settings
 from competition.submissions.models import Submission, Team
@@ -68,12 +68,8 @@ def send_refit(
         note=note,
         settings=read_settings(settings),
     )
-    store_file(refit, upload, MOST_COMPRESSED)
-    try:
+    with stored(refit, upload, MOST_COMPRESSED):
         return _enter(access, refit, submission, most)
-    except Refusal:
-        default_storage.delete(refit.file)
-        raise
 
 
 @transaction.atomic

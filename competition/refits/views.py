@@ -7,8 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from competition.core.errors import Refusal
-from competition.core.web import download, form_page
+from competition.core.web import chosen_file, download, form_page
 from competition.definition.access import CompetitionAccess, for_class
 from competition.definition.folds import refit_splits
 from competition.refits import actions
@@ -34,12 +33,9 @@ ROWS_SHOWN = 200
 def refits(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     in_place = "HX-Request" in request.headers
     if request.method == "POST":
-        if "file" not in request.FILES:
-            raise Refusal("Choose a refit's file first.")
+        upload = chosen_file(request, "Choose a refit's file first.")
         typed = {name: request.POST.get(name, "") for name in ("note", "settings")}
-        actions.send_refit(
-            access=access, upload=request.FILES.getlist("file")[0], submission=None, **typed
-        )
+        actions.send_refit(access=access, upload=upload, submission=None, **typed)
         if not in_place:
             return redirect("refits", access.competition.slug)
     page = "refits/methods.html" if in_place else "refits/refits.html"

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from django.core.files.base import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.dispatch import Signal
 from django.template.defaultfilters import filesizeformat
@@ -20,7 +19,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.allowance import attempts_after, require_accepted
-from competition.submissions.files import store_file
+from competition.submissions.files import stored
 from competition.submissions.method_settings import read_settings
 from competition.submissions.models import Submission, Upload
 from competition.submissions.tasks import score
@@ -68,12 +67,8 @@ def submit(
         note=note,
         test=test,
     )
-    store_file(submission, upload)
-    try:
+    with stored(submission, upload):
         _enter(access, submission)
-    except Refusal:
-        default_storage.delete(submission.file)
-        raise
     return submission
 
 

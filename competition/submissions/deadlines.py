@@ -14,7 +14,7 @@ from competition.core.errors import Conflict, NotFound, Refusal
 from competition.core.web import when
 from competition.courses.models import Membership, User
 from competition.definition.actions import locked
-from competition.definition.late_period import accepts_late, days_after, late_until
+from competition.definition.late_period import accepts_late, days_after
 from competition.definition.models import Competition
 from competition.definition.rounds.family import require_no_rounds
 from competition.definition.states import mark_revealed
@@ -94,7 +94,7 @@ def reveal(*, actor: User | None, competition: Competition, end_extensions: bool
     running = running_extensions(competition)
     if not end_extensions and (count := running.count()):
         raise Conflict(f"The reveal waits for {count_of(count, 'extension')}, unless you end them.")
-    until = late_until(competition)
+    until = competition.late_until
     if until and not end_extensions and accepts_late(competition, now):
         raise Conflict(f"The reveal waits for late work until {when(until)}, unless you end that.")
     ended = running.update(until=now)

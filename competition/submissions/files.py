@@ -1,29 +1,34 @@
-"""The stored file of a submission or a refit."""
+"""The stored file of a submission, a refit or a hand-in."""
 
 import hashlib
+from contextlib import AbstractContextManager
 from typing import IO
 
 from django.core.files.base import File
 from django.db import transaction
 
-from competition.core.discarding import discard
+from competition.core.discarding import deleted_if_refused, discard
 from competition.core.errors import NotFound
 from competition.core.storage import COMPRESSED, Damaged, open_stored, store
-from competition.submissions.models import Upload
+from competition.submissions.models import HandIn, Upload
 
 REJECTED_KEPT = 3  # for each student in a competition
 # Compressing more would hold up the answer, and beside such a file its result takes no room.
 MOST_COMPRESSED = 4 * 2**20
 
 
-def store_file(upload: Upload, file: "File[bytes]", most_compressed: int = MOST_COMPRESSED) -> None:
-    """Store the file durably, and describe it in a row that isn't saved yet."""
+def stored(
+    row: Upload | HandIn, file: "File[bytes]", most_compressed: int = MOST_COMPRESSED
+) -> AbstractContextManager[None]:
+    """Store the file durably, and describe it in a row that the `with` block is to commit."""
     digest = hashlib.sha256()
     for chunk in file.chunks(1 << 20):
         digest.update(chunk)
-    upload.file = store(COMPRESSED if file.size <= most_compressed else "submissions", file)
-    upload.file_name, upload.file_size = (file.name or "")[:200], file.size
-    upload.file_digest = digest.hexdigest()
+    row.file_name = row.file_name or (file.name or "")[:200]
+    row.file_size, row.file_digest = file.size, digest.hexdigest()
+    folder = COMPRESSED if file.size <= most_compressed else "submissions"
+    row.file = store("handins" if isinstance(row, HandIn) else folder, file)
+    return deleted_if_refused(row.file)
 
 
 def open_upload(upload: Upload) -> IO[bytes]:

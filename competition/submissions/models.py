@@ -41,6 +41,10 @@ class Upload(Claimable):
     class Meta:
         abstract = True
 
+    @property
+    def ranked(self) -> bool:
+        return not self.practice
+
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):
     def ranked(self) -> Self:

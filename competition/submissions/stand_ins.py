@@ -24,7 +24,7 @@ Sent = TypeVar("Sent", bound=Upload)
 
 def rows_too_late(upload: Upload, solution: Solution) -> int:
     """Practice counts for nothing, so it is scored as it is. So is a file for an extra test."""
-    if upload.practice or (isinstance(upload, Submission) and upload.test):
+    if not upload.ranked:
         return 0
     sent = upload.received_at.timestamp()
     return sum(rows for uploaded, rows in solution.facts.uploads if uploaded < sent)

@@ -54,7 +54,7 @@ def invitation(request: HttpRequest, access: CompetitionAccess, code: str) -> Ht
         "entry": teams.entry_after_merge(host, own),
     }
     try:
-        teams.check_merge(access.competition, host, own)
+        teams.require_mergeable(access.competition, host, own)
     except Conflict as conflict:
         context["why_not"] = str(conflict)
     return render(request, "submissions/invitation.html", context)

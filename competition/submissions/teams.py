@@ -114,7 +114,7 @@ def invited_team(access: CompetitionAccess, invitation: str) -> Team:
     return team
 
 
-def check_merge(competition: Competition, host: Team, guest: Team | None) -> None:
+def require_mergeable(competition: Competition, host: Team, guest: Team | None) -> None:
     """Raise the reason why these can't be one team. None is a guest who has done nothing yet."""
     rules, both = competition.rules, [host, guest] if guest else [host]
     _require_no_own_split(competition, *both)
@@ -177,7 +177,7 @@ def join(*, access: CompetitionAccess, invitation: str) -> None:
     host, guest = invited_team(access, invitation), ensure_team(access)
     if host == guest:
         return
-    check_merge(competition, host, guest)
+    require_mergeable(competition, host, guest)
     if host.members.count() + guest.members.count() > competition.rules.team_size:
         # Someone who was removed from the course gives up their place, lest a restore overfill it.
         for team in (host, guest):

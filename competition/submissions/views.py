@@ -7,10 +7,9 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from competition.core.errors import Refusal
-from competition.core.web import download, form_page
+from competition.core.web import chosen_file, download, form_page
 from competition.definition.access import CompetitionAccess, for_class
-from competition.definition.late_period import accepts_late, days_after, late_cost, late_until
+from competition.definition.late_period import accepts_late, days_after, late_cost
 from competition.submissions import actions, final_entries
 from competition.submissions.access import submission_in
 from competition.submissions.allowance import deadline_for
@@ -48,10 +47,9 @@ def submitted_file(request: HttpRequest, access: CompetitionAccess, pk: int) -> 
 def submit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     in_place = "HX-Request" in request.headers
     if request.method == "POST":
-        if "file" not in request.FILES:
-            raise Refusal("Choose a file of predictions first.")
+        upload = chosen_file(request, "Choose a file of predictions first.")
         typed = {name: request.POST.get(name, "") for name in ("note", "test", "settings")}
-        actions.submit(access=access, upload=request.FILES.getlist("file")[0], **typed)
+        actions.submit(access=access, upload=upload, **typed)
         if not in_place:
             return redirect("submit", access.competition.slug)
     page = "submissions/results.html" if in_place else "submissions/submit.html"
@@ -107,7 +105,7 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
         "deadline": deadline,
         "days_late": days_late if in_time and not access.membership.is_organizer else 0,
         "late_cost": late_cost(competition, days_late),
-        "late_until": late_until(competition),
+        "late_until": competition.late_until,
         "off_board": competition.rules.feedback == "ladder"
         and any(own.withheld for own in submissions if review and own.pk == review.history.best),
         "risk": review and review.history.risk,

@@ -42,7 +42,7 @@ def enrol(course: Course, user: User, *, is_organizer: bool = False) -> Membersh
     )
 
 
-def check_may_create(actor: User) -> None:
+def require_may_create(actor: User) -> None:
     """Refuse an account that may not create courses."""
     if not actor.may_create_courses:
         raise Forbidden("Your account can't create courses. Ask whoever runs this server.")
@@ -51,7 +51,7 @@ def check_may_create(actor: User) -> None:
 @transaction.atomic
 def create_course(*, actor: User, slug: str, name: str, time_zone: str = "UTC") -> Course:
     """Create a course, with the actor as its organizer."""
-    check_may_create(actor)
+    require_may_create(actor)
     if not re.fullmatch(r"[a-zA-Z0-9][a-zA-Z0-9_-]{0,59}", slug):
         raise Refusal("A slug has up to 60 letters, digits and hyphens, like “stats-101”.")
     course = Course(slug=slug, join_code=new_join_code())

@@ -24,20 +24,20 @@ def course_with_code(code: str) -> Course:
     return course
 
 
-def check_open(course: Course) -> None:
+def require_open(course: Course) -> None:
     """Refuse if the course is closed to new students."""
     if not course.joining_open:
         raise Forbidden(f"{course.name} is closed to new students. Ask your instructor to open it.")
 
 
-def check_code_admits(course: Course) -> None:
+def require_code_admits(course: Course) -> None:
     """Refuse a join code if the course has a roster, is closed or is full."""
     if course.roster_columns:
         raise Forbidden(
             f"{course.name} has a roster, so its code admits nobody. "
             "Use the personal link from your instructor."
         )
-    check_open(course)
+    require_open(course)
     if course.memberships.count() >= MAX_PEOPLE:
         raise Forbidden(f"{course.name} is full: a course can have {MAX_PEOPLE:,} people.")
 
@@ -57,7 +57,7 @@ def join_course(*, user: User, code: str) -> Membership:
     lock(course)
     if membership := place_of(user, course):
         return membership
-    check_code_admits(course)
+    require_code_admits(course)
     record(actor=user, subject=course, text="Joined by the code.")
     return enrol(course, user)
 

@@ -8,7 +8,7 @@ from competition.core.audit import record
 from competition.core.errors import Conflict, NotFound, TooLarge
 from competition.courses import queries
 from competition.courses.actions.courses import enrol, lock
-from competition.courses.actions.joining import check_open, place_of
+from competition.courses.actions.joining import place_of, require_open
 from competition.courses.matching import match_former, match_upload
 from competition.courses.models import Course, Membership, Seat, User, new_seat_key
 from competition.courses.rosters import LIMITS, Mapping, Sheet, Student, settled, students_in
@@ -111,14 +111,14 @@ def seat_with_key(key: str) -> Seat:
     return seat
 
 
-def check_claimable(seat: Seat) -> None:
+def require_claimable(seat: Seat) -> None:
     """Refuse if the seat is taken or its course is closed to new students."""
     if seat.membership_id:
         raise Conflict(
             "This seat has been claimed. If that was you, sign in, or ask your instructor for a "
             "sign-in link. If it wasn't, tell your instructor."
         )
-    check_open(seat.course)
+    require_open(seat.course)
 
 
 def owner_seems_enrolled(seat: Seat) -> bool:
@@ -131,7 +131,7 @@ def claim_seat(*, user: User, key: str) -> Membership:
     """Take the seat of a personal link, joining the course if need be."""
     lock(seat_with_key(key).course)
     seat = seat_with_key(key)  # as it stands under the lock
-    check_claimable(seat)
+    require_claimable(seat)
     membership = place_of(user, seat.course)
     if membership is None and owner_seems_enrolled(seat):
         raise Conflict(

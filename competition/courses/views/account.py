@@ -13,12 +13,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from competition.core.audit import trail
-from competition.core.web import form_page
+from competition.core.web import done, form_page
 from competition.courses.access import campus_connections, user_of
 from competition.courses.actions import accounts
 from competition.courses.forms import NameForm, PasswordForm, refusals_on
 from competition.courses.models import User
-from competition.courses.views.pages import done, not_repeated, show_once
+from competition.courses.views.pages import not_repeated, show_once
 
 RESET_SECONDS = 3600  # after a sign-in link, a forgotten password isn't asked for
 

@@ -8,19 +8,18 @@ from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.audit import trail
 from competition.core.stale_forms import edited, remember_initial
-from competition.core.web import form_page, public_url
+from competition.core.web import done, form_page, posted, public_url
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import courses
 from competition.courses.forms import CourseForm, NewCourseForm, refusals_on
 from competition.courses.queries import students_of
 from competition.courses.rate_limits import Guess
-from competition.courses.views.pages import done, posted
 
 
 @form_page
 def new_course(request: HttpRequest) -> HttpResponse:
     user, form = user_of(request), NewCourseForm(posted(request))
-    courses.check_may_create(user)
+    courses.require_may_create(user)
     if form.is_valid():
         fields = form.cleaned_data
         slug = fields["slug"] or slugify(fields["name"])[:60]

@@ -9,14 +9,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from competition.core.web import form_page
+from competition.core.web import done, form_page, posted
 from competition.courses.actions import joining, seats
 from competition.courses.actions.accounts import register
 from competition.courses.forms import CodeForm, NewcomerForm, refusals_on
 from competition.courses.models import Course, Membership, Seat, User
 from competition.courses.queries import students_of
 from competition.courses.rate_limits import guess_course
-from competition.courses.views.pages import done, posted
 
 
 @login_not_required
@@ -36,7 +35,7 @@ def join_with(request: HttpRequest, code: str) -> HttpResponse:
     course = guess_course(request, code)
     if course.memberships.filter(user=request.user.pk, removed=False).exists():
         return redirect("course", course.slug)
-    joining.check_code_admits(course)
+    joining.require_code_admits(course)
     return _admit(request, course, lambda user: joining.join_course(user=user, code=code))
 
 
@@ -47,7 +46,7 @@ def join_by_seat(request: HttpRequest, key: str) -> HttpResponse:
     seat = seats.seat_with_key(key)
     if seat.membership and seat.membership.user_id == request.user.pk:
         return redirect("course", seat.course.slug)
-    seats.check_claimable(seat)
+    seats.require_claimable(seat)
     return _admit(request, seat.course, lambda user: seats.claim_seat(user=user, key=key), seat)
 
 

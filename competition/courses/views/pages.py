@@ -4,25 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib import messages
-from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 
 from competition.core.errors import Conflict
+from competition.core.web import PAGE_SIZE, page_of, posted  # noqa: F401
 from competition.courses.forms import SearchForm
 from competition.courses.models import Membership
-
-PAGE_SIZE = 100
-
-
-def posted(request: HttpRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
-
-
-def page_of(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> "Page[Any]":
-    return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
 def listing(
@@ -32,11 +21,6 @@ def listing(
     course, search = membership.course, SearchForm(request.GET).words()
     listed = page_of(request, find(course, search))
     return {"membership": membership, "course": course, "search": search, "listed": listed}
-
-
-def done(request: HttpRequest, message: str, page: str, *arguments: object) -> HttpResponse:
-    messages.success(request, message)
-    return redirect(page, *arguments)
 
 
 def show_once(request: HttpRequest, **context: Any) -> HttpResponse:

@@ -6,13 +6,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
-from competition.core.web import form_page, public_url
+from competition.core.web import done, form_page, posted, public_url
 from competition.courses import queries
 from competition.courses.access import membership_in, person_in, user_of, why_not_sign_in_as
 from competition.courses.actions import accounts, joining, people, seats
 from competition.courses.forms import AliasForm, SeatForm, refusals_on
 from competition.courses.models import Membership
-from competition.courses.views.pages import done, listing, not_repeated, posted, show_once
+from competition.courses.views.pages import listing, not_repeated, show_once
 
 
 @form_page

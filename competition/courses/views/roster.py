@@ -11,13 +11,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from competition.core.errors import Refusal
-from competition.core.web import download, public_url, spreadsheet
+from competition.core.web import PAGE_SIZE, chosen_file, done, download, public_url, spreadsheet
 from competition.courses import queries, rosters
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import seats
 from competition.courses.forms import MappingForm
-from competition.courses.views.pages import PAGE_SIZE, done, listing
+from competition.courses.views.pages import listing
 from scoring.wording import count_of
 
 
@@ -40,9 +39,7 @@ def roster(request: HttpRequest, slug: str) -> HttpResponse:
 def upload_roster(request: HttpRequest, slug: str) -> HttpResponse:
     """Where columns need mapping, the form sends the file again with them: none is ever stored."""
     membership = membership_in(user_of(request), slug, organizer=True)
-    course, file = membership.course, request.FILES.get("file")
-    if file is None:
-        raise Refusal("Choose the file with your class list.")
+    course, file = membership.course, chosen_file(request, "Choose the file with your class list.")
     sheet = rosters.read_sheet(file.read(rosters.LIMITS.upload_bytes + 1))
     mapping, sure = rosters.guess_mapping(sheet)
     if not sure and not course.roster_columns:

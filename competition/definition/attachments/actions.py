@@ -3,10 +3,10 @@
 import re
 
 from django.core.files.base import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from competition.core import audit
+from competition.core.discarding import deleted_if_refused
 from competition.core.errors import Conflict, Refusal, TooLarge
 from competition.core.file_names import safe_name
 from competition.core.jobs import Arguments, start_job
@@ -23,6 +23,7 @@ from competition.definition.attachments.queries import (
 )
 from competition.definition.models import AUDIENCES, Attachment, Competition
 from competition.definition.rounds.family import rounds_before
+from scoring.wording import joined
 
 MOST_ATTACHMENTS, MOST_BYTES, MOST_BYTES_IN_ALL = 100, 10**9, 5 * 10**9
 LIMITS = f"Up to {MOST_ATTACHMENTS} files of 1 GB each, and 5 GB in all."
@@ -35,7 +36,7 @@ def attach(
     """Store a file in place of any of the same name. Returns it, and the job that checks it."""
     name = safe_name(upload.name or "")
     if audience not in AUDIENCES:
-        raise Refusal(f"The audience is {' or '.join(AUDIENCES)}, not “{audience[:30]}”.")
+        raise Refusal(f"The audience is {joined(list(AUDIENCES), 'or')}, not “{audience[:30]}”.")
     if _is_reserved(competition, name):
         raise Conflict(f"“{name}” is a name for one of Holdout's own files. Rename yours.")
     if not upload.size:
@@ -44,11 +45,8 @@ def attach(
         raise TooLarge(f"“{name}” is too large. {LIMITS}")
     attachment = Attachment(name=name, key=key_of(name), size=upload.size, audience=audience)
     attachment.file = store("attachments", upload)
-    try:
+    with deleted_if_refused(attachment.file):
         return attachment, _add(actor, competition, attachment)
-    except Refusal:
-        default_storage.delete(attachment.file)
-        raise
 
 
 @transaction.atomic

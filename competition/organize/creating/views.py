@@ -15,10 +15,9 @@ from django_htmx.http import HttpResponseClientRedirect
 from competition.core.errors import Conflict, NotFound, Refusal
 from competition.core.jobs import wait_for
 from competition.core.models import Job
-from competition.core.web import download, form_page
+from competition.core.web import done, download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
-from competition.courses.views.pages import done
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.definition.actions import (

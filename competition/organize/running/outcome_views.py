@@ -13,7 +13,7 @@ from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import latest_job, wait_for
 from competition.core.models import Job
 from competition.core.storage import store
-from competition.core.web import form_page
+from competition.core.web import chosen_file, form_page
 from competition.courses.access import user_of
 from competition.definition.access import CompetitionAccess, access_to, for_organizers
 from competition.definition.api import Described, describe
@@ -67,9 +67,8 @@ def post_outcomes(request: HttpRequest, slug: str, file: File[UploadedFile]) -> 
 def page(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     competition = access.competition
     if request.method == "POST":
-        if "file" not in request.FILES:
-            raise Refusal("Choose a file of outcomes first.")
-        upload_outcomes(access=access, upload=request.FILES.getlist("file")[0])
+        upload = chosen_file(request, "Choose a file of outcomes first.")
+        upload_outcomes(access=access, upload=upload)
         return redirect("outcomes", competition.slug)
     if not competition.spec.split.outcomes_later:
         return redirect("rescore", competition.slug)

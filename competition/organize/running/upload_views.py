@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
-from competition.courses.views.pages import page_of
+from competition.core.web import page_of
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.refits import actions as refits
 from competition.refits.queries import refit_for, visible_refits

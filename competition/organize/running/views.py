@@ -8,12 +8,11 @@ from django.views.decorators.http import require_POST, require_safe
 from competition.core import audit
 from competition.core.errors import Refusal
 from competition.core.jobs import latest_job
-from competition.core.web import form_page
+from competition.core.web import done, form_page, page_of
 from competition.courses.access import membership_in
-from competition.courses.views.pages import done, page_of
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
-from competition.definition.late_period import accepts_late, late_until
+from competition.definition.late_period import accepts_late
 from competition.definition.rounds.family import listed, rounds_of, why_it_waits
 from competition.organize.running import actions, queries
 from competition.organize.running.forms import CloneForm, ExtensionForm, RescoreForm
@@ -36,7 +35,7 @@ def dashboard(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "access": access,
         "people": queries.participation(competition),
         "traffic": queries.traffic(competition),
-        "late_until": accepts_late(competition, timezone.now()) and late_until(competition),
+        "late_until": accepts_late(competition, timezone.now()) and competition.late_until,
         "findings": queries.findings(access),
         "extensions": deadlines.running_extensions(competition).select_related("membership__user"),
     }

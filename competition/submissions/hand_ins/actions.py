@@ -1,21 +1,19 @@
 """Taking a hand-in."""
 
-import hashlib
 from datetime import timedelta
 
 from django.core.files.base import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from competition.core.arrival import arrived_at
 from competition.core.discarding import discard
 from competition.core.errors import Conflict, Refusal, TooLarge, TooMany
 from competition.core.file_names import safe_name
-from competition.core.storage import store
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.models import Competition
 from competition.submissions.allowance import require_accepted
+from competition.submissions.files import stored
 from competition.submissions.models import HandIn
 from competition.submissions.teams import ensure_team
 from scoring.wording import joined
@@ -42,24 +40,15 @@ def hand_in(*, access: CompetitionAccess, upload: "File[bytes]", kind: str) -> H
         raise too_large()
     if not upload.size:
         raise Refusal("That file is empty, so nothing was handed in.")
-    digest = hashlib.sha256()
-    for chunk in upload.chunks(1 << 20):
-        digest.update(chunk)
     new = HandIn(
         competition=access.competition,
         author=access.membership,
         kind=kind,
         received_at=received_at,
         file_name=safe_name(upload.name or "", otherwise="hand-in"),
-        file_size=upload.size,
-        file_digest=digest.hexdigest(),
-        file=store("handins", upload),
     )
-    try:
+    with stored(new, upload):
         _enter(access, new)
-    except Refusal:
-        default_storage.delete(new.file)
-        raise
     return new
 
 

@@ -4,10 +4,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from competition.core.errors import Refusal
-from competition.core.web import form_page
+from competition.core.web import chosen_file, done, form_page
 from competition.courses.queries import free_seats
-from competition.courses.views.pages import done
 from competition.definition.access import CompetitionAccess, for_class, for_organizers
 from competition.submissions.hand_ins import actions
 from competition.submissions.hand_ins.downloads import hand_in_file, hand_ins_zip
@@ -18,10 +16,8 @@ from competition.submissions.hand_ins.queries import days_late_now, own_work, wo
 @for_class
 def page(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if request.method == "POST":
-        if "file" not in request.FILES:
-            raise Refusal("Choose a file first.")
-        upload, kind = request.FILES.getlist("file")[0], request.POST.get("kind", "")
-        new = actions.hand_in(access=access, upload=upload, kind=kind)
+        upload = chosen_file(request, "Choose a file first.")
+        new = actions.hand_in(access=access, upload=upload, kind=request.POST.get("kind", ""))
         message = f"Handed in {new.file_name} as your {new.kind}."
         return done(request, message, "hand_in", access.competition.slug)
     return _class_page(request, access) if access.organizer else _team_page(request, access)

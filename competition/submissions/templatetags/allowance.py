@@ -4,7 +4,7 @@ from django.utils.html import format_html
 
 from competition.core.web import when
 from competition.definition.access import CompetitionAccess
-from competition.definition.late_period import accepts_late, late_until
+from competition.definition.late_period import accepts_late
 from competition.submissions.allowance import attempts_left, deadline_for
 from scoring.wording import count_of
 
@@ -24,7 +24,7 @@ def allowance_line(access: CompetitionAccess) -> str:
     deadline = deadline_for(competition, access.membership)
     closing = f"Closes {when(deadline)}" if deadline else "No deadline set"
     if deadline and deadline <= now:
-        closing, until = f"Closed {when(deadline)}", late_until(competition)
+        closing, until = f"Closed {when(deadline)}", competition.late_until
         if not until or not accepts_late(competition, now):
             return closing
         closing += f" · Late work until {when(until)}"
