@@ -1,11 +1,10 @@
 """Everything that a debrief is drawn from, each piece read when a slide first needs it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
-from competition.core.errors import Refusal
 from competition.core.models import Job
 from competition.core.off_scale import Point
 from competition.debrief import parts
@@ -65,13 +64,8 @@ class Debrief:
         units = (self.sizes.private if self.has_private else self.sizes.public).units
         return count_of(units, f"{self.final_side} {self.unit}")
 
-    def chosen(self, field: str, default: int) -> ScoredRow:
-        """The entry that the person picked in a slide's menu."""
-        key = self.choices.get(field, str(default))
-        for row in self.rows:
-            if str(row.key) == key:
-                return row
-        raise Refusal("That entry is not on the final board. Reload the page.")
+    def rows_among(self, keys: Container[int]) -> list[ScoredRow]:
+        return [row for row in self.rows if row.key in keys]
 
     @cached_property
     def of_class(self) -> Asked[ClassPart]:

@@ -1,11 +1,10 @@
 """For classes: which were taken for which, and whether the probabilities came true."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, Chart
-from competition.core.errors import Refusal
 from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, damaged
@@ -22,17 +21,6 @@ def _tables(debrief: Debrief) -> ClassTables:
     return details.whole if debrief.shows_outcomes else details.discreet
 
 
-def _menu(debrief: Debrief, keys: Collection[int]) -> Menu | None:
-    """The entries that have the table, with the best team's chosen at first."""
-    rows = [row for row in debrief.rows if row.key in keys]
-    if not rows:
-        return None
-    entry = debrief.chosen("shown", min(rows, key=lambda row: row.reference).key)
-    if entry.key not in keys:
-        raise Refusal(f"This can't be shown for {entry.team}.")
-    return Menu("shown", "Entry", rows, entry)
-
-
 def _rows_note(debrief: Debrief) -> str:
     weighted = bool(debrief.solution.spec.data.weight)
     return " Each row counts once, whatever its weight." * weighted + damaged(debrief)
@@ -40,8 +28,9 @@ def _rows_note(debrief: Debrief) -> str:
 
 def confusion(debrief: Debrief) -> Iterator[Slide]:
     matrices = _tables(debrief).confusion
-    if not (menu := _menu(debrief, matrices)):
+    if not (entries := debrief.rows_among(matrices)):
         return
+    menu = Menu(debrief, "shown", "Entry", entries)
     matrix, team = matrices[menu.chosen.key], menu.chosen.team
     said = [_column_name(matrix, column) for column in matrix.columns]
     order = [actual for column in matrix.columns for actual in column]  # keeps the diagonal
@@ -146,8 +135,9 @@ def _mistakes(team: str, matrix: Confusion) -> str:
 
 def calibration(debrief: Debrief) -> Iterator[Slide]:
     curves = _tables(debrief).calibration
-    if not (menu := _menu(debrief, curves)):
+    if not (entries := debrief.rows_among(curves)):
         return
+    menu = Menu(debrief, "shown", "Entry", entries)
     curve, team, classes = curves[menu.chosen.key], menu.chosen.team, debrief.target.classes
     event = f"“{classes[1]}”" if len(classes) == 2 else "the likeliest class"
     rows: list[Point] = [

@@ -105,9 +105,8 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
     """How many outcomes fell at or below each quantile."""
     if not (rows := _rows(debrief, ranges=False)):
         return
-    entries = [row for row in debrief.rows if row.key in debrief.of_class.content.coverages]
-    chosen = debrief.chosen("entry", min(entries, key=lambda row: row.reference).key)
-    chosen = chosen if chosen in entries else entries[0]
+    menu = Menu(debrief, "entry", "Entry", debrief.rows_among(debrief.of_class.content.coverages))
+    entries, chosen = menu.rows, menu.chosen
     own = [row for row in rows if row["key"] == chosen.key]
     behind = {row.key for row in entries[:: 1 + (len(entries) - 1) // MOST_LINES]} - {chosen.key}
     others = [row for row in rows if row["key"] in behind]
@@ -142,5 +141,5 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
         f"On {_units(debrief)}. Blue is the chosen entry, with 95% confidence intervals, and up to "
         f"{MOST_LINES} others are grey. A kept promise lies on the dashed line, or above it where "
         "outcomes often equal the quantile, as counts do." + damaged(debrief),
-        menus=[Menu("entry", "Entry", entries, chosen)],
+        menus=[menu],
     )

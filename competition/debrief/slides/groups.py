@@ -7,7 +7,6 @@ from functools import partial
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
-from competition.core.errors import Refusal
 from competition.debrief.content import GroupScores
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, damaged, scored, undrawn, with_sign
@@ -43,9 +42,8 @@ def _typical(debrief: Debrief, scores: GroupScores) -> int:
 
 
 def _column(debrief: Debrief, column: str, scores: GroupScores, name: str) -> Slide:
-    entry, metric = debrief.chosen("entry", _typical(debrief, scores)), debrief.metric
-    if entry.key not in scores:
-        raise Refusal(f"The scores of {entry.team} by {column} can't be shown.")
+    menu = Menu(debrief, "entry", "Entry", debrief.rows_among(scores), _typical(debrief, scores))
+    entry, metric = menu.chosen, debrief.metric
     own = scores[entry.key]
     known = [group for group in own if group.score is not None]
     worst_first = sorted(known, key=lambda g: (g.mark != "worse", -metric.sign * (g.score or 0)))
@@ -89,7 +87,7 @@ def _column(debrief: Debrief, column: str, scores: GroupScores, name: str) -> Sl
         + " Groups that would give outcomes away are pooled." * (not debrief.shows_outcomes)
         + undrawn(rows)
         + damaged(debrief),
-        menus=[Menu("entry", "Entry", [r for r in debrief.rows if r.key in scores], entry)],
+        menus=[menu],
         all_rows=partial(debrief.group_rows, column),
     )
 

@@ -20,9 +20,8 @@ def outcomes(debrief: Debrief) -> Iterator[Slide]:
     entries = [row for row in debrief.rows if found and all(row.key in s for s in found.values())]
     if not entries:
         return
-    chosen = debrief.chosen("entry", min(entries, key=lambda row: row.reference).key)
-    chosen = chosen if chosen in entries else entries[0]
-    teams = [row.key for row in entries if not row.reference]
+    menu = Menu(debrief, "entry", "Entry", entries)
+    chosen, teams = menu.chosen, [row.key for row in entries if not row.reference]
     lines = [
         d.with_bar(
             own.score,
@@ -74,7 +73,7 @@ def outcomes(debrief: Debrief) -> Iterator[Slide]:
         f"standard error, and the dashed line is its mean. Up to {MOST_OTHERS} others are grey."
         + undrawn(rows)
         + damaged(debrief),
-        menus=[Menu("entry", "Entry", entries, chosen)],
+        menus=[menu],
     )
 
 

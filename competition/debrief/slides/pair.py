@@ -19,7 +19,9 @@ from scoring.wording import count_of, format_score, plural
 def pair(debrief: Debrief) -> Iterator[Slide]:
     if debrief.competition.per_team or len(debrief.rows) < 2 or debrief.of_class.job:
         return
-    a, b = map(debrief.chosen, "ab", opening_pair(debrief.board.standings))
+    opening = zip("ab", opening_pair(debrief.board.standings), strict=True)
+    menus = [Menu(debrief, side, side.upper(), debrief.rows, key) for side, key in opening]
+    a, b = (menu.chosen for menu in menus)
     asked = debrief.of_pair(a, b)
     if asked.job:
         raise StillComputing(asked.job)
@@ -33,7 +35,7 @@ def pair(debrief: Debrief) -> Iterator[Slide]:
         else _waterfall(debrief, a, b, found),
         "Any bars add up to the difference. Its line is a 95% paired t interval, "
         f"which covers less often than that on a few skewed errors.{unnamed(debrief)}",
-        menus=[Menu("a", "A", debrief.rows, a), Menu("b", "B", debrief.rows, b)],
+        menus=menus,
     )
 
 

@@ -8,6 +8,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from competition.core.charts import Chart
+from competition.core.errors import Refusal
 from competition.core.models import Job
 from competition.core.off_scale import Point
 from competition.debrief.content import HardestRow
@@ -20,12 +21,20 @@ from scoring.wording import count_of, format_number, format_score, joined
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
 class Menu:
-    field: str
-    label: str
-    rows: list[ScoredRow]
-    chosen: ScoredRow
+    """Entries to choose from. Until one is, it has the key `first`, or else the best team."""
+
+    def __init__(
+        self, debrief: Debrief, field: str, label: str, rows: list[ScoredRow], first: int = 0
+    ) -> None:
+        self.field, self.label, self.rows = field, label, rows
+        key = debrief.choices.get(field, first or min(rows, key=lambda row: row.reference).key)
+        chosen = next((row for row in debrief.rows if str(row.key) == str(key)), None)
+        if chosen is None:
+            raise Refusal("That entry is not on the final board. Reload the page.")
+        if not any(row is chosen for row in rows):
+            raise Refusal(f"This can't be shown for {chosen.team}.")
+        self.chosen = chosen
 
     @property
     def options(self) -> SafeString:
@@ -74,8 +83,7 @@ def unnamed(debrief: Debrief) -> str:
 
 def damaged(debrief: Debrief) -> str:
     """For the small print of a slide that reads the entries' files."""
-    keys = debrief.of_class.content.damaged
-    names = [row.team for row in debrief.rows if row.key in keys]
+    names = [row.team for row in debrief.rows_among(debrief.of_class.content.damaged)]
     return f" Left out, as a stored file is damaged: {naming(names)}." if names else ""
 
 

@@ -36,8 +36,8 @@ def _shows_tuning(team: ScoredRow) -> tuple[bool, bool, bool, bool, float]:
 def path(debrief: Debrief) -> Iterator[Slide]:
     if not _applies(debrief):
         return
-    team = debrief.chosen("team", max(debrief.teams, key=_shows_tuning).key)
-    looks, metric = debrief.looks_of(team), debrief.metric
+    menu = Menu(debrief, "team", "Team", debrief.teams, max(debrief.teams, key=_shows_tuning).key)
+    team, looks, metric = menu.chosen, debrief.looks_of(menu.chosen), debrief.metric
     if not looks:
         return
     rows, best = [], looks[0]
@@ -89,7 +89,7 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         Chart("path", label, spec, columns, rows),
         "Dots are submissions. The lines follow whichever was best so far on the public rows."
         + f" {LATER}" * bool(debrief.solution.facts.periods),
-        menus=[Menu("team", "Team", debrief.teams, team)],
+        menus=[menu],
     )
 
 
