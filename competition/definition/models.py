@@ -53,6 +53,15 @@ class Table(models.Model):
         return self.size < 400_000 and alone and tables.is_small(load(self.file))
 
 
+class TypedTable(models.Model):
+    """A table as the form last read it, which saves the split from reading the file again."""
+
+    table = models.ForeignKey(Table, models.CASCADE, related_name="+")
+    reading = models.TextField()  # the JSON of the `Reading` that it was read under
+    file = models.CharField(max_length=200)  # Arrow: see `source.py`
+    made_at = models.DateTimeField(auto_now_add=True)
+
+
 class RowFiles(models.Model):
     """The zip that came with a table, and holds a file for each of its rows."""
 

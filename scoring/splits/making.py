@@ -1,6 +1,6 @@
 """Making a split from a table, a definition and a seed, and correcting its outcomes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from scoring.arrays import Bools
 from scoring.errors import BadInput
-from scoring.spec import Spec
+from scoring.spec import Reading, Spec
 from scoring.splits.checks import check_scorable
 from scoring.splits.layout import (
     ID,
@@ -35,11 +35,18 @@ from scoring.tables import ReadTable, as_labels, read_and_record
 from scoring.targets import target_for
 
 
-def read_source(data: bytes, spec: Spec) -> ReadTable:
-    """The table as a definition reads it. Raises BadInput if it uses a column that is unclear."""
-    ids = [spec.data.id] if spec.data.id and not spec.id_is_time else []
-    read = partial(read_and_record, data, spec.reading, date_order=spec.data.date_order)
-    table = read(text_columns=[*ids, *filter(None, [spec.data.files])])
+def read_source(
+    data: bytes, spec: Spec, read_before: Callable[[Reading], ReadTable | None] = lambda _: None
+) -> ReadTable:
+    """The table as a definition reads it. Raises BadInput if it uses a column that is unclear.
+
+    `read_before` may know what the file gives with no columns kept as text, and no order of dates.
+    """
+    id_column = None if spec.id_is_time else spec.data.id
+    as_text, date_order = [*filter(None, [id_column, spec.data.files])], spec.data.date_order
+    read = partial(read_and_record, data, spec.reading, date_order=date_order)
+    known = None if as_text or date_order else read_before(spec.reading)
+    table = known or read(text_columns=as_text)
     for part in target_for(spec.metric, spec.data.outcome).parts:
         if part.lists and part.outcome in table.frame.select_dtypes("number"):
             # “101 202” is then two labels, and not a number with a space after its thousands.

@@ -1,16 +1,21 @@
 """How a table was read: the form's panel, the API's `read_as`, and rows kept from a release."""
 
 import io
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from competition.core.storage import load, store
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, KeptRows
-from competition.definition.source import KEPT
-from competition.organize.running.actions import clone
+from competition.definition.models import Competition, KeptRows, TypedTable
+from competition.definition.source import KEPT, source_of
+from competition.organize.housekeeping.tidying import Tidier
+from competition.organize.running.actions import clone, delete
+from scoring.splits import making, read_source
 from scoring.splits.layout import ROW
 from tests.support.classroom import work
 from tests.support.html_forms import entries
@@ -82,6 +87,83 @@ def test_the_api_says_what_was_left_out_and_takes_corrections(room):
     assert made.json()["read_as"] == [titles]
     changed = room.organizer.redefine(fields | {"reading": {"missing": [-1]}})
     assert changed.json()["read_as"][:2] == [titles, "In “y”, “-1” counts as missing."]
+
+
+ODD = pd.DataFrame(
+    {
+        "__index_level_0__": range(200),
+        "code": [f"{n}.0" for n in range(200)],
+        "zip": ["01234", "NA", "", "Ünïcode\nlines"] * 50,
+        "gaps": ["1", "", "-0.0", "1e300"] * 50,
+        "empty": "",
+        "day": ["2020-01-31 10:00:00.123456", "", "1500-02-01", "2020-02-01"] * 50,
+        "either": ["03/04/2020", "04/05/2020"] * 100,
+        "unclear": ["1,234", "1.234,5", "1,234.5", "2"] * 50,
+    }
+)
+ODD_CSV = "A title\n\n" + line_table()[["x", "y"]].join(ODD).to_csv(index=False)
+
+
+@pytest.fixture
+def parses(monkeypatch):
+    """A list that grows each time that a split reads a table's file."""
+    calls, read = [], making.read_and_record
+    monkeypatch.setattr(
+        making, "read_and_record", lambda *args, **more: calls.append(1) or read(*args, **more)
+    )
+    return calls
+
+
+def assert_reads_as_its_file(competition):
+    ours = source_of(competition, competition.spec)
+    fresh = read_source(load(competition.table.file), competition.spec)
+    pd.testing.assert_frame_equal(ours.frame, fresh.frame, check_exact=True)
+    assert vars(ours) | {"frame": None} == vars(fresh) | {"frame": None}
+    assert competition.solution.preview.read_as == fresh.notes
+
+
+@pytest.mark.parametrize(
+    ("answers", "again"),
+    [({}, 0), ({"data_id": "code"}, 1), ({"data_date_order": "month_first"}, 1)],
+)
+def test_the_split_reads_the_file_again_only_if_an_answer_changes_how(room, parses, answers, again):
+    send(room, upload(room, ODD_CSV), data_outcome="y", inputs=["x"], **answers)
+    assert len(parses) == again
+    assert_reads_as_its_file(Competition.objects.get())
+
+
+def test_the_split_uses_the_form_s_table_only_under_the_same_reading(room, parses):
+    first = upload(room, ODD_CSV)
+    corrected = correct(room, first, type_0="text")
+    send(room, corrected, slug="corrected", data_outcome="y", inputs=["x"])
+    assert (len(parses), TypedTable.objects.count()) == (0, 1)
+    send(room, first, slug="first", data_outcome="y", inputs=["x"])
+    assert len(parses) == 1
+    for slug in ("first", "corrected"):
+        assert_reads_as_its_file(Competition.objects.get(slug=slug))
+
+
+@pytest.mark.parametrize("left", [None, 0, 1000], ids=["missing", "empty", "cut short"])
+def test_a_damaged_copy_of_the_form_s_table_is_passed_over(room, left):
+    page, file = upload(room, ODD_CSV), TypedTable.objects.get().file
+    content = load(file)
+    default_storage.delete(file)
+    if left is not None:
+        default_storage.save(file, io.BytesIO(content[:left]))
+    send(room, page, data_outcome="y", inputs=["x"])
+    assert_reads_as_its_file(Competition.objects.get())
+
+
+def test_the_form_s_table_goes_with_its_upload_or_after_a_day(room):
+    send(room, upload(room, CSV), title="Line", data_outcome="y", inputs=["x"])
+    upload(room, CSV)
+    used, unused = TypedTable.objects.order_by("pk").values_list("file", flat=True)
+    delete(actor=room.organizer.user, competition=Competition.objects.get(), typed_name="Line")
+    Tidier().tidy()
+    assert (default_storage.exists(used), default_storage.exists(unused)) == (False, True)
+    TypedTable.objects.update(made_at=timezone.now() - timedelta(hours=25))
+    Tidier().tidy()
+    assert not default_storage.exists(unused)
 
 
 def rows_of(competition):

@@ -19,7 +19,7 @@ from competition.definition.actions import PrepareArguments, add_table, unfinish
 from competition.definition.changes import Definition
 from competition.definition.models import Competition, RowFiles, Table
 from competition.definition.row_files import Upload, attach, store_zip
-from competition.definition.source import with_kept_rows
+from competition.definition.source import keep_typed, with_kept_rows
 from competition.organize.creating import zips
 from scoring.errors import BadInput
 from scoring.preview.columns import Column, describe_columns
@@ -236,6 +236,8 @@ def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> 
             check_columns(frame, validate_spec({**fields, "reading": reading}))
         except BadInput as error:
             found.misfits = error.problems
+    if not competition:
+        keep_typed(table, reading, source)
     with transaction.atomic():
         if not competition:
             table.rows, table.columns = found.rows, found.columns

@@ -18,6 +18,7 @@ from competition.definition.models import (
     RowFiles,
     Solution,
     Table,
+    TypedTable,
     UploadedOutcomes,
 )
 from competition.refits.models import Refit
@@ -25,6 +26,7 @@ from competition.submissions.models import HandIn, Submission
 
 FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     Table: ("file",),
+    TypedTable: ("file",),
     RowFiles: ("file",),
     Solution: ("split_file", "files"),
     Handout: ("split_file",),

@@ -17,7 +17,7 @@ from competition.core.jobs import kinds_in
 from competition.core.models import Job
 from competition.core.space import give_back_space
 from competition.core.storage import STORED_NAME
-from competition.definition.models import Competition, Solution
+from competition.definition.models import Competition, Solution, TypedTable
 from competition.organize.housekeeping.file_store_marks import (
     database_created,
     last_submission_number,
@@ -32,6 +32,7 @@ TIDY_SECONDS = 5  # between turns, and so the time that requests get to finish w
 ORPHAN_SECONDS = 3600
 # A file is stored before its row. No request takes nearly so long between the two.
 ORPHAN_AGE = timedelta(hours=1)
+TYPED_AGE = timedelta(days=1)  # the form is long done by then, and a table is stored only once
 SWEPT = {
     "attachments",
     "handins",
@@ -67,6 +68,7 @@ class Tidier:
             Solution.objects.filter(pk=pk).delete()
         if time.monotonic() >= self.next_sweep and not Job.objects.filter(status="queued").exists():
             self.next_sweep, self.last_seen = time.monotonic() + ORPHAN_SECONDS, None
+            TypedTable.objects.filter(made_at__lt=timezone.now() - TYPED_AGE).delete()
             sweep_orphans()
         # Once a rescore or a deletion has ended: only those leave much room.
         seen = Solution.objects.aggregate(Max("pk")), Solution.objects.count()
