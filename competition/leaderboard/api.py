@@ -10,7 +10,7 @@ from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.leaderboard.gradebooks import api as gradebooks
-from competition.leaderboard.gradebooks.files import Form, competition_file
+from competition.leaderboard.gradebooks.files import FileForm, competition_file
 from competition.leaderboard.grades import api as grades_api
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 from scoring.inference.boards import BoardRow
@@ -94,7 +94,7 @@ def leaderboard(
 
 
 @router.get("/competitions/{slug}/grades.csv")
-def grades(request: HttpRequest, slug: str, form: Form = "full") -> HttpResponseBase:
+def grades(request: HttpRequest, slug: str, form: FileForm = "full") -> HttpResponseBase:
     """For organizers: a row for each enrolled student. `form` can name a system to import into."""
     return competition_file(access_to(user_of(request), slug, organizer=True), form)
 

@@ -11,22 +11,18 @@ from functools import cached_property
 import numpy as np
 
 from competition.definition.hidden import config_of, hidden_of, solution_of
-from competition.definition.models import Competition, Scored, Solution
+from competition.definition.models import Competition, Solution
 from competition.definition.rounds.family import rounds_of
 from competition.leaderboard.content import RoundResult, Standings
 from competition.leaderboard.models import Snapshot
-from competition.leaderboard.results import Stored, read_results
+from competition.leaderboard.results import read_entries
 from competition.submissions.models import TeamMember
 from competition.submissions.teams import name_of
-from scoring.arrays import Floats
 from scoring.inference import flags
 from scoring.inference.boards import BoardRow, ranked
-from scoring.inference.entries import Entry
+from scoring.inference.entries import Entry, Sketched
 from scoring.inference.pooling import pooled
-from scoring.inference.tally import Tally
-from scoring.metrics import Metric
 
-Sketched = tuple[Floats, Tally]
 Path = tuple[int | None, ...]  # a team in each pooled round, or None where it has no entry
 EntriesOf = Callable[[Solution, Standings], Mapping[int, int]]  # a submission for each team
 
@@ -58,18 +54,10 @@ class _Round:
 
 def _read_round(competition: Competition, part: str, entries_of: EntriesOf | None) -> _Round | None:
     """None for a round with no entry and no reference model."""
-
-    def sketched(stored: Stored) -> Sketched:
-        tally = Tally.from_bytes(stored[part] or stored["overall"])
-        return Scored.read_sketch(stored["sketch"]), tally
-
-    solution, fields = solution_of(competition), {"sketch", part, "overall"}
+    solution = solution_of(competition)
     final = solution.snapshots.get(kind=Snapshot.Kind.FINAL).standings
     entries = entries_of(solution, final) if entries_of else final.entries
-    results = read_results(solution, entries.values(), *fields)
-    teams = {team: sketched(results[pk]) for team, pk in entries.items() if pk in results}
-    fits = solution.referencefits.values("reference", *fields)
-    references = {fit["reference"]["name"]: sketched(fit) for fit in fits}
+    teams, references = read_entries(solution, entries, part)
     if references:
         stand_in = next((f"“{name}”", own) for name, own in references.items())
     elif teams:
@@ -93,7 +81,7 @@ class Pool:
     def __init__(
         self, whole: Competition, part: str = "private", entries_of: EntriesOf | None = None
     ) -> None:
-        self.metric: Metric = solution_of(whole).metric
+        self.metric = solution_of(whole).metric
         read = (_read_round(one, part, entries_of) for one in pooled_rounds(whole))
         self.rounds = [one for one in read if one]
 
@@ -114,11 +102,8 @@ class Pool:
                 students[path].append(member)
         return dict(students)
 
-    @property
-    def teams(self) -> dict[int, Sketched]:
-        return {members[0]: self.along(path) for path, members in self.students.items()}
-
     def along(self, path: Path) -> Sketched:
+        """The results of these teams, one in each round, taken together."""
         each = zip(self.rounds, path, strict=True)
         return self._pooled([one.teams[team] if team else one.stand_in[1] for one, team in each])
 
@@ -152,7 +137,7 @@ def overall_standings(solution: Solution) -> Standings:
     }
     latest = {path: own[-1][0].row_of(own[-1][1]).team for path, own in played.items()}
     sharing = Counter(latest.values())
-    teams, scored, shown = pool.teams, [], {}
+    scored, shown = [], {}
     for path, members in pool.students.items():
         key, own = members[0], played[path]
         last, team = own[-1]
@@ -165,7 +150,7 @@ def overall_standings(solution: Solution) -> Standings:
         ]
         sent = sum(one.row_of(team).submissions for one, team in own)
         flag = flags.missed_rounds(missed) if missed else None
-        scored.append(Entry(key, shown[key], *teams[key], sent, flag))
+        scored.append(Entry(key, shown[key], *pool.along(path), sent, flag))
     references = enumerate(pool.references.items())
     scored += [Entry(-1 - place, name, *own) for place, (name, own) in references]
     board = ranked([(entry, entry.public) for entry in scored], config_of(solution))

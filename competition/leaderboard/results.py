@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from competition.definition.models import Solution
+from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result
+from scoring.inference.entries import Sketched
+from scoring.inference.tally import Tally
 
 Parsed = TypeVar("Parsed")
 Stored = Mapping[str, Any]
@@ -15,6 +17,23 @@ def read_results(solution: Solution, submissions: Iterable[Any], *fields: str) -
     """By submission, as the database has them."""
     results = Result.objects.filter(solution=solution, submission__in=submissions)
     return {stored["submission"]: stored for stored in results.values("submission", *fields)}
+
+
+def read_entries(
+    solution: Solution, entries: Mapping[int, int], part: str
+) -> tuple[dict[int, Sketched], dict[str, Sketched]]:
+    """On one part of the hidden rows: each team's entry, and each reference model by its name."""
+
+    def sketched(stored: Stored) -> Sketched:
+        # Where no row is private, the final board goes by the public ones.
+        tally = Tally.from_bytes(stored[part] or stored["overall"])
+        return Scored.read_sketch(stored["sketch"]), tally
+
+    fields = {"sketch", part, "overall"}
+    results = read_results(solution, entries.values(), *fields)
+    fits = solution.referencefits.values("reference", *fields)
+    teams = {team: sketched(results[pk]) for team, pk in entries.items() if pk in results}
+    return teams, {fit["reference"]["name"]: sketched(fit) for fit in fits}
 
 
 def kept_results(

@@ -12,12 +12,10 @@ import numpy as np
 from scoring.arrays import Bools, Floats, Ints
 from scoring.grading.clearly_worse import clearly_worse, teams_clearly_ahead
 from scoring.inference.boards import BoardRow
+from scoring.inference.entries import Sketched
 from scoring.inference.ranking import LEVEL, TIE, ceiling_of, rank_ranges, ranks_of
 from scoring.inference.similarity import ROUNDING, originals
-from scoring.inference.tally import Tally
 from scoring.spec.grading import Bar
-
-Scored = tuple[Floats, Tally]  # an entry's sketch, and its tally on the graded rows
 
 
 @dataclass(frozen=True)
@@ -121,7 +119,9 @@ class TalliedBoard(GradedBoard):
     ranked_as: Ints  # for each team, the best team with the same predictions
 
     @classmethod
-    def of(cls, teams: Mapping[int, Scored], references: Mapping[str, Scored], sign: float) -> Self:
+    def of(
+        cls, teams: Mapping[int, Sketched], references: Mapping[str, Sketched], sign: float
+    ) -> Self:
         """It needs at least one team. Their ranks and ranges are those of `final_board`."""
         keys = sorted(teams, key=lambda key: (teams[key][1].loss, key))
         own = [teams[key] for key in keys]
@@ -193,5 +193,5 @@ class TalliedBoard(GradedBoard):
         return replace(self, losses=losses, ses=ses, sums=sums, sizes=sizes)
 
 
-def _originals(entries: Sequence[Scored]) -> Ints:
+def _originals(entries: Sequence[Sketched]) -> Ints:
     return originals([sketch for sketch, _ in entries], [tally for _, tally in entries], ROUNDING)

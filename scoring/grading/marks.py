@@ -41,11 +41,11 @@ class Mark:
     @property
     def penalty(self) -> float:
         """The points lost for lateness."""
-        return plain(sum(self.earned) * self.cutoff.percent_lost / 100)
+        return round_points(sum(self.earned) * self.cutoff.percent_lost / 100)
 
     @property
     def total(self) -> float:
-        return plain(sum(self.earned) - self.penalty)
+        return round_points(sum(self.earned) - self.penalty)
 
     def score_and_rank(self, team: int) -> tuple[float, int] | None:
         """On the private rows at its cutoff, if a rule goes by them."""
@@ -55,7 +55,7 @@ class Mark:
         return float(board.sign * board.losses[place]), int(board.ranks[place])
 
 
-def plain(points: float) -> float:
+def round_points(points: float) -> float:
     """To two decimals: 5 rather than 5.0, and 0.3 for 0.1 + 0.2."""
     points = round(points, 2)
     return points if points % 1 else int(points)
@@ -63,7 +63,7 @@ def plain(points: float) -> float:
 
 def possible(rules: Sequence[Rule]) -> float:
     """Full marks."""
-    return plain(sum(plain(rule.points) for rule in rules))
+    return round_points(sum(round_points(rule.points) for rule in rules))
 
 
 def marks(rules: Sequence[Rule], cutoffs: Sequence[Cutoff]) -> dict[int, Mark]:
@@ -86,7 +86,7 @@ def _marks_at(rules: Sequence[Rule], cutoff: Cutoff) -> Iterator[tuple[int, Mark
     for team, sent in cutoff.sent.items():
         on_a_board = any(team in board.place_of for board in cutoff.boards.values())  # by a refit
         if on_a_board or any(one.days_late <= cutoff.days_late for one in sent):
-            earned = [plain(points.get(team, 0)) for points in by_rule]
+            earned = [round_points(points.get(team, 0)) for points in by_rule]
             yield team, Mark(earned, cutoff)
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from scoring.grading.boards import GradedBoard
-from scoring.grading.marks import Cutoff, is_all_or_nothing, plain, points_on, sent_count
+from scoring.grading.marks import Cutoff, is_all_or_nothing, points_on, round_points, sent_count
 from scoring.spec.grading import Bar, Rank, Reach, Rows, Rule, Scale, Submitted
 from scoring.wording import count_of, format_score, joined
 
@@ -20,7 +20,7 @@ ROWS: dict[Rows, str] = {
 
 def points_in_words(points: float) -> str:
     """Such as "1 point" or "2.5 points"."""
-    return f"{plain(points)} point{'s' * (plain(points) != 1)}"
+    return f"{round_points(points)} point{'s' * (round_points(points) != 1)}"
 
 
 def sentence(rule: Rule, label: str, when: Callable[[datetime], str]) -> str:
@@ -71,9 +71,7 @@ def finding(rule: Rule, cutoff: Cutoff, team: int) -> str:
         could = f", and could rank {best}" * bool(best < board.ranks[place])
         return f"You rank {board.ranks[place]}{could}."
     scores = [f"Your score is {_score(board, place)}"] + [
-        f"“{bar}” has {_score(board, board.place_of_reference(bar))}"
-        for bar in rule.bars
-        if isinstance(bar, str)
+        f"“{name}” has {_score(board, board.place_of_reference(name))}" for name in rule.references
     ]
     verdict = f" {_verdict(rule, board, place)}" if isinstance(rule, Reach) else ""
     return f"{joined(scores)}.{verdict}"

@@ -9,6 +9,8 @@ from scoring.inference.flags import Flag
 from scoring.inference.tally import Tally
 from scoring.metrics import Metric
 
+Sketched = tuple[Floats, Tally]  # a sketch of some predictions, and their tally on one part
+
 
 @dataclass(frozen=True)
 class BoardConfig:

@@ -34,6 +34,11 @@ class ByScore(Section):
         """What it sets a score against."""
         return ()
 
+    @property
+    def references(self) -> list[str]:
+        """The names among its bars."""
+        return [bar for bar in self.bars if isinstance(bar, str)]
+
 
 class ByBar(ByScore):
     points: Points
@@ -42,7 +47,7 @@ class ByBar(ByScore):
 
     @property
     def has_numbers(self) -> bool:
-        return not all(isinstance(bar, str) for bar in self.bars)
+        return len(self.references) < len(self.bars)
 
     def renamed(self, old: Collection[str], new: str) -> Self:
         """With the reference `new` in place of any of `old`."""

@@ -2,14 +2,13 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from django.http import HttpRequest, HttpResponseBase
-from ninja import File, Router, Schema, UploadedFile
-from ninja import Form as FormData
+from ninja import File, Form, Router, Schema, UploadedFile
 from pydantic import Field
 
 from competition.courses.access import membership_in, user_of
 from competition.courses.class_list import identity_columns
 from competition.definition.access import access_to
-from competition.leaderboard.gradebooks.files import Form, sheet_file
+from competition.leaderboard.gradebooks.files import FileForm, sheet_file
 from competition.leaderboard.gradebooks.filling import MOST_POINTS, Choices, Filling, Report
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
 
@@ -52,7 +51,7 @@ class CourseGrades:
 
 @router.post("/competitions/{slug}/gradebook/preview", response=Report)
 def preview_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> Report:
     """For organizers: whom the rows of a system's gradebook match, and what they would get."""
     return Filling(_competition(request, slug), file).fill(options.choices())
@@ -60,7 +59,7 @@ def preview_gradebook(
 
 @router.post("/competitions/{slug}/gradebook")
 def fill_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> HttpResponseBase:
     """For organizers: that gradebook, with one column filled."""
     return Filling(_competition(request, slug), file).download(options.choices())
@@ -83,14 +82,13 @@ def course_grades(request: HttpRequest, slug: str) -> CourseGrades:
         )
         for student in sheet.students
     ]
-    graded = [GradedCompetition(item.slug, item.title, item.marks.possible) for item in sheet.items]
-    marks = total.marks
-    return CourseGrades(graded, dict(sheet.left_out), marks.possible, marks.unsettled, rows)
+    graded = [GradedCompetition(item.slug, item.title, item.possible) for item in sheet.items]
+    return CourseGrades(graded, dict(sheet.left_out), total.possible, total.provisional, rows)
 
 
 @router.get("/courses/{slug}/grades.csv")
 def course_grades_file(
-    request: HttpRequest, slug: str, form: Form = "full", total: bool = False
+    request: HttpRequest, slug: str, form: FileForm = "full", total: bool = False
 ) -> HttpResponseBase:
     """For organizers. A file to import has each competition or, with `total`, only their sum."""
     return sheet_file(_course(request, slug), form, total=total)
@@ -98,7 +96,7 @@ def course_grades_file(
 
 @router.post("/courses/{slug}/gradebook/preview", response=Report)
 def preview_course_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> Report:
     """As for a competition, with the course's total."""
     return Filling(_course(request, slug), file).fill(options.choices())
@@ -106,7 +104,7 @@ def preview_course_gradebook(
 
 @router.post("/courses/{slug}/gradebook")
 def fill_course_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: FormData[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> HttpResponseBase:
     """As for a competition, with the course's total."""
     return Filling(_course(request, slug), file).download(options.choices())

@@ -1,6 +1,5 @@
 """Files made from the roster alone: for a system's importer, or for a spreadsheet."""
 
-from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -17,9 +16,9 @@ from competition.leaderboard.gradebooks.systems import SYSTEMS
 from competition.leaderboard.gradebooks.systems.canvas import points_header
 from competition.leaderboard.gradebooks.systems.system import System
 from competition.leaderboard.gradebooks.table import GradeTable
-from competition.leaderboard.grades.files import grades_file
+from competition.leaderboard.grades.files import for_excel, grades_file
 
-Form = Literal["full", "import", "canvas", "moodle", "blackboard", "brightspace"]
+FileForm = Literal["full", "import", "canvas", "moodle", "blackboard", "brightspace"]
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,11 @@ class ImportFile:
     left_out: list[str]  # students whom the importer couldn't find for certain
 
 
-def competition_file(access: CompetitionAccess, form: Form) -> FileResponse:
+def competition_file(access: CompetitionAccess, form: FileForm) -> FileResponse:
     return grades_file(access) if form == "full" else sheet_file(competition_sheet(access), form)
 
 
-def sheet_file(sheet: MarkSheet, form: Form, *, total: bool = False) -> FileResponse:
+def sheet_file(sheet: MarkSheet, form: FileForm, *, total: bool = False) -> FileResponse:
     """A file to import has every item or only their `total`: a system would add up both."""
     if form == "full":
         return private_download(sheet.file_name("grades"), _full(sheet))
@@ -74,7 +73,7 @@ def import_file(sheet: MarkSheet, system: System) -> ImportFile:
         title = system.new_title(item.title)
         if title in new:
             title = system.new_title(f"{item.title}, {item.slug}")
-        new[title] = out_of or item.marks.possible
+        new[title] = out_of or item.possible
         points = [item.points(student, out_of) for student in students]
         system.check_new_grades(points)
         place = system.add_column(table, title, new[title])
@@ -100,11 +99,10 @@ def _identity_and_points(sheet: MarkSheet) -> bytes:
 
 def _full(sheet: MarkSheet) -> bytes:
     columns, items = identity_columns(sheet.course), [*sheet.items, sheet.total]
-    titles = [f"{item.title} (out of {item.marks.possible})" for item in items]
-    provisional, nobody = " ".join(sheet.total.marks.unsettled), [""] * len(columns)
+    titles = [f"{item.title} (out of {item.possible})" for item in items]
+    provisional, nobody = " ".join(sheet.total.provisional), [""] * len(columns)
     rows = (
         [*(one.identity or nobody), one.name, *(item.points(one) for item in items), provisional]
         for one in sheet.students
     )
-    content = spreadsheet([*columns, "Name in Holdout", *titles, "Provisional"], rows)
-    return content if content.isascii() else BOM_UTF8 + content  # or Excel garbles accents
+    return for_excel(spreadsheet([*columns, "Name in Holdout", *titles, "Provisional"], rows))

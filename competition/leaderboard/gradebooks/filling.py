@@ -139,7 +139,7 @@ class Filling:
             problem=problem,
             notes=notes,
             advice=advice,
-            provisional=self.item.marks.unsettled,
+            provisional=self.item.provisional,
             rows=rows,
             not_in_file=[self._candidate(one) for one in absent],
         )
@@ -171,7 +171,7 @@ class Filling:
 
     def _column_for(self, choices: Choices) -> tuple[GradeColumn, float, bool]:
         """The column, added if need be; what full marks are worth in it; and whether it is new."""
-        name, possible = choices.column.strip() or self.suggested_column(), self.item.marks.possible
+        name, possible = choices.column.strip() or self.suggested_column(), self.item.possible
         if not name:
             raise Refusal(self.system.which_column)
         found = [
@@ -199,7 +199,7 @@ class Filling:
 
     def _full_marks_in(self, column: GradeColumn) -> float:
         """Unless the two maxima are the same, only the organizer knows whether to scale."""
-        possible = self.item.marks.possible
+        possible = self.item.possible
         if column.maximum is None:
             raise Refusal(
                 f"The file doesn't give the maximum of “{column.title}”. Say what full marks are "
@@ -243,7 +243,7 @@ class Filling:
         grades = (row[other.place] for row in self.table.rows for other in self.columns.values())
         has_commas = any(re.fullmatch(r"\d+,\d\d?", cell) for cell in grades)
         point = "," if has_commas and self.system.takes_decimal_commas else "."
-        replaced, possible, notes = 0, self.item.marks.possible, []
+        replaced, possible, notes = 0, self.item.possible, []
         for row, report in zip(self.rows, reports, strict=True):
             if report.points is not None:
                 row[column.place] = str(report.points).replace(".", point)

@@ -1,13 +1,16 @@
 """The class list beside the marks of one competition, or of a whole course."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from competition.core.errors import Conflict
 from competition.courses.class_list import Enrolled, class_list
 from competition.courses.models import Course, Membership
 from competition.definition.access import CompetitionAccess
-from competition.leaderboard.grades.marks import Marks, marks_of
-from scoring.grading.marks import plain
+from competition.leaderboard.grades.book import read_gradebook
+from competition.leaderboard.grades.files import file_name
+from scoring.grading.marks import round_points
+from scoring.spec.grading import NO_SCORES_PER_TEAM
 
 
 @dataclass(frozen=True)
@@ -16,12 +19,14 @@ class Item:
 
     slug: str
     title: str
-    marks: Marks
+    earned: Mapping[int, float]  # by membership; whoever is absent has 0
+    possible: float
+    provisional: list[str]  # why they may still change
 
     def points(self, student: Enrolled, out_of: float | None = None) -> float:
         """With `out_of`, scaled so that full marks are worth that."""
-        points, possible = self.marks.points.get(student.membership, 0), self.marks.possible
-        return plain(points * out_of / possible if out_of and possible else points)
+        points, possible = self.earned.get(student.membership, 0), self.possible
+        return round_points(points * out_of / possible if out_of and possible else points)
 
 
 @dataclass(frozen=True)
@@ -39,14 +44,24 @@ class MarkSheet:
             )
 
     def file_name(self, kind: str, extension: str = "csv") -> str:
-        provisional = "-provisional" * bool(self.total.marks.unsettled)
-        return f"{self.total.slug}-{kind}{provisional}.{extension}"
+        return file_name(self.total.slug, kind, bool(self.total.provisional), extension)
+
+
+def _item(access: CompetitionAccess, title: str) -> Item:
+    """Raises Conflict, with the reason, for a competition that gives no points."""
+    if not access.competition.spec.grading:
+        limit = f" {NO_SCORES_PER_TEAM}" * access.competition.per_team
+        raise Conflict(f"It has no grading rules yet. Add them on its Grades page.{limit}")
+    book = read_gradebook(access)
+    if book.problems:
+        raise Conflict(f"There are no points until the rules are put right. {book.problems[0]}")
+    earned = {grade.membership: grade.points or 0 for grade in book.grades if grade.membership}
+    return Item(access.competition.slug, title, earned, book.possible, book.provisional)
 
 
 def competition_sheet(access: CompetitionAccess) -> MarkSheet:
-    competition = access.competition
-    item = Item(competition.slug, competition.title, marks_of(access))
-    return MarkSheet(competition.course, class_list(competition.course), [item], item)
+    course, item = access.competition.course, _item(access, access.competition.title)
+    return MarkSheet(course, class_list(course), [item], item)
 
 
 def course_sheet(organizer: Membership) -> MarkSheet:
@@ -66,15 +81,15 @@ def course_sheet(organizer: Membership) -> MarkSheet:
             left_out.append((title, "It has yet to open."))
             continue
         try:
-            marks = marks_of(CompetitionAccess(competition, organizer, organizer=True))
+            items.append(_item(CompetitionAccess(competition, organizer, organizer=True), title))
         except Conflict as why:
             left_out.append((title, str(why)))
-        else:
-            items.append(Item(competition.slug, title, marks))
     students = class_list(course)
-    total = Marks(
+    total = Item(
+        course.slug,
+        "Holdout total",
         {one.membership: sum(item.points(one) for item in items) for one in students},
-        plain(sum(item.marks.possible for item in items)),
-        [f"{item.title}: {why}" for item in items for why in item.marks.unsettled],
+        round_points(sum(item.possible for item in items)),
+        [f"{item.title}: {why}" for item in items for why in item.provisional],
     )
-    return MarkSheet(course, students, items, Item(course.slug, "Holdout total", total), left_out)
+    return MarkSheet(course, students, items, total, left_out)

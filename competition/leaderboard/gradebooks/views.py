@@ -3,7 +3,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.urls import reverse
@@ -11,12 +10,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from competition.core.errors import Conflict, Refusal
-from competition.core.web import form_page
+from competition.core.web import form_page, page_of
 from competition.courses.access import membership_in, user_of
-from competition.courses.views.pages import PAGE_SIZE
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.leaderboard.gradebooks.files import (
-    Form,
+    FileForm,
     ImportFile,
     competition_file,
     import_file,
@@ -59,7 +57,7 @@ def export(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
 def course_grades(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     sheet = course_sheet(membership)
-    listed = Paginator(sheet.students, PAGE_SIZE).get_page(request.GET.get("page"))
+    listed = page_of(request, sheet.students)
     rows = [
         (student, [item.points(student) for item in sheet.items], sheet.total.points(student))
         for student in listed
@@ -83,9 +81,9 @@ def course_export(request: HttpRequest, slug: str) -> HttpResponseBase:
     return _export(request, course_sheet(membership), context)
 
 
-def _form(request: HttpRequest) -> Form:
+def _form(request: HttpRequest) -> FileForm:
     form = request.GET.get("form")
-    return cast(Form, form) if form in get_args(Form) else "full"
+    return cast(FileForm, form) if form in get_args(FileForm) else "full"
 
 
 def _export(

@@ -15,7 +15,7 @@ from competition.definition.models import Competition
 from competition.leaderboard.grades.rules import applied, problems_of
 from competition.leaderboard.models import MAX_REASON, Adjustment, Release
 from competition.submissions.models import TeamMember
-from scoring.grading.marks import plain
+from scoring.grading.marks import round_points
 from scoring.spec import Spec, validate_spec
 from scoring.spec.grading import MAX_POINTS, ByBar
 from scoring.wording import joined
@@ -84,7 +84,7 @@ def adjust(
     competition, reason = locked(competition), " ".join(reason.split())
     if not 0 < len(reason) <= MAX_REASON or "\0" in reason:
         raise Refusal(f"Give a reason, of {MAX_REASON} characters at most. The student reads it.")
-    if not abs(points) <= MAX_POINTS or points != plain(points):
+    if not abs(points) <= MAX_POINTS or points != round_points(points):
         raise Refusal(f"Adjust by up to {MAX_POINTS:,} points, with two decimals at most.")
     if points and not competition.spec.grading:
         raise Conflict("There are no marks to adjust until a grading rule is saved.")
@@ -99,7 +99,9 @@ def adjust(
         for student in students
         if points
     )
-    changes = {one.alias: (plain(before.get(one.pk, 0)), plain(points)) for one in students}
+    changes = {
+        one.alias: (round_points(before.get(one.pk, 0)), round_points(points)) for one in students
+    }
     done = "Adjusted the mark" if points else "Removed an adjustment"
     text = f"{done} of {joined([student.alias for student in students])}: {reason}"
     audit.record(actor=actor, subject=competition, text=text, changes=changes)

@@ -1,9 +1,8 @@
-from dataclasses import dataclass
 from typing import Annotated
 
 from django.http import HttpRequest
-from ninja import Router
-from pydantic import Field, JsonValue
+from ninja import Router, Schema
+from pydantic import BaseModel, Field, JsonValue
 
 from competition.core.shapes import Body
 from competition.courses.access import user_of
@@ -38,8 +37,7 @@ class Releasing(Body):
     released: bool = True
 
 
-@dataclass
-class StudentMark:
+class StudentMark(BaseModel, from_attributes=True):
     name: str
     alias: str
     team: str | None
@@ -50,20 +48,22 @@ class StudentMark:
     points: float | None
 
 
-@dataclass
-class ClassMarks:
+class ClassMarks(Schema):
     rules: list[AppliedRule]
     possible: float
     problems: list[str]
     provisional: list[str]
     released: bool
     spread: list[Share]
-    rows: list[StudentMark]
+    rows: list[StudentMark] = Field(validation_alias="grades")
+
+    resolve_spread = staticmethod(spread_of)
 
 
-@dataclass
 class TriedMarks(ClassMarks):
     redrawn: Luck | None
+
+    resolve_redrawn = staticmethod(luck_of)
 
 
 @router.get("/competitions/{slug}/grading", response=OwnGrading)
@@ -73,9 +73,9 @@ def grading(request: HttpRequest, slug: str) -> OwnGrading:
 
 
 @router.get("/competitions/{slug}/grades", response=ClassMarks)
-def class_marks(request: HttpRequest, slug: str) -> ClassMarks:
+def class_marks(request: HttpRequest, slug: str) -> Gradebook:
     """For organizers: each student's points under each rule."""
-    return _marks(read_gradebook(_organizing(request, slug)))
+    return read_gradebook(_organizing(request, slug))
 
 
 @router.post("/competitions/{slug}/grades/rules", response=OwnGrading)
@@ -87,22 +87,21 @@ def set_rules(request: HttpRequest, slug: str, body: NewRules) -> OwnGrading:
 
 
 @router.post("/competitions/{slug}/grades/trial", response=TriedMarks)
-def try_rules(request: HttpRequest, slug: str, body: TriedRules) -> TriedMarks:
+def try_rules(request: HttpRequest, slug: str, body: TriedRules) -> Gradebook:
     """For organizers: the marks under these rules or the saved ones, and on redrawn hidden rows."""
     access, rules = _organizing(request, slug), None
     if body.grading is not None:
         rules = actions.with_rules(access.competition, body.grading).grading
-    book = read_gradebook(access, rules)
-    return TriedMarks(**vars(_marks(book)), redrawn=luck_of(book))
+    return read_gradebook(access, rules)
 
 
 @router.post("/competitions/{slug}/grades/adjustments", response=ClassMarks)
-def adjust(request: HttpRequest, slug: str, body: NewAdjustment) -> ClassMarks:
+def adjust(request: HttpRequest, slug: str, body: NewAdjustment) -> Gradebook:
     """For organizers. It replaces an adjustment with the same reason, and 0 points remove that."""
     access = _organizing(request, slug)
     access.require_started(or_whole=True)
     actions.adjust(actor=access.user, competition=access.competition, **body.model_dump())
-    return _marks(read_gradebook(access))
+    return read_gradebook(access)
 
 
 @router.post("/competitions/{slug}/grades/release", response=OwnGrading)
@@ -115,28 +114,3 @@ def release(request: HttpRequest, slug: str, body: Releasing | None = None) -> O
 
 def _organizing(request: HttpRequest, slug: str) -> CompetitionAccess:
     return access_to(user_of(request), slug, organizer=True)
-
-
-def _marks(book: Gradebook) -> ClassMarks:
-    rows = [
-        StudentMark(
-            name=one.name,
-            alias=one.alias,
-            team=one.row.team if one.row else None,
-            earned=one.earned,
-            days_late=one.days_late,
-            penalty=one.penalty,
-            adjustments=one.adjustments,
-            points=one.points,
-        )
-        for one in book.grades
-    ]
-    return ClassMarks(
-        book.rules,
-        book.possible,
-        book.problems,
-        book.unsettled,
-        book.released,
-        spread_of(book),
-        rows,
-    )

@@ -14,14 +14,14 @@ from competition.definition.hidden import solution_of
 from competition.definition.late_period import accepts_late
 from competition.definition.models import Competition, Solution
 from competition.definition.rounds.family import rounds_of
-from competition.leaderboard.grades.cutoffs import boards_of, cutoffs_for
+from competition.leaderboard.grades.cutoffs import board_of, cutoffs_for
 from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
 from competition.leaderboard.models import Release
 from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.deadlines import running_extensions
 from competition.submissions.models import TeamMember
-from scoring.grading.marks import Cutoff, Mark, marks, plain, possible
+from scoring.grading.marks import Cutoff, Mark, marks, possible, round_points
 from scoring.grading.sentences import caution
 from scoring.inference.boards import BoardRow
 from scoring.spec.grading import ByScore, Rule
@@ -46,12 +46,16 @@ class Grade(Enrolled):
     points: float | None = None  # None without rules, or while one can't be applied
 
     @property
+    def team(self) -> str | None:
+        return self.row.team if self.row else None
+
+    @property
     def status(self) -> str:
         return "scored" if self.row else "no scored submission" if self.alias else "never joined"
 
     @property
     def by_hand(self) -> float:
-        return plain(sum(one.points for one in self.adjustments))
+        return round_points(sum(one.points for one in self.adjustments))
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Gradebook:
     rules: list[AppliedRule]
     cutoffs: list[Cutoff]  # none where there are no points
     grades: list[Grade]
-    unsettled: list[str]  # why these grades may still change
+    provisional: list[str]  # why these grades may still change
 
     @property
     def problems(self) -> list[str]:
@@ -92,14 +96,14 @@ class Gradebook:
 
     @property
     def released(self) -> bool:
-        return Release.objects.filter(competition=self.competition).exists()
+        return is_released(self.competition)
 
 
 def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = None) -> Gradebook:
     """Under the saved rules, unless others are `tried`."""
     competition, course = access.competition, access.competition.course
     # Asked first, so that a submission scored meanwhile is either counted or announced.
-    reasons = unsettled(competition)
+    reasons = why_provisional(competition)
     bring_up_to_date(competition.pk)
     final = read_board(access, "final")
     rows = {row.key: row for row in final.standings.rows}
@@ -110,7 +114,7 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
     cutoffs = cutoffs_for(access.solution, final, rules) if rules else []
     by_team, by_hand = marks(rules, cutoffs), defaultdict(list)
     for one in competition.adjustments.all():
-        by_hand[one.membership_id].append(Adjusted(plain(one.points), one.reason))
+        by_hand[one.membership_id].append(Adjusted(round_points(one.points), one.reason))
     places = TeamMember.objects.filter(competition=competition)
     team_of = final.standings.row_keys or dict(places.values_list("membership", "team"))
     grades = []
@@ -133,22 +137,28 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
     return Gradebook(competition, columns, references, shown, cutoffs, grades, reasons)
 
 
+def is_released(competition: Competition) -> bool:
+    return competition.revealed and Release.objects.filter(competition=competition).exists()
+
+
 def total_of(mark: Mark | None, adjustments: Sequence[Adjusted]) -> float:
     """It is never below 0, and can pass full marks."""
-    return plain(max((mark.total if mark else 0) + sum(one.points for one in adjustments), 0))
+    return round_points(
+        max((mark.total if mark else 0) + sum(one.points for one in adjustments), 0)
+    )
 
 
 def _reached(solution: Solution, final: BoardView) -> dict[int, set[str]]:
     """By team, the references that it reaches on the private rows."""
     reached = defaultdict(set)
-    for board in boards_of(solution, final, ["private"], final.standings.entries).values():
+    if board := board_of(solution, final, "private"):
         for name in board.references:
             for team in compress(board.teams, board.reached(name)):
                 reached[team].add(name)
     return reached
 
 
-def unsettled(competition: Competition) -> list[str]:
+def why_provisional(competition: Competition) -> list[str]:
     """Why its grades may still change."""
     if rounds := rounds_of(competition):
         left = sum(not one.revealed for one in rounds)
@@ -156,7 +166,7 @@ def unsettled(competition: Competition) -> list[str]:
             f"In {one.round_name}: {why}"
             for one in rounds
             if one.revealed
-            for why in unsettled(one)
+            for why in why_provisional(one)
         ]
     ranked = competition.submissions.ranked()
     reasons = []
@@ -171,7 +181,7 @@ def unsettled(competition: Competition) -> list[str]:
         reasons.append(f"{count_of(queued, 'submission')} still queued, and not counted yet.")
     if failed := ranked.filter(status="failed").count():
         reasons.append(f"{count_of(failed, 'submission')} failed on our side: see Manage.")
-    if any(getattr(rule, "rows", "") == "splits" for rule in competition.spec.grading):
+    if any(isinstance(one, ByScore) and one.rows == "splits" for one in competition.spec.grading):
         refits = competition.sent_refits.filter(practice=False, status__in=("queued", "failed"))
         if count := refits.count():
             reasons.append(f"{count_of(count, 'refit')} still queued, or failed on our side.")

@@ -31,12 +31,17 @@ OWN_SPLITS = {
 
 def grades_file(access: CompetitionAccess) -> FileResponse:
     book = read_gradebook(access)
-    content = _full(book)
-    name = (
-        f"{book.competition.slug}-grades{'-provisional' * bool(book.unsettled + book.problems)}.csv"
-    )
-    # Excel garbles accents without the mark.
-    return private_download(name, content if content.isascii() else BOM_UTF8 + content)
+    name = file_name(book.competition.slug, "grades", bool(book.provisional + book.problems))
+    return private_download(name, for_excel(_full(book)))
+
+
+def file_name(slug: str, kind: str, provisional: bool, extension: str = "csv") -> str:
+    return f"{slug}-{kind}{'-provisional' * provisional}.{extension}"
+
+
+def for_excel(content: bytes) -> bytes:
+    """It garbles accents without a byte-order mark."""
+    return content if content.isascii() else BOM_UTF8 + content
 
 
 def _full(book: Gradebook) -> bytes:
@@ -48,7 +53,7 @@ def _full(book: Gradebook) -> bytes:
     def cells(grade: Grade) -> dict[str, object]:
         row = grade.row or BoardRow(0, "")
         found: dict[str, object] = {"Name": grade.name} if has_roster else {}
-        found |= {"Alias": grade.alias, "Team": row.team or None, "Status": grade.status}
+        found |= {"Alias": grade.alias, "Team": grade.team, "Status": grade.status}
         found |= {header: getattr(row, field) for header, field in fields.items()}
         for metric in also:
             estimate = row.also.get(metric.name)
@@ -59,7 +64,7 @@ def _full(book: Gradebook) -> bytes:
             found["Points"] = grade.points
         found["Submissions"] = row.submissions
         found["Flags"] = "; ".join(flag.label for flag in row.flags)
-        found["Provisional"] = " ".join(book.unsettled + book.problems)
+        found["Provisional"] = " ".join(book.provisional + book.problems)
         if not book.competition.per_team:
             found["Tied means"] = TIED_MEANS if row.could_be_first else ""
         for number, earned in zip_longest(range(1, len(book.rules) + 1), grade.earned):

@@ -15,7 +15,7 @@ from competition.leaderboard.grades.actions import with_rules
 from competition.leaderboard.grades.rules import applied, reference_names
 from competition.leaderboard.models import MAX_REASON
 from scoring.errors import BadInput
-from scoring.grading.marks import plain
+from scoring.grading.marks import round_points
 from scoring.grading.sentences import ROWS
 from scoring.spec.grading import (
     MAX_BANDS,
@@ -65,7 +65,7 @@ class RuleForm(forms.Form):
         super().__init__(data, prefix=prefix, initial=self.shown(start) if start else {})
 
     def shown(self, keys: Keys) -> Keys:
-        return keys | {"points": plain(float(str(keys.get("points", 0))))}
+        return keys | {"points": round_points(float(str(keys.get("points", 0))))}
 
     def keys_given(self) -> Keys:
         return {"kind": self.kind, **self.cleaned_data}
@@ -163,7 +163,7 @@ class RankForm(RuleForm):
     def shown(self, keys: Keys) -> Keys:
         bands = cast(list[dict[str, float]], keys["bands"])
         return keys | {
-            f"{name}_{place}": plain(value)
+            f"{name}_{place}": round_points(value)
             for place, band in enumerate(bands)
             for name, value in band.items()
         }

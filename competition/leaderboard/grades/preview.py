@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from competition.leaderboard.grades.book import Gradebook
-from scoring.grading.marks import plain
+from scoring.grading.marks import round_points
 from scoring.grading.redraws import Luck, luck
 
 BARS = 10
@@ -31,7 +31,9 @@ def spread_of(book: Gradebook) -> list[Share]:
     edges = np.unique(np.rint(np.linspace(0, max(hundredths.max(), book.possible * 100), BARS + 1)))
     highs = [*(edges[1:-1] - 1).tolist(), edges[-1].item()]
     steps = zip(edges.tolist(), highs, np.histogram(hundredths, edges)[0].tolist(), strict=False)
-    return [Share(plain(low / 100), plain(high / 100), n) for low, high, n in steps][::-1]
+    return [Share(round_points(low / 100), round_points(high / 100), n) for low, high, n in steps][
+        ::-1
+    ]
 
 
 def luck_of(book: Gradebook) -> Luck | None:

@@ -50,9 +50,9 @@ def _applied(competition: Competition, rule: Rule, references: list[str]) -> App
         # A rescore can turn the training mean into the median, which keeps its points.
         if (centre := competition.metric.centre_name) in references:
             rule = rule.renamed(CENTRE_NAMES.keys() - references, centre)
-        for bar in rule.bars:
-            if isinstance(bar, str) and bar not in references:
-                problem = f"needs “{bar}”, and no reference model or benchmark has that name yet."
+        for name in rule.references:
+            if name not in references:
+                problem = f"needs “{name}”, and no reference model or benchmark has that name yet."
         if rule.is_outdated(competition.spec.score):
             problem = f"has a number written for {rule.written_for}, and the score has changed."
             label = f"score by {rule.written_for}"
@@ -75,7 +75,7 @@ def _waits_for_outcomes(competition: Competition, rule: ByScore) -> bool:
 def _why_not_across_splits(competition: Competition, rule: ByScore) -> str:
     if not (splits := refit_splits(competition)):
         return "goes by the board across splits, and refits are off."
-    solution, named = solution_of(competition), {bar for bar in rule.bars if isinstance(bar, str)}
+    solution, named = solution_of(competition), set(rule.references)
     fitted = solution.referencefits.fitted().only("solution", "reference")
     if benchmarks := named - {fit.name for fit in fitted}:
         return f"needs “{min(benchmarks)}” across splits, and a benchmark has no model to refit."

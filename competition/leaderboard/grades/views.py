@@ -1,12 +1,10 @@
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.errors import Refusal
-from competition.core.web import form_page
-from competition.courses.views.pages import PAGE_SIZE, posted
+from competition.core.web import done, form_page, page_of, posted
 from competition.definition.access import CompetitionAccess, for_class, for_organizers
 from competition.leaderboard.grades import actions
 from competition.leaderboard.grades.book import read_gradebook
@@ -35,8 +33,7 @@ def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
             messages.error(request, str(refusal))
             seen = version
         else:
-            messages.success(request, "The rules are saved.")
-            return redirect("grades", competition.slug)
+            return done(request, "The rules are saved.", "grades", competition.slug)
     book = read_gradebook(access, editor.rules)
     context = {
         "access": access,
@@ -48,7 +45,7 @@ def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "luck": luck_of(book) if {"redraw", "preview"} & request.POST.keys() else None,
         "adjustment": AdjustmentForm(),
         "adjusted": [grade for grade in book.grades if grade.adjustments],
-        "listed": Paginator(book.grades, PAGE_SIZE).get_page(request.GET.get("page")),
+        "listed": page_of(request, book.grades),
         "unseated": [grade.name for grade in book.grades if grade.identity is None],
         "why_no_scores": NO_SCORES_PER_TEAM,
     }
@@ -65,8 +62,12 @@ def adjust(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     given = form.cleaned_data
     given["points"] = float(given["points"])
     actions.adjust(actor=access.user, competition=access.competition, **given)
-    messages.success(request, f"The adjustment is {'saved' if given['points'] else 'removed'}.")
-    return redirect("grades", access.competition.slug)
+    return done(
+        request,
+        f"The adjustment is {'saved' if given['points'] else 'removed'}.",
+        "grades",
+        access.competition.slug,
+    )
 
 
 @require_POST
@@ -74,8 +75,12 @@ def adjust(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 def release(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     released = "withdraw" not in request.POST
     actions.set_released(actor=access.user, competition=access.competition, released=released)
-    messages.success(request, f"The marks are {'released' if released else 'withdrawn'}.")
-    return redirect("grades", access.competition.slug)
+    return done(
+        request,
+        f"The marks are {'released' if released else 'withdrawn'}.",
+        "grades",
+        access.competition.slug,
+    )
 
 
 @require_safe
