@@ -7,6 +7,7 @@ from allauth.account.forms import LoginForm
 from django.http import HttpRequest
 
 from competition.courses.forms import VERBATIM
+from competition.courses.models import User
 from competition.courses.rate_limits import WINDOW_MINUTES, Guess
 
 
@@ -31,10 +32,13 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             guess.was_wrong()
         return user
 
-    def lift_lockout(self, request: HttpRequest, username: str) -> None:
-        """For someone who has shown in another way that the account is theirs."""
-        self._delete_login_attempts_cached_email(request, username=username)
-        Guess(request, "password", username).was_right()
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
+        """allauth counts wrong passwords under the name that it is given here.
+        With the account's hash in it, a new password or a sign-in link starts the count again."""
+        name = credentials["username"].lower()
+        if user := User.objects.filter(username=name).first():
+            name += f" {user.get_session_auth_hash()}"
+        super().pre_authenticate(request, username=name)
 
 
 class SignInForm(LoginForm):  # type: ignore[misc]

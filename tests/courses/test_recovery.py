@@ -58,6 +58,16 @@ def test_a_reset_lifts_a_lockout(client_of, ada, by_link):
     assert signs_in(NEW)
 
 
+def test_using_a_link_lifts_a_lockout_once_and_making_one_does_not(client_of, ada):
+    set_password(client_of(ada.user), OLD)
+    assert not any(signs_in(guess) for guess in ["wrong"] * 10)
+    link = issue_sign_in_link(user=ada.user)
+    assert not signs_in(OLD)
+    Client().post(link)
+    assert signs_in(OLD)
+    assert not any(signs_in(guess) for guess in ["wrong"] * 10 + [OLD])
+
+
 def test_using_a_link_ends_other_browsers_and_tokens_and_making_one_does_not(client_of, ada):
     lost, token = client_of(ada.user), issue_token(user=ada.user, label="lost")
     link, found = issue_sign_in_link(user=ada.user), Client()

@@ -18,6 +18,7 @@ from competition.courses.access import campus_connections, user_of
 from competition.courses.actions import accounts
 from competition.courses.forms import NameForm, PasswordForm, refusals_on
 from competition.courses.models import User
+from competition.courses.rate_limits import Guess
 from competition.courses.views.pages import not_repeated, show_once
 
 RESET_SECONDS = 3600  # after a sign-in link, a forgotten password isn't asked for
@@ -34,7 +35,7 @@ def sign_in_link(request: HttpRequest, key: str) -> HttpResponse:
     link = accounts.use_sign_in_link(key=key)
     user = link.user
     login(request, user)
-    get_adapter(request).lift_lockout(request, user.username)
+    Guess(request, "password", user.username).was_right()
     request.session["reset_until"] = time.time() + RESET_SECONDS
     request.session["spared_token"] = link.token_digest
     if user.has_usable_password():
@@ -63,7 +64,7 @@ def account(request: HttpRequest) -> HttpResponse:
                 knew_password="current" in signing.fields,
                 spared_token=request.session.get("spared_token", ""),
             )
-            get_adapter(request).lift_lockout(request, user.username)
+            Guess(request, "password", user.username).was_right()
             update_session_auth_hash(request, user)
             request.session.pop("reset_until", None)
             request.session.pop("spared_token", None)
