@@ -22,6 +22,11 @@ def membership_in(user: User, slug: str, *, organizer: bool = False) -> Membersh
     membership = memberships.select_related("course").first()
     if membership is None:
         raise NotFound(f"You are in no course called “{slug}”.")
+    return acting_as(user, membership, organizer=organizer)
+
+
+def acting_as(user: User, membership: Membership, *, organizer: bool) -> Membership:
+    """Authorize the user's own membership, and show this request's times in its course's zone."""
     if organizer and not membership.is_organizer:
         raise Forbidden("Only the course's organizers can do that.")
     membership.user = user

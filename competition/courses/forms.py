@@ -10,7 +10,8 @@ from django.contrib.auth.password_validation import validate_password
 
 from competition.core.errors import Refusal
 from competition.courses.actions.courses import time_zones
-from competition.courses.rosters import Mapping, Sheet
+from competition.courses.models import Course
+from competition.courses.rosters import ColumnMapping, Sheet
 
 # Keeps a phone from capitalizing or correcting what is typed.
 VERBATIM = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
@@ -104,6 +105,23 @@ class CourseForm(forms.Form):
     )
 
 
+class CourseSettingsForm(CourseForm):
+    """Two people may have it open at once, so each saves only what they changed."""
+
+    def __init__(self, data: Any, course: Course) -> None:
+        super().__init__(data, initial={"name": course.name, "time_zone": course.time_zone})
+        for field in self.fields.values():
+            field.show_hidden_initial = True  # the page sends back what it was loaded with
+
+    def to_save(self) -> dict[str, str]:
+        edited = {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in self.changed_data or self[name].html_initial_name not in self.data
+        }
+        return {**self.initial, **edited}
+
+
 class NewCourseForm(CourseForm):
     slug = forms.CharField(
         label="Slug (optional)",
@@ -137,7 +155,7 @@ class MappingForm(forms.Form):
     )
     others = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
 
-    def __init__(self, data: Any, sheet: Sheet, guess: Mapping) -> None:
+    def __init__(self, data: Any, sheet: Sheet, guess: ColumnMapping) -> None:
         initial = dict(zip(("first", "last"), guess.name, strict=False))
         super().__init__(data, initial={**initial, "key": guess.key, "others": guess.identity})
         self.sheet = sheet
@@ -147,8 +165,8 @@ class MappingForm(forms.Form):
             assert isinstance(field, forms.ChoiceField)
             field.choices = [("", blanks[name]), *columns] if name in blanks else columns
 
-    def mapping(self) -> Mapping:
+    def mapping(self) -> ColumnMapping:
         chosen = self.cleaned_data
         name = list(dict.fromkeys(filter(None, (chosen["first"], chosen["last"]))))
         kept = {*name, chosen["key"], *chosen["others"]}
-        return Mapping(name, chosen["key"], [c for c in self.sheet.columns if c in kept])
+        return ColumnMapping(name, chosen["key"], [c for c in self.sheet.columns if c in kept])

@@ -7,14 +7,14 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import combinations
 
 from competition.core.errors import Refusal
-from competition.courses.rosters import GROUPS, IDS, Mapping, Student, key_of, plain, settled
+from competition.courses.rosters import GROUPS, IDS, ColumnMapping, Student, key_of, plain, settled
 
 Clues = Callable[[Student], Iterable[Hashable]]
 Check = Callable[[Student, Student], bool]
 
 
 def match_upload(
-    seats: Sequence[Student], rows: Sequence[Student], mapping: Mapping
+    seats: Sequence[Student], rows: Sequence[Student], mapping: ColumnMapping
 ) -> dict[int, int]:
     """For each row of a later upload that already has a seat, the place of that seat.
 

@@ -50,7 +50,7 @@ class Course(Revised):
     join_code = models.CharField(max_length=20, unique=True)
     joining_open = models.BooleanField(default=True)
     roster_columns = models.JSONField(default=list)  # the identity columns; empty with no roster
-    roster_mapping = models.JSONField(default=dict)  # how it was read: a `rosters.Mapping`
+    roster_mapping = models.JSONField(default=dict)  # a `rosters.ColumnMapping`
 
     @property
     def zone(self) -> ZoneInfo:

@@ -45,7 +45,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Mapping:
+class ColumnMapping:
     name: list[str]  # one column, or the first name and the last
     key: str  # what tells students apart; "" where only their names do
     identity: list[str]  # what a gradebook hands back: these two, and any others
@@ -80,10 +80,12 @@ def is_canvas(columns: Sequence[str]) -> bool:
     return has_names and "id" in headers and not headers.isdisjoint(CANVAS[2:])
 
 
-def guess_mapping(sheet: Sheet) -> tuple[Mapping, bool]:
+def guess_mapping(sheet: Sheet) -> tuple[ColumnMapping, bool]:
     """The likeliest mapping, and whether it is sure enough to use without asking."""
     if is_canvas(sheet.columns) and sheet.find("student"):
-        return Mapping([sheet.find("student")], sheet.find("id"), sheet.find_all(*CANVAS)), True
+        return ColumnMapping(
+            [sheet.find("student")], sheet.find("id"), sheet.find_all(*CANVAS)
+        ), True
     parts = [sheet.find(*FIRST_NAMES), sheet.find(*LAST_NAMES)]
     name = parts if all(parts) else sheet.find_all(*WHOLE_NAMES)[:1]
     keys = sheet.find_all(*KEYS)
@@ -92,10 +94,10 @@ def guess_mapping(sheet: Sheet) -> tuple[Mapping, bool]:
     identity = [column for column in sheet.columns if column in known]
     # An unknown column may hold half of the name, or the only thing that tells students apart.
     sure = (all(parts) and bool(key)) or identity == sheet.columns
-    return Mapping(name or keys[:1], key, identity), sure and bool(name or key)
+    return ColumnMapping(name or keys[:1], key, identity), sure and bool(name or key)
 
 
-def students_in(sheet: Sheet, mapping: Mapping) -> dict[str, Student]:
+def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, Student]:
     """Each student once, under the form of the key by which a later upload finds them again."""
     places = {column: found for column in mapping.identity if (found := sheet.find(column))}
     places |= {column: column for column in mapping.identity if column in sheet.columns}
@@ -127,7 +129,7 @@ def students_in(sheet: Sheet, mapping: Mapping) -> dict[str, Student]:
     return students
 
 
-def key_of(cells: dict[str, str], mapping: Mapping) -> str:
+def key_of(cells: dict[str, str], mapping: ColumnMapping) -> str:
     return settled(cells[mapping.key] if mapping.key else _name(cells, mapping))
 
 
@@ -143,14 +145,14 @@ def plain(header: str) -> str:
     return "".join(filter(str.isalnum, header.casefold()))
 
 
-def _name(cells: dict[str, str], mapping: Mapping) -> str:
+def _name(cells: dict[str, str], mapping: ColumnMapping) -> str:
     name = " ".join(cells[column] for column in mapping.name).strip()
     last, comma, first = name.partition(",")
     is_last_first = [plain(column) for column in mapping.name] == ["student"]
     return f"{first.strip()} {last}" if is_last_first and comma and "," not in first else name
 
 
-def _is_nobody(cells: dict[str, str], mapping: Mapping) -> bool:
+def _is_nobody(cells: dict[str, str], mapping: ColumnMapping) -> bool:
     """Canvas adds rows for the points possible, its posting policy and its test student."""
     name, key = plain(_name(cells, mapping)), cells.get(mapping.key)
     has_sis_id = any(cell for column, cell in cells.items() if plain(column) == "sisuserid")
@@ -163,7 +165,7 @@ def _is_nobody(cells: dict[str, str], mapping: Mapping) -> bool:
     return not key and name in ("", "pointspossible")
 
 
-def _student(cells: dict[str, str], mapping: Mapping) -> Student:
+def _student(cells: dict[str, str], mapping: ColumnMapping) -> Student:
     name = tidy(_name(cells, mapping) or cells[mapping.key], "A name on the roster", 150)
     for column, cell in cells.items():
         if len(cell) > 1_000:

@@ -6,11 +6,10 @@ from functools import wraps
 from typing import Any, Concatenate
 
 from django.http import HttpRequest, HttpResponseBase
-from django.utils import timezone
 
 from competition.core.errors import Forbidden, NotFound
 from competition.core.sql import Joined
-from competition.courses.access import user_of
+from competition.courses.access import acting_as, user_of
 from competition.courses.models import Course, Membership, User
 from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.hidden import solution_of
@@ -95,22 +94,14 @@ class CompetitionAccess:
 
 
 def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionAccess:
-    competition = membership = None
-    if slug.isprintable():
-        for competition in Competition.objects.raw(_WITH_MEMBER, [slug, user.pk]):
-            competition.course = _COURSE.take_from(competition)
-            membership = _MEMBER.take_from(competition)
-    if not competition or not membership or not _may_know_of(competition, membership):
-        raise NotFound(f"None of your courses has a competition called “{slug}”.")
-    if organizer and not membership.is_organizer:
-        raise Forbidden("Only the course's organizers can do that.")
-    membership.user, membership.course = user, competition.course
-    timezone.activate(competition.course.zone)
-    return CompetitionAccess(competition, membership, membership.is_organizer)
-
-
-def _may_know_of(competition: Competition, membership: Membership) -> bool:
-    return not membership.removed and (membership.is_organizer or competition.state != "draft")
+    found = Competition.objects.raw(_WITH_MEMBER, [slug, user.pk]) if slug.isprintable() else []
+    for competition in found:
+        membership = _MEMBER.take_from(competition)
+        membership.course = competition.course = _COURSE.take_from(competition)
+        if not membership.removed and (membership.is_organizer or competition.state != "draft"):
+            acting_as(user, membership, organizer=organizer)
+            return CompetitionAccess(competition, membership, membership.is_organizer)
+    raise NotFound(f"None of your courses has a competition called “{slug}”.")
 
 
 View = Callable[..., HttpResponseBase]

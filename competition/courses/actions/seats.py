@@ -11,7 +11,7 @@ from competition.courses.actions.courses import enrol, lock
 from competition.courses.actions.joining import place_of, require_open
 from competition.courses.matching import match_former, match_upload
 from competition.courses.models import Course, Membership, Seat, User, new_seat_key
-from competition.courses.rosters import LIMITS, Mapping, Sheet, Student, settled, students_in
+from competition.courses.rosters import LIMITS, ColumnMapping, Sheet, Student, settled, students_in
 from scoring.wording import count_of
 
 
@@ -37,11 +37,11 @@ class Imported:
 
 
 @transaction.atomic
-def import_roster(*, actor: User, course: Course, sheet: Sheet, mapping: Mapping) -> Imported:
+def import_roster(*, actor: User, course: Course, sheet: Sheet, mapping: ColumnMapping) -> Imported:
     """Add a seat for each new student. Once there is a roster, its own mapping reads the file."""
     lock(course)
     if course.roster_columns:
-        mapping = Mapping(**course.roster_mapping)
+        mapping = ColumnMapping(**course.roster_mapping)
     course.roster_columns, course.roster_mapping = mapping.identity, asdict(mapping)
     rows, seats = list(students_in(sheet, mapping).values()), list(course.seats.all())
     found = match_upload([_row_of(seat) for seat in seats], rows, mapping)

@@ -7,11 +7,10 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.audit import trail
-from competition.core.stale_forms import edited, remember_initial
 from competition.core.web import done, form_page, posted, public_url
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import courses
-from competition.courses.forms import CourseForm, NewCourseForm, refusals_on
+from competition.courses.forms import CourseSettingsForm, NewCourseForm, refusals_on
 from competition.courses.queries import students_of
 from competition.courses.rate_limits import Guess
 
@@ -34,12 +33,10 @@ def new_course(request: HttpRequest) -> HttpResponse:
 def course_settings(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     course = membership.course
-    current = {"name": course.name, "time_zone": course.time_zone}
-    form = CourseForm(posted(request), initial=current)
-    remember_initial(form)
+    form = CourseSettingsForm(posted(request), course)
     if form.is_valid():
         with refusals_on(form, "name"):
-            courses.edit_course(actor=membership.user, course=course, **current | edited(form))
+            courses.edit_course(actor=membership.user, course=course, **form.to_save())
             return done(request, "The settings are saved.", "course_settings", slug)
     context = {"membership": membership, "course": course, "form": form}
     return render(request, "courses/settings.html", {**context, "history": trail(course)[:50]})
