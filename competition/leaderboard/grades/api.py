@@ -57,13 +57,17 @@ class ClassMarks(Schema):
     spread: list[Share]
     rows: list[StudentMark] = Field(validation_alias="grades")
 
-    resolve_spread = staticmethod(spread_of)
+    @staticmethod
+    def resolve_spread(book: Gradebook) -> list[Share]:
+        return spread_of(book)
 
 
 class TriedMarks(ClassMarks):
     redrawn: Luck | None
 
-    resolve_redrawn = staticmethod(luck_of)
+    @staticmethod
+    def resolve_redrawn(book: Gradebook) -> Luck | None:
+        return luck_of(book)
 
 
 @router.get("/competitions/{slug}/grading", response=OwnGrading)
