@@ -60,6 +60,14 @@ def test_rules_are_added_previewed_saved_and_removed(room):
     assert [rule.get("points") for rule in saved()] == [5, None, 1]
 
 
+def test_an_empty_rule_has_each_problem_said_once(room):
+    room.open()
+    page = press(room, room.organizer.pages.get(PAGE), "add", "reach")
+    refused = press(room, page, "save").text
+    assert refused.count("This field is required.") == 2
+    assert "Rule 1. At least as good as: This" in refused and "Rule 1. Points: This" in refused
+
+
 def test_saving_changes_nothing_unasked_even_after_a_rescore(room):
     competition = room.open()
     post_rules(

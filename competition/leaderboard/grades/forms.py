@@ -253,6 +253,7 @@ class RulesEditor:
             for name, errors in form.errors.items():
                 label = f" {form[name].label}:" if name in form.fields else ""
                 self.problems.append(f"Rule {number}.{label} {' '.join(map(str, errors))}")
+            form.errors.clear()  # typing renews the list of problems, and not the fields
         if self.problems:
             return None
         try:
