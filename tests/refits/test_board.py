@@ -105,6 +105,16 @@ def test_points_go_by_refits_only_where_a_rule_says_so(room):
     assert points() == [4, 11, 0]
 
 
+def test_a_refit_alone_earns_points_and_its_luck_is_counted(room):
+    rule = {"kind": "rank", "rows": "splits", "bands": [{"through": 1, "points": 3}]}
+    room.open(rules=RULES, grading=[rule])
+    refit(room.student("ada"), nearest(8)), refit(room.student("bo"), nearest(9))
+    path = "/competitions/line/grades/trial"
+    tried = room.organizer.post(path, {}, content_type="application/json").json()
+    assert sorted(row["points"] for row in tried["rows"]) == [0, 3]
+    assert (tried["redrawn"]["changed_high"], tried["redrawn"]["change"]) == (2, 3)
+
+
 def test_with_its_own_split_a_team_has_its_own_folds_and_references(room):
     room.open(rules=RULES, split={"kind": "per_team", "hidden": 80})
     ada, bo = room.student("ada"), room.student("bo")

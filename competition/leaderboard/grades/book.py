@@ -36,6 +36,7 @@ class Adjusted:
 
 @dataclass(frozen=True, kw_only=True)
 class Grade(Enrolled):
+    key: int = 0  # their team's. One that has sent only refits has no `row`.
     row: BoardRow | None = None
     reached: set[str] = field(default_factory=set)
     earned: list[float] = field(default_factory=list)  # under each rule
@@ -123,6 +124,7 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
         mark = by_team.get(team)
         grade = Grade(
             **vars(student),
+            key=team,
             row=rows.get(team),
             reached=reached.get(team, set()),
             earned=mark.earned if mark else [0] * len(rules),

@@ -40,5 +40,5 @@ def luck_of(book: Gradebook) -> Luck | None:
     """None where no mark depends on a score."""
     if not book.goes_by_score:
         return None
-    sizes = Counter(grade.row.key for grade in book.grades if grade.row)
+    sizes = Counter(grade.key for grade in book.grades)
     return luck([one.rule for one in book.rules], book.cutoffs, sizes, book.competition.seed)
