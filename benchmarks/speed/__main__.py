@@ -4,6 +4,7 @@ import sys
 
 SECTIONS = (
     "reading",
+    "tables",
     "ids",
     "metrics",
     "refits",
