@@ -194,6 +194,7 @@ def export_definition(request: HttpRequest, slug: str) -> HttpResponseBase:
 
 @router.post("/competitions/{slug}/close", response=Described)
 def close(request: HttpRequest, slug: str) -> Described:
+    """Stop taking submissions now."""
     access = access_to(user_of(request), slug, organizer=True)
     states.close(actor=access.user, competition=access.competition)
     return read_competition(request, slug)
@@ -201,6 +202,7 @@ def close(request: HttpRequest, slug: str) -> Described:
 
 @router.post("/competitions/{slug}/reopen", response=Described)
 def reopen(request: HttpRequest, slug: str) -> Described:
+    """Take submissions from now on, dropping any scheduled time that would prevent it."""
     access = access_to(user_of(request), slug, organizer=True)
     states.reopen(actor=access.user, competition=access.competition)
     return read_competition(request, slug)
@@ -230,11 +232,11 @@ def describe(access: CompetitionAccess) -> Described:
         answer.rounds, answer.files = listed(competition), []
     elif solution := competition.solution:
         facts, answer.parts = solution.facts, four_parts(solution)
-        answer.files, answer.sizes = facts.student_files, facts.sizes
+        answer.sizes = facts.sizes
         answer.missing_outcomes = facts.missing_outcomes if facts.scored else None
         answer.refit_splits = refit_splits(competition)
-        answer.files = answer.files + [FOLDS_FILE] * bool(answer.refit_splits)
-        answer.files = [*answer.files, *(one.name for one in attachments_for(access))]
+        folds = [FOLDS_FILE] if answer.refit_splits else []
+        answer.files = facts.student_files + folds + [one.name for one in attachments_for(access)]
         answer.classes, answer.prediction_columns = facts.classes, facts.prediction_columns
         answer.classes_by_outcome = facts.classes_by_outcome or None
     return answer

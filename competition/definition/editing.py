@@ -167,17 +167,15 @@ def _require_allowed(
     if fixed and actions.split_is_fixed(competition):
         since = "after the reveal" if competition.revealed else "once the class has submitted"
         raise Conflict(f"Nothing was saved: {', '.join(fixed)} can't change {since}.")
-    keys, family = _moving_corrections(competition, changes), [competition, *rounds_of(competition)]
-    if keys and UploadedOutcomes.objects.filter(competition__in=family).exists():
-        raise Conflict(
-            f"Nothing was saved: changing {', '.join(keys)} would lose the uploaded outcomes. "
-            "Make a new competition from the table."
-        )
-    if keys and corrections_of(competition):
-        raise Conflict(
-            f"Nothing was saved: changing {', '.join(keys)} would lose the corrected outcomes. "
-            "Make a new competition from the table."
-        )
+    if keys := _moving_corrections(competition, changes):
+        family = [competition, *rounds_of(competition)]
+        uploaded = UploadedOutcomes.objects.filter(competition__in=family).exists()
+        if uploaded or corrections_of(competition):
+            lost = "uploaded" if uploaded else "corrected"
+            raise Conflict(
+                f"Nothing was saved: changing {', '.join(keys)} would lose the {lost} outcomes. "
+                "Make a new competition from the table."
+            )
     if new_split and (rescore := latest_job("rescore", competition)) and rescore.queued:
         raise Conflict("Nothing was saved: a new split would undo the rescore that is running.")
     if competition.revealed and (moved := [key for key in SETTLED if key in changes]):

@@ -1,13 +1,10 @@
 """The shared splits of a competition's training rows. They are derived, and never stored."""
 
-import json
 from functools import lru_cache
 
-from competition.core.storage import load
 from competition.definition.hidden import solution_of
-from competition.definition.models import Competition, Solution, spec_of
+from competition.definition.models import Competition, Solution, StoredSplit
 from scoring.refits import Folds, refit_count
-from scoring.splits import Split
 
 FOLDS_FILE = "folds.csv"
 
@@ -27,10 +24,9 @@ def splits_under(solution: Solution, asked: int | None) -> int:
 
 def folds_of(solution: Solution, splits: int, split_seed: int | None = None) -> Folds:
     """Those of the competition's own split or, given a team's seed, of that team's."""
-    return _folds(solution.split_file, json.dumps(solution.definition), splits, split_seed)
+    return _folds(solution.stored_split, splits, split_seed)
 
 
 @lru_cache(maxsize=4)
-def _folds(split_file: str, definition: str, splits: int, split_seed: int | None) -> Folds:
-    split = Split.from_parquet(load(split_file), spec_of(definition))
-    return Folds.of(split if split_seed is None else split.resplit(split_seed), splits)
+def _folds(stored: StoredSplit, splits: int, split_seed: int | None) -> Folds:
+    return Folds.of(stored.read(split_seed), splits)

@@ -13,14 +13,14 @@ from django.db.models import F
 from competition.core.errors import Conflict
 from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job
-from competition.core.storage import Damaged, load, open_stored
+from competition.core.storage import Damaged, open_stored
 from competition.core.web import etag_of
 from competition.courses.models import Membership
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.attachments.queries import attached_to_others
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, Handout, Solution
+from competition.definition.models import Competition, Handout, Solution, StoredSplit
 from competition.definition.row_files import hidden_files
 from competition.definition.source import source_of
 from scoring.leaks import Leak, attached, earlier
@@ -61,10 +61,10 @@ class _Source:
     """One split of which a class has files, or can get them."""
 
     title: str | None  # None for the competition that is being checked
-    spec: Spec
+    split: StoredSplit
     names: set[str] = field(default_factory=set)
     running: bool = False
-    stored: Mapping[str, str] = field(default_factory=dict)  # as in `Solution.files`
+    files: Mapping[str, str] = field(default_factory=dict)  # as in `Solution.files`
 
 
 class Handouts:
@@ -74,33 +74,33 @@ class Handouts:
         self.shares_solution = competition.rules.share_solution
         self.sources: dict[object, dict[str, _Source]] = defaultdict(dict)  # by competition, file
         self.attachments = attached_to_others(competition)
-        self._running: dict[str, _Source] = {}  # by file, whatever their columns
+        self._running: list[_Source] = []  # whatever their columns
         organizers = competition.course.memberships.filter(is_organizer=True).values("user")
         courses = Membership.objects.filter(user__in=organizers, is_organizer=True).values("course")
         columns = set(kept_columns(spec))
 
-        def add(key: object, file: str, source: _Source) -> None:
-            if file != own_file and not columns.isdisjoint(kept_columns(source.spec)):
+        def add(key: object, source: _Source) -> None:
+            file = source.split.file
+            if file != own_file and not columns.isdisjoint(kept_columns(source.split.spec)):
                 self.sources[key].setdefault(file, source).names |= source.names
 
         others = Competition.objects.filter(course__in=courses, published=True)
         # Rounds open in turn, so among them only what was really handed out counts.
         whole = competition.whole_id or competition.pk
-        for other in (
-            others.exclude(pk=whole).exclude(whole=whole).select_related("solution").order_by("-pk")
-        ):
+        others = others.exclude(pk=whole).exclude(whole=whole)
+        for other in others.select_related("solution").order_by("-pk"):
             if solution := other.solution:
                 shared = other.rules.share_solution
                 names = set(solution.files if shared else solution.facts.student_files)
                 running = not other.revealed and not other.per_team
-                source = _Source(other.title, solution.spec, names, running, solution.files)
-                add(other.pk, solution.split_file, source)
+                source = _Source(other.title, solution.stored_split, names, running, solution.files)
+                add(other.pk, source)
                 if running:
-                    self._running[solution.split_file] = source
+                    self._running.append(source)
         for handout in Handout.objects.filter(course__in=courses).order_by("-pk"):
             title = None if handout.competition_id == competition.pk else handout.title
-            source = _Source(title, handout.spec, {handout.name})
-            add(handout.competition_id or handout.title, handout.split_file, source)
+            source = _Source(title, handout.stored_split, {handout.name})
+            add(handout.competition_id or handout.title, source)
 
     @classmethod
     def of(cls, solution: Solution) -> Self:
@@ -123,7 +123,7 @@ class Handouts:
         files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
         found: list[Leak] = []
         for sources in self.sources.values():  # one competition's splits in memory at a time
-            splits = [(_load(file, source), source) for file, source in sources.items()]
+            splits = [(source.split.read(), source) for source in sources.values()]
             given = earlier.GivenOut(
                 splits[0][1].title,
                 [(theirs, source.names) for theirs, source in splits],
@@ -143,15 +143,11 @@ class Handouts:
                     yield Leak(earlier.KIND, leak.message, [])
 
     def running(self) -> Iterator[tuple[str | None, Split]]:
-        return ((source.title, _load(file, source)) for file, source in self._running.items())
+        return ((source.title, source.split.read()) for source in self._running)
 
     def running_files(self) -> Iterator[tuple[str | None, HiddenFiles]]:
-        for source in self._running.values():
-            yield from ((source.title, files) for files in hidden_files(source.stored))
-
-
-def _load(file: str, source: _Source) -> Split:
-    return Split.from_parquet(load(file), source.spec)
+        for source in self._running:
+            yield from ((source.title, files) for files in hidden_files(source.files))
 
 
 def leaks_are_current(solution: Solution) -> bool:

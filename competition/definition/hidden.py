@@ -1,7 +1,6 @@
 """A solution's split and hidden outcomes, kept in memory between submissions."""
 
 import hashlib
-import json
 from collections.abc import Callable
 from copy import copy
 from datetime import datetime
@@ -10,8 +9,7 @@ from typing import Any, TypeVar, cast
 
 from django.core.cache import cache
 
-from competition.core.storage import load
-from competition.definition.models import Competition, Solution, spec_of
+from competition.definition.models import Competition, Solution, StoredSplit
 from scoring.arrays import Floats, Values
 from scoring.inference.entries import BoardConfig
 from scoring.inference.evaluation import Hidden
@@ -44,28 +42,22 @@ def _solution(pk: int, created_at: datetime) -> Solution:
 
 
 def split_of(solution: Solution, split_seed: int | None = None) -> Split:
-    """The whole split or, given a team's seed, that team's own division of it."""
-    split = Split.from_parquet(load(solution.split_file), solution.spec)
-    return split if split_seed is None else split.resplit(split_seed)
+    return solution.stored_split.read(split_seed)
 
 
 def hidden_of(solution: Solution, test: str = "", split_seed: int | None = None) -> Hidden:
-    return _hidden(solution.split_file, json.dumps(solution.definition), test, split_seed)
+    return _hidden(solution.stored_split, test, split_seed)
 
 
 @lru_cache(maxsize=8)
-def _hidden(split_file: str, definition: str, test: str, split_seed: int | None) -> Hidden:
-    spec = spec_of(definition)
-    split = Split.from_parquet(load(split_file), spec, scoring_only=split_seed is None)
-    if split_seed is not None:
-        split = split.resplit(split_seed)
-    return split.hidden(test)
+def _hidden(stored: StoredSplit, test: str, split_seed: int | None) -> Hidden:
+    return stored.read(split_seed, scoring_only=split_seed is None).hidden(test)
 
 
 @lru_cache(maxsize=8)
-def upload_times(solution: Solution, split_file: str) -> tuple[Floats, Values]:
+def upload_times(stored: StoredSplit) -> tuple[Floats, Values]:
     """When the outcome of each row to predict first came, and the constant that can stand in."""
-    split = Split.from_parquet(load(split_file), solution.spec, scoring_only=True)
+    split = stored.read(scoring_only=True)
     return split.frame[UPLOADED].to_numpy()[split.test_positions()], split.constant
 
 
@@ -88,7 +80,7 @@ def scored_fields(hidden: Hidden, predicted: Values, *, ladder: bool = False) ->
 
 
 def config_of(solution: Solution) -> BoardConfig:
-    competition, definition = solution.competition, json.dumps(solution.definition)
+    competition, stored = solution.competition, solution.stored_split
     return BoardConfig(
         solution.metric,
         solution.facts.unit,
@@ -97,38 +89,35 @@ def config_of(solution: Solution) -> BoardConfig:
         supplied_division=solution.spec.split.kind == "column",
         public_first=solution.facts.periods is not None,
         weighted=bool(solution.spec.data.weight),
-        constant=_constant_loss(solution.split_file, definition),
-        also=_also(solution.split_file, definition),
+        constant=_constant_loss(stored),
+        also=_also(stored),
     )
 
 
 @lru_cache(maxsize=256)
-def _also(split_file: str, definition: str) -> dict[str, tuple[Metric, float | None]]:
-    spec = spec_of(definition)
+def _also(stored: StoredSplit) -> dict[str, tuple[Metric, float | None]]:
     # A companion is a part of the ranked score, so it is far off only when that is.
-    companions = {metric.name: (metric, None) for metric in spec.metric.companions}
-    return companions | {
-        other.metric.name: (other.metric, _constant_loss(split_file, other.model_dump_json()))
-        for other in spec.others
-    }
-
-
-def outcome_constants(solution: Solution) -> dict[str, float]:
-    """Of several outcomes, each one's own `constant_loss`."""
-    return _outcome_constants(solution.split_file, json.dumps(solution.definition))
+    also: dict[str, tuple[Metric, float | None]]
+    also = {metric.name: (metric, None) for metric in stored.spec.metric.companions}
+    for other in stored.spec.others:
+        scored_by_it = StoredSplit(stored.file, other.model_dump_json())
+        also[other.metric.name] = other.metric, _constant_loss(scored_by_it)
+    return also
 
 
 @lru_cache(maxsize=256)
-def _outcome_constants(split_file: str, definition: str) -> dict[str, float]:
+def outcome_constants(stored: StoredSplit) -> dict[str, float]:
+    """Of several outcomes, each one's own `constant_loss`."""
+
     def each(split: Split) -> dict[str, float]:
         return {own.target.outcome: _loss_of_constant(own) for own in split.by_outcome}
 
-    return _kept("constants", split_file, definition, each)
+    return _kept("constants", stored, each)
 
 
 @lru_cache(maxsize=256)
-def _constant_loss(split_file: str, definition: str) -> float:
-    return _kept("constant", split_file, definition, _loss_of_constant)
+def _constant_loss(stored: StoredSplit) -> float:
+    return _kept("constant", stored, _loss_of_constant)
 
 
 def _loss_of_constant(split: Split) -> float:
@@ -137,12 +126,8 @@ def _loss_of_constant(split: Split) -> float:
     return constant_loss(split.target, split.outcomes(training), public, split.weights(training))
 
 
-def _kept(name: str, split_file: str, definition: str, of: Callable[[Split], Kept]) -> Kept:
+def _kept(name: str, stored: StoredSplit, of: Callable[[Split], Kept]) -> Kept:
     """Kept in the database too, so that only the first process to ask reads the split."""
-    spec = spec_of(definition)
-
-    def work_out() -> Kept:
-        return of(Split.from_parquet(load(split_file), spec, scoring_only=True))
-
-    score = hashlib.sha256(spec.score.model_dump_json().encode()).hexdigest()
-    return cast(Kept, cache.get_or_set(f"{name}:{score}:{split_file}", work_out, timeout=None))
+    score = hashlib.sha256(stored.spec.score.model_dump_json().encode()).hexdigest()
+    key = f"{name}:{score}:{stored.file}"
+    return cast(Kept, cache.get_or_set(key, lambda: of(stored.read(scoring_only=True)), None))

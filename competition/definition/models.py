@@ -1,7 +1,7 @@
 import json
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from django.db import models, transaction
@@ -20,7 +20,7 @@ from scoring.preview.columns import Column
 from scoring.preview.summary import Preview
 from scoring.spec import Rules, Spec
 from scoring.spec.rules import in_zone
-from scoring.splits import Sizes
+from scoring.splits import Sizes, Split
 from scoring.targets import Target, target_for
 
 AUDIENCES = {"class": "For the class", "after_reveal": "For the class, after the reveal"}
@@ -33,6 +33,38 @@ FIRST_BENCHMARK = 100  # of the positions among reference models; a benchmark ad
 def spec_of(definition: str) -> Spec:
     """From its JSON. Checking that again on each request would cost as much as a query."""
     return Spec.model_validate(json.loads(definition))
+
+
+class StoredSplit(NamedTuple):
+    """All that it takes to read a split. Neither part ever changes, so it is a key for caches."""
+
+    file: str
+    definition: str  # as JSON
+
+    @property
+    def spec(self) -> Spec:
+        return spec_of(self.definition)
+
+    def read(self, split_seed: int | None = None, *, scoring_only: bool = False) -> Split:
+        """The whole split or, given a team's seed, that team's own division of it."""
+        split = Split.from_parquet(load(self.file), self.spec, scoring_only=scoring_only)
+        return split if split_seed is None else split.resplit(split_seed)
+
+
+class WithSplit(models.Model):
+    split_file = models.CharField(max_length=200)
+    definition = models.JSONField()  # the Spec that the split was prepared from
+
+    class Meta:
+        abstract = True
+
+    @property
+    def stored_split(self) -> StoredSplit:
+        return StoredSplit(self.split_file, json.dumps(self.definition))
+
+    @cached_property
+    def spec(self) -> Spec:
+        return self.stored_split.spec
 
 
 class Table(models.Model):
@@ -214,13 +246,11 @@ class Facts(Shape):
         return self.waits_for("private")
 
 
-class Solution(models.Model):
+class Solution(WithSplit):
     """A prepared split with its metric. It never changes: a correction makes another."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="solutions")
-    split_file = models.CharField(max_length=200)
     files = models.JSONField()  # stored files, by the name that they are downloaded under
-    definition = models.JSONField()  # the Spec that it was prepared from
     facts = shape_field(Facts)  # its version is that of `preview` and `leaks` too
     corrections = models.JSONField(default=dict)  # outcomes, by their row in the table
     preview = shape_field(Preview)  # this and `leaks` come from hidden outcomes
@@ -228,10 +258,6 @@ class Solution(models.Model):
     # Which handouts `leaks` takes account of. The two are renewed while it is a draft.
     checked_against = models.CharField(max_length=40, default="")
     created_at = models.DateTimeField(auto_now_add=True)
-
-    @cached_property
-    def spec(self) -> Spec:
-        return spec_of(json.dumps(self.definition))
 
     @cached_property
     def target(self) -> Target:
@@ -243,7 +269,7 @@ class Solution(models.Model):
         return self.target.metric
 
 
-class Handout(models.Model):
+class Handout(WithSplit):
     """A file that was downloaded while the class could have it.
 
     It keeps the split that the file came from, past a new split and the competition's deletion.
@@ -254,16 +280,10 @@ class Handout(models.Model):
         Competition, models.SET_NULL, null=True, related_name="handouts"
     )
     title = models.CharField(max_length=200)  # the competition's, at the time
-    split_file = models.CharField(max_length=200)
-    definition = models.JSONField()  # the Spec that the split was prepared from
     name = models.CharField(max_length=200)  # such as train.csv
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["split_file", "name"], name="one_handout")]
-
-    @property
-    def spec(self) -> Spec:
-        return spec_of(json.dumps(self.definition))
 
 
 class Attachment(models.Model):
@@ -286,15 +306,13 @@ class Attachment(models.Model):
         constraints = [models.UniqueConstraint(fields=["competition", "key"], name="one_of_a_name")]
 
 
-class KeptRows(models.Model):
+class KeptRows(WithSplit):
     """The split that a competition had in release 0.1, whose reader took some files differently.
 
     New splits and clones take their rows and values from it, where today's reading differs.
     """
 
     competition = models.OneToOneField(Competition, models.CASCADE, related_name="kept_rows")
-    split_file = models.CharField(max_length=200)
-    definition = models.JSONField()  # the Spec that the split was prepared from
     corrected_rows = models.JSONField(default=list)  # whose outcomes in it aren't the file's
 
 

@@ -12,7 +12,7 @@ from competition.core.storage import Damaged, load, store
 from competition.definition.models import Competition, KeptRows, Table, TypedTable
 from scoring.errors import BadInput
 from scoring.spec import Reading, Spec
-from scoring.splits import Split, read_source
+from scoring.splits import read_source
 from scoring.splits.kept_rows import as_it_was_made
 from scoring.tables import ReadTable
 
@@ -57,7 +57,7 @@ def with_kept_rows(
     kept = KeptRows.objects.filter(competition=competition).first() if competition else None
     if kept is None or reading != Reading():
         return read()
-    split = Split.from_parquet(load(kept.split_file), Spec.model_validate(kept.definition))
+    split = kept.stored_split.read()
     try:
         fresh = read()
     except BadInput:

@@ -34,7 +34,7 @@ def outcome_scores(
     for part in solution.target.parts:
         own = {name: Score(*scores[part.outcome]) for name, scores in stored.items() if scores}
         if not in_full:
-            constant = outcome_constants(solution)[part.outcome]
+            constant = outcome_constants(solution.stored_split)[part.outcome]
             config = replace(config_of(solution), metric=part.metric, constant=constant)
             own = {name: s.rounded() for name, s in own.items() if not is_far_off(s.score, config)}
         found.append(OutcomeScores(part.outcome, part.metric.name, part.metric.label, **own))

@@ -47,7 +47,7 @@ def in_time(
     start: int = 0,
 ) -> Values:
     """Its `values` with the stand-ins. From `start` on, they are test.csv's rows, once or more."""
-    times, constant = upload_times(solution, solution.split_file)
+    times, constant = upload_times(solution.stored_split)
     times = np.append(np.full(start, np.nan), np.tile(times, (len(values) - start) // len(times)))
     late, values = times < upload.received_at.timestamp(), values.copy()
     earlier = of_team.filter(

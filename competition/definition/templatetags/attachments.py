@@ -1,16 +1,11 @@
 from django import template
 
-from competition.definition.access import CompetitionAccess
 from competition.definition.attachments.queries import attachments_for, is_ready, standing_of
-from competition.definition.models import Attachment, Competition
+from competition.definition.models import Competition
 
 register = template.Library()
 register.filter(is_ready)
-
-
-@register.filter
-def attachments(access: CompetitionAccess) -> list[Attachment]:
-    return attachments_for(access)
+register.filter("attachments", attachments_for)
 
 
 @register.filter
