@@ -9,10 +9,15 @@ from competition.definition.hidden import config_of
 from competition.definition.models import Solution
 from competition.leaderboard.standings import Contender, all_teams
 from competition.refits.models import Refit
-from competition.refits.queries import Candidate, candidates_of, references_of, scores_of
+from competition.refits.queries import (
+    Candidate,
+    baselines_among,
+    candidates_of,
+    references_of,
+    scores_of,
+)
 from competition.submissions.method_settings import Settings
 from competition.submissions.models import Result, Submission
-from competition.submissions.scorer import baseline_reference
 from scoring.debrief import choosing
 from scoring.debrief.best_settings import Trial, compare_settings
 from scoring.inference.tally import Score, Tally
@@ -75,17 +80,17 @@ class MethodsReview:
             return []
         ids, references, baseline = [one.id for one in own], self.shared, None
         if (seed := own[0].split_seed) is not None:
-            references = references_of(self.solution, self.splits, [seed]).get(seed, [])
-            fit = baseline_reference(self.solution)
-            baseline = next((one for one in references if fit and one.key == fit.key), None)
+            by_seed = references_of(self.solution, self.splits, [seed])
+            references = by_seed.get(seed, [])
+            baseline = baselines_among(self.solution, by_seed).get(seed)
         scores = scores_of(self.solution, ids)
         settings = dict(Refit.objects.filter(pk__in=ids).values_list("pk", "settings"))
         entries = [RefitEntry(pk, "", scores[pk][0], baseline=baseline) for pk in ids]
-        doubts = implausible(entries, references, config_of(self.solution))
+        doubted = implausible(entries, references, config_of(self.solution))
         return [
             (one, Trial(settings[one.id], one.loss, self.sign * entry.cv.scores))
-            for one, entry, doubted in zip(own, entries, doubts, strict=True)
-            if not doubted
+            for one, entry in zip(own, entries, strict=True)
+            if one.id not in doubted
         ]
 
     def _choice(self, team: Contender, sent: list[Sent], refits: list[Candidate]) -> Choice | None:

@@ -8,9 +8,14 @@ from typing import NamedTuple
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
 from competition.leaderboard.content import SplitsStandings
-from competition.refits.queries import candidates_of, references_of, scores_of, standing_refit
+from competition.refits.queries import (
+    baselines_among,
+    candidates_of,
+    references_of,
+    scores_of,
+    standing_refit,
+)
 from competition.refits.references import missing_seeds, request_references
-from competition.submissions.scorer import baseline_reference
 from scoring.inference.flags import outcomes_missing
 from scoring.refits import RefitEntry, SplitsBoard, revealed_board, splits_board
 
@@ -66,14 +71,10 @@ def _board(
     revealed: bool,
 ) -> SplitsBoard:
     """The arguments are all that it depends on, so most submissions leave it as it is."""
-    per_team = solution.competition.per_team
     scores = scores_of(solution, [one.refit for one in shown], revealed=revealed)
     seeds = {None, *(one.split_seed for one in shown)} - missing
     references = references_of(solution, splits, seeds, revealed=revealed)
-    fit = baseline_reference(solution) if per_team else None
-    baselines = {
-        seed: one for seed, own in references.items() for one in own if fit and one.key == fit.key
-    }
+    baselines = baselines_among(solution, references)
     teams = [
         RefitEntry(
             one.team, one.name, *scores[one.refit], baselines.get(one.split_seed), one.refits
@@ -81,4 +82,6 @@ def _board(
         for one in shown
     ]
     build = revealed_board if revealed else splits_board
-    return build(teams, references.get(None, []), config_of(solution), per_team)
+    return build(
+        teams, references.get(None, []), config_of(solution), solution.competition.per_team
+    )

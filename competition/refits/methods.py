@@ -70,7 +70,7 @@ class Difference:
         return ("good" if self.lead.lead > 0 else "warning") if self.lead.clear else ""
 
 
-def name_of(sent: VisibleRefit | Submission) -> str:
+def _method_name(sent: VisibleRefit | Submission) -> str:
     words = " · ".join(filter(None, (sent.note, settings_text(sent.settings))))
     return words or sent.file_name or "No name"
 
@@ -85,7 +85,7 @@ def compare(
     """Scored refits and the reference models on the same splits, from the best down."""
     solution, by_id = access.solution, {refit.id: refit for refit in refits}
     scores = scores_of(solution, by_id)
-    entries = [RefitEntry(pk, name_of(by_id[pk]), cv) for pk, (cv, _) in scores.items()]
+    entries = [RefitEntry(pk, _method_name(by_id[pk]), cv) for pk, (cv, _) in scores.items()]
     references = references_of(solution, splits, [split_seed]).get(split_seed, [])
     rows = side_by_side(entries, references, config_of(solution))
     axis = Axis.over_rows([vars(row.score) | {"split_scores": row.split_scores} for row in rows])
@@ -103,14 +103,14 @@ def compare(
     ], axis
 
 
-def own_submissions(solution: Solution, team: Team) -> dict[int, OwnSubmission]:
+def numbered_submissions(solution: Solution, team: Team) -> dict[int, OwnSubmission]:
     """The team's, by id. A repeat stands for the submission that it repeats."""
     review, rules = review_teams(solution, [team.pk]).get(team.pk), solution.competition.rules
     finals = review.final_entries(team.chosen, rules.final_entries) if review else []
     looks, found = set(review.looks if review else ()), dict[int, OwnSubmission]()
     for number, one in enumerate(team.history.order_by("pk"), 1):
         found[one.pk] = found.get(one.repeat_of_id or 0) or OwnSubmission(
-            one.pk, number, name_of(one), one.pk in finals, one.pk in looks
+            one.pk, number, _method_name(one), one.pk in finals, one.pk in looks
         )
     return found
 

@@ -18,6 +18,7 @@ from competition.definition.models import Solution
 from competition.refits.models import Refit, RefitResult
 from competition.refits.references import stored_references
 from competition.submissions.method_settings import Settings, settings_text
+from competition.submissions.scorer import baseline_reference
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.tally import Score
@@ -133,6 +134,16 @@ def references_of(
     for seed, pk, *data in rows.values_list("split_seed", "fit", *_columns(revealed)):
         found[seed].append(RefitEntry(fits[pk].key, fits[pk].name, *_parsed(*data)))
     return dict(found)
+
+
+def baselines_among(
+    solution: Solution, references: Mapping[int | None, Sequence[RefitEntry]]
+) -> dict[int | None, RefitEntry]:
+    """By seed, the reference that a team with a split of its own is set against."""
+    fit = baseline_reference(solution) if solution.competition.per_team else None
+    return {
+        seed: one for seed, own in references.items() for one in own if fit and one.key == fit.key
+    }
 
 
 def _columns(revealed: bool) -> list[str]:

@@ -1,7 +1,5 @@
 """The page of a team's methods, and the organizers' list of every refit."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -12,7 +10,7 @@ from competition.definition.access import CompetitionAccess, for_class
 from competition.definition.folds import refit_splits
 from competition.refits import actions
 from competition.refits.curves import curves
-from competition.refits.methods import against_the_best, compare, own_submissions
+from competition.refits.methods import against_the_best, compare, numbered_submissions
 from competition.refits.queries import (
     candidates_of,
     own_refits,
@@ -42,10 +40,10 @@ def refits(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     return render(request, page, {"access": access, **_methods(access)})
 
 
-def _methods(access: CompetitionAccess) -> dict[str, Any]:
+def _methods(access: CompetitionAccess) -> dict[str, object]:
     solution, competition, team = access.solution, access.competition, team_of(access)
     splits, sent = refit_splits(competition), own_refits(access)
-    context = {
+    context: dict[str, object] = {
         "splits": splits,
         "facts": solution.facts,
         "split_column": columns_of(solution).split_column,
@@ -58,10 +56,11 @@ def _methods(access: CompetitionAccess) -> dict[str, Any]:
     scored = [refit for refit in shown if refit.cv]
     # Asked first, so that a job which ends meanwhile costs one more poll, and is not missed.
     refitting = bool(scored) and request_references(solution, splits)
-    submissions = own_submissions(solution, team)
+    submissions = numbered_submissions(solution, team)
     methods, axis = compare(access, scored, submissions, splits, sent[-1].split_seed)
     own = [method for method in methods if method.refit]
     finals = [one.id for one in submissions.values() if one.final]
+    choices = [one for pk, one in submissions.items() if one.selectable and pk == one.id]
     candidates = candidates_of(solution, team.pk).get(team.pk)
     return context | {
         "latest": shown[-1],
@@ -72,9 +71,7 @@ def _methods(access: CompetitionAccess) -> dict[str, Any]:
         "others": against_the_best(own),
         "ticks": axis.labels_by_room,
         "curves": list(curves(own, competition.metric)),
-        "choices": [one for pk, one in submissions.items() if one.selectable and pk == one.id][
-            ::-1
-        ],
+        "choices": choices[::-1],
         "on_board": candidates and standing_refit(candidates, finals).id,
         "refitting": refitting,
         "waiting": refitting or any(refit.queued for refit in sent),

@@ -6,7 +6,7 @@ into `results`. `boards` and `methods` compare results, and `honesty` says which
 
 from scoring.refits.boards import SplitsBoard, SplitsRow, revealed_board, splits_board
 from scoring.refits.folds import Folds, refit_count
-from scoring.refits.honesty import implausible, too_good
+from scoring.refits.honesty import implausible
 from scoring.refits.methods import Lead, MethodRow, lead, side_by_side
 from scoring.refits.movement import MOVEMENT_NOTE, movement_label
 from scoring.refits.reading import RefitReader
@@ -33,5 +33,4 @@ __all__ = [
     "revealed_board",
     "side_by_side",
     "splits_board",
-    "too_good",
 ]

@@ -40,14 +40,14 @@ def splits_board(
     own_splits: bool = False,
 ) -> SplitsBoard:
     """Rank teams on the checked rows. With `own_splits`, set each against its baseline instead."""
-    doubts = zip(teams, honesty.implausible(teams, references, config), strict=True)
-    marks = {team.key: [honesty.implausible_flag(team, config.unit)] for team, so in doubts if so}
+    doubted = honesty.implausible(teams, references, config)
+    marks = {t.key: [honesty.implausible_flag(t, config.unit)] for t in teams if t.key in doubted}
     scored = {one.key: (one.cv, one.cv.tally) for one in (*teams, *references)}
     if own_splits:
         baselines = {team.key: team.baseline.cv.tally for team in teams if team.baseline}
-        board = _against_baselines(teams, scored, baselines, set(marks), config)
+        board = _against_baselines(teams, scored, baselines, doubted, config)
     else:
-        board = _in_order([*teams, *references], scored, set(marks), config)
+        board = _in_order([*teams, *references], scored, doubted, config)
     rows = _rows(board, scored, marks)
     _share_wins(rows, scored, config)
     return SplitsBoard([honesty.self_reported(config.unit), *board.flags], rows)
@@ -68,13 +68,11 @@ def revealed_board(
     leaks = {} if own_splits else honesty.leaks(teams, references, config)
     for team in teams if own_splits else ():
         leaks |= honesty.leaks([team], [team.baseline] if team.baseline else [], config)
-    doubts = zip(teams, honesty.implausible(teams, references, config), strict=True)
-    doubted = [
-        team
-        for team, so in doubts
-        if so and (team.key in leaks or not honesty.confirmed(team, references, config))
-    ]
-    marks = {team.key: [honesty.implausible_flag(team, config.unit)] for team in doubted}
+    marks = {
+        key: [honesty.implausible_flag(everyone[key], config.unit)]
+        for key in honesty.implausible(teams, references, config)
+        if key in leaks or not honesty.confirmed(everyone[key], references, config)
+    }
     unranked = {*marks, *(key for key, certain in leaks.items() if certain)}
     for key, certain in leaks.items():
         scores = everyone[key].cv.tally.score, revealed[key].hidden.score
@@ -95,16 +93,16 @@ def revealed_board(
     return SplitsBoard(board.flags, rows)
 
 
-Scored = Mapping[int, tuple[BySplit, Tally]]  # by key
+Results = Mapping[int, tuple[BySplit, Tally]]  # by key, with the tally that it is ranked by
 
 
-def _entry(one: RefitEntry, scored: Scored) -> Entry:
+def _entry(one: RefitEntry, scored: Results) -> Entry:
     own, tally = scored[one.key]
     return Entry(one.key, one.name, own.sketch, tally, one.refits)
 
 
 def _in_order(
-    everyone: Sequence[RefitEntry], scored: Scored, unranked: set[int], config: BoardConfig
+    everyone: Sequence[RefitEntry], scored: Results, unranked: set[int], config: BoardConfig
 ) -> Board:
     entries = [_entry(one, scored) for one in everyone]
     board = ranked([(e, for_comparing(e.public)) for e in entries if e.key not in unranked], config)
@@ -121,7 +119,7 @@ def _in_order(
 
 def _against_baselines(
     teams: Sequence[RefitEntry],
-    scored: Scored,
+    scored: Results,
     baselines: Mapping[int, Tally],
     last: set[int],
     config: BoardConfig,
@@ -133,7 +131,7 @@ def _against_baselines(
     return Board(kept, sorted(board.rows, key=lambda row: row.key in last))
 
 
-def _rows(board: Board, scored: Scored, marks: Mapping[int, list[Flag]]) -> list[SplitsRow]:
+def _rows(board: Board, scored: Results, marks: Mapping[int, list[Flag]]) -> list[SplitsRow]:
     rows = []
     for row in board.rows:
         own = scored[row.key][0]
@@ -142,7 +140,7 @@ def _rows(board: Board, scored: Scored, marks: Mapping[int, list[Flag]]) -> list
     return rows
 
 
-def _share_wins(rows: Sequence[SplitsRow], scored: Scored, config: BoardConfig) -> None:
+def _share_wins(rows: Sequence[SplitsRow], scored: Results, config: BoardConfig) -> None:
     """Among the ranked teams. Two fits of one model tie, though their last digits differ."""
     if not (rivals := [row for row in rows if row.rank]):
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from statistics import median
 
 from scoring.inference.entries import BoardConfig
@@ -23,26 +24,22 @@ FIT_INSIDE = (
 )
 
 
-def too_good(entry: RefitEntry, references: Sequence[RefitEntry], config: BoardConfig) -> bool:
-    """Whether one refit's checked rows are implausibly good, with no class to go by."""
-    return implausible([entry], references, config)[0]
-
-
 def implausible(
     teams: Sequence[RefitEntry], references: Sequence[RefitEntry], config: BoardConfig
-) -> list[bool]:
-    """For each refit, whether it is all but perfect, or `implausibly_good` among the others."""
+) -> set[int]:
+    """The keys of the refits that are all but perfect, or `implausibly_good` among the others."""
     best = min((one.cv for one in references), key=lambda cv: cv.tally.loss, default=None)
-    pairs = [(team.cv, team.baseline.cv if team.baseline else best) for team in teams]
-    found = [_all_but_perfect(*pair, config) for pair in pairs]
-    if rest := [place for place, perfect in enumerate(found) if not perfect]:
+    found, rest = set(), {}
+    for team in teams:
+        reference = team.baseline.cv if team.baseline else best
+        if _all_but_perfect(team.cv, reference, config):
+            found.add(team.key)
+        else:
+            rest[team.key] = team.cv.tally, reference.tally if reference else None
+    if rest:
         # The boards' own constant depends on the public rows.
         config = replace(config, constant=median(team.cv.constant for team in teams))
-        tallies = [
-            (cv.tally, other.tally if other else None) for cv, other in (pairs[p] for p in rest)
-        ]
-        for place, flag in zip(rest, implausibly_good(tallies, config), strict=True):
-            found[place] = flag is not None
+        found.update(compress(rest, implausibly_good([*rest.values()], config)))
     return found
 
 

@@ -51,8 +51,7 @@ def side_by_side(
     methods: Sequence[RefitEntry], references: Sequence[RefitEntry], config: BoardConfig
 ) -> list[MethodRow]:
     """Methods and references from the best down, and then the implausibly good methods."""
-    found = zip(methods, implausible(methods, references, config), strict=True)
-    doubted = {method.key for method, so in found if so}
+    doubted = implausible(methods, references, config)
     ordered = sorted(
         (*methods, *references), key=lambda one: (one.key in doubted, one.cv.tally.loss, one.key)
     )

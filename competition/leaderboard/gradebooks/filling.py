@@ -23,7 +23,7 @@ from competition.leaderboard.gradebooks.matching import (
 )
 from competition.leaderboard.gradebooks.systems import system_of
 from competition.leaderboard.gradebooks.systems.system import GradeColumn, number_in
-from competition.leaderboard.gradebooks.table import LIMITS, read_table
+from competition.leaderboard.gradebooks.table import LIMITS, read_export
 from scoring.wording import abridged, count_of
 
 MOST_POINTS = 100_000
@@ -37,7 +37,7 @@ class Choices:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class StudentPoints:
     name: str
     alias: str
     points: float  # in Holdout, unscaled
@@ -49,7 +49,7 @@ class RowReport:
     id: str
     status: Status | Literal["excused"]
     why: str
-    students: list[Candidate]
+    students: list[StudentPoints]
     was: str
     points: float | None  # None where the cell stays as it was
 
@@ -64,7 +64,7 @@ class Report:
     advice: str
     provisional: list[str]
     rows: list[RowReport]
-    not_in_file: list[Candidate]
+    not_in_file: list[StudentPoints]
 
 
 class Filling:
@@ -73,7 +73,7 @@ class Filling:
     def __init__(self, sheet: MarkSheet, file: "UploadedFile[bytes]") -> None:
         sheet.require_points()
         self.sheet, self.item = sheet, sheet.total
-        self.table = read_table(file.read(LIMITS.upload_bytes + 1))
+        self.table = read_export(file.read(LIMITS.upload_bytes + 1))
         self.system = system_of(self.table)
         self.columns = {
             self.table.header[column.place].strip(): column
@@ -141,7 +141,7 @@ class Filling:
             advice=advice,
             provisional=self.item.provisional,
             rows=rows,
-            not_in_file=[self._candidate(one) for one in absent],
+            not_in_file=[self._with_points(one) for one in absent],
         )
 
     def download(self, choices: Choices) -> FileResponse:
@@ -231,7 +231,7 @@ class Filling:
                     id=key,
                     status="excused" if is_excused else match.status,
                     why="The student is excused." if is_excused else match.why,
-                    students=[self._candidate(student) for student in students],
+                    students=[self._with_points(student) for student in students],
                     was=was,
                     points=self.item.points(students[0], out_of) if is_filled else None,
                 )
@@ -263,5 +263,5 @@ class Filling:
             notes.append(f"An apostrophe keeps {count_of(formulas, 'cell')} from being a formula.")
         return notes
 
-    def _candidate(self, student: Enrolled) -> Candidate:
-        return Candidate(student.name, student.alias, self.item.points(student))
+    def _with_points(self, student: Enrolled) -> StudentPoints:
+        return StudentPoints(student.name, student.alias, self.item.points(student))

@@ -74,7 +74,7 @@ class GradeTable:
         return text.getvalue().encode(self.encoding)
 
 
-def read_table(data: bytes) -> GradeTable:
+def read_export(data: bytes) -> GradeTable:
     """Every cell as it was written. A workbook becomes comma-separated."""
     grid = read_grid(data, Options(LIMITS, names={*IDS, *FIRST_NAMES, *LAST_NAMES}))
     if not grid.rows:

@@ -10,11 +10,11 @@ from scoring.refits import (
     Folds,
     RefitEntry,
     RefitScorer,
+    implausible,
     refit_reference,
     revealed_board,
     side_by_side,
     splits_board,
-    too_good,
 )
 from scoring.spec import Reference
 from tests.scoring.cases import CASES, shops
@@ -117,8 +117,8 @@ def test_a_copy_of_the_outcomes_is_too_good_under_any_kind_of_score(name):
     case = CASES[name][0]
     own = Contest(split_of(shops(case.outcomes, 120), score={"metric": name, **case.keys}), 5)
     references = [own.entry(-1, "line")]
-    assert too_good(own.entry(1, np.asarray(own.actual)), references, own.config)
-    assert not too_good(own.entry(1, "near"), references, own.config)
+    assert implausible([own.entry(1, np.asarray(own.actual))], references, own.config)
+    assert not implausible([own.entry(1, "near")], references, own.config)
 
 
 def test_only_a_split_by_chance_can_show_a_leak():
