@@ -25,7 +25,7 @@ from competition.leaderboard.splits import NamedTeam, splits_standings
 from competition.refits.models import RefitResult
 from competition.submissions.final_entries import best_on_private
 from competition.submissions.models import Submission, TeamMember
-from competition.submissions.queries import review_teams
+from competition.submissions.reviews import review_teams
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.teams import name_of
 from scoring.arrays import Floats

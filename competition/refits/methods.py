@@ -10,7 +10,7 @@ from competition.definition.models import Solution
 from competition.refits.queries import VisibleRefit, references_of, scores_of
 from competition.submissions.method_settings import settings_text
 from competition.submissions.models import Submission, Team
-from competition.submissions.queries import review_teams
+from competition.submissions.reviews import review_teams
 from scoring.inference.tally import Tally
 from scoring.refits import Lead, MethodRow, RefitEntry, side_by_side
 from scoring.wording import count_of, format_score

@@ -16,11 +16,9 @@ from competition.leaderboard.tasks import request_course_rebuilds, request_rebui
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
 from competition.organize.running.exclusions import rescore_stand_ins
 from competition.refits import receivers as refits
+from competition.submissions import receivers as submissions
 from competition.submissions.actions import exclusion_changed
-from competition.submissions.carried_teams import carry_teams
 from competition.submissions.deadlines import excuse_late_work, revealed
-from competition.submissions.final_entries import follow_new_limit
-from competition.submissions.splits import class_has_submitted, delete_trials
 from competition.submissions.teams import history_shared
 
 
@@ -30,11 +28,11 @@ def connect_apps() -> None:
     revealed.connect(open_next_round)
     revealed.connect(start_revealed)
     opened.connect(open_next_round)
-    opening.connect(carry_teams)
+    opening.connect(submissions.carry_teams)
     rules_changed.connect(excuse_late_work)
-    rules_changed.connect(follow_new_limit)
-    split_in_use.connect(class_has_submitted)
-    split_replaced.connect(delete_trials)
+    rules_changed.connect(submissions.follow_new_limit)
+    split_in_use.connect(submissions.class_has_submitted)
+    split_replaced.connect(submissions.delete_trials)
     split_in_use.connect(refits.class_has_refits)
     split_replaced.connect(refits.delete_refits)
     refits_changing.connect(refits.check_new_count)

@@ -23,6 +23,15 @@ class Attempts:
     renewed_at: datetime
 
 
+@dataclass(frozen=True)
+class Lateness:
+    """Of what one person sends at one moment."""
+
+    deadline: datetime | None
+    days: int  # begun since then
+    accepted: bool
+
+
 def deadline_for(competition: Competition, membership: Membership) -> datetime | None:
     """The competition's deadline, or the latest extension of anyone in this person's team.
 
@@ -39,13 +48,18 @@ def deadline_for(competition: Competition, membership: Membership) -> datetime |
     return min(latest, competition.revealed_at or latest)
 
 
-def require_accepted(competition: Competition, membership: Membership, now: datetime) -> int:
-    """How many days late this person is. Refuses if that is too late."""
+def lateness_of(competition: Competition, membership: Membership, now: datetime) -> Lateness:
     deadline = deadline_for(competition, membership)
     days = days_after(competition, deadline, now)
-    if deadline and days and not accepts_late(competition, now):
-        raise Conflict(f"This competition closed on {when(deadline)}.")
-    return days
+    return Lateness(deadline, days, accepted=not days or accepts_late(competition, now))
+
+
+def require_accepted(competition: Competition, membership: Membership, now: datetime) -> int:
+    """How many days late this person is. Refuses if that is too late."""
+    late = lateness_of(competition, membership, now)
+    if late.deadline and not late.accepted:
+        raise Conflict(f"This competition closed on {when(late.deadline)}.")
+    return late.days
 
 
 def attempts_left(competition: Competition, membership: Membership, now: datetime) -> Attempts:

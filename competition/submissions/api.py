@@ -10,12 +10,8 @@ from competition.submissions.access import submission_for
 from competition.submissions.downloads import competition_file
 from competition.submissions.hand_ins import api as hand_ins
 from competition.submissions.models import Submission
-from competition.submissions.queries import (
-    VisibleSubmission,
-    own_submissions,
-    review_teams,
-    visible_scores,
-)
+from competition.submissions.queries import VisibleSubmission, own_submissions, visible_scores
+from competition.submissions.reviews import review_teams
 from competition.submissions.starters.columns import Columns, columns_of
 from competition.submissions.teams import team_of
 
@@ -79,6 +75,7 @@ def list_submissions(request: HttpRequest, slug: str) -> Submissions:
 
 @router.get("/submissions/{int:id}", response=VisibleSubmission)
 def read_submission(request: HttpRequest, id: int) -> VisibleSubmission:
+    """Its status, and the scores that you may see."""
     return _one(*submission_for(user_of(request), id))
 
 

@@ -4,7 +4,7 @@ Work that was on time, and that of each day late, have final entries of their ow
 a team does later can take the place of what it had.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
@@ -12,11 +12,11 @@ from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
-from competition.definition.models import Competition, Solution
+from competition.definition.models import Solution
 from competition.submissions.allowance import require_accepted
 from competition.submissions.models import Result, Submission, Team
-from competition.submissions.queries import review_teams
-from competition.submissions.teams import mark_changed, team_of
+from competition.submissions.reviews import review_teams
+from competition.submissions.teams import team_of
 
 BATCH = 100  # teams whose histories are held at once
 
@@ -71,12 +71,6 @@ def _save(team: Team, days_late: int, chosen: list[int]) -> None:
     team.chosen = [*sorted(other_days.values_list("pk", flat=True), key=team.chosen.index), *chosen]
     team.save(update_fields=["chosen"])
     team.members.update(notice="")  # it spoke of the entries before these
-
-
-def follow_new_limit(competition: Competition, keys: Collection[str], **_: object) -> None:
-    """Under a lower limit, a team's earliest choices stand."""
-    if "rules.final_entries" in keys:
-        mark_changed(competition, competition.teams.all())
 
 
 def best_on_private(solution: Solution, entries: Mapping[int, Sequence[int]]) -> dict[int, int]:

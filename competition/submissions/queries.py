@@ -1,32 +1,36 @@
-"""Submissions as their viewer may see them, and teams' public histories."""
+"""Submissions as their viewer may see them."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-
-from django.db.models import OuterRef, Subquery
+from typing import Any
 
 from competition.definition.access import CompetitionAccess
-from competition.definition.hidden import config_of, solution_of
-from competition.definition.models import Scored, Solution
-from competition.submissions.extra_tests import scored_at_once
+from competition.definition.hidden import config_of, outcome_constants, solution_of
+from competition.definition.models import Competition
 from competition.submissions.method_settings import Settings, settings_text
 from competition.submissions.models import Result, Submission
-from competition.submissions.outcome_scores import OutcomeScores, outcome_scores
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.boards import also_as_feedback
-from scoring.inference.entries import BoardConfig
 from scoring.inference.extremes import FAR_OFF_FLAG, is_far_off
-from scoring.inference.tally import Score, Tally
-from scoring.inference.tuning.history import History, Look, review_history
+from scoring.inference.tally import Score
 
 PRACTICE_IS_PUBLIC = (
     "Practice is scored on the public rows only, since private scores would give away "
     "outcomes that stay hidden for later classes."
 )
 FAR_OFF_PRACTICE = "Vastly worse than a constant. Its digits could give outcomes away."
+
+
+@dataclass(frozen=True)
+class OutcomeScores:
+    outcome: str
+    metric: str
+    label: str
+    public: Score | None = None
+    private: Score | None = None
+    overall: Score | None = None
 
 
 @dataclass(frozen=True)
@@ -63,154 +67,124 @@ def visible_scores(
     access: CompetitionAccess, submissions: Sequence[Submission]
 ) -> list[VisibleSubmission]:
     """Submissions with only the scores, and the digits, that this person may see."""
+    stored = _stored_scores(access, [one.pk for one in submissions if one.status == "scored"])
+    return [_visible(access, one, stored.get(one.pk, {})) for one in submissions]
+
+
+def _stored_scores(access: CompetitionAccess, scored: list[int]) -> dict[int, dict[str, Any]]:
+    """By submission, and then by part. A part that this person may not see isn't even read."""
+    if not scored:
+        return {}
     parts = ("public", "private", "overall") if access.sees_private else ("public",)
-    stored, early = {}, [] if access.sees_private else scored_at_once(access.competition)
-    if scored := [submission.pk for submission in submissions if submission.status == "scored"]:
-        results = Result.objects.filter(
-            solution=access.competition.solution_id, submission__in=scored
+    results = Result.objects.filter(solution=access.competition.solution_id, submission__in=scored)
+    rows = list(results.values_list("submission", *(f"{part}_score" for part in parts)))
+    if not access.sees_private and (tests := scored_at_once(access.competition)):
+        # All the rows of such a test are public.
+        rows += results.filter(submission__test__in=tests).values_list(
+            "submission", "overall_score"
         )
-        columns = [f"{part}_score" for part in parts]
-        stored = {row[0]: row[1:] for row in results.values_list("submission", *columns)}
-        if early:  # all the rows of such a test are public
-            open_tests = results.filter(submission__test__in=early)
-            stored |= {
-                row[0]: row[1:] for row in open_tests.values_list("submission", "overall_score")
-            }
-    shown = []
-    for submission in submissions:
-        # Practice has no limit, and exact scores of files that differ in a row give its outcome.
-        public_only = submission.practice and access.practice_is_public
-        in_full = access.sees_private and not public_only
-        found = zip(parts if in_full else parts[:1], stored.get(submission.pk, ()), strict=False)
-        fields = {part: dict(score) for part, score in found if score}
-        own = {part: score.pop("by_outcome", {}) for part, score in fields.items()}
-        scores = {part: Score(**score) for part, score in fields.items()}
-        withheld = submission.withheld and not access.sees_private
-        public = None if withheld else scores.get("public")
-        far_off, hints = False, submission.hints
-        if public and not in_full:
-            config = config_of(solution_of(access.competition))
-            far_off, also = is_far_off(public.score, config), also_as_feedback(public.also, config)
-            public = None if far_off else replace(public.rounded(), also=also)
-        if far_off:
-            message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
-            hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]
-        waits, too_late = False, 0
-        if access.competition.spec.split.outcomes_later and submission.status == "scored":
-            solution = solution_of(access.competition)
-            waits = not submission.test and solution.facts.waits_for("public")
-            if too_late := rows_too_late(submission, solution):
-                hints = [too_late_hint(too_late, "submission"), *hints]
-        own["public"] = own.get("public", {}) if public else {}
-        own["private"] = own.get("overall" if submission.test else "private", {})
-        shown.append(
-            VisibleSubmission(
-                id=submission.pk,
-                status=submission.status,
-                problems=submission.problems,
-                hints=hints,
-                public=public,
-                withheld=withheld or far_off,
-                far_off=far_off,
-                # Every row of an extra test is private.
-                private=scores.get("overall" if submission.test else "private"),
-                overall=scores.get("overall"),
-                by_outcome=outcome_scores(access.competition, own, in_full=in_full),
-                no_private_because=PRACTICE_IS_PUBLIC if public_only else "",
-                received_at=submission.received_at,
-                file_name=submission.file_name,
-                note=submission.note,
-                settings=submission.settings,
-                test=submission.test,
-                practice=submission.practice,
-                days_late=submission.days_late,
-                repeat_of=submission.repeat_of_id,
-                excluded_because=submission.excluded_because,
-                waits_for_outcomes=waits,
-                rows_too_late=too_late,
-            )
-        )
-    return shown
+    return {pk: dict(zip(parts, scores, strict=True)) for pk, *scores in rows}
+
+
+def _visible(
+    access: CompetitionAccess, submission: Submission, stored: Mapping[str, Any]
+) -> VisibleSubmission:
+    competition = access.competition
+    # Practice has no limit, and exact scores of files that differ in a row give its outcome.
+    public_only = submission.practice and access.practice_is_public
+    in_full = access.sees_private and not public_only
+    scores, by_outcome = {}, {}
+    for part, fields in stored.items():
+        if fields and (in_full or part == "public"):
+            by_outcome[part] = fields.pop("by_outcome", {})
+            scores[part] = Score(**fields)
+    withheld = submission.withheld and not access.sees_private
+    public = None if withheld else scores.get("public")
+    far_off, hints = False, submission.hints
+    if public and not in_full:
+        config = config_of(solution_of(competition))
+        far_off, also = is_far_off(public.score, config), also_as_feedback(public.also, config)
+        public = None if far_off else replace(public.rounded(), also=also)
+    if far_off:
+        message = FAR_OFF_PRACTICE if public_only else FAR_OFF_FLAG.message
+        hints = [f"{message} {FAR_OFF_FLAG.advice}", *hints]
+    waits, too_late = False, 0
+    if competition.spec.split.outcomes_later and submission.status == "scored":
+        solution = solution_of(competition)
+        waits = not submission.test and solution.facts.waits_for("public")
+        if too_late := rows_too_late(submission, solution):
+            hints = [too_late_hint(too_late, "submission"), *hints]
+    private = "overall" if submission.test else "private"  # every row of an extra test is private
+    by_outcome["private"] = by_outcome.get(private, {})
+    if not public:
+        by_outcome.pop("public", None)
+    return VisibleSubmission(
+        id=submission.pk,
+        status=submission.status,
+        problems=submission.problems,
+        hints=hints,
+        public=public,
+        withheld=withheld or far_off,
+        far_off=far_off,
+        private=scores.get(private),
+        overall=scores.get("overall"),
+        by_outcome=_outcome_scores(competition, by_outcome, in_full=in_full),
+        no_private_because=PRACTICE_IS_PUBLIC if public_only else "",
+        received_at=submission.received_at,
+        file_name=submission.file_name,
+        note=submission.note,
+        settings=submission.settings,
+        test=submission.test,
+        practice=submission.practice,
+        days_late=submission.days_late,
+        repeat_of=submission.repeat_of_id,
+        excluded_because=submission.excluded_because,
+        waits_for_outcomes=waits,
+        rows_too_late=too_late,
+    )
+
+
+def _outcome_scores(
+    competition: Competition, stored: Mapping[str, Mapping[str, list[Any]]], *, in_full: bool
+) -> list[OutcomeScores]:
+    """From those that are `stored`, by part and then by outcome.
+
+    Unless `in_full`, each is rounded, and left out if it is far off by its own constant: a wild
+    prediction of an outcome in small units hardly moves the mean, yet spells that outcome.
+    """
+    if not any(stored.values()):
+        return []
+    solution, found = solution_of(competition), []
+    for part in solution.target.parts:
+        own = {name: Score(*scores[part.outcome]) for name, scores in stored.items() if scores}
+        if not in_full:
+            constant = outcome_constants(solution.stored_split)[part.outcome]
+            config = replace(config_of(solution), metric=part.metric, constant=constant)
+            own = {name: s.rounded() for name, s in own.items() if not is_far_off(s.score, config)}
+        found.append(OutcomeScores(part.outcome, part.metric.name, part.metric.label, **own))
+    return found
+
+
+def scored_at_once(competition: Competition) -> list[str]:
+    """The extra tests that show their score before the reveal.
+
+    Their uploads use no attempt, so a team could read their outcomes from enough scores.
+    Under per_team no outcome is a secret, and other competitions' checks count these as given out.
+    Otherwise a test must be known to share no unit with the hidden rows, and its solution must be
+    shared anyway. In a forecast, other units at the same time would tell of the hidden ones.
+    """
+    spec, rules = competition.spec, competition.rules
+    if not spec.extra_tests or rules.feedback in ("blind", "ladder"):
+        return []
+    if competition.per_team:
+        return [test.name for test in spec.extra_tests]
+    if spec.split.kind == "time" or not rules.share_solution:
+        return []
+    sizes = solution_of(competition).facts.sizes
+    return [test.name for test in sizes.extra_tests if test.units_hidden == 0]
 
 
 def own_submissions(access: CompetitionAccess) -> list[Submission]:
     """Those of the person's team, oldest first."""
     team = team_of(access)
     return list(team.history.order_by("pk")) if team else []
-
-
-@dataclass(frozen=True)
-class Review:
-    """What a team sent on time, or on one day late."""
-
-    looks: list[int]  # the submissions that count, in order
-    history: History
-    latest: list[int]  # the same, the last sent first. Sending predictions again moves them up.
-    days_late: int
-    later: tuple["Review", ...] = ()
-
-    @property
-    def days(self) -> tuple["Review", ...]:
-        return (self, *self.later)
-
-    def chosen(self, choices: Sequence[int], places: int) -> list[int]:
-        """The team's choices that stand."""
-        return [pk for pk in choices if pk in self.looks][:places]
-
-    def final_entries(self, choices: Sequence[int], places: int) -> list[int]:
-        """Its choices, and then the best scores as it was shown them, and then its latest."""
-        entries = [*self.chosen(choices, places), self.history.best]
-        if places > 1:
-            usable, sign = self.history.usable, self.history.config.metric.sign
-            shown = [look for look in usable if not look.withheld]
-            shown.sort(key=lambda look: sign * look.public.score.rounded().score)
-            withheld = [look for look in reversed(usable) if look.withheld]
-            entries += [*(look.id for look in shown + withheld), *self.latest]
-        return list(dict.fromkeys(entries))[:places]
-
-
-def review_teams(solution: Solution, teams: Collection[int]) -> dict[int, Review]:
-    """For each of these teams that has a submission on the board. It reads no private row.
-
-    A review is of the team's earliest day, which the boards show, and holds those of later days.
-    """
-    # By team and days late. Each day's looks are by id, in the order last sent.
-    looks: dict[int, dict[int, dict[int, Look]]] = defaultdict(dict)
-    # As a join, SQLite would start from the results of the whole class.
-    result = Result.objects.filter(submission=OuterRef("pk"), solution=solution)
-    stored = {name: Subquery(result.values(name)) for name in ("public", "sketch")}
-    sent = Submission.objects.filter(teams__in=teams).annotate(**stored).order_by("pk")
-    fields = ("teams", "pk", "days_late", "counts", "excluded_because", "repeat_of", "withheld")
-    for row in sent.values_list(*fields, *stored):
-        team, pk, days_late, counts, excluded, original, withheld, public, sketch = row
-        if public is None:
-            continue
-        if counts and not excluded:
-            look = Look(pk, Tally.from_bytes(public), Scored.read_sketch(sketch), withheld)
-            looks[team].setdefault(days_late, {})[pk] = look
-        elif original in (own := looks.get(team, {}).get(days_late, {})):
-            own[original] = own.pop(original)
-    config, reviews = config_of(solution), {}
-    if solution.facts.waits_for("public"):
-        config = replace(config, feedback="blind")
-    for team, days in looks.items():
-        first, *rest = (_review(days[day], day, config, solution) for day in sorted(days))
-        reviews[team] = replace(first, later=tuple(rest))
-    return reviews
-
-
-def _review(
-    looks: dict[int, Look], days_late: int, config: BoardConfig, solution: Solution
-) -> Review:
-    ids, latest = sorted(looks), list(reversed(looks))
-    history = review_history([looks[pk] for pk in ids], config)
-    if config.feedback == "blind":
-        history = replace(history, best=latest[0])
-    elif solution.spec.split.outcomes_later:
-        missing, hidden = solution.facts.rows_of("hidden")
-        in_table = hidden - missing - sum(rows for _, rows in solution.facts.uploads)
-        history = replace(history, could_tune=in_table > 0)
-        # A newer forecast has the public score of the one that stands in for it.
-        best = looks[history.best].public.score
-        history = replace(history, best=max(pk for pk in ids if looks[pk].public.score == best))
-    return Review(ids, history, latest, days_late)

@@ -9,15 +9,15 @@ from django.views.decorators.http import require_POST, require_safe
 
 from competition.core.web import chosen_file, download, form_page
 from competition.definition.access import CompetitionAccess, for_class
-from competition.definition.late_period import accepts_late, days_after, late_cost
+from competition.definition.late_period import late_cost
 from competition.submissions import actions, final_entries
 from competition.submissions.access import submission_in
-from competition.submissions.allowance import deadline_for
+from competition.submissions.allowance import lateness_of
 from competition.submissions.charts import history_chart
 from competition.submissions.downloads import competition_file
-from competition.submissions.extra_tests import scored_at_once
 from competition.submissions.files import open_upload
-from competition.submissions.queries import own_submissions, review_teams, visible_scores
+from competition.submissions.queries import own_submissions, scored_at_once, visible_scores
+from competition.submissions.reviews import review_teams
 from competition.submissions.teams import download_would_fix, members_of, team_of
 
 ROWS_SHOWN = 200
@@ -75,11 +75,9 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
     choices, places = team.chosen if team else [], competition.rules.final_entries
     entries = {day.days_late: day.final_entries(choices, places) for day in days}
     counting = final_entries.best_on_private(solution, entries) if access.sees_private else {}
-    now, deadline = timezone.now(), deadline_for(competition, access.membership)
-    days_late = days_after(competition, deadline, now)
-    in_time = not days_late or accepts_late(competition, now)
+    late = lateness_of(competition, access.membership, timezone.now())
     chosen = {day.days_late: day.chosen(choices, places) for day in days}
-    has_room = places == 1 or len(chosen.get(days_late, ())) < places
+    has_room = places == 1 or len(chosen.get(late.days, ())) < places
     shown = visible_scores(access, submissions[-ROWS_SHOWN:])
     points = [(numbers[row.id], row.public) for row in shown if row.public and row.id in looks]
     best = numbers.get(review.history.best) if review else None
@@ -90,7 +88,7 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
                 "number": numbers[row.id],
                 "repeats": numbers.get(row.repeat_of or 0),
                 "verdict": verdicts.get(row.id),
-                "selectable": in_time and row.id in looks and row.days_late == days_late,
+                "selectable": late.accepted and row.id in looks and row.days_late == late.days,
                 "entry": row.id in entries.get(row.days_late, ()),
                 "chosen": row.id in chosen.get(row.days_late, ()),
                 "counts": places > 1 and row.id in counting.values(),
@@ -102,16 +100,16 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
         "waiting": any(submission.queued for submission in submissions),
         "has_room": has_room,
         "several_days": len(days) > 1,
-        "deadline": deadline,
-        "days_late": days_late if in_time and not access.membership.is_organizer else 0,
-        "late_cost": late_cost(competition, days_late),
+        "deadline": late.deadline,
+        "days_late": late.days if late.accepted and not access.membership.is_organizer else 0,
+        "late_cost": late_cost(competition, late.days),
         "late_until": competition.late_until,
         "off_board": competition.rules.feedback == "ladder"
         and any(own.withheld for own in submissions if review and own.pk == review.history.best),
         "risk": review and review.history.risk,
         "advice": review.history.advice if review else [],
         "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
-        "may_submit": in_time or competition.revealed or access.membership.is_organizer,
+        "may_submit": late.accepted or competition.revealed or access.membership.is_organizer,
         "facts": solution.facts,
         "scored_at_once": scored_at_once(competition),
     }

@@ -14,7 +14,7 @@ from django.utils import timezone
 from competition.definition.models import Competition
 from competition.submissions import teams
 from competition.submissions.deadlines import reveal_on_schedule
-from competition.submissions.queries import review_teams
+from competition.submissions.reviews import review_teams
 from tests.support.classroom import Classroom, work
 from tests.support.futures import FUTURE, LOAD, PUBLIC_DAYS, forecast, open_future, upload
 from tests.support.gradebooks import post_rules

@@ -4,16 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import IO
 
-from django.utils import timezone
-
-from competition.core.errors import Conflict, NotFound
+from competition.core.errors import NotFound
 from competition.core.storage import open_stored
 from competition.courses.models import Membership
 from competition.courses.queries import students_of
 from competition.definition.access import CompetitionAccess
 from competition.definition.late_period import days_after
 from competition.definition.models import Competition
-from competition.submissions.allowance import deadline_for, require_accepted
+from competition.submissions.allowance import deadline_for
 from competition.submissions.models import HandIn, TeamMember
 from competition.submissions.teams import name_of
 
@@ -45,14 +43,6 @@ def own_work(access: CompetitionAccess) -> Work:
     own = access.competition.hand_ins.filter(teams__members__membership=access.membership)
     hand_ins = list(own.select_related("author"))
     return _with_days_late(Work(access.competition, hand_ins, members=[access.membership]))
-
-
-def days_late_now(access: CompetitionAccess) -> int | None:
-    """Of a hand-in that this person sent now. None if it would be refused."""
-    try:
-        return require_accepted(access.competition, access.membership, timezone.now())
-    except Conflict:
-        return None
 
 
 def work_of_class(competition: Competition) -> list[Work]:

@@ -2,14 +2,16 @@
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from competition.core.web import chosen_file, done, form_page
 from competition.courses.queries import free_seats
 from competition.definition.access import CompetitionAccess, for_class, for_organizers
+from competition.submissions.allowance import lateness_of
 from competition.submissions.hand_ins import actions
 from competition.submissions.hand_ins.downloads import hand_in_file, hand_ins_zip
-from competition.submissions.hand_ins.queries import days_late_now, own_work, work_of_class
+from competition.submissions.hand_ins.queries import own_work, work_of_class
 
 
 @form_page
@@ -25,7 +27,7 @@ def page(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 
 def _team_page(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     work, asked = own_work(access), access.competition.rules.hand_in
-    days_late = days_late_now(access)
+    late = lateness_of(access.competition, access.membership, timezone.now())
     kinds = {
         kind: [one for one in reversed(work.hand_ins) if one.kind == kind]
         for kind in [*asked, *work.newest]
@@ -33,8 +35,8 @@ def _team_page(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     context = {
         "access": access,
         "kinds": list(kinds.items()),
-        "open_kinds": [] if days_late is None else asked,
-        "days_late": days_late,
+        "open_kinds": asked if late.accepted else [],
+        "days_late": late.days,
         "megabytes": actions.MOST_BYTES // 10**6,
     }
     return render(request, "submissions/hand_ins/team.html", context)

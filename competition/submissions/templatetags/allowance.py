@@ -4,8 +4,7 @@ from django.utils.html import format_html
 
 from competition.core.web import when
 from competition.definition.access import CompetitionAccess
-from competition.definition.late_period import accepts_late
-from competition.submissions.allowance import attempts_left, deadline_for
+from competition.submissions.allowance import attempts_left, lateness_of
 from scoring.wording import count_of
 
 register = template.Library()
@@ -21,13 +20,13 @@ def allowance_line(access: CompetitionAccess) -> str:
         return "New submissions are practice"
     if competition.state == "scheduled" and competition.opens:
         return f"Opens {when(competition.opens)}"
-    deadline = deadline_for(competition, access.membership)
-    closing = f"Closes {when(deadline)}" if deadline else "No deadline set"
-    if deadline and deadline <= now:
-        closing, until = f"Closed {when(deadline)}", competition.late_until
-        if not until or not accepts_late(competition, now):
-            return closing
-        closing += f" · Late work until {when(until)}"
+    late, closing = lateness_of(competition, access.membership, now), "No deadline set"
+    if late.deadline:
+        closing = f"{'Closed' if late.days else 'Closes'} {when(late.deadline)}"
+    if not late.accepted:
+        return closing
+    if late.days and competition.late_until:
+        closing += f" · Late work until {when(competition.late_until)}"
     if access.organizer:
         return closing
     left = attempts_left(competition, access.membership, now)

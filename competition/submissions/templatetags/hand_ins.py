@@ -1,9 +1,11 @@
 from django import template
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 
 from competition.definition.access import CompetitionAccess
-from competition.submissions.hand_ins.queries import days_late_now, own_work
+from competition.submissions.allowance import lateness_of
+from competition.submissions.hand_ins.queries import own_work
 from scoring.wording import joined
 
 register = template.Library()
@@ -14,7 +16,8 @@ def hand_in_reminder(access: CompetitionAccess) -> str:
     """What a student's team has yet to hand in, while it still can."""
     if not access.competition.rules.hand_in or access.organizer or not access.started:
         return ""
-    if not (missing := own_work(access).missing) or days_late_now(access) is None:
+    missing, now = own_work(access).missing, timezone.now()
+    if not missing or not lateness_of(access.competition, access.membership, now).accepted:
         return ""
     page = reverse("hand_in", args=[access.competition.slug])
     return format_html(

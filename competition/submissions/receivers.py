@@ -1,10 +1,27 @@
-"""Teams go on from one round to the next."""
+"""What changes to a competition mean for its submissions and teams, and they for the changes."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from competition.definition.models import Competition
 from competition.definition.rounds.family import round_before
 from competition.submissions.models import Team, TeamMember
+from competition.submissions.teams import mark_changed
+
+
+def class_has_submitted(competition: Competition, **_: object) -> bool:
+    return competition.submissions.filter(practice=False).exists()
+
+
+def delete_trials(competition: Competition, **_: object) -> None:
+    """For a new split. Only organizers can have submitted, and for the split before."""
+    competition.submissions.all().delete()
+
+
+def follow_new_limit(competition: Competition, keys: Collection[str], **_: object) -> None:
+    """Under a lower limit, a team's earliest choices stand."""
+    if "rules.final_entries" in keys:
+        mark_changed(competition, competition.teams.all())
 
 
 def carry_teams(competition: Competition, **_: object) -> None:
