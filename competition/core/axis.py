@@ -12,27 +12,21 @@ ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has 
 
 
 @dataclass(frozen=True)
-class Placement:
-    """Where a score stands on a board's axis, in percent of its length."""
+class Mark:
+    """What core/axis_mark.html draws of a score. Positions are in percent of the axis's length."""
 
     at: float
     beyond: str | None  # "left" or "right": the score is off the scale, and has no dot
     low: float
     high: float
     baseline: float | None  # None too where it is off the scale
-
-
-@dataclass(frozen=True)
-class Mark(Placement):
-    """All that core/axis_mark.html draws."""
-
     grid: list[float]
     dots: SafeString  # a circle for each split's score. A template's loop would be slow.
     dots_below: int  # how many are off the scale
     dots_above: int
 
 
-class Label(NamedTuple):
+class Tick(NamedTuple):
     at: float  # percent
     text: str
     raised: bool = False  # by a line, to clear its neighbor
@@ -65,7 +59,7 @@ class Axis:
         """From those of a board's or a chart's rows that have a score."""
         scored = [row for row in rows if row["score"] is not None]
         baselines = [(row["baseline"], 0.0) for row in scored if row.get("baseline") is not None]
-        scores = [(row["score"], row["se"] or 0.0) for row in scored] + baselines
+        scores = [(row["score"], row.get("se") or 0.0) for row in scored] + baselines
         axis = cls.over(scores)
         near = (row.get("split_scores", ()) for row in scored if not axis.beyond(row["score"]))
         if dots := [(x, 0.0) for own in near for x in own if x is not None]:
@@ -96,15 +90,6 @@ class Axis:
     def percent(self, value: float) -> float:
         return round((self.nearest(value) - self.low) / (self.high - self.low) * 100, 2)
 
-    def place(self, score: float, se: float, baseline: float | None = None) -> Placement:
-        return Placement(
-            self.percent(score),
-            (None, "right", "left")[self.beyond(score)],
-            self.percent(score - se),
-            self.percent(score + se),
-            None if baseline is None or self.beyond(baseline) else self.percent(baseline),
-        )
-
     def mark(
         self, score: float, se: float, baseline: float | None, by_split: Sequence[float | None] = ()
     ) -> Mark:
@@ -117,7 +102,11 @@ class Axis:
         )
         sides = [self.beyond(x) for _, x in known]
         return Mark(
-            **vars(self.place(score, se, baseline)),
+            at=self.percent(score),
+            beyond={1: "right", -1: "left"}.get(self.beyond(score)),
+            low=self.percent(score - se),
+            high=self.percent(score + se),
+            baseline=None if baseline is None or self.beyond(baseline) else self.percent(baseline),
             grid=[self.percent(tick) for tick in self.ticks],
             dots=SafeString("".join(dots)),
             dots_below=sides.count(-1),
@@ -125,12 +114,12 @@ class Axis:
         )
 
     @property
-    def labels_by_room(self) -> dict[int, list[Label]]:
+    def labels_by_room(self) -> dict[int, list[Tick]]:
         return {room: self.labels(room) for room in ROOMS}
 
-    def labels(self, room: int) -> list[Label]:
+    def labels(self, room: int) -> list[Tick]:
         """As many ticks as fit along so many characters, and at least the two that give a scale."""
-        ticks = [Label(self.percent(tick), f"{tick:,.10g}") for tick in self.ticks]
+        ticks = [Tick(self.percent(tick), f"{tick:,.10g}") for tick in self.ticks]
         if len(ticks) < 2:
             return ticks
         width = max(len(tick.text) for tick in ticks) + 1

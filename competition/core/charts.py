@@ -10,12 +10,11 @@ from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
 
 from django.conf import settings
 from django.utils.safestring import SafeString
 
-from competition.core.off_scale import with_off_scale_marks
+from competition.core.off_scale import Point, Vega, with_off_scale_marks
 from competition.core.templatetags.holdout import number
 
 # Stand-ins that charts.js swaps for the light or dark theme's colours.
@@ -30,12 +29,12 @@ _building_vega = threading.Lock()
 class Chart:
     name: str  # unique on its page; also names the downloads
     label: str  # what it shows, for those who can't see it
-    spec: dict[str, Any]  # Vega-Lite without data, which comes from `rows`
+    spec: Vega  # without data, which comes from `rows`
     columns: dict[str, str]  # the fields to show in the table, with their headings
-    rows: list[dict[str, Any]]
+    rows: list[Point]
 
     @property
-    def with_data(self) -> dict[str, Any]:
+    def with_data(self) -> Vega:
         spec = with_off_scale_marks(self.spec, self.rows)
         return {"description": self.label, "data": {"values": self.rows}, **spec}
 

@@ -10,8 +10,8 @@ from typing import Any
 from competition.core.axis import Axis
 from scoring.wording import format_number
 
-Spec = dict[str, Any]
-Point = dict[str, Any]
+Vega = dict[str, Any]  # a piece of Vega-Lite
+Point = dict[str, Any]  # a row of a chart's data, with the fields that its encodings name
 ANGLES = {("x", 1): 90, ("x", -1): 270, ("y", 1): 0, ("y", -1): 180}
 FAR = 1000  # lengths of the axis; browsers drop a path that goes vastly further
 VALUES_NAMED = 4
@@ -19,9 +19,9 @@ ARROW_SIZES = {"circle": 130, "rule": 50}  # square pixels
 INHERITED = ("color", "xOffset", "yOffset")
 
 
-def with_off_scale_marks(spec: Spec, rows: Sequence[Point]) -> Spec:
+def with_off_scale_marks(spec: Vega, rows: Sequence[Point]) -> Vega:
     """`rows` are the data of the layers that have none of their own."""
-    layers: list[Spec] = []
+    layers: list[Vega] = []
     values: list[float] = []
     for layer in spec.get("layer", ()):
         points = layer["data"]["values"] if "data" in layer else rows
@@ -33,10 +33,10 @@ def with_off_scale_marks(spec: Spec, rows: Sequence[Point]) -> Spec:
     return {**spec, "layer": layers} if layers else spec
 
 
-def _fitted(layer: Spec, points: list[Point], values: list[float]) -> Iterator[Spec]:
+def _fitted(layer: Vega, points: list[Point], values: list[float]) -> Iterator[Vega]:
     """The layer and its arrows. The values of dots that became arrows are added to `values`."""
     kind, encoding = layer["mark"]["type"], layer["encoding"]
-    arrows: list[Spec] = []
+    arrows: list[Vega] = []
     changed = False
     for channel, axis in _axes(encoding):
         names = [encoding.get(end, {}).get("field") for end in (channel, f"{channel}2")]
@@ -60,7 +60,7 @@ def _fitted(layer: Spec, points: list[Point], values: list[float]) -> Iterator[S
     yield from arrows
 
 
-def _axes(encoding: Spec) -> Iterator[tuple[str, Axis]]:
+def _axes(encoding: Vega) -> Iterator[tuple[str, Axis]]:
     for channel in "xy":
         part = encoding.get(channel, {})
         if "field" in part and part.get("type") == "quantitative":
@@ -72,8 +72,8 @@ def _within(axis: Axis, point: Point, names: list[str]) -> Point:
 
 
 def _arrows(
-    layer: Spec, channel: str, axis: Axis, points: list[Point], ends: list[str]
-) -> Iterator[Spec]:
+    layer: Vega, channel: str, axis: Axis, points: list[Point], ends: list[str]
+) -> Iterator[Vega]:
     mark = layer["mark"]
     encoding = {name: part for name, part in layer["encoding"].items() if name not in ("x2", "y2")}
     size = ARROW_SIZES.get(mark["type"], 260)

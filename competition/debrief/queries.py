@@ -15,6 +15,7 @@ from competition.debrief.content import (
     OutcomeDetails,
     PairPart,
     ReferencesPart,
+    score_of,
 )
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import CompetitionAccess
@@ -24,6 +25,7 @@ from competition.definition.models import ReferenceFit
 from competition.leaderboard.content import ScoredRow, SplitsStandings
 from competition.leaderboard.queries import BoardView, read_board
 from competition.submissions.models import Result, Submission, Team
+from scoring.inference.tally import Score
 from scoring.refits import SplitsRow
 from scoring.targets import Target
 from scoring.wording import count_of
@@ -152,15 +154,15 @@ class Debrief:
         notes = dict(self.competition.teams.exclude(method="").values_list("pk", "method"))
         return [(team, notes[team.key]) for team in self.teams if team.key in notes]
 
-    def looks_of(self, team: ScoredRow) -> list[tuple[Any, ...]]:
+    def looks_of(self, team: ScoredRow) -> list[tuple[Score, Score]]:
         """The public and private scores of each of its submissions, in order."""
         entry = Submission.objects.filter(pk=self.board.standings.entries[team.key])
         same_day = {"days_late__in": entry.values("days_late")}
         looks = Submission.objects.on_board().filter(teams=team.key, **same_day)
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
-        results = results.order_by("submission")
-        return list(results.values_list("public_score", "private_score"))
+        scores = results.order_by("submission").values_list("public_score", "private_score")
+        return [(score_of(public), score_of(private)) for public, private in scores]
 
     def scores_on(self, test: str) -> dict[int, Point]:
         """On an extra test: each team's latest submission to it."""

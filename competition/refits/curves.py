@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
-from competition.core.charts import ACCENT, MUTED, Chart
+from competition.core.charts import ACCENT, INK, MUTED, Chart
 from competition.refits.methods import Method
 from competition.submissions.method_settings import settings_text
 from scoring.metrics import Metric
@@ -73,7 +73,7 @@ def _chart(
     title = d.score_title(metric, "by cross-validation")
     x, axis = _along(name, sorted({value for value, _, _ in points})), Axis.over_rows(rows)
     dot, bar = d.dot_and_bar(title, axis, "y", x=x)
-    colour = d.legend("standing", {BEST: ACCENT, CLOSE: d.TONES["ink"], WORSE: MUTED})
+    colour = d.legend("standing", {BEST: ACCENT, CLOSE: INK, WORSE: MUTED})
     on_scale = [row for row in joined if not axis.beyond(row["score"])]
     spec = d.plot(
         d.layer("line", {**dot, "detail": d.field("others")}, on_scale, color=MUTED, strokeWidth=1),
@@ -81,26 +81,18 @@ def _chart(
         d.layer("circle", {**dot, "color": colour}, size=90, opacity=1),
         height=260,
     )
-    columns = {"value": name, "others": "Other settings", "score": metric.label}
-    columns |= {"se": "Standard error", "standing": "Against the best"}
+    columns = {"value": name, "others": "Other settings", **d.score_columns(metric.label)}
+    columns["standing"] = "Against the best"
     return Chart(key, f"Your cross-validated {metric.label} against {name}", spec, columns, rows)
 
 
-def _along(name: str, values: Sequence[float]) -> d.Spec:
-    logarithmic = values[0] > 0 and values[-1] / values[0] >= WIDE_RANGE
-    ends = Axis.spanning([*map(math.log, values)] if logarithmic else values)
-    domain = [math.exp(end) if logarithmic else end for end in (ends.low, ends.high)]
+def _along(name: str, values: Sequence[float]) -> d.Vega:
     whole = all(value == int(value) for value in values)
-    ticks = {"format": ",.9~g", "labelOverlap": "greedy", "tickMinStep": int(whole)}
-    return {
-        "field": "value",
-        "type": "quantitative",
-        "title": f"{name} (logarithmic scale)" if logarithmic else name,
-        "scale": {
-            "type": "log" if logarithmic else "linear",
-            "domain": domain,
-            "nice": False,
-            "zero": False,
-        },
-        "axis": ticks | ({"values": list(values)} if len(values) <= 15 else {}),
-    }
+    ticks = {"format": d.NUMBERS, "labelOverlap": "greedy", "tickMinStep": int(whole)}
+    if len(values) <= 15:
+        ticks["values"] = list(values)
+    if values[0] <= 0 or values[-1] / values[0] < WIDE_RANGE:
+        return d.quantity("value", name, Axis.spanning(values), ticks)
+    logs = Axis.spanning([math.log(value) for value in values])
+    axis = Axis(math.exp(logs.low), math.exp(logs.high))
+    return d.quantity("value", f"{name} (logarithmic scale)", axis, ticks, type="log")

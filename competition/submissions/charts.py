@@ -16,12 +16,11 @@ def history_chart(points: Sequence[tuple[int, Score]], best: int | None, metric:
         for number, score in points
     ]
     axis, title = Axis.over_rows(rows), f"Public {metric.label} ± 1 standard error"
-    x = {"field": "number", "type": "ordinal", "title": "Submission", "axis": {"labelAngle": 0}}
-    dot, bar = d.dot_and_bar(title, axis, "y", x=x, color=d.TONE)
+    dot, bar = d.dot_and_bar(title, axis, "y", x=d.steps("number", "Submission"), color=d.TONE)
     spec = d.plot(
         d.layer("rule", bar, strokeWidth=2, opacity=0.55),
         d.layer("circle", dot, size=80, opacity=1),
         height=220,
     )
-    columns = {"number": "Submission", "score": metric.label, "se": "Standard error"}
+    columns = {"number": "Submission", **d.score_columns(metric.label)}
     return Chart("history", "Your public scores, in the order submitted", spec, columns, rows)

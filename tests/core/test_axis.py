@@ -25,15 +25,10 @@ def test_scores_without_spread_still_get_an_axis(scores):
 
 def test_a_board_draws_no_dot_and_no_ring_off_the_scale():
     axis = Axis(0, 10)
-    assert vars(axis.place(2, 1, 5)) == {
-        "at": 20,
-        "beyond": None,
-        "low": 10,
-        "high": 30,
-        "baseline": 50,
-    }
-    assert (axis.place(11, 1).beyond, axis.place(-1, 1).beyond) == ("right", "left")
-    assert axis.place(2, 1, 12).baseline is None
+    mark = axis.mark(2, 1, 5)
+    assert (mark.at, mark.beyond, mark.low, mark.high, mark.baseline) == (20, None, 10, 30, 50)
+    assert (axis.mark(11, 1, None).beyond, axis.mark(-1, 1, None).beyond) == ("right", "left")
+    assert axis.mark(2, 1, 12).baseline is None
 
 
 def test_long_labels_are_thinned_to_the_room():

@@ -8,9 +8,8 @@ from statistics import median_low
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, naming, same, subject, undrawn
+from competition.debrief.slides.slide import Slide, best_of, naming, same, subject
 from scoring.debrief.bias_variance import BiasVariance
 from scoring.wording import format_number
 
@@ -33,15 +32,16 @@ def bias_and_variance(debrief: Debrief) -> Iterator[Slide]:
     parts["variance"] = ("Variance", ACCENT)
     models = [{**vars(model), "noise": noise, "total": model.mse} for model in found.models]
     named = [*best_of(models, itemgetter("variance"))[:1], *(m for m in models if m["most_biased"])]
-    spec, rows = _stacked(models, named, parts, "Mean squared error", noise)
+    spec, lines = _stacked(models, named, parts, "Mean squared error", noise)
+    label = "Each reference model's error, in its parts"
     columns = {"model": "Model", "mse": "MSE", **{key: name for key, (name, _) in parts.items()}}
     yield Slide(
         "Bias and variance",
         _finding(found),
         QUESTION,
-        Chart("bias-variance", "Each reference model's error, in its parts", spec, columns, rows),
+        Chart("bias-variance", label, spec, columns, lines.rows),
         f"{method}, and scored on {found.hidden_rows:,} hidden. "
-        f"A bias within its own error is not drawn.{undrawn(rows)}",
+        f"A bias within its own error is not drawn.{lines.undrawn}",
     )
 
 
@@ -70,19 +70,15 @@ def bayes_error(debrief: Debrief) -> Iterator[Slide]:
     if not found:
         return
     floor = found.bayes_error
-    models: list[Point] = [
-        {
-            "model": name,
-            "total": rate,
-            "bayes": floor,
-            "floor": min(rate, floor),
-            "excess": max(rate - floor, 0.0),
-        }
-        for name, rate in sorted(found.models, key=lambda model: model[1])
+    models: list[d.Point] = [
+        {"model": name, "total": rate, "bayes": floor}
+        | {"floor": min(rate, floor), "excess": max(rate - floor, 0.0)}
+        for name, rate in sorted(found.models, key=itemgetter(1))
     ]
     parts = {"floor": ("The Bayes error", MUTED), "excess": ("Avoidable", WARNING)}
     title = "Expected error rate" if found.expected else "Error rate"
-    spec, rows = _stacked(models, [], parts, title, floor)
+    spec, lines = _stacked(models, [], parts, title, floor)
+    label = "Each model's error rate, over the Bayes error"
     best = best_of(models, itemgetter("total"), 1)
     rate = best[0]["total"]
     verbs = ("comes closest", "come closest")
@@ -96,35 +92,33 @@ def bayes_error(debrief: Debrief) -> Iterator[Slide]:
         f"Even the true rule has an error rate of {format_number(floor)}, the Bayes error. "
         f"{subject([m['model'] for m in best], *verbs)}, at {format_number(rate)}.",
         QUESTION,
-        Chart("bayes-error", "Each model's error rate, over the Bayes error", spec, columns, rows),
+        Chart("bayes-error", label, spec, columns, lines.rows),
         f"Each model names its likeliest class for {found.hidden_rows:,} hidden rows. "
-        f"The dashes are the floor, which no model can beat in the long run.{undrawn(rows)}",
+        f"The dashes are the floor, which no model can beat in the long run.{lines.undrawn}",
     )
 
 
 def _stacked(
-    models: list[Point],
-    named: list[Point],
+    models: list[d.Point],
+    named: list[d.Point],
     parts: dict[str, tuple[str, str]],
     title: str,
     floor: float | None,
-) -> tuple[d.Spec, list[Point]]:
+) -> tuple[d.Vega, d.Lines]:
     """A bar for each model. `parts` gives each of its fields a name and a colour."""
     noted = [{**m, "label": m["model"], "note": format_number(m["total"])} for m in models]
-    labels, rows = d.placed(noted, d.leading(models, named))
-    shown, pieces = [row for row in rows if "place" in row], []
-    for row in shown:
+    lines, pieces = d.Lines(noted, d.leading(models, named)), []
+    for row in lines.drawn:
         end = 0.0
         for key, (name, _) in parts.items():
             if row[key]:
                 start, end = end, end + row[key]
                 pieces.append({"place": row["place"], "part": name, "from": start, "to": end})
-    reach = LONGEST * median_low(row["total"] for row in shown) or math.inf
-    longest = max(floor or 0, *(row["total"] for row in shown if row["total"] <= reach))
+    reach = LONGEST * median_low(row["total"] for row in lines.drawn) or math.inf
+    longest = max(floor or 0, *(row["total"] for row in lines.drawn if row["total"] <= reach))
     axis = Axis(0, longest * 1.04 or 1)
-    colour = d.legend("part", dict(parts.values()))
-    bars = {"x": d.along("from", title, axis), "x2": d.field("to"), "color": colour}
+    bars = d.span("from", "to", title, axis) | {"color": d.legend("part", dict(parts.values()))}
     dashes = [] if floor is None else [d.line_at(floor)]
     stacks = d.layer("bar", bars, pieces, height={"band": 0.7})
     notes = d.layer("text", {"text": d.field("note")}, x="width", dx=14, align="left")
-    return d.listing(labels, stacks, notes, *dashes), rows
+    return lines.plot(stacks, notes, *dashes), lines

@@ -6,10 +6,9 @@ from itertools import zip_longest
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
-from competition.core.off_scale import Point
 from competition.debrief.content import Choice, MethodsPart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, same, undrawn
+from competition.debrief.slides.slide import Slide, same
 from competition.leaderboard.content import ScoredRow
 from scoring.debrief.choosing import Way
 from scoring.inference.tally import Score
@@ -26,28 +25,23 @@ Chosen = list[tuple[ScoredRow, Choice]]
 
 def choosing(debrief: Debrief) -> Iterator[Slide]:
     found = debrief.of_methods.content
-    chosen = [
-        (team, found.choices[team.key]) for team in debrief.teams if team.key in found.choices
-    ]
+    chosen = [(team, found.choices[team.key]) for team in debrief.rows_among(found.choices)]
     groups = {way: own for way in WAYS if (own := [c for c in chosen if c[1].way == way])}
     validated = any(c.way in ("cv", "both") or c.passed_over is not None for _, c in chosen)
     if len(chosen) < 2 or not validated:
         return
-    lines = [_lines(way, own, found.means[way]) for way, own in groups.items()]
-    rows = [row for own in lines for row in own]
+    by_way = [_rows(way, own, found.means[way]) for way, own in groups.items()]
+    rows = [row for own in by_way for row in own]
     # Where not all fit, each group shows teams from all along its range.
-    spread = [[own[at] for at in sorted(range(len(own)), key=d.scattered)] for own in lines]
+    spread = [[own[at] for at in sorted(range(len(own)), key=d.scattered)] for own in by_way]
     in_turn = [row for turn in zip_longest(*spread) for row in turn if row]
-    labels, rows = d.placed(rows, d.leading(rows, [*(own[0] for own in lines), *in_turn]))
-    shown = [row for row in rows if "place" in row]
-    rings = [
-        {"place": r["place"], "score": r["other"]} for r in shown if r.get("other") is not None
-    ]
-    axis = Axis.over_rows([*shown, *({**ring, "se": 0} for ring in rings)])
+    lines = d.Lines(rows, d.leading(rows, [*(own[0] for own in by_way), *in_turn]))
+    ringed = (row for row in lines.drawn if row.get("other") is not None)
+    rings = [{"place": row["place"], "score": row["other"]} for row in ringed]
+    axis = Axis.over_rows([*lines.drawn, *rings])
     title = d.score_title(debrief.metric, f"of the final entry on {debrief.final_units}")
     dot, bar = d.dot_and_bar(title, axis, color=d.TONE)
-    spec = d.listing(
-        labels,
+    spec = lines.plot(
         d.layer("rule", bar, strokeWidth=3, opacity=0.45, strokeCap="round"),
         d.layer("point", {"x": dot["x"]}, rings, color=MUTED, size=110, opacity=1),
         d.only("!datum.is_mean", d.layer("circle", dot, size=110, opacity=1)),
@@ -57,15 +51,13 @@ def choosing(debrief: Debrief) -> Iterator[Slide]:
     columns = {
         "label": "Team",
         "way": "Its final entry is the favourite of",
-        "score": f"Private {debrief.metric.label}",
-        "se": "Standard error",
+        **d.score_columns(f"Private {debrief.metric.label}"),
         "other": "The other way's favourite",
     }
+    (first, teams), *rest = ((WAYS[way][0], len(own)) for way, own in groups.items())
     counts = [
-        f"{len(own):,} by {WAYS[way][0]}"
-        if at
-        else f"{count_of(len(own), 'team')} chose by {WAYS[way][0]}"
-        for at, (way, own) in enumerate(groups.items())
+        f"{count_of(teams, 'team')} chose by {first}",
+        *(f"{n:,} by {way}" for way, n in rest),
     ]
     others = len(debrief.teams) - len(chosen)
     left_out = f" Left out: {count_of(others, 'team')} with no such choice." if others else ""
@@ -73,14 +65,16 @@ def choosing(debrief: Debrief) -> Iterator[Slide]:
         "Cross-validation or the board?",
         f"{joined(counts)}. {_verdict(debrief, found)}".strip(),
         "When your cross-validation and the board disagree, which should you believe?",
-        Chart("choosing", "Private scores, by how each entry was chosen", spec, columns, rows),
+        Chart(
+            "choosing", "Private scores, by how each entry was chosen", spec, columns, lines.rows
+        ),
         "A team chose by whichever favours its final entry; left alone, that is the board. Bars "
         "are ± 1 standard error. Teams differ in their methods too, so this is no experiment."
-        f"{_disagreements(debrief, chosen)}{left_out}{undrawn(rows)}",
+        f"{_disagreements(debrief, chosen)}{left_out}{lines.undrawn}",
     )
 
 
-def _lines(way: Way, group: Chosen, mean: Score) -> list[Point]:
+def _rows(way: Way, group: Chosen, mean: Score) -> list[d.Point]:
     """Its teams, under their mean if there are several. The first line names the way."""
     words, tone = WAYS[way]
     rows = [d.with_bar(t.score, t.se, label=t.team, other=c.passed_over) for t, c in group]

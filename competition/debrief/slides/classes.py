@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, damaged
 from scoring.debrief.calibration import CalibrationBin
@@ -92,10 +91,9 @@ def _cell_text(count: int, total: int, *, roomy: bool) -> str:
     return f"{count:,}" if count else ""
 
 
-def _grid(actual: list[str], said: list[str]) -> d.Spec:
-    axis = {"labelExpr": "columns[datum.value]", "orient": "top", "labelAngle": 0}
-    axis |= {"labelLimit": {"expr": "width / length(columns)"}, "ticks": False, "domain": False}
-    at = {"x": {"field": "column", "type": "ordinal", "title": "Predicted", "axis": axis}}
+def _grid(actual: list[str], said: list[str]) -> d.Vega:
+    names = {"labelExpr": "columns[datum.value]", "labelLimit": {"expr": "width / length(columns)"}}
+    at = {"x": d.steps("column", "Predicted", (), orient="top", ticks=False, domain=False, **names)}
     scale = {"domain": [0, 1], "range": [0.04, 0.6], "type": "sqrt"}
     shade = {"field": "share", "type": "quantitative", "scale": scale, "legend": None}
     spec = d.listing(
@@ -140,27 +138,21 @@ def calibration(debrief: Debrief) -> Iterator[Slide]:
     menu = Menu(debrief, "shown", "Entry", entries)
     curve, team, classes = curves[menu.chosen.key], menu.chosen.team, debrief.target.classes
     event = f"“{classes[1]}”" if len(classes) == 2 else "the likeliest class"
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         {**vars(one), "team": team, "tone": "warning" if _miss(one) else "accent"} for one in curve
     ]
     axis = Axis(-0.02, 1.02)
     x, title = d.along("said", f"Probability given to {event}", axis), "Share that came true"
     at = {"x": x, "y": d.along("happened", title, axis)}
-    bar = {"x": x, "y": d.along("low", title, axis), "y2": d.field("high"), "color": d.TONE}
+    bar = {"x": x, **d.span("low", "high", title, axis, "y"), "color": d.TONE}
     spec = d.plot(
         d.diagonal(at, 0, 1),
         d.layer("line", at, color=ACCENT, opacity=0.4),
         d.layer("rule", bar, strokeWidth=3, opacity=0.6, strokeCap="round"),
         d.layer("circle", {**at, "color": d.TONE}, size=150, opacity=1),
     )
-    columns = {
-        "team": "Entry",
-        "said": "Mean probability",
-        "happened": title,
-        "low": "From",
-        "high": "To",
-        "rows": "Rows",
-    }
+    columns = {"team": "Entry", "said": "Mean probability", "happened": title}
+    columns |= {**d.INTERVAL_COLUMNS, "rows": "Rows"}
     label = "One entry's probabilities against what happened"
     worst = max(curve, key=_miss)
     sentence = f"The probabilities of {team} came true as often as they said, within noise."

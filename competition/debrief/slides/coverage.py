@@ -5,17 +5,15 @@ from collections.abc import Iterator
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, MUTED, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Menu, Slide, damaged, undrawn
+from competition.debrief.slides.slide import Menu, Slide, damaged
 from scoring.debrief.coverage import Coverage
 from scoring.wording import count_of, format_number
 
 TONES = {"too seldom": "warning", "as promised": "accent", "too often": "muted"}
-MOST_LINES = 60  # of other entries, behind the chosen one
 
 
-def _actual(row: Point) -> str:
+def _actual(row: d.Point) -> str:
     """With a decimal where it has one, so that 94.6% doesn't read as a kept 95%."""
     return f"{round(row['score'], 1):g}%"
 
@@ -26,7 +24,7 @@ def _verdict(own: Coverage) -> str:
     return "too often" if own.low > own.promised else "as promised"
 
 
-def _rows(debrief: Debrief, *, ranges: bool) -> list[Point]:
+def _rows(debrief: Debrief, *, ranges: bool) -> list[d.Point]:
     """One for each promise of a range, or else of a bound, in the board's order. In percent."""
     found = debrief.of_class.content.coverages
     return [
@@ -55,29 +53,22 @@ def ranges(debrief: Debrief) -> Iterator[Slide]:
     for row in entries:
         row |= {"tone": TONES[row["verdict"]], "note": f"width {format_number(row['width'])}"}
     narrowest = min(teams or entries, key=lambda row: row["width"])
-    labels, rows = d.placed(entries, d.leading(entries, [*teams[:1], narrowest]))
-    ends = [row[end] for row in rows if "place" in row for end in ("low", "high")]
+    lines = d.Lines(entries, d.leading(entries, [*teams[:1], narrowest]))
     title = f"Outcomes within their intervals, in % ({promised:g}% were promised)"
-    axis = Axis.spanning([promised, *ends])
-    spec = d.listing(labels, d.line_at(promised), *d.dots(title, axis), d.margin_notes())
-    columns = {
-        "label": "Entry",
-        "promised": "Promised, %",
-        "score": "Held, %",
-        "low": "From",
-        "high": "To",
-        "width": "Mean width",
-    }
+    axis = Axis.spanning([promised, *lines.bar_ends])
+    spec = lines.plot(d.line_at(promised), *d.dots(title, axis), d.margin_notes())
+    columns = {"label": "Entry", "promised": "Promised, %", "score": "Held, %"}
+    columns |= {**d.INTERVAL_COLUMNS, "width": "Mean width"}
     outermost = " An interval runs from the lowest quantile to the highest."
     yield Slide(
         "Did the intervals hold?",
         _ranges_finding(teams or entries, narrowest),
         "Anyone can cover more by going wider. What does it take to be narrow and still hold?",
-        Chart("coverage", "Promised and actual coverage, beside width", spec, columns, rows),
+        Chart("coverage", "Promised and actual coverage, beside width", spec, columns, lines.rows),
         f"On {_units(debrief)}, in the board's order. The dashed line is the promise, and bars are "
         "95% confidence intervals. Orange bars lie wholly below the line, and grey ones above."
         + outermost * bool(_rows(debrief, ranges=False))
-        + undrawn(rows)
+        + lines.undrawn
         + damaged(debrief),
     )
 
@@ -86,8 +77,8 @@ def _units(debrief: Debrief) -> str:
     return ("each team's own " if debrief.competition.per_team else "the ") + debrief.final_units
 
 
-def _ranges_finding(rows: list[Point], narrowest: Point) -> str:
-    def held(row: Point) -> str:
+def _ranges_finding(rows: list[d.Point], narrowest: d.Point) -> str:
+    def held(row: d.Point) -> str:
         return f"held {_actual(row)} at a width of {format_number(row['width'])}"
 
     first = rows[0]
@@ -106,9 +97,8 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
     if not (rows := _rows(debrief, ranges=False)):
         return
     menu = Menu(debrief, "entry", "Entry", debrief.rows_among(debrief.of_class.content.coverages))
-    entries, chosen = menu.rows, menu.chosen
+    chosen, behind = menu.chosen, {row.key for row in menu.behind}
     own = [row for row in rows if row["key"] == chosen.key]
-    behind = {row.key for row in entries[:: 1 + (len(entries) - 1) // MOST_LINES]} - {chosen.key}
     others = [row for row in rows if row["key"] in behind]
     axis, title = Axis(-2, 102), "Outcomes at or below it, in %"
     x = d.along("promised", "The quantile's level, in %", axis)
@@ -121,13 +111,8 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
         d.layer("rule", bar, own, color=ACCENT, strokeWidth=3, opacity=0.6),
         d.layer("circle", at, own, color=ACCENT, size=130, opacity=1),
     )
-    columns = {
-        "label": "Entry",
-        "promised": "Level, %",
-        "score": "At or below, %",
-        "low": "From",
-        "high": "To",
-    }
+    columns = {"label": "Entry", "promised": "Level, %", "score": "At or below, %"}
+    columns |= d.INTERVAL_COLUMNS
     label = "Quantiles' levels against the outcomes below them"
     worst = max(own, key=lambda row: abs(row["score"] - row["promised"]))
     furthest = ", the furthest from its level" * (len(own) > 1)
@@ -139,7 +124,7 @@ def quantiles(debrief: Debrief) -> Iterator[Slide]:
         "Constant quantiles can keep their promises too. What else does the score reward?",
         Chart("quantiles", label, spec, columns, rows),
         f"On {_units(debrief)}. Blue is the chosen entry, with 95% confidence intervals, and up to "
-        f"{MOST_LINES} others are grey. A kept promise lies on the dashed line, or above it where "
-        "outcomes often equal the quantile, as counts do." + damaged(debrief),
+        f"{d.MOST_BEHIND} others are grey. A kept promise lies on the dashed line, or above it "
+        "where outcomes often equal the quantile, as counts do." + damaged(debrief),
         menus=[menu],
     )

@@ -8,7 +8,6 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.debrief.content import AnsweredRow, HardestRow
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
@@ -33,7 +32,7 @@ def hardest(debrief: Debrief) -> Iterator[Slide]:
     if not debrief.shows_outcomes:
         sentence, chart = _in_tiers(debrief, found.tiers)
         method = f"The hidden {units}, sorted by how far they were missed.{unnamed(debrief)}"
-    elif not debrief.solution.target.wording.belief:
+    elif not debrief.target.wording.belief:
         sentence = _hardest_unit(debrief, found.hardest[0])
         chart = _scatter(debrief, found.hardest, found.sample)
         method = f"Orange lines span the entries' predictions. Dots are up to {SAMPLE} hidden rows."
@@ -65,37 +64,35 @@ def _hardest_unit(debrief: Debrief, unit: HardestRow) -> str:
     hidden_from = " that predicted it" * debrief.competition.per_team
     who = f"the {entries:,} entries{hidden_from}" if entries > 1 else f"the one entry{hidden_from}"
     said = unit.actual, unit.mean, unit.low, unit.high
-    return f"{opening} {debrief.solution.target.describe_miss(who, entries, *said)}"
+    return f"{opening} {debrief.target.describe_miss(who, entries, *said)}"
 
 
 def _in_tiers(debrief: Debrief, tiers: list[Tier]) -> tuple[str, Chart]:
-    title = debrief.solution.target.wording.miss
+    title = debrief.target.wording.miss
     names = ["The hardest", *["The next"] * (len(tiers) - 2), "The easiest"]
-    labels, rows = d.placed(
-        [
-            {
-                **vars(tier),
-                "label": f"{name} {tier.units:,}",
-                "start": 0,
-                "note": f"{format_share(tier.share)} of all",
-                "tone": "warning" if tier is tiers[0] else "accent",
-            }
-            for name, tier in zip(names, tiers, strict=True)
-        ]
+    lines = d.Lines(
+        {
+            **vars(tier),
+            "label": f"{name} {tier.units:,}",
+            "start": 0,
+            "note": f"{format_share(tier.share)} of all",
+            "tone": "warning" if tier is tiers[0] else "accent",
+        }
+        for name, tier in zip(names, tiers, strict=True)
     )
-    axis = Axis(0, tiers[0].miss * 1.04)
-    bars = {"x": d.along("start", title, axis), "x2": d.field("miss"), "color": d.TONE}
-    spec = d.listing(labels, d.layer("bar", bars, height={"band": 0.7}), d.margin_notes())
+    bars = d.span("start", "miss", title, Axis(0, tiers[0].miss * 1.04)) | {"color": d.TONE}
+    spec = lines.plot(d.layer("bar", bars, height={"band": 0.7}), d.margin_notes())
     columns = {"label": "Units", "miss": title, "share": "Share of all misses"}
     units = count_of(sum(tier.units for tier in tiers), f"hidden {debrief.unit}")
     sentence = (
         f"The hardest {tiers[0].units:,} of {units} account for "
         f"{format_share(tiers[0].share)} of all that was missed."
     )
-    return sentence, Chart("hardest", "The misses, from hardest to easiest", spec, columns, rows)
+    label = "The misses, from hardest to easiest"
+    return sentence, Chart("hardest", label, spec, columns, lines.rows)
 
 
-def _apart_from(hardest: list[HardestRow], sample: list[AnsweredRow]) -> list[Point]:
+def _apart_from(hardest: list[HardestRow], sample: list[AnsweredRow]) -> list[d.Point]:
     """The sample's rows, less one for each that is named."""
     rest = Counter((row.actual, row.mean) for row in sample)
     rest.subtract((row.actual, row.mean) for row in hardest)
@@ -110,7 +107,7 @@ def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
     x, said = d.along("actual", f"Actual {outcome}", axis), "The class's mean prediction"
     at = {"x": x, "y": d.along("mean", said, axis)}
     tags = _tags(hardest, axis)
-    span = {"x": x, "y": d.along("low", said, axis), "y2": d.field("high")}
+    span = {"x": x, **d.span("low", "high", said, axis, "y")}
     leader = {**at, "x2": {"datum": axis.high}, "y2": d.field("y")}
     tag = {"y": d.along("y", said, axis), "text": {"value": {"expr": "labels[datum.at]"}}}
     raised = {"expr": f"{d.RAISED} * (length(labels[datum.at]) - 1)"}
@@ -134,7 +131,7 @@ def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
     return Chart("hardest", label, spec, columns, rows)
 
 
-def _tags(hardest: list[HardestRow], axis: Axis) -> list[Point]:
+def _tags(hardest: list[HardestRow], axis: Axis) -> list[d.Point]:
     rows = sorted(hardest, key=lambda row: row.mean)
     gap = (axis.high - axis.low) / len(rows)  # each name may need several lines
     ends = axis.low + gap / 2, axis.high - gap / 2
@@ -144,7 +141,7 @@ def _tags(hardest: list[HardestRow], axis: Axis) -> list[Point]:
 
 def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
     """A line for each of the hardest units, then one for each actual class that fits."""
-    title = debrief.solution.target.wording.belief
+    title = debrief.target.wording.belief
     rows = [*map(vars, hardest), *_apart_from(hardest, sample)]
     seen = list(dict.fromkeys(row["actual"] for row in rows))
     classes, axis = in_natural_order(seen[: d.MOST_ROWS + 1 - len(hardest)]), Axis(-0.02, 1.02)
@@ -154,16 +151,13 @@ def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
         {"place": at, "score": row.mean, "tone": "warning", "note": f"“{row.actual}”"}
         for at, row in enumerate(hardest)
     ]
-    points = [
-        {"place": places.get(row.actual, len(hardest) + len(classes)), "score": row.mean}
-        for row in sample
-    ]
+    points = [(places.get(row.actual, len(hardest) + len(classes)), row.mean) for row in sample]
     dot = {"x": d.along("score", title, axis)}
     spec = d.listing(
         [*(row.unit for row in hardest), *(f"All “{name}”" for name in classes), *others],
         d.cloud(points, title, axis, color=ACCENT, size=40, opacity=0.4),
         d.layer("circle", dot, named, color=WARNING, size=140, opacity=1),
-        {**d.margin_notes(), "data": {"values": named}},
+        d.margin_notes(named),
     )
     columns = {"unit": "Unit", "actual": "Actual", "mean": title}
     return Chart("hardest", "How much belief the class gave the true classes", spec, columns, rows)
@@ -176,7 +170,7 @@ def crowd(debrief: Debrief) -> Iterator[Slide]:
     loss = sign * score.score
     ahead = sum(sign * team.score < loss - TIE * abs(loss) for team in debrief.teams)
     behind = sum(sign * team.score > loss + TIE * abs(loss) for team in debrief.teams)
-    words = debrief.solution.target.wording
+    words = debrief.target.wording
     name = f"The class's {words.crowd}"
     star = ScoredRow(0, name, reference=True, **vars(score))
     rows = [*debrief.teams[:ahead], star, *debrief.teams[ahead:]]

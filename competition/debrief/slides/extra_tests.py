@@ -6,9 +6,8 @@ from statistics import median
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, undrawn
+from competition.debrief.slides.slide import Slide
 from scoring.splits.sizes import ExtraSizes
 from scoring.wording import count_of, format_number
 
@@ -27,32 +26,31 @@ def extra_tests(debrief: Debrief) -> Iterator[Slide]:
             yield _beside(debrief, test, models, teams, f"elsewhere-{number}")
 
 
-def _row(label: str, main: Point | None, other: Point) -> Point:
+def _row(label: str, main: d.Point | None, other: d.Point) -> d.Point:
     here = {"main": main["score"], "main_se": main["se"]} if main else {}
     return {"label": label, **here, "other": other["score"], "other_se": other["se"]}
 
 
 def _beside(
-    debrief: Debrief, test: ExtraSizes, models: list[Point], teams: list[Point], name: str
+    debrief: Debrief, test: ExtraSizes, models: list[d.Point], teams: list[d.Point], name: str
 ) -> Slide:
     metric, other = debrief.metric, f"The extra test “{test.name}”"
     models.sort(key=lambda row: metric.sign * row["main"])
     teams.sort(key=lambda row: metric.sign * row["other"])
     entries = [*models, *teams]
-    labels, rows = d.placed(entries, d.leading(entries, [*models[:MODELS_FIRST], *teams]))
+    lines = d.Lines(entries, d.leading(entries, [*models[:MODELS_FIRST], *teams]))
     points = [
         d.with_bar(
             row[key], row[f"{key}_se"], place=row["place"], side=side, shift=shift * ("main" in row)
         )
-        for row in rows
+        for row in lines.drawn
         for side, key, shift in ((MAIN, "main", -4), (other, "other", 4))
-        if "place" in row and key in row
+        if key in row
     ]
     axis, title = Axis.over_rows(points), d.score_title(metric)
     colour, offset = d.legend("side", {MAIN: ACCENT, other: WARNING}), {"expr": "datum.shift"}
     dot, bar = d.dot_and_bar(title, axis, color=colour)
-    spec = d.listing(
-        labels,
+    spec = lines.plot(
         d.layer("rule", bar, points, strokeWidth=2, opacity=0.5, yOffset=offset),
         d.layer("circle", dot, points, size=110, opacity=1, yOffset=offset),
     )
@@ -67,13 +65,15 @@ def _beside(
         f"Does it hold elsewhere? {test.name}",
         _finding(debrief, test, models, teams),
         "Are these rows a fair test of the model? What is new in them, and what has it seen?",
-        Chart(name, "Scores on the hidden rows and on an extra test", spec, columns, rows),
+        Chart(name, "Scores on the hidden rows and on an extra test", spec, columns, lines.rows),
         "A reference model's two dots are one fit. A team's dot is its latest file for this test, "
-        "which need not be its final entry's model. Bars are ± 1 standard error." + undrawn(rows),
+        "which need not be its final entry's model. Bars are ± 1 standard error." + lines.undrawn,
     )
 
 
-def _finding(debrief: Debrief, test: ExtraSizes, models: list[Point], teams: list[Point]) -> str:
+def _finding(
+    debrief: Debrief, test: ExtraSizes, models: list[d.Point], teams: list[d.Point]
+) -> str:
     label, unit, clauses = debrief.metric.label, debrief.solution.spec.unit, []
     if models:
         there, here = (format_number(models[0][key]) for key in ("other", "main"))

@@ -6,7 +6,6 @@ from statistics import fmean, median
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, MUTED, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.core.time_charts import cuts, time_axis
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, damaged
@@ -26,12 +25,12 @@ def _found(debrief: Debrief) -> Forecasts | None:
 
 def _leaders(debrief: Debrief, found: Forecasts) -> dict[str, ScoredRow]:
     """Only two: from many entries' errors on a few rows, their outcomes could be worked out."""
-    rows = [row for row in reversed(debrief.rows) if row.key in found.scores]
-    best = {REFERENCE if row.reference else TEAM: row for row in rows}
+    worst_first = reversed(debrief.rows_among(found.scores))
+    best = {REFERENCE if row.reference else TEAM: row for row in worst_first}
     return {role: best[role] for role in (TEAM, REFERENCE) if role in best}
 
 
-def _legend(rows: list[Point]) -> d.Spec:
+def _legend(rows: list[d.Point]) -> d.Vega:
     roles = {row["role"] for row in rows}
     return d.legend("role", {role: colour for role, colour in COLOURS.items() if role in roles})
 
@@ -42,11 +41,11 @@ def over_time(debrief: Debrief) -> Iterator[Slide]:
         return
     hidden = [window for window in series.windows if window.part != "Train"]
     roles = {row.key: role for role, row in leaders.items()}
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         {**vars(window), "role": HAPPENED, "entry": HAPPENED, "key": 0} for window in series.windows
     ]
-    for row in debrief.rows:
-        if row.key in found.said and (row.key in roles or not row.reference):
+    for row in debrief.rows_among(found.said):
+        if row.key in roles or not row.reference:
             who = {"role": roles.get(row.key, OTHERS), "entry": row.team, "key": row.key}
             rows += [
                 {**vars(window), **who, "value": value}
@@ -63,12 +62,7 @@ def over_time(debrief: Debrief) -> Iterator[Slide]:
     x, colour = time_axis(series, time), _legend(rows)
     line = {"x": x, "y": d.along("value", series.title, axis), "color": colour}
     line["detail"] = d.field("key")
-    shade = {
-        "x": x,
-        "y": d.along("low", series.title, axis),
-        "y2": d.field("high"),
-        "color": colour,
-    }
+    shade = {"x": x, **d.span("low", "high", series.title, axis, "y"), "color": colour}
     band = [row | {end: axis.nearest(row[end]) for end in ("low", "high")} for row in band]
     spec = d.plot(
         d.layer("area", shade, band, opacity=0.15),
@@ -104,7 +98,8 @@ def over_time(debrief: Debrief) -> Iterator[Slide]:
 
 def _ahead(horizon: Horizon, unit: str) -> str:
     ends = dict.fromkeys(f"{end:,g}" for end in (horizon.nearest, horizon.furthest))
-    return f"{' to '.join(ends)} {unit and (unit if [*ends] == ['1'] else plural(unit))}".strip()
+    distance = " to ".join(ends)
+    return f"{distance} {unit if distance == '1' else plural(unit)}" if unit else distance
 
 
 def by_horizon(debrief: Debrief) -> Iterator[Slide]:
@@ -118,7 +113,7 @@ def by_horizon(debrief: Debrief) -> Iterator[Slide]:
     teams = [found.scores[team.key] for team in debrief.teams if team.key in found.scores]
     if len(teams) > 2:
         lines[MEDIAN] = MEDIAN, [median(scores) for scores in zip(*teams, strict=True)]
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         {"role": role, "entry": name, "score": score, "rows": horizon.rows}
         | {"at": (horizon.nearest + horizon.furthest) / 2, "ahead": _ahead(horizon, found.unit)}
         for role, (name, scores) in lines.items()

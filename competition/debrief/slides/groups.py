@@ -9,14 +9,13 @@ from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
 from competition.debrief.content import GroupScores
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Menu, Slide, damaged, scored, undrawn, with_sign
+from competition.debrief.slides.slide import Menu, Slide, damaged, scored, with_sign
 from competition.leaderboard.content import ScoredRow
 from scoring.debrief.groups import GroupScore
 from scoring.wording import count_of, format_number
 
 MARKS = {"": "", "worse": "served worse", "too small": "too small to say"}
 TONES = {"": "accent", "worse": "warning", "too small": "muted"}
-TEAMS_DRAWN = 60
 COMMON = 0.15  # well above the share of entries that chance alone marks
 
 
@@ -52,28 +51,26 @@ def _column(debrief: Debrief, column: str, scores: GroupScores, name: str) -> Sl
         | {"tone": TONES[group.mark], "note": _note(group)}
         for group in own
     ]
-    labels, rows = d.placed(points, d.leading(own, worst_first))
-    places = {row["value"]: row["place"] for row in rows if "place" in row}
+    lines = d.Lines(points, d.leading(own, worst_first))
+    places = {row["value"]: row["place"] for row in lines.drawn}
     teams = [key for key in scores if key > 0]
     whole = (entry.overall or entry).score
     others = [
-        {"place": places[group.value], "score": group.score}
-        for key in teams[:: 1 + len(teams) // TEAMS_DRAWN]
+        (places[group.value], group.score)
+        for key in teams[:: 1 + len(teams) // d.MOST_BEHIND]
         if key != entry.key
         for group in scores[key]
-        if group.value in places and group.score is not None
+        if group.value in places
     ]
-    ends = [row[end] for row in rows if "place" in row for end in ("low", "high") if end in row]
-    best = 1.0 if metric.higher_is_better else 0.0
-    axis, title = Axis.spanning([best, whole, *ends]), d.score_title(metric, "on all hidden rows")
+    axis = Axis.spanning([1.0 if metric.higher_is_better else 0.0, whole, *lines.bar_ends])
+    title = d.score_title(metric, "on all hidden rows")
     cloud = d.cloud(others, title, axis, color=MUTED, size=24, opacity=0.35)
-    spec = d.listing(labels, cloud, d.line_at(whole), *d.dots(title, axis), d.margin_notes())
+    spec = lines.plot(cloud, d.line_at(whole), *d.dots(title, axis), d.margin_notes())
     columns = {
         "team": "Entry",
         "value": column,
         "n": "Rows",
-        "score": metric.label,
-        "se": "Standard error",
+        **d.score_columns(metric.label),
         "mean_error": "Mean error",
         "mark": "Mark",
     }
@@ -81,11 +78,11 @@ def _column(debrief: Debrief, column: str, scores: GroupScores, name: str) -> Sl
         f"Who is it wrong for? By {column}",
         _finding(debrief, entry, worst_first, [scores[key] for key in teams]),
         "Who would bear these errors in use, and does the overall score speak for them?",
-        Chart(name, f"One entry's score for each value of {column}", spec, columns, rows),
+        Chart(name, f"One entry's score for each value of {column}", spec, columns, lines.rows),
         "Rows in brackets, bars ± 1 standard error, dashes at the overall score, other teams in "
         "grey. Mean error is actual minus predicted."
         + " Groups that would give outcomes away are pooled." * (not debrief.shows_outcomes)
-        + undrawn(rows)
+        + lines.undrawn
         + damaged(debrief),
         menus=[menu],
         all_rows=partial(debrief.group_rows, column),

@@ -6,12 +6,10 @@ from statistics import fmean, quantiles
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Menu, Slide, best_of, damaged, naming, undrawn
+from competition.debrief.slides.slide import Menu, Slide, best_of, damaged, naming
 from scoring.wording import format_number, format_score
 
-MOST_OTHERS = 60  # entries, behind the chosen one
 FEWEST_TEAMS = 4  # to have a middle half
 
 
@@ -22,7 +20,7 @@ def outcomes(debrief: Debrief) -> Iterator[Slide]:
         return
     menu = Menu(debrief, "entry", "Entry", entries)
     chosen, teams = menu.chosen, [row.key for row in entries if not row.reference]
-    lines = [
+    lines = d.Lines(
         d.with_bar(
             own.score,
             own.se,
@@ -33,26 +31,22 @@ def outcomes(debrief: Debrief) -> Iterator[Slide]:
             tone="accent",
             spread=_middle_half([found[part.outcome][key].score for key in teams]),
         )
-        for part in debrief.solution.target.parts
+        for part in debrief.target.parts
         for own in [found[part.outcome][chosen.key]]
-    ]
-    labels, rows = d.placed(lines)
-    if len({row["metric"] for row in rows}) > 1:
-        labels = [f"{row['label']} ({row['metric']})" for row in rows if "place" in row]
-    behind = [row for row in entries[:: 1 + (len(entries) - 1) // MOST_OTHERS] if row is not chosen]
+    )
+    mixed = len({row["metric"] for row in lines.rows}) > 1
+    labels = [f"{row['label']} ({row['metric']})" if mixed else row["label"] for row in lines.drawn]
     others = [
         {"place": row["place"], "score": found[row["label"]][entry.key].score}
-        for row in rows
-        for entry in behind
-        if "place" in row
+        for row in lines.drawn
+        for entry in menu.behind
     ]
-    axis = Axis.over_rows([*rows, *({**other, "se": 0} for other in others)])
-    axis = axis.holding(*(row[end] for row in rows if "place" in row for end in ("low", "high")))
+    axis = Axis.over_rows([*lines.rows, *others]).holding(*lines.bar_ends)
     better = "higher" if debrief.metric.higher_is_better else "lower"
     title = f"Each outcome's own score ({better} is better)"
     spec = d.listing(
         labels,
-        d.line_at(fmean(row["score"] for row in rows)),
+        d.line_at(fmean(row["score"] for row in lines.rows)),
         d.layer("circle", {"x": d.along("score", title, axis)}, others, color=MUTED, size=45),
         *d.dots(title, axis),
     )
@@ -60,18 +54,17 @@ def outcomes(debrief: Debrief) -> Iterator[Slide]:
         "team": "Entry",
         "label": "Outcome",
         "metric": "Scored by",
-        "score": "Score",
-        "se": "Standard error",
+        **d.score_columns("Score"),
         "n": "Rows",
     }
     yield Slide(
         "Which outcome decided the score?",
-        _finding(chosen.team, rows, debrief.metric.sign),
+        _finding(chosen.team, lines.rows, debrief.metric.sign),
         "Does a plain mean give each outcome the say that it deserves?",
-        Chart("outcomes", "One entry's score on each outcome", spec, columns, rows),
+        Chart("outcomes", "One entry's score on each outcome", spec, columns, lines.rows),
         f"On the {debrief.final_side} rows that have each outcome. Blue is the chosen entry ± 1 "
-        f"standard error, and the dashed line is its mean. Up to {MOST_OTHERS} others are grey."
-        + undrawn(rows)
+        f"standard error, and the dashed line is its mean. Up to {d.MOST_BEHIND} others are grey."
+        + lines.undrawn
         + damaged(debrief),
         menus=[menu],
     )
@@ -85,8 +78,8 @@ def _middle_half(scores: list[float]) -> float:
     return high - low
 
 
-def _finding(team: str, rows: list[Point], sign: float) -> str:
-    def on(level: list[Point]) -> str:
+def _finding(team: str, rows: list[d.Point], sign: float) -> str:
+    def on(level: list[d.Point]) -> str:
         first = level[0]
         names = naming([row["label"] for row in level])
         return f"{names} ({first['metric']} {format_score(first['score'], first['se'])})"

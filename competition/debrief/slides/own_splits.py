@@ -26,15 +26,16 @@ SPLITS, TEAMS = "One model, on fresh splits", "The class's teams"
 def own_splits(debrief: Debrief) -> Iterator[Slide]:
     if not debrief.competition.per_team:
         return
-    found = over_the_spread(debrief.solution, debrief.teams, debrief.of_references.content)
-    if found:
+    if found := over_the_spread(debrief.solution, debrief.teams, debrief.of_references.content):
+        sentence, chart = found
         method = "Each dot is a team on its own split. Different rows can't be ranked in pairs."
-        yield Slide(TITLE, found[0], QUESTION, found[1], method, notes=debrief.methods)
     elif debrief.teams:
-        chart = final_scores(debrief, "own-splits", debrief.teams)
         sentence = "Each team was scored on its own split, so these scores are not ranked."
+        chart = final_scores(debrief, "own-splits", debrief.teams)
         method = "Bars are ± 1 standard error."
-        yield Slide(TITLE, sentence, QUESTION, chart, method, notes=debrief.methods)
+    else:
+        return
+    yield Slide(TITLE, sentence, QUESTION, chart, method, notes=debrief.methods)
 
 
 def over_the_spread(
@@ -71,10 +72,10 @@ def over_the_spread(
         own = {name: getattr(team, name) for name in ("team", "score", "se", "baseline")}
         rows.append({**own, "share": (piles[at] - 0.5) * step, "kind": TEAMS})
     title = d.score_title(metric)
-    scale = {"domain": [0, max(point["share"] for point in (*bars, *rows)) + step / 2]}
-    y = {"field": "share", "type": "quantitative", "axis": None, "scale": scale}
+    top = max(point["share"] for point in (*bars, *rows)) + step / 2
+    y = d.quantity("share", "", Axis(0, top), None)
     shared = {"y": y, "color": d.legend("kind", {SPLITS: MUTED, TEAMS: ACCENT})}
-    bar = {**shared, "x": d.along("from", title, axis), "x2": d.field("to"), "y2": {"datum": 0}}
+    bar = {**shared, **d.span("from", "to", title, axis), "y2": {"datum": 0}}
     dot = {**shared, "x": d.along("score", title, axis), "tooltip": d.field("team")}
     size = {"expr": f"pow(min(width / {BINS}, {16 if len(teams) <= 60 else 7}), 2)"}
     spec = d.plot(
@@ -84,12 +85,8 @@ def over_the_spread(
         d.layer("circle", dot, size=size, opacity=0.9),
         height=300,
     )
-    columns = {
-        "team": "Team",
-        "score": metric.label,
-        "se": "Standard error",
-        "baseline": "The reference on that split",
-    }
+    columns = {"team": "Team", **d.score_columns(metric.label)}
+    columns["baseline"] = "The reference on that split"
     sentence = (
         f"By the luck of the split alone, {model.model} has {metric.label} "
         f"{format_to(low, decimals)} to {format_to(high, decimals)}, 19 times in 20"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import Chart
-from competition.core.off_scale import Point
 from competition.debrief.content import PairPart
 from competition.debrief.parts import opening_pair
 from competition.debrief.queries import Debrief
@@ -79,7 +78,7 @@ def _steps(debrief: Debrief, found: PairPart) -> list[tuple[str, float]]:
 
 def _waterfall(debrief: Debrief, a: ScoredRow, b: ScoredRow, found: PairPart) -> Chart:
     lead, steps = found.lead, _steps(debrief, found)
-    rows: list[Point] = []
+    rows: list[d.Point] = []
     end = 0.0
     for name, part in steps:
         start, end, tone = end, end + part, "accent" if part > 0 else "warning"
@@ -88,12 +87,11 @@ def _waterfall(debrief: Debrief, a: ScoredRow, b: ScoredRow, found: PairPart) ->
     rows.append(
         {"label": "The whole difference", "part": lead, "score": lead, "tone": "ink", **interval}
     )
-    labels, rows = d.placed([{**row, "note": with_sign(row["part"])} for row in rows])
+    lines = d.Lines({**row, "note": with_sign(row["part"])} for row in rows)
     axis = Axis.spanning([0, *interval.values(), *(row.get("to", 0) for row in rows)])
     title = ["← B is better   ·   A is better →", f"A is {a.team}, and B is {b.team}"]
-    bars = {"x": d.along("from", title, axis), "x2": d.field("to"), "color": d.TONE}
-    spec = d.listing(
-        labels,
+    bars = d.span("from", "to", title, axis) | {"color": d.TONE}
+    spec = lines.plot(
         d.layer("bar", bars, height={"band": 0.62}, cornerRadius=2),
         *d.dots(title, axis),
         d.margin_notes(),
@@ -105,4 +103,5 @@ def _waterfall(debrief: Debrief, a: ScoredRow, b: ScoredRow, found: PairPart) ->
         "low": "Interval from",
         "high": "Interval to",
     }
-    return Chart("pair", "The difference between two entries, unit by unit", spec, columns, rows)
+    label = "The difference between two entries, unit by unit"
+    return Chart("pair", label, spec, columns, lines.rows)

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from operator import attrgetter
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, naming, subject, undrawn
+from competition.debrief.slides.slide import Slide, best_of, naming, subject
 from scoring.debrief.resplits import OnResplits
 from scoring.wording import count_of, format_number, format_share
 
@@ -44,31 +44,25 @@ def resplits(debrief: Debrief) -> Iterator[Slide]:
         return f"wins {format_share(model.win_share)}{among_k * both}"
 
     fields = ("model", "sd", "win_share", "kind_win_share")
-    labels, rows = d.placed(
-        [
-            {
-                **{name: getattr(model, name) for name in fields},
-                "label": model.model,
-                "score": model.mean,
-                "low": model.mean - model.sd,
-                "high": model.mean + model.sd,
-                "note": note(model),
-                "tone": "accent" if model in top else "ink",
-            }
-            for model in models
-        ],
-        d.leading(models, named),
-    )
-    shown = [model for model, row in zip(models, rows, strict=True) if "place" in row]
-    axis = Axis.over([(model.mean, 2.5 * model.sd) for model in shown])
-    title = d.score_title(metric, "on each fresh split")
-    scores = [
-        {"place": place, "score": float(f"{score:.5g}")}
-        for place, model in enumerate(shown)
-        for score in model.scores[:DOTS]
+    rows = [
+        {
+            **{name: getattr(model, name) for name in fields},
+            "label": model.model,
+            "score": model.mean,
+            "low": model.mean - model.sd,
+            "high": model.mean + model.sd,
+            "note": note(model),
+            "tone": "accent" if model in top else "ink",
+        }
+        for model in models
     ]
+    shown = d.leading(models, named)
+    lines, drawn = d.Lines(rows, shown), list(compress(models, shown))
+    axis = Axis.over([(model.mean, 2.5 * model.sd) for model in drawn])
+    title = d.score_title(metric, "on each fresh split")
+    scores = [(at, float(f"{x:.5g}")) for at, one in enumerate(drawn) for x in one.scores[:DOTS]]
     cloud = d.cloud(scores, title, axis, color=ACCENT, size=16, opacity=0.28)
-    spec = d.listing(labels, cloud, *d.dots(title, axis), d.margin_notes())
+    spec = lines.plot(cloud, *d.dots(title, axis), d.margin_notes())
     columns = {
         "model": "Model",
         "score": f"Mean {metric.label}",
@@ -90,9 +84,11 @@ def resplits(debrief: Debrief) -> Iterator[Slide]:
         "Did the same reference model win?",
         sentence,
         "You had one split. How would you choose a model so that the choice survives another?",
-        Chart("resplits", "The reference models' scores on fresh splits", spec, columns, rows),
+        Chart(
+            "resplits", "The reference models' scores on fresh splits", spec, columns, lines.rows
+        ),
         f"{found.method} Small dots are splits; a bar is the mean ± 1 standard deviation. "
-        f"Models that tie share the win.{undrawn(rows)}",
+        f"Models that tie share the win.{lines.undrawn}",
     )
 
 
@@ -110,21 +106,14 @@ def flexibility(debrief: Debrief) -> Iterator[Slide]:
 
 def _curve(debrief: Debrief, models: list[OnResplits], name: str) -> Slide:
     metric, (dial, family) = debrief.metric, DIALS[models[0].kind]
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         {"model": model.model, "dial": model.flexibility, "side": side, "score": score}
         for model in models
         for side, score in (("Hidden rows", model.mean), ("Training rows", model.training_mean))
     ]
     best = best_of(models, lambda one: one.mean, metric.sign)
-    x = {
-        "field": "dial",
-        "type": "ordinal",
-        "title": f"{dial}, from stiff to flexible →",
-        "scale": {"domain": [model.flexibility for model in models]},
-        "axis": {"labelAngle": 0},
-    }
-    axis = Axis.over([(row["score"], best[0].sd / 2) for row in rows])
-    axis = axis.holding(best[0].mean)
+    x = d.steps("dial", f"{dial}, from stiff to flexible →", [one.flexibility for one in models])
+    axis = Axis.over([(row["score"], best[0].sd / 2) for row in rows]).holding(best[0].mean)
     room = metric.sign * (axis.high - axis.low) * 0.07  # for the labels
     axis = Axis(axis.low + min(room, 0), axis.high + max(room, 0))
     at = {

@@ -1,12 +1,14 @@
 """The board across splits: did the same team win, and whose predictions move most?"""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, Chart
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, naming, same, subject, undrawn
+from competition.debrief.slides.slide import Slide, best_of, naming, same, subject
+from competition.leaderboard.content import axis_of
 from scoring.inference.ranking import TIE
 from scoring.refits import MOVEMENT_NOTE, SplitsRow, movement_label
 from scoring.wording import count_of, format_number, format_share, plural
@@ -35,35 +37,21 @@ def same_team(debrief: Debrief) -> Iterator[Slide]:
     firsts = {row.key: row.team for row in debrief.teams if row.rank == 1}
     winners = [team for team in teams if team.key in firsts]
     fields = ("team", "win_share", "split_sd", "rank_low", "rank_high")
-    labels, rows = d.placed(
-        [
-            d.with_bar(
-                team.score,
-                team.se,
-                **{name: getattr(team, name) for name in fields},
-                label=team.team,
-                note=f"won {format_share(team.win_share or 0)}",
-                tone="accent" if team in top else "ink",
-            )
-            for team in teams
-        ],
-        d.leading(teams, [top[0], *winners[:1], *top[1:2]]),
-    )
-    shown = [team for team, row in zip(teams, rows, strict=True) if "place" in row]
-    axis = Axis.over_rows([vars(team) for team in shown])
-    title = d.score_title(debrief.metric, "of each team's refit")
-    scores = [
-        {"place": place, "score": score}
-        for place, team in enumerate(shown)
-        for score in team.split_scores
-        if score is not None
+    rows = [
+        d.with_bar(team.score, team.se, **{name: getattr(team, name) for name in fields})
+        | {"label": team.team, "note": f"won {format_share(team.win_share or 0)}"}
+        | {"tone": "accent" if team in top else "ink"}
+        for team in teams
     ]
+    shown = d.leading(teams, [top[0], *winners[:1], *top[1:2]])
+    lines, drawn = d.Lines(rows, shown), list(compress(teams, shown))
+    axis, title = axis_of(drawn), d.score_title(debrief.metric, "of each team's refit")
+    scores = [(place, score) for place, team in enumerate(drawn) for score in team.split_scores]
     cloud = d.cloud(scores, title, axis, color=ACCENT, size=24, opacity=0.35)
-    spec = d.listing(labels, cloud, *d.dots(title, axis), d.margin_notes())
+    spec = lines.plot(cloud, *d.dots(title, axis), d.margin_notes())
     columns = {
         "team": "Team",
-        "score": debrief.metric.label,
-        "se": "Standard error",
+        **d.score_columns(debrief.metric.label),
         "split_sd": "SD between splits",
         "win_share": "Share of wins",
         "rank_low": "Could rank from",
@@ -90,9 +78,9 @@ def same_team(debrief: Debrief) -> Iterator[Slide]:
         "Did the same team win?",
         f"{sentence}.",
         "Which says more about a method: winning the one split, or winning many?",
-        Chart("same-team", "Each team's scores on the shared splits", spec, columns, rows),
+        Chart("same-team", "Each team's scores on the shared splits", spec, columns, lines.rows),
         "Small dots are splits; a bar is the score over all of them ± 1 standard error. "
-        f"{basis}. Teams that tie share the win.{_doubted(debrief)}{undrawn(rows)}",
+        f"{basis}. Teams that tie share the win.{_doubted(debrief)}{lines.undrawn}",
     )
 
 
@@ -106,25 +94,21 @@ def movement(debrief: Debrief) -> Iterator[Slide]:
     # What is left of a constant's movement is rounding error.
     moved = {r.key: m if (m := r.movement or 0) > TIE * teams[0].movement else 0.0 for r in known}
     most, least = (best_of(teams, lambda row: moved[row.key], sign) for sign in (-1, 1))
-    labels, rows = d.placed(
-        [
-            {
-                "label": row.team,
-                "movement": moved[row.key],
-                "score": row.score,
-                "note": format_number(moved[row.key]),
-                "tone": "muted" if row.reference else "warning" if row in most else "accent",
-            }
-            for row in known
-        ],
-        d.leading(known, [*most[:2], *least[:2], *teams]),
-    )
+    rows = [
+        {
+            "label": row.team,
+            "movement": moved[row.key],
+            "score": row.score,
+            "note": format_number(moved[row.key]),
+            "tone": "muted" if row.reference else "warning" if row in most else "accent",
+        }
+        for row in known
+    ]
+    lines = d.Lines(rows, d.leading(known, [*most[:2], *least[:2], *teams]))
     title = movement_label(debrief.target)
-    axis = Axis(0, 1.05 * max(row["movement"] for row in rows if "place" in row))
+    axis = Axis(0, 1.05 * max(row["movement"] for row in lines.drawn))
     bars = {"x": d.along("movement", title, axis), "color": d.TONE}
-    spec = d.listing(
-        labels, d.layer("bar", bars, height={"band": 0.62}, cornerRadius=2), d.margin_notes()
-    )
+    spec = lines.plot(d.layer("bar", bars, height={"band": 0.62}, cornerRadius=2), d.margin_notes())
     high, low = moved[most[0].key], moved[least[0].key]
     sentence = (
         f"Of the teams, {subject(_names(most), 'moves', 'move')} most between refits, by "
@@ -138,8 +122,8 @@ def movement(debrief: Debrief) -> Iterator[Slide]:
         "Who moves most with the training rows?",
         sentence,
         "What makes a method move? Is the one that moves least the best?",
-        Chart("movement", "How far predictions move between refits", spec, columns, rows),
+        Chart("movement", "How far predictions move between refits", spec, columns, lines.rows),
         f"Each refit predicts the same hidden {plural(debrief.unit)} from other training rows. "
-        f"Any grey bars are reference models. {MOVEMENT_NOTE}{_doubted(debrief)}{undrawn(rows)}",
+        f"Any grey bars are reference models. {MOVEMENT_NOTE}{_doubted(debrief)}{lines.undrawn}",
         notes=[(team, note) for team, note in debrief.methods if team.key in ends],
     )

@@ -8,9 +8,8 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, SURFACE, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, best_of, scored, subject
+from competition.debrief.slides.slide import RedrawnBoards, Slide, best_of, scored, subject
 from competition.leaderboard.content import ScoredRow
 from competition.leaderboard.queries import read_board
 from scoring.inference.boards import BoardRow
@@ -84,13 +83,13 @@ def final_scores(
         | {"label": _label(row.team, row.rank), "tone": "warning" if row is star else _tone(row)}
         for row in rows
     ]
-    labels, points = d.placed(points, shown)
-    axis = Axis.over_rows([point for point in points if "place" in point])
-    title = d.score_title(debrief.metric, f"on {debrief.final_units}")
-    spec = d.listing(labels, *d.dots(title, axis), d.margin_notes())
-    label = debrief.metric.label
-    columns = {"rank": "Rank", "team": "Entry", "score": label, "se": "Standard error"}
-    return Chart(name, "The final scores, with their standard errors", spec, columns, points)
+    lines, title = (
+        d.Lines(points, shown),
+        d.score_title(debrief.metric, f"on {debrief.final_units}"),
+    )
+    spec = lines.plot(*d.dots(title, Axis.over_rows(lines.drawn)), d.margin_notes())
+    columns = {"rank": "Rank", "team": "Entry", **d.score_columns(debrief.metric.label)}
+    return Chart(name, "The final scores, with their standard errors", spec, columns, lines.rows)
 
 
 def _tone(row: ScoredRow) -> str:
@@ -125,7 +124,7 @@ def _slopes(debrief: Debrief) -> Chart:
     before = _heights(read_board(debrief.access, "public").standings.rows)
     after = _heights(debrief.rows)
     count, named = len(debrief.rows), _named(debrief)
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         {
             "team": row.team,
             "reference": row.reference,
@@ -158,12 +157,12 @@ def _slopes(debrief: Debrief) -> Chart:
     scale = {"domain": [bottom, top], "nice": False, "zero": False}
     y = {"type": "quantitative", "axis": None, "scale": scale}
 
-    def lines(start: float, end: float, low: str, high: str) -> d.Spec:
+    def lines(start: float, end: float, low: str, high: str) -> d.Vega:
         ends = {"x2": {"datum": end}, "y2": d.field(high), "color": d.TONE}
         return {"x": {"datum": start, **x}, "y": {"field": low, **y}, **ends}
 
     slope = lines(0, 1, "before", "after")
-    looks: dict[str, d.Spec] = {
+    looks: dict[str, d.Vega] = {
         "!datum.named": {"opacity": 0.25 if count < 80 else 0.09},
         "datum.named && datum.reference": {"strokeWidth": 1.5, "strokeDash": [5, 4]},
         "datum.named && !datum.reference": {"strokeWidth": 2.5},
@@ -190,8 +189,7 @@ def _slopes(debrief: Debrief) -> Chart:
         "public_rank": "Public rank",
         "rank": "Final rank",
         "public": "The entry's public score",
-        "score": "Private score",
-        "se": "Standard error",
+        **d.score_columns("Private score"),
     }
     label = "Each entry's place on the public board, joined to its place on the private one"
     return Chart("reveal", label, d.plot(*layers, height=420), columns, rows)
@@ -213,7 +211,7 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         return
     bands = [f"{low}" if low == high else f"{low}–{high}" for low, high in redraws.bands]
     shown = teams[: len(redraws.shares)]
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         {
             "team": team.team,
             "place": place,
@@ -226,13 +224,8 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         for band, (low, high), share in zip(bands, redraws.bands, shares, strict=True)
     ]
     darkest = max(row["shade"] for row in rows)
-    x = {
-        "field": "band",
-        "type": "ordinal",
-        "title": "Rank on a redrawn hidden set (numbers are % of draws)",
-        "scale": {"domain": bands},
-        "axis": {"labelAngle": 0, "labelExpr": TWO_LINES, "ticks": False, "domain": False},
-    }
+    ranks = "Rank on a redrawn hidden set (numbers are % of draws)"
+    x = d.steps("band", ranks, bands, labelExpr=TWO_LINES, ticks=False, domain=False)
     scale = {"domain": [0, darkest], "range": [0.03, 1]}
     shade = {"field": "shade", "type": "quantitative", "scale": scale, "legend": None}
     ink = {"condition": {"test": f"datum.shade > {darkest * 0.62}", "value": SURFACE}, "value": INK}
@@ -262,7 +255,7 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
     )
     if debrief.solution.spec.split.kind == "time":
         method += " Every draw is from this one period: another period could differ by more."
-    boards = {
+    boards: RedrawnBoards = {
         "names": [team.team for team in teams],
         "real": [(place, team.rank) for place, team in enumerate(teams)][: len(redraws.boards[0])],
         "drawn": redraws.boards,

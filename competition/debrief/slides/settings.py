@@ -7,10 +7,9 @@ from statistics import fmean
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.debrief.content import TeamSettings
 from competition.debrief.queries import Debrief
-from competition.debrief.slides.slide import Slide, undrawn
+from competition.debrief.slides.slide import Slide
 from scoring.debrief.best_settings import Comparison, Number
 from scoring.wording import abridged, count_of, format_share
 
@@ -65,27 +64,22 @@ def _slide(key: str, name: str, compared: Compared) -> Slide:
     all_best, all_tried = (sum(own.values(), Counter[Number]()) for own in (best, tried))
     named = {value for own in best.values() for value in _leaders(own)[:6]}
     wanted = sorted(values, key=lambda v: (v not in named, -all_best[v], -all_tried[v]))
-    rows: list[Point] = []
+    rows: list[d.Point] = []
     for value in values:
-        row: Point = {"label": f"{name} = {value}", "value": value, "tone": "accent", "note": ""}
+        row: d.Point = {"label": f"{name} = {value}", "value": value, "tone": "accent", "note": ""}
         for at, series in enumerate(compared):
             row |= {f"best_{at}": best[series][value], f"tried_{at}": tried[series][value]}
         if value in wins:
             share = fmean(wins[value])
             row |= {"win_share": share, "note": f"wins {format_share(share)} of splits"}
         rows.append(row)
-    labels, rows = d.placed(rows, [value in wanted[: d.MOST_ROWS] for value in values])
+    lines = d.Lines(rows, [value in wanted[: d.MOST_ROWS] for value in values])
     bars = [
-        {
-            "place": row["place"],
-            "series": series,
-            "teams": teams,
-            "text": f"{teams} (tried by {of})",
-        }
-        for row in rows
-        for at, series in enumerate(compared)
-        for teams, of in [(row[f"best_{at}"], row[f"tried_{at}"])]
-        if "place" in row and of
+        {"place": row["place"], "series": series, "teams": n, "text": f"{n} (tried by {of})"}
+        for row in lines.drawn
+        for series in compared
+        for n, of in [(best[series][row["value"]], tried[series][row["value"]])]
+        if of
     ]
     axis = Axis(0, 1.3 * max(bar["teams"] for bar in bars))
     x = d.along("teams", "Teams for which it was best", axis)
@@ -96,13 +90,12 @@ def _slide(key: str, name: str, compared: Compared) -> Slide:
         "color": d.legend("series", {series: COLOURS[series] for series in compared}),
     }
     at_text = {**at_bar, "text": d.field("text"), "color": {**at_bar["color"], "legend": None}}
-    spec = d.listing(
-        labels,
+    spec = lines.plot(
         d.layer("bar", at_bar, bars, cornerRadius=2),
         d.layer("text", at_text, bars, align="left", dx=6),
         d.margin_notes(),
     )
-    spec |= {"height": max(200, 22 * len(compared) * len(labels) + 40)}
+    spec |= {"height": max(200, 22 * len(compared) * len(lines.drawn) + 40)}
     spec |= {"resolve": {"scale": {"color": "independent"}}}
     columns = {"value": "Value"}
     for at, series in enumerate(compared):
@@ -116,6 +109,6 @@ def _slide(key: str, name: str, compared: Compared) -> Slide:
         f"Did the same {name} win?",
         " ".join(_verdict(s, name, best[s], len(own)) for s, own in compared.items()),
         f"How would you choose {name} so that the choice survives another split?",
-        Chart(key, f"How many teams did best with each value of {name}", spec, columns, rows),
-        " ".join(method) + undrawn(rows),
+        Chart(key, f"How many teams did best with each value of {name}", spec, columns, lines.rows),
+        " ".join(method) + lines.undrawn,
     )

@@ -1,16 +1,16 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypedDict, TypeVar
 from urllib.parse import urlencode
 
 from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from competition.core.charts import Chart
+from competition.core.drawing import MOST_BEHIND, Point
 from competition.core.errors import Refusal
 from competition.core.models import Job
-from competition.core.off_scale import Point
 from competition.debrief.content import HardestRow
 from competition.debrief.queries import Debrief
 from competition.leaderboard.content import ScoredRow
@@ -41,6 +41,20 @@ class Menu:
         rows = ((r.key, " selected" * (r is self.chosen), r.team) for r in self.rows)
         return format_html_join("", '<option value="{}"{}>{}</option>', rows)
 
+    @property
+    def behind(self) -> list[ScoredRow]:
+        """Others to draw behind the chosen entry, from all along the board."""
+        step = math.ceil(len(self.rows) / MOST_BEHIND)
+        return [row for row in self.rows[::step] if row is not self.chosen]
+
+
+class RedrawnBoards(TypedDict):
+    """For the button that draws another hidden set. A board lists places in `names`, with ranks."""
+
+    names: list[str]
+    real: list[tuple[int, int | None]]
+    drawn: list[list[tuple[int, int]]]
+
 
 @dataclass(frozen=True)
 class Slide:
@@ -52,7 +66,7 @@ class Slide:
     menus: list[Menu] = field(default_factory=list)
     notes: list[tuple[ScoredRow, str]] = field(default_factory=list)  # teams' own words
     pictures: list[tuple[str, HardestRow]] = field(default_factory=list)  # as data: addresses
-    boards: dict[str, Any] | None = None  # for the button that draws another hidden set
+    boards: RedrawnBoards | None = None
     all_rows: Callable[[], Iterable[Point]] | None = None  # where the chart holds only some
 
     @property
@@ -85,12 +99,6 @@ def damaged(debrief: Debrief) -> str:
     """For the small print of a slide that reads the entries' files."""
     names = [row.team for row in debrief.rows_among(debrief.of_class.content.damaged)]
     return f" Left out, as a stored file is damaged: {naming(names)}." if names else ""
-
-
-def undrawn(rows: Sequence[Point]) -> str:
-    """For the small print of a listing that has no line for some of its rows."""
-    drawn = sum("place" in row for row in rows)
-    return f" Only {drawn:,} of {len(rows):,} are drawn." if drawn < len(rows) else ""
 
 
 def scored(row: BoardRow | GroupScore) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.core.off_scale import Point
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Menu, Slide, best_of, naming, same
 from competition.leaderboard.content import ScoredRow
 from scoring.inference.tuning.history import MANY_LOOKS
 from scoring.wording import count_of, format_number, format_score
 
+SIDES = {"Public": ACCENT, "Private": WARNING}
 LATER = "The private rows are later, so a gap can come from tuning or from time: none is flagged."
 
 
@@ -42,17 +42,15 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         return
     rows, best = [], looks[0]
     for number, look in enumerate(looks, 1):
-        if not same(look[0]["score"], best[0]["score"]):
-            best = min(best, look, key=lambda own: metric.sign * own[0]["score"])
-        for side, at in (("Public", 0), ("Private", 1)):
-            rows.append({"number": number, "side": side, **look[at], "kept": best[at]["score"]})
+        if not same(look[0].score, best[0].score):
+            best = min(best, look, key=lambda own: metric.sign * own[0].score)
+        for side, own, so_far in zip(SIDES, look, best, strict=True):
+            rows.append({"number": number, "side": side, **vars(own), "kept": so_far.score})
     axis = Axis.over([(row["score"], row["se"] / 4) for row in rows])
-    axis = axis.holding(*(side["score"] for side in best))
+    axis = axis.holding(*(side.score for side in best))
     ticks = {"tickMinStep": 1, "format": "d", "tickCount": min(len(looks), 10), "grid": False}
-    scale = {"domain": [0.7, len(looks) + 0.3], "nice": False, "zero": False}
-    x = {"field": "number", "type": "quantitative", "title": "Submission", "scale": scale}
-    colour = d.legend("side", {"Public": ACCENT, "Private": WARNING})
-    shared = {"x": {**x, "axis": ticks}, "color": colour}
+    x = d.quantity("number", "Submission", Axis(0.7, len(looks) + 0.3), ticks)
+    shared = {"x": x, "color": d.legend("side", SIDES)}
     kept, sent = (
         {**shared, "y": d.along(y, d.score_title(metric), axis)} for y in ("kept", "score")
     )
@@ -61,15 +59,10 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         d.layer("circle", sent, size=110 if len(looks) < 25 else 35, opacity=0.55),
     )
     label = "A team's public and private scores, in the order submitted"
-    columns = {
-        "number": "Submission",
-        "side": "Rows",
-        "score": metric.label,
-        "se": "Standard error",
-    }
+    columns = {"number": "Submission", "side": "Rows", **d.score_columns(metric.label)}
     public, private = (
-        f"from {format_number(looks[0][at]['score'])} to {format_number(best[at]['score'])}"
-        for at in (0, 1)
+        f"from {format_number(first.score)} to {format_number(last.score)}"
+        for first, last in zip(looks[0], best, strict=True)
     )
     tries = count_of(len(looks), "submission")
     sentence = (
@@ -103,7 +96,7 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     wild = {team.key for team in teams if axis.beyond(_gap(team)) > 0}
     top = best_of(flagged or [team for team in teams if team.key not in wild], _gap)
     by_gap = sorted(teams, key=lambda t: (not _flagged(t), t.key in wild, -_gap(t)))
-    rows: list[Point] = [
+    rows: list[d.Point] = [
         d.with_bar(team.gap, team.gap_se, team=team.team, looks=team.submissions)
         | {"flag": "over-tuned" * _flagged(team), "tone": "warning" if _flagged(team) else "accent"}
         | {"jitter": 4 * d.scattered(at)}
@@ -111,13 +104,8 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
     ]
     most = max(team.submissions for team in teams)
     values = [step * 10**power for power in range(6) for step in (1, 2, 5)]
-    x = {
-        "field": "looks",
-        "type": "quantitative",
-        "title": "Submissions",
-        "scale": {"type": "log", "domain": [0.85, most * 1.25], "nice": False},
-        "axis": {"values": [value for value in values if value <= most * 1.25], "grid": False},
-    }
+    ticks = {"values": [value for value in values if value <= most * 1.25], "grid": False}
+    x = d.quantity("looks", "Submissions", Axis(0.85, most * 1.25), ticks, type="log")
     later, few = debrief.solution.facts.periods, len(rows) <= 60
     title = "Gap, after allowing for hard times" if later else "The public score flattered by"
     dot, bar = d.dot_and_bar(title, axis, "y", x=x, color=d.TONE)
@@ -130,13 +118,7 @@ def gaps(debrief: Debrief) -> Iterator[Slide]:
         d.layer("circle", dot, rows[::-1], size=110 if few else 40, opacity=0.8, xOffset=aside),
         d.layer("text", {**dot, "text": d.field("team")}, rows[:1], fontWeight=600, **beside),
     )
-    columns = {
-        "team": "Team",
-        "looks": "Submissions",
-        "score": "Gap",
-        "se": "Standard error",
-        "flag": "Flag",
-    }
+    columns = {"team": "Team", "looks": "Submissions", **d.score_columns("Gap"), "flag": "Flag"}
     who = naming([team.team for team in by_gap[: len(top)]])
     gap = format_score(_gap(by_gap[0]), by_gap[0].gap_se or 0)
     if len(top) == 1:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
@@ -22,13 +21,14 @@ def outcomes_chart(bars: Sequence[Bar], outcome: str, place: int = 0) -> Chart:
         {**vars(bar), "Training": 100 * bar.training, "Hidden": 100 * bar.hidden} for bar in bars
     ]
     share = {"field": "share", "type": "quantitative", "title": "% of rows", "stack": None}
-    spec: dict[str, Any] = {"width": "container", "height": 220, "mark": "bar"}
+    spec: d.Vega = {"width": "container", "height": 220, "mark": "bar"}
     spec["transform"] = [{"fold": parts, "as": ["part", "share"]}]
     encoding = {
         "y": share | {"axis": {"tickCount": 5}},
         "color": d.legend("part", dict(zip(parts, (MUTED, ACCENT), strict=True))),
     }
-    if bars[0].low is None:
+    low, high = bars[0].low, bars[-1].high
+    if low is None or high is None:
         axis = {"labelAngle": 0}
         encoding["x"] = {"field": "label", "sort": None, "title": outcome, "axis": axis}
         encoding["xOffset"] = {"field": "part", "sort": parts}
@@ -39,13 +39,8 @@ def outcomes_chart(bars: Sequence[Bar], outcome: str, place: int = 0) -> Chart:
             {"calculate": "datum.left + (datum.high - datum.low) * 0.42", "as": "right"},
         ]
         spec["mark"] = "rect"
-        encoding["x"] = {
-            "field": "left",
-            "type": "quantitative",
-            "title": outcome,
-            "scale": {"domain": [bars[0].low, bars[-1].high], "nice": False, "zero": False},
-            "axis": {"grid": False, "tickCount": 6},
-        }
+        ticks = {"grid": False, "tickCount": 6}
+        encoding["x"] = d.quantity("left", outcome, Axis(low, high), ticks)
         encoding |= {"x2": {"field": "right"}, "y2": {"datum": 0}}
     columns = {"label": outcome, "Training": "% of training rows", "Hidden": "% of hidden rows"}
     label = f"{outcome} in the training rows and in the hidden rows"
@@ -71,7 +66,7 @@ def references_chart(references: Sequence[ReferenceScores], metric: Metric) -> C
         d.layer("text", text, x="width", dx=10, align="left", fontSize=12, yOffset=shift),
     )
     spec["height"] = max(42 * len(references), 100)
-    columns = {"name": "Model", "part": "Rows", "score": metric.label, "se": "Standard error"}
+    columns = {"name": "Model", "part": "Rows", **d.score_columns(metric.label)}
     return Chart("references", "The reference models' scores", spec, columns, rows)
 
 
