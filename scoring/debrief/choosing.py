@@ -64,6 +64,7 @@ def way_of(
 def mean_score(entries: Sequence[Tally]) -> Score:
     """The mean of scores on the same rows, with the standard error that those rows give it."""
     _, se = mean_and_se(np.mean([one.sums for one in entries], axis=0), entries[0].sizes)
+    se *= entries[0].widening
     se = se or float(np.mean([one.score.se for one in entries]))  # as where all are perfect
     return Score(float(np.mean([one.score.score for one in entries])), se, entries[0].score.n)
 
@@ -80,5 +81,5 @@ def difference(a: Sequence[Tally], b: Sequence[Tally]) -> Difference | None:
     first, second = (np.mean([one.sums for one in group], axis=0) for group in (a, b))
     lead, by_rows = mean_and_se(second - first, sizes)
     by_teams = sum(np.var([one.loss for one in group], ddof=1) / len(group) for group in (a, b))
-    se = math.sqrt(by_rows**2 + by_teams)
+    se = math.sqrt((by_rows * a[0].widening) ** 2 + by_teams)
     return Difference(lead, se, float(stdtrit(fewest - 1, 1 - LEVEL / 2)) * se)

@@ -41,6 +41,7 @@ def coverage_of(promise: Promise, part: Part) -> Coverage:
     sizes: Values = np.bincount(part.units, weights)
     kept: Values = np.bincount(part.units, weights * promise.kept)
     actual, se = mean_and_se(kept, sizes)
+    se *= part.widening
     if se:
         rows = min(actual * (1 - actual) / se**2, weights.sum() ** 2 / (weights @ weights))
     else:

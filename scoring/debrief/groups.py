@@ -99,7 +99,7 @@ class Breakdown:
         self.weights = None if part.weights is None else part.weights[order]
         self.defined = np.array([self._is_defined(rows) for rows in self.slices])
         self.effective = self.units  # how many units of equal weight a group is worth
-        self.leverage = np.ones(len(cells))
+        self.leverage, self.widening = np.ones(len(cells)), part.widening
         if self.weights is not None:
             by_cell = np.bincount(self.cells, self.weights)
             squares = np.bincount(self.cell_group, by_cell**2)
@@ -126,6 +126,7 @@ class Breakdown:
         )
         means = np.array([values[rows].mean() for rows in self.slices])
         residuals = np.bincount(self.cells, values - means[self.codes]) * self.leverage
+        residuals *= self.widening
         squares = np.bincount(self.cell_group, residuals**2)
         ses = np.sqrt(self.units / np.maximum(self.units - 1, 1) * squares) / self.sizes
         for at in np.flatnonzero((ses <= 1e-13 * np.abs(means)) & (self.effective > 1)):

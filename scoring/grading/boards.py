@@ -115,6 +115,7 @@ class TalliedBoard(GradedBoard):
     sizes: Floats
     floors: Floats
     units: int
+    widening: float
     same: Ints  # a number that entries with the same predictions share
     ranked_as: Ints  # for each team, the best team with the same predictions
 
@@ -136,6 +137,7 @@ class TalliedBoard(GradedBoard):
             sizes=tallies[0].sizes,
             floors=np.array([tally.floor for tally in tallies]),
             units=tallies[0].units,
+            widening=tallies[0].widening,
             same=np.roll(_originals([*references.values(), *own]), -len(references)),
             ranked_as=_originals(own),
         )
@@ -154,7 +156,7 @@ class TalliedBoard(GradedBoard):
             self.sums[self.place_of_reference(bar)] if isinstance(bar, str) else loss * self.sizes
         )
         wild = self.floors[teams] > ceiling_of(loss, se, self.units)
-        return ~(clearly_worse(self.sums[teams] - sums) | wild)
+        return ~(clearly_worse(self.sums[teams] - sums, LEVEL, self.widening) | wild)
 
     @cached_property
     def ranks(self) -> Ints:
@@ -167,9 +169,10 @@ class TalliedBoard(GradedBoard):
         level = LEVEL / max(len(distinct) - 1, 1)
         ceilings = ceiling_of(self.losses[distinct], self.ses[distinct], self.units, level)
         sums, order = self.sums[distinct], np.argsort(self.losses[distinct])
-        best = rank_ranges(sums, copies, self.floors[distinct], ceilings)[0]
+        best = rank_ranges(sums, copies, self.floors[distinct], ceilings, self.widening)[0]
         # One spoiled row widens a range, and must not buy a better band.
-        best[order] = np.maximum(best[order], 1 + teams_clearly_ahead(sums[order], copies[order]))
+        ahead = teams_clearly_ahead(sums[order], copies[order], self.widening)
+        best[order] = np.maximum(best[order], 1 + ahead)
         return best[groups]
 
     @property
@@ -181,13 +184,16 @@ class TalliedBoard(GradedBoard):
         return self.sums.size
 
     def redrawn(self, seed: Sequence[int]) -> Self:
-        """The standard errors are those of `mean_and_se`."""
+        """The standard errors are those of `mean_and_se`, and the draws of `resampled_losses`."""
         blocks = len(self.sizes)
         picks = np.random.default_rng(seed).integers(blocks, size=blocks)
         sums, sizes = self.sums.take(picks, axis=1), self.sizes[picks]
         losses = sums.sum(axis=1) / sizes.sum()
+        if self.widening > 1:
+            further = (self.widening - 1) * (losses - self.losses)
+            losses, sums = losses + further, sums + further[:, None] * sizes
         spread = np.linalg.norm(sums - losses[:, None] * sizes, axis=1)
-        ses = spread * math.sqrt(blocks / max(blocks - 1, 1)) / sizes.sum()
+        ses = self.widening * spread * math.sqrt(blocks / max(blocks - 1, 1)) / sizes.sum()
         # A third of the draws leave out any one row, which must not redeem a wild entry.
         losses = np.maximum(losses, self.floors)
         return replace(self, losses=losses, ses=ses, sums=sums, sizes=sizes)

@@ -16,6 +16,7 @@ from scoring.inference.tuning.over_tuning import differing_parts, gaps
 from scoring.wording import decimals_of
 
 ONE_ROW_SHARE = 0.9
+NOTABLY_WIDER = 1.2
 SAME_FIT = 1e-3  # of the standard error: less than the last digit shown
 
 
@@ -237,6 +238,8 @@ def ranked(scored: Sequence[tuple[Entry, Tally]], config: BoardConfig) -> Board:
     rows = [row for _, row in sorted(placed, key=lambda item: item[0])]
     units = ordered[0][1].units if ordered else 0
     board_flags = [flags.one_unit(config.unit)] if units == 1 else []
+    if ordered and (widening := ordered[0][1].widening) >= NOTABLY_WIDER:
+        board_flags.append(flags.errors_persist(widening))
     if (contenders := sum(row.could_be_first for row in rows)) > 1:
         board_flags.insert(0, flags.split_variance(contenders, units, config.unit))
     return Board(board_flags, rows)

@@ -18,6 +18,7 @@ FLAG_LABELS = {
     "same_rows": "chosen on these same rows",
     "parts_differ": "the two parts differ",
     "private_rows_later": "the private rows are later",
+    "errors_persist": "errors persist",
     "own_splits": "each team has its own split",
     "late": "late",
     "missed_rounds": "missed a round",
@@ -183,8 +184,18 @@ def private_rows_later() -> Flag:
         "The private rows come after the public ones. A gap between an entry's two scores can come "
         "from tuning, from forecasting further ahead or from a change in the series. These can't "
         "be told apart, so no team is flagged as over-tuned.",
-        "The ranks say who forecast this period best, with no feedback on it. Their ranges are "
-        "too narrow where errors persist, so even a clear win may not repeat in another period.",
+        "The ranks say who forecast this period best, with no feedback on it. Their ranges allow "
+        "for luck like that in the training rows, but not for a lasting change in the series.",
+    )
+
+
+def errors_persist(widening: float) -> Flag:
+    """The board's flag for a split by time whose standard errors are so many times as wide."""
+    return Flag(
+        "errors_persist",
+        "The training rows suggest that errors last from one time to the next, so a whole period "
+        f"can be lucky. To allow for that, standard errors here are {widening:.1f} times as wide.",
+        "Ranges of ranks allow for it too. A longer period tells forecasts apart better.",
     )
 
 

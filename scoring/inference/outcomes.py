@@ -27,7 +27,8 @@ def by_outcome(
         for (member, known, outcome), own in each:
             kept = part
             if not known.all():
-                kept = Part.of(np.flatnonzero(known), part.outcome, part.units, 0, part.weights)
+                rows = np.flatnonzero(known)
+                kept = Part.of(rows, part.outcome, part.units, 0, part.weights, part.persistence)
             yield member, replace(kept, rows=part.rows[known], outcome=outcome), own
 
 

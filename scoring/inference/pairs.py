@@ -30,12 +30,14 @@ def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
     """The lead of predictions `a` over `b` on `part`, and the units that it comes from.
 
     The lead is the mean paired difference of losses. Its 95% interval is lead ± t · se, with the
-    standard error of `mean_and_se` and one degree of freedom fewer than there are units.
+    standard error of `mean_and_se`, widened as the part's are, and one degree of freedom fewer than
+    there are units.
     """
     of_a, of_b = (metric.row_values(part.outcome, p[part.rows], part.weights) for p in (a, b))
     by_row = metric.sign * (of_b - of_a)
     by_unit = np.asarray(np.bincount(part.units, by_row), np.float64)
     lead, se = mean_and_se(part.jackknifed(part.unit_sums(by_row)), part.unit_sizes)
+    se *= part.widening
     if abs(lead) * len(part.rows) <= TIE * np.abs(by_unit).sum():
         lead = 0.0
     margin = float(stdtrit(max(len(by_unit) - 1, 1), 1 - LEVEL / 2)) * se

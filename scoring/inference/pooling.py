@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from scoring.inference.persistence import widening
 from scoring.inference.tally import Score, Tally, floor_of, mean_and_se
 from scoring.metrics import Metric
 
@@ -14,7 +15,8 @@ def pooled(metric: Metric, tallies: Sequence[Tally], weights: Sequence[float]) -
 
     It is the weighted mean of the rounds' scores or, for a root, the root of that of their squares.
     The draws are all the rounds' blocks, measured from the pooled score, so differences between
-    rounds add to the standard error.
+    rounds add to the standard error. Errors persist through them as in the last round, which has
+    the most training rows.
     """
     if len(tallies) == 1:
         return tallies[0]
@@ -32,9 +34,10 @@ def pooled(metric: Metric, tallies: Sequence[Tally], weights: Sequence[float]) -
         loss = math.sqrt(loss)
         deviations /= 2 * loss
     sums = loss * sizes + deviations
-    if not (se := mean_and_se(sums, sizes)[1]):  # the rounds' effective units add up like this
+    units, persistence = sum(tally.units for tally in tallies), tallies[-1].persistence
+    se = mean_and_se(sums, sizes)[1] * widening(persistence, units, rows.sum())
+    if not se:  # the rounds' effective units add up like this
         unseen = [t.score.se or metric.unseen_se(t.score.score, t.units) for t in tallies]
         se = float(shares**2 @ unseen)
     score = Score(metric.sign * loss + 0.0, se, int(rows.sum()))
-    units = sum(tally.units for tally in tallies)
-    return Tally(score, units, 0.0, sums, sizes, floor_of(metric, score.score))
+    return Tally(score, units, 0.0, sums, sizes, floor_of(metric, score.score), 0.0, persistence)

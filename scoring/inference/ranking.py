@@ -26,7 +26,8 @@ class Standing(NamedTuple):
 
 def paired(a: Tally, b: Tally) -> tuple[float, float]:
     """The mean loss difference a - b, and its standard error, from differences by block."""
-    return mean_and_se(a.sums - b.sums, a.sizes)
+    difference, se = mean_and_se(a.sums - b.sums, a.sizes)
+    return difference, se * a.widening
 
 
 @lru_cache(maxsize=4)  # a competition's boards are rebuilt many times from one seed
@@ -44,6 +45,8 @@ def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
     counts = resamples(len(sizes), seed, draws)
     losses: Floats = counts @ np.array([tally.sums for tally in tallies]).T
     losses /= (counts @ sizes)[:, None]
+    if (widening := tallies[0].widening) > 1:  # blocks drawn one by one vary too little
+        losses += (widening - 1) * (losses - [tally.loss for tally in tallies])
     return losses
 
 
@@ -73,22 +76,24 @@ def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
     It also does if `b`'s floor is above `a`'s ceiling: one huge loss inflates the standard error as
     much as the difference, so the t-test alone would miss it.
     """
-    return bool(beyond_noise(b.sums - a.sums, level)) or b.floor > ceiling(a, level)
+    return bool(beyond_noise(b.sums - a.sums, level, a.widening)) or b.floor > ceiling(a, level)
 
 
-def beyond_noise(leads: Floats, level: float = LEVEL) -> Bools:
+def beyond_noise(leads: Floats, level: float = LEVEL, widening: float = 1.0) -> Bools:
     """Whether differences by block (the last axis) are above 0 in a t-test at that level."""
     size = np.sqrt(np.einsum("...i,...i->...", leads, leads))
-    return np.asarray(leads.sum(axis=-1) > critical_ratio(level / 2, leads.shape[-1]) * size)
+    return np.asarray(
+        leads.sum(axis=-1) > critical_ratio(level / 2, leads.shape[-1], widening) * size
+    )
 
 
-def critical_ratio(level: float | Floats, blocks: int) -> Floats:
+def critical_ratio(level: float | Floats, blocks: int, widening: float = 1.0) -> Floats:
     """What sum(d) / sqrt(sum(d²)) must pass in a one-sided paired t-test of the differences d.
 
     That ratio is at most sqrt(blocks). The bar is put out of its reach where even a win on every
-    block would be no surprise, as on three rows.
+    block would be no surprise, as on three rows. `widening` multiplies the test's standard error.
     """
-    t = -stdtrit(max(blocks - 1, 1), level)
+    t = -stdtrit(max(blocks - 1, 1), level) * widening
     return np.where(0.5**blocks <= level, t * np.sqrt(blocks / (blocks - 1 + t * t)), 2.0 * blocks)
 
 
@@ -105,7 +110,8 @@ def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standin
     ranks = ranks_of(np.array([tally.loss for tally in tallies]), copies)
     floors = np.array([tally.floor for tally in tallies])
     ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
-    low, high = rank_ranges(np.array([tally.sums for tally in tallies]), copies, floors, ceilings)
+    sums = np.array([tally.sums for tally in tallies])
+    low, high = rank_ranges(sums, copies, floors, ceilings, tallies[0].widening)
     # A third of the resamples leave out any one row, which must not put a wild entry first.
     sane = np.flatnonzero(floors <= ceilings.min()).tolist()
     shares = np.zeros(len(tallies))
@@ -121,9 +127,13 @@ def ranks_of(losses: Floats, copies: Ints) -> Ints:
     return np.asarray(1 + np.concatenate([[0], np.cumsum(copies[order])])[ahead])
 
 
-def rank_ranges(sums: Floats, copies: Ints, floors: Floats, ceilings: Floats) -> tuple[Ints, Ints]:
+def rank_ranges(
+    sums: Floats, copies: Ints, floors: Floats, ceilings: Floats, widening: float = 1.0
+) -> tuple[Ints, Ints]:
     """The best and the worst rank that each row of losses by block could hold."""
-    bars = critical_ratio(LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1), sums.shape[1])
+    bars = critical_ratio(
+        LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1), sums.shape[1], widening
+    )
     better, worse = clear_counts(sums, copies, floors, ceilings, bars)
     return 1 + better, copies.sum() - worse
 

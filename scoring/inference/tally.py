@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints, Values
 from scoring.inference import packing
+from scoring.inference.persistence import Persistence, widening
 from scoring.metrics import Metric, RowValues
 from scoring.wording import decimals_of
 
@@ -52,10 +53,17 @@ class Part:
     blocks: Ints  # each unit's block
     block_sizes: Floats
     weights: Floats | None = None  # of its rows; some may be 0
+    persistence: Persistence | None = None  # where the units are blocks of time
 
     @classmethod
     def of(
-        cls, rows: Ints, outcome: Values, units: Ints, seed: int, weights: Floats | None = None
+        cls,
+        rows: Ints,
+        outcome: Values,
+        units: Ints,
+        seed: int,
+        weights: Floats | None = None,
+        persistence: Persistence | None = None,
     ) -> Self:
         """The arrays cover every row that is predicted; `rows` picks this part's."""
         _, own_units = np.unique(units[rows], return_inverse=True)
@@ -64,7 +72,13 @@ class Part:
         if len(sizes) > MAX_BLOCKS:
             blocks = np.random.default_rng(seed).permutation(blocks) % MAX_BLOCKS
         own = None if weights is None else weights[rows]
-        return cls(rows, outcome[rows], own_units, sizes, blocks, _sums_by(blocks, sizes), own)
+        block_sizes = _sums_by(blocks, sizes)
+        return cls(rows, outcome[rows], own_units, sizes, blocks, block_sizes, own, persistence)
+
+    @cached_property
+    def widening(self) -> float:
+        """Of its standard errors, for errors that persist."""
+        return widening(self.persistence, len(self.unit_sizes), len(self.rows))
 
     @cached_property
     def _row_blocks(self) -> Ints | None:
@@ -128,6 +142,12 @@ class Tally:
     sizes: Floats  # rows in each block
     floor: float = -math.inf  # the true `loss` is at least this, 19 times in 20
     least: float = 0.0  # the `Metric.least_loss` of these rows
+    persistence: Persistence | None = None
+
+    @property
+    def widening(self) -> float:
+        """As its part's. The score's standard error includes it, and `sums` don't."""
+        return widening(self.persistence, self.units, self.score.n)
 
     @cached_property
     def loss(self) -> float:
@@ -143,7 +163,8 @@ class Tally:
             error = packing.ROUNDING_ERROR * math.sqrt(sums @ sums) / score.n
             sums = packing.rounded(sums) if error < UNSEEN * score.se else sums
         head = [score.score, score.se, score.n, self.units, self.top_share, self.floor, self.loss]
-        return packing.pack([np.array([*head, self.least]), sums, self.sizes])
+        head += [self.least, *(self.persistence or ())]
+        return packing.pack([np.array(head), sums, self.sizes])
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview, also: Also | None = None) -> Self:
@@ -162,7 +183,8 @@ class Tally:
             sums,
             sizes,
             floor,
-            *later[1:],
+            later[1] if later[1:] else 0.0,
+            Persistence(*later[2:]) if later[2:] else None,
         )
         if later:
             vars(tally)["loss"] = later[0]  # a sum of rounded sums would break ties
@@ -227,7 +249,7 @@ def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
         mean = 0.0
     if not se and len(sums) > 1:
         se = metric.unseen_se(mean, part.effective_units)
-    return Score(mean, se, len(part.rows)), sums
+    return Score(mean, se * part.widening, len(part.rows)), sums
 
 
 def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
@@ -253,7 +275,9 @@ def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
         top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
     by_block = metric.sign * part.block_sums(sums)
     floor, least = floor_of(metric, mean), metric.least_loss(part.outcome, part.weights)
-    return Tally(score, len(sums), top_share, by_block, part.block_sizes, floor, least)
+    return Tally(
+        score, len(sums), top_share, by_block, part.block_sizes, floor, least, part.persistence
+    )
 
 
 def _sums_by(groups: Ints, values: Floats) -> Floats:

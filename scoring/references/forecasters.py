@@ -13,7 +13,7 @@ from scoring.arrays import Floats, Ints, Values
 from scoring.references.models import in_proportion
 from scoring.spec import Reference
 from scoring.splits.strategies import pair_codes
-from scoring.splits.timeline import MOST_STEPS, Timeline
+from scoring.splits.timeline import MOST_STEPS, Timeline, trend_terms
 from scoring.targets.several import apart, each_outcome, side_by_side
 from scoring.targets.target import Target
 
@@ -21,9 +21,6 @@ HORIZONS = 32  # at which past errors are measured; the others are interpolated
 ERROR_ROWS = 20_000
 FEWEST_ERRORS = 5
 POOLED_ROWS = 50_000
-FEWEST_CYCLES = 1.5  # in a series' history, to tell a season from the trend
-HARMONICS = 12, 3  # of the shortest cycle, and of each longer one
-ROWS_PER_TERM = 3
 
 
 def forecast(
@@ -168,7 +165,7 @@ def _fill_by_trend(
         warnings.simplefilter("ignore", UserWarning)  # as for the other references
         for rows, own in fits:
             steps = timeline.steps[np.concatenate([training[rows], targets[own]])]
-            x, y = _terms(steps, len(rows), timeline.cycles), outcome[rows]
+            x, y = trend_terms(steps, len(rows), timeline.cycles), outcome[rows]
             if x.shape[1] and not target.is_uniform(y):
                 predicted[own] = target.fit(x[: len(rows)], y, None)(x[len(rows) :])
             else:
@@ -179,24 +176,3 @@ def _by_series(series: Ints) -> dict[int, Ints]:
     order = np.argsort(series, kind="stable")
     distinct, starts = np.unique(series[order], return_index=True)
     return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
-
-
-def _terms(steps: Ints, known: int, cycles: list[float]) -> Floats:
-    """A line, and Fourier terms for each cycle, orthonormal on the first `known` rows."""
-    times, span = len(np.unique(steps[:known])), np.ptp(steps[:known])
-    if times < ROWS_PER_TERM:
-        return np.empty((len(steps), 0))
-    seen = [cycle for cycle in cycles if span + 1 >= FEWEST_CYCLES * cycle]
-    waves = [
-        (harmonic, harmonic / cycle)
-        for cycle in seen
-        for harmonic in range(1, min(int(cycle // 2), HARMONICS[cycle != cycles[0]]) + 1)
-    ]
-    rates = [rate for _, rate in sorted(waves)[: (times // ROWS_PER_TERM) // 2]]
-    angles = 2 * np.pi * np.outer(steps, rates)
-    x = np.column_stack([steps / span, np.cos(angles), np.sin(angles)])
-    x -= x[:known].mean(axis=0)
-    # Gaps, such as weekends, leave some terms without a say.
-    variances, axes = np.linalg.eigh(x[:known].T @ x[:known] / known)
-    kept = variances > 1e-4 * variances.max()
-    return np.asarray(x @ (axes[:, kept] / np.sqrt(variances[kept])))

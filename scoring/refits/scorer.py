@@ -43,7 +43,9 @@ class RefitScorer:
         outcome = split.outcomes(split.training_positions)
         self.weights = split.weights(split.training_positions)
         self.checks = SplitRows(self.metric, outcome, self.weights, folds.checked, folds.repeat)
-        self._part = Part.of(self.checks.rows, outcome, folds.draws, 0, self.weights)
+        self._part = Part.of(
+            self.checks.rows, outcome, folds.draws, 0, self.weights, split.persistence
+        )
         self._constant = constant_loss(self.target, outcome, self._part, self.weights)
         self._best_constant = self.target.constant(outcome)
         self._first_outcome = outcome[folds.checked[0]]
@@ -101,7 +103,7 @@ class _WithHidden:
         self._places = folds.checks + len(test) * np.arange(folds.count)[:, None] + counted
         self._hidden = SplitRows(metric, outcome, weights, [hidden] * folds.count, 1)
         self._hidden_part, self._whole = (
-            Part.of(rows, outcome, units, 0, weights)
+            Part.of(rows, outcome, units, 0, weights, split.persistence)
             for rows in (hidden, np.append(scorer.checks.rows, hidden))
         )
         self._complete = len(scorer.checks.rows) == len(training)

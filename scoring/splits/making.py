@@ -26,6 +26,7 @@ from scoring.splits.layout import (
     UPLOADED,
     USAGE,
 )
+from scoring.splits.persistence import with_persistence
 from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
@@ -115,7 +116,7 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
     frame[PLACE] = stream(seed, "order").permutation(len(frame))
     split = Split(spec, frame, int(left_out.sum()), design.in_blocks)
     check_scorable(split)
-    return split
+    return with_persistence(split)
 
 
 def _up_to_the_end(table: pd.DataFrame, own: Bools, spec: Spec) -> Bools:
@@ -186,4 +187,4 @@ def corrected(split: Split, outcomes: Mapping[str, Any]) -> Split:
     if [part.classes for part in fixed.target.parts] != [part.classes for part in target.parts]:
         raise BadInput("That would change which classes the training rows have.")
     check_scorable(fixed)
-    return fixed
+    return with_persistence(fixed) if split.persistence else fixed

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from scoring.arrays import Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Conversion, Hidden
+from scoring.inference.persistence import Persistence
 from scoring.inference.tally import Part
 from scoring.metrics import Metric
 from scoring.metrics.fitting import LeastSquares
@@ -52,11 +53,14 @@ class Split:
     # Release 0.1.0 fitted references so under MAE too, and its splits keep them when they refit.
     # They keep its default references too, which had no forecasters.
     least_squares: bool = False
+    persistence: Persistence | None = None  # with blocks of time, unless stored by release 0.1.0
 
     def to_parquet(self) -> bytes:
         """The split as it is stored."""
         table = pa.Table.from_pandas(self.frame, preserve_index=False)
-        facts = json.dumps([self.left_out, self.in_blocks, self.least_squares])
+        facts = json.dumps(
+            [self.left_out, self.in_blocks, self.least_squares, *(self.persistence or ())]
+        )
         sink = io.BytesIO()
         table = table.replace_schema_metadata({**table.schema.metadata, "holdout": facts})
         pq.write_table(table, sink)
@@ -74,7 +78,10 @@ class Split:
             columns = [ID, PLACE, UNIT, TEST, USAGE, *scored]
             columns += [SIDE, UPLOADED] * spec.split.outcomes_later
         left_out, in_blocks, *later = json.loads(stored.schema_arrow.metadata[b"holdout"])
-        return cls(spec, stored.read(columns).to_pandas(), left_out, in_blocks, *later or [True])
+        least_squares, *persistence = later or [True]
+        frame = stored.read(columns).to_pandas()
+        measured = Persistence(*persistence) if persistence else None
+        return cls(spec, frame, left_out, in_blocks, least_squares, measured)
 
     @cached_property
     def target(self) -> Target:
@@ -234,7 +241,11 @@ class Split:
         outcome, weights = self.outcomes(positions), self.weights(positions)
 
         def part(*usages: int) -> Part:
-            return Part.of(np.flatnonzero(np.isin(usage, usages)), outcome, units, 0, weights)
+            rows = np.flatnonzero(np.isin(usage, usages))
+            persistence = None if test else self.persistence  # an extra test's draws are units
+            if persistence and len(rows) and self.spec.split.public_rows == "random":
+                persistence = persistence.thinned(len(rows) / len(usage))
+            return Part.of(rows, outcome, units, 0, weights, persistence)
 
         overall = part(PUBLIC, PRIVATE)
         if test:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_float_dtype
 
-from scoring.arrays import Bools, Floats, Ints
+from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.spec import Spec
 from scoring.splits.layout import TEST
 from scoring.splits.strategies import pair_codes
@@ -18,6 +18,9 @@ MOST_CANDIDATES, MOST_NAMING = 30, 3  # inputs that may name a series, and that 
 HOUR, DAY, WEEK, YEAR = 3_600, 86_400, 604_800, 31_557_600  # seconds
 # The season of plain numbers that count up by one, by a word in their column's name.
 SEASONS: dict[str, float] = {"hour": 24, "day": 7, "week": 52, "month": 12, "quarter": 4}
+FEWEST_CYCLES = 1.5  # in a series' history, to tell a season from the trend
+HARMONICS = 12, 3  # of the shortest cycle, and of each longer one
+ROWS_PER_TERM = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,27 @@ class Timeline:
     def season(self) -> int:
         """The shortest cycle in whole steps, or 1 if there is none."""
         return round(self.cycles[0]) if self.cycles else 1
+
+
+def trend_terms(steps: Values, known: int, cycles: list[float]) -> Floats:
+    """A line, and Fourier terms for each cycle, orthonormal on the first `known` rows."""
+    times, span = len(np.unique(steps[:known])), np.ptp(steps[:known])
+    if times < ROWS_PER_TERM:
+        return np.empty((len(steps), 0))
+    seen = [cycle for cycle in cycles if span + 1 >= FEWEST_CYCLES * cycle]
+    waves = [
+        (harmonic, harmonic / cycle)
+        for cycle in seen
+        for harmonic in range(1, min(int(cycle // 2), HARMONICS[cycle != cycles[0]]) + 1)
+    ]
+    rates = [rate for _, rate in sorted(waves)[: (times // ROWS_PER_TERM) // 2]]
+    angles = 2 * np.pi * np.outer(steps, rates)
+    x = np.column_stack([steps / span, np.cos(angles), np.sin(angles)])
+    x -= x[:known].mean(axis=0)
+    # Gaps, such as weekends, leave some terms without a say.
+    variances, axes = np.linalg.eigh(x[:known].T @ x[:known] / known)
+    kept = variances > 1e-4 * variances.max()
+    return np.asarray(x @ (axes[:, kept] / np.sqrt(variances[kept])))
 
 
 def _usual_gap(values: Floats) -> tuple[float, bool]:

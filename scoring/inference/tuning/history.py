@@ -16,7 +16,7 @@ from scoring.inference.entries import BoardConfig as BoardConfig
 from scoring.inference.extremes import is_far_off
 from scoring.inference.flags import Flag
 from scoring.inference.ranking import TIE, ceiling, clearly_ahead, paired
-from scoring.inference.tally import Tally
+from scoring.inference.tally import Tally, mean_and_se
 from scoring.inference.tuning.changes import FEWEST, Changes
 from scoring.inference.tuning.following import (
     blends_what_gained,
@@ -132,7 +132,7 @@ class History:
         """A ladder sets each score against the last one shown, and a withheld one is not read."""
         gains = {look.id: 0.0 for look in self._shown}
         for before, look in pairwise(self.records):
-            gain, se = paired(before.public, look.public)
+            gain, se = _ladder_step(before.public, look.public)
             gains[look.id] = gain / se if se else 0.0
         return np.array([gains.get(look.id, -1.0) for look in self._compared])
 
@@ -145,10 +145,15 @@ def beats_ladder(new: Tally, shown: Tally | None) -> bool:
     """
     if shown is None:
         return True
-    gain, se = paired(shown, new)
+    gain, se = _ladder_step(shown, new)
     # A change in one unit alone gains exactly one standard error. Rounding must not decide that
     # case, and mending one wild prediction must get through.
     return gain > se * (1 + 1e-9) or shown.floor > ceiling(new)
+
+
+def _ladder_step(shown: Tally, new: Tally) -> tuple[float, float]:
+    """As `paired`, never widened: a ladder guards against fitting these rows, not other periods."""
+    return mean_and_se(shown.sums - new.sums, new.sizes)
 
 
 def early_look(ids: Sequence[int], entry: int) -> int | None:

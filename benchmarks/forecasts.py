@@ -1,0 +1,138 @@
+"""How often rank ranges by time hold where errors persist, and what allowing for that costs.
+
+    python -m benchmarks.forecasts [--runs 1000] [--bikes hour.csv]
+
+Two forecasts lie 0.3 standard deviations of the errors above and below the true mean, so under MSE
+they are equally good. `hour.csv` is that of UCI's Bike Sharing data.
+"""
+
+import argparse
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy.signal import lfilter
+
+from scoring.arrays import Floats
+from scoring.inference.boards import ranked
+from scoring.inference.entries import BoardConfig, Entry
+from scoring.inference.similarity import sketch
+from scoring.spec import validate_spec
+from scoring.splits import Split, make_split
+from scoring.splits.timeline import trend_terms
+
+APART = 0.3
+LEAD = 3.15  # standard errors, which a t-test on ten independent blocks finds 4 times in 5
+DESIGNS = ((671, 60), (551, 180), (140, 60))  # training and hidden days
+Errors = Callable[[Generator, int], Floats]  # with an sd of 1: a row for each shop, by day
+
+
+class Rates(NamedTuple):
+    unwidened: float  # how often both keep first place, with the blocks taken as independent
+    held: float  # and on the real board
+    power: float  # how often one that leads by `LEAD` is alone first
+    widening: float  # the median
+
+
+def ar1(likeness: float, rng: Generator, days: int, shops: int = 1) -> Floats:
+    shocks = rng.normal(size=(shops, days))
+    shocks[:, 1:] *= np.sqrt(1 - likeness**2)
+    return np.asarray(lfilter([1], [1, -likeness], shocks))
+
+
+ERRORS: dict[str, Errors] = {
+    "independent": partial(ar1, 0),
+    "AR(1), 0.5": partial(ar1, 0.5),
+    "AR(1), 0.8": partial(ar1, 0.8),
+    "AR(1), 0.95": partial(ar1, 0.95),
+    "AR(1), 0.9, plus as much noise": lambda *run: (ar1(0.9, *run) + ar1(0, *run)) / np.sqrt(2),
+    "ten shops with a shared drift": lambda *run: 0.6 * ar1(0.9, *run) + 0.8 * ar1(0.3, *run, 10),
+    "AR(1), 0.8, growing threefold": lambda rng, n: ar1(0.8, rng, n) * np.linspace(0.4, 1.2, n),
+}
+
+
+def table_of(errors: Floats) -> pd.DataFrame:
+    """Daily sales with a trend and a busy weekend."""
+    shop, day = np.indices(errors.shape).reshape(2, -1)
+    mean = 20 + 5 * shop + day / 200 + 2 * (day % 7 > 4)
+    date = pd.Timestamp("2021-01-04") + pd.to_timedelta(day, "D")
+    return pd.DataFrame({"t": date, "shop": shop, "mean": mean, "y": mean + errors.ravel()})
+
+
+def split_by_time(table: pd.DataFrame, hidden_times: int, **split: str) -> Split:
+    hidden = int(table["t"].isin(np.unique(table["t"])[-hidden_times:]).sum())
+    definition = {
+        "course": "trial",
+        "slug": "trial",
+        "title": "Trial",
+        "data": {"outcome": "y", "inputs": ["t", "shop"], "train_only": ["mean"]},
+        "split": {"kind": "time", "column": "t", "hidden": hidden, **split},
+        "score": {"metric": "mse"},
+    }
+    return make_split(table, validate_spec(definition), 0)
+
+
+def contenders(split: Split, shifts: Iterable[float]) -> int:
+    """How many could be first on the private rows, of forecasts so far from the true mean."""
+    hidden, mean, entries = split.hidden(), split.test_rows()["mean"].to_numpy(), []
+    for key, shift in enumerate(shifts, 1):
+        tally = hidden.evaluate(mean + shift).private
+        assert tally
+        entries.append((Entry(key, "", sketch(np.full(len(mean), shift)), tally), tally))
+    board = ranked(entries, BoardConfig(split.metric, split.unit_name, 0))
+    return sum(row.could_be_first for row in board.rows)
+
+
+def rates(tables: Iterable[pd.DataFrame], hidden_times: int, **design: str) -> Rates:
+    found, lead = [], LEAD / np.sqrt(hidden_times / 2)
+    for table in tables:
+        split = split_by_time(table, hidden_times, **design)
+        private = split.hidden().private
+        assert private
+        found.append(
+            (
+                contenders(replace(split, persistence=None), [-APART, APART]) == 2,
+                contenders(split, [-APART, APART]) == 2,
+                contenders(split, [lead - APART, lead + APART]) == 1,
+                private.widening,
+            )
+        )
+    return Rates(*np.mean(found, axis=0)[:3], np.median(found, axis=0)[3])  # type: ignore[call-arg]
+
+
+def simulated(errors: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
+    return (table_of(ERRORS[errors](np.random.default_rng(run), days)) for run in range(runs))
+
+
+def rentals(path: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
+    """The errors are the daily rentals over a log-linear trend with seasons, in circular shifts."""
+    counts = pd.read_csv(path).groupby("dteday")["cnt"].sum().to_numpy()
+    terms = trend_terms(np.arange(len(counts)), len(counts), [7, 365.25])
+    ratios = counts / np.exp(terms @ np.linalg.lstsq(terms, np.log(counts))[0])
+    errors = (ratios - ratios.mean()) / ratios.std()
+    for shift in np.unique(np.arange(runs) * len(counts) // runs):
+        yield table_of(np.roll(errors, shift)[None, :days])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--bikes")
+    options = parser.parse_args()
+    sources = {name: partial(simulated, name) for name in ERRORS}
+    if options.bikes:
+        sources["daily bike rentals"] = partial(rentals, options.bikes)
+    print("Errors | Training, hidden days | Unwidened | Held | Power | Widening")
+    for name, tables in sources.items():
+        for training, hidden in DESIGNS:
+            found = rates(tables(training + hidden, options.runs), hidden)
+            shares = (f"{share:.1%}" for share in found[:3])
+            print(name, f"{training}, {hidden}", *shares, f"{found.widening:.1f}", sep=" | ")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""How long errors last in a split by time, judged from the training rows alone.
+
+The hidden period can't tell: in a month that is warm throughout, an error that lasts looks just
+like a better forecast. The training rows hold many such months.
+"""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from scoring.arrays import Floats, Ints
+from scoring.inference.persistence import Persistence, widening
+from scoring.splits.layout import TEST, TRAIN, UNIT, USAGE
+from scoring.splits.split import Split
+from scoring.splits.strategies import FEWEST_BLOCKS, time_ranks, unit_codes
+from scoring.splits.timeline import trend_terms
+
+LATEST_BLOCKS, MOST_POINTS = 2000, 4000  # how much of a long history is read, and how finely
+MOST_INPUTS, POINTS_PER_INPUT = 30, 10
+# The candidates, with their reach in blocks. The first is independence.
+MODELS = [
+    Persistence(0.0, 1.0),
+    *map(Persistence._make, product(np.geomspace(0.5, 2000, 20), np.geomspace(0.25, 30, 16))),
+]
+# These two were set by simulation, for 95% coverage at little cost where errors are independent.
+INDEPENDENT = 0.7  # the prior chance
+CAUTION = 0.8  # the posterior chance that the widening is enough
+
+
+def with_persistence(split: Split) -> Split:
+    """The split with the `Persistence` of what a regression leaves of its training outcomes.
+
+    The outcomes are averaged by time, and regressed on a trend with seasons and on the numeric
+    inputs. Classes count as whether a row has the commonest. Of several outcomes, the most
+    persistent decides.
+    """
+    if not split.in_blocks:
+        return split
+    spec, timeline = split.spec, split.timeline
+    rows = split.frame[split.frame[TEST] == 0]
+    times, hidden = time_ranks(rows, unit_codes(rows, spec), spec), rows[USAGE].to_numpy() != TRAIN
+    blocks = rows[UNIT][hidden].nunique()
+    block_times, block_rows = (np.ptp(times[hidden]) + 1) / blocks, hidden.sum() / blocks
+    read = np.flatnonzero(~hidden & (times[hidden].min() - times <= LATEST_BLOCKS * block_times))
+    step = np.ptp(times[read]) // MOST_POINTS + 1
+    inputs = rows[spec.data.inputs].select_dtypes(["number", "bool"]).iloc[:, :MOST_INPUTS]
+    found = [MODELS[0]]
+    for name in spec.data.outcomes:
+        known = read[rows[name].iloc[read].notna()]
+        outcome = rows[name].iloc[known]
+        if outcome.nunique() < 2:
+            continue
+        if not is_numeric_dtype(outcome):
+            outcome = outcome.isin(outcome.mode()[:1])
+        values = pd.concat([outcome, inputs.iloc[known]], axis=1, ignore_index=True).astype(float)
+        means = _by_time(values, timeline.series[known], times[known] // step)
+        steps = pd.Series(timeline.steps[known]).groupby(times[known] // step).mean().to_numpy()
+        terms = trend_terms(steps, len(steps), timeline.cycles)
+        given = means[:, 1 : 1 + len(means) // POINTS_PER_INPUT]
+        found.append(_fitted(means[:, 0], np.column_stack([terms, given]), block_times / step))
+    strength, reach = max(found, key=_typical_widening)
+    return replace(split, persistence=Persistence(float(strength), float(reach * block_rows)))
+
+
+def _by_time(values: pd.DataFrame, series: Ints, times: Ints) -> Floats:
+    """Each time's means, from each series' own level, so that a gap in one is no change of level.
+
+    Short series, such as visits, share a level: one of their own would take the drift with it.
+    """
+    own = pd.Series(times).groupby(series)
+    lasting = own.transform("max") - own.transform("min") > np.ptp(times) / 2
+    values = values - values.groupby(np.where(lasting, series, -1)).transform("mean")
+    return np.nan_to_num(values.groupby(times).mean().to_numpy(), posinf=0, neginf=0)
+
+
+def _fitted(series: Floats, regressors: Floats, block: float) -> Persistence:
+    """The likeliest of the `MODELS` that widen enough, for a series with `block` points a block.
+
+    The likelihood is Whittle's, on the residuals' cosines that are slower than a block. Each is
+    made up for what the regression takes from it, or left out if that is over half.
+    """
+    from scipy.fft import dct  # here, since reading a split and scoring load no scipy
+    from scipy.linalg import orth
+
+    count, sizes = len(series), np.abs(regressors).max(axis=0, initial=0)
+    if not series.any():
+        return MODELS[0]
+    basis = orth(np.column_stack([np.ones(count), regressors[:, sizes > 0] / sizes[sizes > 0]]))
+    series = series / np.abs(series).max()
+    residuals = series - basis @ (basis.T @ series)
+    left = 1 - np.square(dct(basis, norm="ortho", axis=0)).sum(axis=1)
+    cosines = np.flatnonzero(left[: int(count / block)] > 0.5)
+    power = dct(residuals, norm="ortho")[cosines] ** 2 / left[cosines]
+    if power.sum() < 1e-18:  # nothing but rounding is left
+        return MODELS[0]
+    strength, reach = np.array(MODELS).T[:, :, None]
+    spectra = 1 + strength / (1 + (np.pi * cosines * block / count * reach) ** 2)
+    fit = -(np.log(spectra).sum(axis=1) + len(power) * np.log((power / spectra).sum(axis=1))) / 2
+    posterior = np.exp(fit - fit.max())
+    posterior[0] *= INDEPENDENT / (1 - INDEPENDENT) * (len(MODELS) - 1)
+    enough = np.quantile(_WIDENINGS, CAUTION, weights=posterior, method="inverted_cdf")
+    return MODELS[np.where(enough <= _WIDENINGS, posterior, 0).argmax()]
+
+
+def _typical_widening(model: Persistence) -> float:
+    """On half the usual number of hidden blocks."""
+    return widening(model, FEWEST_BLOCKS // 2, FEWEST_BLOCKS // 2)
+
+
+_WIDENINGS = np.array([_typical_widening(model) for model in MODELS])

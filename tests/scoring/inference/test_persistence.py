@@ -1,0 +1,208 @@
+"""Errors that last from one time to the next widen every standard error of a split by time."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from benchmarks.forecasts import ar1, rates, simulated, split_by_time, table_of
+from scoring.grading.boards import TalliedBoard
+from scoring.grading.clearly_worse import clearly_worse
+from scoring.inference.boards import ranked
+from scoring.inference.entries import BoardConfig, Entry
+from scoring.inference.pairs import compare
+from scoring.inference.persistence import Persistence, widening
+from scoring.inference.pooling import pooled
+from scoring.inference.ranking import clearly_ahead, paired, resampled_losses
+from scoring.inference.similarity import sketch
+from scoring.inference.tally import Tally, tally
+from scoring.inference.tuning.history import beats_ladder
+from scoring.refits import Folds, RefitScorer
+from scoring.splits import Split, corrected
+from scoring.splits.layout import ID
+from tests.scoring.definitions import split_of
+
+BY_TIME = {"kind": "time", "column": "t", "hidden": 0.1}
+
+
+def sales(likeness, days=600, shops=1, seed=0):
+    return table_of(ar1(likeness, np.random.default_rng(seed), days, shops))
+
+
+@pytest.fixture(scope="module")
+def split():
+    return split_by_time(sales(0.8), 60)
+
+
+def private_widening(table, inputs=("t",), outcome="y", metric="mse", **sections):
+    data = {"inputs": list(inputs), "outcome": outcome}
+    return split_of(table, data, metric, split=BY_TIME, **sections).hidden().private.widening
+
+
+def with_lead(split, t):
+    """Predictions whose squared errors differ by t standard errors of independent blocks."""
+    part = split.hidden().private
+    steps = np.resize([1.0, -1.0, 0.5, -0.5, 0.0], 10)
+    excess = (steps + t * stats.sem(steps))[part.units]
+    outcome = split.test_rows()["y"].to_numpy()
+    better, worse = outcome + 3, outcome + 3
+    worse[part.rows] = part.outcome - np.sqrt(9 + excess)
+    return part, better, worse
+
+
+@pytest.mark.parametrize(("blocks", "strength", "reach"), [(10, 5, 20), (3, 200, 300), (20, 1, 4)])
+def test_the_widening_is_that_of_the_rows_covariance(blocks, strength, reach):
+    rows = np.arange(30 * blocks)
+    drift = strength / (2 * reach) * np.exp(-np.abs(rows[:, None] - rows) / reach)
+    of_blocks = (np.eye(len(rows)) + drift).reshape(blocks, 30, blocks, 30).sum(axis=(1, 3))
+    spread = (np.trace(of_blocks) - of_blocks.sum() / blocks) / (blocks - 1)
+    expected = np.sqrt(of_blocks.sum() / (blocks * spread))
+    found = widening(Persistence(strength, reach), blocks, len(rows))
+    assert found == pytest.approx(expected, rel=2e-3)
+
+
+def test_equal_forecasts_keep_first_place_where_errors_persist():
+    found = rates(simulated("AR(1), 0.8", 200, 80), 60)
+    assert found.unwidened < 0.8 and found.held >= 0.9
+
+
+def test_independent_errors_are_seldom_widened():
+    widenings = [private_widening(sales(0, seed=seed)) for seed in range(20)]
+    assert np.median(widenings) == 1 and np.mean(widenings) < 1.05
+
+
+@pytest.mark.parametrize("share", [0.97, 1.03])
+def test_scores_pairs_ranks_and_grades_agree_on_what_is_clear(split, share):
+    wider = split.hidden().private.widening
+    assert 1.8 < wider < 2.8  # 2.1 for the true process
+    part, *predicted = with_lead(split, share * wider * stats.t.ppf(0.975, 9))
+    a, b = (tally(split.metric, part, own) for own in predicted)
+    assert b.score.se == pytest.approx(wider * stats.sem(b.sums / 3))
+    pair = compare(split.metric, part, *predicted)
+    assert pair.se == pytest.approx(b.score.se) == paired(b, a)[1]
+    assert (pair.lead > pair.margin) == pair.clear == clearly_ahead(a, b) == (share > 1)
+    first, second = zip(map(sketch, predicted), (a, b), strict=True)
+    entries = [(Entry(key, "", *own), own[1]) for key, own in enumerate((first, second), 1)]
+    board = ranked(entries, BoardConfig(split.metric, "time block", 0))
+    assert board.rows[1].rank_low == 1 + (share > 1)
+    assert f"{wider:.1f} times as wide" in board.flags[-1].message
+    graded = TalliedBoard.of({1: first, 2: second}, {"bar": first}, 1)
+    assert graded.within_noise("bar").tolist() == [True, share < 1]
+    assert graded.best_ranks.tolist() == [1, 1 + (share > 1)]
+
+
+def test_redraws_vary_as_the_standard_error_says(split):
+    part, _, predicted = with_lead(split, 1)
+    own = tally(split.metric, part, predicted)
+    graded = TalliedBoard.of({1: (sketch(predicted), own)}, {}, 1)
+    of_grades = [graded.redrawn([draw]).losses[0] for draw in range(500)]
+    for losses in (resampled_losses([own], 0, 1000), of_grades):
+        assert np.std(losses) == pytest.approx(own.score.se * np.sqrt(0.9), rel=0.1)
+
+
+def test_a_spoiled_block_buys_no_place_within_noise(split):
+    part, better, worse = with_lead(split, 12)
+    worse[part.rows[part.units == 0]] -= 5
+    a, b = ((sketch(own), tally(split.metric, part, own)) for own in (better, worse))
+    assert not clearly_ahead(a[1], b[1])
+    assert not TalliedBoard.of({1: b}, {"bar": a}, 1).within_noise("bar")[0]
+
+
+def test_a_ladder_is_as_easy_to_climb(split):
+    part, *predicted = with_lead(split, 1.1)
+    assert beats_ladder(*(tally(split.metric, part, own) for own in predicted))
+
+
+def test_pooled_rounds_are_widened_as_one_longer_period(split):
+    part, *predicted = with_lead(split, 1)
+    rounds = [tally(split.metric, part, own) for own in predicted]
+    whole = pooled(split.metric, rounds, [30, 30])
+    assert 1 < whole.widening == widening(split.persistence, 20, 60) < part.widening
+    assert whole.score.se == pytest.approx(whole.widening * stats.sem(whole.sums / 3))
+
+
+def test_refits_by_time_are_widened_before_and_after_the_reveal(split):
+    found = []
+    for own in (split, replace(split, persistence=None)):
+        folds = Folds.of(own, 5)
+        scorer, predicted = RefitScorer(folds), np.full(folds.checks + 5 * 60, 22.0)
+        found.append([scorer.cross_validate(predicted).tally, scorer.reveal(predicted).overall])
+    for wide, plain in zip(*found, strict=True):
+        assert wide.widening > 1.1
+        assert wide.score.se == pytest.approx(wide.widening * plain.score.se)
+
+
+def test_no_hidden_outcome_has_a_say(split):
+    table = sales(0.8)
+    table.loc[540:, "y"] = np.random.default_rng(1).normal(0, 100, 60)
+    assert split_by_time(table, 60).persistence == split.persistence
+
+
+def test_it_is_stored_and_what_was_stored_without_it_keeps_its_errors(split):
+    for own in (split, replace(split, persistence=None)):
+        stored = Split.from_parquet(own.to_parquet(), own.spec, scoring_only=True)
+        scored = stored.hidden().evaluate(np.full(60, 22.0)).private
+        assert Tally.from_bytes(scored.to_bytes()).persistence == own.persistence
+    assert scored.score.se == pytest.approx(stats.sem(scored.sums / 3))
+
+
+def test_a_corrected_training_outcome_is_taken_into_account(split):
+    table = sales(0.8)
+    right, table.loc[100, "y"] = table.loc[100, "y"], 99999
+    mistyped = split_by_time(table, 60)
+    assert mistyped.persistence != split.persistence
+    assert corrected(mistyped, {mistyped.frame[ID][100]: right}).persistence == split.persistence
+
+
+def test_blocks_dealt_at_random_are_widened_less(split):
+    dealt = split_by_time(sales(0.8), 60, public_rows="random").hidden()
+    assert 1.2 < dealt.private.widening < split.hidden().private.widening
+    assert dealt.overall.widening == split.hidden().overall.widening
+
+
+def test_other_splits_are_never_widened():
+    assert split_of(sales(0.95), {"inputs": ["t"]}).persistence is None
+
+
+def test_what_an_input_explains_is_no_error():
+    table = sales(0).assign(warmth=ar1(0.9, np.random.default_rng(1), 600)[0])
+    table["y"] += 2 * table["warmth"]
+    assert private_widening(table) > 2 and private_widening(table, ["t", "warmth"]) < 1.1
+
+
+def test_a_shop_that_closes_for_a_while_is_no_drift():
+    table = sales(0, shops=3).drop(range(1300, 1400))
+    assert private_widening(table, ["t", "shop"]) < 1.1
+
+
+def test_short_visits_keep_their_drift():
+    table = sales(0.9).assign(visit=np.arange(600) // 2)
+    assert private_widening(table, unit={"name": "visit", "column": "visit"}) > 1.5
+
+
+def test_classes_and_the_most_persistent_of_several_outcomes_count():
+    table = sales(0.9).assign(plain=sales(0)["y"].mask(lambda y: y.index % 5 == 0))
+    table["busy"] = np.where(table["y"] > table["mean"], "yes", "no")
+    assert private_widening(table, outcome="busy", metric="accuracy") > 1.5
+    assert private_widening(table, outcome=["plain", "y"]) == private_widening(table) > 2
+
+
+@pytest.mark.parametrize("scale", [1e-20, 1e20])
+def test_the_outcomes_unit_is_of_no_account(scale):
+    table = sales(0.8)
+    assert private_widening(table.assign(y=table["y"] * scale)) == private_widening(table)
+
+
+@pytest.mark.parametrize("training", [1, 2, 3, 50])
+def test_a_straight_line_or_a_few_times_can_be_split(training):
+    table = pd.DataFrame({"t": np.arange(training + 8), "shop": 0, "mean": 0})
+    found = split_by_time(table.assign(y=2.0 * table["t"]), 8).hidden().private.widening
+    assert found == 1 if training == 50 else 1 <= found < 3
+
+
+@pytest.mark.parametrize(("likeness", "wider"), [(0.8, 2.2), (0.95, 4.8)])
+def test_an_equal_entry_is_seldom_graded_clearly_worse(likeness, wider):
+    excess = ar1(likeness, np.random.default_rng(0), 30, 5000).reshape(-1, 10, 3).sum(axis=2)
+    assert 0.015 < clearly_worse(excess, widening=wider).mean() < 0.035
