@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 Value = TypeVar("Value")
 # A field of an answer, which is left out where it is None.
 Omittable = Annotated[Value | None, Field(exclude_if=lambda value: value is None)]
+# The `openapi_extra` of a call that answers with a file.
+FILE_ANSWER = {"responses": {200: {"content": {"*/*": {"schema": {"format": "binary"}}}}}}
 
 
 class Shape(BaseModel):

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import wait_for
-from competition.core.shapes import Body, Omittable
+from competition.core.shapes import FILE_ANSWER, Body, Omittable
 from competition.core.web import download
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import User
@@ -185,7 +185,7 @@ def open_draft(request: HttpRequest, slug: str, body: Opening | None = None) -> 
     return read_competition(request, slug)
 
 
-@router.get("/competitions/{slug}/competition.toml")
+@router.get("/competitions/{slug}/competition.toml", openapi_extra=FILE_ANSWER)
 def export_definition(request: HttpRequest, slug: str) -> HttpResponseBase:
     """For organizers: the definition, without its seed."""
     spec = access_to(user_of(request), slug, organizer=True).competition.spec

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
 from pydantic import BaseModel, ConfigDict, Field
 
-from competition.core.shapes import Omittable
+from competition.core.shapes import FILE_ANSWER, Omittable
 from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import access_to
@@ -93,7 +93,7 @@ def leaderboard(
     return unless_unchanged(request, view.etag(metric, limit, offset), answer)
 
 
-@router.get("/competitions/{slug}/grades.csv")
+@router.get("/competitions/{slug}/grades.csv", openapi_extra=FILE_ANSWER)
 def grades(request: HttpRequest, slug: str, form: FileForm = "full") -> HttpResponseBase:
     """For organizers: a row for each enrolled student. `form` can name a system to import into."""
     return competition_file(access_to(user_of(request), slug, organizer=True), form)

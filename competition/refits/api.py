@@ -45,5 +45,6 @@ def list_refits(request: HttpRequest, slug: str) -> Refits:
 
 @router.get("/refits/{int:id}", response=VisibleRefit)
 def read_refit(request: HttpRequest, id: int) -> VisibleRefit:
+    """Its status, and the scores that you may see."""
     access, refit = refit_for(user_of(request), id)
     return visible_refits(access, [refit])[0]

@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja import File, Form, Router, Status, UploadedFile
 from pydantic import BaseModel
 
+from competition.core.shapes import FILE_ANSWER
 from competition.courses.access import user_of
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.api import Described, read_competition
@@ -30,7 +31,7 @@ def _one(access: CompetitionAccess, submission: Submission) -> VisibleSubmission
     return visible_scores(access, [submission])[0]
 
 
-@router.get("/competitions/{slug}/files/{name}")
+@router.get("/competitions/{slug}/files/{name}", openapi_extra=FILE_ANSWER)
 def read_file(request: HttpRequest, slug: str, name: str, team: str = "") -> HttpResponseBase:
     """train.csv, test.csv, sample_submission.csv; for organizers, solution.csv."""
     return competition_file(access_to(user_of(request), slug), name, team)

@@ -15,6 +15,7 @@ from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
 from scoring.splits.selecting import kept_columns
 from scoring.tables import as_labels
+from scoring.wording import joined
 
 KIND = "already_given_out"
 MAX_COLUMNS = 40
@@ -71,7 +72,7 @@ def find(
             what = what if name else f"these {total:,} hidden rows"
             if count:
                 parts.append(f"{count:,} of {what} ({percent(count / total)})")
-        return " and ".join(parts)
+        return joined(parts)
 
     if outcome in given:
         shares_later = any(one is other.running and "solution.csv" in n for one, n in other.splits)

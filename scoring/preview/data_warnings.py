@@ -16,7 +16,7 @@ from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
-from scoring.wording import count_of, format_number
+from scoring.wording import count_of, format_number, joined
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")
 MOST_CLASSES_NAMED = 5
@@ -100,7 +100,7 @@ def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
         if taken := next((n for n in (2, 1) if _are_codes(inwards[:n], inwards[n:], outcome)), 0):
             codes = [f"{value:.10g}" for value in np.sort(inwards[:taken])]
             count, others = int(np.isin(outcome, inwards[:taken]).sum()), inwards[taken:]
-            either = " or ".join(codes)
+            either = joined(codes, "or")
             yield DataWarning(
                 "missing_code",
                 f"“{name}” is {either} in {count_of(count, 'row')} "
@@ -108,7 +108,7 @@ def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
                 f"{others.min():.4g} and {others.max():.4g}. "
                 f"If {either} stands for a missing value, scores would mostly measure that.",
                 Fix(
-                    f"Read {' and '.join(codes)} as missing",
+                    f"Read {joined(codes)} as missing",
                     {"reading.missing": _with_codes(split.spec, codes)},
                 ),
             )

@@ -36,16 +36,17 @@ def test_a_kaggle_style_set_queued_by_the_first_release_is_joined_once(room):
     assert (found["rows"], found["fields"]["split"]["kind"]) == (4, "column")
 
 
-def test_only_files_have_no_declared_answer():
-    undeclared = {
-        path.rpartition("/")[2]
-        for path, methods in api.get_openapi_schema()["paths"].items()
-        for method in methods.values()
-        for status, answer in method["responses"].items()
-        if status != 204 and "$ref" not in str(answer)
-    }
-    files = {"{name}", "competition.toml", "grades.csv", "gradebook", "hand-ins.zip"}
-    assert undeclared == files | {"{id}"}  # that of a hand-in
+def test_every_answer_is_declared_and_every_call_is_described():
+    files = set()
+    for path, methods in api.get_openapi_schema()["paths"].items():
+        for method in methods.values():
+            assert method.get("description"), path
+            for status, answer in method["responses"].items():
+                if status != 204 and "$ref" not in str(answer):
+                    assert answer["content"]["*/*"]["schema"] == {"format": "binary"}, path
+                    files.add(path.rpartition("/")[2])
+    named = {"{name}", "competition.toml", "grades.csv", "gradebook", "hand-ins.zip"}
+    assert files == named | {"{id}"}  # that of a hand-in
 
 
 def test_a_boards_rows_have_the_declared_fields(room):

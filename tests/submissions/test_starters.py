@@ -5,7 +5,7 @@ import re
 from django.test import Client
 
 from competition.courses.actions import accounts
-from competition.submissions.starters.quoting import for_markdown, for_r
+from competition.submissions.starters.languages import for_markdown, for_r
 
 PAGE = "/c/line/starters/"
 

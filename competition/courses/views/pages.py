@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 
 from competition.core.errors import Conflict
-from competition.core.web import PAGE_SIZE, page_of, posted  # noqa: F401
+from competition.core.web import page_of
 from competition.courses.forms import SearchForm
 from competition.courses.models import Membership
 

@@ -22,7 +22,7 @@ CHECK = "check_attachment"  # the kind of job
 
 
 @dataclass(frozen=True)
-class Standing:
+class AttachmentStanding:
     """An attachment as organizers see it."""
 
     attachment: Attachment
@@ -52,15 +52,15 @@ def is_ready(attachment: Attachment) -> bool:
     return attachment.accepted or (attachment.checked and not leaks_of(attachment))
 
 
-def standing_of(attachment: Attachment) -> Standing:
+def standing_of(attachment: Attachment) -> AttachmentStanding:
     leaks = leaks_of(attachment)
     if not attachment.checked:
         job = latest_job(CHECK, attachment)
         if job is None or not job.problems:
-            return Standing(attachment, "checking", [])
+            return AttachmentStanding(attachment, "checking", [])
         message = f"The file couldn't be checked for hidden outcomes. {' '.join(job.problems)}"
         leaks = [Leak(attached.UNCHECKED, message, [])]
-    return Standing(attachment, "ready" if is_ready(attachment) else "held", leaks)
+    return AttachmentStanding(attachment, "ready" if is_ready(attachment) else "held", leaks)
 
 
 def attachment_named(competition: Competition, name: str) -> Attachment:

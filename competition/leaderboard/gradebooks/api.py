@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja import File, Form, Router, Schema, UploadedFile
 from pydantic import Field
 
+from competition.core.shapes import FILE_ANSWER
 from competition.courses.access import membership_in, user_of
 from competition.courses.class_list import identity_columns
 from competition.definition.access import access_to
@@ -57,7 +58,7 @@ def preview_gradebook(
     return Filling(_competition(request, slug), file).fill(options.choices())
 
 
-@router.post("/competitions/{slug}/gradebook")
+@router.post("/competitions/{slug}/gradebook", openapi_extra=FILE_ANSWER)
 def fill_gradebook(
     request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> HttpResponseBase:
@@ -86,7 +87,7 @@ def course_grades(request: HttpRequest, slug: str) -> CourseGrades:
     return CourseGrades(graded, dict(sheet.left_out), total.possible, total.provisional, rows)
 
 
-@router.get("/courses/{slug}/grades.csv")
+@router.get("/courses/{slug}/grades.csv", openapi_extra=FILE_ANSWER)
 def course_grades_file(
     request: HttpRequest, slug: str, form: FileForm = "full", total: bool = False
 ) -> HttpResponseBase:
@@ -102,7 +103,7 @@ def preview_course_gradebook(
     return Filling(_course(request, slug), file).fill(options.choices())
 
 
-@router.post("/courses/{slug}/gradebook")
+@router.post("/courses/{slug}/gradebook", openapi_extra=FILE_ANSWER)
 def fill_course_gradebook(
     request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> HttpResponseBase:

@@ -64,18 +64,21 @@ def attach(
 
 @router.get("/competitions/{slug}/attachments", response=Attachments)
 def list_attachments(request: HttpRequest, slug: str) -> Attachments:
+    """For organizers: every attachment, with its status and its leaks."""
     competition = access_to(user_of(request), slug, organizer=True).competition
     return Attachments(rows=[shown(one) for one in competition.attachments.all()])
 
 
 @router.get("/competitions/{slug}/attachments/{name}", response=ShownAttachment)
 def read_attachment(request: HttpRequest, slug: str, name: str) -> ShownAttachment:
+    """For organizers: one attachment's status and leaks."""
     competition = access_to(user_of(request), slug, organizer=True).competition
     return shown(attachment_named(competition, name))
 
 
 @router.delete("/competitions/{slug}/attachments/{name}", response={204: None})
 def remove_attachment(request: HttpRequest, slug: str, name: str) -> Status[None]:
+    """Delete it."""
     access = access_to(user_of(request), slug, organizer=True)
     actions.remove(actor=access.user, competition=access.competition, name=name)
     return Status(204, None)

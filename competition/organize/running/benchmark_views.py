@@ -55,12 +55,14 @@ def add_benchmark(request: HttpRequest, id: int, body: Named) -> ShownBenchmark:
 
 @router.get("/competitions/{slug}/benchmarks", response=Benchmarks)
 def list_benchmarks(request: HttpRequest, slug: str) -> Benchmarks:
+    """For organizers: every benchmark."""
     competition = access_to(user_of(request), slug, organizer=True).competition
     return Benchmarks(rows=[shown(one) for one in competition.benchmarks.all()])
 
 
 @router.post("/competitions/{slug}/benchmarks/{int:id}", response=ShownBenchmark)
 def rename_benchmark(request: HttpRequest, slug: str, id: int, body: Named) -> ShownBenchmark:
+    """Change its name on the boards."""
     access = access_to(user_of(request), slug, organizer=True)
     return shown(
         benchmarks.rename(actor=access.user, competition=access.competition, pk=id, name=body.name)
@@ -69,6 +71,7 @@ def rename_benchmark(request: HttpRequest, slug: str, id: int, body: Named) -> S
 
 @router.delete("/competitions/{slug}/benchmarks/{int:id}", response={204: None})
 def remove_benchmark(request: HttpRequest, slug: str, id: int) -> Status[None]:
+    """Take it off the boards, and delete it."""
     access = access_to(user_of(request), slug, organizer=True)
     benchmarks.remove(actor=access.user, competition=access.competition, pk=id)
     return Status(204, None)

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja import File, Form, Router, Schema, Status, UploadedFile
 from pydantic import Field
 
+from competition.core.shapes import FILE_ANSWER
 from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.submissions.hand_ins import actions
@@ -68,13 +69,13 @@ def list_hand_ins(request: HttpRequest, slug: str) -> dict[str, list[Work]]:
     return {"teams": work_of_class(competition)}
 
 
-@router.get("/competitions/{slug}/hand-ins.zip")
+@router.get("/competitions/{slug}/hand-ins.zip", openapi_extra=FILE_ANSWER)
 def read_hand_ins(request: HttpRequest, slug: str) -> HttpResponseBase:
     """For organizers: a folder for each team."""
     return hand_ins_zip(access_to(user_of(request), slug, organizer=True).competition)
 
 
-@router.get("/competitions/{slug}/hand-ins/{int:id}")
+@router.get("/competitions/{slug}/hand-ins/{int:id}", openapi_extra=FILE_ANSWER)
 def read_hand_in(request: HttpRequest, slug: str, id: int) -> HttpResponseBase:
     """The file, for its team and organizers."""
     return hand_in_file(access_to(user_of(request), slug), id)

@@ -13,8 +13,7 @@ from django.utils.safestring import SafeString
 from competition.definition.folds import refit_splits
 from competition.definition.models import Solution
 from competition.submissions.starters.columns import typed_classes
-from competition.submissions.starters.languages import PYTHON, Language, R
-from competition.submissions.starters.quoting import Text, for_markdown
+from competition.submissions.starters.languages import PYTHON, Language, R, Text, for_markdown
 from scoring.targets import Target
 
 ATTEMPTS_TO_SPARE = 5
