@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from competition.debrief.content import Choice, MethodsPart, TeamSettings
+from competition.debrief.content import Choice, MethodsPart, TeamSettings, score_of
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
@@ -69,7 +69,7 @@ class MethodsReview:
         fields = (f"submission__{name}" for name in Sent._fields[:5])
         rows = results.order_by("submission").values_list("public_score", "overall_score", *fields)
         sent = [
-            Sent._make((*rest, Score(**public) if public else None, whole["score"]))
+            Sent._make((*rest, score_of(public) if public else None, whole["score"]))
             for public, whole, *rest in rows
         ]
         kept = {None, *(one.id for one in sent)}

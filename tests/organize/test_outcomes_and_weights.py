@@ -120,6 +120,15 @@ def own_losses(room, entry, usage):
         )
 
 
+def test_settings_are_compared_over_several_outcomes(room):
+    ada, entry = rides(room)
+    ada.submit(entry, settings="k = 1")
+    ada.submit(entry.assign(**{"casual_q0.9": 300}), settings="k = 2")
+    reveal(room)
+    answer = answer_to(ada)
+    assert (answer["problems"], answer["settings"]) == ([], [{"name": "k", "value": 1, "teams": 1}])
+
+
 def test_each_outcomes_quantiles_have_their_own_score_and_slides(room):
     ada, entry = rides(room)
     sent = ada.submit(entry)
