@@ -9,7 +9,7 @@ from django.utils.text import slugify
 
 from competition.definition.models import Competition
 from competition.organize.creating.lists import outcomes_in
-from scoring.metrics import METRICS
+from scoring.metrics.usual import has_rare_class, unitless_metric, usual_metric
 from scoring.preview.columns import Column
 from scoring.wording import abridged
 
@@ -75,21 +75,17 @@ def _marks_split(column: Column) -> bool:
 
 
 def metric_for(column: Column) -> str:
-    numbered_classes = CLASS_NAME.fullmatch(column.name) and column.distinct <= 50
-    is_amount = column.kind == "number" and column.distinct > 2 and not numbered_classes
-    if is_amount:
-        return "mse"
-    return "balanced_accuracy" if _has_rare_class(column) else "accuracy"
+    return usual_metric(column.profile, is_amount=_is_amount(column))
 
 
 def averaged_metric_for(column: Column) -> str:
-    """For one of several outcomes: a score without units, where higher is better."""
-    alone = metric_for(column)
-    return "auc" if column.distinct == 2 else "r2" if alone == "mse" else alone
+    is_binary = column.distinct == 2
+    return unitless_metric(column.profile, is_amount=_is_amount(column), is_binary=is_binary)
 
 
-def _has_rare_class(column: Column) -> bool:
-    return bool(column.profile and METRICS["accuracy"].caution(column.profile))
+def _is_amount(column: Column) -> bool:
+    numbered_classes = CLASS_NAME.fullmatch(column.name) and column.distinct <= 50
+    return column.kind == "number" and column.distinct > 2 and not numbered_classes
 
 
 def is_time(column: Column) -> bool:
@@ -120,12 +116,12 @@ def suggest(
     inputs = _likely_inputs([column for column in columns if column != outcome], rows)
     usage = next(filter(_marks_split, columns), None)
     name = outcome.name if outcome else ""
-    title, metric = name, metric_for(outcome) if outcome else "mse"
+    title, metric = name, metric_for(outcome) if outcome else usual_metric(None, is_amount=True)
     each = {column.name: averaged_metric_for(column) for column in given}
     if len(each) > 1:
         title, metric = abridged(list(each)), each[name]
     # A plain random split can leave the public rows with none of a rare class.
-    is_rare = outcome and outcome.distinct == 2 and _has_rare_class(outcome)
+    is_rare = outcome and outcome.distinct == 2 and has_rare_class(outcome.profile)
     design: dict[str, Any] = {"kind": "stratified"} if is_rare else {}
     if outcome and outcome.known_until:
         time = next(column for column in columns if column.kind == "date")
