@@ -1,7 +1,6 @@
 """Ready-made competitions, each with a table and a point for the debrief to make."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -13,12 +12,14 @@ MEAN = {"name": "Training mean", "model": "constant"}
 LINE = {"name": "Straight line", "model": "linear"}
 
 
-@dataclass(frozen=True)
 class Example:
-    title: str
-    summary: str
-    table: Callable[[int | None], pd.DataFrame]  # from a seed
-    fields: dict[str, Any]  # a definition, but for its course and slug
+    """`table` takes a seed. `fields` are a definition, but for its course and slug."""
+
+    def __init__(
+        self, title: str, summary: str, table: Callable[[int | None], pd.DataFrame], **fields: Any
+    ) -> None:
+        self.title, self.summary, self.table = title, summary, table
+        self.fields = {"title": title, "rules": SEMINAR, **fields}
 
 
 def _neighbors(k: int, **more: Any) -> dict[str, Any]:
@@ -29,13 +30,7 @@ def _polynomial(degree: int, suffix: str = "", **more: Any) -> dict[str, Any]:
     return {"name": f"Degree {degree}{suffix}", "model": "polynomial", "degree": degree, **more}
 
 
-def _example(
-    title: str, summary: str, table: Callable[[int | None], pd.DataFrame], **fields: Any
-) -> Example:
-    return Example(title, summary, table, {"title": title, "rules": SEMINAR, **fields})
-
-
-GAPMINDER = _example(
+GAPMINDER = Example(
     "Life expectancy in 2007",
     "Predict 42 countries from 100. So few rows show how much of a ranking is luck.",
     tables.gapminder,
@@ -70,7 +65,7 @@ GAPMINDER = _example(
     extra_tests=[{"name": "1997", "where": {"year": 1997}}],
 )
 
-RIDE_WAITS = _example(
+RIDE_WAITS = Example(
     "How long until the ride comes?",
     "Simulated waits in four neighbourhoods. A good average score hides who is served badly.",
     tables.ride_waits,
@@ -99,7 +94,7 @@ RIDE_WAITS = _example(
     ],
 )
 
-SINE = _example(
+SINE = Example(
     "A curve in the noise",
     "One input and a known truth, so each model's error splits into bias², variance and noise.",
     tables.sine,
@@ -124,7 +119,7 @@ SINE = _example(
     ],
 )
 
-DIGITS = _example(
+DIGITS = Example(
     "Handwritten digits",
     "Name the digit in an 8 × 8 image. Good models differ by a few images: is that real?",
     tables.digits,
@@ -155,7 +150,7 @@ DIGITS = _example(
     ],
 )
 
-CARD_FRAUD = _example(
+CARD_FRAUD = Example(
     "Which payments are fraud?",
     "One simulated payment in fifty is fraud. “Always no” is 98% accurate, and finds none.",
     tables.card_fraud,
@@ -189,7 +184,7 @@ CARD_FRAUD = _example(
     ],
 )
 
-HOUSE_PRICES = _example(
+HOUSE_PRICES = Example(
     "What will the house fetch?",
     "Give each price a 95% interval. One width for every house keeps the promise only on average.",
     tables.house_prices,
@@ -218,7 +213,7 @@ HOUSE_PRICES = _example(
     ],
 )
 
-BREAD_SALES = _example(
+BREAD_SALES = Example(
     "How much bread will sell?",
     "Forecast three bakeries' next 12 weeks. Feedback covers only the first six.",
     tables.bread_sales,
@@ -240,7 +235,7 @@ BREAD_SALES = _example(
     split={"kind": "time", "column": "date", "last": "12 weeks"},
 )
 
-BREAD_ROUNDS = _example(
+BREAD_ROUNDS = Example(
     "Bread sales, month by month",
     "Forecast the bakeries in three rounds. The winner of one month may not win the next.",
     tables.bread_sales,

@@ -86,10 +86,8 @@ def _describe(name: str, series: pd.Series, as_outcome: bool) -> Column:
     examples = [label[:80] for label in as_labels(first)]
     rising = kind == "number" and len(values) == len(series) > 2 and series.is_monotonic_increasing
     serial = rising and bool((series % 1 == 0).all())
-    missing, profile = (
-        len(series) - present,
-        profile_of(series, len(values)) if as_outcome else None,
-    )
+    missing = len(series) - present
+    profile = profile_of(series, len(values)) if as_outcome else None
     return Column(name, kind, missing, len(values), examples, ambiguous, serial, profile)
 
 

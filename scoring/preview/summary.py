@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from statistics import median
 
@@ -34,7 +34,6 @@ class ReferenceScores:
 class Resolution:
     sentence: str
     gap: float | None = None  # on the public rows: two paired standard errors
-    more_units: int | None = None
     gap_with_more: float | None = None
 
 
@@ -53,10 +52,11 @@ class Preview:
 
 def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     """What an organizer sees before opening: outcomes, reference scores and the least clear gap."""
+    waiting = Resolution("No hidden row has an outcome yet, so noise can't be gauged.")
+    warnings, series = find_warnings(split), series_of(split)
+    shown = Preview(split.sizes, split.unit_name, [], [], waiting, warnings, series=series)
     if not len(split.scored_positions):
-        waiting = Resolution("No hidden row has an outcome yet, so noise can't be gauged.")
-        sizes, unit, warnings = split.sizes, split.unit_name, find_warnings(split)
-        return Preview(sizes, unit, [], [], waiting, warnings, series=series_of(split))
+        return shown
     hidden = split.hidden()
     results = {name: hidden.evaluate(predicted) for name, predicted in predictions.items()}
     subsamples = {r.name: subsample_of(r, split) for r in references_for(split.spec, split)}
@@ -65,8 +65,9 @@ def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     constant = Reference(name="constant", model="constant")
     gauges = results.values() or [hidden.evaluate(predict_reference(constant, split))]
     resolution = _resolution(split, [result.overall for result in gauges])
-    shown = split.sizes, split.unit_name, bars, scores, resolution, find_warnings(split)
-    return Preview(*shown, further_outcomes=further, series=series_of(split))
+    return replace(
+        shown, outcomes=bars, further_outcomes=further, references=scores, resolution=resolution
+    )
 
 
 def _bars(split: Split) -> list[Bar]:
@@ -107,4 +108,4 @@ def _resolution(split: Split, tallies: list[Tally]) -> Resolution:
     if _two_digits(smaller) == _two_digits(gap):
         return Resolution(f"{sentence}, and too few training rows are left to hide more.", gap)
     sentence += f"; hiding {more:,} more would make that {_two_digits(smaller)}."
-    return Resolution(sentence, gap, more, smaller)
+    return Resolution(sentence, gap, smaller)

@@ -8,6 +8,8 @@ from competition.courses.actions.courses import lock
 from competition.courses.aliases import checked_alias, look_of, new_alias
 from competition.courses.models import Membership, User
 
+ALIAS_CHANGE = "Changed the alias "  # by which erasure follows an alias back through the trail
+
 
 @transaction.atomic
 def change_alias(*, actor: User, person: Membership, alias: str | None) -> None:
@@ -16,7 +18,7 @@ def change_alias(*, actor: User, person: Membership, alias: str | None) -> None:
     old = person.alias
     person.alias = new_alias(person.course) if alias is None else checked_alias(person, alias)
     person.alias_look = look_of(person.alias)
-    _save(actor, person, f"Changed the alias {old} to {person.alias}.", "alias", "alias_look")
+    _save(actor, person, f"{ALIAS_CHANGE}{old} to {person.alias}.", "alias", "alias_look")
 
 
 @transaction.atomic

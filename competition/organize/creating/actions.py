@@ -1,11 +1,13 @@
 """Starting from an example, and applying a ready fix."""
 
+import pandas as pd
 from django.db import transaction
 
 from competition.core import audit
 from competition.core.errors import Refusal
 from competition.courses.models import Course, User
 from competition.definition import actions as definition
+from competition.definition.changes import Definition
 from competition.definition.editing import redefine
 from competition.definition.models import Competition
 from competition.definition.states import solution_seen
@@ -20,8 +22,16 @@ def create_example(*, actor: User, course: Course, name: str) -> Competition:
     if name not in EXAMPLES:
         raise Refusal(f"There is no example called “{name[:60]}”.")
     example = EXAMPLES[name]
-    content = write_csv(example.table(definition.fresh_seed()))
-    spec = validate_spec({**example.fields, "course": course.slug, "slug": free_slug(name)})
+    rows = example.table(definition.fresh_seed())
+    fields = example.fields | {"slug": free_slug(name)}
+    return create_from_rows(actor=actor, course=course, name=name, rows=rows, fields=fields)
+
+
+def create_from_rows(
+    *, actor: User, course: Course, name: str, rows: pd.DataFrame, fields: Definition
+) -> Competition:
+    """Store rows as the table `name`.csv, and create a draft from it."""
+    content, spec = write_csv(rows), validate_spec(fields | {"course": course.slug})
     with transaction.atomic():
         table = definition.add_table(
             course=course, name=f"{name}.csv", content=content, size=len(content)

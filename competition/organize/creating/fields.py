@@ -1,7 +1,6 @@
 """The form's own kinds of field."""
 
 import re
-from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -126,8 +125,7 @@ def _local(moment: datetime) -> datetime:
 
 
 def whole_number(help_text: str = "", **options: Any) -> forms.IntegerField:
-    settings: Mapping[str, Any] = {"min_value": 0, "required": False, **options}
-    return forms.IntegerField(help_text=help_text, **settings)
+    return forms.IntegerField(help_text=help_text, **{"min_value": 0, "required": False} | options)
 
 
 def with_names_restored(data: QueryDict, names: list[str]) -> QueryDict:

@@ -38,15 +38,14 @@ from competition.organize.creating.wording import (
 )
 from competition.organize.score_question import ScoreQuestion
 from scoring.errors import BadInput
-from scoring.metrics import METRICS, Metric
 from scoring.preview.columns import Column
 from scoring.spec import Rules, Spec, SplitDesign, Unit, validate_spec
 from scoring.spec.moments import stretch_of
+from scoring.spec.rounds import MAX_ROUNDS
 from scoring.spec.split import DEFAULT_HIDDEN, LATER_KINDS, TIME_KEYS
 from scoring.splits.selecting import kept_columns
 
 ROLES = ("inputs", "train_only", "groups")
-ROUNDS = tuple(rounds.round_fields())
 
 
 class DefinitionForm(forms.Form):
@@ -117,6 +116,16 @@ class DefinitionForm(forms.Form):
         required=False, help_text="Files that each team also hands in, such as: code, report."
     )
     rules_share_solution = forms.BooleanField(required=False)
+    rounds_count = whole_number("Empty for none.", max_value=MAX_ROUNDS, label="Rounds")
+    rounds_after = CutField(
+        required=False, label="The first follows", help_text="A day such as 2012-09-30."
+    )
+    rounds_length = TextField(
+        required=False, label="Each forecasts", help_text="Such as 1 week, or 2 months."
+    )
+    rounds_opens = MomentField(required=False, label="The first opens")
+    rounds_closes = MomentField(required=False, label="The first closes")
+    rounds_reveals = MomentField(required=False, label="The first is revealed")
 
     spec: Spec  # once it is valid
 
@@ -133,7 +142,6 @@ class DefinitionForm(forms.Form):
         self.start = _with_defaults(start)
         data = data and with_names_restored(data, [column.name for column in table.columns])
         super().__init__(data, initial=_initial(self.start))
-        self.fields |= rounds.round_fields()
         self.table, self.editing, self.fixed = table, editing, fixed
         self.columns = {column.name: column for column in table.columns}
         self.ambiguous = [name for name, column in self.columns.items() if column.ambiguous_date]
@@ -190,10 +198,6 @@ class DefinitionForm(forms.Form):
     def shown_lines(self) -> dict[str, list[lists.Line]]:
         return {kind: lines or [{}] for kind, lines in self.lines.items()}
 
-    @property
-    def further_metrics(self) -> list[Metric]:
-        return list(METRICS.values())
-
     def _about(self, column: Column) -> dict[str, Any]:
         return {
             "column": column,
@@ -227,7 +231,7 @@ class DefinitionForm(forms.Form):
             return
         try:
             fields = self._definition()
-            if self.errors:
+            if self.errors:  # a parameter of the score can't be read
                 return
             self.spec = validate_spec(fields)
         except BadInput as error:
@@ -246,7 +250,7 @@ class DefinitionForm(forms.Form):
 
     def _definition(self) -> dict[str, Any]:
         fields = deepcopy(self.start)
-        for name in set(self.changed_data) - {"reference_set", *self.score.names, *ROUNDS}:
+        for name in set(self.changed_data) - {"reference_set", *self.score.names, *rounds.FIELDS}:
             section, _, key = _key(name).rpartition(".")
             value = self.cleaned_data[name]
             chosen = isinstance(self.fields[name], forms.ChoiceField)
@@ -276,11 +280,7 @@ class DefinitionForm(forms.Form):
             split |= dict.fromkeys(TIME_KEYS)
         elif "split_after" in self.changed_data:  # one field serves two keys
             cut = self.cleaned_data["split_after"]
-            split |= {
-                "after": None,
-                "last": None,
-                "last" if stretch_of(cut or "") else "after": cut,
-            }
+            split["last"], split["after"] = (cut, None) if stretch_of(cut or "") else (None, cut)
         if split["after"] is not None or split["last"]:
             split["hidden"] = DEFAULT_HIDDEN
         before, fields["rounds"] = fields.get("rounds", []), []

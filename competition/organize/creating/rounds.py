@@ -5,29 +5,13 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 import pandas as pd
-from django import forms
 
-from competition.organize.creating.fields import CutField, MomentField, TextField, whole_number
 from scoring.errors import BadInput
 from scoring.spec.moments import Moment, read_cut, stretch_of
-from scoring.spec.rounds import MAX_ROUNDS, ROUND_TIMES
+from scoring.spec.rounds import ROUND_TIMES
 
 WINDOWS = ("rounds_count", "rounds_after", "rounds_length")
-
-
-def round_fields() -> dict[str, forms.Field]:
-    return {
-        "rounds_count": whole_number("Empty for none.", max_value=MAX_ROUNDS, label="Rounds"),
-        "rounds_after": CutField(
-            required=False, label="The first follows", help_text="A day such as 2012-09-30."
-        ),
-        "rounds_length": TextField(
-            required=False, label="Each forecasts", help_text="Such as 1 week, or 2 months."
-        ),
-        "rounds_opens": MomentField(required=False, label="The first opens"),
-        "rounds_closes": MomentField(required=False, label="The first closes"),
-        "rounds_reveals": MomentField(required=False, label="The first is revealed"),
-    }
+FIELDS = (*WINDOWS, *(f"rounds_{key}" for key in ROUND_TIMES))
 
 
 def initial_of(rounds: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePath
 
 import pandas as pd
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils.datastructures import MultiValueDict
 
+from competition.core.discarding import discard
 from competition.core.errors import Refusal
 from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job, subject_of
@@ -18,16 +19,18 @@ from competition.courses.models import Course
 from competition.definition.actions import PrepareArguments, add_table, unfinished_split
 from competition.definition.changes import Definition
 from competition.definition.models import Competition, RowFiles, Table
-from competition.definition.row_files import Upload, attach, store_zip
+from competition.definition.row_files import Upload, attach, files_of, opened, store_zip
 from competition.definition.source import keep_typed, with_kept_rows
-from competition.organize.creating import zips
 from scoring.errors import BadInput
 from scoring.preview.columns import Column, describe_columns
+from scoring.row_files.matching import naming_column
+from scoring.row_files.own_table import is_one_table, table_of
 from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
 from scoring.splits.kaggle import combine
 from scoring.splits.selecting import check_columns
 from scoring.tables import TABLE_LIMITS, ReadTable, as_labels, is_small, read_and_record, write_csv
 from scoring.tables.grid import WhichSheet
+from scoring.wording import count_of
 
 KAGGLE_ROLES = ("train", "test", "solution")
 FIRST_ROWS, FIRST_COLUMNS = 5, 100  # shown as they were read
@@ -181,37 +184,25 @@ def read_columns(job: Job) -> None:
         return
     uploaded = [table.file, *asked.rest]
     try:
-        zips.find_table(table)
+        _find_table_in_zip(table)
         uploaded[0] = table.file
         _read(job, asked, table, uploaded)
     except BadInput:
         if not job.result and not table.competitions.exists():
             RowFiles.objects.filter(table=table).delete()
-            _forget(uploaded)
+            discard(uploaded)
         raise
     if table.file not in uploaded:
-        _forget(uploaded)
+        discard(uploaded)
 
 
 def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> None:
-    fields, reading = asked.fields, asked.reading
+    fields, reading = asked.fields or {}, asked.reading
     if len(uploaded) > 1:
         job.report(0.1, "Joining the three files")
-        joined = combine(*map(load, uploaded))
-        TABLE_LIMITS.check_shape(*joined.table.shape)
-        content = write_csv(joined.table)
-        TABLE_LIMITS.check_upload(len(content))
+        content, joined_fields = _joined(uploaded)
         table.file, table.size = store("tables", content), len(content)
-        fields = fields or {
-            "data": {
-                "id": joined.id,
-                "outcome": joined.outcomes[0] if len(joined.outcomes) == 1 else joined.outcomes,
-                "inputs": joined.inputs,
-                "train_only": joined.train_only,
-                "weight": joined.weight,
-            },
-            "split": {"kind": "column", "column": joined.usage},
-        }
+        fields = fields or joined_fields
     else:
         content = load(table.file)
     job.report(0.25, "Reading the table")
@@ -224,14 +215,14 @@ def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> 
         source = with_kept_rows(competition, reading, read)
     except BadInput as error:
         if len(uploaded) == 1 and (found := _to_correct(error, content, reading)):
-            _keep(job, found.model_copy(update={"fields": fields or {}}))
+            _keep(job, found.model_copy(update={"fields": fields}))
         raise
     frame = source.frame
     job.report(0.65, f"Looking at the columns of {len(frame):,} rows")
-    found = _found(source, fields or {})
-    found.files_column, on_files = zips.files_column(table, frame)
+    found = _found(source, fields)
+    found.files_column, on_files = _files_column(table, frame)
     found.notes += on_files
-    if fields and "slug" in fields:
+    if "slug" in fields:
         try:
             check_columns(frame, validate_spec({**fields, "reading": reading}))
         except BadInput as error:
@@ -243,6 +234,43 @@ def _read(job: Job, asked: ReadArguments, table: Table, uploaded: list[str]) -> 
             table.rows, table.columns = found.rows, found.columns
             table.save()
         _keep(job, found)
+
+
+def _joined(files: list[str]) -> tuple[bytes, Definition]:
+    """A Kaggle-style set as one CSV file, and the part of a definition that the set implies."""
+    joined = combine(*map(load, files))
+    TABLE_LIMITS.check_shape(*joined.table.shape)
+    content = write_csv(joined.table)
+    TABLE_LIMITS.check_upload(len(content))
+    data = {key: getattr(joined, key) for key in ("id", "inputs", "train_only", "weight")}
+    data["outcome"] = joined.outcomes[0] if len(joined.outcomes) == 1 else joined.outcomes
+    return content, {"data": data, "split": {"kind": "column", "column": joined.usage}}
+
+
+def _find_table_in_zip(table: Table) -> None:
+    """A zip that came alone stands in for its table, until this finds or makes that."""
+    files = files_of(table)
+    if files is None or files.file != table.file:
+        return
+    with opened(files) as archive:
+        if is_one_table(archive):
+            files.delete()
+            TABLE_LIMITS.check_upload(table.size)
+            return
+        name, content = table_of(archive)
+    table.name = (name or f"{PurePath(files.name).stem}.csv")[-200:]
+    table.file, table.size = store("tables", content), len(content)
+    table.save()
+
+
+def _files_column(table: Table, frame: pd.DataFrame) -> tuple[str | None, list[str]]:
+    """The column that names the zip's files, and what to say of it."""
+    if not (files := files_of(table)):
+        return None, []
+    with opened(files) as archive:
+        column, count = naming_column(frame, archive), count_of(len(archive.members), "file")
+    which = f"The column “{column}” gives" if column else "No column seems to give"
+    return column, [f"{files.name} holds {count}. {which} each row's."]
 
 
 def _keep(job: Job, found: Found) -> None:
@@ -276,11 +304,7 @@ def _to_correct(error: BadInput, content: bytes, reading: Reading) -> Found | No
         return Found(sheets=error.sheets)
     head = content[:20_000]
     is_text = b"\0" not in head and not {"too large", "not a table", "empty file"} & {*error.causes}
-    lines = [line[:300] for line in head.decode(errors="replace").splitlines()[:12]] * is_text
+    text = head.decode(errors="replace") if is_text else ""
+    lines = [line[:300] for line in text.splitlines()[:12]]
     sheets = [reading.sheet] if reading.sheet else []
     return Found(lines=lines, sheets=sheets) if lines or reading != Reading() else None
-
-
-def _forget(names: list[str]) -> None:
-    for name in names:
-        default_storage.delete(name)

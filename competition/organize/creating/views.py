@@ -3,6 +3,7 @@
 import json
 import secrets
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -98,15 +99,16 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if made and request.method != "POST":
         return redirect("edit_competition", made.slug)
     job = uploads.reading_of(table, request.GET.get("reading", ""))
+    page = partial(_page, request, "define", membership=membership, table=table)
     if job.queued:
-        return _page(request, "define", membership=membership, table=table, job=job)
+        return page(job=job)
     if not job.result:
         return _upload_page(request, membership, [f"{table.name}: {p}" for p in job.problems])
     panel = _panel(request, job)
     if panel.is_valid():
         return _read_again(request, panel, table)
     if job.problems:
-        return _page(request, "define", membership=membership, table=table, panel=panel)
+        return page(panel=panel)
     found = panel.found
     start = suggestions.suggest(table.columns, table.rows or 0, found.fields, found.files_column)
     start["reading"] = panel.reading.model_dump()
@@ -125,8 +127,7 @@ def define(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             request.session[_made_from(table)] = (form_key, draft.pk)
             return redirect("preview_competition", form.spec.slug)
     problems = [] if form.is_bound else panel.found.misfits
-    context = {"membership": membership, "table": table, "form": form, "problems": problems}
-    return _page(request, "define", form_key=form_key, panel=panel, **context, **CHOICES)
+    return page(form=form, form_key=form_key, panel=panel, problems=problems, **CHOICES)
 
 
 def _panel(request: HttpRequest, job: Job) -> ReadingForm:
@@ -208,10 +209,9 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     solution = competition.solution
     if solution is None or (job and job.queued):
         return _page(request, "preview", access=access, job=job, problems=problems)
-    shown, sizes = solution.preview, solution.preview.sizes
-    references = shown.references
+    shown = solution.preview
+    sizes, references, series = shown.sizes, shown.references, shown.series
     outcomes = [(solution.spec.data.outcomes[0], shown.outcomes), *shown.further_outcomes]
-    series = solution.preview.series
     return _page(
         request,
         "preview",

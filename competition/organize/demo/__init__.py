@@ -7,19 +7,17 @@ import pandas as pd
 from competition.core.web import public_url
 from competition.courses.actions import create_course, create_user, issue_sign_in_link, join_course
 from competition.courses.models import Course, User
-from competition.definition import actions as definition
 from competition.definition.access import access_to
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.definition.states import open_draft
+from competition.organize.creating.actions import create_from_rows
 from competition.organize.demo import methods
 from competition.organize.demo.teams import SEED, Downloads, SimulatedTeam
 from competition.refits.references import refit_missing
 from competition.submissions.deadlines import reveal
 from scoring.examples import EXAMPLES, MEAN
-from scoring.spec import validate_spec
-from scoring.tables import write_csv
 
 COURSE = "simulated-class"
 RIDES = "demo-ride-waits"
@@ -81,26 +79,24 @@ def _open_gapminder(organizer: User, course: Course, slug: str, year: int) -> Co
         "data": {**fields["data"], "where": {"year": year}},
         "split": {**fields["split"], "seed": SEED + year},
     }
-    return _open(organizer, course, "gapminder.csv", example.table(None), **fields | own)
+    return _open(organizer, course, "gapminder", example.table(None), **fields | own)
 
 
 def _open_rides(organizer: User, course: Course) -> None:
     """Many training rows and few hidden ones, so that refits tell apart what the board can't."""
     example = EXAMPLES["ride-waits"]
     own = {"slug": RIDES, "split": {"hidden": 120, "seed": SEED}, "references": [MEAN]}
-    _open(organizer, course, "rides.csv", example.table(SEED), **example.fields | own)
+    _open(organizer, course, "rides", example.table(SEED), **example.fields | own)
 
 
 def _open(
     organizer: User, course: Course, name: str, rows: pd.DataFrame, **fields: Any
 ) -> Competition:
-    description, content = f"{SIMULATED}\n\n{fields['description']}", write_csv(rows)
-    spec = validate_spec({**fields, "course": course.slug, "description": description})
-    table = definition.add_table(course=course, name=name, content=content, size=len(content))
-    competition, _ = definition.create_competition(actor=organizer, table=table, spec=spec)
+    fields["description"] = f"{SIMULATED}\n\n{fields['description']}"
+    draft = create_from_rows(actor=organizer, course=course, name=name, rows=rows, fields=fields)
     # The same table may have been used in another course of the demo's organizer.
-    open_draft(actor=organizer, competition=competition, accept=["already_given_out"])
-    return competition
+    open_draft(actor=organizer, competition=draft, accept=["already_given_out"])
+    return draft
 
 
 def _run_gapminder(teams: list[SimulatedTeam], *, finished: bool) -> None:

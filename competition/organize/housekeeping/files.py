@@ -39,16 +39,9 @@ FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
     HandIn: ("file",),
     Refit: ("file",),
 }
-# Rows can share the files in these: a clone its original's table, a handout its solution's split.
-SHARED: dict[type[Model], str] = {
-    Table: "file",
-    Attachment: "file",
-    RowFiles: "file",
-    Solution: "split_file",
-    Handout: "split_file",
-    KeptRows: "split_file",
-    Benchmark: "file",
-}
+# These rows can share the file in their first field: a clone has its original's table, and a
+# handout its solution's split.
+SHARING = (Table, Attachment, RowFiles, Solution, Handout, KeptRows, Benchmark)
 
 
 def stored_files(models: Iterable[type[Model]] = FILE_FIELDS) -> set[str]:
@@ -89,8 +82,9 @@ def discard_files_of(sender: type[Model], instance: Model, **_: Any) -> None:
     names = set(_names(tuple(getattr(instance, field) for field in FILE_FIELDS[sender])))
 
     def delete() -> None:
-        if sender in SHARED:
-            for model, field in SHARED.items():
+        if sender in SHARING:
+            for model in SHARING:
+                field = FILE_FIELDS[model][0]
                 sharing = model._default_manager.filter(**{f"{field}__in": list(names)})
                 names.difference_update(sharing.values_list(field, flat=True))
         if isinstance(instance, Solution):  # a rescore keeps the zips of the rows' files

@@ -17,6 +17,7 @@ from competition.core.models import AuditEntry, Job, subject_of
 from competition.core.space import wipe_free_pages
 from competition.core.upgrade_copies import delete_upgrade_copy, upgrade_copies
 from competition.courses.actions.courses import lock
+from competition.courses.actions.people import ALIAS_CHANGE
 from competition.courses.matching import lookalikes
 from competition.courses.models import Membership, Seat, User
 from competition.definition.actions import locked
@@ -30,7 +31,6 @@ from competition.submissions.teams import drop_erased, mark_changed
 
 IN_THE_TRAIL = "an erased student"
 IN_TEXT = "[…]"
-ALIAS_CHANGE = "Changed the alias "
 
 
 def namesakes_of(student: Membership) -> list[Membership]:
@@ -170,11 +170,14 @@ def _redact_aliases(
     return aliases
 
 
+def _been_in(competition: Competition, student: Membership) -> QuerySet[Team]:
+    return competition.teams.filter(Q(members__membership=student) | Q(former_members=student))
+
+
 def _redact_own_teams(competition: Competition, student: Membership, names: set[str]) -> None:
     """Where they could type, or were written of by teammates, any part of a name is theirs."""
-    been_in = Q(members__membership=student) | Q(former_members=student)
     sent = competition.submissions.filter(author=student)
-    for team in competition.teams.filter(been_in).union(competition.teams.filter(history__in=sent)):
+    for team in _been_in(competition, student).union(competition.teams.filter(history__in=sent)):
         mates = Membership.objects.filter(places__team=team).exclude(pk=student.pk)
         kept = _all_names(mates) | _with_parts(set(mates.values_list("user__name", flat=True)))
         mentions = Mentions(names, kept)
@@ -208,7 +211,7 @@ def _erase_work(competition: Competition, student: Membership) -> None:
 
 def _rename_hand_ins(competition: Competition, student: Membership) -> None:
     """A file's name often lists its whole team, in a form that no search for names would find."""
-    been_in = competition.teams.filter(Q(members__membership=student) | Q(former_members=student))
+    been_in = _been_in(competition, student)
     sent_by = Q(author=student) | Q(author__places__team__in=been_in)
     for one in competition.hand_ins.filter(sent_by | Q(teams__in=been_in)).distinct():
         one.file_name = safe_name(one.kind + extension_of(one.file_name))
@@ -232,27 +235,19 @@ def _redact_class(competition: Competition, mentions: Mentions) -> None:
 def _redact_teams(teams: QuerySet[Team], mentions: Mentions) -> None:
     """A team that was named after the student goes by its members' aliases again."""
     for pk, name in teams.exclude(name="").values_list("pk", "name"):
-        if mentions.replaced(name, "") != name:
+        if mentions.occur_in(name):
             teams.filter(pk=pk).update(name="")
     _redact(teams, ["method"], mentions)
 
 
 def _redact_uploads(uploads: QuerySet[Any], mentions: Mentions) -> None:
+    """A setting that names the student goes altogether."""
     _redact(uploads, ["note", "file_name", "excluded_because"], mentions)
-    _redact_settings(uploads, mentions)
-
-
-def _redact_settings(rows: QuerySet[Any], mentions: Mentions) -> None:
-    """A setting that names the student goes."""
-    for pk, settings in rows.exclude(settings={}).values_list("pk", "settings"):
+    for pk, settings in uploads.exclude(settings={}).values_list("pk", "settings"):
         texts = {name: settings_text({name: value}) for name, value in settings.items()}
-        kept = {
-            name: settings[name]
-            for name, text in texts.items()
-            if mentions.replaced(text, "") == text
-        }
+        kept = {name: settings[name] for name in texts if not mentions.occur_in(texts[name])}
         if kept != settings:
-            rows.filter(pk=pk).update(settings=kept)
+            uploads.filter(pk=pk).update(settings=kept)
 
 
 def _redact(rows: QuerySet[Any], fields: Iterable[str], mentions: Mentions) -> None:

@@ -30,6 +30,9 @@ class Mentions:
         }
         self._any, self._kept = _pattern(own | kept), _pattern(kept)
 
+    def occur_in(self, text: str) -> bool:
+        return self.replaced(text, "") != text
+
     def replaced(self, text: str, by: str) -> str:
         composed = unicodedata.normalize("NFC", text)
         found = self._any.finditer(_folded(composed))
