@@ -105,9 +105,9 @@ def run_here(pk: int) -> None:
 @shared_task(name="run_job")
 def run_job(pk: int) -> None:
     with claim(Job, pk) as won:
-        job = Job.objects.filter(pk=pk).first() if won else None
-        if job is None:
+        if not won:
             return
+        [job] = won
         if job.tries > MAX_TRIES:
             _end(pk, "failed", "This work stopped several times. The server's log has the cause.")
             return

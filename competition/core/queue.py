@@ -8,22 +8,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import BooleanField, F, QuerySet
-from django.db.models.expressions import RawSQL
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from kombu.exceptions import OperationalError as BrokerError
 
 from competition.core.errors import is_outage
 from competition.core.models import Claimable, WorkerSeen
-from competition.core.sql import change, stored_time
 
 LEASE = timedelta(seconds=12)
 MAX_TRIES = 4
-_UNCLAIMED = "status = 'queued' AND (lease_until IS NULL OR lease_until < %s)"
+Row = TypeVar("Row", bound=Claimable)
 
 log = logging.getLogger(__name__)
 _held: set[tuple[type[Claimable], int]] = set()
@@ -47,26 +45,33 @@ def enqueue(task: Any, pk: int, queue: str | None = None) -> None:
     transaction.on_commit(send, robust=True)
 
 
+def _unclaimed(model: type[Row]) -> QuerySet[Row]:
+    free = Q(lease_until=None) | Q(lease_until__lt=timezone.now())
+    return model._default_manager.filter(free, status="queued")
+
+
 @contextmanager
-def claim(model: type[Claimable], pk: int) -> Iterator[bool]:
-    """Whether this caller won the row. Work that it leaves unfinished is free again afterwards."""
-    now = timezone.now()
-    take = f"UPDATE {model._meta.db_table} SET lease_until = %s, tries = tries + 1 WHERE id = %s"
-    if not change(f"{take} AND {_UNCLAIMED}", stored_time(now + LEASE), pk, stored_time(now)):
-        yield False
-        return
-    _held.add((model, pk))
+def claim(model: type[Row], *pks: int) -> Iterator[list[Row]]:
+    """The rows that this caller won. Work that it leaves unfinished is free again afterwards."""
+    with transaction.atomic():
+        # It waits for no row, so two workers can't each hold one that the other wants.
+        free = _unclaimed(model).select_for_update(skip_locked=True, no_key=True)
+        won = sorted(free.filter(pk__in=pks), key=lambda row: pks.index(row.pk))
+        rows = model._default_manager.filter(pk__in=[row.pk for row in won], status="queued")
+        rows.update(lease_until=timezone.now() + LEASE, tries=F("tries") + 1)
+    for row in won:
+        row.tries += 1
+    held = {(model, row.pk) for row in won}
+    _held.update(held)
     try:
-        yield True
+        yield won
     except Exception as error:
         # An outage is not the row's fault, so it costs no try.
-        refund = int(is_outage(error))
         with suppress(DatabaseError):
-            still_queued = model._default_manager.filter(pk=pk, status="queued")
-            still_queued.update(lease_until=None, tries=F("tries") - refund)
+            rows.update(lease_until=None, tries=F("tries") - int(is_outage(error)))
         raise
     finally:
-        _held.discard((model, pk))
+        _held.difference_update(held)
 
 
 def renew_leases() -> None:
@@ -77,8 +82,7 @@ def renew_leases() -> None:
 
 def resend(model: type[Claimable], task: Any, queue: str | None = None, **among: Any) -> None:
     """Enqueue the oldest few of the waiting rows again."""
-    unclaimed = RawSQL(_UNCLAIMED, [stored_time(timezone.now())], BooleanField())
-    waiting = model._default_manager.filter(unclaimed, **among)
+    waiting = _unclaimed(model).filter(**among)
     for pk in waiting.order_by("pk").values_list("pk", flat=True)[:3]:
         enqueue(task, pk, queue)
 

@@ -4,14 +4,12 @@ The ORM takes ten times longer to write a small query than the database takes to
 One that returns times or JSON goes through a model's `raw()`, which converts them.
 """
 
-from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
 
 Row = TypeVar("Row", bound=models.Model)
 PLAIN = (models.CharField, models.IntegerField, models.BooleanField, models.ForeignKey)
-_TIME: "models.DateTimeField[datetime, datetime]" = models.DateTimeField()
 
 
 def fetch(sql: str, *values: int | str | None) -> list[tuple[Any, ...]]:
@@ -20,15 +18,11 @@ def fetch(sql: str, *values: int | str | None) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
-def change(sql: str, *values: int | str) -> int:
+def change(sql: str, *values: int | str | None) -> int:
     """Returns the number of rows that it changed."""
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return int(cursor.rowcount)
-
-
-def stored_time(moment: datetime) -> Any:
-    return _TIME.get_db_prep_value(moment, connection)
 
 
 class Joined(Generic[Row]):

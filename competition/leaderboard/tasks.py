@@ -11,9 +11,8 @@ from competition.definition.hidden import solution_of
 from competition.definition.models import Competition
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.standings import build_standings
-from competition.submissions.models import Submission
+from competition.submissions.tasks import in_a_rush
 
-RUSH = 10  # submissions in the queue
 LONGEST_REST = 4.0
 _rebuilding: set[int] = set()
 
@@ -27,10 +26,6 @@ def stale_competitions() -> QuerySet[Competition]:
     return Competition.objects.filter(~Exists(current), solution__isnull=False)
 
 
-def _in_a_rush(pk: int) -> bool:
-    return Submission.objects.filter(status="queued", competition=pk)[RUSH:].exists()
-
-
 def bring_up_to_date(pk: int, *, final: bool = True) -> None:
     for competition in stale_competitions().filter(pk=pk):
         build_standings(solution_of(competition), final=final)
@@ -42,9 +37,9 @@ def rebuild_standings(pk: int) -> None:
     try:
         # In a rush the processor goes to scoring: only the class's board is built, and less often.
         started = time.monotonic()
-        bring_up_to_date(pk, final=not _in_a_rush(pk))
+        bring_up_to_date(pk, final=not in_a_rush(pk))
         rested = time.monotonic() + min(LONGEST_REST, 0.3 + 8 * (time.monotonic() - started))
-        while _in_a_rush(pk) and time.monotonic() < rested:
+        while in_a_rush(pk) and time.monotonic() < rested:
             time.sleep(0.1)
     finally:
         _rebuilding.discard(pk)

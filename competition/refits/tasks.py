@@ -10,7 +10,7 @@ from competition.submissions.tasks import CHILD_SECONDS, Turns
 # A larger file is read in a child, which yields the processor and gives its memory back.
 LARGE_BYTES = 16 * 2**20
 _OLDEST = """
-    SELECT team_id, MIN(sent.id) FROM refits_refit sent
+    SELECT team_id, MIN(sent.id), TRUE FROM refits_refit sent
     LEFT JOIN refits_refit_teams ON refit_id = sent.id
     WHERE status = 'queued' GROUP BY team_id"""
 
@@ -18,14 +18,14 @@ _OLDEST = """
 def score_one(pk: int) -> bool:
     """False if it is settled already, or another worker has it."""
     with claim(Refit, pk) as won:
-        for refit in Refit.objects.filter(pk=pk) if won else ():
+        for refit in won:
             if refit.tries > MAX_TRIES:
                 scorer.give_up(refit)
             elif refit.tries > 1 or refit.file_size > LARGE_BYTES:
                 run_in_child(scorer.score_refit, pk, seconds=CHILD_SECONDS)
             else:
                 scorer.score_refit(pk)
-    return won
+    return bool(won)
 
 
 _turns = Turns(_OLDEST, score_one)

@@ -22,7 +22,7 @@ from competition.submissions.allowance import attempts_after, require_accepted
 from competition.submissions.files import stored
 from competition.submissions.method_settings import read_settings
 from competition.submissions.models import Submission, Upload
-from competition.submissions.tasks import score
+from competition.submissions.tasks import in_a_rush, score
 from competition.submissions.teams import (
     download_would_fix,
     ensure_team,
@@ -127,7 +127,8 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
         submission.earlier_authors = authors_in(team.history.values_list("author", flat=True))
     submission.save()
     change(_ADD_TO_HISTORY, team.pk, submission.pk)
-    enqueue(score, submission.pk)
+    if not in_a_rush(competition.pk):  # or else a worker finds it, when it has settled the others
+        enqueue(score, submission.pk)
 
 
 def authors_in(held: Iterable[int | None]) -> list[int]:

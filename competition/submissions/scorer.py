@@ -1,8 +1,9 @@
 """From a stored file to a result. However often it runs, a submission is settled once."""
 
+import json
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from itertools import groupby
 
 from django.db import transaction
 
@@ -49,21 +50,47 @@ _ORIGINAL = """
 _MARK_TEAMS_CHANGED = """
     UPDATE submissions_team SET revision = revision + 1
     WHERE id IN (SELECT team_id FROM submissions_team_history WHERE submission_id = %s)"""
+_MARK_SCORED = """
+    UPDATE submissions_submission SET status = 'scored', lease_until = NULL, hints = %s,
+    predictions_digest = %s, counts = %s, repeat_of_id = %s, withheld = %s
+    WHERE id = %s AND status = 'queued'"""
 
 
-def score_submission(submission: Submission) -> None:
+def evaluate(submission: Submission) -> Result | None:
+    """Its result, for `settle`. A file that can have none is settled here."""
     solution = solution_of(submission.competition)
     try:
         predictions = predictions_of(submission, solution)
     except BadInput as error:
         _settle_unscored(submission, "rejected", error.problems, error.causes)
-        return
+        return None
     except Damaged as error:
         _fail_as_damaged(submission, error)
-        return
-    if not _settle_scored(submission, predictions, result_of(submission, solution, predictions)):
-        # A rescore switched the solution meanwhile.
-        score_submission(Submission.objects.get(pk=submission.pk))
+        return None
+    result = result_of(submission, solution, predictions)
+    submission.hints = predictions.hints
+    submission.predictions_digest = digest_of(predictions.values)
+    return result
+
+
+def settle(results: list[Result]) -> None:
+    """Commit results, with one transaction for a run of one competition's."""
+    for competition, run in groupby(results, lambda result: result.submission.competition):
+        own = list(run)
+        with transaction.atomic():
+            competition = locked(competition)
+            outdated = [one for one in own if one.solution_id != competition.solution_id]
+            changes = [_settle_scored(competition, one) for one in own if one not in outdated]
+            if any(changes):
+                competition.touch()
+        for result in outdated:  # a rescore switched the solution meanwhile
+            score_alone(result.submission_id)
+
+
+def score_alone(pk: int) -> None:
+    for submission in Submission.objects.filter(pk=pk):  # unless it has been deleted
+        if result := evaluate(submission):
+            settle([result])
 
 
 def predictions_of(submission: Submission, solution: Solution) -> Predictions:
@@ -146,37 +173,34 @@ def _settle_unscored(
     submission: Submission, status: str, problems: list[str], causes: list[str]
 ) -> bool:
     competition = locked(submission.competition)
-    settled = _settle(
-        competition, submission, status=status, problems=problems, causes=causes, counts=False
+    still_queued = Submission.objects.filter(pk=submission.pk, status="queued")
+    settled = still_queued.update(
+        status=status, problems=problems, causes=causes, counts=False, lease_until=None
     )
+    if settled and not submission.practice:
+        change(_MARK_TEAMS_CHANGED, submission.pk)
+        competition.touch()
     drop_older_rejected_files(submission)
-    return settled
+    return bool(settled)
 
 
-def _settle_scored(submission: Submission, predictions: Predictions, result: Result) -> bool:
-    """False if the result is for a solution that is no longer the competition's."""
-    digest = digest_of(predictions.values)
-    fields: dict[str, Any] = {
-        "status": "scored",
-        "hints": predictions.hints,
-        "predictions_digest": digest,
-    }
-    with transaction.atomic():
-        competition = locked(submission.competition)
-        if competition.solution_id != result.solution_id:
-            return False
-        if submission.ranked:
-            fields |= _place_in_history(competition, submission, digest, result)
-        if _settle(competition, submission, **fields):
-            result.save()
-    return True
+def _settle_scored(competition: Competition, result: Result) -> bool:
+    """Whether that changed anything for the boards."""
+    sent = result.submission
+    place = _place_in_history(competition, result) if sent.ranked else (False, None, False)
+    if not change(_MARK_SCORED, json.dumps(sent.hints), sent.predictions_digest, *place, sent.pk):
+        return False
+    result.save()
+    if not sent.practice:
+        change(_MARK_TEAMS_CHANGED, sent.pk)
+    return not sent.practice
 
 
-def _place_in_history(
-    competition: Competition, submission: Submission, digest: str, result: Result
-) -> dict[str, Any]:
-    for original, withheld in fetch(_ORIGINAL, submission.pk, digest):
-        return {"counts": False, "repeat_of": original, "withheld": withheld}
+def _place_in_history(competition: Competition, result: Result) -> tuple[bool, int | None, bool]:
+    """Whether it counts, what it repeats, and whether its score is withheld."""
+    submission = result.submission
+    for original, withheld in fetch(_ORIGINAL, submission.pk, submission.predictions_digest):
+        return False, original, withheld
     withheld = competition.rules.feedback == "blind"
     # What is sent before any public outcome has had no feedback to follow.
     if competition.rules.feedback == "ladder" and result.public_score:
@@ -191,14 +215,4 @@ def _place_in_history(
         tallies = [tally for tally in tallies if not is_far_off(tally.score.score, config)]
         best = min(tallies, key=lambda tally: tally.loss, default=None)
         withheld = not beats_ladder(Tally.from_bytes(result.public), best)
-    return {"counts": True, "withheld": withheld}
-
-
-def _settle(competition: Competition, submission: Submission, **fields: Any) -> bool:
-    still_queued = Submission.objects.filter(pk=submission.pk, status="queued")
-    if not still_queued.update(lease_until=None, **fields):
-        return False
-    if not submission.practice:
-        change(_MARK_TEAMS_CHANGED, submission.pk)
-        competition.touch()
-    return True
+    return True, None, withheld

@@ -1,51 +1,59 @@
 """Scoring what is queued. Teams take turns, so that one team's many files delay no other."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from celery import shared_task
+from django.db.models import prefetch_related_objects
 
 from competition.core.queue import MAX_TRIES, claim, run_in_child
 from competition.core.sql import fetch
-from competition.definition.models import Competition
 from competition.submissions import scorer
 from competition.submissions.models import Submission
 
 CHILD_SECONDS = 600
+RUSH = 10  # submissions in the queue
+BATCH = 16  # a crash sends each of them to a child process
+# A large file would keep its batch waiting, and one that was tried before could cost it a try.
 _OLDEST = """
-    SELECT team_id, MIN(sent.id) FROM submissions_submission sent
-    LEFT JOIN submissions_team_history ON submission_id = sent.id
+    SELECT team_id, MIN(sent.id), MAX(tries) > 0 OR MAX(file_size) > 1000000
+    FROM submissions_submission sent LEFT JOIN submissions_team_history ON submission_id = sent.id
     WHERE status = 'queued' GROUP BY team_id"""
+_QUEUED_PAST = """
+    SELECT 1 FROM submissions_submission WHERE status = 'queued' AND competition_id = %s
+    LIMIT 1 OFFSET %s"""
 
 
-def _with_competition(pk: int) -> Iterator[Submission]:
-    row = "SELECT * FROM {} WHERE id = %s".format
-    for submission in Submission.objects.raw(row("submissions_submission"), [pk]):
-        own = Competition.objects.raw(row("definition_competition"), [submission.competition_id])
-        for submission.competition in own:
-            yield submission
+def in_a_rush(competition: int) -> bool:
+    """Whether so many of its submissions wait that other work should yield to them."""
+    return bool(fetch(_QUEUED_PAST, competition, RUSH))
 
 
 class Turns:
     """Rounds through the queue, in each of which a team has its oldest upload scored."""
 
-    def __init__(self, oldest: str, score_one: Callable[[int], bool]) -> None:
-        """`oldest` is the SQL for each team's oldest queued upload."""
-        self.oldest, self.score_one = oldest, score_one
-        self.left: deque[int] = deque()
+    def __init__(self, oldest: str, score_batch: Callable[..., bool]) -> None:
+        """`oldest` is the SQL for each team, its oldest queued upload, and if that goes alone."""
+        self.oldest, self.score_batch = oldest, score_batch
+        self.left: deque[list[int]] = deque()
         self.teams: set[int] = set()
 
     def start_round(self) -> None:
-        oldest: dict[int, int] = dict(fetch(self.oldest))
         # Those that have come since the last round started go first.
-        order = sorted(oldest, key=lambda team: (team in self.teams, oldest[team]))
-        self.left, self.teams = deque(oldest[team] for team in order), set(oldest)
+        rows = sorted(fetch(self.oldest), key=lambda row: (row[0] in self.teams, row[1]))
+        self.teams, room = {row[0] for row in rows}, 0
+        for _, pk, alone in rows:
+            if alone or not room:
+                self.left.append([])
+                room = 1 if alone or len(rows) <= RUSH else BATCH
+            self.left[-1].append(pk)
+            room -= 1
 
     def finish_round(self) -> bool:
-        """Whether it scored any. After an error, the next call goes on with the next team."""
+        """Whether it scored any. After an error, the next call goes on with the next batch."""
         scored = False
         while self.left:
-            scored |= self.score_one(self.left.popleft())
+            scored |= self.score_batch(*self.left.popleft())
         return scored
 
     def score_all(self) -> None:
@@ -61,23 +69,26 @@ def score(pk: int) -> None:
     _turns.score_all()
 
 
-def score_one(pk: int) -> bool:
-    """False if it is settled already, or another worker has it."""
-    with claim(Submission, pk) as won:
-        for submission in _with_competition(pk) if won else ():
-            if submission.tries > MAX_TRIES:
-                scorer.give_up(submission)
-            elif submission.tries > 1:
-                # The last try never finished. If this file is the cause, it kills only a child.
-                run_in_child(score_in_child, pk, seconds=CHILD_SECONDS)
-            else:
-                scorer.score_submission(submission)
-    return won
+def score_batch(*pks: int) -> bool:
+    """With one commit for their claims and one for their results. False if it won none."""
+    results, errors = [], []
+    with claim(Submission, *pks) as won:
+        prefetch_related_objects(won, "competition")
+        for submission in won:
+            try:
+                if submission.tries > MAX_TRIES:
+                    scorer.give_up(submission)
+                elif submission.tries > 1:
+                    # The last try never finished. If this file is the cause, it kills only a child.
+                    run_in_child(scorer.score_alone, submission.pk, seconds=CHILD_SECONDS)
+                elif result := scorer.evaluate(submission):
+                    results.append(result)
+            except Exception as error:  # one file's trouble stops no other
+                errors.append(error)
+        scorer.settle(results)
+        if errors:
+            raise errors[0]
+    return bool(won)
 
 
-_turns = Turns(_OLDEST, score_one)
-
-
-def score_in_child(pk: int) -> None:
-    for submission in _with_competition(pk):  # unless it was deleted while this child started
-        scorer.score_submission(submission)
+_turns = Turns(_OLDEST, score_batch)

@@ -18,14 +18,14 @@ def queued(room, monkeypatch):
 
 
 def fail_with(monkeypatch, number, only):
-    working = scorer.score_submission
+    working = scorer.evaluate
 
-    def score_submission(submission):
+    def evaluate(submission):
         if submission.pk == only:
             raise OSError(number, "injected")
-        working(submission)
+        return working(submission)
 
-    monkeypatch.setattr(scorer, "score_submission", score_submission)
+    monkeypatch.setattr(scorer, "evaluate", evaluate)
 
 
 @pytest.mark.parametrize("number", [errno.EACCES, errno.EIO, errno.EROFS])

@@ -11,9 +11,9 @@ def test_an_upload_and_its_score_take_few_queries(room, django_assert_num_querie
     test = ada.download("test.csv")
     ada.submit(line_predictions(test))
     predictions = line_predictions(test).assign(y=1.0)
-    with django_assert_num_queries(10):
+    with django_assert_num_queries(11):
         pk = ada.upload(predictions).json()["id"]
-    with django_assert_num_queries(13):
+    with django_assert_num_queries(15):
         score(pk)
     work()
     assert ada.get(f"/submissions/{pk}").json()["status"] == "scored"

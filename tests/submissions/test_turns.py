@@ -19,15 +19,15 @@ def test_a_team_that_comes_later_waits_for_one_file_of_another_s_many(room, monk
     room.open()
     ada, bo = room.student("ada"), room.student("bo")
     many, order, later = [ada.upload(b"no %d" % n).json()["id"] for n in range(4)], [], []
-    working = scorer.score_submission
+    working = scorer.evaluate
 
     def noting(submission):
         order.append(submission.pk)
         if len(order) == 2:
             later.append(bo.upload(b"no").json()["id"])
-        working(submission)
+        return working(submission)
 
-    monkeypatch.setattr(scorer, "score_submission", noting)
+    monkeypatch.setattr(scorer, "evaluate", noting)
     work()
     assert order == [*many[:2], *later, *many[2:]]
 

@@ -25,6 +25,7 @@ WRONG_FILE = 20 * 10**6  # a notebook or a PDF up to this size is let in, to be 
 
 # Routes, by name. That of PUT on a competition is named after its GET.
 TAKE_ROW_FILES = {"new_competition", "create_competition", "get_competition"}
+_BEARER = BearerToken()
 
 
 @dataclass(frozen=True)
@@ -42,17 +43,10 @@ def body_limit(request: HttpRequest) -> BodyLimit:
         return BodyLimit(ANYONE, refusal)
 
 
-def _route_name(path: str) -> str | None:
-    try:
-        return resolve(path).url_name
-    except Resolver404:
-        return None
-
-
 def _sender(request: HttpRequest) -> User:
     refusal: Refusal
     if request.path.startswith("/api/"):
-        user = BearerToken()(request)
+        user = _BEARER(request)
         refusal = Unauthenticated(NO_TOKEN)
     else:
         SessionMiddleware(lambda _: HttpResponse()).process_request(request)
@@ -64,14 +58,13 @@ def _sender(request: HttpRequest) -> User:
 
 
 def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
-    if slug := _sent_to("refits", request.path_info):
+    name, slug = _route(request.path_info)
+    if name == "refits":
         most, too_large = size_limit(access_to(user, slug))
         return BodyLimit(max(most, WRONG_FILE) + FORM, too_large)
-    if (slug := _sent_to("hand_in", request.path_info)) and access_to(
-        user, slug
-    ).competition.rules.hand_in:
+    if name == "hand_in" and access_to(user, slug).competition.rules.hand_in:
         return BodyLimit(hand_ins.MOST_BYTES + FORM, hand_ins.too_large())
-    if slug := _sent_to("submit", request.path_info):
+    if name == "submit":
         most = access_to(user, slug).solution.facts.upload_bytes
         return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))
     besides_files = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
@@ -79,17 +72,17 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
         return BodyLimit(besides_files, too_much_besides_files())
     if not Membership.objects.filter(user=user, is_organizer=True, removed=False).exists():
         return BodyLimit(besides_files, Forbidden("Only a course's organizers can do that."))
-    if _route_name(request.path_info) in TAKE_ROW_FILES:
+    if name in TAKE_ROW_FILES:
         limits = f"A table can be {TABLE_LIMITS.upload_text} at most, or {ZIP_LIMIT} with its zip."
         return BodyLimit(MAX_ZIP_BYTES + besides_files, TooLarge(limits))
     too_large = TooLarge(f"An upload can be {TABLE_LIMITS.upload_text} at most.")
     return BodyLimit(TABLE_LIMITS.upload_bytes + besides_files, too_large)
 
 
-def _sent_to(name: str, path: str) -> str | None:
-    """The competition's slug, if this is its page or its API call of that name."""
+def _route(path: str) -> tuple[str | None, str]:
+    """The name of its page or API call, and the slug in it."""
     try:
         route = resolve(path)
     except Resolver404:
-        return None
-    return route.kwargs["slug"] if route.url_name == name else None
+        return None, ""
+    return route.url_name, route.kwargs.get("slug", "")
