@@ -34,6 +34,8 @@ def faults_of(page):
                 yield f"{scheme}: {found['id']} at {found['nodes'][0]['html'][:120]}"
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         yield "wider than a phone"
+    if any(row.bounding_box()["height"] > 60 for row in page.locator(".tabs, .subtabs").all()):
+        yield "tabs on more than one line"
     yield from page.errors
 
 

@@ -37,6 +37,12 @@ document.addEventListener("click", ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
 });
 
+// On a phone the tabs scroll sideways, and the current one starts in the middle.
+for (const row of document.querySelectorAll(".tabs, .subtabs")) {
+  const current = row.querySelector(":scope > [aria-current], :scope > :has([aria-current])");
+  if (current) row.scrollLeft = current.offsetLeft - row.offsetLeft - (row.clientWidth - current.offsetWidth) / 2;
+}
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
