@@ -26,11 +26,10 @@ from benchmarks.simulated_worlds import (
 )
 from scoring.arrays import Floats, Values
 from scoring.inference.boards import BoardRow, final_board, public_board
-from scoring.inference.entries import Entry, FinalEntry
+from scoring.inference.entries import BoardConfig, Entry, FinalEntry
 from scoring.inference.extremes import implausibly_good
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Part, tally
-from scoring.inference.tuning.history import BoardConfig
 from scoring.inference.tuning.selection_bias import flattery
 from scoring.metrics import METRICS, metrics_for
 

@@ -1,5 +1,6 @@
 """The arrays that `scoring` passes around."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 # Outcomes and predictions, as their target encodes them. The first axis is the row.
 Values = NDArray[Any]
+Conversion = Callable[[Values], Values]  # of predictions, to the kind that another metric takes
 
 # The bound on outcomes and predictions, within which sums of squared errors and their squares stay
 # finite. It is fixed, so that a rejection says nothing about hidden outcomes.

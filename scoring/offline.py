@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import NotRequired, TypedDict, cast
 
 import numpy as np
 import pyarrow as pa
 
-from scoring.arrays import Bools, Floats, Values
+from scoring.arrays import Bools, Conversion, Floats, Values
 from scoring.errors import BadInput
-from scoring.inference.evaluation import Conversion, Hidden
+from scoring.inference.evaluation import Hidden
 from scoring.inference.outcomes import own_scores
-from scoring.inference.tally import Part
+from scoring.inference.tally import Also, Part, Score
 from scoring.metrics import METRICS, Metric
 from scoring.metrics.columns import with_columns
 from scoring.predictions import Expected, read_predictions
@@ -21,38 +21,45 @@ from scoring.spec import Scoring, Spec, outcome_problems, read_toml, validate_sc
 from scoring.tables.numbers import read_numbers
 from scoring.targets import Target, target_for
 from scoring.targets.class_outcomes import MoreClasses
-from scoring.targets.conversion import conversion
 from scoring.wording import listed, quoted
 
-Classes = dict[str, tuple[str, ...]]  # by outcome
+
+class OwnScore(TypedDict):
+    score: float
+    se: float
+    n: int
 
 
-@dataclass(frozen=True)
-class _Scored:
-    """A solution file, and which of its columns are what."""
+class PartScore(OwnScore):
+    also: Also
+    by_outcome: NotRequired[dict[str, OwnScore]]
 
-    file: SolutionFile
-    outcomes: list[str]
-    weights: Floats | None
+
+class Scores(PartScore, total=False):
+    """Over all rows not Ignored, and over the public and private ones if they are marked."""
+
+    metric: str
+    public: PartScore
+    private: PartScore
+    outcomes: list[str]  # if there are several
+    weight: str
+    unused: list[str]  # the solution's other columns, unless the definition names the outcomes
 
 
 def score_asked(definition: bytes | None, metric: str | None = None) -> Scoring:
     """The score of a competition.toml, which may hold nothing else. `metric` replaces its own."""
     fields = read_toml(definition or b"")
-    for key in sorted(fields.keys() - Spec.model_fields.keys()):  # else MSE would silently stand
-        raise BadInput(f"{key[:60]} is not a key of a definition. A metric goes under [score].")
+    if unknown := fields.keys() - Spec.model_fields.keys():  # else MSE would silently stand
+        key = min(unknown)[:60]
+        raise BadInput(f"{key} is not a key of a definition. A metric goes under [score].")
     keys = fields.get("score", {})
     return validate_score({**keys, "metric": metric} if metric and isinstance(keys, dict) else keys)
 
 
 def score_files(
     solution: bytes, predictions: bytes, metric: str | None = None, definition: bytes | None = None
-) -> dict[str, Any]:
-    """The score over all rows not Ignored, and over the public and private ones if marked.
-
-    Where there are several outcomes or weights, `outcomes` and `weight` name their columns.
-    Unless the definition names the outcomes, `unused` lists the solution's other columns.
-    """
+) -> Scores:
+    """By `metric`, or else that of the definition, or MSE. Raises BadInput for a faulty file."""
     if metric and metric not in METRICS:
         raise BadInput(f"There is no metric {quoted(metric)}. Choose from {', '.join(METRICS)}.")
     asked, (named, weight) = score_asked(definition, metric), _named_columns(definition)
@@ -67,18 +74,16 @@ def score_files(
     elif not named and set(file.columns) <= {*outcomes, *asked.columns, found}:
         weight = found  # among other inputs, it may well be a car's or a person's
     with _in_the_solution():
-        scored = _Scored(file, outcomes, file.weights(weight) if weight else None)
+        scorer = _Scorer(file, outcomes, file.weights(weight) if weight else None)
+    scores = scorer.scores(predictions, asked)
+    if len(outcomes) > 1:
+        scores["outcomes"] = outcomes
+    if weight:
+        scores["weight"] = weight
     unused = [name for name in file.columns if name not in (*outcomes, *asked.columns, weight)]
-    several = outcomes if len(outcomes) > 1 else None
-    columns = {"outcomes": several, "weight": weight, "unused": None if named else unused}
-    more_classes: Classes = {}
-    while True:  # an outcome asks for more classes at most once
-        try:
-            scores = _scores(scored, predictions, asked, more_classes)
-        except MoreClasses as more:
-            more_classes[more.outcome] = more.classes
-        else:
-            return scores | {key: value for key, value in columns.items() if value}
+    if unused and not named:
+        scores["unused"] = unused
+    return scores
 
 
 def _named_columns(definition: bytes | None) -> tuple[list[str], str | None]:
@@ -116,69 +121,78 @@ def _in_the_solution() -> Iterator[None]:
         raise BadInput(*problems, causes=("bad solution",)) from error
 
 
-def _scores(
-    scored: _Scored, predictions: bytes, asked: Scoring, more_classes: Classes
-) -> dict[str, Any]:
-    file = scored.file
-    with _in_the_solution():
-        (target, outcome), *others = [
-            _encoded(scored, s, more_classes) for s in (asked, *asked.others)
+@dataclass(frozen=True)
+class _Scorer:
+    file: SolutionFile
+    outcomes: list[str]
+    weights: Floats | None
+    more_classes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by outcome
+
+    def scores(self, predictions: bytes, asked: Scoring) -> Scores:
+        file = self.file
+        with _in_the_solution():
+            (target, outcome), *others = map(self._encoded, (asked, *asked.others))
+        further: list[tuple[Metric, Values, Conversion]] = [
+            *((companion, outcome, np.asarray) for companion in target.metric.companions),
+            *((other.metric, own, target.conversion_to(other)) for other, own in others),
         ]
-    further: list[tuple[Metric, Values, Conversion]] = [
-        *((companion, outcome, np.asarray) for companion in target.metric.companions),
-        *((other.metric, own, conversion(target, other)) for other, own in others),
-    ]
-    inputs = [name for name in file.columns if name not in scored.outcomes]
-    expected = Expected(
-        file.ids, target, id_column=file.id_column, inputs=inputs, optional=file.ignored
-    )
-    predicted = read_predictions(predictions, expected).values
-
-    def hidden(rows: Bools, metric: Metric, outcome: Values) -> Hidden:
-        part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), 0, scored.weights)
-        return Hidden(expected, None, None, part, metric)
-
-    def score(rows: Bools) -> dict[str, Any]:
-        also = [(hidden(rows, metric, own), convert) for metric, own, convert in further]
-        ranked = replace(hidden(rows, target.metric, outcome), also=also)
-        own = own_scores(target, ranked.overall, predicted)
-        each = {name: {"score": s.score, "se": s.se, "n": s.n} for name, s in own.items()}
-        found = asdict(ranked.evaluate(predicted).overall.score)
-        return found | {"by_outcome": each} if each else found
-
-    parts = {usage: score(rows) for usage, rows in file.marked.items() if rows.any()}
-    return {"metric": target.metric.name, **score(~file.ignored), **parts}
-
-
-def _encoded(scored: _Scored, score: Scoring, more_classes: Classes) -> tuple[Target, Values]:
-    """The target and its outcomes, which its metric can score in every part."""
-    file, names = scored.file, scored.outcomes
-    columns = [file.column(name) for name in names]
-    if len(names) == 1:
-        target = target_for(score.bound(), names[0], more_classes.get(names[0], ()))
-    else:
-        target = target_for(score.bound(names), names, more_classes)
-    cells = pa.concat_arrays(columns) if len(names) > 1 else columns[0]
-    target, outcome, unusable = target.read_solution(cells, file.separator, file.ignored)
-    for row in np.flatnonzero(unusable & ~file.ignored)[:1]:
-        found = listed([quoted(own[row].as_py()) for own in columns])
-        raise BadInput(
-            f"The outcome of id {quoted(file.ids[row].as_py())} is {found}, "
-            "which this metric can't score."
+        inputs = [name for name in file.columns if name not in self.outcomes]
+        expected = Expected(
+            file.ids, target, id_column=file.id_column, inputs=inputs, optional=file.ignored
         )
-    outcome = with_columns(outcome, _numbers(file, target.metric.columns))
-    for usage, rows in (file.marked or {"scored": ~file.ignored}).items():
-        name, counted = f"the {usage} rows", rows
-        if scored.weights is not None:
-            counted = rows & (scored.weights > 0)
-        if rows.any() and not counted.any():
-            raise BadInput(f"All {name} have the weight 0.")
-        for own in [rows] if counted is rows else [rows, counted]:
-            if own.any() and (
-                unfit := target.metric.check(outcome[own], target.metric.classes, name)
-            ):
-                raise BadInput(f"The outcome has {unfit.fault}.")
-    return target, outcome
+        try:
+            predicted = read_predictions(predictions, expected).values
+        except MoreClasses as more:  # which an outcome asks for at most once
+            self.more_classes[more.outcome] = more.classes
+            return self.scores(predictions, asked)
+
+        def hidden(rows: Bools, metric: Metric, outcome: Values) -> Hidden:
+            part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), 0, self.weights)
+            return Hidden(expected, None, None, part, metric)
+
+        def score(rows: Bools) -> PartScore:
+            also = [(hidden(rows, metric, own), convert) for metric, own, convert in further]
+            ranked = replace(hidden(rows, target.metric, outcome), also=also)
+            whole = ranked.evaluate(predicted).overall.score
+            found = PartScore(**_own(whole), also=whole.also)
+            if each := own_scores(target, ranked.overall, predicted):
+                found["by_outcome"] = {name: _own(own) for name, own in each.items()}
+            return found
+
+        parts = {usage: score(rows) for usage, rows in file.marked.items() if rows.any()}
+        return cast(Scores, {"metric": target.metric.name, **score(~file.ignored), **parts})
+
+    def _encoded(self, score: Scoring) -> tuple[Target, Values]:
+        """The target and its outcomes, which its metric can score in every part."""
+        file, names = self.file, self.outcomes
+        columns = [file.column(name) for name in names]
+        if len(names) == 1:
+            target = target_for(score.bound(), names[0], self.more_classes.get(names[0], ()))
+        else:
+            target = target_for(score.bound(names), names, self.more_classes)
+        cells = pa.concat_arrays(columns) if len(names) > 1 else columns[0]
+        target, outcome, unusable = target.read_solution(cells, file.separator, file.ignored)
+        for row in np.flatnonzero(unusable & ~file.ignored)[:1]:
+            found = listed([quoted(own[row].as_py()) for own in columns])
+            raise BadInput(
+                f"The outcome of id {quoted(file.ids[row].as_py())} is {found}, "
+                "which this metric can't score."
+            )
+        metric = target.metric
+        outcome = with_columns(outcome, _numbers(file, metric.columns))
+        for usage, rows in (file.marked or {"scored": ~file.ignored}).items():
+            name = f"the {usage} rows"
+            checked = [rows] if self.weights is None else [rows, rows & (self.weights > 0)]
+            if rows.any() and not checked[-1].any():
+                raise BadInput(f"All {name} have the weight 0.")
+            for own in checked:
+                if own.any() and (unfit := metric.check(outcome[own], metric.classes, name)):
+                    raise BadInput(f"The outcome has {unfit.fault}.")
+        return target, outcome
+
+
+def _own(score: Score) -> OwnScore:
+    return {"score": score.score, "se": score.se, "n": score.n}
 
 
 def _numbers(file: SolutionFile, names: Sequence[str]) -> dict[str, Floats]:

@@ -26,14 +26,13 @@ class ClassDetails:
 
     def add(self, key: int, target: Target, part: Part, predicted: Values) -> None:
         """Whichever tables an entry's predictions allow. Decision values allow none."""
-        conversions = target.conversions()
         with suppress(BadInput):
-            if as_labels := conversions.get("label"):
+            if as_labels := target.to_labels:
                 labels = as_labels(predicted[part.rows])
                 self.whole.confusion[key], pooled = confusion_matrices(part, labels, target.classes)
                 if pooled:
                     self.discreet.confusion[key] = pooled
-            if as_chances := conversions.get("probability"):
+            if as_chances := target.to_chances:
                 curves = calibration_curves(part, as_chances(predicted[part.rows]))
                 for tables, curve in zip((self.whole, self.discreet), curves, strict=True):
                     if curve:

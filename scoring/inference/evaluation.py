@@ -1,19 +1,17 @@
 """The hidden outcomes of one test, held ready to score predictions against."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Values
+from scoring.arrays import Conversion, Values
 from scoring.errors import BadInput
 from scoring.inference.tally import Part, Tally, score_own, tally_own
 from scoring.metrics import Metric
 from scoring.predictions import Expected
-
-Conversion = Callable[[Values], Values]  # of predictions, to the kind that another metric takes
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from scoring.debrief.disclosure import FEWEST_UNITS
 from scoring.inference.evaluation import Hidden
 from scoring.inference.tally import Part, Score, score_own
 from scoring.targets import Target
-from scoring.targets.several import apart, each_outcome
 
 Scores = dict[str, Score]  # by outcome
 
@@ -22,8 +21,8 @@ def by_outcome(
 
     It gives nothing where there is only one outcome.
     """
-    if parts := target.parts * (len(target.parts) > 1):
-        each = zip(each_outcome(parts, part.outcome), apart(parts, predicted), strict=True)
+    if len(target.parts) > 1:
+        each = zip(target.each_outcome(part.outcome), target.apart(predicted), strict=True)
         for (member, known, outcome), own in each:
             kept = part
             if not known.all():

@@ -13,7 +13,7 @@ import numpy as np
 from scoring.arrays import Floats, Ints, Values
 from scoring.metrics.class_keys import ClassOrder, PositiveClass, second_is_common
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
-from scoring.metrics.rare_classes import allowing_for_few
+from scoring.metrics.rare_classes import allowing_for_few, has_two_classes
 
 MatrixScore = Callable[..., tuple[float, Floats]]
 ROUNDS = 8  # of improving the choice of labels, which settles in a few
@@ -100,13 +100,21 @@ class Linearized:
 class ConfusionMetric(Metric):
     function: Linearized
 
+    @property
+    def class_order(self) -> list[int]:
+        """In their own order, if they have one, or else with the class to find first."""
+        if "places" in self.arguments:
+            return list(self.arguments["places"].argsort())
+        positive = self.arguments.get("positive", 1)
+        return sorted(range(len(self.classes)), key=lambda code: code != positive)
+
     def labels_for(self, chances: Floats) -> Values:
         """The labels whose expected confusion matrix scores best, as far as a short search finds.
 
         At the best choice, each row has the label that raises the score fastest. The search repeats
         that step from two starts.
         """
-        count, keys = chances.shape[1], self.parameters.arguments(self.classes)
+        count, keys = chances.shape[1], self.arguments
         best, highest = chances.argmax(axis=1), -np.inf
         for labels in (best, (chances / np.maximum(chances.mean(axis=0), 1e-12)).argmax(axis=1)):
             for _ in range(ROUNDS):
@@ -137,7 +145,7 @@ def _metric(formula: MatrixScore, label: str, meaning: str, when: str, **more: A
         capped=True,
         bounded=True,
         likeliest_is_best=False,
-        defined_on=lambda outcome: bool(np.ptp(outcome)),
+        defined_on=has_two_classes,
         when=when,
         **more,
     )
@@ -150,7 +158,6 @@ METRICS = (
         "harmonic mean of precision and recall",
         "When the task is to find one rare class, and misses and false alarms both matter.",
         takes=PositiveClass,
-        parameters=PositiveClass(),
         suits=lambda outcome: len(outcome.classes) == 2,
         caution=second_is_common,
     ),
@@ -178,7 +185,6 @@ METRICS = (
         "agreement beyond chance, with misses weighted by their squared distance",
         "When the classes are ordered, as ratings are, and a near miss is better than a far one.",
         takes=ClassOrder,
-        parameters=ClassOrder(),
         check=_check_places,
         suits=lambda outcome: len(outcome.classes) > 2,
     ),

@@ -16,7 +16,7 @@ class CostMetric(Metric):
     @property
     def costs(self) -> Floats:
         """By actual and then predicted class, from `score.costs`."""
-        return np.asarray(self.parameters.arguments(self.classes)["costs"][:-1, :-1])
+        return np.asarray(self.arguments["costs"][:-1, :-1])
 
     def least_losses(self, outcome: Values) -> Floats:
         """The cheapest answer's cost. A class that the training rows lack costs nothing."""

@@ -1,20 +1,16 @@
 """How reference models of a number are fitted, so that they aim at the metric that scores them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from scoring.arrays import LARGEST, Floats, Values
 from scoring.metrics.columns import columns_of, with_columns
-from scoring.metrics.quantile_regression import fit_quantiles
+from scoring.metrics.quantile_regression import Boosting, Model, fit_quantiles
 
 if TYPE_CHECKING:
     from scoring.metrics.metric import Metric
-
-Regression = Callable[[Floats], Floats]  # from features to predictions
-Boosting = dict[str, Any] | None  # scikit-learn's settings, or None for a linear model
 
 BEST_CONSTANT = "Best training constant"
 SEARCHED_ROWS = 20_000  # for a constant
@@ -33,7 +29,7 @@ class LeastSquares:
         """A prediction for each row of its neighbors' outcomes."""
         return np.asarray(near.mean(axis=1))
 
-    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         """A linear model, or boosted trees."""
         return _least_squares(x, outcome, boosting)
 
@@ -46,7 +42,7 @@ class LeastAbsolute(LeastSquares):
     def from_neighbors(self, metric: "Metric", near: Values) -> Floats:
         return np.asarray(np.median(near, axis=1))
 
-    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         model = fit_quantiles(x, outcome, [0.5], boosting)
         return lambda x: model(x)[:, 0]
 
@@ -62,7 +58,7 @@ class OnLogScale(LeastSquares):
     def from_neighbors(self, metric: "Metric", near: Values) -> Floats:
         return np.asarray(np.expm1(log1p(near).mean(axis=1)))
 
-    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         model = _least_squares(x, log1p(outcome), boosting)
         return lambda x: np.expm1(model(x).clip(0, np.log(LARGEST)))
 
@@ -77,7 +73,7 @@ class PoissonLikelihood(LeastSquares):
         means = near.mean(axis=1)
         return np.asarray(np.where(means > 0, means, 0.5 / near.shape[1]))
 
-    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         from sklearn.ensemble import HistGradientBoostingRegressor
         from sklearn.linear_model import PoissonRegressor
 
@@ -138,7 +134,7 @@ class Search(LeastSquares):
         best = options[np.arange(rows), losses.argmin(axis=1)]
         return np.asarray(np.where(losses.min(axis=1) < LARGEST, best, plain.mean()))
 
-    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+    def fit(self, metric: "Metric", x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         """Trees are grown by least squares, and the best line through their predictions is used."""
         if not boosting:
             return self._line(metric, x, outcome)
@@ -153,7 +149,7 @@ class Search(LeastSquares):
         line = self._line(metric, feature(x), outcome)
         return lambda x: line(feature(x))
 
-    def _line(self, metric: "Metric", x: Floats, outcome: Values) -> Regression:
+    def _line(self, metric: "Metric", x: Floats, outcome: Values) -> Model:
         """L-BFGS from the constant or from least squares, whichever scores better."""
         from scipy.optimize import minimize
 
@@ -184,7 +180,7 @@ def log1p(values: Values) -> Floats:
     return np.log1p(logs, out=logs)
 
 
-def _least_squares(x: Floats, outcome: Values, boosting: Boosting) -> Regression:
+def _least_squares(x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
     if boosting:
         from sklearn.ensemble import HistGradientBoostingRegressor
 
@@ -193,7 +189,7 @@ def _least_squares(x: Floats, outcome: Values, boosting: Boosting) -> Regression
         from sklearn.linear_model import LinearRegression
 
         estimator = LinearRegression(tol=1e-12)
-    predict: Regression = estimator.fit(x, outcome).predict
+    predict: Model = estimator.fit(x, outcome).predict
     return predict
 
 

@@ -153,6 +153,11 @@ class Metric:
         return np.asarray(chances.argmax(axis=1))
 
     @property
+    def class_order(self) -> list[int] | None:
+        """The classes' codes as the starters' `best_labels` takes them, if it knows this score."""
+        return None
+
+    @property
     def costs(self) -> Floats | None:
         """Of labels, each answer's loss by actual and then predicted class, if the keys give it."""
         return None

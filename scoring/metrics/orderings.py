@@ -12,7 +12,12 @@ import numpy as np
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.metrics.class_keys import PositiveOfTwo, second_is_common
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
-from scoring.metrics.rare_classes import in_perfect_order, jackknife_factor, unseen_variance
+from scoring.metrics.rare_classes import (
+    has_two_classes,
+    in_perfect_order,
+    jackknife_factor,
+    unseen_variance,
+)
 
 PERFECT = 1 - 1e-14  # but for rounding
 
@@ -141,14 +146,10 @@ def average_precision_values(
     return levels.by_row(score - lowered * scale, score + of_positive * scale)
 
 
-def _has_two_classes(outcome: Values) -> bool:
-    return bool(np.ptp(outcome))
-
-
 def _check(label: str, outcome: Values, classes: Sequence[str], rows: str) -> Unfit | None:
     if len(classes) == 2 and (outcome < 0).any():
         return Unfit(f"a third class in {rows}, which the training rows lack")
-    if not _has_two_classes(outcome):
+    if not has_two_classes(outcome):
         return Unfit(f"only one class in {rows}, so {label} can't be computed", HIDE_MORE)
     return None
 
@@ -172,7 +173,7 @@ METRICS = (
         bounded=True,
         order_only=True,
         check=lambda *arguments: _check("AUC", *arguments),
-        defined_on=_has_two_classes,
+        defined_on=has_two_classes,
         when="When the order of the rows matters, and no threshold is fixed.",
     ),
     Metric(
@@ -186,10 +187,9 @@ METRICS = (
         bounded=True,
         order_only=True,
         check=_check_average_precision,
-        defined_on=_has_two_classes,
+        defined_on=has_two_classes,
         when="When one of two classes is rare, and what matters is the top of the list.",
         takes=PositiveOfTwo,
-        parameters=PositiveOfTwo(),
         caution=second_is_common,
         suits=lambda outcome: len(outcome.classes) == 2,
     ),

@@ -7,23 +7,24 @@ import numpy as np
 
 from scoring.arrays import Floats, Values
 
+Model = Callable[[Floats], Values]  # from features to predictions
+Boosting = dict[str, Any]  # scikit-learn's settings for boosted trees
+
 SMOOTHING = 0.02  # of the mean absolute residual
 ROWS_BEYOND = 5  # a quantile, in each leaf of a tree
 MOST_BOOSTED = 5  # levels; those between them are interpolated
 
 
 def fit_quantiles(
-    x: Floats, outcome: Values, levels: Sequence[float], boosting: dict[str, Any] | None
-) -> Callable[[Floats], Floats]:
+    x: Floats, outcome: Values, levels: Sequence[float], boosting: Boosting | None
+) -> Model:
     """A linear model or, given their settings, boosted trees. It predicts a column a level."""
     if boosting:
         return boosted_quantiles(x, outcome, levels, boosting)
     return linear_quantiles(x, outcome, levels)
 
 
-def linear_quantiles(
-    x: Floats, outcome: Values, levels: Sequence[float]
-) -> Callable[[Floats], Floats]:
+def linear_quantiles(x: Floats, outcome: Values, levels: Sequence[float]) -> Model:
     """Linear quantile regression, with the pinball loss's corner slightly rounded.
 
     That lets L-BFGS fit it from the least-squares line, as in He, Pan, Tan and Zhou (2023).
@@ -67,8 +68,8 @@ def linear_quantiles(
 
 
 def boosted_quantiles(
-    x: Floats, outcome: Values, levels: Sequence[float], settings: dict[str, Any]
-) -> Callable[[Floats], Floats]:
+    x: Floats, outcome: Values, levels: Sequence[float], settings: Boosting
+) -> Model:
     """Boosted trees under the pinball loss, for each of a few levels."""
     from scipy.special import ndtri
     from sklearn.ensemble import HistGradientBoostingRegressor

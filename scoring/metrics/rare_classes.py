@@ -11,6 +11,11 @@ from scoring.arrays import Bools, Floats, Ints, mean
 FEW = 20  # rows of a class; past this many, the spread that they show is soon trusted alone
 
 
+def has_two_classes(outcome: Ints) -> bool:
+    """Without them, a score that sets classes against each other is undefined."""
+    return bool(np.ptp(outcome))
+
+
 def jackknife_factor(rows: Ints) -> Floats:
     """k / (k − 1): leaving out one of a class's k rows moves its mean more than its slope says."""
     return np.asarray(rows / np.maximum(rows - 1, 1))

@@ -14,7 +14,6 @@ from scoring.references.models import in_proportion
 from scoring.spec import Reference
 from scoring.splits.strategies import pair_codes
 from scoring.splits.timeline import MOST_STEPS, Timeline, trend_terms
-from scoring.targets.several import apart, each_outcome, side_by_side
 from scoring.targets.target import Target
 
 HORIZONS = 32  # at which past errors are measured; the others are interpolated
@@ -34,27 +33,20 @@ def forecast(
 ) -> Values:
     """Predict the rows `targets` from the rows `training`, whose outcomes and weights are given."""
     constant = target.constant(outcome)
-    predicted = np.repeat(constant[None], len(targets), axis=0)
-    if target.parts[1:]:
-        each = zip(each_outcome(target.parts, outcome), apart(target.parts, predicted), strict=True)
-        found = []
-        for (part, known, own), fallback in each:
-            rows, counts = training[known], None if weights is None else weights[known]
-            found.append(
-                forecast(reference, timeline, rows, targets, own, part, counts)
-                if len(own)
-                else fallback
-            )
-        return side_by_side(target.parts, found)
-    if reference.model == "trend":
-        rows = np.arange(len(training)) if weights is None else in_proportion(weights)
-        _fill_by_trend(predicted, timeline, training[rows], targets, outcome[rows], target)
-    else:
-        season = timeline.season if reference.model == "seasonal" else 1
-        _fill_by_last(predicted, timeline, season, training, targets, outcome, target)
-    amounts = target.as_amounts(outcome)
-    # A line or a spread would otherwise take counts and prices below 0.
-    return predicted.clip(0) if amounts is not None and amounts.min() >= 0 else predicted
+    found = list(target.apart(np.repeat(constant[None], len(targets), axis=0)))
+    for (part, known, own), predicted in zip(target.each_outcome(outcome), found, strict=True):
+        if not len(rows := training[known]):
+            continue
+        if reference.model == "trend":
+            drawn = np.arange(len(rows)) if weights is None else in_proportion(weights[known])
+            _fill_by_trend(predicted, timeline, rows[drawn], targets, own[drawn], part)
+        else:
+            season = timeline.season if reference.model == "seasonal" else 1
+            _fill_by_last(predicted, timeline, season, rows, targets, own, part)
+        # A line or a spread would otherwise take counts and prices below 0.
+        if (amounts := part.as_amounts(own)) is not None and amounts.min() >= 0:
+            predicted.clip(0, out=predicted)
+    return target.side_by_side(found)
 
 
 class _History:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from scoring.arrays import Floats, Ints, Values
+from scoring.metrics.quantile_regression import Model
 from scoring.references.features import Features, Inputs
 from scoring.spec import Reference
 from scoring.splits.weights import repeated
-from scoring.targets.target import Model, Target
+from scoring.targets.target import Target
 
 # With more training rows than this, a model is fitted on a random subsample of that size.
 MAX_ROWS = {"linear": 100_000, "polynomial": 50_000, "knn": 10_000, "boosting": 50_000}

@@ -4,7 +4,6 @@ import numpy as np
 
 from scoring.arrays import Values
 from scoring.targets import Target
-from scoring.targets.several import apart
 
 MOVEMENT_NOTE = (
     "The fits share most of their rows, so a method would move more than this "
@@ -20,8 +19,7 @@ def movement(target: Target, predicted: Values, splits: int) -> float | None:
     """
     if splits < 2:
         return None
-    own = next(apart(target.parts, predicted)) if target.parts[1:] else predicted
-    by_split = own.reshape(splits, -1)
+    by_split = next(target.apart(predicted)).reshape(splits, -1)
     if _are_labels(target):
         return float((by_split[1:] != by_split[:-1]).mean())
     return float(np.sqrt((by_split - by_split[0]).var(axis=0, ddof=1).mean()))

@@ -17,7 +17,6 @@ from scoring.refits.results import CrossValidated, Revealed
 from scoring.spec import Reference
 from scoring.splits.layout import IGNORED, UNIT, USAGE
 from scoring.targets import Target
-from scoring.targets.several import apart, each_outcome
 
 
 def refit_reference(reference: Reference, folds: Folds) -> Values:
@@ -162,9 +161,6 @@ class _Sides:
 
 def _miss(target: Target, outcome: Values, predicted: Values) -> float:
     """The mean distance of the first outcome's predictions from perfect ones."""
-    if target.parts[1:]:
-        predicted = next(apart(target.parts, predicted))
-        target, known, outcome = next(each_outcome(target.parts, outcome))
-        predicted = predicted[known]
-    answers = target.answers(outcome, predicted) if len(outcome) else None
+    first, known, own = next(target.each_outcome(outcome))
+    answers = first.answers(own, next(target.apart(predicted))[known]) if len(own) else None
     return float(np.abs(np.asarray(answers[0] - answers[1])).mean()) if answers else 0.0

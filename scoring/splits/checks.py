@@ -9,7 +9,6 @@ from scoring.metrics.metric import HIDE_MORE, Unfit
 from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN, USAGE
 from scoring.splits.split import Split
 from scoring.splits.weights import check_weights
-from scoring.targets.conversion import conversion
 
 
 def check_scorable(split: Split) -> None:
@@ -43,7 +42,7 @@ def check_scorable(split: Split) -> None:
     if problems:
         raise BadInput(*problems)
     for other in split.others:
-        conversion(split.target, other.target)
+        split.target.conversion_to(other.target)
         try:
             check_scorable(other)
         except BadInput as error:

@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scoring.arrays import Floats, Ints, Values
+from scoring.arrays import Conversion, Floats, Ints, Values
 from scoring.errors import BadInput
-from scoring.inference.evaluation import Conversion, Hidden
+from scoring.inference.evaluation import Hidden
 from scoring.inference.persistence import Persistence
 from scoring.inference.tally import Part
 from scoring.metrics import Metric
@@ -40,7 +40,6 @@ from scoring.splits.timeline import Timeline
 from scoring.splits.times import span_of, times_of
 from scoring.splits.weights import repeated, weights_in
 from scoring.targets import Target, target_for
-from scoring.targets.conversion import conversion
 
 
 @dataclass(frozen=True, eq=False)
@@ -231,7 +230,7 @@ class Split:
         ]
         for other in self.others:
             also.append(
-                (other._hidden(test, ranked.expected), conversion(self.target, other.target))
+                (other._hidden(test, ranked.expected), self.target.conversion_to(other.target))
             )
         return replace(ranked, also=also)
 

@@ -16,12 +16,13 @@ import pandas as pd
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.metrics import OutcomeProfile
+from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.spec import Spec
 from scoring.tables import as_labels, class_codes, classes_of
 from scoring.tables.cells import MISSING, Cells, distinct, matches
 from scoring.tables.formats import cell_text
 from scoring.tables.labels import as_number, in_natural_order
-from scoring.targets.target import Bar, Model, Target
+from scoring.targets.target import Bar, Target
 
 MAX_CLASSES = 200
 
@@ -142,23 +143,26 @@ class ClassTarget(Target):
         votes = np.bincount(cells, minlength=count * len(near)).reshape(-1, count)
         return self.from_chances(votes / near.shape[1])
 
-    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
-        if boosting:
-            from sklearn.ensemble import HistGradientBoostingClassifier
+    def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
+        from sklearn.linear_model import LogisticRegression
 
-            rounds = min(100, max(5, 400 // len(self.classes)))  # each grows a tree for each class
-            estimator = HistGradientBoostingClassifier(max_iter=rounds, **boosting).fit(x, outcome)
-        else:
-            from sklearn.linear_model import LogisticRegression
-
-            estimator = LogisticRegression(max_iter=200).fit(x, outcome)
+        count = len(self.classes)
+        linear = LogisticRegression(max_iter=200)
+        estimator = (boosted_classifier(count, boosting) if boosting else linear).fit(x, outcome)
 
         def predict(x: Floats) -> Values:
-            chances = np.zeros((len(x), len(self.classes)))
+            chances = np.zeros((len(x), count))
             chances[:, estimator.classes_] = estimator.predict_proba(x)
             return self.from_chances(chances)
 
         return predict
+
+
+def boosted_classifier(classes: int, boosting: Boosting) -> Any:
+    """Not yet fitted. Each round grows a tree for each class, so many classes get fewer rounds."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    return HistGradientBoostingClassifier(max_iter=min(100, max(5, 400 // classes)), **boosting)
 
 
 def _form_of(label: str) -> str:

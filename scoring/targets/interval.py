@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Values
-from scoring.metrics.ranges import LOWER, UPPER, IntervalLevel
+from scoring.metrics.ranges import LOWER, UPPER
 from scoring.predictions.choosing import candidates, is_unfilled, sounds_predicted
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
@@ -31,8 +31,7 @@ class Interval(RangeTarget):
 
     @property
     def level(self) -> float:
-        assert isinstance(self.metric.parameters, IntervalLevel)
-        return self.metric.parameters.level
+        return float(self.metric.arguments["level"])
 
     @property
     def levels(self) -> list[float]:

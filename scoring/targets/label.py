@@ -1,11 +1,11 @@
 """A class for each row, encoded as the outcome is."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.arrays import Bools, Conversion, Floats, Ints, Values
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.tables.cells import Cells, distinct
@@ -57,7 +57,7 @@ class Label(ClassTarget):
     def _are_classes(self, cells: Cells) -> Bools:
         return np.array([self.class_code(cell) >= 0 for cell in cells.to_pylist()])
 
-    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+    def conversions(self) -> Mapping[str, Conversion]:
         return {"label": np.asarray}
 
     def from_floats(self, numbers: Floats) -> Values:

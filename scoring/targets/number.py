@@ -14,11 +14,12 @@ from scoring.errors import BadInput
 from scoring.metrics import CENTRE_NAMES
 from scoring.metrics.columns import with_columns
 from scoring.metrics.formula import require_defined
+from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.targets.numeric_outcomes import NumericTarget
-from scoring.targets.target import Model, Wording
+from scoring.targets.target import Wording
 from scoring.wording import count_of, decimals_of, format_number, format_to
 
 EXAMPLES = 17  # training rows
@@ -145,7 +146,7 @@ class Number(NumericTarget):
     def from_neighbors(self, near: Values) -> Values:
         return self.metric.fitting.from_neighbors(self.metric, near)
 
-    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+    def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         model = self.metric.fitting.fit(self.metric, x, outcome, boosting)
         return lambda x: np.nan_to_num(model(x)).clip(-LARGEST, LARGEST)
 

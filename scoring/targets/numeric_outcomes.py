@@ -18,6 +18,8 @@ from scoring.targets.target import Bar, Target
 
 
 class NumericTarget(Target):
+    outcome_type = np.float64
+
     @staticmethod
     def suits(outcome: OutcomeProfile) -> bool:
         return outcome.numeric

@@ -1,7 +1,7 @@
 """For each row, a probability of each class. Of two classes, a file may give just one's."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from scoring.arrays import LARGEST, Bools, Floats, Values
+from scoring.arrays import LARGEST, Bools, Conversion, Floats, Values
 from scoring.errors import BadInput
 from scoring.metrics.probabilities import probability_of_outcome
 from scoring.predictions.choosing import candidates, prediction_field
@@ -73,10 +73,6 @@ class Probability(ClassTarget):
     @property
     def shape(self) -> tuple[int, ...]:
         return (len(self.classes),)
-
-    @property
-    def asked_for(self) -> list[str]:
-        return self.cells(np.array(self.classes, object))
 
     @property
     def filler(self) -> float:
@@ -249,7 +245,7 @@ class Probability(ClassTarget):
     def from_chances(self, chances: Floats) -> Values:
         return np.nan_to_num(chances)
 
-    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+    def conversions(self) -> Mapping[str, Conversion]:
         return {"probability": self._chances, "label": lambda p: self._chances(p).argmax(axis=1)}
 
     def _chances(self, predicted: Values) -> Values:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from scoring.arrays import Values
-from scoring.metrics.ranges import QuantileLevels
 from scoring.predictions.choosing import candidates, prediction_field
 from scoring.predictions.fields import Field
 from scoring.predictions.values import PredictionFile
@@ -17,8 +16,7 @@ class Quantiles(RangeTarget):
 
     @property
     def levels(self) -> list[float]:
-        assert isinstance(self.metric.parameters, QuantileLevels)
-        return self.metric.parameters.quantiles
+        return list(self.metric.arguments["quantiles"])
 
     @property
     def columns(self) -> list[str]:

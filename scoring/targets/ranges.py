@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from scoring.arrays import LARGEST, Floats, Values
+from scoring.arrays import LARGEST, Conversion, Floats, Values
 from scoring.errors import BadInput
-from scoring.metrics.quantile_regression import fit_quantiles
+from scoring.metrics.quantile_regression import Boosting, Model, fit_quantiles
 from scoring.predictions.choosing import candidates
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
 from scoring.targets.number import Number
 from scoring.targets.numeric_outcomes import NumericTarget
-from scoring.targets.target import Model, Wording
+from scoring.targets.target import Wording
 from scoring.wording import listed, quoted
 
 _LAST_NUMBER = re.compile(r"(0[.,_]\d+|(?<![a-z\d])\.\d+|(?<=\bq)\.\d+|\d+(?:[.,]\d+)?)\D*$")
@@ -45,6 +45,7 @@ class RangeTarget(NumericTarget):
 
     @property
     def asked_for(self) -> list[str]:
+        """For starter code: the level that each of `columns` is about."""
         return [str(level) for level in self.cells(np.array(self.levels))]
 
     def _wording(self, constant: str, instruction: str) -> Wording:
@@ -85,7 +86,7 @@ class RangeTarget(NumericTarget):
     def _middle(self, predicted: Values) -> Values | None:
         return predicted[:, self.levels.index(0.5)] if 0.5 in self.levels else None
 
-    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
+    def conversions(self) -> Mapping[str, Conversion]:
         if 0.5 not in self.levels:
             return {}
         return {"number": lambda predicted: predicted[:, self.levels.index(0.5)]}
@@ -117,7 +118,7 @@ class RangeTarget(NumericTarget):
         # A new outcome falls below the i-th of k neighbors i times in k + 1.
         return np.asarray(np.quantile(near, self.levels, axis=1, method="weibull").T)
 
-    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+    def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         model = fit_quantiles(x, outcome, self.levels, boosting)
         # Quantiles that are fitted apart can cross.
         return lambda x: np.sort(np.nan_to_num(model(x)).clip(-LARGEST, LARGEST), axis=1)

@@ -11,14 +11,16 @@ from pandas.api.types import is_string_dtype
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.errors import BadInput
-from scoring.metrics.lists import ListLength, average_precisions
+from scoring.metrics.lists import average_precisions
+from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.tables import as_labels
 from scoring.tables.cells import Cells, cells_of, is_empty
+from scoring.targets.class_outcomes import boosted_classifier
 from scoring.targets.label_lists import LabelLists, most_voted
-from scoring.targets.target import Bar, Model, Target, Wording
+from scoring.targets.target import Bar, Target, Wording
 from scoring.wording import count_of, format_number, listed, quoted
 
 MAX_LABELS = 1_000  # in one outcome
@@ -37,8 +39,7 @@ class RankedList(Target):
 
     @property
     def k(self) -> int:
-        assert isinstance(self.metric.parameters, ListLength)
-        return self.metric.parameters.k
+        return int(self.metric.arguments["k"])
 
     @property
     def wording(self) -> Wording:
@@ -110,14 +111,12 @@ class RankedList(Target):
     def distribution(self, training: Values, hidden: Values) -> list[Bar]:
         """The commonest labels, each with the share of the rows that have it."""
         common = _commonest(training, training != 0, BARS)
+
+        def share(side: Values, code: int) -> float:
+            return float((side == code).sum() / len(side))
+
         return [
-            Bar(
-                self._known[code],
-                None,
-                None,
-                *(float((side == code).sum() / len(side)) for side in (training, hidden)),
-            )
-            for code in common
+            Bar(self._known[c], None, None, share(training, c), share(hidden, c)) for c in common
         ]
 
     def as_categories(self, outcome: Values) -> Ints:
@@ -127,9 +126,6 @@ class RankedList(Target):
     def agreement(self, one: Values, other: Values, orders: Ints) -> Floats:
         """The share of pairs with the same labels, judged by the sums of their codes."""
         return np.asarray((other.sum(axis=1)[orders] == one.sum(axis=1)).mean(axis=1))
-
-    def is_uniform(self, outcome: Values) -> bool:
-        return bool((outcome == outcome[0]).all())
 
     # Files
 
@@ -197,22 +193,16 @@ class RankedList(Target):
         codes, credits = (values.reshape(len(near), -1) for values in (near, self._credits(near)))
         return most_voted(codes, credits, self.k)[0]
 
-    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+    def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         """The commonest labels, in the order of what the model expects each to earn."""
         credits = self._credits(outcome)
         labels = _commonest(outcome, credits, max(self.k, BOOSTED) if boosting else RANKED)
         places = pd.Index(labels).get_indexer(pd.Index(outcome.ravel())).reshape(outcome.shape)
-        rows, places, credits = (
-            np.nonzero(places >= 0)[0],
-            places[places >= 0],
-            credits[places >= 0],
-        )
+        found = places >= 0
+        rows, places, credits = np.nonzero(found)[0], places[found], credits[found]
         if boosting:
-            from sklearn.ensemble import HistGradientBoostingClassifier
-
             pairs = np.random.default_rng(0).permutation(len(rows))[:MAX_PAIRS]
-            rounds = min(100, max(5, 400 // len(labels)))  # each grows a tree for each label
-            trees = HistGradientBoostingClassifier(max_iter=rounds, **boosting)
+            trees = boosted_classifier(len(labels), boosting)
             trees.fit(x[rows[pairs]], places[pairs], credits[pairs])
             labels, expected = labels[trees.classes_], trees.predict_proba
         else:

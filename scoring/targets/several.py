@@ -7,7 +7,7 @@ outcome is NaN: each outcome is scored, and its references are fitted, on the ro
 import csv
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -15,16 +15,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Floats, Values, mean
+from scoring.arrays import Bools, Conversion, Floats, Values, mean
 from scoring.errors import BadInput
 from scoring.metrics import Metric, Unfit
+from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.tables.cells import MISSING, Cells, cells_of, matches
-from scoring.targets.numeric_outcomes import NumericTarget
 from scoring.targets.ranked_list import MAX_CELLS
 from scoring.targets.several_files import columns_for, named_hints, read_each
-from scoring.targets.target import Bar, Model, Target, Wording
+from scoring.targets.target import Bar, Target, Wording
 from scoring.wording import abridged, joined
 
 
@@ -37,22 +37,19 @@ class Several(Target):
     @classmethod
     def of(cls, metric: Metric, targets: Sequence[Target]) -> Self:
         """`metric` is the mean of the targets' own."""
-        parts = tuple(targets)
+        names = abridged([part.outcome for part in targets])
+        several = cls(names, metric=metric, targets=tuple(targets))
 
         def mean_of(metric: Metric, own: Sequence[Metric]) -> Metric:
-            return replace(metric, function=partial(_row_values, parts, own), parts=tuple(own))
+            return replace(metric, function=partial(several._row_values, own), parts=tuple(own))
 
         scorer = replace(
-            mean_of(metric, [part.metric for part in parts]),
-            check=partial(_unfit, parts),
-            defined_on=partial(_defined_on, parts),
+            mean_of(metric, [part.metric for part in targets]),
+            check=several._unfit,
+            defined_on=several._defined_on,
             companions=tuple(mean_of(one, one.parts) for one in metric.companions),
         )
-        return cls(abridged([part.outcome for part in parts]), metric=scorer, targets=parts)
-
-    @property
-    def parts(self) -> tuple[Target, ...]:
-        return self.targets
+        return replace(several, metric=scorer)
 
     @property
     def neighbors(self) -> int:  # type: ignore[override]
@@ -66,8 +63,8 @@ class Several(Target):
         for part, own in zip(self.parts, words, strict=True):
             alike.setdefault(own.instruction or "Give a number.", []).append(part.outcome)
         how = [f"For {abridged(names)}, {say[0].lower()}{say[1:]}" for say, names in alike.items()]
-        for part in [part for part in self.parts if part.columns[1:]][:1]:
-            how.append(f"Start those names with the outcome's, as in {columns_for(part)[0]}.")
+        if wide := [part for part in self.parts if len(part.columns) > 1]:
+            how.append(f"Start those names with the outcome's, as in {columns_for(wide[0])[0]}.")
         return Wording(
             constants.pop() if len(constants) == 1 else "Best constants",
             lines.pop() if len(lines) == 1 else "Linear model",
@@ -114,10 +111,8 @@ class Several(Target):
         if len(cells) != len(self.parts) or not any(cells):
             names = joined(self.source_columns)
             raise ValueError(f"its values of {names}, with commas between them")
-        values = []
-        for part, cell, gap in zip(
-            self.parts, cells, matches(cells_of(cells), MISSING), strict=True
-        ):
+        values, gaps = [], matches(cells_of(cells), MISSING)
+        for part, cell, gap in zip(self.parts, cells, gaps, strict=True):
             try:
                 values.append(part.correction(cell))
             except ValueError as wanted:
@@ -146,23 +141,21 @@ class Several(Target):
 
     def distribution(self, training: Values, hidden: Values) -> list[Bar]:
         """That of the first outcome."""
-        part, _, known = next(each_outcome(self.parts, training))
-        _, _, unseen = next(each_outcome(self.parts, hidden))
+        part, _, known = next(self.each_outcome(training))
+        _, _, unseen = next(self.each_outcome(hidden))
         return part.distribution(known, unseen)
 
     def is_uniform(self, outcome: Values) -> bool:
-        return any(
-            not len(own) or p.is_uniform(own) for p, _, own in each_outcome(self.parts, outcome)
-        )
+        return any(not len(own) or p.is_uniform(own) for p, _, own in self.each_outcome(outcome))
 
     # Files of predictions
 
     def read(self, file: PredictionFile) -> Values:
-        return side_by_side(self.parts, read_each(self.parts, file))
+        return self.side_by_side(read_each(self.parts, file))
 
     def hints(self, sample: Values) -> list[str]:
         # A constant is a fair answer for an outcome that a team has left for later.
-        each = zip(self.parts, apart(self.parts, sample), strict=True)
+        each = zip(self.parts, self.apart(sample), strict=True)
         return named_hints({p.outcome: p.hints(own) for p, own in each if (own != own[0]).any()})
 
     # Reference models
@@ -170,78 +163,120 @@ class Several(Target):
     def constant(self, outcome: Values, name: str = "") -> Values:
         constants = [
             part.constant(own, name)[None] if len(own) else np.full((1, *part.shape), part.filler)
-            for part, _, own in each_outcome(self.parts, outcome)
+            for part, _, own in self.each_outcome(outcome)
         ]
-        return np.asarray(side_by_side(self.parts, constants)[0])
+        return np.asarray(self.side_by_side(constants)[0])
 
     def cells(self, prediction: Values) -> list[Any]:
-        each = zip(self.parts, apart(self.parts, prediction[None]), strict=True)
+        each = zip(self.parts, self.apart(prediction[None]), strict=True)
         return [cell for part, own in each for cell in part.cells(own[0])]
 
     def from_neighbors(self, near: Values) -> Values:
         """Each outcome from those of the neighbors that have it."""
-        everyone, predicted = near.reshape(-1, near.shape[2]), []
-        constants = apart(self.parts, self.constant(everyone)[None])
-        for (part, known, own), constant in zip(
-            each_outcome(self.parts, everyone), constants, strict=True
-        ):
-            predicted.append(np.repeat(constant, len(near), axis=0))
+        everyone = near.reshape(-1, near.shape[2])
+        predicted = list(self.apart(np.tile(self.constant(everyone), (len(near), 1))))
+        for (part, known, own), said in zip(self.each_outcome(everyone), predicted, strict=True):
             counts = known.reshape(len(near), -1).sum(axis=1)
             starts = np.cumsum(counts) - counts
             for count in np.unique(counts[counts > 0]):
                 rows = counts == count
-                predicted[-1][rows] = part.from_neighbors(
-                    own[starts[rows, None] + np.arange(count)]
-                )
-        return side_by_side(self.parts, predicted)
+                said[rows] = part.from_neighbors(own[starts[rows, None] + np.arange(count)])
+        return self.side_by_side(predicted)
 
-    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+    def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         def fitted(part: Target, known: Bools, own: Values, constant: Values) -> Model:
             if not len(own) or part.is_uniform(own):
                 return lambda x: np.repeat(constant, len(x), axis=0)
             return part.fit(x[known], own, boosting)
 
-        constants = apart(self.parts, self.constant(outcome)[None])
-        pairs = zip(each_outcome(self.parts, outcome), constants, strict=True)
+        constants = self.apart(self.constant(outcome)[None])
+        pairs = zip(self.each_outcome(outcome), constants, strict=True)
         models = [fitted(*each, constant) for each, constant in pairs]
-        return lambda x: side_by_side(self.parts, [model(x) for model in models])
+        return lambda x: self.side_by_side([model(x) for model in models])
 
     # The debrief
 
     def add_entry(self, total: Values | None, predicted: Values) -> Values:
         totals = np.full(len(self.parts), None) if total is None else total
-        for place, own in enumerate(apart(self.parts, predicted)):
+        for place, own in enumerate(self.apart(predicted)):
             totals[place] = self.parts[place].add_entry(totals[place], own)
         return totals
 
     def combined(self, total: Values, entries: int) -> Values | None:
         joint = [part.combined(own, entries) for part, own in zip(self.parts, total, strict=True)]
         found = [own for own in joint if own is not None]
-        return side_by_side(self.parts, found) if len(found) == len(joint) else None
+        return self.side_by_side(found) if len(found) == len(joint) else None
 
+    # Outcome by outcome
 
-def converted(
-    parts: Sequence[Target],
-    into: Sequence[Target],
-    conversions: Sequence[Callable[[Values], Values]],
-    predicted: Values,
-) -> Values:
-    """Each outcome's predictions after a conversion of its own."""
-    each = zip(conversions, apart(parts, predicted), strict=True)
-    return side_by_side(into, [convert(own) for convert, own in each])
+    @property
+    def parts(self) -> tuple[Target, ...]:
+        return self.targets
 
+    def each_outcome(self, outcome: Values) -> Iterator[tuple[Target, Bools, Values]]:
+        lists = sum(part.lists for part in self.parts)
+        longest = 1 + (outcome.shape[1] - len(self.parts)) // max(lists, 1)
+        blocks = _blocks(outcome, [longest if part.lists else 1 for part in self.parts])
+        for part, block in zip(self.parts, blocks, strict=True):
+            known = ~np.isnan(block[:, 0])
+            own = (block if part.lists else block[:, 0])[known]
+            yield part, known, own.astype(part.outcome_type, copy=False)
 
-def side_by_side(parts: Sequence[Target], predicted: Sequence[Values]) -> Floats:
-    """The reverse of `apart`."""
-    columns = [part.to_floats(own) for part, own in zip(parts, predicted, strict=True)]
-    return np.column_stack(columns).astype(np.float64, copy=False)
+    def apart(self, predicted: Values) -> Iterator[Values]:
+        blocks = _blocks(predicted, [math.prod(part.shape) for part in self.parts])
+        for part, block in zip(self.parts, blocks, strict=True):
+            yield part.from_floats(block.reshape(len(block), *part.shape))
 
+    def side_by_side(self, predicted: Sequence[Values]) -> Floats:
+        columns = [part.to_floats(own) for part, own in zip(self.parts, predicted, strict=True)]
+        return np.column_stack(columns).astype(np.float64, copy=False)
 
-def apart(parts: Sequence[Target], predicted: Values) -> Iterator[Values]:
-    """Each outcome's predictions, as its own target has them."""
-    blocks = _blocks(predicted, [math.prod(part.shape) for part in parts])
-    for part, block in zip(parts, blocks, strict=True):
-        yield part.from_floats(block.reshape(len(block), *part.shape))
+    def conversion_to(self, other: Target) -> Conversion:
+        each = [own.conversion_to(to) for own, to in zip(self.parts, other.parts, strict=True)]
+        return lambda predicted: other.side_by_side(
+            [convert(own) for convert, own in zip(each, self.apart(predicted), strict=True)]
+        )
+
+    # Its metric
+
+    def _row_values(
+        self,
+        metrics: Sequence[Metric],
+        outcome: Values,
+        predicted: Values,
+        weights: Floats | None = None,
+    ) -> Floats:
+        """The mean of the outcomes' row values, which keeps how their errors go together.
+
+        An outcome that only a share q of the rows have is a ratio of means: with its score s, a
+        row's value is s + (v − s) / q where it has the outcome, and s where it doesn't.
+        """
+        total, scored = np.zeros(len(outcome)), 0
+        each = zip(metrics, self.each_outcome(outcome), self.apart(predicted), strict=True)
+        for metric, (_, known, own), said in each:
+            own_weights = None if weights is None else weights[known]
+            share = (len(own) if own_weights is None else own_weights.sum()) / len(outcome)
+            if not share:
+                continue
+            values = metric.values(own, said[known], own_weights)
+            score = mean(values, own_weights)
+            total += score
+            total[known] += (values - score) / share
+            scored += 1
+        return total / max(scored, 1)
+
+    def _unfit(self, outcome: Values, _: Sequence[str], rows: str) -> Unfit | None:
+        for part, _known, own in self.each_outcome(outcome):
+            if not len(own):
+                return Unfit(f"no value of “{part.outcome}” in {rows}")
+            if unfit := part.metric.check(own, part.classes, rows):
+                return Unfit(f"{unfit.fault} (in “{part.outcome}”)", unfit.advice)
+        return None
+
+    def _defined_on(self, outcome: Values) -> bool:
+        return all(
+            len(own) and p.metric.defined_on(own) for p, _, own in self.each_outcome(outcome)
+        )
 
 
 def _blocks(values: Values, widths: Sequence[int]) -> list[Values]:
@@ -259,55 +294,3 @@ def _joined_outcomes(parts: Sequence[Target], each: Sequence[tuple[Values, Bools
         block[:, : math.prod(own.shape[1:])] = np.column_stack([own])
         block[gaps] = np.nan
     return outcomes
-
-
-def each_outcome(
-    parts: Sequence[Target], outcome: Values
-) -> Iterator[tuple[Target, Bools, Values]]:
-    """Each outcome's target, the rows that have it, and its values there."""
-    longest = 1 + (outcome.shape[1] - len(parts)) // max(sum(part.lists for part in parts), 1)
-    blocks = _blocks(outcome, [longest if part.lists else 1 for part in parts])
-    for part, block in zip(parts, blocks, strict=True):
-        known = ~np.isnan(block[:, 0])
-        own = (block if part.lists else block[:, 0])[known]
-        yield part, known, own if isinstance(part, NumericTarget) else own.astype(np.int64)
-
-
-def _row_values(
-    parts: Sequence[Target],
-    metrics: Sequence[Metric],
-    outcome: Values,
-    predicted: Values,
-    weights: Floats | None = None,
-) -> Floats:
-    """The mean of the outcomes' row values, which keeps how their errors go together.
-
-    An outcome that only a share q of the rows have is a ratio of means: with its score s, a row's
-    value is s + (v − s) / q where it has the outcome, and s where it doesn't.
-    """
-    total, scored = np.zeros(len(outcome)), 0
-    each = zip(metrics, each_outcome(parts, outcome), apart(parts, predicted), strict=True)
-    for metric, (_, known, own), said in each:
-        own_weights = None if weights is None else weights[known]
-        share = (len(own) if own_weights is None else own_weights.sum()) / len(outcome)
-        if not share:
-            continue
-        values = metric.values(own, said[known], own_weights)
-        score = mean(values, own_weights)
-        total += score
-        total[known] += (values - score) / share
-        scored += 1
-    return total / max(scored, 1)
-
-
-def _unfit(parts: Sequence[Target], outcome: Values, _: Sequence[str], rows: str) -> Unfit | None:
-    for part, _known, own in each_outcome(parts, outcome):
-        if not len(own):
-            return Unfit(f"no value of “{part.outcome}” in {rows}")
-        if unfit := part.metric.check(own, part.classes, rows):
-            return Unfit(f"{unfit.fault} (in “{part.outcome}”)", unfit.advice)
-    return None
-
-
-def _defined_on(parts: Sequence[Target], outcome: Values) -> bool:
-    return all(len(own) and p.metric.defined_on(own) for p, _, own in each_outcome(parts, outcome))

@@ -5,20 +5,20 @@ says that something doesn't apply to this kind, and its check, column or slide i
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.arrays import Bools, Conversion, Floats, Ints, Values
+from scoring.errors import BadInput
 from scoring.metrics import Metric, OutcomeProfile
+from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.format import PredictionFormat
 from scoring.spec import Spec
 from scoring.tables.cells import Cells
-
-Model = Callable[[Floats], Values]  # from features to predictions
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Target(PredictionFormat):
     title: ClassVar[str]  # of its metrics, on the form
     has_bias_and_variance: ClassVar[bool] = False  # a prediction is one guess at a number
     lists: ClassVar[bool] = False  # an outcome can be several values in one cell
+    outcome_type: ClassVar[type] = np.int64  # of its encoded outcomes
     neighbors: ClassVar[int] = 5  # of the default nearest-neighbor reference
 
     @property
@@ -81,11 +82,6 @@ class Target(PredictionFormat):
     def suits(outcome: OutcomeProfile) -> bool:
         """Whether the form offers this kind for a column."""
         return bool(outcome.classes) or not outcome.numeric
-
-    @property
-    def parts(self) -> tuple["Target", ...]:
-        """A target for each outcome."""
-        return (self,)
 
     @property
     def source_columns(self) -> list[str]:
@@ -138,23 +134,60 @@ class Target(PredictionFormat):
         """For each order of `other`, how alike the paired outcomes are, up to 1."""
         return None
 
-    def conversions(self) -> Mapping[str, Callable[[Values], Values]]:
-        """By kind, how to read these predictions as another's, for a metric of `score.also`.
-
-        One raises BadInput for predictions that it can't convert.
-        """
-        return {}
-
     def is_uniform(self, outcome: Values) -> bool:
         """Whether these rows all have the same outcome, which a figure about them would tell."""
         return not np.ptp(outcome, axis=0).any()
 
-    # As one of several outcomes, whose predictions stand side by side in one array of floats
+    # Its predictions as another kind's
+
+    def conversions(self) -> Mapping[str, Conversion]:
+        """By kind. One raises BadInput for predictions that it can't convert."""
+        return {}
+
+    @property
+    def to_labels(self) -> Conversion | None:
+        return self.conversions().get("label")
+
+    @property
+    def to_chances(self) -> Conversion | None:
+        return self.conversions().get("probability")
+
+    def conversion_to(self, other: "Target") -> Conversion:
+        """For a metric of `score.also`. Raises BadInput if there is none."""
+        own, theirs = self.metric, other.metric
+        alike = theirs.predicts == own.predicts and other.columns == self.columns
+        if alike and (theirs.order_only or not own.order_only):
+            return np.asarray
+        if convert := self.conversions().get(theirs.predicts):
+            return convert
+        raise BadInput(
+            f"score.also can't have {theirs.label}: a file for {own.label} "
+            "doesn't hold the predictions that it takes."
+        )
+
+    # Outcome by outcome. Those of `Several` stand side by side in one array of floats.
+
+    @property
+    def parts(self) -> tuple["Target", ...]:
+        """A target for each outcome."""
+        return (self,)
+
+    def each_outcome(self, outcome: Values) -> Iterator[tuple["Target", Bools, Values]]:
+        """Each outcome's target, the rows that have it, and its values there."""
+        yield self, np.ones(len(outcome), np.bool_), outcome
+
+    def apart(self, predicted: Values) -> Iterator[Values]:
+        """Each outcome's predictions, as its own target has them."""
+        yield predicted
+
+    def side_by_side(self, predicted: Sequence[Values]) -> Values:
+        """The reverse of `apart`."""
+        return predicted[0]
 
     @property
     def shape(self) -> tuple[int, ...]:
         """That of one row's prediction."""
-        return ()
+        return (len(self.columns),) if len(self.columns) > 1 else ()
 
     def to_floats(self, predicted: Values) -> Floats:
         """Predictions as numbers that `from_floats` turns back exactly."""
@@ -163,11 +196,6 @@ class Target(PredictionFormat):
     def from_floats(self, numbers: Floats) -> Values:
         """The reverse of `to_floats`."""
         return numbers
-
-    @property
-    def asked_for(self) -> list[str]:
-        """For starter code: the class or the level that each of `columns` is about, if any."""
-        return []
 
     # Reference models
 
@@ -184,7 +212,7 @@ class Target(PredictionFormat):
         """Predictions from the outcomes of each row's neighbors, which run along axis 1."""
 
     @abstractmethod
-    def fit(self, x: Floats, outcome: Values, boosting: dict[str, Any] | None) -> Model:
+    def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         """A linear model or, given their settings, scikit-learn's boosted trees."""
 
     # The debrief

@@ -1,6 +1,7 @@
 """A kind of prediction is one target, one metric and its starters' text, and nothing else."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from scoring.errors import BadInput
@@ -11,6 +12,11 @@ from scoring.targets.target import Wording
 from tests.scoring.definitions import define, points, split_of
 from tests.support.classroom import work
 from tests.support.finished import SHARED, answer_to, reveal, slides_of
+from tests.support.gradebooks import gradebook
+from tests.support.refits import refit
+from tests.support.tables import line_table
+
+JSON = {"content_type": "application/json"}
 
 
 class Bracket(NumericTarget):
@@ -98,7 +104,7 @@ def test_a_new_kind_runs_from_its_creation_to_its_debrief(room):
 
     correction = {"outcomes": {public.id.iloc[0]: 99}}
     path = "/competitions/line/rescore"
-    assert room.organizer.post(path, correction, content_type="application/json").status_code < 300
+    assert room.organizer.post(path, correction, **JSON).status_code < 300
     work()
     assert room.organizer.download("solution.csv").y.max() == 99
     reveal(room)
@@ -109,6 +115,71 @@ def test_a_new_kind_runs_from_its_creation_to_its_debrief(room):
     assert "bracket loss" in slides["crowd"].sentence
     assert answer_to(ada)
     assert ada.pages.get("/c/line/debrief/").status_code == 200
+
+
+def band(half):
+    return lambda rows: rows.assign(floor=2 * rows.x - half, roof=2 * rows.x + half)
+
+
+def loss_of(half, rows):
+    return (2 * half + 4 * (abs(rows.y - 2 * rows.x) > half)).mean()
+
+
+def test_a_new_kind_is_refitted_and_graded(room):
+    rules = [
+        {"kind": "reach", "reference": "Training mean", "points": 4},
+        {"kind": "rank", "rows": "splits", "bands": [{"through": 1, "points": 3}]},
+    ]
+    room.open(score=SCORE, grading=rules)
+    for name, half in (("ada", 1), ("bo", 20)):
+        student = room.student(name)
+        train, test, folds = map(student.download, ("train.csv", "test.csv", "folds.csv"))
+        student.submit(band(half)(test))
+        roles = folds.set_index("id").loc[train.id]
+        checked = (train[roles[split].to_numpy() == "check"] for split in roles)
+        pieces = [pd.concat([own, test]).assign(split=n) for n, own in enumerate(checked, 1)]
+        refit(student, band(half)(pd.concat(pieces))[["split", "id", "floor", "roof"]])
+        assert student.board("splits")["own"]["score"] == pytest.approx(
+            loss_of(half, train), abs=0.01
+        )
+    reveal(room)
+    assert student.board("splits")["own"]["score"] == pytest.approx(loss_of(20, line_table()))
+    for page in ("refits/", "leaderboard/?board=splits", "debrief/"):
+        assert student.pages.get(f"/c/line/{page}").status_code == 200
+    assert [float(row["Points"]) for row in gradebook(room)] == [7, 0]
+
+
+def test_a_new_kind_is_forecast_in_rounds(room):
+    table = line_table().assign(day=range(200))
+    room.open(
+        table,
+        data={"outcome": "y", "inputs": ["day", "x"]},
+        split={"kind": "time", "column": "day"},
+        score=SCORE,
+        rounds=[{"name": "a", "after": 119}, {"name": "b", "after": 159}],
+        references=[{"name": model, "model": model} for model in ("constant", "last", "trend")],
+    )
+    ada = room.student("ada")
+    for slug in ("line-a", "line-b"):
+        assert ada.submit(band(1)(ada.download("test.csv", slug)), slug)["status"] == "scored"
+        assert room.organizer.post(f"/competitions/{slug}/reveal", {}, **JSON).status_code == 200
+        work()
+    board = ada.board()
+    assert len(board["rows"]) == 4
+    assert board["own"]["score"] == pytest.approx(loss_of(1, table[table.day % 40 >= 20][-40:]))
+
+
+def test_a_new_kind_stands_beside_another_outcome(room):
+    table = line_table().assign(z=lambda rows: rows.y + 1)
+    score = {**SCORE, "metric": {"y": "bracket", "z": "mae"}}
+    room.open(table, data={"outcome": ["y", "z"], "inputs": ["x"]}, score=score, rules=SHARED)
+    ada = room.student("ada")
+    entry = band(1)(test := ada.download("test.csv")).add_prefix("y_")[["y_floor", "y_roof"]]
+    ada.submit(entry.assign(id=test.id, z=2 * test.x))
+    reveal(room)
+    hidden = test.merge(room.organizer.download("solution.csv")).query("Usage == 'Private'")
+    expected = (loss_of(1, hidden) + abs(hidden.z - 2 * hidden.x).mean()) / 2
+    assert ada.board("final")["own"]["score"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,9 @@ import numpy as np
 
 from benchmarks.encodings import encoding_for, target_of
 from scoring.inference.boards import final_board, public_board
-from scoring.inference.entries import Entry, FinalEntry
+from scoring.inference.entries import BoardConfig, Entry, FinalEntry
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Part, tally
-from scoring.inference.tuning.history import BoardConfig
 
 
 class Contest:

@@ -17,7 +17,6 @@ from scoring.predictions import read_predictions
 from scoring.references import predict_reference, references_for
 from scoring.spec import Reference
 from scoring.splits import write_file
-from scoring.targets.several import apart
 from tests.scoring.cases import CASES, file_of, mean_of, shops
 from tests.scoring.definitions import split_of
 
@@ -62,9 +61,7 @@ class Trial:
     def expected(self, predicted):
         """Each outcome's score, worked out elsewhere."""
         parts, table = self.split.target.parts, self.split.test_rows()
-        for target, own in zip(
-            parts, apart(parts, predicted) if parts[1:] else [predicted], strict=True
-        ):
+        for target, own in zip(parts, self.split.target.apart(predicted), strict=True):
             rows = table.assign(y=table[target.outcome]).dropna(subset="y")
             weights = rows.w.to_numpy() if self.weighted else None
             yield self.case.expected(

@@ -16,7 +16,6 @@ from scoring.preview.data_warnings import find_warnings
 from scoring.references import predict_reference, references_for
 from scoring.spec import read_spec, write_spec
 from scoring.splits import Split, corrected, write_file
-from scoring.targets.several import apart
 from tests.scoring.cases import file_of, items
 from tests.scoring.definitions import define, download, points, split_of
 
@@ -82,7 +81,7 @@ def test_each_reference_is_what_it_would_be_for_each_outcome_alone():
     split = split_of(patients().dropna(), DATA, EACH)
     for reference in references_for(split.spec, split):
         together = predict_reference(reference, split)
-        for found, own in zip(apart(split.target.parts, together), split.by_outcome, strict=True):
+        for found, own in zip(split.target.apart(together), split.by_outcome, strict=True):
             assert found == pytest.approx(predict_reference(reference, own))
 
 
@@ -165,9 +164,7 @@ def test_lists_of_different_lengths_stand_beside_other_kinds():
     for reference in references_for(split.spec, split):
         predicted = predict_reference(reference, split)
         scores, rows = [], split.test_rows()
-        for part, said in zip(
-            split.target.parts, apart(split.target.parts, predicted), strict=True
-        ):
+        for part, said in zip(split.target.parts, split.target.apart(predicted), strict=True):
             own = rows.dropna(subset=part.outcome)
             scores.append(part.metric.row_values(part.encode(own), said[own.index]).mean())
         files = write_file(split, "solution.csv"), file_of(split, predicted)
@@ -182,7 +179,7 @@ def test_tiny_probabilities_of_the_first_class_keep_their_order():
     test = download(split, "test.csv")
     said = 1e-20 * np.exp(-test.x)
     values = read(split, test.assign(label=said, other=said)).values
-    assert next(apart(split.target.parts, values))[:, 0] == pytest.approx(said, abs=0)
+    assert next(split.target.apart(values))[:, 0] == pytest.approx(said, abs=0)
 
 
 @pytest.mark.parametrize(("sparse", "shown"), [("Private", ["public"]), ("Public", [])])

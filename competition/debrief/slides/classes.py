@@ -57,7 +57,7 @@ def confusion(debrief: Debrief) -> Iterator[Slide]:
         "share": "Share of the actual class",
     }
     label = "One entry's hidden rows, by actual and predicted class"
-    from_chances = "probability" in debrief.target.conversions()
+    from_chances = debrief.target.to_chances is not None
     yield Slide(
         "Which class was taken for which?",
         _mistakes(team, matrix),

@@ -17,8 +17,6 @@ from competition.submissions.starters.languages import PYTHON, Language, R, Text
 from scoring.targets import Target
 
 ATTEMPTS_TO_SPARE = 5
-# Those that `best_labels` knows, in both helper files.
-TUNED_SCORES = ("f1", "macro_f1", "balanced_accuracy", "mcc", "quadratic_kappa")
 MOST_ROWS_FOR_NEIGHBORS = 2000  # past it, the loop over k would keep a student waiting
 
 
@@ -141,15 +139,11 @@ def _models(target: Target, language: Language) -> dict[str, object]:
 
 def _model_of(part: Target, language: Language) -> str:
     metric, classes = part.metric, typed_classes(part)
-    tuned, order = metric.name in TUNED_SCORES, list(range(len(classes)))
-    if tuned and "places" in metric.arguments:
-        order = list(metric.arguments["places"].argsort())
-    elif tuned:
-        order.sort(key=lambda code: code != metric.arguments.get("positive", 1))
+    order = metric.class_order or range(len(classes))
     context = {
         "target": part,
         "fitting": metric.fitting,
-        "tuned_for": tuned and language.literal(metric.name),
+        "tuned_for": metric.class_order and language.literal(metric.name),
         "classes": language.literal([classes[code] for code in order]),
     }
     return _rendered(f"{metric.predicts}/{language.name}", context)

@@ -58,7 +58,7 @@ def columns_of(solution: Solution) -> Columns:
 
 def typed_classes(part: Target) -> list[int] | list[str]:
     """As numbers where all are whole, since a student will write `y == 1`."""
-    classes = [] if part.lists else list(part.classes)
+    classes = list(part.classes)
     whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,8}", label) for label in classes)
     return [int(label) for label in classes] if whole else classes
 

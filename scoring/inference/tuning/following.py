@@ -47,7 +47,7 @@ def keeps_what_gained(changes: Changes, gains: Floats, *, ties: bool = False) ->
     """
     close = (abs(gains) < CLEAR) & (ties | (gains != 0))
     judged = np.flatnonzero(changes.fresh & changes.traceable & close)
-    for own in (judged, judged[-RECENT:])[: 1 + (len(judged) > RECENT)]:
+    for own in [judged, judged[-RECENT:]] if len(judged) > RECENT else [judged]:
         gained, kept = gains[own] > 0, changes.kept[own]
         if len(own) < FEWEST or not (gained & kept).any() or (gained | kept).all():
             continue

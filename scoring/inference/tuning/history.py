@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from scoring.arrays import Floats
-from scoring.inference.entries import BoardConfig as BoardConfig
+from scoring.inference.entries import BoardConfig
 from scoring.inference.extremes import is_far_off
 from scoring.inference.flags import Flag
 from scoring.inference.ranking import TIE, ceiling, clearly_ahead, paired

@@ -102,7 +102,7 @@ class Division:
     def excess(self, rows: Floats) -> Floats:
         """Each row's correlation with being private."""
         means = rows.mean(axis=1)
-        squares = _dots(rows, rows) - self.blocks * means * means
+        squares = np.vecdot(rows, rows) - self.blocks * means * means
         excess: Floats = rows @ self.contrast / np.sqrt(np.maximum(squares, np.finfo(float).tiny))
         return excess
 
@@ -134,7 +134,7 @@ def chosen_losses(
     division = Division(*pairs[own[0]], config)
     after, before = (division.losses([pairs[look] for look in side]) for side in (own, parents))
     changes = _without(after - before, _basis(division.sizes[None]))
-    changes[_dots(changes, changes) <= NEGLIGIBLE**2 * _dots(after, after)] = 0
+    changes[np.vecdot(changes, changes) <= NEGLIGIBLE**2 * np.vecdot(after, after)] = 0
     chosen: Floats = np.array(weights) @ _unit_length(changes)
     return chosen
 
@@ -264,22 +264,17 @@ def _median_of_others(own: Floats, middle: Floats, teams: int) -> Floats:
     return median
 
 
-def _dots(a: Floats, b: Floats) -> Floats:
-    dots: Floats = np.vecdot(a, b)
-    return dots
-
-
 def _without(rows: Floats, shared: Floats, own: Sequence[Floats] = ()) -> Floats:
     """What is left of each row outside the shared directions and its own; 0 if only rounding."""
     left = rows - (rows @ shared.T) @ shared
     for direction in own:
-        left -= _dots(left, direction)[:, None] * direction
-    left[_dots(left, left) <= NEGLIGIBLE**2 * _dots(rows, rows)] = 0
+        left -= np.vecdot(left, direction)[:, None] * direction
+    left[np.vecdot(left, left) <= NEGLIGIBLE**2 * np.vecdot(rows, rows)] = 0
     return left
 
 
 def _unit_length(rows: Floats) -> Floats:
-    lengths = np.sqrt(_dots(rows, rows))
+    lengths = np.sqrt(np.vecdot(rows, rows))
     rows *= (1 / np.where(lengths > 0, lengths, 1))[:, None]
     return rows
 
@@ -304,8 +299,8 @@ def _regress(
     freedom = np.full(len(losses), float(division.blocks - len(shared) - 1))
     for direction in own:
         unexplained -= np.square(direction @ side)
-        freedom -= _dots(direction, direction)
+        freedom -= np.vecdot(direction, direction)
     unexplained = np.maximum(unexplained, NEGLIGIBLE**2 * (side @ side))
     gap = residuals @ side / unexplained
-    variance = np.maximum(_dots(residuals, residuals) - gap * gap * unexplained, 0) / freedom
+    variance = np.maximum(np.vecdot(residuals, residuals) - gap * gap * unexplained, 0) / freedom
     return residuals, gap, np.sqrt(variance / unexplained)

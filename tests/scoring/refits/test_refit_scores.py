@@ -20,7 +20,6 @@ from scoring.refits import (
 )
 from scoring.spec import Reference
 from scoring.splits.layout import ID, TRAIN, USAGE
-from scoring.targets.several import apart
 from tests.scoring.cases import CASES, shops
 from tests.scoring.definitions import dealt, points, split_of
 from tests.scoring.refit_files import refit_frame
@@ -59,9 +58,7 @@ def test_every_metric_is_the_mean_of_its_splits_own_scores(name, how):
     cv, revealed = scored(folds, file.sample(frac=1, random_state=0))
 
     def expected(rows, predicted):
-        for target, own in zip(
-            parts, apart(parts, predicted) if parts[1:] else [predicted], strict=True
-        ):
+        for target, own in zip(parts, split.target.apart(predicted), strict=True):
             known = rows[target.outcome].notna().to_numpy()
             kept = rows[known].assign(y=rows[target.outcome])
             weights = kept.w.to_numpy() if how == "weighted" else None
