@@ -28,7 +28,7 @@ from competition.definition.changes import (
 )
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution, Table, UploadedOutcomes
-from competition.definition.rounds.family import rounds_of
+from competition.definition.rounds.family import latest_corrections, naming_round, rounds_of
 from scoring.spec import Reading, Spec, validate_spec
 
 SETTLED = (*SCHEDULE, "rules.final_entries")  # by the reveal
@@ -100,10 +100,8 @@ def _pass_on_to_rounds(actor: User, whole: Competition, before: Spec) -> None:
         changes = {k: pair for k, pair in changes.items() if not (one.revealed and k in SETTLED)}
         if changes:
             spec = validate_spec(with_changes(definition_of(locked(one).spec), changes))
-            try:
+            with naming_round(one.round_name):
                 redefine(actor=actor, competition=one, spec=spec)
-            except Refusal as refusal:
-                raise Conflict(f"In round “{one.round_name}”: {refusal}") from None
 
 
 @transaction.atomic
@@ -137,10 +135,8 @@ def _changes(competition: Competition, spec: Spec, seed: int) -> Changes:
 def corrections_of(competition: Competition) -> dict[str, str]:
     """The corrected outcomes, by row. Until a clone has a split, its job holds them."""
     if competition.solution:
-        corrections = dict(competition.solution.corrections)
-        for one in reversed(rounds_of(competition)):
-            corrections |= corrections_of(one)
-        return corrections
+        drafts_first = sorted(rounds_of(competition), key=lambda one: one.published)
+        return latest_corrections([competition, *drafts_first])
     job = actions.unfinished_split(competition)
     return actions.PrepareArguments.of(job).corrections if job else {}
 

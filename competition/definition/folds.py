@@ -19,7 +19,8 @@ def refit_splits(competition: Competition) -> int:
 def splits_under(solution: Solution, asked: int | None) -> int:
     """How many a value of `rules.refits` comes to."""
     sizes = solution.facts.sizes
-    return refit_count(asked, sizes.training.rows, sizes.test_rows) * (sizes.training.units > 1)
+    first_rows = sizes.training.rows - solution.facts.added_rows  # the folds never change
+    return refit_count(asked, first_rows, sizes.test_rows) * (sizes.training.units > 1)
 
 
 def folds_of(solution: Solution, splits: int, split_seed: int | None = None) -> Folds:

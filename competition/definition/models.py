@@ -215,6 +215,7 @@ class Facts(Shape):
     periods: tuple[str, str] | None = None  # public and private, where the public one comes first
     scored: Sizes | None = None  # with split.outcomes_later: of the rows that have an outcome
     uploads: list[tuple[float, int]] = []  # when outcomes first came, and of how many rows
+    added_rows: int = 0  # of a round's training rows, those that came after it had opened
 
     @property
     def scored_sizes(self) -> Sizes:

@@ -24,8 +24,7 @@ from scoring.preview.columns import describe_columns
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
-from scoring.splits import Split, corrected, later, make_split, write_file
-from scoring.splits.layout import ID, ROW
+from scoring.splits import Split, corrected_by_row, later, make_split, write_file
 from scoring.tables import ReadTable
 from scoring.wording import count_of
 
@@ -68,10 +67,7 @@ def solution_for(
     table, read_as = later.filled(source.frame, uploaded), source.notes
     report(0.2, "Dividing the rows")
     split = later.timed(replace(make_split(table, spec.as_one_split, seed), spec=spec), uploaded)
-    if corrections:
-        rows = split.frame[split.frame[ROW].isin([int(row) for row in corrections])]
-        ids = zip(rows[ID], rows[ROW], strict=True)
-        split = corrected(split, {name: corrections[str(row)] for name, row in ids})
+    split = corrected_by_row(split, corrections)
     files = divide_files(
         competition.table, table, split, lambda share, step: report(0.2 + share / 5, step)
     )
@@ -148,6 +144,7 @@ def build_solution(
             periods=split.periods,
             scored=split.scored_sizes if spec.split.outcomes_later else None,
             uploads=later.uploads_in(split),
+            added_rows=int(later.added_rows(split.frame).sum()),
             classes=list(split.target.classes),
             classes_by_outcome={
                 part.outcome: list(part.classes)

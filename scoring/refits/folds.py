@@ -4,7 +4,7 @@ They are drawn again whenever they are needed, so a change to how they are drawn
 stored refit unreadable.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,6 +14,7 @@ import pandas as pd
 from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
 from scoring.splits import Split
+from scoring.splits.later import added_rows
 from scoring.splits.layout import ID, UNCORRECTED, UNIT
 from scoring.splits.strategies import block_count, strata_of, time_ranks, unit_codes
 from scoring.tables import TABLE_LIMITS, write_csv
@@ -51,6 +52,13 @@ class Folds:
     def of(cls, split: Split, asked: int | None) -> Self:
         """Those that `rules.refits` asks for. Raises BadInput if there can be none."""
         training, spec = split.training, split.spec
+        if (added := added_rows(split.frame)).any():  # in no fold, so that earlier refits still fit
+            first = cls.of(replace(split, frame=split.frame[~added]), asked)
+            own = ~added_rows(training)
+            roles = np.full((first.count, len(own)), UNUSED, np.int8)
+            draws = np.zeros(len(own), np.intp)
+            roles[:, own], draws[own] = first.roles, first.draws
+            return cls(split, roles, first.repeat, draws)
         if not (count := refit_count(asked, len(training), len(split.test_positions()))):
             raise BadInput("This competition takes no refits.")
         units, draws = unit_codes(training, spec), training[UNIT].to_numpy(np.intp)

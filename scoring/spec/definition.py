@@ -64,6 +64,11 @@ class Spec(Section):
             "title": f"{self.title[: 198 - len(own.name)]}: {own.name}",
             "split": self.split.model_copy(update={"after": own.after, "until": until}),
             "rules": rules_of_round(self.rules, self.rounds, place),
+            # No row is in two rounds, or the first one's reveal would give its outcome away.
+            "extra_tests": [
+                test.model_copy(update={"after": own.after}) if place else test
+                for test in self.extra_tests
+            ],
         }
         return self.model_copy(update={**fields, "grading": [], "rounds": []})
 
@@ -117,6 +122,8 @@ class Spec(Section):
             *reference_problems(self.references or [], self.data, self.split),
             *repeats("extra_tests", (test.name.lower() for test in self.extra_tests)),
         ]
+        if self.split.kind != "time" and any(test.after is not None for test in self.extra_tests):
+            problems.append("In extra_tests, after has no use without a split by time. Remove it.")
         if self.grading and not problems:  # until then there may be no metric
             per_team = self.split.kind == "per_team"
             problems += grading_problems(self.grading, self.score, self.metric, per_team=per_team)

@@ -4,14 +4,20 @@ Uploaded outcomes are a frame indexed by the table's rows, with the outcomes in 
 and the column UPLOADED. A cell that is missing in it changes nothing.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from scoring.arrays import Bools
 from scoring.splits.checks import check_scorable
-from scoring.splits.layout import IGNORED, ROW, SIDE, UPLOADED, USAGE
+from scoring.splits.layout import ADDED, ID, IGNORED, ROW, SIDE, TEST, UPLOADED, USAGE
+from scoring.splits.making import make_split
+from scoring.splits.persistence import with_persistence
+from scoring.splits.rng import opaque_ids
 from scoring.splits.split import Split
 from scoring.tables import as_labels
 
@@ -40,6 +46,38 @@ def with_outcomes(split: Split, uploaded: pd.DataFrame) -> Split:
     frame[UPLOADED] = frame[UPLOADED].fillna(new[UPLOADED])
     check_scorable(split := replace(split, frame=frame))
     return split
+
+
+def with_training_rows(
+    split: Split, table: pd.DataFrame, uploaded: pd.DataFrame, seed: int
+) -> Split:
+    """The split with the training rows that it left out for want of these outcomes.
+
+    `table` and `seed` are those that it was made from. The rows that it has keep their ids.
+    """
+    frame, spec = split.frame, split.spec
+    rows = make_split(filled(table, uploaded), spec, seed).training
+    rows = rows[rows[ROW].isin(uploaded.index) & ~rows[ROW].isin(frame[ROW])]
+    if spec.data.id is None:
+        ids = opaque_ids(len(frame) + len(rows), seed)
+        rows[ID] = ids[~ids.isin(frame[ID])].array[: len(rows)]
+    parts = [frame.assign(**{ADDED: frame.get(ADDED, False)}), rows.assign(**{ADDED: True})]
+    for part, name in product(parts, spec.data.outcomes):
+        part[name] = split.target.written(part[name])
+    frame = pd.concat(parts).sort_values([TEST, ROW], ignore_index=True)
+    check_scorable(split := replace(split, frame=frame, left_out=split.left_out - len(rows)))
+    return with_persistence(split)
+
+
+def added_rows(rows: pd.DataFrame) -> Bools:
+    """Mark those of a split's rows that `with_training_rows` added."""
+    return rows[ADDED].to_numpy(bool) if ADDED in rows else np.zeros(len(rows), bool)
+
+
+def not_superseded(corrections: Mapping[str, str], uploaded: pd.DataFrame | None) -> dict[str, str]:
+    """Of corrections by row, those that these outcomes don't take the place of."""
+    rows = () if uploaded is None else uploaded.index
+    return {row: text for row, text in corrections.items() if int(row) not in rows}
 
 
 def uploads_in(split: Split) -> list[tuple[float, int]]:

@@ -10,6 +10,7 @@ USAGE = f"{PREFIX}usage"
 # With split.outcomes_later, a hidden row's USAGE is IGNORED until it has an outcome.
 SIDE = f"{PREFIX}side"  # its usage once it has one
 UPLOADED = f"{PREFIX}uploaded"  # when its outcome first came, in seconds since 1970, or NaN
+ADDED = f"{PREFIX}added"  # if there are any: training rows that came after the class had the rest
 FILE = f"{PREFIX}file"  # with data.files, what the students' zips call the row's file
 UNCORRECTED = f"{PREFIX}uncorrected:"  # before an outcome's name: as it was, if any was corrected
 

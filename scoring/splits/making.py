@@ -1,9 +1,7 @@
-"""Making a split from a table, a definition and a seed, and correcting its outcomes."""
+"""Making a split from a table, a definition and a seed."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +19,6 @@ from scoring.splits.layout import (
     SIDE,
     TEST,
     TRAIN,
-    UNCORRECTED,
     UNIT,
     UPLOADED,
     USAGE,
@@ -95,6 +92,13 @@ def make_split(table: pd.DataFrame, spec: Spec, seed: int) -> Split:
         chosen = rows_where(table, test.where, f"the where of extra_tests “{test.name}”")
         if not (chosen := chosen & in_time).any():
             raise BadInput(f"In extra_tests, “{test.name}” has no row up to split.until.")
+        if test.after is not None:
+            chosen &= follow(times_of(table, spec), test.after, "extra_tests.after")
+            if not chosen.any():
+                raise BadInput(
+                    f"In extra_tests, “{test.name}” has no row after {test.after}. "
+                    "Each round needs rows of its own, since its reveal gives them away."
+                )
         if shared := int((chosen & own).sum()):
             raise BadInput(
                 f"In extra_tests, “{test.name}” takes {shared:,} of the competition's own rows. "
@@ -151,40 +155,3 @@ def _take(table: pd.DataFrame, chosen: Bools, spec: Spec, whose: str) -> pd.Data
             "Leave data.id out to get new ids."
         )
     return rows.assign(**{ID: ids})
-
-
-def corrected(split: Split, outcomes: Mapping[str, Any]) -> Split:
-    """The split with the outcomes of some rows, given by id, put right."""
-    ids, target = split.frame[ID], split.target
-    # A kept id may recur in an extra test; it then means the competition's own row.
-    named = ids[ids.isin([str(key).strip() for key in outcomes])].drop_duplicates()
-    positions = dict(zip(named, named.index, strict=True))
-    columns = {name: target.written(split.frame[name]).copy() for name in split.spec.data.outcomes}
-    problems = []
-    for key, value in outcomes.items():
-        name, text = str(key).strip(), str(value).strip()
-        if name not in positions:
-            problems.append(f"No row has the id “{name[:60]}”.")
-            continue
-        if split.frame[USAGE].iat[positions[name]] != split.sides.iat[positions[name]]:
-            problems.append(
-                f"“{name[:60]}” has no outcome to correct yet. Upload it as an outcome."
-            )
-            continue
-        try:
-            for column, right in target.corrections(text).items():
-                columns[column].iat[positions[name]] = right
-        except ValueError as wanted:
-            problems.append(f"The outcome of “{name}” must be {wanted}, not “{text[:60]}”.")
-    if problems:
-        raise BadInput(*problems[:20])
-    frame = split.frame.copy(deep=False)
-    for column, values in columns.items():
-        if UNCORRECTED + column not in frame:  # refits' folds are drawn by it, and must not move
-            frame[UNCORRECTED + column] = frame[column]
-        frame[column] = values
-    fixed = replace(split, frame=frame)
-    if [part.classes for part in fixed.target.parts] != [part.classes for part in target.parts]:
-        raise BadInput("That would change which classes the training rows have.")
-    check_scorable(fixed)
-    return with_persistence(fixed) if split.persistence else fixed

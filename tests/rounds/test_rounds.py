@@ -231,7 +231,7 @@ def test_outcomes_uploaded_for_one_round_are_in_the_next_ones_training_rows(room
     assert teacher.post("/competitions/line/outcomes", file).status_code == 409
 
 
-def test_outcomes_that_come_after_a_reveal_reach_the_overall_board_and_the_round_after_next(room):
+def test_outcomes_that_come_after_a_reveal_reach_the_overall_board_and_the_later_rounds(room):
     table, teacher, ann = sales(), room.organizer, room.student("Ann")
     future = table.assign(sold=table.sold.where(table.date <= "2012-03-31"))
     room.open(future, **SALES | {"split": SALES["split"] | {"outcomes_later": True}})
@@ -245,7 +245,7 @@ def test_outcomes_that_come_after_a_reveal_reach_the_overall_board_and_the_round
     assert ann.board()["own"]["score"] == pytest.approx(3)
     assert call(teacher, "line/rescore", {"metric": "mse"}).status_code == 200
     assert ann.board()["own"]["score"] == pytest.approx(9)
-    assert ann.download("train.csv", "line-b").date.max() == "2012-03-31"
+    assert ann.download("train.csv", "line-b").date.max() == "2012-04-12"
     call(teacher, "line-b/reveal")
     assert ann.download("train.csv", "line-c").date.max() == "2012-04-12"
 

@@ -8,8 +8,7 @@ from scoring.errors import BadInput
 from scoring.leaks import find_leaks
 from scoring.predictions import Expected, read_predictions
 from scoring.references import predict_reference, references_for
-from scoring.splits import write_file
-from scoring.splits.making import corrected, read_source
+from scoring.splits import corrected, read_source, write_file
 from scoring.targets import target_for
 from tests.scoring.definitions import define, download, split_of
 from tests.support.tables import baskets

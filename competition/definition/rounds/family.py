@@ -1,5 +1,7 @@
 """A whole's rounds, and what ties each to the whole and to the round before."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
@@ -8,12 +10,15 @@ from itertools import dropwhile, takewhile
 import pandas as pd
 from django.utils import timezone
 
-from competition.core.errors import Conflict
+from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import latest_job
+from competition.core.models import Job, subject_of
 from competition.core.web import when
 from competition.definition.models import Competition, State
 from competition.definition.uploaded_outcomes import uploaded_to
+from scoring.errors import BadInput
 from scoring.spec.moments import Moment
+from scoring.splits.later import not_superseded
 from scoring.splits.layout import UPLOADED
 
 
@@ -71,12 +76,25 @@ def round_before(competition: Competition) -> Competition | None:
     return next(reversed(rounds_before(competition)), None)
 
 
-def corrections_for(competition: Competition) -> dict[str, str]:
-    """A round's corrections with those of the rounds before. The one that hid a row decides."""
+def latest_corrections(competitions: Iterable[Competition]) -> dict[str, str]:
+    """The corrected outcomes by row, where each one's word takes the place of those before it."""
     corrections: dict[str, str] = {}
-    for one in (competition, *reversed(rounds_before(competition))):
+    for one in competitions:
+        corrections = not_superseded(corrections, uploaded_to(one)) if corrections else {}
         corrections |= one.solution.corrections if one.solution else {}
     return corrections
+
+
+def corrections_for(draft: Competition) -> dict[str, str]:
+    """A round's own, and those of the rounds before, each of which has its forerunners' too."""
+    return latest_corrections([draft, *rounds_before(draft)])
+
+
+def is_being_rescored(competition: Competition) -> bool:
+    """A whole and its rounds take turns, since a rescore of one may change the others."""
+    whole = competition.whole or competition
+    subjects = [subject_of(one) for one in (whole, *rounds_of(whole))]
+    return Job.objects.filter(kind="rescore", status="queued", subject__in=subjects).exists()
 
 
 def lacks_earlier_outcomes(competition: Competition) -> bool:
@@ -108,12 +126,25 @@ def why_it_waits(competition: Competition) -> str | None:
     if before and not before.revealed:
         return f"It opens after the reveal of “{before.round_name}”, whose outcomes it trains on."
     preparing = latest_job("prepare", competition)
-    if lacks_earlier_outcomes(competition) or (preparing and preparing.status != "done"):
+    busy = (preparing and preparing.status != "done") or (before and is_being_rescored(competition))
+    if busy or lacks_earlier_outcomes(competition):
         return "Its training rows have yet to take in the latest outcomes of earlier rounds."
     end = competition.deadline or competition.reveals
     if before and end and end <= timezone.now():
         return f"It was to end on {when(end)}, which has passed. Give it later times."
     return None
+
+
+@contextmanager
+def naming_round(name: str) -> Iterator[None]:
+    """Say in which round a problem arose."""
+    try:
+        yield
+    except BadInput as error:
+        problems = (f"In round “{name}”: {one.replace('split.', '')}" for one in error.problems)
+        raise BadInput(*problems) from None
+    except Refusal as refusal:
+        raise Conflict(f"In round “{name}”: {refusal}") from None
 
 
 def require_no_rounds(competition: Competition) -> None:

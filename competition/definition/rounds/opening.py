@@ -12,6 +12,7 @@ from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition
 from competition.definition.rounds.family import (
     corrections_for,
+    is_being_rescored,
     lacks_earlier_outcomes,
     rounds_of,
     uploads_before,
@@ -65,7 +66,7 @@ def _is_up_to_date(current: Competition) -> bool:
     if lacks_earlier_outcomes(current):
         with transaction.atomic():
             fresh = actions.locked(current)
-            if not fresh.published and not actions.unfinished_split(fresh):
+            if not (fresh.published or actions.unfinished_split(fresh) or is_being_rescored(fresh)):
                 if (uploads := uploads_before(fresh)) is not None:
                     keep_uploaded(fresh, uploads.assign(**{UPLOADED: np.nan}))
                 actions.start_preparing(None, fresh, fresh.spec, fresh.seed, corrections_for(fresh))

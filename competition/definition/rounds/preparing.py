@@ -1,7 +1,6 @@
 """Preparing a whole's rounds along with it, and switching to them all at once."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 
 import pandas as pd
@@ -13,8 +12,8 @@ from competition.courses.models import User
 from competition.definition import actions
 from competition.definition.editing import adopt_split
 from competition.definition.models import Competition, Solution
+from competition.definition.rounds.family import naming_round
 from competition.definition.rounds.opening import subject_of_leak
-from scoring.errors import BadInput
 from scoring.spec import Spec
 from scoring.splits import make_split
 
@@ -24,19 +23,10 @@ def seed_of_round(seed: int, place: int) -> int:
     return (seed + place + 1) % 2**63
 
 
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        problems = (f"In round “{name}”: {one.replace('split.', '')}" for one in error.problems)
-        raise BadInput(*problems) from None
-
-
 def check_rounds(table: pd.DataFrame, spec: Spec, seed: int) -> None:
     """Raise BadInput for a round that can't be scored, before any model is fitted."""
     for place, one in enumerate(spec.rounds):
-        with _naming(one.name):
+        with naming_round(one.name):
             make_split(table, spec.of_round(place), seed_of_round(seed, place))
 
 
@@ -54,7 +44,7 @@ def prepare_rounds(
             with transaction.atomic():
                 actions.save_definition(found, spec)
         found.table = competition.table
-        with _naming(one.name):
+        with naming_round(one.name):
             solutions.append(prepare(found, spec, own_seed, place))
         known = set(map(subject_of_leak, whole.leaks))
         whole.leaks += [

@@ -82,15 +82,18 @@ def unused_solutions() -> set[int]:
     A job that was started for a later solution reads none of them. Nor are re-splits waited for:
     a busy machine starves them, and they are of no use once their solution is gone.
     """
-    own, whole = (  # a round's solution is built by its whole's job
-        Q(subject=Concat(Value("competition:"), OuterRef(key), output_field=CharField()))
-        for key in ("competition_id", "competition__whole_id")
+    # A round's solution may be built by its whole's job, or by another round's.
+    own, whole = (OuterRef(OuterRef(key)) for key in ("competition_id", "competition__whole_id"))
+    builders = Competition.objects.filter(Q(pk=own) | Q(pk=whole) | Q(whole=whole)).values(
+        subject=Concat(Value("competition:"), "pk", output_field=CharField())
     )
     started_for = Coalesce(
         Cast(KT("arguments__solution"), BigIntegerField()), 0, output_field=BigIntegerField()
     )
     queued = Job.objects.filter(status="queued").exclude(kind__in=kinds_in("resplits"))
-    at_work = queued.alias(first=started_for).filter(own | whole, first__lte=OuterRef("pk"))
+    at_work = queued.alias(first=started_for).filter(
+        subject__in=builders, first__lte=OuterRef("pk")
+    )
     current = Competition.objects.filter(solution=OuterRef("pk"))
     unused = Solution.objects.filter(~Exists(current), ~Exists(at_work))
     return set(unused.values_list("pk", flat=True))

@@ -20,13 +20,7 @@ def rescore_stand_ins(
     if not since or max(times, default=upload.received_at).timestamp() <= min(since):
         return
     # It imports pandas, which connecting the apps doesn't need.
-    from competition.organize.running.rescoring import RescoreArguments, queue_rescore
+    from competition.organize.running.rescoring import queue_rescore, ready_to_rescore
 
-    arguments = RescoreArguments(
-        replaces=competition.solution.pk,
-        actor=actor.pk,
-        score=competition.spec.score,
-        outcomes={},
-        because="an organizer excluded or restored a file that could stand in for late predictions",
-    )
-    queue_rescore(competition, arguments)
+    because = "an organizer excluded or restored a file that could stand in for late predictions"
+    queue_rescore(actor, ready_to_rescore(competition), because=because)

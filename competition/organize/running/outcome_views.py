@@ -30,18 +30,12 @@ def upload_outcomes(*, access: CompetitionAccess, upload: IO[bytes]) -> Job:
     _require_waiting(access)
     data = upload.read()
     file = store("tables", data)
+    small = len(data) < 400_000 and is_small(data)
     with transaction.atomic():
         competition = ready_to_rescore(access.competition)
-        arguments = RescoreArguments(
-            replaces=competition.solution_id or 0,
-            actor=access.user.pk,
-            score=competition.spec.score,
-            outcomes={},
-            upload=file,
-            # What the class can't see yet has none of its predictions to make late.
-            uploaded_at=arrived_at().timestamp() if competition.published else None,
-        )
-        return queue_rescore(competition, arguments, small=len(data) < 400_000 and is_small(data))
+        # What the class can't see yet has none of its predictions to make late.
+        at = arrived_at().timestamp() if competition.published else None
+        return queue_rescore(access.user, competition, small=small, upload=file, uploaded_at=at)
 
 
 def _require_waiting(access: CompetitionAccess) -> None:

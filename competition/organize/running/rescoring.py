@@ -1,46 +1,57 @@
-"""Correcting outcomes or changing the metric. The new boards are built aside, then switched to."""
+"""Correcting outcomes or changing the metric. The new boards are built aside, then switched to.
+
+A round's new outcomes reach the later rounds that have opened in the same job and the same switch.
+"""
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
 from django.db import transaction
 from django.utils import timezone
 
 from competition.core import audit
 from competition.core.discarding import discard
 from competition.core.errors import Conflict, Refusal
-from competition.core.jobs import Arguments, latest_job, start_job
+from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job
 from competition.core.storage import Damaged, load
 from competition.core.web import when
 from competition.courses.models import User
 from competition.debrief.ahead import start_revealed
-from competition.definition.actions import locked, require_no_split_in_progress
+from competition.definition.actions import QUICK_ROUNDS, locked, require_no_split_in_progress
 from competition.definition.attachments.actions import check_corrected
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
-from competition.definition.rounds.family import require_no_rounds, rounds_of
+from competition.definition.rounds.family import (
+    is_being_rescored,
+    naming_round,
+    require_no_rounds,
+    rounds_after,
+    rounds_of,
+)
+from competition.definition.uploaded_outcomes import keep_uploaded
 from competition.leaderboard.standings import build_standings
-from competition.organize.running.outcomes import PLAIN_NOTICE, OutcomeUpload
-from competition.organize.running.round_rescores import (
-    corrections_to_pass_on,
-    require_score_of_whole,
+from competition.organize.running.outcomes import (
+    PLAIN_NOTICE,
+    NewSplit,
+    passed_on,
+    with_corrections,
+    with_upload,
 )
 from competition.refits.rescoring import RefitRescore
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_of, result_of
 from competition.submissions.teams import mark_changed
-from scoring import splits
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, metrics_for
 from scoring.spec import Scoring, Spec, outcome_problems, validate_score
-from scoring.splits.layout import ID, ROW, TRAIN, USAGE
+from scoring.splits import check_scorable
 from scoring.wording import abridged, count_of, joined
 
+Report = Callable[[float, str], None]
 BATCH = 100
 READ = (
     "competition",
@@ -62,7 +73,7 @@ class RescoreArguments(Arguments):
     actor: int
     score: Scoring | None = None
     metric: str = ""  # in place of `score`, in a job that release 0.1.0 left queued
-    outcomes: dict[str, str]  # by id
+    outcomes: dict[str, str] = {}  # by id
     upload: str = ""  # a stored file of outcomes that arrive later
     uploaded_at: float | None = None
     because: str = ""  # for the notice, where neither the score nor an outcome changes
@@ -112,12 +123,7 @@ def _in_full(spec: Spec) -> str:
 
 @transaction.atomic
 def start_rescore(
-    *,
-    actor: User,
-    competition: Competition,
-    score: Mapping[str, Any],
-    outcomes: Mapping[str, Any],
-    with_whole: bool = False,
+    *, actor: User, competition: Competition, score: Mapping[str, Any], outcomes: Mapping[str, Any]
 ) -> Job:
     """Start the job that scores everything again, with keys of `[score]` or outcomes changed."""
     competition = ready_to_rescore(competition)
@@ -140,20 +146,15 @@ def start_rescore(
         raise Refusal("Choose another metric, or give an outcome to correct.")
     if len(outcomes) > MAX_CORRECTIONS or "\\u0000" in json.dumps(outcomes):
         raise Refusal(f"Correct up to {MAX_CORRECTIONS:,} outcomes at a time, as plain text.")
-    if not with_whole:
-        require_score_of_whole(competition, wanted)
+    if (whole := competition.whole) and wanted not in (current, whole.spec.score):
+        raise Conflict(f"All rounds share one score. Change it in “{whole.title}”.")
     if outcomes:
         require_no_rounds(competition)
-    for one in rounds_of(competition):
+    for one in [ready_to_rescore(one) for one in rounds_of(competition)]:
         if one.spec.score != wanted:
-            start_rescore(actor=actor, competition=one, score=score, outcomes={}, with_whole=True)
-    arguments = RescoreArguments(
-        replaces=competition.solution_id or 0,
-        actor=actor.pk,
-        score=wanted,
-        outcomes={key.strip(): str(value) for key, value in outcomes.items()},
-    )
-    return queue_rescore(competition, arguments)
+            queue_rescore(actor, one, score=wanted)
+    by_id = {key.strip(): str(value) for key, value in outcomes.items()}
+    return queue_rescore(actor, competition, score=wanted, outcomes=by_id)
 
 
 def ready_to_rescore(competition: Competition) -> Competition:
@@ -162,95 +163,159 @@ def ready_to_rescore(competition: Competition) -> Competition:
     if competition.solution_id is None:
         raise Conflict("This competition's split isn't prepared yet.")
     require_no_split_in_progress(competition)
+    if is_being_rescored(competition):
+        raise Conflict("A rescore is running already. Wait for it to end.")
     return competition
 
 
 def queue_rescore(
-    competition: Competition, arguments: RescoreArguments, *, small: bool = True
+    actor: User, competition: Competition, *, small: bool = True, **asked: Any
 ) -> Job:
-    """With the competition locked. Unless its input is `small`, it is left to a worker."""
-    if (running := latest_job("rescore", competition)) and running.queued:
-        raise Conflict("A rescore is running already. Wait for it to end.")
-    few = competition.received + competition.sent_refits.count() < 200
-    quick = small and few and competition.table.is_small
+    """For one that is `ready_to_rescore`, with what is `asked` among the `RescoreArguments`.
+
+    Unless its input is `small`, it is left to a worker.
+    """
+    asked = {"score": competition.spec.score, **asked}
+    arguments = RescoreArguments(replaces=competition.solution_id or 0, actor=actor.pk, **asked)
+    reached = [competition, *_rounds_reached(competition, arguments)]
+    few = sum(one.received + one.sent_refits.count() for one in reached) < 200
+    quick = small and few and len(reached) <= QUICK_ROUNDS and competition.table.is_small
     return start_job("rescore", competition, arguments, quick=quick)
 
 
+def _rounds_reached(competition: Competition, asked: RescoreArguments) -> list[Competition]:
+    """A draft takes the outcomes when its turn comes."""
+    later = rounds_after(competition) if asked.outcomes or asked.upload else []
+    return [one for one in later if one.published]
+
+
 def rescore(job: Job) -> None:
-    """The job that builds a new solution with its results and boards, then switches to it."""
+    """The job that builds new solutions with their results and boards, then switches to them."""
+    asked, competition = RescoreArguments.of(job), job.subject_in(Competition)
     try:
-        _rescore(job)
+        # Or it was deleted, or an earlier try of this job got as far as the switch.
+        if competition and competition.solution and competition.solution.pk == asked.replaces:
+            _rescore(competition, asked, job)
     finally:
-        discard([RescoreArguments.of(job).upload])
+        discard([asked.upload])
 
 
-def _rescore(job: Job) -> None:
-    from competition.definition.preparing import build_solution  # it imports scikit-learn
+def _rescore(competition: Competition, asked: RescoreArguments, job: Job) -> None:
+    later_rounds = _rounds_reached(competition, asked)
 
-    asked = RescoreArguments.of(job)
-    competition = job.subject_in(Competition)
-    if not competition or not competition.solution or competition.solution_id != asked.replaces:
-        return  # deleted, or an earlier try of this job got as far as the switch
-    old = competition.solution
+    def report_of(place: int) -> Report:
+        return lambda share, step: job.report((place + share) / (1 + len(later_rounds)), step)
+
+    change = _new_split(solution_of(competition), asked)
+    rescores = [_Rescore(change, report_of(0))]
+    for place, one in enumerate(later_rounds, 1):
+        with naming_round(one.round_name):
+            if theirs := passed_on(change, one):
+                rescores.append(_Rescore(theirs, report_of(place)))
+    for own in rescores:
+        own.catch_up()  # so that few are left for under the lock
+    with transaction.atomic():
+        for own in rescores:
+            own.switch(User.objects.filter(pk=asked.actor).first())
+    switched = Competition.objects.filter(solution__in=[own.new for own in rescores], rounds=None)
+    for revealed in switched.exclude(revealed_at=None):
+        start_revealed(revealed)
+
+
+def _new_split(old: Solution, asked: RescoreArguments) -> NewSplit:
     spec = old.spec.model_copy(update={"score": asked.scoring(old.spec.score)})
     split = replace(split_of(old), spec=spec)
     if spec.score.metric != old.spec.score.metric:
         split = replace(split, least_squares=False)
-    splits.check_scorable(split)
-    for now, was in zip(split.target.parts, old.target.parts, strict=True):
-        if competition.received and now.columns != was.columns:
-            of = f" for “{now.outcome}”" * (now is not split.target)
-            raise Conflict(
-                f"That score takes the columns {abridged(now.columns)}{of}, and the class's "
-                f"files have {abridged(was.columns)}."
-            )
-    corrected = split.frame[split.frame[ID].isin(asked.outcomes)].drop_duplicates(ID)
+    check_scorable(split)
     if asked.outcomes:
-        split = splits.corrected(split, asked.outcomes)
-    rows = zip(corrected[ROW], corrected[ID], strict=True)
-    by_row = {str(row): asked.outcomes[name] for row, name in rows}
-    corrections, upload = old.corrections | by_row, None
+        return with_corrections(old, split, asked.outcomes)
     if asked.upload:
-        upload = OutcomeUpload(load(asked.upload), split, asked.uploaded_at or math.nan)
-        split, corrections = upload.split, upload.without_its_rows(corrections)
-    new = build_solution(
-        competition,
-        split,
-        lambda progress, step: job.report(progress / 4, step),
-        old.preview.read_as,
-        {name: old.files[name] for name in split.zips},
-        leaks=old.leaks,
-        corrections=corrections,
-    )
-    damaged: dict[int, str] = {}
-    _score_missing(new, job, damaged)
-    refits = RefitRescore(new, lambda _, step: job.report(0.95, step))
-    refits.prepare()
-    job.report(0.95, "Building the boards")
-    build_standings(new)
-    _switch(old, new, job, damaged, corrected, refits, upload)
-    if passed_on := corrections_to_pass_on(competition, by_row):
-        following, outcomes = passed_on
-        arguments = asked.model_copy(
-            update={"replaces": following.solution_id, "outcomes": outcomes}
+        return with_upload(old, split, load(asked.upload), asked.uploaded_at or math.nan)
+    return NewSplit(old, split, reason=asked.because)
+
+
+class _Rescore:
+    """Making one builds a solution with its results and boards, which are unused until `switch`."""
+
+    def __init__(self, change: NewSplit, report: Report) -> None:
+        from competition.definition.preparing import build_solution  # it imports scikit-learn
+
+        self.change, self.report = change, report
+        old, split = change.old, change.split
+        for now, was in zip(split.target.parts, old.target.parts, strict=True):
+            if old.competition.received and now.columns != was.columns:
+                of = f" for “{now.outcome}”" * (now is not split.target)
+                raise Conflict(
+                    f"That score takes the columns {abridged(now.columns)}{of}, and the class's "
+                    f"files have {abridged(was.columns)}."
+                )
+        self.new = build_solution(
+            old.competition,
+            split,
+            lambda progress, step: report(progress / 4, step),
+            old.preview.read_as,
+            change.zips or {name: old.files[name] for name in split.zips},
+            leaks=old.leaks,
+            corrections=change.corrections,
         )
-        start_job("rescore", following, arguments)
-    for revealed in Competition.objects.filter(
-        solution=new, revealed_at__isnull=False, rounds=None
-    ):
-        start_revealed(revealed)
+        self.damaged: dict[int, str] = {}
+        self.late: list[int] = []  # the submissions that the new boards lack
+        _score_missing(self.new, report, self.damaged)
+        self.refits = RefitRescore(self.new, lambda _, step: report(0.95, step))
+        self.refits.prepare()
+        report(0.95, "Building the boards")
+        build_standings(self.new)
+
+    def catch_up(self) -> None:
+        """Score what has come in meanwhile."""
+        self.late += _score_missing(self.new, self.report, self.damaged)
+
+    def switch(self, actor: User | None) -> None:
+        """In a transaction."""
+        change, old, new = self.change, self.change.old, self.new
+        competition = locked(new.competition)
+        if competition.solution_id != old.pk:
+            raise Conflict("The competition's split changed during the rescore. Start it again.")
+        self.catch_up()
+        _fail_damaged(competition, self.damaged)
+        self.refits.finish(competition)
+        with timezone.override(competition.course.zone):
+            notice = _notice(change)
+        if change.uploaded is not None:
+            keep_uploaded(competition, change.uploaded)
+            competition.notice = PLAIN_NOTICE.sub("", competition.notice)
+        competition.add_notice(notice)
+        competition.solution = new
+        competition.definition["score"] = new.definition["score"]
+        competition.save()
+        if change.corrected or change.uploaded is not None:
+            check_corrected(competition)
+        # The other teams were summed up when the new boards were built.
+        mark_changed(competition, competition.teams.filter(history__in=self.late))
+        values = {"Score": (_in_full(old.spec), _in_full(new.spec)), **change.values}
+        audit.record(actor=actor, subject=competition, text=notice, changes=values)
 
 
-def _score_missing(solution: Solution, job: Job, damaged: dict[int, str]) -> list[int]:
+def _notice(change: NewSplit) -> str:
+    old, new = change.old.spec, change.split.spec
+    reasons = " and ".join(filter(None, [*_score_changes(old, new), change.reason]))
+    notice = f"Everything was scored again on {when(timezone.now())}: {reasons}."
+    if change.alters_training:
+        notice += " Download train.csv again."
+    if new.score != old.score and (domain := change.split.metric.domain):
+        notice += f" {domain.earlier}"
+    return notice
+
+
+def _score_missing(solution: Solution, report: Report, damaged: dict[int, str]) -> list[int]:
     """Returns those that it tried. It adds to `damaged` why a file couldn't be read again."""
     scored = Submission.objects.filter(competition=solution.competition_id, status="scored")
     # Each set of hidden rows in turn, so that it is loaded once.
     missing = scored.exclude(results__solution=solution).order_by("test", "split_seed", "pk")
     waiting = [submission for submission in missing.only(*READ) if submission.pk not in damaged]
     for start in range(0, len(waiting), BATCH):
-        job.report(
-            0.25 + 0.7 * start / len(waiting), f"Scoring {count_of(len(waiting), 'submission')}"
-        )
+        report(0.25 + 0.7 * start / len(waiting), f"Scoring {count_of(len(waiting), 'submission')}")
         results = []
         for submission in waiting[start : start + BATCH]:
             try:
@@ -289,56 +354,3 @@ def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
     )
     for problem in damaged.values():
         audit.record(actor=None, subject=competition, text=f"{problem} It has failed.")
-
-
-def _switch(
-    old: Solution,
-    new: Solution,
-    job: Job,
-    damaged: dict[int, str],
-    corrected: pd.DataFrame,
-    refits: RefitRescore,
-    upload: OutcomeUpload | None,
-) -> None:
-    """`corrected` has the rows whose outcomes change, as they were."""
-    late = _score_missing(new, job, damaged)  # so that few are left for under the lock
-    with transaction.atomic():
-        competition = locked(new.competition)
-        if competition.solution_id != old.pk:
-            raise Conflict("The competition's split changed during the rescore. Start it again.")
-        late += _score_missing(new, job, damaged)
-        _fail_damaged(competition, damaged)
-        refits.finish(competition)
-        changes = list(_score_changes(old.spec, new.spec))
-        asked = RescoreArguments.of(job)
-        changes += filter(None, [asked.because])
-        if outcomes := asked.outcomes:
-            changes.append(f"an organizer corrected {count_of(len(outcomes), 'outcome')}")
-        if upload:
-            changes.append(upload.in_words)
-            competition.notice = PLAIN_NOTICE.sub("", competition.notice)
-        with timezone.override(competition.course.zone):
-            notice = (
-                f"Everything was scored again on {when(timezone.now())}: {' and '.join(changes)}."
-                + " Download train.csv again." * bool((corrected[USAGE] == TRAIN).any())
-            )
-        if new.spec.score != old.spec.score and new.metric.domain:
-            notice += f" {new.metric.domain.earlier}"
-        competition.add_notice(notice)
-        competition.solution = new
-        competition.definition["score"] = new.definition["score"]
-        competition.save()
-        if outcomes:
-            check_corrected(competition)
-        # The other teams were summed up when the new boards were built.
-        mark_changed(competition, competition.teams.filter(history__in=late))
-        rows = corrected[old.spec.data.outcomes].itertuples(index=False)
-        cells = (row[0] if len(row) == 1 else ", ".join(map(str, row)) for row in rows)
-        before = zip(corrected[ID], cells, strict=True)
-        values = {"Score": (_in_full(old.spec), _in_full(new.spec))}
-        values |= {f"The outcome of {name}": (was, outcomes[name]) for name, was in before}
-        if upload:
-            upload.keep(competition)
-            values |= upload.revisions()
-        actor = User.objects.filter(pk=asked.actor).first()
-        audit.record(actor=actor, subject=competition, text=notice, changes=values)
