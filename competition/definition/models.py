@@ -1,7 +1,8 @@
 import json
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from django.db import models, transaction
@@ -35,7 +36,8 @@ def spec_of(definition: str) -> Spec:
     return Spec.model_validate(json.loads(definition))
 
 
-class StoredSplit(NamedTuple):
+@dataclass(frozen=True)
+class StoredSplit:
     """All that it takes to read a split. Neither part ever changes, so it is a key for caches."""
 
     file: str
