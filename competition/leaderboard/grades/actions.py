@@ -12,6 +12,7 @@ from competition.courses.models import Membership, User
 from competition.courses.queries import students_of
 from competition.definition.actions import definition_of, locked, save_definition
 from competition.definition.models import Competition
+from competition.definition.rounds.family import rounds_of
 from competition.leaderboard.grades.rules import applied, problems_of
 from competition.leaderboard.models import MAX_REASON, Adjustment, Release
 from competition.submissions.models import TeamMember
@@ -112,8 +113,12 @@ def _students(competition: Competition, alias: str, *, team: bool) -> list[Membe
     student = None if "\0" in alias else everyone.filter(alias=alias).first()
     if student is None:
         raise Refusal(f"No student of this course has the alias “{alias[:40]}”.")
-    places = TeamMember.objects.filter(competition=competition, team__members__membership=student)
-    return (list(everyone.filter(places__in=places)) if team else []) or [student]
+    latest_first = rounds_of(competition)[::-1] or [competition]
+    for one in latest_first if team else ():
+        places = TeamMember.objects.filter(competition=one, team__members__membership=student)
+        if teammates := list(everyone.filter(places__in=places)):
+            return teammates
+    return [student]
 
 
 @transaction.atomic
