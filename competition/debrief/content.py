@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from competition.core.shapes import Shape
 from scoring.debrief.bayes_error import ErrorRates
-from scoring.debrief.best_settings import Comparison
+from scoring.debrief.best_settings import TriedValues
 from scoring.debrief.bias_variance import BiasVariance
 from scoring.debrief.choosing import Difference, Way
 from scoring.debrief.class_tables import ClassDetails
@@ -101,8 +101,8 @@ class ClassPart(Shape):
 class TeamSettings:
     """One team's values of one setting, among its refits and among its submissions."""
 
-    refits: Comparison | None
-    sent: Comparison | None
+    refits: TriedValues | None
+    sent: TriedValues | None
 
     @property
     def best(self) -> list[int | float]:

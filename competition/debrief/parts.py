@@ -56,8 +56,9 @@ def class_key(standings: Standings) -> str:
     return hashlib.sha256(repr((final_entries(standings), references)).encode()).hexdigest()
 
 
-def pair_key(a: int, b: int) -> str:
-    return f"{a} {b}"
+def sources(standings: Standings, keys: list[int]) -> list[int]:
+    """For rows of the board: a team's final submission, or a reference model's own key."""
+    return [standings.entries.get(key, key) for key in keys]
 
 
 def opening_pair(standings: Standings) -> list[int]:
@@ -67,7 +68,7 @@ def opening_pair(standings: Standings) -> list[int]:
     return [row.key for row in rows[:1] + others[:1]]
 
 
-def stored(solution: Solution, kind: str, key: str) -> QuerySet[DebriefPart]:
+def stored(solution: Solution, kind: str, key: str = "") -> QuerySet[DebriefPart]:
     return DebriefPart.objects.filter(solution=solution, kind=kind, key=key)
 
 
@@ -121,7 +122,7 @@ def ask_for_methods(solution: Solution, competition: Competition) -> Asked[Metho
 
 
 def start_resplits(solution: Solution, kind: str = REFERENCES) -> None:
-    if not stored(solution, REFERENCES, "").exists():
+    if not stored(solution, REFERENCES).exists():
         start_once(solution.competition, kind)
 
 

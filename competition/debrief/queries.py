@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from copy import copy
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 from competition.core.models import Job
 from competition.core.off_scale import Point
@@ -32,9 +32,9 @@ from scoring.wording import count_of
 
 
 class Debrief:
-    def __init__(self, access: CompetitionAccess, choices: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, access: CompetitionAccess, choices: Mapping[str, object] = {}) -> None:
         access.require_private("The debrief")
-        self.access, self.choices = access, choices or {}
+        self.access, self.choices = access, choices  # what is picked in the slides' menus
         self.solution, self.competition = access.solution, access.competition
         self.metric, self.board = self.solution.metric, read_board(access, "final")
         self.target = self.solution.target
@@ -99,11 +99,10 @@ class Debrief:
         return standings.rows if isinstance(standings, SplitsStandings) else []
 
     def of_pair(self, a: ScoredRow, b: ScoredRow) -> Asked[PairPart]:
-        standings = self.board.standings
-        keys = [a.key, b.key]
+        standings, keys = self.board.standings, [a.key, b.key]
         if keys == parts.opening_pair(standings):
             return Asked(self.of_class.content.opening_pair, self.of_class.job)
-        key = parts.pair_key(*(standings.entries.get(key, key) for key in keys))
+        key = " ".join(map(str, parts.sources(standings, keys)))
         quick = parts.split_is_small(self.solution)
         return ask_for(self.solution, parts.PAIR, PairPart, key, quick=quick)
 
@@ -121,20 +120,12 @@ class Debrief:
         return [asked.job for asked in self._parts if asked.job]
 
     @cached_property
-    def _group_scores(self) -> dict[str, GroupScores]:
+    def groups(self) -> dict[str, GroupScores]:
         """By column and then by entry's key. An entry whose groups can't be shown has none."""
         found = self.of_class.content
         return {
             column: scores if self.shows_outcomes else scores | found.pooled_groups[column]
             for column, scores in found.groups
-        }
-
-    @cached_property
-    def groups(self) -> dict[str, GroupScores]:
-        """By column and then by entry, in the board's order."""
-        return {
-            column: {row.key: own for row in self.rows if (own := scores.get(row.key))}
-            for column, scores in self._group_scores.items()
         }
 
     @cached_property
@@ -146,19 +137,19 @@ class Debrief:
         """With the reference models, even where each team's own split keeps them off the board."""
         names = {row.key: row.team for row in self.rows} | {f.key: f.name for f in self.fits}
         for key, name in names.items():
-            for group in self._group_scores[column].get(key, ()):
+            for group in self.groups[column].get(key, ()):
                 yield {"team": name, "reference": key < 0, "column": column, **vars(group)}
 
     @property
     def methods(self) -> list[tuple[ScoredRow, str]]:
         notes = dict(self.competition.teams.exclude(method="").values_list("pk", "method"))
-        return [(team, notes[team.key]) for team in self.teams if team.key in notes]
+        return [(team, notes[team.key]) for team in self.rows_among(notes)]
 
     def looks_of(self, team: ScoredRow) -> list[tuple[Score, Score]]:
         """The public and private scores of each of its submissions, in order."""
         entry = Submission.objects.filter(pk=self.board.standings.entries[team.key])
-        same_day = {"days_late__in": entry.values("days_late")}
-        looks = Submission.objects.on_board().filter(teams=team.key, **same_day)
+        days = entry.values("days_late")
+        looks = Submission.objects.on_board().filter(teams=team.key, days_late__in=days)
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
         scores = results.order_by("submission").values_list("public_score", "private_score")

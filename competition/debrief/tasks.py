@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 from competition.core.models import Job
-from competition.debrief import computing, parts
+from competition.debrief import parts
+from competition.debrief.content import ReferencesPart
+from competition.debrief.entries import ClassReview, compare_entries
 from competition.debrief.methods import MethodsReview
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
+from scoring.spec import Reference
 
 
 def _current_solution(job: Job) -> Solution | None:
@@ -28,8 +31,25 @@ def resplit_references(job: Job) -> None:
 
 def _resplit(job: Job, report: Callable[[float, str], None]) -> None:
     solution = _current_solution(job)
-    if solution and not parts.stored(solution, parts.REFERENCES, "").exists():
-        parts.keep(solution, parts.REFERENCES, "", computing.resplit_references(solution, report))
+    if solution is None or parts.stored(solution, parts.REFERENCES).exists():
+        return
+    # scikit-learn takes a second to import.
+    from scoring.debrief.bayes_error import error_rates
+    from scoring.debrief.bias_variance import bias_variance
+    from scoring.debrief.resplits import fit_on_resplits
+
+    def progress(done: int, wanted: int) -> None:
+        if done % 10 == 1:
+            report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
+
+    split = split_of(solution)
+    stored = solution.referencefits.fitted().values_list("reference", flat=True)
+    references = [Reference.model_validate(reference) for reference in stored]
+    content = ReferencesPart(**vars(fit_on_resplits(split, references, progress=progress)))
+    report(0.95, "Measuring bias and variance")
+    content.bias_variance = bias_variance(split, references)
+    content.error_rates = error_rates(split, references)
+    parts.keep(solution, parts.REFERENCES, "", content)
 
 
 def review_class(job: Job) -> None:
@@ -41,11 +61,11 @@ def review_class(job: Job) -> None:
     key = parts.class_key(standings)
     if parts.stored(solution, parts.CLASS, key).exists():
         return
-    review = computing.ClassReview(solution, parts.final_entries(standings))
+    review = ClassReview(solution, parts.final_entries(standings))
     content = review.content(job)
-    pair = [standings.entries.get(entry, entry) for entry in parts.opening_pair(standings)]
+    pair = parts.sources(standings, parts.opening_pair(standings))
     if review.paired and len(pair) == 2:
-        content.opening_pair = computing.compare_entries(solution, review.split, *pair)
+        content.opening_pair = compare_entries(solution, review.split, *pair)
     parts.keep(solution, parts.CLASS, key, content)
 
 
@@ -62,5 +82,5 @@ def compare_pair(job: Job) -> None:
     solution, asked = _current_solution(job), parts.PartArguments.of(job)
     if solution and solution.pk == asked.solution:
         a, b = map(int, asked.key.split())
-        content = computing.compare_entries(solution, split_of(solution), a, b)
+        content = compare_entries(solution, split_of(solution), a, b)
         parts.keep(solution, parts.PAIR, asked.key, content)

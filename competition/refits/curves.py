@@ -10,6 +10,7 @@ from competition.core.axis import Axis
 from competition.core.charts import ACCENT, INK, MUTED, Chart
 from competition.refits.methods import Method
 from competition.submissions.method_settings import settings_text
+from scoring.debrief.best_settings import numeric
 from scoring.metrics import Metric
 from scoring.refits import lead
 from scoring.wording import abridged
@@ -31,10 +32,9 @@ def curves(methods: Sequence[Method], metric: Metric) -> Iterator[Curve]:
     points: dict[str, list[tuple[float, str, Method]]] = defaultdict(list)
     for method in methods:
         settings = method.refit.settings if method.refit and not method.row.flags else {}
-        for name, value in settings.items():
-            if isinstance(value, int | float) and not isinstance(value, bool):
-                others = settings_text({key: settings[key] for key in settings if key != name})
-                points[name].append((value, others, method))
+        for name, value in numeric(settings).items():
+            others = settings_text({key: settings[key] for key in settings if key != name})
+            points[name].append((value, others, method))
     varied = {name: len({value for value, _, _ in own}) for name, own in sorted(points.items())}
     for number, (name, values) in enumerate(Counter(varied).most_common(MOST_CURVES)):
         if values > 1:

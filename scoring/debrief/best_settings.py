@@ -1,14 +1,15 @@
 """Which value of a numeric setting, such as k, did best for a team."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Floats, Values
-from scoring.inference.ranking import TIE
+from scoring.arrays import Floats
+from scoring.inference.ranking import lowest, win_shares
 
 Number = int | float
 
@@ -22,7 +23,7 @@ class Trial(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TriedValues:
     """One team's values of one setting."""
 
     tried: list[Number]
@@ -30,34 +31,28 @@ class Comparison:
     wins: list[float]  # of its splits, for each value tried. Empty for submissions.
 
 
-def lowest(losses: Floats) -> Values:
-    """Which tie for the lowest loss, along the first axis."""
-    least = losses.min(axis=0)
-    return np.asarray(losses <= least + TIE * np.abs(least))
+def numeric(settings: Mapping[str, object]) -> dict[str, Number]:
+    """The settings that are numbers. True and false are none."""
+    return {
+        name: value
+        for name, value in settings.items()
+        if isinstance(value, int | float) and not isinstance(value, bool)
+    }
 
 
-def compare_settings(trials: Iterable[Trial]) -> dict[str, Comparison]:
+def compare_settings(trials: Iterable[Trial]) -> dict[str, TriedValues]:
     """By name. A value stands by its best trial, whatever that one's other settings."""
     found: dict[str, dict[Number, Trial]] = defaultdict(dict)
     for trial in sorted(trials, key=lambda trial: trial.loss):
-        for name, value in trial.settings.items():
-            if isinstance(value, int | float) and not isinstance(value, bool):
-                found[name].setdefault(value, trial)
+        for name, value in numeric(trial.settings).items():
+            found[name].setdefault(value, trial)
     return {name: _compare(by_value) for name, by_value in found.items()}
 
 
-def _compare(by_value: Mapping[Number, Trial]) -> Comparison:
+def _compare(by_value: Mapping[Number, Trial]) -> TriedValues:
     tried = sorted(by_value)
     trials = [by_value[value] for value in tried]
-    won = lowest(np.array([trial.loss for trial in trials]))
-    best = [value for value, so in zip(tried, won, strict=True) if so]
-    return Comparison(tried, best, _wins([t.by_split for t in trials if t.by_split is not None]))
-
-
-def _wins(by_split: Sequence[Floats]) -> list[float]:
-    losses = np.atleast_2d(np.array(by_split))
-    losses = losses[:, ~np.isnan(losses).any(axis=0)]
-    if losses.shape[1] < 2:
-        return []
-    won = lowest(losses)
-    return list((won / won.sum(axis=0)).mean(axis=1).tolist())
+    best = list(compress(tried, lowest(np.array([trial.loss for trial in trials]))))
+    by_split = np.atleast_2d([t.by_split for t in trials if t.by_split is not None]).T
+    by_split = by_split[~np.isnan(by_split).any(axis=1)]
+    return TriedValues(tried, best, win_shares(by_split).tolist() if len(by_split) > 1 else [])

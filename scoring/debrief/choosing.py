@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from scoring.debrief.best_settings import lowest
-from scoring.inference.ranking import LEVEL
+from scoring.inference.ranking import LEVEL, lowest
 from scoring.inference.tally import Score, Tally, mean_and_se
 
 Way = Literal["cv", "board", "both", "neither"]

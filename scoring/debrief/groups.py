@@ -18,7 +18,7 @@ MOST_UNBINNED = 12  # so few distinct numbers are codes or counts, and each is a
 MOST_GROUPS = 60
 FEWEST_TO_TEST = 5  # units, in a group and outside it
 FEWEST_TO_CLEAR = 10  # below this, finding nothing says nothing
-Mark = Literal["", "worse", "too small"]
+GroupMark = Literal["", "worse", "too small"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class GroupScore:
     score: float | None  # None where the metric isn't defined on its outcomes
     se: float | None  # None for a single unit
     mean_error: float | None  # actual minus predicted; None where the target has no residuals
-    mark: Mark
+    mark: GroupMark
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints
 from scoring.debrief.reference_fitter import MAX_ROWS, ReferenceFitter, at_most
+from scoring.inference.ranking import win_shares
 from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, TRAIN, USAGE
@@ -99,9 +100,8 @@ def _scores(
 
 
 def _win_shares(losses: Floats) -> Floats:
-    """Models that tie on a split share it."""
-    best = np.isclose(losses, losses.min(axis=1, keepdims=True), rtol=1e-9, atol=0)
-    return np.asarray((best / best.sum(axis=1, keepdims=True)).mean(axis=0))
+    """Two models that come to the same fit tie, though a solver leaves more than rounding error."""
+    return win_shares(losses, slack=1e-9 * np.abs(losses))
 
 
 def _summaries(split: Split, references: Sequence[Reference], results: Floats) -> list[OnResplits]:

@@ -138,9 +138,19 @@ def rank_ranges(
     return 1 + better, copies.sum() - worse
 
 
+def lowest(losses: Floats, slack: float | Floats = 0.0) -> Bools:
+    """Which tie for the lowest loss along the last axis, to within rounding error and `slack`."""
+    least = losses.min(axis=-1, keepdims=True)
+    return np.asarray(losses <= least + TIE * np.abs(least) + slack)
+
+
+def win_shares(losses: Floats, slack: float | Floats = 0.0) -> Floats:
+    """Each rival's share of the wins, from losses by split and then by rival. A tie is shared."""
+    won = lowest(losses, slack)
+    return np.asarray((won / won.sum(axis=1, keepdims=True)).mean(axis=0))
+
+
 def _first_shares(tallies: Sequence[Tally], copies: Ints, seed: int) -> Floats:
-    losses = resampled_losses(tallies, seed, DRAWS)
-    least = losses.min(axis=1, keepdims=True)
-    draw, winner = np.nonzero(losses <= least + TIE * np.abs(least))
+    draw, winner = np.nonzero(lowest(resampled_losses(tallies, seed, DRAWS)))
     sharing = np.bincount(draw, copies[winner])
     return np.bincount(winner, 1 / sharing[draw], len(tallies)) / DRAWS

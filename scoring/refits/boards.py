@@ -9,7 +9,7 @@ from scoring.arrays import Floats
 from scoring.inference.boards import SAME_FIT, Board, BoardRow, own_split_board, ranked
 from scoring.inference.entries import BoardConfig, Entry
 from scoring.inference.flags import Flag
-from scoring.inference.ranking import TIE
+from scoring.inference.ranking import win_shares
 from scoring.inference.tally import Score, Tally
 from scoring.refits import honesty
 from scoring.refits.averaging import for_comparing
@@ -147,7 +147,6 @@ def _share_wins(rows: Sequence[SplitsRow], scored: Results, config: BoardConfig)
     losses: Floats = config.metric.sign * np.array([scored[row.key][0].scores for row in rivals])
     losses = losses[:, ~np.isnan(losses).any(axis=0)]
     if losses.size:
-        least = losses.min(axis=0)
-        won = losses <= least + TIE * np.abs(least) + SAME_FIT**2 * (rivals[0].se or 0)
-        for row, share in zip(rivals, (won / won.sum(axis=0)).mean(axis=1).tolist(), strict=True):
+        shares = win_shares(losses.T, SAME_FIT**2 * (rivals[0].se or 0))
+        for row, share in zip(rivals, shares.tolist(), strict=True):
             row.win_share = share

@@ -20,8 +20,8 @@ COMMON = 0.15  # well above the share of entries that chance alone marks
 
 
 def groups(debrief: Debrief) -> Iterator[Slide]:
-    for number, (column, scores) in enumerate(debrief.groups.items(), 1):
-        if scores:
+    for number, (column, found) in enumerate(debrief.groups.items(), 1):
+        if scores := {row.key: own for row in debrief.rows if (own := found.get(row.key))}:
             yield _column(debrief, column, scores, f"groups-{number}")
 
 

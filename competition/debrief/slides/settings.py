@@ -10,7 +10,7 @@ from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.content import TeamSettings
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide
-from scoring.debrief.best_settings import Comparison, Number
+from scoring.debrief.best_settings import Number, TriedValues
 from scoring.wording import abridged, count_of, format_share
 
 MOST_SETTINGS = 3
@@ -20,7 +20,7 @@ SOURCES = {
     REFITS: "“Across splits” goes by a team's cross-validated refits.",
     SUBMISSIONS: "“On one split” goes by a team's submissions, on all hidden rows.",
 }
-Compared = dict[str, list[Comparison]]  # by the name of a series
+Compared = dict[str, list[TriedValues]]  # by the name of a series
 
 
 def same_setting(debrief: Debrief) -> Iterator[Slide]:

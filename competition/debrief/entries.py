@@ -1,11 +1,9 @@
-"""The debrief's slow work. One entry's predictions are in memory at a time."""
+"""What comes of the final entries' predictions. One entry's are in memory at a time."""
 
 import io
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from copy import deepcopy
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from zipfile import BadZipFile
 
@@ -19,28 +17,24 @@ from competition.debrief.content import (
     MOST_OUTCOMES,
     AnsweredRow,
     ClassPart,
-    GroupScores,
     HardestRow,
     OutcomeDetails,
     PairPart,
-    ReferencesPart,
 )
 from competition.definition.hidden import config_of, hidden_of, split_of
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result, Submission
 from competition.submissions.scorer import counted, predictions_of
 from scoring.arrays import Values
-from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage, coverage_of
 from scoring.debrief.crowd import ClassAnswer, Misses, far_behind
 from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
 from scoring.debrief.forecasts import ForecastReview
-from scoring.debrief.groups import Breakdown, Grouping, GroupScore
+from scoring.debrief.groups import Breakdown, Grouping
 from scoring.inference.outcomes import by_outcome, discreet_scores
 from scoring.inference.pairs import compare
 from scoring.inference.redraws import redraw
 from scoring.inference.tally import Part, Tally, tally
-from scoring.spec import Reference
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.tables import as_labels
@@ -48,25 +42,6 @@ from scoring.targets import Target
 from scoring.wording import format_number
 
 INPUTS_NAMED = 3
-
-
-def resplit_references(solution: Solution, report: Callable[[float, str], None]) -> ReferencesPart:
-    # scikit-learn takes a second to import.
-    from scoring.debrief.bayes_error import error_rates
-    from scoring.debrief.bias_variance import bias_variance
-    from scoring.debrief.resplits import fit_on_resplits
-
-    def progress(done: int, wanted: int) -> None:
-        if done % 10 == 1:
-            report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
-
-    split = split_of(solution)
-    stored = solution.referencefits.fitted().values_list("reference", flat=True)
-    references = [Reference.model_validate(reference) for reference in stored]
-    resplits = fit_on_resplits(split, references, progress=progress)
-    report(0.95, "Measuring bias and variance")
-    errors, rates = bias_variance(split, references), error_rates(split, references)
-    return ReferencesPart(**vars(resplits), bias_variance=errors, error_rates=rates)
 
 
 def compare_entries(solution: Solution, split: Split, a: int, b: int) -> PairPart:
@@ -158,29 +133,29 @@ class HiddenRows:
         """The rows that the final board scores."""
         return self.hidden.private or self.hidden.overall
 
-    def add_outcomes(self, found: dict[str, OutcomeDetails], key: int, predicted: Values) -> None:
+    def review(self, found: ClassPart, key: int, predicted: Values) -> None:
+        """Add to `found` all that it holds of one entry by itself."""
+        found.classes.add(key, self.target, self.hidden.overall, predicted)
+        if kept := _coverages(self.target, self.final, predicted):
+            found.coverages[key] = kept
+        self._review_outcomes(found.outcomes, key, predicted)
+        for column, by_entry in found.groups:
+            whole, discreet = self.breakdowns[column], self.discreet_breakdowns.get(column)
+            by_entry[key] = whole.scores(predicted)
+            if discreet is not whole:
+                found.pooled_groups[column][key] = discreet.scores(predicted) if discreet else []
+
+    def _review_outcomes(self, found: dict[str, OutcomeDetails], key: int, said: Values) -> None:
         """What an entry did on each of several outcomes."""
-        scores = discreet_scores(self.target, self.hidden, predicted)
+        scores = discreet_scores(self.target, self.hidden, said)
         for name, score in scores.get("private" if self.hidden.private else "overall", {}).items():
             found[name].scores[key] = score
-        parts = (by_outcome(self.target, p, predicted) for p in (self.final, self.hidden.overall))
+        parts = (by_outcome(self.target, p, said) for p in (self.final, self.hidden.overall))
         for (target, final, own), (_, whole, _) in islice(zip(*parts, strict=True), MOST_OUTCOMES):
             if kept := _coverages(target, final, own):
                 found[target.outcome].coverages[key] = kept
             if len(whole.unit_sizes) >= FEWEST_UNITS:
                 found[target.outcome].classes.add(key, target, whole, own)
-
-    def by_group(
-        self, predicted: Values
-    ) -> Iterator[tuple[str, list[GroupScore], list[GroupScore]]]:
-        """For each column, its groups' scores, and those to show while outcomes stay hidden."""
-
-        @cache
-        def scores(breakdown: Breakdown | None) -> list[GroupScore]:
-            return breakdown.scores(predicted) if breakdown else []
-
-        for column, breakdown in self.breakdowns.items():
-            yield column, scores(breakdown), scores(self.discreet_breakdowns.get(column))
 
 
 class ClassReview:
@@ -196,7 +171,6 @@ class ClassReview:
             pk: (seed, bytes(sketch), Tally.from_bytes(private or whole), Tally.from_bytes(whole))
             for pk, seed, sketch, private, whole in results.values_list(*fields)
         }
-        self.damaged: list[int] = []  # keys of entries whose stored file can't be read
         self.teams = [ReviewedEntry(key, pk, *found[pk]) for key, pk in entries.items()]
         rows = self.split.frame[self.split.frame[TEST] == 0]
         self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
@@ -206,12 +180,13 @@ class ClassReview:
         target, common = self.split.target, self.common
         left_out = far_behind([team.overall for team in self.teams]) if self.teams else []
         tame = {team.key for team, out in zip(self.teams, left_out, strict=True) if not out}
-        misses = Misses(len(self.split.frame))
-        total, entries = None, 0
-        groups: dict[str, GroupScores] = {column: {} for column in self.groupings}
-        pooled = deepcopy(groups)  # only where it differs
-        coverages, classes = {}, ClassDetails()
-        outcomes: dict[str, OutcomeDetails] = defaultdict(OutcomeDetails)
+        found = ClassPart(
+            groups=[(column, {}) for column in self.groupings],
+            pooled_groups={column: {} for column in self.groupings},
+            left_out=sum(left_out),
+        )
+        found.outcomes = defaultdict(OutcomeDetails)
+        misses, total, entries = Misses(len(self.split.frame)), None, 0
         by_time = self.split.spec.split.kind == "time"
         groupings = (None, common.discreet_groupings) if by_time else ()
         forecasts = [ForecastReview(self.split, own) for own in groupings]
@@ -219,57 +194,29 @@ class ClassReview:
             try:
                 predicted = _predictions(self.solution, source)
             except Damaged:
-                self.damaged.append(key)
+                found.damaged.append(key)
                 continue
-            classes.add(key, rows.target, rows.hidden.overall, predicted)
-            rows.add_outcomes(outcomes, key, predicted)
+            rows.review(found, key, predicted)
             for review in forecasts:
                 review.add(key, predicted)
-            if found := _coverages(rows.target, rows.final, predicted):
-                coverages[key] = found
-            for column, scores, discreet in rows.by_group(predicted):
-                groups[column][key] = scores
-                if discreet is not scores:
-                    pooled[column][key] = discreet
             if key in tame:
                 part = rows.hidden.overall
                 if answers := target.answers(part.outcome, predicted[part.rows]):
                     misses.add(rows.positions[part.rows], *answers)
                 if self.paired:
                     total, entries = target.add_entry(total, predicted), entries + 1
-        content = ClassPart(
-            groups=list(groups.items()),
-            pooled_groups=pooled,
-            left_out=sum(left_out),
-            damaged=self.damaged,
-            coverages=coverages,
-            classes=classes,
-            outcomes=outcomes,
-        )
         if forecasts:
-            content.forecasts, content.pooled_forecasts = (review.found for review in forecasts)
+            found.forecasts, found.pooled_forecasts = (review.found for review in forecasts)
         if misses.entries.any():
-            units = self.split.frame[UNIT].to_numpy(np.intp)
-            hardest = misses.hardest(units)
-            names = _unit_names(self.split, [unit.worst.row for unit in hardest])
-            guesses = self._guesses([unit.worst for unit in hardest])
-            content.hardest = [
-                HardestRow(
-                    **vars(guess), unit=name, rows=one.rows, miss=one.miss, equals=one.equals
-                )
-                for one, guess, name in zip(hardest, guesses, names, strict=True)
-            ]
-            content.pictures = self._pictures([unit.worst.row for unit in hardest])
-            content.tiers = misses.tiers(units)
-            content.sample = self._guesses(misses.sample())
+            self._add_hardest(found, misses)
         joint = None if total is None or entries < 2 else target.combined(total, entries)
         if joint is not None:
-            content.crowd = tally(target.metric, common.final, joint).score
+            found.crowd = tally(target.metric, common.final, joint).score
         if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
             sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
             finals, config = [team.final for team in self.teams], config_of(self.solution)
-            content.redraws = redraw(finals, sketches, config, MOST_ROWS)
-        return content
+            found.redraws = redraw(finals, sketches, config, MOST_ROWS)
+        return found
 
     def _entries(self, job: Job) -> Iterator[tuple[int, HiddenRows, int]]:
         for done, team in enumerate(self.teams):
@@ -282,6 +229,18 @@ class ClassReview:
         for fit in self.solution.referencefits.only("solution", "position"):
             yield fit.key, self.common, fit.key
 
+    def _add_hardest(self, found: ClassPart, misses: Misses) -> None:
+        units = self.split.frame[UNIT].to_numpy(np.intp)
+        hardest = misses.hardest(units)
+        rows = [unit.worst.row for unit in hardest]
+        names, answers = _unit_names(self.split, rows), self._answered([u.worst for u in hardest])
+        found.hardest = [
+            HardestRow(**vars(answer), unit=name, rows=one.rows, miss=one.miss, equals=one.equals)
+            for one, answer, name in zip(hardest, answers, names, strict=True)
+        ]
+        found.pictures, found.tiers = self._pictures(rows), misses.tiers(units)
+        found.sample = self._answered(misses.sample())
+
     def _pictures(self, rows: list[int]) -> list[str]:
         if not self.split.spec.data.files:
             return []
@@ -293,10 +252,11 @@ class ClassReview:
         except (Damaged, BadZipFile):  # the slide does without
             return []
 
-    def _guesses(self, guesses: list[ClassAnswer]) -> list[AnsweredRow]:
-        outcome = self.split.frame[self.split.target.outcome].iloc[[g.row for g in guesses]]
-        actual = self.split.target.written(outcome)
+    def _answered(self, answers: list[ClassAnswer]) -> list[AnsweredRow]:
+        outcome = self.split.frame[self.split.target.outcome].iloc[[one.row for one in answers]]
         return [
-            AnsweredRow(value, g.mean, g.low, g.high, g.entries)
-            for g, value in zip(guesses, actual.tolist(), strict=True)
+            AnsweredRow(actual, one.mean, one.low, one.high, one.entries)
+            for one, actual in zip(
+                answers, self.split.target.written(outcome).tolist(), strict=True
+            )
         ]
