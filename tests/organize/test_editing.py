@@ -5,6 +5,7 @@ import pytest
 from competition.definition.models import Competition, Table
 from competition.organize.creating.wording import in_form_words
 from tests.organize.test_creating import EDIT, send, stored, upload, visit
+from tests.rounds.test_rounds import SALES, sales
 from tests.support.classroom import Classroom
 from tests.support.html_forms import entries
 from tests.support.tables import definition, line_predictions, line_table
@@ -135,3 +136,10 @@ def test_a_second_rescore_keeps_the_notice_of_the_first(room):
 )
 def test_messages_are_put_in_the_forms_words(message, worded):
     assert in_form_words(message) == worded
+
+
+def test_a_round_s_form_says_where_its_split_is_set_and_claims_no_submission(room):
+    room.open(sales(), **SALES)
+    page = visit(room, "/c/line-a/manage/edit/").text
+    assert "has submitted" not in page
+    assert f'are set in <a href="{EDIT}">' in page
