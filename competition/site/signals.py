@@ -8,12 +8,13 @@ from competition.debrief.ahead import start_revealed
 from competition.definition.actions import split_in_use, split_replaced
 from competition.definition.benchmarks import refuse_alias_of_benchmark
 from competition.definition.editing import refits_changing
-from competition.definition.models import Competition
+from competition.definition.models import Competition, Table
 from competition.definition.rounds.opening import open_next_round
 from competition.definition.states import opened, opening, rules_changed
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
 from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
+from competition.organize.running.deleting import delete_readings
 from competition.organize.running.exclusions import rescore_stand_ins
 from competition.refits import receivers as refits
 from competition.submissions import receivers as submissions
@@ -41,5 +42,6 @@ def connect_apps() -> None:
     pre_save.connect(refuse_alias_of_benchmark, Membership)
     for model in ON_THE_BOARDS:
         post_save.connect(mark_stale, model)
+    post_delete.connect(delete_readings, Table)
     for model in FILE_FIELDS:
         post_delete.connect(discard_files_of, model)

@@ -9,10 +9,12 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from competition.core.models import Job, subject_of
 from competition.core.storage import load, store
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, KeptRows, TypedTable
+from competition.definition.models import Competition, KeptRows, Table, TypedTable
 from competition.definition.source import KEPT, source_of
+from competition.organize.housekeeping.backup import back_up
 from competition.organize.housekeeping.tidying import Tidier
 from competition.organize.running.actions import clone, delete
 from scoring.splits import making, read_source
@@ -164,6 +166,20 @@ def test_the_form_s_table_goes_with_its_upload_or_after_a_day(room):
     TypedTable.objects.update(made_at=timezone.now() - timedelta(hours=25))
     Tidier().tidy()
     assert not default_storage.exists(unused)
+
+
+def test_a_backup_misses_no_file_after_an_upload_that_was_no_table(room, tmp_path):
+    page = upload(room, b"%PDF-1.7")
+    assert "a PDF" in page.text
+    assert back_up(tmp_path / "all.zip") == []
+    assert "a PDF" in room.organizer.pages.get(page.wsgi_request.path).text
+
+
+def test_a_deleted_table_leaves_none_of_its_rows_in_the_jobs_that_read_it(room):
+    send(room, upload(room, CSV), title="Line", data_outcome="y", inputs=["x"])
+    upload(room, CSV)
+    delete(actor=room.organizer.user, competition=Competition.objects.get(), typed_name="Line")
+    assert Job.objects.get(kind="read_table").subject == subject_of(Table.objects.get())
 
 
 def rows_of(competition):

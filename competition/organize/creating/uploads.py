@@ -190,6 +190,7 @@ def read_columns(job: Job) -> None:
     except BadInput:
         if not job.result and not table.competitions.exists():
             RowFiles.objects.filter(table=table).delete()
+            Table.objects.filter(pk=table.pk).update(file="")  # the row stays, to give the reason
             discard(uploaded)
         raise
     if table.file not in uploaded:

@@ -35,6 +35,11 @@ def _delete(competition: Competition) -> None:
         Table.objects.filter(pk=competition.table_id, competitions=None).delete()
 
 
+def delete_readings(instance: Table, **_: object) -> None:
+    """The jobs that read a table hold its first rows, so they go when it does."""
+    Job.objects.filter(subject=subject_of(instance)).delete()
+
+
 def delete_in_batches(rows: QuerySet[Any]) -> None:
     """Delete rows a few at a time, with pauses in which others can write."""
     keys = list(rows.values_list("pk", flat=True))
