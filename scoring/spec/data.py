@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator, model_validator
 
 from scoring.spec.moments import Moment
-from scoring.spec.section import Name, Names, Section, Where, repeats
+from scoring.spec.section import SLUG_OF_ANY_CASE, Name, Names, Section, Where, repeats
 from scoring.wording import abridged
 
 MAX_OUTCOMES = 50
@@ -74,7 +74,7 @@ class Unit(Section):
 
 
 class ExtraTest(Section):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=40)]
+    name: str = Field(pattern=SLUG_OF_ANY_CASE, max_length=40)
     where: Annotated[Where, Field(min_length=1)]
     after: Moment | None = None  # in a split by time, it has only the rows that follow this
 

@@ -1,7 +1,7 @@
 """The whole definition, made of its tables, and the checks between them."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import (
     BaseModel,
@@ -22,16 +22,13 @@ from scoring.spec.references import Reference, reference_problems
 from scoring.spec.rounds import MAX_ROUNDS, Round, round_problems, rules_of_round
 from scoring.spec.rules import Rules, schedule_problems
 from scoring.spec.score import Scoring, outcome_problems
-from scoring.spec.section import Name, Section, repeats
+from scoring.spec.section import MAX_SLUG, SLUG, SLUG_OF_ANY_CASE, Name, Section, repeats
 from scoring.spec.split import SplitDesign, split_problems
-
-Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=60)]
-CourseSlug = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=60)]
 
 
 class Spec(Section):
-    course: CourseSlug
-    slug: Slug
+    course: str = Field(pattern=SLUG_OF_ANY_CASE, max_length=MAX_SLUG)
+    slug: str = Field(pattern=SLUG, max_length=MAX_SLUG)
     title: Name
     description: str = Field("", max_length=50_000)
     data: Data

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
 
-from scoring.metrics import METRICS, Metric
-from scoring.spec.rules import read_moment
+from scoring.metrics import Metric
+from scoring.spec.rules import Deadline
 from scoring.spec.score import Scoring
 from scoring.spec.section import Name, Section
 
@@ -119,13 +118,8 @@ class Rank(ByScore):
 class Submitted(Section):
     kind: Literal["submitted"]
     count: int = Field(1, ge=1, le=100_000)
-    by: datetime | None = None  # naive unless it has an offset, as the schedule's times are
+    by: Deadline = None
     points: Points
-
-    @field_validator("by", mode="before")
-    @classmethod
-    def moment(cls, value: Any) -> datetime | None:
-        return read_moment(value, day_end=True)
 
 
 def _kind(rule: object) -> object:
@@ -145,9 +139,8 @@ Grading = Annotated[list[Rule], Field(max_length=MAX_RULES)]
 def score_in_short(score: Scoring) -> str:
     """The ranked metric's name, with whatever else gives its numbers their meaning."""
     keys = {} if isinstance(score.metric, str) else dict(score.metric)
-    for name in score.names:
-        parameters = METRICS[name].bind(score.keys_for([name])).parameters
-        keys |= parameters.model_dump(mode="json", exclude_defaults=True)
+    for metric in score.ranked:
+        keys |= metric.parameters.model_dump(mode="json", exclude_defaults=True)
     details = json.dumps(keys, sort_keys=True, ensure_ascii=False) if keys else ""
     return f"{', '.join(sorted(score.names))} {details}".strip()
 

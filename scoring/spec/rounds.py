@@ -5,30 +5,24 @@ from datetime import date, datetime, time
 from itertools import pairwise
 from typing import Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field
 
 from scoring.spec.moments import Moment
-from scoring.spec.rules import Rules, read_moment, schedule_problems
-from scoring.spec.section import Section, repeats
+from scoring.spec.rules import Deadline, Rules, Start, schedule_problems
+from scoring.spec.section import MAX_SLUG, SLUG, Section, repeats
 from scoring.spec.split import DEFAULT_HIDDEN, SplitDesign
 
 MAX_ROUNDS = 52
-MAX_SLUG = 60
 ROUND_TIMES = ("opens", "closes", "reveals")
 
 
 class Round(Section):
-    name: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=30)
+    name: str = Field(pattern=SLUG, max_length=30)
     after: Moment
     until: Moment | None = None  # left out: where the next one starts, or the table ends
-    opens: datetime | None = None
-    closes: datetime | None = None
-    reveals: datetime | None = None
-
-    @field_validator(*ROUND_TIMES, mode="before")
-    @classmethod
-    def moment(cls, value: Any, info: ValidationInfo) -> Any:
-        return read_moment(value, day_end=info.field_name == "closes")
+    opens: Start = None
+    closes: Deadline = None
+    reveals: Start = None
 
 
 def rules_of_round(rules: Rules, rounds: Sequence[Round], place: int) -> Rules:
@@ -79,5 +73,4 @@ def round_problems(
 
 def _end(cut: Moment) -> Any:
     """A day counts whole."""
-    is_day = isinstance(cut, date) and not isinstance(cut, datetime)
-    return datetime.combine(cut, time.max) if is_day and isinstance(cut, date) else cut
+    return datetime.combine(cut, time.max) if type(cut) is date else cut

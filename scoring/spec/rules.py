@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from itertools import combinations
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from scoring.spec.section import Section
 
@@ -14,17 +14,38 @@ Feedback = Literal["score", "ladder", "blind"]
 MAX_REFITS = 100
 
 
+def _read_time(value: Any, *, day_end: bool) -> datetime | None:
+    """With `day_end`, a date alone means the end of that day."""
+    if value is None:
+        return None
+    text = str(value).strip()
+    try:
+        parsed = datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("must be a date or time such as 2030-05-17T18:00:00") from None
+    if not 1970 <= parsed.year <= 9000:
+        raise ValueError("must be between the years 1970 and 9000")
+    whole_day = day_end and re.fullmatch(r"[\d-]+", text)
+    return datetime.combine(parsed, time.max) if whole_day else parsed
+
+
+# A time without an offset stays naive here: the site knows the course's time zone.
+Start = Annotated[datetime | None, BeforeValidator(lambda value: _read_time(value, day_end=False))]
+Deadline = Annotated[
+    datetime | None, BeforeValidator(lambda value: _read_time(value, day_end=True))
+]
+
+
 class Rules(Section):
     daily_limit: int = Field(5, ge=0, le=100_000)
     total_limit: int = Field(0, ge=0, le=100_000)
     team_size: int = Field(1, ge=1, le=100)
     final_entries: int = Field(1, ge=1, le=20)
-    # A time without an offset stays naive here: the site knows the course's time zone.
-    opens: datetime | None = None
-    closes: datetime | None = None
-    late_until: datetime | None = None
+    opens: Start = None
+    closes: Deadline = None
+    late_until: Deadline = None
     late_penalty: float = Field(0, ge=0, le=100)  # percent of the points, for each day begun
-    reveals: datetime | None = None
+    reveals: Start = None
     feedback: Feedback = "score"
     share_solution: bool = False
     hand_in: list[str] = Field([], max_length=10)  # the kinds of file that each team hands in
@@ -39,26 +60,6 @@ class Rules(Section):
         ):
             raise ValueError("must list short names of letters and digits, such as code and report")
         return list(dict.fromkeys(kinds))
-
-    @field_validator("opens", "closes", "late_until", "reveals", mode="before")
-    @classmethod
-    def moment(cls, value: Any, info: ValidationInfo) -> Any:
-        return read_moment(value, day_end=info.field_name in ("closes", "late_until"))
-
-
-def read_moment(value: Any, *, day_end: bool) -> datetime | None:
-    """A date or time from a definition. With `day_end`, a date alone means the end of that day."""
-    if value is None:
-        return None
-    text = str(value).strip()
-    try:
-        parsed = datetime.fromisoformat(text)
-    except ValueError:
-        raise ValueError("must be a date or time such as 2030-05-17T18:00:00") from None
-    if not 1970 <= parsed.year <= 9000:
-        raise ValueError("must be between the years 1970 and 9000")
-    whole_day = day_end and re.fullmatch(r"[\d-]+", text)
-    return datetime.combine(parsed, time.max) if whole_day else parsed
 
 
 def schedule_problems(rules: Rules, zone: tzinfo | None = None) -> Iterator[str]:

@@ -26,10 +26,9 @@ class Scoring(Section):
     @model_validator(mode="before")
     @classmethod
     def without_removed_keys(cls, keys: Any) -> Any:
-        is_table = isinstance(keys, Mapping)
-        return (
-            {key: value for key, value in keys.items() if value is not None} if is_table else keys
-        )
+        if not isinstance(keys, Mapping):
+            return keys
+        return {key: value for key, value in keys.items() if value is not None}
 
     @field_validator("metric", mode="before")
     @classmethod
@@ -50,10 +49,9 @@ class Scoring(Section):
         ]
         if problems:
             raise BadInput(*problems)
-        for other in self.others:
-            other.bound()
-        for name in self.names[1:]:
-            METRICS[name].bind(self.keys_for([name]))
+        for name in (*self.also, *self.names[1:]):
+            if name in METRICS:  # and no companion
+                self._bound(name)
         return self
 
     def bound(self, outcomes: Sequence[str] = ()) -> Metric:
@@ -74,8 +72,18 @@ class Scoring(Section):
 
     def of_outcome(self, outcome: str) -> "Scoring":
         """The score of one outcome among several, with nothing shown beside it."""
-        name = self.metric if isinstance(self.metric, str) else self.metric[outcome]
+        return self._only(self.metric if isinstance(self.metric, str) else self.metric[outcome])
+
+    def _only(self, name: str) -> "Scoring":
         return Scoring(metric=name, **self.keys_for([name]))
+
+    def _bound(self, name: str) -> Metric:
+        return METRICS[name].bind(self.keys_for([name]))
+
+    @property
+    def ranked(self) -> list[Metric]:
+        """The metrics of `names`, with their parameters."""
+        return [self._bound(name) for name in self.names]
 
     def keys_for(self, names: Iterable[str]) -> dict[str, Any]:
         """Those of its parameters that these metrics take."""
@@ -85,9 +93,7 @@ class Scoring(Section):
     @property
     def others(self) -> list["Scoring"]:
         """For each metric of `also`, the section that would rank by it."""
-        return [
-            Scoring(metric=name, **self.keys_for([name])) for name in self.also if name in METRICS
-        ]
+        return [self._only(name) for name in self.also if name in METRICS]
 
     @property
     def companions(self) -> tuple[Metric, ...]:
@@ -102,8 +108,7 @@ class Scoring(Section):
     @property
     def columns(self) -> list[str]:
         """The table's columns that any of its metrics reads, beside the outcome."""
-        metrics = [METRICS[name].bind(self.keys_for([name])) for name in self.names]
-        read = (name for metric in (*metrics, *self.also_metrics) for name in metric.columns)
+        read = (name for metric in (*self.ranked, *self.also_metrics) for name in metric.columns)
         return list(dict.fromkeys(read))
 
 

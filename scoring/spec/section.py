@@ -8,6 +8,9 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 MAX_INPUTS = 10_000
+MAX_SLUG = 60
+SLUG = r"^[a-z0-9][a-z0-9_-]*$"
+SLUG_OF_ANY_CASE = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"\S")]
 Names = Annotated[list[Name], Field(max_length=MAX_INPUTS)]
 Cell = bool | int | float | str | date | datetime
