@@ -148,7 +148,7 @@ def rank_ranges(teams: str, noise: str, rows: int, runs: int) -> tuple[float, fl
     ranges = []
     for _ in range(runs):
         truth = rng.normal(0, 1.5, rows)
-        part = Part.of(every, truth + NOISES[noise](rng, rows), every, 0)
+        part = Part.of(every, truth + NOISES[noise](rng, rows), every)
         # Skewed errors make a team look better than it is on most draws: the hardest case.
         draw_error = NOISES["skewed" if noise == "skewed" else "normal"]
         files = (truth + error * draw_error(rng, rows) for error in errors)
@@ -185,7 +185,7 @@ def metric_ranges(
         truth, every = rng.normal(0, 1.5, rows), np.arange(rows)
         outcome = encoding.outcomes(truth + rng.normal(size=rows))
         weights = weigh(rng, rows) if weigh else None
-        return truth, Part.of(every, outcome, every, 0, weights)
+        return truth, Part.of(every, outcome, every, weights)
 
     truth, everyone = draw(error_bars.EVERYONE)
     noise = rng.normal(size=len(truth))

@@ -14,7 +14,7 @@ EVERYONE = 400_000  # rows, whose score stands for the truth
 
 def _scored(metric: str, outcome: Floats, said: Floats, weights: Floats | None = None) -> Score:
     encoding, every = encoding_for(metric), np.arange(len(outcome))
-    part = Part.of(every, encoding.outcomes(outcome), every, 0, weights)
+    part = Part.of(every, encoding.outcomes(outcome), every, weights)
     return score_own(target_of(metric).metric, part, encoding.predictions(said))[0]
 
 

@@ -63,7 +63,7 @@ class World:
         is_public, outcome = self.units < public, self.encoding.outcomes(self.outcome)
         weights = weigh(rng, self.rows) if weigh else None
         self.public, self.private, self.overall = (
-            Part.of(np.flatnonzero(chosen), outcome, self.units, 0, weights)
+            Part.of(np.flatnonzero(chosen), outcome, self.units, weights)
             for chosen in (is_public, ~is_public, self.units >= 0)
         )
         constant = constant_loss(target, self.encoding.outcomes(self.known), self.public)

@@ -147,7 +147,7 @@ class _Scorer:
             return self.scores(predictions, asked)
 
         def hidden(rows: Bools, metric: Metric, outcome: Values) -> Hidden:
-            part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), 0, self.weights)
+            part = Part.of(np.flatnonzero(rows), outcome, np.arange(len(rows)), self.weights)
             return Hidden(expected, None, None, part, metric)
 
         def score(rows: Bools) -> PartScore:

@@ -25,7 +25,7 @@ def discreet_groupings(
     if part.weights is not None:  # a row of weight 0 is in no figure, so it hides no other
         counted = part.weights > 0
         positions, private = positions[counted], private[counted]
-        part = Part.of(np.flatnonzero(counted), part.outcome, part.units, 0, part.weights)
+        part = part.only(counted)
     pooled = {
         column: _pooled(grouping, positions, part, target, by_outcome=column == target.outcome)
         for column, grouping in groupings.items()

@@ -71,8 +71,7 @@ def public_board(teams: Sequence[Entry], references: Sequence[Entry], config: Bo
             row = replace(row, rank=ahead + 1, rank_low=ahead + 1, rank_high=len(teams))
             row = replace(row, first_share=share, could_be_first=not ahead)
         board.rows.append(row)
-    fitted = (reference.public for reference in references if not reference.benchmark)
-    best = min(fitted, key=lambda t: t.loss, default=None)
+    best = _best_fitted(references)
     _mark_implausible(board.rows, [(team, best) for team in teams], config)
     return board
 
@@ -98,7 +97,7 @@ def final_board(
     some = next(iter(finals.values()), None)
     if some and some.private is None:
         board_flags.append(flags.same_rows(some.overall.units, config.unit))
-        best = min((f.entry.public for f in fitted), key=lambda t: t.loss, default=None)
+        best = _best_fitted(reference.entry for reference in references)
         _mark_implausible(board.rows, [(team.entry, best) for team in teams], config)
     differ = differing_parts(teams, fitted, config) if config.supplied_division else None
     if config.public_first:  # the test of over-tuning needs a random division
@@ -153,6 +152,11 @@ def as_feedback(board: Board, config: BoardConfig) -> Board:
     return Board(board.flags, [_rounded(row, config) for row in board.rows])
 
 
+def _best_fitted(references: Iterable[Entry]) -> Tally | None:
+    fitted = (reference.public for reference in references if not reference.benchmark)
+    return min(fitted, key=lambda tally: tally.loss, default=None)
+
+
 def _without_scores(teams: Sequence[Entry]) -> Board:
     """While none of a board's rows has an outcome."""
     return _by_name(BoardRow(team.key, team.name, submissions=team.submissions) for team in teams)
@@ -192,28 +196,29 @@ def _mark_implausible(
             row.flags.append(marks[row.key])
 
 
-def _far_off_row(entry: Entry) -> BoardRow:
-    """It has no `one_row` flag, which would tell of its digits."""
-    row_flags = [*([entry.risk] if entry.risk else []), FAR_OFF_FLAG]
-    row = BoardRow(entry.key, entry.name, entry.key < 0, **vars(entry.public.score))
-    return replace(row, submissions=entry.submissions, flags=row_flags)
-
-
-def _row(entry: Entry, tally: Tally, config: BoardConfig) -> BoardRow:
-    row_flags = [entry.risk] if entry.risk else []
-    if tally.top_share > ONE_ROW_SHARE and tally.units > 1:
-        row_flags.append(flags.one_row(tally.top_share, tally.units, config.unit))
+def plain_row(entry: Entry, score: Score, row_flags: Sequence[Flag] = ()) -> BoardRow:
+    """An entry's row with no rank. Any flag of its team comes before these."""
+    own = [entry.risk, *row_flags] if entry.risk else [*row_flags]
     return BoardRow(
         entry.key,
         entry.name,
-        reference=entry.key < 0,
-        score=tally.score.score,
-        se=tally.score.se,
-        n=tally.score.n,
-        also=tally.score.also,
+        entry.key < 0,
         submissions=entry.submissions,
-        flags=row_flags,
+        flags=own,
+        **vars(score),
     )
+
+
+def _far_off_row(entry: Entry) -> BoardRow:
+    """It has no `one_row` flag, which would tell of its digits."""
+    return plain_row(entry, entry.public.score, [FAR_OFF_FLAG])
+
+
+def _row(entry: Entry, tally: Tally, config: BoardConfig) -> BoardRow:
+    row = plain_row(entry, tally.score)
+    if tally.top_share > ONE_ROW_SHARE and tally.units > 1:
+        row.flags.append(flags.one_row(tally.top_share, tally.units, config.unit))
+    return row
 
 
 def ranked(scored: Sequence[tuple[Entry, Tally]], config: BoardConfig) -> Board:

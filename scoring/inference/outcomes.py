@@ -24,11 +24,7 @@ def by_outcome(
     if len(target.parts) > 1:
         each = zip(target.each_outcome(part.outcome), target.apart(predicted), strict=True)
         for (member, known, outcome), own in each:
-            kept = part
-            if not known.all():
-                rows = np.flatnonzero(known)
-                kept = Part.of(rows, part.outcome, part.units, 0, part.weights, part.persistence)
-            yield member, replace(kept, rows=part.rows[known], outcome=outcome), own
+            yield member, replace(part.only(known), outcome=outcome), own
 
 
 def own_scores(target: Target, part: Part, predicted: Values, fewest_units: int = 1) -> Scores:

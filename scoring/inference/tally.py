@@ -1,13 +1,13 @@
 """A score with its standard error, and the losses by block that comparisons need."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal, Self
 
 import numpy as np
 
-from scoring.arrays import Floats, Ints, Values
+from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.inference import packing
 from scoring.inference.persistence import Persistence, widening
 from scoring.metrics import Metric, RowValues
@@ -61,7 +61,6 @@ class Part:
         rows: Ints,
         outcome: Values,
         units: Ints,
-        seed: int,
         weights: Floats | None = None,
         persistence: Persistence | None = None,
     ) -> Self:
@@ -70,10 +69,17 @@ class Part:
         sizes = np.bincount(own_units).astype(np.float64)
         blocks = np.arange(len(sizes))
         if len(sizes) > MAX_BLOCKS:
-            blocks = np.random.default_rng(seed).permutation(blocks) % MAX_BLOCKS
+            blocks = np.random.default_rng(0).permutation(blocks) % MAX_BLOCKS
         own = None if weights is None else weights[rows]
         block_sizes = _sums_by(blocks, sizes)
         return cls(rows, outcome[rows], own_units, sizes, blocks, block_sizes, own, persistence)
+
+    def only(self, kept: Bools) -> Self:
+        """The part with just some of its rows."""
+        if kept.all():
+            return self
+        own = self.of(np.flatnonzero(kept), self.outcome, self.units, self.weights)
+        return replace(own, rows=self.rows[kept], persistence=self.persistence)
 
     @cached_property
     def widening(self) -> float:
@@ -174,26 +180,21 @@ class Tally:
         else:
             numbers = np.frombuffer(data, "<f8")
             head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
-        score, se, n, units, top_share, floor, *later = head.tolist()
-        sums, sizes = sums.copy(), _shared(sizes.tobytes())
+        score, se, n, units, top_share, floor, *added = head.tolist()
+        loss, least, *persistence = added or (None, 0.0)
         tally = cls(
             Score(score, se, int(n), also or {}),
             int(units),
             top_share,
-            sums,
-            sizes,
+            sums.copy(),
+            _shared(sizes.tobytes()),
             floor,
-            later[1] if later[1:] else 0.0,
-            Persistence(*later[2:]) if later[2:] else None,
+            least,
+            Persistence(*persistence) if persistence else None,
         )
-        if later:
-            vars(tally)["loss"] = later[0]  # a sum of rounded sums would break ties
+        if loss is not None:
+            vars(tally)["loss"] = loss  # a sum of rounded sums would break ties
         return tally
-
-
-def empty_tally() -> Tally:
-    """That of a part whose rows all wait for their outcomes. Its score must never be shown."""
-    return Tally(Score(0.0, 0.0, 0), 0, 0.0, np.zeros(0), np.zeros(0))
 
 
 @lru_cache(maxsize=16)
@@ -254,8 +255,8 @@ def score_own(metric: Metric, part: Part, own: Values) -> tuple[Score, Floats]:
 
 def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
     """As `tally`, of predictions for the part's rows alone."""
-    if not len(part.rows):
-        return empty_tally()
+    if not len(part.rows):  # they all wait for their outcomes, and this score must never be shown
+        return Tally(Score(0.0, 0.0, 0), 0, 0.0, np.zeros(0), np.zeros(0))
 
     def by_unit(row_losses: RowValues) -> Floats:
         losses = row_losses(part.outcome, own)

@@ -43,7 +43,7 @@ class RefitScorer:
         self.weights = split.weights(split.training_positions)
         self.checks = SplitRows(self.metric, outcome, self.weights, folds.checked, folds.repeat)
         self._part = Part.of(
-            self.checks.rows, outcome, folds.draws, 0, self.weights, split.persistence
+            self.checks.rows, outcome, folds.draws, self.weights, split.persistence
         )
         self._constant = constant_loss(self.target, outcome, self._part, self.weights)
         self._best_constant = self.target.constant(outcome)
@@ -102,7 +102,7 @@ class _WithHidden:
         self._places = folds.checks + len(test) * np.arange(folds.count)[:, None] + counted
         self._hidden = SplitRows(metric, outcome, weights, [hidden] * folds.count, 1)
         self._hidden_part, self._whole = (
-            Part.of(rows, outcome, units, 0, weights, split.persistence)
+            Part.of(rows, outcome, units, weights, split.persistence)
             for rows in (hidden, np.append(scorer.checks.rows, hidden))
         )
         self._complete = len(scorer.checks.rows) == len(training)
@@ -147,7 +147,7 @@ class _Sides:
         self._entries = np.concatenate(entries)
         self._rows = SplitRows(self._metric, outcome, None, rows, folds.repeat)
         sides = np.split(self._rows.rows, [np.searchsorted(self._rows.rows, first)])
-        self._parts = [Part.of(side, outcome, units, 0) for side in sides if len(side)]
+        self._parts = [Part.of(side, outcome, units) for side in sides if len(side)]
 
     def losses(self, predicted: Values) -> tuple[Tally, Tally] | None:
         """Their roots, so that a few huge ones can't hide a difference in all the rest."""

@@ -244,7 +244,7 @@ class Split:
             persistence = None if test else self.persistence  # an extra test's draws are units
             if persistence and len(rows) and self.spec.split.public_rows == "random":
                 persistence = persistence.thinned(len(rows) / len(usage))
-            return Part.of(rows, outcome, units, 0, weights, persistence)
+            return Part.of(rows, outcome, units, weights, persistence)
 
         overall = part(PUBLIC, PRIVATE)
         if test:

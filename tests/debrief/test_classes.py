@@ -16,7 +16,7 @@ from tests.support.tables import line_table
 
 def part_of(outcome):
     rows = np.arange(len(outcome))
-    return Part.of(rows, np.asarray(outcome), rows, 0)
+    return Part.of(rows, np.asarray(outcome), rows)
 
 
 def open_classes(room, **sections):

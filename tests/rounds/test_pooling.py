@@ -12,7 +12,7 @@ def test_pooling_rounds_equals_scoring_their_rows_together(name):
     outcome, predicted = rng.normal(size=90) * (1 + rows // 30), rng.normal(size=90)
 
     def scored(own):
-        return tally(metric, Part.of(own, outcome, rows // 3, 0), predicted)
+        return tally(metric, Part.of(own, outcome, rows // 3), predicted)
 
     found, whole = pooled(metric, [scored(rows[:30]), scored(rows[30:])], [30, 60]), scored(rows)
     assert (found.score.score, found.score.se) == pytest.approx((whole.score.score, whole.score.se))

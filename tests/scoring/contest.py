@@ -31,7 +31,7 @@ class Contest:
     def tally(self, numbers, rows=None):
         rows = np.flatnonzero(self.is_public if rows is None else rows)
         metric, outcome = self.setting.metric, self.encoding.outcomes(self.outcome)
-        return tally(metric, Part.of(rows, outcome, self.units, 7), self.encode(numbers))
+        return tally(metric, Part.of(rows, outcome, self.units), self.encode(numbers))
 
     def entry(self, key, numbers, first=None, submissions=0, public_rank=None):
         private = ~self.is_public

@@ -36,7 +36,7 @@ def bound(name, classes=(), **keys):
 
 def scored(metric, outcome, predicted, weights=None):
     rows = np.arange(len(outcome))
-    return tally(metric, Part.of(rows, np.asarray(outcome), rows, 0, weights), np.array(predicted))
+    return tally(metric, Part.of(rows, np.asarray(outcome), rows, weights), np.array(predicted))
 
 
 def draw(shares, rows=300, seed=0):

@@ -55,7 +55,7 @@ class Trial:
 
     def tally(self, predicted, rows=slice(None)):
         part = self.part
-        chosen = Part.of(part.rows[rows], part.outcome, part.units, 0, part.weights)
+        chosen = Part.of(part.rows[rows], part.outcome, part.units, part.weights)
         return tally(self.metric, chosen, predicted)
 
     def expected(self, predicted):

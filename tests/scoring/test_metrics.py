@@ -24,7 +24,7 @@ def draw(metric, rng, rows=200, classes=2, skill=1.5):
 
 def scored(metric, outcome, predicted):
     rows = np.arange(len(outcome))
-    return tally(metric, Part.of(rows, outcome, rows, 0), predicted)
+    return tally(metric, Part.of(rows, outcome, rows), predicted)
 
 
 @common_metrics

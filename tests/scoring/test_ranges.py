@@ -221,7 +221,7 @@ def test_the_sample_file_has_the_best_constant():
 @pytest.mark.parametrize("hits", [0, 17, 20])
 def test_coverage_of_rows_that_agree_within_units_is_as_sure_as_that_of_the_units(hits):
     units = np.repeat(np.arange(20), 5)
-    part = Part.of(np.arange(100), np.zeros(100), units, seed=0)
+    part = Part.of(np.arange(100), np.zeros(100), units)
     found = coverage_of(Promise(0.9, units < hits, np.full(100, 2.0)), part)
     assert (found.actual, found.width) == (hits / 20, 2)
     assert (found.low, found.high) == pytest.approx(binomtest(hits, 20).proportion_ci(), abs=0.01)

@@ -61,7 +61,7 @@ def test_the_standard_error_agrees_with_a_bootstrap_though_errors_go_together():
     outcome, rows = split.outcomes(split.test_positions()), np.arange(1000)
     draws = np.random.default_rng(0).integers(0, 1000, (400, 1000))
     again = [split.metric.row_values(outcome[d], predicted[d]).mean() for d in draws]
-    found = tally(split.metric, Part.of(rows, outcome, rows, 0), predicted).score
+    found = tally(split.metric, Part.of(rows, outcome, rows), predicted).score
     assert found.se == pytest.approx(np.std(again), rel=0.1)
 
 

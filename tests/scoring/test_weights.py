@@ -36,7 +36,7 @@ def test_a_weighted_score_and_its_standard_error_agree_with_a_bootstrap(name, re
     rng, rows = np.random.default_rng(0), np.arange(1000)
     y, w = rng.normal(size=1000), rng.choice([0, 1, 1, 1, 5.0], 1000)
     p = y + rng.normal(size=1000) * (1 + w / 5)
-    found = tally(METRICS[name], Part.of(rows, y, rows, 0, w), p).score
+    found = tally(METRICS[name], Part.of(rows, y, rows, w), p).score
     assert found.score == pytest.approx(reference(y, p, sample_weight=w))
     losses = np.abs(y - p) ** (2 if name == "mse" else 1)
     draws = rng.integers(0, 1000, (1000, 1000))
@@ -47,7 +47,7 @@ def test_a_weighted_score_and_its_standard_error_agree_with_a_bootstrap(name, re
 def test_under_uneven_weights_standard_errors_are_the_jackknifes_over_units(unit_rows):
     rng, rows = np.random.default_rng(0), np.arange(90)
     y, w, units = rng.normal(size=90), rng.lognormal(0, 3, 90), rng.permutation(rows) // unit_rows
-    part, a, b = Part.of(rows, y, units, 0, w), np.zeros(90), y / 2
+    part, a, b = Part.of(rows, y, units, w), np.zeros(90), y / 2
 
     def jackknife(losses):
         left = [np.average(losses, weights=w * (units != unit)) for unit in set(units)]
@@ -63,7 +63,7 @@ def test_under_uneven_weights_standard_errors_are_the_jackknifes_over_units(unit
 def test_equal_weights_change_no_standard_error():
     rng, rows = np.random.default_rng(0), np.arange(60)
     y, units = rng.normal(size=60), rng.integers(12, size=60)
-    plain, equal = (Part.of(rows, y, units, 0, w) for w in (None, np.full(60, 7.0)))
+    plain, equal = (Part.of(rows, y, units, w) for w in (None, np.full(60, 7.0)))
     one, other = (tally(METRICS["rmse"], part, 0 * y) for part in (plain, equal))
     assert [one.score.se, *one.sums] == pytest.approx([other.score.se, *other.sums])
 
@@ -155,7 +155,7 @@ def test_groups_are_scored_by_weight_and_pooled_where_one_row_would_show():
     rng, rows = np.random.default_rng(0), np.arange(120)
     y, w = rng.normal(size=120), rng.uniform(1, 2, 120)
     w[:30], w[30] = 0, 1000
-    part, target = Part.of(rows, y, rows, 0, w), split_of(points()).target
+    part, target = Part.of(rows, y, rows, w), split_of(points()).target
     grouping = Grouping.of(pd.Series(np.repeat(list("abcd"), 30)))
     a, b, c, _ = Breakdown(grouping, rows, part, target).scores(np.zeros(120))
     assert (a.score, b.mark) == (None, "too small")

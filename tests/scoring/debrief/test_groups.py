@@ -17,7 +17,7 @@ PUBS = {
 
 def breakdown(column, outcome, metric="mse", units=None):
     rows = np.arange(len(column))
-    part = Part.of(rows, np.asarray(outcome), rows if units is None else units, seed=0)
+    part = Part.of(rows, np.asarray(outcome), rows if units is None else units)
     target = target_for(METRICS[metric], "y", ("0", "1"))
     return Breakdown(Grouping.of(pd.Series(column)), rows, part, target)
 

@@ -20,7 +20,7 @@ from tests.support.tables import definition
 
 N, NOW = 150, datetime(2030, 1, 1, tzinfo=UTC)
 Y = np.random.default_rng(0).normal(scale=3, size=N)
-PART = Part.of(np.arange(N), Y, np.arange(N), seed=0)
+PART = Part.of(np.arange(N), Y, np.arange(N))
 
 
 def guess(noise, seed):

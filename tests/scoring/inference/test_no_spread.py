@@ -25,7 +25,7 @@ def metric_of(name, classes="ab", **keys):
 
 
 def scored(metric, predicted, outcome=Y, rows=ROWS, units=ROWS, weights=None):
-    return tally(metric, Part.of(rows, outcome, units, 0, weights), predicted)
+    return tally(metric, Part.of(rows, outcome, units, weights), predicted)
 
 
 def test_a_perfect_accuracy_is_as_uncertain_as_one_with_one_miss():
@@ -75,7 +75,7 @@ def test_several_outcomes_rounds_groups_and_means_of_entries_get_it_too():
     rounds = [scored(ACCURACY, Y, rows=rows) for rows in np.split(ROWS, [1, 10])]
     assert pooled(ACCURACY, rounds, [1, 9, 30]).score.se == pytest.approx(1 / 40)
     assert mean_score([scored(ACCURACY, Y)] * 3).se == pytest.approx(1 / 40)
-    grouping, part = Grouping.of(pd.Series(["a"] * 10 + ["b"] * 30)), Part.of(ROWS, Y, ROWS, 0)
+    grouping, part = Grouping.of(pd.Series(["a"] * 10 + ["b"] * 30)), Part.of(ROWS, Y, ROWS)
     groups = Breakdown(grouping, ROWS, part, target_for(ACCURACY, "y", "ab")).scores(Y)
     assert [group.se for group in groups] == pytest.approx([1 / 10, 1 / 30])
 

@@ -9,7 +9,7 @@ from scoring.metrics import METRICS
 
 def part_of(outcome, units=None):
     rows = np.arange(len(outcome))
-    return Part.of(rows, outcome, rows if units is None else units, seed=0)
+    return Part.of(rows, outcome, rows if units is None else units)
 
 
 @pytest.mark.parametrize("rows", [30, 3000])

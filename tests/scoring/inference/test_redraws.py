@@ -13,7 +13,7 @@ SETTING = BoardConfig(METRICS["mse"], "row", seed=3)
 
 def test_shares_of_ranks_add_up_and_agree_with_the_board_on_twins_and_wild_entries():
     rng, rows = np.random.default_rng(0), np.arange(30)
-    part = Part.of(rows, rng.normal(size=30), rows, seed=0)
+    part = Part.of(rows, rng.normal(size=30), rows)
     predictions = list(part.outcome + rng.normal(size=(22, 30)))
     predictions += [predictions[0], np.where(rows == 0, 1e9, part.outcome)]
     entries = [

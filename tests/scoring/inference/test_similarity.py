@@ -61,7 +61,7 @@ def test_labels_that_differ_on_one_row_of_thousands_are_not_identical():
 
 def test_tiny_probabilities_with_clearly_different_scores_are_not_identical():
     rng, rows = np.random.default_rng(0), np.arange(200)
-    part = Part.of(rows, rows % 2, rows, 0)
+    part = Part.of(rows, rows % 2, rows)
     chances = (1e-20 * np.exp(rng.normal(skill * part.outcome)) for skill in (3, 0))
     files = [np.column_stack([1 - p, p]) for p in chances]
     tallies = [tally(METRICS["auc"], part, file) for file in files]

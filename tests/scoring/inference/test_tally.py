@@ -9,7 +9,7 @@ from scoring.metrics import METRICS
 def of_errors(errors, units=None, metric="mae"):
     rows = np.arange(len(errors))
     outcome = rows.astype(float)
-    part = Part.of(rows, outcome, rows if units is None else np.array(units), 0)
+    part = Part.of(rows, outcome, rows if units is None else np.array(units))
     return tally(METRICS[metric], part, outcome + errors)
 
 
