@@ -1,6 +1,6 @@
 """How often rank ranges by time hold where errors persist, and what allowing for that costs.
 
-    python -m benchmarks.forecasts [--runs 1000] [--bikes hour.csv]
+    python -m benchmarks.forecasts [--runs 400] [--bikes hour.csv]
 
 Two forecasts lie 0.3 standard deviations of the errors above and below the true mean, so under MSE
 they are equally good. `hour.csv` is that of UCI's Bike Sharing data.
@@ -101,7 +101,8 @@ def rates(tables: Iterable[pd.DataFrame], hidden_times: int, **design: str) -> R
                 private.widening,
             )
         )
-    return Rates(*np.mean(found, axis=0)[:3], np.median(found, axis=0)[3])  # type: ignore[call-arg]
+    unwidened, held, power, widening = np.transpose(found)
+    return Rates(unwidened.mean(), held.mean(), power.mean(), float(np.median(widening)))
 
 
 def simulated(errors: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
@@ -120,7 +121,7 @@ def rentals(path: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000)
+    parser.add_argument("--runs", type=int, default=400)
     parser.add_argument("--bikes")
     options = parser.parse_args()
     sources = {name: partial(simulated, name) for name in ERRORS}

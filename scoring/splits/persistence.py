@@ -26,7 +26,7 @@ MODELS = [
     *map(Persistence._make, product(np.geomspace(0.5, 2000, 20), np.geomspace(0.25, 30, 16))),
 ]
 # These two were set by simulation, for 95% coverage at little cost where errors are independent.
-INDEPENDENT = 0.7  # the prior chance
+INDEPENDENT = 0.8  # the prior chance
 CAUTION = 0.8  # the posterior chance that the widening is enough
 
 
