@@ -50,13 +50,16 @@ def _unclaimed(model: type[Row]) -> QuerySet[Row]:
     return model._default_manager.filter(free, status="queued")
 
 
+def _lock(rows: QuerySet[Row]) -> QuerySet[Row]:
+    """Without those that are locked: two writers that wait could each hold what the other wants."""
+    return rows.select_for_update(skip_locked=True, no_key=True)
+
+
 @contextmanager
 def claim(model: type[Row], *pks: int) -> Iterator[list[Row]]:
     """The rows that this caller won. Work that it leaves unfinished is free again afterwards."""
     with transaction.atomic():
-        # It waits for no row, so two workers can't each hold one that the other wants.
-        free = _unclaimed(model).select_for_update(skip_locked=True, no_key=True)
-        won = sorted(free.filter(pk__in=pks), key=lambda row: pks.index(row.pk))
+        won = sorted(_lock(_unclaimed(model).filter(pk__in=pks)), key=lambda row: pks.index(row.pk))
         rows = model._default_manager.filter(pk__in=[row.pk for row in won], status="queued")
         rows.update(lease_until=timezone.now() + LEASE, tries=F("tries") + 1)
     for row in won:
@@ -75,9 +78,12 @@ def claim(model: type[Row], *pks: int) -> Iterator[list[Row]]:
 
 
 def renew_leases() -> None:
-    for model, pk in _held.copy():
-        rows = model._default_manager.filter(pk=pk, status="queued", lease_until__isnull=False)
-        rows.update(lease_until=timezone.now() + LEASE)
+    held = _held.copy()
+    for model in {model for model, _ in held}:
+        pks = [pk for own, pk in held if own is model]
+        rows = model._default_manager.filter(pk__in=pks, status="queued", lease_until__isnull=False)
+        with transaction.atomic():
+            rows.filter(pk__in=_lock(rows)).update(lease_until=timezone.now() + LEASE)
 
 
 def resend(model: type[Claimable], task: Any, queue: str | None = None, **among: Any) -> None:

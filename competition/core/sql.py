@@ -1,38 +1,58 @@
 """Plain SQL, for the few queries behind every poll, upload and score.
 
 The ORM takes ten times longer to write a small query than the database takes to answer it.
-One that returns times or JSON goes through a model's `raw()`, which converts them.
 """
 
+import json
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
 
+Value = int | str | None
 Row = TypeVar("Row", bound=models.Model)
-PLAIN = (models.CharField, models.IntegerField, models.BooleanField, models.ForeignKey)
+_TIME: "models.DateTimeField[datetime, datetime]" = models.DateTimeField()
+_READERS: dict[type, Callable[[Any], Any]] = {
+    models.JSONField: json.loads,
+    models.DateTimeField: lambda moment: moment.replace(tzinfo=UTC),  # as SQLite's lack a zone
+}
 
 
-def fetch(sql: str, *values: int | str | None) -> list[tuple[Any, ...]]:
+def fetch(sql: str, *values: Value) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return list(cursor.fetchall())
 
 
-def change(sql: str, *values: int | str | None) -> int:
+def change(sql: str, *values: Value) -> int:
     """Returns the number of rows that it changed."""
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return int(cursor.rowcount)
 
 
-class Joined(Generic[Row]):
-    """A further model in a `raw()` query. Fields that need converting are read on first use."""
+def stored_time(moment: datetime) -> Any:
+    return _TIME.get_db_prep_value(moment, connection)
 
-    def __init__(self, model: type[Row], alias: str) -> None:
-        self.model, self.alias = model, alias
-        self.names = [one.attname for one in model._meta.get_fields() if isinstance(one, PLAIN)]
-        self.columns = ", ".join(f"{alias}.{name} AS {alias}__{name}" for name in self.names)
 
-    def take_from(self, row: models.Model) -> Row:
-        values = [vars(row).pop(f"{self.alias}__{name}") for name in self.names]
+class Columns(Generic[Row]):
+    """A model's columns in a query: those that are named, or else all."""
+
+    def __init__(self, model: type[Row], alias: str, *only: str) -> None:
+        fields = [one for one in model._meta.fields if not only or one.name in only]
+        self.model, self.names = model, [one.attname for one in fields]
+        self.sql = ", ".join(f"{alias}.{one.column}" for one in fields)
+        self.readers = [_READERS.get(type(one)) for one in fields]
+
+    def read(self, row: Iterator[Any]) -> Row:
+        """From a row's next values, which leaves those of a further model."""
+        values = [
+            read(value) if read and value is not None else value
+            for read, value in zip(self.readers, row, strict=False)
+        ]
         return self.model.from_db(connection.alias, self.names, values)
+
+    def fetch(self, rest: str, *values: Value) -> list[Row]:
+        """`rest` is the query from FROM on."""
+        return [self.read(iter(row)) for row in fetch(f"SELECT {self.sql} {rest}", *values)]

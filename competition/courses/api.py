@@ -3,6 +3,7 @@ from ninja import Router, Schema, Status
 from ninja.security import HttpBearer
 
 from competition.core.shapes import Body
+from competition.core.sql import Columns
 from competition.courses import actions
 from competition.courses.access import user_of
 from competition.courses.keys import digest_of
@@ -10,15 +11,14 @@ from competition.courses.models import Course, User
 from competition.courses.rate_limits import guess_course
 
 router = Router()
-_HOLDER = """
-    SELECT id, name, may_create_courses, opened_by_organizer FROM courses_user
-    WHERE id = (SELECT user_id FROM courses_apitoken WHERE digest = %s)"""
+_USER = Columns(User, "holder", "id", "name", "may_create_courses", "opened_by_organizer")
+_HOLDER = "FROM courses_user holder JOIN courses_apitoken ON user_id = holder.id WHERE digest = %s"
 
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         digest = digest_of(token.strip())
-        for user in User.objects.raw(_HOLDER, [digest]):
+        for user in _USER.fetch(_HOLDER, digest):
             request.user, user.acting_token = user, digest
             return user
         return None

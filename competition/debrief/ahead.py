@@ -44,7 +44,8 @@ class Precomputer:
             solution = solution_of(competition)
             if solution.facts.has_no_results:
                 continue
-            parts.start_resplits(solution, parts.REFERENCES_AHEAD)
+            if not competition.submissions.filter(status="queued").exists():  # scores come first
+                parts.start_resplits(solution, parts.REFERENCES_AHEAD)
             version, since = self.seen.get(competition.pk, (None, None))
             quiet = 0 if competition.state == "closed" else QUIET_SECONDS
             if version != competition.version:

@@ -8,7 +8,7 @@ from typing import Any, Concatenate
 from django.http import HttpRequest, HttpResponseBase
 
 from competition.core.errors import Forbidden, NotFound
-from competition.core.sql import Joined
+from competition.core.sql import Columns, fetch
 from competition.courses.access import acting_as, user_of
 from competition.courses.models import Course, Membership, User
 from competition.definition.folds import FOLDS_FILE, refit_splits
@@ -17,9 +17,10 @@ from competition.definition.models import Competition, Solution
 from competition.definition.rounds.family import require_no_rounds
 
 PREVIEW = "preview_as_student"  # the session's key for the competition that is being previewed
-_COURSE, _MEMBER = Joined(Course, "course"), Joined(Membership, "member")
+_COMPETITION, _COURSE = Columns(Competition, "competition"), Columns(Course, "course")
+_MEMBER = Columns(Membership, "member")
 _WITH_MEMBER = f"""
-    SELECT competition.*, {_COURSE.columns}, {_MEMBER.columns}
+    SELECT {_COMPETITION.sql}, {_COURSE.sql}, {_MEMBER.sql}
     FROM definition_competition competition
     JOIN courses_course course ON course.id = competition.course_id
     JOIN courses_membership member ON member.course_id = course.id
@@ -94,10 +95,10 @@ class CompetitionAccess:
 
 
 def access_to(user: User, slug: str, *, organizer: bool = False) -> CompetitionAccess:
-    found = Competition.objects.raw(_WITH_MEMBER, [slug, user.pk]) if slug.isprintable() else []
-    for competition in found:
-        membership = _MEMBER.take_from(competition)
-        membership.course = competition.course = _COURSE.take_from(competition)
+    for row in map(iter, fetch(_WITH_MEMBER, slug, user.pk) if slug.isprintable() else ()):
+        competition, course = _COMPETITION.read(row), _COURSE.read(row)
+        membership = _MEMBER.read(row)
+        membership.course = competition.course = course
         if not membership.removed and (membership.is_organizer or competition.state != "draft"):
             acting_as(user, membership, organizer=organizer)
             return CompetitionAccess(competition, membership, membership.is_organizer)

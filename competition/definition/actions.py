@@ -14,7 +14,7 @@ from competition.core import audit
 from competition.core.errors import Conflict, NotFound, Refusal, TooLarge
 from competition.core.jobs import Arguments, latest_job, start_job
 from competition.core.models import Job, subject_of
-from competition.core.sql import Joined
+from competition.core.sql import Columns, fetch
 from competition.core.storage import store
 from competition.core.web import when
 from competition.courses.models import Course, User
@@ -45,9 +45,9 @@ class PastReveal(Refusal):
     status = 422
 
 
-_COURSE = Joined(Course, "course")
+_COMPETITION, _COURSE = Columns(Competition, "competition"), Columns(Course, "course")
 _WITH_COURSE = f"""
-    SELECT competition.*, {_COURSE.columns} FROM definition_competition competition
+    SELECT {_COMPETITION.sql}, {_COURSE.sql} FROM definition_competition competition
     JOIN courses_course course ON course.id = competition.course_id WHERE competition.id = %s"""
 
 
@@ -57,8 +57,9 @@ def locked(competition: Competition) -> Competition:
     lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE OF competition"
     if lock and competition.whole_id:  # a whole is always locked before its rounds
         locked(Competition(pk=competition.whole_id))
-    for current in Competition.objects.raw(_WITH_COURSE + lock, [competition.pk]):
-        current.course = _COURSE.take_from(current)
+    for row in map(iter, fetch(_WITH_COURSE + lock, competition.pk)):
+        current = _COMPETITION.read(row)
+        current.course = _COURSE.read(row)
         return current
     raise NotFound("This competition has been deleted.")
 

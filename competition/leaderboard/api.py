@@ -90,7 +90,7 @@ def leaderboard(
             page.rounds = [ShownRound(**vars(one)) for one in standings.rounds]
         return HttpResponse(page.model_dump_json(), content_type="application/json")
 
-    return unless_unchanged(request, view.etag(metric, limit, offset), answer)
+    return unless_unchanged(request, view.etag(view.pending, metric, limit, offset), answer)
 
 
 @router.get("/competitions/{slug}/grades.csv", openapi_extra=FILE_ANSWER)

@@ -46,7 +46,8 @@ class BoardView:
     organizer: bool
 
     def etag(self, *more: object) -> str:
-        state = (self.name, self.digest, self.pending, self.own, self.organizer, more)
+        """Pages say only whether anything is pending, so a rush needn't render them again."""
+        state = (self.name, self.digest, bool(self.pending), self.own, self.organizer, more)
         return etag_of(state)
 
 

@@ -12,7 +12,7 @@ from competition.core import audit
 from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Refusal, TooLarge, TooMany
 from competition.core.queue import enqueue
-from competition.core.sql import change
+from competition.core.sql import Columns, change, stored_time
 from competition.core.web import when
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess
@@ -38,8 +38,10 @@ UPLOADS_AN_HOUR = 1000
 LARGEST_FILES_A_DAY = 20  # a person's bytes a day, in files of the largest size allowed
 MAX_NOTE = 500
 # All that the limits need: a team's uploads that count, and the others of the last day.
+_SENT = Columns(
+    Submission, "sent", "id", "received_at", "author", "file_size", "file_digest", "counts"
+)
 _EARLIER = """
-    SELECT sent.id, received_at, author_id, file_size, file_digest, counts
     FROM submissions_team_history JOIN submissions_submission sent ON sent.id = submission_id
     WHERE team_id = %s AND (counts OR received_at > %s)"""
 _COUNT_RECEIVED = "UPDATE definition_competition SET received = received + 1 WHERE id = %s"
@@ -111,7 +113,7 @@ def _enter(access: CompetitionAccess, submission: Submission) -> None:
     after_reveal = competition.revealed_at is not None and competition.revealed_at <= now
     submission.practice = after_reveal or access.membership.is_organizer
     team = ensure_team(access)
-    earlier = list(Submission.objects.raw(_EARLIER, [team.pk, now - timedelta(days=1)]))
+    earlier = _SENT.fetch(_EARLIER, team.pk, stored_time(now - timedelta(days=1)))
     require_room(submission, earlier, access.solution.facts.upload_bytes)
     if not submission.practice:
         submission.days_late = require_accepted(competition, access.membership, now)

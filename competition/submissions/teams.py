@@ -20,6 +20,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from competition.core.errors import Conflict, Forbidden, NotFound, Refusal
+from competition.core.sql import Columns
 from competition.core.web import when
 from competition.courses.aliases import skeleton
 from competition.courses.models import Membership
@@ -32,14 +33,15 @@ from scoring.wording import joined
 
 # For the refits' app, in the sender's transaction: `target` takes on what `source` has sent.
 history_shared = Signal()
+_TEAM = Columns(Team, "team")
 
 
 def team_of(access: CompetitionAccess) -> Team | None:
     """The person's team in this competition, or None if they have none yet."""
     sql = """
-        SELECT team.* FROM submissions_team team JOIN submissions_teammember own
+        FROM submissions_team team JOIN submissions_teammember own
         ON team_id = team.id WHERE membership_id = %s AND own.competition_id = %s"""
-    return next(iter(Team.objects.raw(sql, [access.membership.pk, access.competition.pk])), None)
+    return next(iter(_TEAM.fetch(sql, access.membership.pk, access.competition.pk)), None)
 
 
 def members_of(team: Team) -> list[Membership]:

@@ -29,6 +29,13 @@ def test_each_part_is_computed_once_before_the_reveal_and_shown_only_after(room)
     assert (answer["pending"], len(answer["resplits"])) == (0, 2)
 
 
+def test_the_re_splits_wait_until_no_submission_does(room):
+    room.open()
+    ahead = Precomputer()
+    room.student("ada").upload(b"no")
+    assert [started(ahead), started(ahead)] == [[], ["debrief_references_ahead"]]
+
+
 def test_a_rescore_is_followed_by_new_refits(room):
     room.open()
     line_class(room)

@@ -91,6 +91,23 @@ def test_a_poll_gets_304_until_something_changes(room):
     assert ada.board()["pending"] == 0
 
 
+def test_a_longer_queue_changes_the_api_s_answer_and_not_the_page(room):
+    room.open()
+    [ada], test = fill(room, 1)
+
+    def etags():
+        page = ada.pages.get("/c/line/leaderboard/", headers={"HX-Request": "true"})
+        return ada.get(BOARD)["ETag"], page["ETag"]
+
+    seen = [etags()]
+    for slope in (1, 3):
+        ada.upload(line_predictions(test, slope=slope))
+        seen.append(etags())
+    answers, pages = zip(*seen, strict=True)
+    assert len(set(answers)) == 3
+    assert pages[0] != pages[1] == pages[2]
+
+
 @pytest.mark.parametrize("teams", [2, 12])
 def test_reading_a_board_takes_a_fixed_number_of_queries(room, teams, django_assert_num_queries):
     room.open()

@@ -4,7 +4,7 @@ import errno
 
 import pytest
 
-from competition.core.queue import claim
+from competition.core.queue import claim, renew_leases
 from competition.submissions import scorer, tasks
 from competition.submissions.models import Result, Submission
 from tests.support.classroom import work
@@ -106,6 +106,14 @@ def test_a_batch_leaves_out_what_another_worker_holds(rush):
     with claim(Submission, min(rush)):
         tasks.score(min(rush))
     assert states() == [("queued", 1), *[("scored", 1)] * 5]
+
+
+def test_every_claim_of_a_batch_is_renewed(rush):
+    with claim(Submission, *rush):
+        Submission.objects.update(lease_until="2001-01-01T00:00Z")
+        renew_leases()
+        with claim(Submission, *rush) as won_again:
+            assert not won_again
 
 
 def test_a_batch_that_a_rescore_overtakes_is_scored_again(room, rush, monkeypatch):
