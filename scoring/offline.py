@@ -12,7 +12,7 @@ from scoring.arrays import Bools, Conversion, Floats, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Hidden
 from scoring.inference.outcomes import own_scores
-from scoring.inference.tally import Also, Part, Score
+from scoring.inference.tally import Also, Part
 from scoring.metrics import METRICS, Metric
 from scoring.metrics.columns import with_columns
 from scoring.predictions import Expected, read_predictions
@@ -154,9 +154,12 @@ class _Scorer:
             also = [(hidden(rows, metric, own), convert) for metric, own, convert in further]
             ranked = replace(hidden(rows, target.metric, outcome), also=also)
             whole = ranked.evaluate(predicted).overall.score
-            found = PartScore(**_own(whole), also=whole.also)
+            found = PartScore(score=whole.score, se=whole.se, n=whole.n, also=whole.also)
             if each := own_scores(target, ranked.overall, predicted):
-                found["by_outcome"] = {name: _own(own) for name, own in each.items()}
+                found["by_outcome"] = {
+                    name: OwnScore(score=own.score, se=own.se, n=own.n)
+                    for name, own in each.items()
+                }
             return found
 
         parts = {usage: score(rows) for usage, rows in file.marked.items() if rows.any()}
@@ -189,10 +192,6 @@ class _Scorer:
                 if own.any() and (unfit := metric.check(outcome[own], metric.classes, name)):
                     raise BadInput(f"The outcome has {unfit.fault}.")
         return target, outcome
-
-
-def _own(score: Score) -> OwnScore:
-    return {"score": score.score, "se": score.se, "n": score.n}
 
 
 def _numbers(file: SolutionFile, names: Sequence[str]) -> dict[str, Floats]:

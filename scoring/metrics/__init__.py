@@ -19,6 +19,7 @@ from scoring.metrics.metric import Metric, OutcomeProfile, Parameters, RowValues
 __all__ = [
     "CENTRE_NAMES",
     "METRICS",
+    "PLAIN_MEAN",
     "Metric",
     "OutcomeProfile",
     "Parameters",
@@ -44,6 +45,7 @@ METRICS: dict[str, Metric] = {
     )
     for metric in module.METRICS
 }
+PLAIN_MEAN = METRICS["mae"]  # for values that are no metric's
 CENTRE_NAMES = {metric.centre_name: metric.centre for metric in METRICS.values()}
 
 

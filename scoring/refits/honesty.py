@@ -10,11 +10,10 @@ from scoring.inference.extremes import BEYOND_REFERENCE, FEWEST_UNITS, implausib
 from scoring.inference.flags import Flag
 from scoring.inference.tally import Score, Tally
 from scoring.inference.tuning.over_tuning import LEVEL, tested_alone
-from scoring.metrics import METRICS
+from scoring.metrics import PLAIN_MEAN
 from scoring.refits.results import CrossValidated, RefitEntry
 from scoring.wording import count_of, format_score, plural
 
-PLAIN_MEAN = METRICS["mae"]  # for values that are no metric's
 NEXT_TO_NONE = 0.01  # of the best reference's errors
 SHORT = 1.5  # standard errors from a perfect score
 BEYOND_DOUBT = 4.0  # standard deviations

@@ -8,10 +8,10 @@ from scoring.arrays import Ints, Values
 from scoring.inference.extremes import constant_loss
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Part, Tally
+from scoring.metrics import PLAIN_MEAN
 from scoring.references import predict_rows
 from scoring.refits.averaging import SplitRows, tally_of
 from scoring.refits.folds import FIT, Folds
-from scoring.refits.honesty import PLAIN_MEAN
 from scoring.refits.movement import movement
 from scoring.refits.results import CrossValidated, Revealed
 from scoring.spec import Reference

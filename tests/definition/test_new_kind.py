@@ -1,8 +1,12 @@
 """A kind of prediction is one target, one metric and its starters' text, and nothing else."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
+from django.contrib.staticfiles.finders import find
 
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, Metric, Parameters, Unfit
@@ -199,3 +203,10 @@ def test_the_definition_takes_its_metrics_and_their_keys_from_the_registry(score
 def test_a_metric_refuses_the_outcomes_that_it_cannot_score():
     with pytest.raises(BadInput, match=r"“y” has a value over 100 in the training rows\. Rescale"):
         split_of(points().assign(y=lambda rows: 1000 * rows.y), score=SCORE)
+
+
+@pytest.mark.parametrize("helper", ["holdout_helper.py", "holdout_helper.R"])
+def test_the_helpers_know_each_score_that_a_starter_asks_them_to_choose_labels_for(helper):
+    tuned = {name for name, metric in METRICS.items() if metric.class_order is not None}
+    words = re.findall(r"\w+", Path(find(f"submissions/{helper}")).read_text("utf-8"))
+    assert "f1" in tuned and tuned <= set(words)
