@@ -5,7 +5,9 @@ from pydantic import BaseModel
 from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.refits import actions
-from competition.refits.queries import VisibleRefit, own_refits, refit_for, visible_refits
+from competition.refits.models import Refit
+from competition.refits.queries import VisibleRefit, own_refits, visible_refits
+from competition.submissions.access import upload_for
 
 router = Router()
 
@@ -46,5 +48,5 @@ def list_refits(request: HttpRequest, slug: str) -> Refits:
 @router.get("/refits/{int:id}", response=VisibleRefit)
 def read_refit(request: HttpRequest, id: int) -> VisibleRefit:
     """Its status, and the scores that you may see."""
-    access, refit = refit_for(user_of(request), id)
+    access, refit = upload_for(user_of(request), Refit, id)
     return visible_refits(access, [refit])[0]

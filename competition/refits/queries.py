@@ -2,22 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Q
 from django.db.models.functions import Coalesce
 
-from competition.core.errors import NotFound
-from competition.courses.models import User
-from competition.definition.access import CompetitionAccess, access_to
+from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Solution
 from competition.refits.models import Refit, RefitResult
 from competition.refits.references import stored_references
-from competition.submissions.method_settings import Settings, settings_text
+from competition.submissions.queries import VisibleUpload
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
@@ -36,12 +32,7 @@ Scores = tuple[CrossValidated, Revealed | None]
 
 
 @dataclass(frozen=True)
-class VisibleRefit:
-    id: int
-    status: str
-    problems: list[str]
-    hints: list[str]
-    settings: Settings
+class VisibleRefit(VisibleUpload):
     cv: Score | None  # from training rows alone, as are the next two
     split_scores: list[float | None]
     split_sd: float | None
@@ -49,26 +40,6 @@ class VisibleRefit:
     overall: Score | None
     no_hidden_because: str  # where the reveal has not brought those two
     submission: int | None
-    received_at: datetime
-    file_name: str
-    note: str
-    practice: bool
-    excluded_because: str
-
-    @property
-    def settings_text(self) -> str:
-        return settings_text(self.settings)
-
-
-def refit_for(user: User, pk: int, slug: str | None = None) -> tuple[CompetitionAccess, Refit]:
-    """A refit is for its team and the organizers. To anyone else it doesn't exist."""
-    for refit in Refit.objects.filter(pk=pk).select_related("competition"):
-        with suppress(NotFound):
-            access = access_to(user, refit.competition.slug)
-            own = refit.teams.filter(members__membership=access.membership)
-            if slug in (None, refit.competition.slug) and (access.organizer or own.exists()):
-                return access, refit
-    raise NotFound(f"You have no refit {pk}.")
 
 
 def own_refits(access: CompetitionAccess) -> list[Refit]:

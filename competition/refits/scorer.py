@@ -5,16 +5,15 @@ from functools import lru_cache
 from django.core.cache import cache
 from django.db import transaction
 
-from competition.core import audit
 from competition.core.storage import Damaged
 from competition.definition.actions import locked
 from competition.definition.folds import folds_of
 from competition.definition.hidden import solution_of
-from competition.definition.models import Competition, Solution
+from competition.definition.models import Solution
 from competition.refits.models import Evaluated, Refit, RefitResult
-from competition.submissions.files import drop_older_rejected_files, open_upload
-from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, OUR_FAULT
+from competition.submissions.files import open_upload
 from competition.submissions.stand_ins import in_time, rows_too_late
+from competition.submissions.unscored import settle_unread
 from scoring.arrays import Values
 from scoring.errors import BadInput
 from scoring.predictions import Predictions
@@ -80,18 +79,11 @@ def score_refit(pk: int) -> None:
         solution = solution_of(refit.competition)
         try:
             predictions = read_refit(refit, solution)
-        except BadInput as error:
-            _reject(refit, error)
-        except Damaged as error:
-            _fail(refit, DAMAGED, DAMAGED_CAUSE, f"{error} It has failed.")
+        except (BadInput, Damaged) as error:
+            settle_unread(refit, error)
         else:
             if not _keep(refit, predictions, result_of(refit, solution, predictions)):
                 score_refit(pk)  # a rescore switched the solution meanwhile
-
-
-def give_up(refit: Refit) -> None:
-    text = f"Refit {refit.pk} stopped its worker on every try, and has failed."
-    _fail(refit, OUR_FAULT, "scoring failed", text)
 
 
 @transaction.atomic
@@ -100,28 +92,10 @@ def _keep(refit: Refit, predictions: Predictions, result: RefitResult) -> bool:
     competition, digest = locked(refit.competition), digest_of(predictions.values)
     if competition.solution_id != result.solution_id:
         return False
-    if _settle(competition, refit, "scored", hints=predictions.hints, predictions_digest=digest):
-        result.save()
-    return True
-
-
-@transaction.atomic
-def _reject(refit: Refit, error: BadInput) -> None:
-    competition = locked(refit.competition)
-    _settle(competition, refit, "rejected", problems=error.problems, causes=error.causes)
-    drop_older_rejected_files(refit)
-
-
-@transaction.atomic
-def _fail(refit: Refit, problem: str, cause: str, for_organizers: str) -> None:
-    competition = locked(refit.competition)
-    if _settle(competition, refit, "failed", problems=[problem], causes=[cause]):
-        audit.record(actor=None, subject=competition, text=for_organizers)
-
-
-def _settle(competition: Competition, refit: Refit, status: str, **fields: object) -> bool:
     still_queued = Refit.objects.filter(pk=refit.pk, status="queued")
-    settled = bool(still_queued.update(status=status, lease_until=None, **fields))
-    if settled and status == "scored":
+    if still_queued.update(
+        status="scored", lease_until=None, hints=predictions.hints, predictions_digest=digest
+    ):
+        result.save()
         competition.touch()
-    return settled
+    return True

@@ -6,6 +6,7 @@ from competition.core.queue import MAX_TRIES, claim, run_in_child
 from competition.refits import scorer
 from competition.refits.models import Refit
 from competition.submissions.tasks import CHILD_SECONDS, Turns
+from competition.submissions.unscored import give_up
 
 # A larger file is read in a child, which yields the processor and gives its memory back.
 LARGE_BYTES = 16 * 2**20
@@ -20,7 +21,7 @@ def score_one(pk: int) -> bool:
     with claim(Refit, pk) as won:
         for refit in won:
             if refit.tries > MAX_TRIES:
-                scorer.give_up(refit)
+                give_up(refit)
             elif refit.tries > 1 or refit.file_size > LARGE_BYTES:
                 run_in_child(scorer.score_refit, pk, seconds=CHILD_SECONDS)
             else:

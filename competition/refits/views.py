@@ -11,14 +11,15 @@ from competition.definition.folds import refit_splits
 from competition.refits import actions
 from competition.refits.curves import curves
 from competition.refits.methods import against_the_best, compare, numbered_submissions
+from competition.refits.models import Refit
 from competition.refits.queries import (
     candidates_of,
     own_refits,
-    refit_for,
     standing_refit,
     visible_refits,
 )
 from competition.refits.references import request_references
+from competition.submissions.access import upload_in
 from competition.submissions.files import open_upload
 from competition.submissions.starters.columns import columns_of
 from competition.submissions.teams import team_of
@@ -82,7 +83,7 @@ def _methods(access: CompetitionAccess) -> dict[str, object]:
 @for_class
 def choose(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
     """Name the refit's submission, or make that the final entry."""
-    refit = refit_for(access.user, pk, access.competition.slug)[1]
+    refit = upload_in(access, Refit, pk)
     named = request.POST.get("submission", "")
     if named.isdecimal() and len(named) < 18:
         actions.name_submission(access=access, refit=refit, submission=int(named))
@@ -94,5 +95,5 @@ def choose(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResp
 @require_safe
 @for_class
 def refit_file(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponseBase:
-    refit = refit_for(access.user, pk, access.competition.slug)[1]
+    refit = upload_in(access, Refit, pk)
     return download(refit.file_name or "refit", open_upload(refit))

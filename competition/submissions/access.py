@@ -1,4 +1,4 @@
-"""A submission is for its team and the organizers. To anyone else it doesn't exist."""
+"""A submission or a refit is for its team and the organizers. To anyone else it doesn't exist."""
 
 from contextlib import suppress
 
@@ -7,21 +7,21 @@ from django.db.models import F
 from competition.core.errors import NotFound
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess, access_to
-from competition.submissions.models import Submission, Team
+from competition.submissions.stand_ins import Sent
 
 
-def submission_for(user: User, pk: int) -> tuple[CompetitionAccess, Submission]:
-    for submission in Submission.objects.filter(pk=pk).annotate(slug=F("competition__slug")):
+def upload_for(user: User, kind: type[Sent], pk: int) -> tuple[CompetitionAccess, Sent]:
+    for upload in kind._default_manager.filter(pk=pk).annotate(slug=F("competition__slug")):
         with suppress(NotFound):
-            access = access_to(user, vars(submission)["slug"])
-            own = Team.objects.filter(history=pk, members__membership=access.membership)
+            access = access_to(user, vars(upload)["slug"])
+            own = upload.teams.filter(members__membership=access.membership)
             if access.organizer or own.exists():
-                return access, submission
-    raise NotFound(f"You have no submission {pk}.")
+                return access, upload
+    raise NotFound(f"You have no {kind(pk=pk).label}.")
 
 
-def submission_in(access: CompetitionAccess, pk: int) -> Submission:
-    submission = submission_for(access.user, pk)[1]
-    if submission.competition_id != access.competition.pk:
-        raise NotFound(f"This competition has no submission {pk}.")
-    return submission
+def upload_in(access: CompetitionAccess, kind: type[Sent], pk: int) -> Sent:
+    upload = upload_for(access.user, kind, pk)[1]
+    if upload.competition_id != access.competition.pk:
+        raise NotFound(f"This competition has no {upload.label}.")
+    return upload

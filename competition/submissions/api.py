@@ -7,7 +7,7 @@ from competition.courses.access import user_of
 from competition.definition.access import CompetitionAccess, access_to
 from competition.definition.api import Described, read_competition
 from competition.submissions import actions, deadlines, final_entries
-from competition.submissions.access import submission_for
+from competition.submissions.access import upload_for
 from competition.submissions.downloads import competition_file
 from competition.submissions.hand_ins import api as hand_ins
 from competition.submissions.models import Submission
@@ -77,13 +77,13 @@ def list_submissions(request: HttpRequest, slug: str) -> Submissions:
 @router.get("/submissions/{int:id}", response=VisibleSubmission)
 def read_submission(request: HttpRequest, id: int) -> VisibleSubmission:
     """Its status, and the scores that you may see."""
-    return _one(*submission_for(user_of(request), id))
+    return _one(*upload_for(user_of(request), Submission, id))
 
 
 @router.post("/submissions/{int:id}/select", response=VisibleSubmission)
 def select(request: HttpRequest, id: int) -> VisibleSubmission:
     """Make it one of your team's final entries."""
-    access, submission = submission_for(user_of(request), id)
+    access, submission = upload_for(user_of(request), Submission, id)
     final_entries.select(access=access, submission=submission)
     return _one(access, submission)
 
@@ -91,7 +91,7 @@ def select(request: HttpRequest, id: int) -> VisibleSubmission:
 @router.post("/submissions/{int:id}/unselect", response=VisibleSubmission)
 def unselect(request: HttpRequest, id: int) -> VisibleSubmission:
     """Leave its place among your team's final entries to the default."""
-    access, submission = submission_for(user_of(request), id)
+    access, submission = upload_for(user_of(request), Submission, id)
     final_entries.unselect(access=access, submission=submission)
     return _one(access, submission)
 

@@ -21,8 +21,10 @@ class Upload(Claimable):
     Its status goes from queued to scored, rejected (the file's fault) or failed (ours).
     """
 
+    competition: Competition
     competition_id: int
     author_id: int | None
+    teams: "models.Manager[Team]"
     file = models.CharField(max_length=200)
     file_name = models.CharField(max_length=200)
     file_size = models.BigIntegerField(default=0)  # 0 once the file is dropped, and from 0.1.0
@@ -44,6 +46,14 @@ class Upload(Claimable):
     @property
     def ranked(self) -> bool:
         return not self.practice
+
+    @property
+    def noun(self) -> str:
+        return str(self._meta.model_name)
+
+    @property
+    def label(self) -> str:
+        return f"{self.noun} {self.pk}"
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):

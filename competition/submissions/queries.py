@@ -34,11 +34,25 @@ class OutcomeScores:
 
 
 @dataclass(frozen=True)
-class VisibleSubmission:
+class VisibleUpload:
     id: int
     status: str
     problems: list[str]
     hints: list[str]
+    received_at: datetime
+    file_name: str
+    note: str
+    settings: Settings
+    practice: bool
+    excluded_because: str
+
+    @property
+    def settings_text(self) -> str:
+        return settings_text(self.settings)
+
+
+@dataclass(frozen=True)
+class VisibleSubmission(VisibleUpload):
     public: Score | None
     withheld: bool
     far_off: bool  # withheld for being vastly worse than a constant
@@ -46,21 +60,11 @@ class VisibleSubmission:
     overall: Score | None
     by_outcome: list[OutcomeScores]  # where there are several
     no_private_because: str  # where the reveal has not brought those two
-    received_at: datetime
-    file_name: str
-    note: str
-    settings: Settings
     test: str
-    practice: bool
     days_late: int
     repeat_of: int | None
-    excluded_because: str
     waits_for_outcomes: bool  # it is accepted, and no public row has an outcome yet
     rows_too_late: int  # whose outcomes had been uploaded when it came
-
-    @property
-    def settings_text(self) -> str:
-        return settings_text(self.settings)
 
 
 def visible_scores(

@@ -7,7 +7,6 @@ from itertools import groupby
 
 from django.db import transaction
 
-from competition.core import audit
 from competition.core.sql import change, fetch
 from competition.core.storage import Damaged
 from competition.definition.actions import locked
@@ -19,9 +18,10 @@ from competition.definition.hidden import (
     split_of,
 )
 from competition.definition.models import Competition, ReferenceFit, Solution
-from competition.submissions.files import drop_older_rejected_files, open_upload
+from competition.submissions.files import open_upload
 from competition.submissions.models import Result, Submission
 from competition.submissions.stand_ins import in_time, rows_too_late
+from competition.submissions.unscored import settle_unread
 from scoring.arrays import Values
 from scoring.errors import BadInput
 from scoring.inference.extremes import is_far_off
@@ -31,15 +31,6 @@ from scoring.predictions import Predictions
 from scoring.predictions.rereading import digest_of, reread_predictions
 from scoring.spec import Reference
 
-OUR_FAULT = (
-    "We couldn't score this file, through no fault of yours. It used no attempt, "
-    "and the organizers have been told."
-)
-DAMAGED = (
-    "Our copy of this file is damaged, through no fault of yours, so it has no score. "
-    "It used no attempt, and the organizers have been told."
-)
-DAMAGED_CAUSE = "damaged on the server"
 # The scored submission with these predictions that counts for this one's team.
 # CROSS JOIN keeps SQLite from starting with the submissions of the whole class.
 _ORIGINAL = """
@@ -61,11 +52,8 @@ def evaluate(submission: Submission) -> Result | None:
     solution = solution_of(submission.competition)
     try:
         predictions = predictions_of(submission, solution)
-    except BadInput as error:
-        _settle_unscored(submission, "rejected", error.problems, error.causes)
-        return None
-    except Damaged as error:
-        _fail_as_damaged(submission, error)
+    except (BadInput, Damaged) as error:
+        settle_unread(submission, error)
         return None
     result = result_of(submission, solution, predictions)
     submission.hints = predictions.hints
@@ -153,35 +141,6 @@ def _baseline(solution: Solution, split_file: str, split_seed: int) -> bytes | N
     split = split_of(solution, split_seed)
     predicted = predict_reference(Reference.model_validate(fit.reference), split)
     return split.hidden().evaluate(predicted).overall.to_bytes()
-
-
-@transaction.atomic
-def give_up(submission: Submission) -> None:
-    if _settle_unscored(submission, "failed", [OUR_FAULT], ["scoring failed"]):
-        text = f"Submission {submission.pk} stopped its worker on every try, and has failed."
-        audit.record(actor=None, subject=submission.competition, text=text)
-
-
-@transaction.atomic
-def _fail_as_damaged(submission: Submission, error: Damaged) -> None:
-    if _settle_unscored(submission, "failed", [DAMAGED], [DAMAGED_CAUSE]):
-        audit.record(actor=None, subject=submission.competition, text=f"{error} It has failed.")
-
-
-@transaction.atomic
-def _settle_unscored(
-    submission: Submission, status: str, problems: list[str], causes: list[str]
-) -> bool:
-    competition = locked(submission.competition)
-    still_queued = Submission.objects.filter(pk=submission.pk, status="queued")
-    settled = still_queued.update(
-        status=status, problems=problems, causes=causes, counts=False, lease_until=None
-    )
-    if settled and not submission.practice:
-        change(_MARK_TEAMS_CHANGED, submission.pk)
-        competition.touch()
-    drop_older_rejected_files(submission)
-    return bool(settled)
 
 
 def _settle_scored(competition: Competition, result: Result) -> bool:

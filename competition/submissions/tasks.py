@@ -10,6 +10,7 @@ from competition.core.queue import MAX_TRIES, claim, run_in_child
 from competition.core.sql import fetch
 from competition.submissions import scorer
 from competition.submissions.models import Submission
+from competition.submissions.unscored import give_up
 
 CHILD_SECONDS = 600
 RUSH = 10  # submissions in the queue
@@ -77,7 +78,7 @@ def score_batch(*pks: int) -> bool:
         for submission in won:
             try:
                 if submission.tries > MAX_TRIES:
-                    scorer.give_up(submission)
+                    give_up(submission)
                 elif submission.tries > 1:
                     # The last try never finished. If this file is the cause, it kills only a child.
                     run_in_child(scorer.score_alone, submission.pk, seconds=CHILD_SECONDS)

@@ -11,11 +11,12 @@ from competition.core.web import chosen_file, download, form_page
 from competition.definition.access import CompetitionAccess, for_class
 from competition.definition.late_period import late_cost
 from competition.submissions import actions, final_entries
-from competition.submissions.access import submission_in
+from competition.submissions.access import upload_in
 from competition.submissions.allowance import lateness_of
 from competition.submissions.charts import history_chart
 from competition.submissions.downloads import competition_file
 from competition.submissions.files import open_upload
+from competition.submissions.models import Submission
 from competition.submissions.queries import own_submissions, scored_at_once, visible_scores
 from competition.submissions.reviews import review_teams
 from competition.submissions.teams import download_would_fix, members_of, team_of
@@ -38,7 +39,7 @@ def file(request: HttpRequest, access: CompetitionAccess, name: str) -> HttpResp
 @require_safe
 @for_class
 def submitted_file(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponseBase:
-    submission = submission_in(access, pk)
+    submission = upload_in(access, Submission, pk)
     return download(submission.file_name or "predictions", open_upload(submission))
 
 
@@ -59,7 +60,7 @@ def submit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
 @require_POST
 @for_class
 def select(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    submission = submission_in(access, pk)
+    submission = upload_in(access, Submission, pk)
     action = final_entries.unselect if "undo" in request.POST else final_entries.select
     action(access=access, submission=submission)
     return redirect("submit", access.competition.slug)

@@ -12,7 +12,8 @@ from competition.courses.access import user_of
 from competition.definition.access import CompetitionAccess, access_to, for_organizers
 from competition.definition.models import Benchmark
 from competition.organize.running import benchmarks
-from competition.submissions.access import submission_for, submission_in
+from competition.submissions.access import upload_for, upload_in
+from competition.submissions.models import Submission
 from competition.submissions.queries import visible_scores
 from scoring.inference.tally import Score
 
@@ -48,7 +49,7 @@ def shown(benchmark: Benchmark) -> ShownBenchmark:
 @router.post("/submissions/{int:id}/benchmark", response=ShownBenchmark)
 def add_benchmark(request: HttpRequest, id: int, body: Named) -> ShownBenchmark:
     """Make an organizer's submission a reference model."""
-    access, submission = submission_for(user_of(request), id)
+    access, submission = upload_for(user_of(request), Submission, id)
     access_to(access.user, access.competition.slug, organizer=True)
     return shown(benchmarks.add(actor=access.user, submission=submission, name=body.name))
 
@@ -100,7 +101,9 @@ def _change(request: HttpRequest, access: CompetitionAccess) -> None:
     key = request.POST.get("id", "")
     match request.POST.get("do") if key.isdecimal() and len(key) < 18 else None:
         case "add":
-            benchmarks.add(actor=actor, submission=submission_in(access, int(key)), name=name)
+            benchmarks.add(
+                actor=actor, submission=upload_in(access, Submission, int(key)), name=name
+            )
         case "rename":
             benchmarks.rename(actor=actor, competition=competition, pk=int(key), name=name)
         case "remove":

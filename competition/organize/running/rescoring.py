@@ -17,12 +17,13 @@ from competition.core.discarding import discard
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import Arguments, start_job
 from competition.core.models import Job
-from competition.core.storage import Damaged, load
+from competition.core.storage import load
 from competition.core.web import when
 from competition.courses.models import User
 from competition.debrief.ahead import start_revealed
 from competition.definition.actions import QUICK_ROUNDS, locked, require_no_split_in_progress
 from competition.definition.attachments.actions import check_corrected
+from competition.definition.folds import refit_splits
 from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.definition.rounds.family import (
@@ -41,30 +42,17 @@ from competition.organize.running.outcomes import (
     with_corrections,
     with_upload,
 )
-from competition.refits.rescoring import RefitRescore
-from competition.submissions.models import Result, Submission
-from competition.submissions.scorer import DAMAGED, DAMAGED_CAUSE, predictions_of, result_of
+from competition.organize.running.rescored_uploads import refits_under, submissions_under
+from competition.refits.references import refit_missing
 from competition.submissions.teams import mark_changed
+from competition.submissions.unscored import fail_damaged
 from scoring.errors import BadInput
 from scoring.metrics import METRICS, metrics_for
 from scoring.spec import Scoring, Spec, outcome_problems, validate_score
 from scoring.splits import check_scorable
-from scoring.wording import abridged, count_of, joined
+from scoring.wording import abridged, joined
 
 Report = Callable[[float, str], None]
-BATCH = 100
-READ = (
-    "competition",
-    "file",
-    "file_digest",
-    "predictions_digest",
-    "test",
-    "split_seed",
-    "practice",
-    "received_at",
-    "earlier_authors",
-)
-FEW_DAMAGED = 5  # more, and most of the class's, is a store that has gone and may come back
 MAX_CORRECTIONS = 10_000
 
 
@@ -259,17 +247,22 @@ class _Rescore:
             leaks=old.leaks,
             corrections=change.corrections,
         )
-        self.damaged: dict[int, str] = {}
+        self.submissions, self.refits = submissions_under(self.new), refits_under(self.new)
         self.late: list[int] = []  # the submissions that the new boards lack
-        _score_missing(self.new, report, self.damaged)
-        self.refits = RefitRescore(self.new, lambda _, step: report(0.95, step))
-        self.refits.prepare()
+        self.submissions.score_missing(lambda share, step: report(0.25 + 0.7 * share, step))
+        self.refits.score_missing(self._nearly_done)
+        if self.refits.scored.exists() and (splits := refit_splits(old.competition)):
+            refit_missing(self.new, splits, self._nearly_done)
         report(0.95, "Building the boards")
         build_standings(self.new)
 
+    def _nearly_done(self, _share: float, step: str) -> None:
+        self.report(0.95, step)
+
     def catch_up(self) -> None:
         """Score what has come in meanwhile."""
-        self.late += _score_missing(self.new, self.report, self.damaged)
+        self.late += self.submissions.score_missing(self._nearly_done)
+        self.refits.score_missing(self._nearly_done)
 
     def switch(self, actor: User | None) -> None:
         """In a transaction."""
@@ -278,8 +271,8 @@ class _Rescore:
         if competition.solution_id != old.pk:
             raise Conflict("The competition's split changed during the rescore. Start it again.")
         self.catch_up()
-        _fail_damaged(competition, self.damaged)
-        self.refits.finish(competition)
+        for uploads in (self.submissions, self.refits):
+            fail_damaged(competition, uploads.scored, uploads.damaged)
         with timezone.override(competition.course.zone):
             notice = _notice(change)
         if change.uploaded is not None:
@@ -306,51 +299,3 @@ def _notice(change: NewSplit) -> str:
     if new.score != old.score and (domain := change.split.metric.domain):
         notice += f" {domain.earlier}"
     return notice
-
-
-def _score_missing(solution: Solution, report: Report, damaged: dict[int, str]) -> list[int]:
-    """Returns those that it tried. It adds to `damaged` why a file couldn't be read again."""
-    scored = Submission.objects.filter(competition=solution.competition_id, status="scored")
-    # Each set of hidden rows in turn, so that it is loaded once.
-    missing = scored.exclude(results__solution=solution).order_by("test", "split_seed", "pk")
-    waiting = [submission for submission in missing.only(*READ) if submission.pk not in damaged]
-    for start in range(0, len(waiting), BATCH):
-        report(0.25 + 0.7 * start / len(waiting), f"Scoring {count_of(len(waiting), 'submission')}")
-        results = []
-        for submission in waiting[start : start + BATCH]:
-            try:
-                predictions = predictions_of(submission, solution)
-            except Damaged as error:
-                damaged[submission.pk] = str(error)
-            except BadInput as error:
-                _refuse_if_only_the_new_score_fails(submission, solution, error)
-                damaged[submission.pk] = f"Submission {submission.pk} can't be read again. {error}"
-            else:
-                results.append(result_of(submission, solution, predictions))
-        Result.objects.bulk_create(results)
-    if len(damaged) > max(FEW_DAMAGED, scored.count() / 2):
-        raise Conflict(
-            f"{len(damaged):,} of the stored files can't be read, so nothing was changed. "
-            f"Check the server's file store. {next(iter(damaged.values()))}"
-        )
-    return [submission.pk for submission in waiting]
-
-
-def _refuse_if_only_the_new_score_fails(
-    submission: Submission, new: Solution, error: BadInput
-) -> None:
-    """A file that was accepted must not lose its score because another metric is stricter."""
-    try:
-        predictions_of(submission, solution_of(new.competition))
-    except (BadInput, Damaged):
-        return
-    raise Conflict(f"Submission {submission.pk} can't be scored by {new.metric.label}. {error}")
-
-
-def _fail_damaged(competition: Competition, damaged: dict[int, str]) -> None:
-    """Their old scores can't stand beside the new ones."""
-    Submission.objects.filter(pk__in=damaged).update(
-        status="failed", counts=False, problems=[DAMAGED], causes=[DAMAGED_CAUSE]
-    )
-    for problem in damaged.values():
-        audit.record(actor=None, subject=competition, text=f"{problem} It has failed.")

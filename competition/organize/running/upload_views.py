@@ -13,9 +13,11 @@ from competition.core.errors import Refusal
 from competition.core.web import page_of
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.refits import actions as refits
-from competition.refits.queries import refit_for, visible_refits
+from competition.refits.models import Refit
+from competition.refits.queries import visible_refits
 from competition.submissions import actions as submissions
-from competition.submissions.access import submission_in
+from competition.submissions.access import upload_in
+from competition.submissions.models import Submission
 from competition.submissions.queries import visible_scores
 
 STATUSES = ("scored", "queued", "rejected", "failed", "excluded")
@@ -57,7 +59,7 @@ def _listed(
 @require_POST
 @for_organizers
 def review_submission(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    submission = submission_in(access, pk)
+    submission = upload_in(access, Submission, pk)
     if "again" in request.POST:
         submissions.score_again(actor=access.user, submission=submission)
     else:
@@ -68,7 +70,7 @@ def review_submission(request: HttpRequest, access: CompetitionAccess, pk: int) 
 @require_POST
 @for_organizers
 def review_refit(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    _, refit = refit_for(access.user, pk, access.competition.slug)
+    refit = upload_in(access, Refit, pk)
     if "again" in request.POST:
         refits.score_again(actor=access.user, refit=refit)
     else:
