@@ -66,7 +66,8 @@ class MethodsReview:
         """With repeats, since two values that give the same predictions tie."""
         own = Submission.objects.ranked().filter(teams=team.key, excluded_because="")
         results = Result.objects.filter(solution=self.solution, submission__in=own)
-        fields = (f"submission__{name}" for name in Sent._fields[:5])
+        names = ("id", "settings", "repeat_of", "days_late", "withheld")
+        fields = (f"submission__{name}" for name in names)
         rows = results.order_by("submission").values_list("public_score", "overall_score", *fields)
         sent = [
             Sent._make((*rest, score_of(public) if public else None, whole["score"]))

@@ -153,7 +153,11 @@ class Debrief:
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
         scores = results.order_by("submission").values_list("public_score", "private_score")
-        return [(score_of(public), score_of(private)) for public, private in scores]
+        return [
+            (score_of(public), score_of(private))
+            for public, private in scores
+            if public and private
+        ]
 
     def scores_on(self, test: str) -> dict[int, Point]:
         """On an extra test: each team's latest submission to it."""

@@ -111,7 +111,9 @@ def _verdict(debrief: Debrief, found: MethodsPart) -> str:
     cv, board = (debrief.metric.sign * found.means[way].score for way in ("cv", "board"))
     if same(cv, board):
         return "The first two groups did equally well."
-    first, second = ("cross-validation", "the board")[:: 1 if cv < board else -1]
+    first, second = "cross-validation", "the board"
+    if board < cv:
+        first, second = second, first
     ahead = f"Those that chose by {first} beat those by {second}"
     if not (gap := found.cv_over_board):
         return f"{ahead}, but so few can't show that it is more than luck."
