@@ -27,7 +27,7 @@ from scoring.splits.persistence import with_persistence
 from scoring.splits.rng import opaque_ids, stream
 from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
-from scoring.splits.strategies import design_for, stated_usage, unit_codes
+from scoring.splits.strategies import design_for, stated_usage, time_ranks, unit_codes
 from scoring.splits.times import follow, span_of, time_ids, times_of
 from scoring.tables import ReadTable, as_labels, read_and_record
 from scoring.targets import target_for
@@ -127,7 +127,13 @@ def _up_to_the_end(table: pd.DataFrame, own: Bools, spec: Spec) -> Bools:
     if spec.split.until is None:
         return np.ones(len(table), bool)
     times = times_of(table, spec)
-    later = follow(times, spec.split.until, "split.until")
+    later = follow(times, spec.split.until, "split.until").copy()
+    if spec.unit.column:  # as at the first cut, a unit such as a visit stays whole
+        placed = np.flatnonzero(own & times.notna() & table[spec.unit.column].notna())
+        if later[placed].any():
+            rows = table.iloc[placed]
+            ranks = time_ranks(rows, unit_codes(rows, spec), spec)
+            later[placed] = ranks >= ranks[later[placed]].min()
     if later[own].all():
         raise BadInput(
             f"split.until leaves no rows: “{times.name}” runs from {span_of(times[own])}."

@@ -105,3 +105,12 @@ def test_a_table_of_only_a_date_and_an_outcome_can_go_by_its_dates(written):
         sent = pd.DataFrame({"day": times.strftime(spelling), "y": range(200)})[140:]
         read = read_predictions(sent.to_csv(index=False).encode(), split.expected())
         assert split.hidden().evaluate(read.values).overall.score.score == 0
+
+
+def test_a_visit_that_spans_two_rounds_cut_is_hidden_by_the_later_one_alone():
+    table = points(300).assign(day=np.arange(300), visit=np.arange(300) // 5)
+    fields = {"unit": {"column": "visit"}, "split": {"kind": "time", "column": "day"}}
+    rounds = [{"name": "a", "after": 99}, {"name": "b", "after": 202}]
+    whole = define({"inputs": ["day"]}, rounds=rounds, **fields)
+    a, b = (make_split(table, whole.of_round(n), 1).test_rows().day for n in (0, 1))
+    assert (a.min(), a.max(), b.min(), b.max()) == (100, 199, 200, 299)
