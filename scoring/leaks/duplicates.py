@@ -8,8 +8,9 @@ import pandas as pd
 from pandas.api.types import is_float_dtype
 
 from scoring.leaks.checked_rows import CheckedRows
-from scoring.leaks.leak import Leak, percent
+from scoring.leaks.leak import Leak
 from scoring.splits.strategies import pair_codes
+from scoring.wording import format_share
 
 FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fisher's irises do
 
@@ -33,8 +34,8 @@ def find(checked: CheckedRows) -> Iterator[Leak]:
     yield Leak(
         "duplicate_rows",
         f"Rows are duplicated across the split: {copies:,} of the {hidden:,} hidden rows "
-        f"({percent(copies / hidden)}) can be found, with the outcome, among the training rows. "
-        "Remove the copies from the table.",
+        f"({format_share(copies / hidden)}) can be found, with the outcome, among the training "
+        "rows. Remove the copies from the table.",
         [],
     )
 

@@ -10,12 +10,12 @@ from pandas.api.types import is_numeric_dtype
 from scoring.arrays import Bools, Values
 from scoring.leaks import giveaways, order
 from scoring.leaks.checked_rows import CheckedRows
-from scoring.leaks.leak import Leak, percent, quoted_names
+from scoring.leaks.leak import Leak, quoted_names
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
 from scoring.splits.selecting import kept_columns
 from scoring.tables import as_labels
-from scoring.wording import joined
+from scoring.wording import format_share, joined
 
 KIND = "already_given_out"
 MAX_COLUMNS = 40
@@ -71,7 +71,7 @@ def find(
             what = f"the {total:,} rows of the extra test “{name}”"
             what = what if name else f"these {total:,} hidden rows"
             if count:
-                parts.append(f"{count:,} of {what} ({percent(count / total)})")
+                parts.append(f"{count:,} of {what} ({format_share(count / total)})")
         return joined(parts)
 
     if outcome in given:

@@ -9,7 +9,8 @@ from pandas.api.types import is_numeric_dtype
 
 from scoring.arrays import Ints
 from scoring.leaks.checked_rows import CheckedRows
-from scoring.leaks.leak import Fix, Leak, percent
+from scoring.leaks.leak import Fix, Leak
+from scoring.wording import format_share
 
 MAX_CANDIDATES = 30
 FEWEST_ENTITIES = 10
@@ -43,8 +44,8 @@ def find(checked: CheckedRows) -> Iterator[Leak]:
 
 def _leak(name: str, share: float, advice: str, fix: Fix | None) -> Leak:
     message = (
-        f"The same “{name}” is on both sides: {percent(share)} of the hidden rows share theirs "
-        f"with a training row, so a model can recognize it instead of predicting. {advice}"
+        f"The same “{name}” is on both sides: {format_share(share)} of the hidden rows share "
+        f"theirs with a training row, so a model can recognize it instead of predicting. {advice}"
     )
     return Leak("same_entity", message, [name], fix)
 

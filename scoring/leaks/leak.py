@@ -38,11 +38,6 @@ def quoted_names(names: Sequence[str]) -> str:
     return joined(quoted)
 
 
-def percent(share: float) -> str:
-    """A share as a whole percentage, or "under 1%"."""
-    return "under 1%" if share < 0.005 else f"{share:.0%}"
-
-
 def without_inputs(spec: Spec, names: Sequence[str]) -> Fix | None:
     """Drop the inputs wherever the definition names them. None if no input would be left."""
     inputs = [name for name in spec.data.inputs if name not in names]

@@ -9,14 +9,14 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints
 from scoring.leaks.giveaways import MAX_ROWS, nearly_summands
-from scoring.leaks.leak import Fix, percent, quoted_names, without_inputs
+from scoring.leaks.leak import Fix, quoted_names, without_inputs
 from scoring.preview.columns import profile_of
 from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
 from scoring.tables import as_labels
-from scoring.wording import count_of, format_number, joined
+from scoring.wording import count_of, format_number, format_share, joined
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")
 MOST_CLASSES_NAMED = 5
@@ -104,7 +104,7 @@ def _missing_codes(split: Split, outcome: Floats) -> Iterator[DataWarning]:
             yield DataWarning(
                 "missing_code",
                 f"“{name}” is {either} in {count_of(count, 'row')} "
-                f"({percent(count / len(outcome))}), and otherwise between "
+                f"({format_share(count / len(outcome))}), and otherwise between "
                 f"{others.min():.4g} and {others.max():.4g}. "
                 f"If {either} stands for a missing value, scores would mostly measure that.",
                 Fix(

@@ -167,3 +167,10 @@ def test_a_column_that_was_given_out_still_leaks_once_it_is_dropped(data, tellin
     before, split = split_of(table, data), split_of(table, {"inputs": ["x"]})
     leak = given_out(table, split, (before, before.student_files))
     assert (leak and leak.columns) == telling
+
+
+def test_a_leak_says_100_percent_only_of_all_rows():
+    table = points(1_000).assign(town=[*np.arange(999) // 3, 999], part="Public")
+    table.loc[:997:3, "part"] = "Train"
+    split = split_of(table, unit={"column": "town"}, split={"kind": "column", "column": "part"})
+    assert ">99% of the hidden rows" in find_leaks(table, split)[0].message
