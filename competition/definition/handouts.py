@@ -52,10 +52,6 @@ def record_download(*, access: CompetitionAccess, name: str) -> None:
         )
 
 
-def solution_files(split: Split) -> list[str]:
-    return ["solution.csv", *(f"solution_{test.name}.csv" for test in split.spec.extra_tests)]
-
-
 @dataclass
 class _Source:
     """One split of which a class has files, or can get them."""
@@ -120,7 +116,7 @@ class Handouts:
     def leaks(self, table: pd.DataFrame, split: Split, zips: Mapping[str, str]) -> list[Leak]:
         """`zips` has the split's stored zips, by name."""
         outcomes = [(CheckedRows.of(table, own), own) for own in split.by_outcome]
-        files = [*split.student_files, *(solution_files(split) if self.shares_solution else [])]
+        files = [*split.student_files, *(split.solution_files if self.shares_solution else [])]
         found: list[Leak] = []
         for sources in self.sources.values():  # one competition's splits in memory at a time
             splits = [(source.split.read(), source) for source in sources.values()]
@@ -188,7 +184,7 @@ def require_safe_to_share(solution: Solution) -> None:
     """Refuse to share a solution that holds the hidden outcomes of a running competition."""
     for title, other in Handouts.of(solution).running():
         split = split_of(solution)
-        if count := earlier.outcomes_given_away(split, solution_files(split), other):
+        if count := earlier.outcomes_given_away(split, split.solution_files, other):
             raise Conflict(
                 f"Sharing the hidden outcomes would give out {count:,} of those of “{title}”. "
                 "Share them once that is revealed."

@@ -11,7 +11,7 @@ from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition import actions
 from competition.definition.benchmarks import fit_of, score_benchmarks
-from competition.definition.handouts import Handouts, solution_files
+from competition.definition.handouts import Handouts
 from competition.definition.hidden import config_of
 from competition.definition.models import Competition, Facts, ReferenceFit, Solution, Table
 from competition.definition.rounds.preparing import adopt_with_rounds, check_rounds, prepare_rounds
@@ -131,7 +131,7 @@ def build_solution(
         )
     fits += score_benchmarks(competition, split, hidden[""], taken=predictions)
     report(0.85, "Writing the files")
-    names = [*split.student_files, *solution_files(split)]
+    names = [*split.student_files, *split.solution_files]
     shown = [*spec.data.inputs, *spec.data.train_only]
     solution = Solution(
         competition=competition,

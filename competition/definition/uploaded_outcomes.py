@@ -1,6 +1,9 @@
 """Keeping the outcomes that came after a competition's table."""
 
 import io
+from collections.abc import Iterable
+from functools import reduce
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,17 +13,16 @@ from competition.definition.models import Competition, UploadedOutcomes
 from scoring.splits.layout import UPLOADED
 
 
-def uploaded_to(competition: Competition) -> pd.DataFrame | None:
-    """As `scoring.splits.later` takes them."""
-    kept = UploadedOutcomes.objects.filter(competition=competition).first()
-    return pd.read_parquet(io.BytesIO(load(kept.file))) if kept else None
+def uploaded_to(*competitions: Competition | None) -> pd.DataFrame | None:
+    """As `scoring.splits.later` takes them. Where two have a row's outcome, the first decides."""
+    rows = (UploadedOutcomes.objects.filter(competition=one) for one in competitions if one)
+    each = [pd.read_parquet(io.BytesIO(load(kept.file))) for kept in chain(*rows)]
+    return reduce(pd.DataFrame.combine_first, each) if each else None
 
 
 def uploaded_for(competition: Competition) -> pd.DataFrame | None:
     """What its split takes: its own, and for a round those that its whole was cloned with."""
-    own = uploaded_to(competition)
-    shared = uploaded_to(competition.whole) if competition.whole else None
-    return own if shared is None else shared if own is None else own.combine_first(shared)
+    return uploaded_to(competition, competition.whole)
 
 
 def keep_uploaded(competition: Competition, new: pd.DataFrame) -> None:
@@ -32,7 +34,7 @@ def keep_uploaded(competition: Competition, new: pd.DataFrame) -> None:
     UploadedOutcomes.objects.create(competition=competition, file=file)
 
 
-def copy_uploaded(original: Competition, copy: Competition) -> None:
-    """A clone has them from its start, so no prediction comes too late for them."""
-    if (uploaded := uploaded_to(original)) is not None:
+def copy_uploaded(sources: Iterable[Competition], copy: Competition) -> None:
+    """A clone or a later round has them from its start, so no prediction is too late for them."""
+    if (uploaded := uploaded_to(*sources)) is not None:
         keep_uploaded(copy, uploaded.assign(**{UPLOADED: np.nan}))

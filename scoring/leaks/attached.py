@@ -199,13 +199,7 @@ def _numbered(rows: int) -> Cells:
 
 def _telling(split: Split, rows: Ints, joined: pd.DataFrame) -> list[str]:
     """The columns of `joined`, which has a row for each of `rows`, that would leak as inputs."""
-    data = split.spec.data.model_copy(update={"inputs": list(joined.columns)})
-    checked = CheckedRows(
-        split.spec.model_copy(update={"data": data}),
-        joined,
-        np.arange(len(rows)),
-        np.zeros(len(rows), bool),
-        split.outcomes(rows),
-        split.target,
-    )
-    return [name for leak in giveaways.find(checked) for name in leak.columns]
+    places, training = np.arange(len(rows)), np.zeros(len(rows), bool)
+    checked = CheckedRows(split.spec, joined, places, training, split.outcomes(rows), split.target)
+    leaks = giveaways.find(checked.with_data(inputs=list(joined.columns)))
+    return [name for leak in leaks for name in leak.columns]

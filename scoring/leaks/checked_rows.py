@@ -1,6 +1,7 @@
 """The rows that the leak checks look at, and whether pairs of them have like outcomes."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,12 @@ from scoring.targets import Target
 
 MAX_PAIRS = 2_000
 SHUFFLES = 999
+
+
+def describing(spec: Spec, columns: Iterable[str]) -> list[str]:
+    """Those that describe a row: not its outcomes, its id or the part that it is marked for."""
+    usage = spec.split.column if spec.split.kind == "column" else None
+    return [name for name in columns if name not in (*spec.data.outcomes, spec.data.id, usage)]
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,11 @@ class CheckedRows:
         outcome = split.outcomes(used)
         rows = frame[ROW].to_numpy()[used]
         return cls(split.spec, table, rows, training, outcome, split.target)
+
+    def with_data(self, **changes: object) -> Self:
+        """The same rows, as if the definition had these keys under `[data]`."""
+        data = self.spec.data.model_copy(update=changes)
+        return replace(self, spec=self.spec.model_copy(update={"data": data}))
 
     def column(self, name: str, among: Ints | None = None) -> pd.Series:
         """Any column of the table, whether or not the definition uses it."""

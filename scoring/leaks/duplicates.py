@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
-from scoring.leaks.checked_rows import CheckedRows
+from scoring.leaks.checked_rows import CheckedRows, describing
 from scoring.leaks.leak import Leak
-from scoring.splits.strategies import pair_codes
+from scoring.splits.strategies import codes_of, pair_codes
 from scoring.wording import format_share
 
 FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fisher's irises do
@@ -18,11 +18,8 @@ FEWEST_COPIES = 2  # rounded measurements match once now and then, as two of Fis
 def find(checked: CheckedRows) -> Iterator[Leak]:
     """Report hidden rows that copy training rows, if there are more than chance explains."""
     spec, hidden = checked.spec, int((~checked.training).sum())
-    labels = (spec.data.id, spec.split.column if spec.split.kind == "column" else None)
     described = [
-        name
-        for name in checked.table.columns
-        if name not in (*spec.data.outcomes, *labels) and not _numbers_rows(checked, name)
+        n for n in describing(spec, checked.table.columns) if not _numbers_rows(checked, n)
     ]
     columns = [*spec.data.outcomes, *described]
     if not described or not _copies(checked, columns):
@@ -56,7 +53,7 @@ def _distinctive_rows(checked: CheckedRows, columns: list[str]) -> CheckedRows:
     size = len(checked.rows)
     equal_by_chance = np.full(size, float(size))
     for name in columns:
-        codes = pd.factorize(checked.column(name), use_na_sentinel=False)[0]
+        codes = codes_of(checked.column(name))
         counts = np.bincount(codes)
         share = np.maximum(counts - 1, 1) / size
         if counts.max() >= size / 20:
@@ -77,7 +74,7 @@ def _copies(
         if not len(alive):
             break
         rows = rng.choice(size, len(alive), replace=False) if rng else alive
-        keys = pair_codes(keys, pd.factorize(checked.column(name, rows), use_na_sentinel=False)[0])
+        keys = pair_codes(keys, codes_of(checked.column(name, rows)))
         training = np.bincount(keys, checked.training[alive])
         on_both_sides = ((training > 0) & (training < np.bincount(keys)))[keys]
         alive, keys = alive[on_both_sides], keys[on_both_sides]

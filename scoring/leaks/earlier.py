@@ -9,10 +9,10 @@ from pandas.api.types import is_numeric_dtype
 
 from scoring.arrays import Bools, Values
 from scoring.leaks import giveaways, order
-from scoring.leaks.checked_rows import CheckedRows
+from scoring.leaks.checked_rows import CheckedRows, describing
 from scoring.leaks.leak import Leak, quoted_names
 from scoring.splits import Split
-from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE
+from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE, file_name, tests_of
 from scoring.splits.selecting import kept_columns
 from scoring.tables import as_labels
 from scoring.wording import format_share, joined
@@ -114,8 +114,7 @@ def hidden_rows(split: Split) -> dict[str, Bools]:
     """By extra test, with its own under "". Under per_team, every row is hidden from some team."""
     test, usage = split.frame[TEST].to_numpy(), split.frame[USAGE].to_numpy()
     hidden = (usage != IGNORED) & ((usage != TRAIN) | (split.spec.split.kind == "per_team"))
-    names = ["", *(extra.name for extra in split.spec.extra_tests)]
-    return {name: hidden & (test == number) for number, name in enumerate(names)}
+    return {name: hidden & (test == number) for number, name in enumerate(tests_of(split.spec))}
 
 
 def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Rows] | None:
@@ -123,8 +122,7 @@ def _paired(ours: Split, cells: pd.DataFrame, theirs: Split) -> tuple[_Rows, _Ro
     spec = theirs.spec
     shared = [name for name in kept_columns(spec) if name in cells.columns]
     outcomes = [name for name in shared if name in (*ours.spec.data.outcomes, *spec.data.outcomes)]
-    labels = (*outcomes, spec.data.id, spec.split.column if spec.split.kind == "column" else None)
-    described = [name for name in shared if name not in labels]
+    described = [name for name in describing(spec, shared) if name not in outcomes]
     described = described or [name for name in shared if name == spec.data.id]
     if not described:
         return None
@@ -165,12 +163,11 @@ def _contents(split: Split, files: Collection[str]) -> list[tuple[list[str], Boo
     per_team = split.spec.split.kind == "per_team"  # then the teams' files cover all its rows
     train = (training | (per_team & (test == 0))) & ("train.csv" in files)
     inputs, outcomes = train.copy(), train.copy()
-    for number, ending in enumerate(["", *(f"_{extra.name}" for extra in split.spec.extra_tests)]):
+    for number, name in enumerate(tests_of(split.spec)):
         rows = (test == number) & (per_team | ~training)
-        inputs |= rows & (f"test{ending}.csv" in files)
+        inputs |= rows & (file_name("test", name) in files)
         # Under per_team an extra test is scored at once and without limit, which tells as much.
-        telling = f"test{ending}.csv" if per_team and number else f"solution{ending}.csv"
-        outcomes |= rows & (telling in files)
+        outcomes |= rows & (file_name("test" if per_team and name else "solution", name) in files)
     with_id = [*data.inputs, *([data.id] if data.id else [])]
     weight = [data.weight] if data.weight else []  # which only a solution is sure to show
     return [
@@ -190,13 +187,9 @@ def _telling_columns(
     if not withheld:
         return []
 
-    def with_data(**changes: object) -> CheckedRows:
-        spec = checked.spec.model_copy(update={"data": data.model_copy(update=changes)})
-        return replace(checked, spec=spec)
-
-    as_inputs = with_data(inputs=[*data.inputs, *withheld], id=None)
+    as_inputs = checked.with_data(inputs=[*data.inputs, *withheld], id=None)
     leaks = [*giveaways.find(as_inputs), *order.find(as_inputs)]
-    leaks += [leak for n in withheld if n in ids for leak in order.find(with_data(id=n))]
+    leaks += [leak for n in withheld if n in ids for leak in order.find(checked.with_data(id=n))]
     return [name for name in withheld if any(name in leak.columns for leak in leaks)]
 
 

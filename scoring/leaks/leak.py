@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoring.spec import Spec, validate_spec
-from scoring.wording import joined
+from scoring.wording import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,8 @@ class Leak:
 
 
 def quoted_names(names: Sequence[str]) -> str:
-    """The first six names in quotes, as a list in a sentence."""
-    quoted = [f"“{name}”" for name in names[:6]]
-    if len(names) > 6:
-        quoted.append(f"{len(names) - 6} more")
-    return joined(quoted)
+    """The first few names in quotes, as a list in a sentence."""
+    return listed([*map(quoted, names)])
 
 
 def without_inputs(spec: Spec, names: Sequence[str]) -> Fix | None:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from scoring.arrays import Ints
 from scoring.errors import BadInput
-from scoring.splits.layout import FILE, ID, USAGE, USAGE_NAMES
+from scoring.splits.layout import FILE, ID, USAGE, USAGE_NAMES, file_name, tests_of
 from scoring.splits.split import Split
 from scoring.tables import write_csv
 
@@ -18,11 +18,10 @@ def write_file(split: Split, name: str) -> bytes:
         return write_csv(_rows(split, split.training_positions, columns))
     if name == "sample_submission.csv":
         return write_csv(_sample_submission(split))
-    for test in ["", *(extra.name for extra in split.spec.extra_tests)]:
-        ending = f"_{test}.csv" if test else ".csv"
-        if name == f"test{ending}":
+    for test in tests_of(split.spec):
+        if name == file_name("test", test):
             return write_csv(_rows(split, split.test_positions(test), data.given))
-        if name == f"solution{ending}":
+        if name == file_name("solution", test):
             return write_csv(_solution(split, test))
     raise BadInput(f"There is no file called “{name[:60]}”.")
 

@@ -1,4 +1,6 @@
-"""The columns that a split adds to the organizer's own."""
+"""The columns that a split adds to the organizer's own, and the names of its tests and files."""
+
+from scoring.spec import Spec
 
 PREFIX = "holdout:"
 ID = f"{PREFIX}id"
@@ -17,3 +19,13 @@ UNCORRECTED = f"{PREFIX}uncorrected:"  # before an outcome's name: as it was, if
 # The values of USAGE. EITHER is hidden but not yet assigned to a side. Extra tests are private.
 TRAIN, PUBLIC, PRIVATE, IGNORED, EITHER = range(5)
 USAGE_NAMES = ("Train", "Public", "Private", "Ignored")
+
+
+def tests_of(spec: Spec) -> list[str]:
+    """Their names, in the order of the values of TEST. The competition's own has an empty one."""
+    return ["", *(test.name for test in spec.extra_tests)]
+
+
+def file_name(kind: str, test: str, ending: str = ".csv") -> str:
+    """That of a test's rows or outcomes, such as test.csv or solution_1997.csv."""
+    return f"{kind}_{test}{ending}" if test else kind + ending

@@ -32,6 +32,8 @@ from scoring.splits.layout import (
     UNIT,
     UPLOADED,
     USAGE,
+    file_name,
+    tests_of,
 )
 from scoring.splits.rng import stream
 from scoring.splits.sizes import Sizes, measure
@@ -142,15 +144,9 @@ class Split:
         """Where in `frame` the training rows are."""
         return np.flatnonzero(self.frame[USAGE].to_numpy() == TRAIN)
 
-    @cached_property
-    def _test_files(self) -> dict[str, str]:
-        """By the test's name, which is empty for the competition's own."""
-        extra = {test.name: f"test_{test.name}.csv" for test in self.spec.extra_tests}
-        return {"": "test.csv", **extra}
-
     def test_positions(self, test: str = "") -> Ints:
         """Where in `frame` the rows to predict are, in the order of the predictions."""
-        names = list(self._test_files)
+        names = tests_of(self.spec)
         if test not in names:
             raise BadInput(f"There is no extra test called “{test[:60]}”.")
         own = self.frame[TEST].to_numpy() == names.index(test)
@@ -207,7 +203,7 @@ class Split:
         """What a file of predictions is checked against. It holds no hidden outcome."""
         positions, ids = self.test_positions(test), self.frame[ID]
         ignored = self.sides.to_numpy()[positions] == IGNORED
-        others = [name for name in self._test_files if name != test]
+        others = [name for name in tests_of(self.spec) if name != test]
         return Expected(
             pa.array(ids.iloc[positions]),
             self.target,
@@ -215,9 +211,9 @@ class Split:
             inputs=tuple(self.spec.data.given),
             optional=ignored if ignored.any() else None,
             training_ids=pa.array(ids.iloc[self.training_positions]),
-            test_file=self._test_files[test],
+            test_file=file_name("test", test),
             other_tests={
-                self._test_files[name]: pa.array(ids.iloc[self.test_positions(name)])
+                file_name("test", name): pa.array(ids.iloc[self.test_positions(name)])
                 for name in others
             },
         )
@@ -274,12 +270,17 @@ class Split:
         if not self.spec.data.files:
             return {}
         return {"train_files.zip": self.training_positions} | {
-            f"{name.removesuffix('.csv')}_files.zip": self.test_positions(test)
-            for test, name in self._test_files.items()
+            file_name("test", test, "_files.zip"): self.test_positions(test)
+            for test in tests_of(self.spec)
         }
 
     @property
     def student_files(self) -> list[str]:
         """The names of the files that students download."""
-        own, *extra = self._test_files.values()
+        own, *extra = (file_name("test", test) for test in tests_of(self.spec))
         return ["train.csv", own, "sample_submission.csv", *extra, *self.zips]
+
+    @property
+    def solution_files(self) -> list[str]:
+        """The names of the files of hidden outcomes."""
+        return [file_name("solution", test) for test in tests_of(self.spec)]

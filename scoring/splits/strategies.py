@@ -39,6 +39,11 @@ class Design:
     in_blocks: bool = False  # whether the draws are blocks of time
 
 
+def codes_of(column: pd.Series) -> Ints:
+    """A number from 0 for each distinct value, a missing one too."""
+    return np.asarray(pd.factorize(column, use_na_sentinel=False)[0], np.intp)
+
+
 def unit_codes(rows: pd.DataFrame, spec: Spec) -> Ints:
     """Each row's unit, numbered from 0."""
     if spec.unit.column is None:
@@ -115,7 +120,7 @@ def strata_of(column: pd.Series, units: Ints) -> Ints:
     if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
         ranks = column.astype(float).groupby(units).mean().rank(pct=True)
         return np.asarray(np.ceil(10 * ranks.fillna(0).to_numpy()), np.intp)
-    values = np.asarray(pd.factorize(column, use_na_sentinel=False)[0], np.intp)
+    values = codes_of(column)
     # A unit's stratum is its commonest value: written last, in order of count.
     pairs = pair_codes(units, values)
     order = np.argsort(np.bincount(pairs)[pairs], kind="stable")

@@ -10,7 +10,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_float_dtype
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.spec import Spec
 from scoring.splits.layout import TEST
-from scoring.splits.strategies import pair_codes
+from scoring.splits.strategies import codes_of, pair_codes
 from scoring.splits.times import times_of
 
 MOST_STEPS = 2**38  # so that a step and a series fit in one whole number
@@ -43,7 +43,7 @@ class Timeline:
         named_by = _naming_columns(frame[own], whole[own], spec)
         series = np.zeros(len(frame), np.intp)
         for name in named_by:
-            series = pair_codes(series, _codes(frame[name]))
+            series = pair_codes(series, codes_of(frame[name]))
         return cls(whole, series, named_by, [cycle for cycle in cycles if cycle >= 2])
 
     @property
@@ -103,15 +103,11 @@ def _of_numbers(times: pd.Series, own: Bools) -> tuple[Floats, list[float]]:
     return numbers / step, [n for word, n in SEASONS.items() if word in name and step == 1][:1]
 
 
-def _codes(column: pd.Series) -> Ints:
-    return np.asarray(pd.factorize(column, use_na_sentinel=False)[0], np.intp)
-
-
 def _naming_columns(rows: pd.DataFrame, steps: Ints, spec: Spec) -> list[str]:
     """The unit's column, with any few inputs that then leave a series one row for each time."""
     given = [spec.unit.column] if spec.unit.column else []
-    series = _codes(rows[given[0]]) if given else np.zeros(len(rows), np.intp)
-    times = _codes(pd.Series(steps))
+    series = codes_of(rows[given[0]]) if given else np.zeros(len(rows), np.intp)
+    times = codes_of(pd.Series(steps))
     if given and series.max() + 1 == pair_codes(series, times).max() + 1:
         given, series = [], np.zeros(len(rows), np.intp)  # no unit lasts beyond one time
     names = [name for name in spec.data.inputs if not is_float_dtype(rows[name])]
@@ -122,7 +118,7 @@ def _naming_columns(rows: pd.DataFrame, steps: Ints, spec: Spec) -> list[str]:
         return int(pair_codes(series, times).max()) + 1
 
     while cells(series) < len(rows):
-        finer = {name: pair_codes(series, _codes(column)) for name, column in candidates.items()}
+        finer = {name: pair_codes(series, codes_of(column)) for name, column in candidates.items()}
         possible = [name for name, own in finer.items() if series.max() < own.max() < most]
         if not possible or len(found) == MOST_NAMING:
             return given

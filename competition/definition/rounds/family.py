@@ -4,10 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from functools import reduce
 from itertools import dropwhile, takewhile
 
-import pandas as pd
 from django.utils import timezone
 
 from competition.core.errors import Conflict, Refusal
@@ -103,17 +101,11 @@ def lacks_earlier_outcomes(competition: Competition) -> bool:
         return True
     if not competition.spec.split.outcomes_later:
         return False
-    due, own = uploads_before(competition), uploaded_to(competition)
+    due, own = uploaded_to(*rounds_before(competition)), uploaded_to(competition)
     if due is None or own is None:
         return due is not None
     due = due.drop(columns=UPLOADED)
     return bool((due.notna() & (due != own.reindex_like(due)).fillna(True)).any(axis=None))
-
-
-def uploads_before(competition: Competition) -> pd.DataFrame | None:
-    """The outcomes uploaded in the rounds before. The one that hid a row decides."""
-    each = [own for own in map(uploaded_to, rounds_before(competition)) if own is not None]
-    return reduce(pd.DataFrame.combine_first, each) if each else None
 
 
 def why_it_waits(competition: Competition) -> str | None:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-import numpy as np
 from django.db import transaction
 
 from competition.core.errors import Conflict, NotFound
@@ -14,13 +13,12 @@ from competition.definition.rounds.family import (
     corrections_for,
     is_being_rescored,
     lacks_earlier_outcomes,
+    rounds_before,
     rounds_of,
-    uploads_before,
     why_it_waits,
 )
-from competition.definition.uploaded_outcomes import keep_uploaded
+from competition.definition.uploaded_outcomes import copy_uploaded
 from scoring.leaks import Leak, earlier
-from scoring.splits.layout import UPLOADED
 
 
 def subject_of_leak(leak: Leak) -> tuple[str, ...]:
@@ -67,8 +65,7 @@ def _is_up_to_date(current: Competition) -> bool:
         with transaction.atomic():
             fresh = actions.locked(current)
             if not (fresh.published or actions.unfinished_split(fresh) or is_being_rescored(fresh)):
-                if (uploads := uploads_before(fresh)) is not None:
-                    keep_uploaded(fresh, uploads.assign(**{UPLOADED: np.nan}))
+                copy_uploaded(rounds_before(fresh), fresh)
                 actions.start_preparing(None, fresh, fresh.spec, fresh.seed, corrections_for(fresh))
         current.refresh_from_db()  # a quick job has ended by now
     if actions.unfinished_split(current):

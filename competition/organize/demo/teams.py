@@ -21,6 +21,7 @@ from competition.submissions.models import Submission, Team, Upload
 from competition.submissions.queries import visible_scores
 from competition.submissions.tasks import score
 from scoring.arrays import Floats, Ints
+from scoring.splits.layout import file_name, tests_of
 from scoring.tables import write_csv
 
 SEED = 2007
@@ -31,7 +32,7 @@ class Downloads:
 
     def __init__(self, access: CompetitionAccess) -> None:
         solution, data = access.solution, access.solution.spec.data
-        tests = {"": "test.csv"} | {t.name: f"test_{t.name}.csv" for t in solution.spec.extra_tests}
+        tests = {test: file_name("test", test) for test in tests_of(solution.spec)}
         train, *others = (
             pd.read_csv(io.BytesIO(load(solution.files[name])))
             for name in ("train.csv", *tests.values())

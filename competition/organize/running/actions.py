@@ -15,6 +15,7 @@ from competition.definition.changes import SCHEDULE
 from competition.definition.editing import corrections_of
 from competition.definition.hidden import split_of
 from competition.definition.models import Benchmark, Competition, KeptRows
+from competition.definition.rounds.family import rounds_of
 from competition.definition.row_files import copy_table
 from competition.definition.states import mark_deleted, solution_seen
 from competition.definition.uploaded_outcomes import copy_uploaded
@@ -61,8 +62,7 @@ def clone(
         kept.pk, kept.competition = None, copy
         kept.save(force_insert=True)
     copy_attachments(original, copy)
-    for source in (original, *original.rounds.all()):
-        copy_uploaded(source, copy)
+    copy_uploaded([*rounds_of(original), original], copy)
     rows = "a fresh split" if fresh_split else "the same hidden rows"
     audit.record(actor=actor, subject=copy, text=f"Cloned it from “{original.slug}”, with {rows}.")
     audit.record(actor=actor, subject=original, text=f"Cloned it as “{slug}”, with {rows}.")
