@@ -1,4 +1,4 @@
-"""Taking a refit, naming its submission, and organizers' say over single refits."""
+"""Taking a refit, and naming its submission."""
 
 from datetime import datetime, timedelta
 
@@ -7,11 +7,9 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.template.defaultfilters import filesizeformat
 
-from competition.core import audit
 from competition.core.arrival import arrived_at
 from competition.core.errors import Conflict, Forbidden, Refusal, TooLarge
 from competition.core.queue import enqueue
-from competition.courses.models import User
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import locked
 from competition.definition.folds import refit_splits
@@ -20,10 +18,8 @@ from competition.refits.models import Refit
 from competition.refits.scorer import largest_refit
 from competition.refits.tasks import score_refits
 from competition.submissions.actions import (
-    MAX_NOTE,
     authors_in,
     check_upload,
-    exclusion_changed,
     require_room,
 )
 from competition.submissions.allowance import deadline_for
@@ -154,25 +150,3 @@ def _own_team(access: CompetitionAccess, refit: Refit) -> Team:
     if team is None or not team.sent_refits.filter(pk=refit.pk).exists():
         raise Forbidden("Only a team's own members say which submission a refit belongs to.")
     return team
-
-
-@transaction.atomic
-def exclude(*, actor: User, refit: Refit, reason: str) -> None:
-    """Take a refit off the board. An empty reason puts it back."""
-    competition, reason = locked(refit.competition), reason.strip()[:MAX_NOTE]
-    Refit.objects.filter(pk=refit.pk).update(excluded_because=reason)
-    exclusion_changed.send(Refit, competition=competition, upload=refit, actor=actor)
-    competition.touch()
-    did = f"Excluded refit {refit.pk}: {reason}" if reason else f"Restored refit {refit.pk}."
-    audit.record(actor=actor, subject=competition, text=did)
-
-
-@transaction.atomic
-def score_again(*, actor: User, refit: Refit) -> None:
-    """Queue a refit that failed through no fault of its own."""
-    competition = locked(refit.competition)
-    failed = Refit.objects.filter(pk=refit.pk, status="failed")
-    if not failed.update(status="queued", tries=1, lease_until=None, problems=[], causes=[]):
-        raise Conflict("Only a failed refit can be scored again.")
-    audit.record(actor=actor, subject=competition, text=f"Queued refit {refit.pk} again.")
-    enqueue(score_refits, refit.pk)

@@ -7,10 +7,10 @@ from django.db.models import F
 from competition.core.errors import NotFound
 from competition.courses.models import User
 from competition.definition.access import CompetitionAccess, access_to
-from competition.submissions.stand_ins import Sent
+from competition.submissions.models import AnyUpload
 
 
-def upload_for(user: User, kind: type[Sent], pk: int) -> tuple[CompetitionAccess, Sent]:
+def upload_for(user: User, kind: type[AnyUpload], pk: int) -> tuple[CompetitionAccess, AnyUpload]:
     for upload in kind._default_manager.filter(pk=pk).annotate(slug=F("competition__slug")):
         with suppress(NotFound):
             access = access_to(user, vars(upload)["slug"])
@@ -20,7 +20,7 @@ def upload_for(user: User, kind: type[Sent], pk: int) -> tuple[CompetitionAccess
     raise NotFound(f"You have no {kind(pk=pk).label}.")
 
 
-def upload_in(access: CompetitionAccess, kind: type[Sent], pk: int) -> Sent:
+def upload_in(access: CompetitionAccess, kind: type[AnyUpload], pk: int) -> AnyUpload:
     upload = upload_for(access.user, kind, pk)[1]
     if upload.competition_id != access.competition.pk:
         raise NotFound(f"This competition has no {upload.label}.")

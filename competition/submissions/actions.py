@@ -1,4 +1,4 @@
-"""Taking an upload, and organizers' say over single submissions."""
+"""Taking an upload, and organizers' say over single submissions and refits."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -165,29 +165,26 @@ def _require_attempt(competition: Competition, earlier: list[Submission], now: d
 
 
 @transaction.atomic
-def exclude(*, actor: User, submission: Submission, reason: str) -> None:
-    """Take a submission off the boards. An empty reason puts it back."""
-    competition = locked(submission.competition)
-    submission = submission.repeat_of or submission
-    submission.excluded_because = reason = reason.strip()[:MAX_NOTE]
-    submission.save(update_fields=["excluded_because"])
-    mark_changed(competition, submission.teams.all())
-    exclusion_changed.send(Submission, competition=competition, upload=submission, actor=actor)
-    did = (
-        f"Excluded submission {submission.pk}: {reason}"
-        if reason
-        else f"Restored submission {submission.pk}."
-    )
+def exclude(*, actor: User, upload: Upload, reason: str) -> None:
+    """Take a submission or a refit off the boards. An empty reason puts it back."""
+    competition = locked(upload.competition)
+    if isinstance(upload, Submission):
+        upload = upload.repeat_of or upload
+    upload.excluded_because = reason = reason.strip()[:MAX_NOTE]
+    upload.save(update_fields=["excluded_because"])
+    mark_changed(competition, upload.teams.all())
+    exclusion_changed.send(type(upload), competition=competition, upload=upload, actor=actor)
+    did = f"Excluded {upload.label}: {reason}" if reason else f"Restored {upload.label}."
     audit.record(actor=actor, subject=competition, text=did)
 
 
 @transaction.atomic
-def score_again(*, actor: User, submission: Submission) -> None:
-    """Queue a submission that failed through no fault of its own."""
-    competition = locked(submission.competition)
-    failed = Submission.objects.filter(pk=submission.pk, status="failed")
+def score_again(*, actor: User, upload: Upload, task: object) -> None:
+    """Queue an upload that failed through no fault of its own, for the `task` that scores it."""
+    competition = locked(upload.competition)
+    failed = type(upload)._default_manager.filter(pk=upload.pk, status="failed")
     if not failed.update(status="queued", tries=1, lease_until=None, problems=[], causes=[]):
-        raise Conflict("Only a failed submission can be scored again.")
+        raise Conflict(f"Only a failed {upload.noun} can be scored again.")
     competition.touch()
-    audit.record(actor=actor, subject=competition, text=f"Queued submission {submission.pk} again.")
-    enqueue(score, submission.pk)
+    audit.record(actor=actor, subject=competition, text=f"Queued {upload.label} again.")
+    enqueue(task, upload.pk)

@@ -33,16 +33,15 @@ def stored(
 
 def open_upload(upload: Upload) -> IO[bytes]:
     """The very bytes that were uploaded, or a refusal that names the submission or the refit."""
-    name = f"{upload._meta.model_name} {upload.pk}"
     if not upload.file:
         raise NotFound(
-            f"The file of {name} is no longer kept. "
+            f"The file of {upload.label} is no longer kept. "
             f"Only a student's last {REJECTED_KEPT} rejected files are."
         )
     try:
         return open_stored(upload.file, upload.file_digest)
     except Damaged as error:
-        raise Damaged(f"{name.capitalize()} is damaged. {error}") from None
+        raise Damaged(f"{upload.label.capitalize()} is damaged. {error}") from None
 
 
 def drop_older_rejected_files(upload: Upload) -> None:

@@ -1,5 +1,5 @@
 import secrets
-from typing import Self
+from typing import Self, TypeVar
 
 from django.db import models
 
@@ -54,6 +54,9 @@ class Upload(Claimable):
     @property
     def label(self) -> str:
         return f"{self.noun} {self.pk}"
+
+
+AnyUpload = TypeVar("AnyUpload", bound=Upload)
 
 
 class SubmissionQuerySet(models.QuerySet["Submission"]):

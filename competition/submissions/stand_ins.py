@@ -6,7 +6,6 @@ every team is scored on the same rows, and a late file changes nothing on the ro
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
 import numpy as np
 from django.db.models import Q, QuerySet
@@ -14,12 +13,10 @@ from django.db.models import Q, QuerySet
 from competition.core.storage import Damaged
 from competition.definition.hidden import upload_times
 from competition.definition.models import Solution
-from competition.submissions.models import Submission, Upload
+from competition.submissions.models import AnyUpload, Submission, Upload
 from scoring.arrays import Values
 from scoring.predictions import Predictions
 from scoring.wording import count_of
-
-Sent = TypeVar("Sent", bound=Upload)
 
 
 def rows_too_late(upload: Upload, solution: Solution) -> int:
@@ -39,11 +36,11 @@ def too_late_hint(rows: int, kind: str) -> str:
 
 
 def in_time(
-    upload: Sent,
+    upload: AnyUpload,
     solution: Solution,
     values: Values,
-    of_team: QuerySet[Sent],
-    read: Callable[[Sent], Predictions],
+    of_team: QuerySet[AnyUpload],
+    read: Callable[[AnyUpload], Predictions],
     start: int = 0,
 ) -> Values:
     """Its `values` with the stand-ins. From `start` on, they are test.csv's rows, once or more."""

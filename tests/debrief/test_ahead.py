@@ -63,7 +63,7 @@ def test_after_the_reveal_the_worker_follows_a_change_and_the_writer_starts_noth
     ahead.start_jobs()
     jobs = set(Job.objects.values_list("pk", flat=True))
     for submission in Submission.objects.filter(author=students[0].membership):
-        exclude(actor=room.organizer.user, submission=submission, reason="Late.")
+        exclude(actor=room.organizer.user, upload=submission, reason="Late.")
     work()
     assert set(Job.objects.values_list("pk", flat=True)) == jobs
     ahead.start_jobs()

@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 from competition.debrief import parts
-from competition.refits.actions import exclude
 from competition.refits.models import Refit
+from competition.submissions.actions import exclude
 from scoring.debrief.best_settings import Trial, compare_settings
 from scoring.debrief.choosing import Validated, board_favourites, favourites, way_of
 from scoring.wording import format_number, format_score, format_share
@@ -103,7 +103,7 @@ def test_the_slides_agree_with_the_files_and_follow_an_exclusion(room, monkeypat
     assert "did better in 4 of 4 such teams, and the board's in 0." in slides["choosing"].method
 
     monkeypatch.setattr(parts, "QUICK_UPLOADS", 0)
-    exclude(actor=room.organizer.user, refit=Refit.objects.get(pk=ids[0, 10]), reason="Copied")
+    exclude(actor=room.organizer.user, upload=Refit.objects.get(pk=ids[0, 10]), reason="Copied")
     assert answer_to(person)["pending"] > 0
     work()
     assert answer_to(person)["pending"] == 0

@@ -26,7 +26,7 @@ def test_the_numbers_are_those_of_the_final_entries_alone(room):
     test = students[0].download("test.csv")
     perfect = room.organizer.download("solution.csv")[["id", "y"]]
     suspect = Submission.objects.get(pk=students[1].submit(perfect)["id"])
-    exclude(actor=room.organizer.user, submission=suspect, reason="Looked up")
+    exclude(actor=room.organizer.user, upload=suspect, reason="Looked up")
     room.organizer.submit(perfect)
     reveal(room)
     students[2].submit(perfect)

@@ -14,6 +14,7 @@ from competition.definition.models import Competition
 from competition.organize.housekeeping.backup import back_up
 from competition.submissions.actions import score_again
 from competition.submissions.models import Submission
+from competition.submissions.tasks import score
 from tests.support.classroom import work
 from tests.support.tables import as_csv, line_predictions
 
@@ -80,7 +81,7 @@ def test_a_damaged_upload_hurts_only_itself(room, test, harm, tmp_path):
     assert any(named in entry.text for entry in audit.trail(Competition.objects.get()))
 
     path.write_bytes(original)
-    score_again(actor=room.organizer.user, submission=Submission.objects.get(pk=lost))
+    score_again(actor=room.organizer.user, upload=Submission.objects.get(pk=lost), task=score)
     Submission.objects.filter(pk=lost).update(tries=0)  # so that it is scored in this process
     assert final_scores(room) == pytest.approx({"ada": errors[2], "bo": errors[1.5]})
 

@@ -48,3 +48,13 @@ def test_refits_are_exported_erased_and_deleted_with_the_rest(room):
     assert room.organizer.api.delete("/api/v1/competitions/line?confirm=line").status_code == 204
     work()
     assert not any(map(default_storage.exists, files))
+
+
+def test_a_refit_that_can_no_longer_be_read_fails_and_lets_a_rescore_finish(room):
+    room.open(rules={"refits": 2})
+    ada = room.student("ada")
+    lost, kept = (refit(ada, method)["id"] for method in (line, nearest(3)))
+    Refit.objects.filter(pk=lost).update(splits=3)  # its file has two
+    body = {"data": {"metric": "mae"}, "content_type": "application/json"}
+    assert room.organizer.post("/competitions/line/rescore", **body).status_code == 200
+    assert dict(Refit.objects.values_list("pk", "status")) == {lost: "failed", kept: "scored"}

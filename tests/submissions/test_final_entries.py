@@ -58,7 +58,7 @@ def test_the_best_of_the_final_entries_on_the_private_rows_counts(room):
         assert changed.status_code == 200 and entries(ada) == standing
         assert row_of(room, ada)["score"] == pytest.approx(score)
 
-    actions.exclude(actor=room.organizer.user, submission=Submission.objects.get(pk=b), reason="No")
+    actions.exclude(actor=room.organizer.user, upload=Submission.objects.get(pk=b), reason="No")
     assert entries(ada) == [d, c]
     assert choose(ada, send(ada, 2, 5)) == 200 and entries(ada) == [d, a]  # a repeat
     assert [choose(ada, a, "unselect") for _ in "12"] == [200, 200] and entries(ada) == [d, c]

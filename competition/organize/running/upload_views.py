@@ -12,13 +12,14 @@ from django.views.decorators.http import require_POST, require_safe
 from competition.core.errors import Refusal
 from competition.core.web import page_of
 from competition.definition.access import CompetitionAccess, for_organizers
-from competition.refits import actions as refits
 from competition.refits.models import Refit
 from competition.refits.queries import visible_refits
-from competition.submissions import actions as submissions
+from competition.refits.tasks import score_refits
 from competition.submissions.access import upload_in
-from competition.submissions.models import Submission
+from competition.submissions.actions import exclude, score_again
+from competition.submissions.models import Submission, Upload
 from competition.submissions.queries import visible_scores
+from competition.submissions.tasks import score
 
 STATUSES = ("scored", "queued", "rejected", "failed", "excluded")
 
@@ -59,32 +60,24 @@ def _listed(
 @require_POST
 @for_organizers
 def review_submission(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    submission = upload_in(access, Submission, pk)
-    if "again" in request.POST:
-        submissions.score_again(actor=access.user, submission=submission)
-    else:
-        submissions.exclude(actor=access.user, submission=submission, reason=_reason(request))
-    return _back_to("all_submissions", request, access)
+    return _review(request, access, upload_in(access, Submission, pk), score)
 
 
 @require_POST
 @for_organizers
 def review_refit(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    refit = upload_in(access, Refit, pk)
-    if "again" in request.POST:
-        refits.score_again(actor=access.user, refit=refit)
-    else:
-        refits.exclude(actor=access.user, refit=refit, reason=_reason(request))
-    return _back_to("all_refits", request, access)
+    return _review(request, access, upload_in(access, Refit, pk), score_refits)
 
 
-def _reason(request: HttpRequest) -> str:
-    """Empty for restoring an upload."""
+def _review(
+    request: HttpRequest, access: CompetitionAccess, upload: Upload, task: object
+) -> HttpResponse:
     reason = request.POST.get("reason", "").replace("\0", "")
-    if not reason.strip() and "restore" not in request.POST:
+    if "again" in request.POST:
+        score_again(actor=access.user, upload=upload, task=task)
+    elif reason.strip() or "restore" in request.POST:
+        exclude(actor=access.user, upload=upload, reason=reason)
+    else:
         raise Refusal("Give the reason for excluding it. The team will see that.")
-    return reason
-
-
-def _back_to(listing: str, request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
+    listing = "all_refits" if isinstance(upload, Refit) else "all_submissions"
     return redirect(reverse(listing, args=[access.competition.slug], query=request.GET))
