@@ -21,6 +21,7 @@ from scoring.arrays import Floats
 from scoring.inference.boards import ranked
 from scoring.inference.entries import BoardConfig, Entry
 from scoring.inference.similarity import sketch
+from scoring.inference.tally import Tally, tally
 from scoring.spec import validate_spec
 from scoring.splits import Split, make_split
 from scoring.splits.timeline import trend_terms
@@ -34,7 +35,8 @@ Errors = Callable[[Generator, int], Floats]  # with an sd of 1: a row for each s
 class Rates(NamedTuple):
     unwidened: float  # how often both keep first place, with the blocks taken as independent
     held: float  # and on the real board
-    power: float  # how often one that leads by `LEAD` is alone first
+    unwidened_power: float  # how often one that leads by `LEAD` is alone first
+    power: float
     widening: float  # the median
 
 
@@ -49,9 +51,7 @@ ERRORS: dict[str, Errors] = {
     "AR(1), 0.5": partial(ar1, 0.5),
     "AR(1), 0.8": partial(ar1, 0.8),
     "AR(1), 0.95": partial(ar1, 0.95),
-    "AR(1), 0.9, plus as much noise": lambda *run: (ar1(0.9, *run) + ar1(0, *run)) / np.sqrt(2),
     "ten shops with a shared drift": lambda *run: 0.6 * ar1(0.9, *run) + 0.8 * ar1(0.3, *run, 10),
-    "AR(1), 0.8, growing threefold": lambda rng, n: ar1(0.8, rng, n) * np.linspace(0.4, 1.2, n),
 }
 
 
@@ -76,33 +76,28 @@ def split_by_time(table: pd.DataFrame, hidden_times: int, **split: str) -> Split
     return make_split(table, validate_spec(definition), 0)
 
 
-def contenders(split: Split, shifts: Iterable[float]) -> int:
-    """How many could be first on the private rows, of forecasts so far from the true mean."""
-    hidden, mean, entries = split.hidden(), split.test_rows()["mean"].to_numpy(), []
-    for key, shift in enumerate(shifts, 1):
-        tally = hidden.evaluate(mean + shift).private
-        assert tally
-        entries.append((Entry(key, "", sketch(np.full(len(mean), shift)), tally), tally))
-    board = ranked(entries, BoardConfig(split.metric, split.unit_name, 0))
-    return sum(row.could_be_first for row in board.rows)
+def contenders(tallies: Iterable[Tally], config: BoardConfig) -> int:
+    """How many could be first."""
+    scored = [(Entry(k, "", sketch(np.full(1, k)), own), own) for k, own in enumerate(tallies, 1)]
+    return sum(row.could_be_first for row in ranked(scored, config).rows)
 
 
 def rates(tables: Iterable[pd.DataFrame], hidden_times: int, **design: str) -> Rates:
+    """On the private rows, which are half of the hidden ones."""
     found, lead = [], LEAD / np.sqrt(hidden_times / 2)
     for table in tables:
         split = split_by_time(table, hidden_times, **design)
-        private = split.hidden().private
-        assert private
-        found.append(
-            (
-                contenders(replace(split, persistence=None), [-APART, APART]) == 2,
-                contenders(split, [-APART, APART]) == 2,
-                contenders(split, [lead - APART, lead + APART]) == 1,
-                private.widening,
-            )
-        )
-    unwidened, held, power, widening = np.transpose(found)
-    return Rates(unwidened.mean(), held.mean(), power.mean(), float(np.median(widening)))
+        part, mean = split.hidden().private, split.test_rows()["mean"].to_numpy()
+        assert part
+        config = BoardConfig(split.metric, split.unit_name, 0)
+        counts = [
+            contenders((tally(split.metric, own, mean + off + d) for d in (-APART, APART)), config)
+            for off in (0, lead)
+            for own in (replace(part, persistence=None), part)
+        ]
+        found.append([*np.equal(counts, [2, 2, 1, 1]), part.widening])
+    *shares, widening = np.transpose(found)
+    return Rates._make([*np.mean(shares, axis=1), np.median(widening)])
 
 
 def simulated(errors: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
@@ -127,11 +122,13 @@ def main() -> None:
     sources = {name: partial(simulated, name) for name in ERRORS}
     if options.bikes:
         sources["daily bike rentals"] = partial(rentals, options.bikes)
-    print("Errors | Training, hidden days | Unwidened | Held | Power | Widening")
+    print(
+        "Errors | Training, hidden days | Held, unwidened | Held | Power, unwidened | Power | Widening"
+    )
     for name, tables in sources.items():
         for training, hidden in DESIGNS:
             found = rates(tables(training + hidden, options.runs), hidden)
-            shares = (f"{share:.1%}" for share in found[:3])
+            shares = (f"{share:.1%}" for share in found[:4])
             print(name, f"{training}, {hidden}", *shares, f"{found.widening:.1f}", sep=" | ")
 
 
