@@ -122,9 +122,7 @@ def main() -> None:
     sources = {name: partial(simulated, name) for name in ERRORS}
     if options.bikes:
         sources["daily bike rentals"] = partial(rentals, options.bikes)
-    print(
-        "Errors | Training, hidden days | Held, unwidened | Held | Power, unwidened | Power | Widening"
-    )
+    print("Errors | Training, hidden | Held, unwidened | Held | Power, unwidened | Power | Widened")
     for name, tables in sources.items():
         for training, hidden in DESIGNS:
             found = rates(tables(training + hidden, options.runs), hidden)

@@ -6,11 +6,10 @@ from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.debrief.reference_fitter import ReferenceFitter, at_most
-from scoring.inference.ranking import LEVEL
+from scoring.inference.ranking import t_quantile
 from scoring.metrics.columns import columns_of, with_columns
 from scoring.spec import Reference
 from scoring.splits import Split
@@ -153,7 +152,7 @@ def _estimates(errors: Floats, noise: float) -> Estimates:
 def _stands_out(estimate: Floats, without: Floats, mse: Floats) -> Bools:
     """Whether it passes the 95% margin of its jackknife standard error, and is worth a word."""
     draws = len(without)
-    margin = stdtrit(draws - 1, 1 - LEVEL / 2) * np.sqrt((draws - 1) * without.var(axis=0))
+    margin = t_quantile(draws) * np.sqrt((draws - 1) * without.var(axis=0))
     return np.asarray(estimate > np.maximum(margin, NEGLIGIBLE * mse))
 
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
-from scoring.inference.ranking import LEVEL, lowest
+from scoring.inference.ranking import lowest, t_quantile
 from scoring.inference.tally import Score, Tally, mean_and_se
 
 Way = Literal["cv", "board", "both", "neither"]
@@ -81,4 +80,4 @@ def difference(a: Sequence[Tally], b: Sequence[Tally]) -> Difference | None:
     lead, by_rows = mean_and_se(second - first, sizes)
     by_teams = sum(np.var([one.loss for one in group], ddof=1) / len(group) for group in (a, b))
     se = math.sqrt((by_rows * a[0].widening) ** 2 + by_teams)
-    return Difference(lead, se, float(stdtrit(fewest - 1, 1 - LEVEL / 2)) * se)
+    return Difference(lead, se, t_quantile(fewest) * se)

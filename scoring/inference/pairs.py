@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from scoring.arrays import Values
-from scoring.inference.ranking import LEVEL, TIE, clearly_ahead
+from scoring.inference.ranking import TIE, clearly_ahead, t_quantile
 from scoring.inference.tally import Part, mean_and_se, tally
 from scoring.metrics import Metric
 
@@ -40,7 +39,7 @@ def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
     se *= part.widening
     if abs(lead) * len(part.rows) <= TIE * np.abs(by_unit).sum():
         lead = 0.0
-    margin = float(stdtrit(max(len(by_unit) - 1, 1), 1 - LEVEL / 2)) * se
+    margin = t_quantile(len(by_unit)) * se
     ahead, behind = (tally(metric, part, side) for side in ((a, b) if lead > 0 else (b, a)))
     # The board's test folds many units into blocks. Its verdict must not contradict the interval.
     clear = abs(lead) > margin if len(by_unit) > len(ahead.sums) else clearly_ahead(ahead, behind)

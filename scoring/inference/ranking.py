@@ -62,12 +62,13 @@ def ceiling_of(loss: Loss, se: Loss, units: int, level: float = LEVEL) -> Loss:
     """The `ceiling` of one loss with its standard error, or of an array of them."""
     if units < 2:
         return loss + np.inf
-    return loss + _t_quantile(units, level) * se + TIE * abs(loss)
+    return loss + t_quantile(units, level) * se + TIE * abs(loss)
 
 
 @lru_cache(maxsize=64)  # every entry on a board asks for the same one
-def _t_quantile(units: int, level: float) -> float:
-    return float(stdtrit(units - 1, 1 - level / 2))
+def t_quantile(draws: int, level: float = LEVEL) -> float:
+    """How many standard errors make half a t interval, for a mean of so many draws."""
+    return float(stdtrit(max(draws - 1, 1), 1 - level / 2))
 
 
 def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
@@ -82,9 +83,8 @@ def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
 def beyond_noise(leads: Floats, level: float = LEVEL, widening: float = 1.0) -> Bools:
     """Whether differences by block (the last axis) are above 0 in a t-test at that level."""
     size = np.sqrt(np.einsum("...i,...i->...", leads, leads))
-    return np.asarray(
-        leads.sum(axis=-1) > critical_ratio(level / 2, leads.shape[-1], widening) * size
-    )
+    bar = critical_ratio(level / 2, leads.shape[-1], widening)
+    return np.asarray(leads.sum(axis=-1) > bar * size)
 
 
 def critical_ratio(level: float | Floats, blocks: int, widening: float = 1.0) -> Floats:
@@ -131,9 +131,8 @@ def rank_ranges(
     sums: Floats, copies: Ints, floors: Floats, ceilings: Floats, widening: float = 1.0
 ) -> tuple[Ints, Ints]:
     """The best and the worst rank that each row of losses by block could hold."""
-    bars = critical_ratio(
-        LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1), sums.shape[1], widening
-    )
+    levels = LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1)
+    bars = critical_ratio(levels, sums.shape[1], widening)
     better, worse = clear_counts(sums, copies, floors, ceilings, bars)
     return 1 + better, copies.sum() - worse
 

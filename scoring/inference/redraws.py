@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.arrays import Floats
 from scoring.inference.entries import BoardConfig
-from scoring.inference.ranking import DRAWS, LEVEL, TIE, ceiling, resampled_losses
+from scoring.inference.ranking import DRAWS, LEVEL, TIE, ceiling, lowest, ranks_of, resampled_losses
 from scoring.inference.similarity import ROUNDING, originals
 from scoring.inference.tally import Tally
 
@@ -47,7 +47,7 @@ def redraw(
     for own in losses.T[:leading, :, None]:
         ahead = (losses < own - TIE * np.abs(own)).sum(axis=1)
         shares.append((np.histogram(ahead + 0.5, ends)[0] / DRAWS).tolist())
-    first = losses - TIE * np.abs(losses) <= losses.min(axis=1, keepdims=True)
+    first = lowest(losses)
     alone = first[:, :leading] & (first.sum(axis=1, keepdims=True) == 1)
     bands = [(start + 1, end) for start, end in pairwise(ends.tolist())]
     boards = [_top(drawn) for drawn in losses[:BOARDS]]
@@ -56,6 +56,5 @@ def redraw(
 
 def _top(losses: Floats) -> list[tuple[int, int]]:
     places = np.argsort(losses, kind="stable")[:BOARD_ROWS]
-    best = losses[places]
-    ranks = 1 + np.searchsorted(best, best - TIE * np.abs(best))
+    ranks = ranks_of(losses[places], np.ones_like(places))
     return list(zip(places.tolist(), ranks.tolist(), strict=True))

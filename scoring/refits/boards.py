@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from scoring.arrays import Floats
-from scoring.inference.boards import SAME_FIT, Board, BoardRow, own_split_board, ranked
+from scoring.inference.boards import SAME_FIT, Board, BoardRow, own_split_board, plain_row, ranked
 from scoring.inference.entries import BoardConfig, Entry
 from scoring.inference.flags import Flag
 from scoring.inference.ranking import win_shares
@@ -108,8 +108,7 @@ def _in_order(
     board = ranked([(e, for_comparing(e.public)) for e in entries if e.key not in unranked], config)
     for entry in sorted(entries, key=lambda entry: entry.key):
         if entry.key in unranked:
-            row = BoardRow(entry.key, entry.name, **vars(entry.public.score))
-            board.rows.append(replace(row, submissions=entry.submissions))
+            board.rows.append(plain_row(entry, entry.public.score))
     advice = (
         "Read each team's range of ranks, not its rank. "
         f"More splits of the same {plural(config.unit)} would hardly narrow it."

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scipy.special import stdtrit
-
 from scoring.inference.boards import SAME_FIT
 from scoring.inference.entries import BoardConfig
 from scoring.inference.flags import Flag
-from scoring.inference.ranking import LEVEL, clearly_ahead, paired
+from scoring.inference.ranking import clearly_ahead, paired, t_quantile
 from scoring.inference.tally import Score, Tally
 from scoring.refits.averaging import SHARED_FITS, for_comparing
 from scoring.refits.honesty import implausible, implausible_flag
@@ -42,7 +40,7 @@ def lead(a: Tally, b: Tally) -> Lead:
     ahead, se = paired(b, a)
     if max(abs(ahead), se) <= SAME_FIT * min(a.score.se, b.score.se):  # two fits of one model
         return Lead(0.0, 0.0, 0.0, False)
-    margin = float(stdtrit(max(len(a.sums) - 1, 1), 1 - LEVEL / 2)) * se * SHARED_FITS
+    margin = t_quantile(len(a.sums)) * se * SHARED_FITS
     better, worse = map(for_comparing, (a, b) if ahead > 0 else (b, a))
     return Lead(ahead, se, margin, clearly_ahead(better, worse))
 
