@@ -13,7 +13,15 @@ from scoring.arrays import Bools, Floats, Ints
 from scoring.grading.clearly_worse import clearly_worse, teams_clearly_ahead
 from scoring.inference.boards import BoardRow
 from scoring.inference.entries import Sketched
-from scoring.inference.ranking import LEVEL, TIE, ceiling_of, rank_ranges, ranks_of
+from scoring.inference.ranking import (
+    LEVEL,
+    TIE,
+    beyond_noise,
+    ceiling_of,
+    evened,
+    rank_ranges,
+    ranks_of,
+)
 from scoring.inference.similarity import ROUNDING, originals
 from scoring.spec.grading import Bar
 
@@ -156,7 +164,13 @@ class TalliedBoard(GradedBoard):
             self.sums[self.place_of_reference(bar)] if isinstance(bar, str) else loss * self.sizes
         )
         wild = self.floors[teams] > ceiling_of(loss, se, self.units)
-        return ~(clearly_worse(self.sums[teams] - sums, LEVEL, self.widening) | wild)
+        excess, widening = self.sums[teams] - sums, self.widening
+        worse = beyond_noise(evened(excess, self.sizes, widening), LEVEL, widening)
+        return ~(worse | clearly_worse(self._for_caps(excess), LEVEL, widening) | wild)
+
+    def _for_caps(self, sums: Floats) -> Floats:
+        """In place of `evened`, through which one spoiled block would move all the others."""
+        return sums / self.sizes if self.widening > 1 else sums
 
     @cached_property
     def ranks(self) -> Ints:
@@ -169,9 +183,10 @@ class TalliedBoard(GradedBoard):
         level = LEVEL / max(len(distinct) - 1, 1)
         ceilings = ceiling_of(self.losses[distinct], self.ses[distinct], self.units, level)
         sums, order = self.sums[distinct], np.argsort(self.losses[distinct])
-        best = rank_ranges(sums, copies, self.floors[distinct], ceilings, self.widening)[0]
+        even = evened(sums, self.sizes, self.widening)
+        best = rank_ranges(even, copies, self.floors[distinct], ceilings, self.widening)[0]
         # One spoiled row widens a range, and must not buy a better band.
-        ahead = teams_clearly_ahead(sums[order], copies[order], self.widening)
+        ahead = teams_clearly_ahead(self._for_caps(sums[order]), copies[order], self.widening)
         best[order] = np.maximum(best[order], 1 + ahead)
         return best[groups]
 

@@ -77,7 +77,19 @@ def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
     It also does if `b`'s floor is above `a`'s ceiling: one huge loss inflates the standard error as
     much as the difference, so the t-test alone would miss it.
     """
-    return bool(beyond_noise(b.sums - a.sums, level, a.widening)) or b.floor > ceiling(a, level)
+    leads = evened(b.sums - a.sums, a.sizes, a.widening)
+    return bool(beyond_noise(leads, level, a.widening)) or b.floor > ceiling(a, level)
+
+
+def evened(sums: Floats, sizes: Floats, widening: float) -> Floats:
+    """For a widened test: sums by block (the last axis), as if the blocks were of one size.
+
+    The tests take blocks of one and two days for noise. Widened, that would hide any lead.
+    """
+    if widening == 1:
+        return sums
+    means = sums.sum(axis=-1, keepdims=True) / sizes.sum()
+    return np.asarray(sums + means * (sizes.mean() - sizes))
 
 
 def beyond_noise(leads: Floats, level: float = LEVEL, widening: float = 1.0) -> Bools:
@@ -110,8 +122,9 @@ def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standin
     ranks = ranks_of(np.array([tally.loss for tally in tallies]), copies)
     floors = np.array([tally.floor for tally in tallies])
     ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
-    sums = np.array([tally.sums for tally in tallies])
-    low, high = rank_ranges(sums, copies, floors, ceilings, tallies[0].widening)
+    sizes, widening = tallies[0].sizes, tallies[0].widening
+    sums = evened(np.array([tally.sums for tally in tallies]), sizes, widening)
+    low, high = rank_ranges(sums, copies, floors, ceilings, widening)
     # A third of the resamples leave out any one row, which must not put a wild entry first.
     sane = np.flatnonzero(floors <= ceilings.min()).tolist()
     shares = np.zeros(len(tallies))

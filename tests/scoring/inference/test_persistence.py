@@ -15,7 +15,7 @@ from scoring.inference.entries import BoardConfig, Entry
 from scoring.inference.pairs import compare
 from scoring.inference.persistence import Persistence, widening
 from scoring.inference.pooling import pooled
-from scoring.inference.ranking import clearly_ahead, paired, resampled_losses
+from scoring.inference.ranking import clearly_ahead, paired, resampled_losses, standings
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally, tally
 from scoring.inference.tuning.history import beats_ladder
@@ -108,6 +108,20 @@ def test_a_spoiled_block_buys_no_place_within_noise(split):
     a, b = ((sketch(own), tally(split.metric, part, own)) for own in (better, worse))
     assert not clearly_ahead(a[1], b[1])
     assert not TalliedBoard.of({1: b}, {"bar": a}, 1).within_noise("bar")[0]
+
+
+def test_blocks_of_one_and_two_days_hide_no_steady_lead():
+    split = split_by_time(sales(0.95), 30)
+    part, outcome = split.hidden().private, split.test_rows()["y"].to_numpy()
+    assert set(part.unit_sizes) == {1, 2} and part.widening > 4.5
+    steady, spoiled = outcome + 4, outcome + 4
+    spoiled[part.rows[0]] += 5
+    a, b, c = ((sketch(p), tally(split.metric, part, p)) for p in (outcome + 3, steady, spoiled))
+    assert clearly_ahead(a[1], b[1])
+    assert standings([a[1], b[1]], np.ones(2, int), 0)[1].rank_low == 2
+    graded = TalliedBoard.of({1: a, 2: b, 3: c}, {"bar": a}, 1)
+    assert graded.within_noise("bar").tolist() == [True, False, False]
+    assert graded.best_ranks[1] == 2
 
 
 def test_a_ladder_is_as_easy_to_climb(split):
