@@ -31,7 +31,7 @@ def create_from_rows(
     *, actor: User, course: Course, name: str, rows: pd.DataFrame, fields: Definition
 ) -> Competition:
     """Store rows as the table `name`.csv, and create a draft from it."""
-    content, spec = write_csv(rows), validate_spec(fields | {"course": course.slug})
+    content, spec = write_csv(rows), validate_spec({**fields, "course": course.slug})
     with transaction.atomic():
         table = definition.add_table(
             course=course, name=f"{name}.csv", content=content, size=len(content)

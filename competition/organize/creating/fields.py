@@ -125,7 +125,8 @@ def _local(moment: datetime) -> datetime:
 
 
 def whole_number(help_text: str = "", **options: Any) -> forms.IntegerField:
-    return forms.IntegerField(help_text=help_text, **{"min_value": 0, "required": False} | options)
+    options = {"min_value": 0, "required": False, **options}
+    return forms.IntegerField(help_text=help_text, **options)
 
 
 def with_names_restored(data: QueryDict, names: list[str]) -> QueryDict:

@@ -51,17 +51,18 @@ class ReadingForm(forms.Form):
         reading, by_column = self.reading, isinstance(self.reading.missing, dict)
         initial = reading.model_dump() | {"separator": SEPARATORS.get(reading.separator or "")}
         super().__init__(data, initial=initial | ({"missing": []} if by_column else {}))
+        self._offer_layouts()
         for name, field in self.fields.items():
             field.label = LABELS[f"reading.{name}"]
-        self._offer_layouts()
         self.shown = self.found.shown
         for place, column in enumerate(self.shown):
             name, kind = column.name, column.type
             detected = "As detected" if name in reading.types else f"{TYPES[kind]} (detected)"
+            codes = reading.missing_in(name) if by_column else []
             added = {
                 "name": forms.CharField(max_length=200, initial=name, required=False),
                 "type": forms.ChoiceField(choices={"": detected, **TYPES}, required=False),
-                "missing": CodesField(initial=reading.missing_in(name) * by_column, required=False),
+                "missing": CodesField(initial=codes, required=False),
             }
             added["type"].initial = reading.types.get(name)
             added["missing"].widget.attrs["placeholder"] = "Missing codes"
@@ -70,27 +71,25 @@ class ReadingForm(forms.Form):
                 self.fields[f"{key}_{place}"] = field
 
     def _offer_layouts(self) -> None:
+        """The choices of sheet, header and separator, where the file's format has them."""
         found, reading, row = self.found, self.reading, self.found.header_row
-        as_read = f": row {row}" if row and row > 0 else ": none" * (row == 0)
+        sheets = {name: name for name in found.sheets}
+        self._offer("sheet", sheets, "", needed=len(sheets) > 1 or bool(reading.sheet))
         stated = [reading.header] if isinstance(reading.header, int) else []
-        rows = sorted({*range(1, HEADER_ROWS + 1), *stated})
-        words = SEPARATORS.get(found.separator)
-        choices = {
-            "sheet": [(name, name) for name in found.sheets],
-            "header": [("none", "None"), *((str(number), f"Row {number}") for number in rows)],
-            "separator": [(name, name.capitalize()) for name in SEPARATORS.values()],
-        }
-        detected = {"header": as_read, "separator": f": {words}" if words else ""}
-        needed = {
-            "sheet": len(choices["sheet"]) > 1 or reading.sheet,
-            "header": row is not None,
-            "separator": found.separator or found.lines,
-        }
-        for name, options in choices.items():
-            first = "As detected" + ("" if getattr(reading, name) else detected.get(name, ""))
-            self.fields[name].choices = [("", first), *options]  # type: ignore[attr-defined]
-            if not needed[name]:
-                del self.fields[name]
+        rows = {str(n): f"Row {n}" for n in sorted({*range(1, HEADER_ROWS + 1), *stated})}
+        header = {-1: "", 0: "none"}.get(row or 0, f"row {row}")
+        self._offer("header", {"none": "None", **rows}, header, needed=row is not None)
+        separators = {words: words.capitalize() for words in SEPARATORS.values()}
+        is_text = bool(found.separator or found.lines)
+        self._offer("separator", separators, SEPARATORS.get(found.separator, ""), needed=is_text)
+
+    def _offer(self, name: str, choices: dict[str, str], as_read: str, *, needed: bool) -> None:
+        if not needed:
+            del self.fields[name]
+            return
+        was_detected = as_read and not getattr(self.reading, name)
+        choices = {"": f"As detected: {as_read}" if was_detected else "As detected", **choices}
+        self.fields[name] = forms.ChoiceField(choices=choices, required=False)
 
     @property
     def file_fields(self) -> list[forms.BoundField]:
@@ -113,7 +112,8 @@ class ReadingForm(forms.Form):
     @property
     def problems(self) -> list[str]:
         problems = [*self.job.problems, *self.found.undecided]
-        return [*map(in_form_words, problems), *(e for es in self.errors.values() for e in es)]  # type: ignore[list-item]
+        mistakes = [str(error) for errors in self.errors.values() for error in errors]
+        return [*map(in_form_words, problems), *mistakes]
 
     @property
     def is_open(self) -> bool:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 import pandas as pd
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.datastructures import MultiValueDict
 
 from competition.core.discarding import discard
@@ -156,25 +157,34 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
     jobs = Job.objects.filter(kind="read_table", subject=subject_of(table)).order_by("pk")
     own = jobs.filter(arguments__competition=_with_own_rows(competition))
     job = own.filter(pk=chosen).first() if chosen.isdecimal() and len(chosen) < 18 else None
-    if competition:
-        failed = unfinished_split(competition)
-        reading = (PrepareArguments.of(failed).definition if failed else competition.spec).reading
-        readings = own.exclude(status="failed").values_list("pk", "arguments__reading")
-        same = [pk for pk, other in readings if other == reading.model_dump()]
-        job = job or own.filter(pk__in=same).last() or start_reading(table, reading, competition)
-    elif not (job := job or own.first()):
-        # It came by the API, or an earlier release read it.
-        job = jobs.first()
-        if job is None or job.status == "done":
-            fields = ReadArguments.of(job).fields if job else None
-            if job and job.result:  # it has joined a Kaggle-style set
-                fields = Found(**job.result).fields
-            job = start_reading(table, Reading(), fields=fields)
+    if job is None:
+        job = _current_reading(competition, own) if competition else own.first()
+    job = job or _first_reading(table, jobs.first())
     job.refresh_from_db()
     table.refresh_from_db()
     if job.result and (found := Found(**job.result)).columns:
         table.rows, table.columns = found.rows, found.columns
     return job
+
+
+def _current_reading(competition: Competition, jobs: QuerySet[Job]) -> Job:
+    """For its definition or, after a split that couldn't be made, the one that was entered."""
+    failed = unfinished_split(competition)
+    reading = (PrepareArguments.of(failed).definition if failed else competition.spec).reading
+    readings = jobs.exclude(status="failed").values_list("pk", "arguments__reading")
+    same = [pk for pk, other in readings if other == reading.model_dump()]
+    return jobs.filter(pk__in=same).last() or start_reading(competition.table, reading, competition)
+
+
+def _first_reading(table: Table, earlier: Job | None) -> Job:
+    """For a table that came by the API, or that an `earlier` job of another release took in."""
+    if earlier is None:
+        return start_reading(table, Reading())
+    if earlier.status != "done":
+        return earlier
+    # Its result has those of a Kaggle-style set that it joined.
+    known = Found(**earlier.result) if earlier.result else ReadArguments.of(earlier)
+    return start_reading(table, Reading(), fields=known.fields)
 
 
 def read_columns(job: Job) -> None:

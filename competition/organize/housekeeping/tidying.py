@@ -33,15 +33,8 @@ ORPHAN_SECONDS = 3600
 # A file is stored before its row. No request takes nearly so long between the two.
 ORPHAN_AGE = timedelta(hours=1)
 TYPED_AGE = timedelta(days=1)  # the form is long done by then, and a table is stored only once
-SWEPT = {
-    "attachments",
-    "handins",
-    "benchmarks",
-    "splits",
-    "submissions",
-    "tables",
-    "uploads",
-}  # a bucket may hold others' folders too
+# A bucket may hold others' folders too.
+SWEPT = {"attachments", "benchmarks", "handins", "splits", "submissions", "tables", "uploads"}
 
 log = logging.getLogger(__name__)
 
