@@ -98,7 +98,8 @@ def passed_on(earlier: NewSplit, later_round: Competition) -> NewSplit | None:
 
     It gains training rows only while the class can still learn from them.
     """
-    old, uploaded, zips = solution_of(later_round), earlier.uploaded, {}
+    old, uploaded = solution_of(later_round), earlier.uploaded
+    zips: dict[str, str] = {}
     before = split_of(old)
     split = splits.corrected_by_row(before, earlier.corrected)
     if uploaded is not None:
