@@ -1,6 +1,7 @@
 """A submission or a refit is for its team and the organizers. To anyone else it doesn't exist."""
 
 from contextlib import suppress
+from typing import cast
 
 from django.db.models import F
 
@@ -16,7 +17,7 @@ def upload_for(user: User, kind: type[AnyUpload], pk: int) -> tuple[CompetitionA
             access = access_to(user, vars(upload)["slug"])
             own = upload.teams.filter(members__membership=access.membership)
             if access.organizer or own.exists():
-                return access, upload
+                return access, cast(AnyUpload, upload)
     raise NotFound(f"You have no {kind(pk=pk).label}.")
 
 

@@ -36,9 +36,25 @@ def _points(label: str = "Points", *, required: bool = True, least: int = 0) -> 
     )
 
 
-def _bar(label: str) -> forms.CharField:
-    hints = {"list": "references", "placeholder": "Reference or score", "autocomplete": "off"}
-    return forms.CharField(label=label, max_length=200, widget=forms.TextInput(hints))
+class BarField(forms.CharField):
+    """A reference model's name, or a score."""
+
+    references: Sequence[str] = ()  # a name may look like a number
+
+    def __init__(self, label: str) -> None:
+        hints = {"list": "references", "placeholder": "Reference or score", "autocomplete": "off"}
+        super().__init__(label=label, max_length=200, widget=forms.TextInput(hints))
+
+    def clean(self, value: object) -> Bar:
+        text: str = super().clean(value)
+        number = text.replace("−", "-")
+        if text in self.references or not re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", number):
+            return text
+        try:
+            return float(number)
+        except ValueError:
+            problem = "Write a score with a decimal point and no comma."
+            raise forms.ValidationError(problem) from None
 
 
 def _typed(bar: object) -> str:
@@ -78,6 +94,9 @@ class RuleForm(forms.Form):
 class BarForm(RuleForm):
     def __init__(self, editor: "RulesEditor", prefix: str, start: Keys | None) -> None:
         super().__init__(editor, prefix, start)
+        for field in self.fields.values():
+            if isinstance(field, BarField):
+                field.references = editor.references
         now = score_in_short(editor.competition.spec.score)
         self.initial["written_for"] = self.initial.get("written_for") or now
         self.fields["written_for"] = forms.CharField(widget=forms.HiddenInput, required=False)
@@ -89,31 +108,14 @@ class BarForm(RuleForm):
         keys = super().keys_given()
         return keys | {"written_for": None} if keys.pop("updated", False) else keys
 
-    def bar(self, field: str) -> Bar:
-        text: str = self.cleaned_data[field]
-        number = text.replace("−", "-")
-        if text in self.editor.references or not re.fullmatch(
-            r"[-+]?[\d.,]+([eE][-+]?\d+)?", number
-        ):
-            return text
-        try:
-            return float(number)
-        except ValueError:
-            raise forms.ValidationError(
-                "Write a score with a decimal point and no comma."
-            ) from None
-
 
 class ReachForm(BarForm):
     kind, title = "reach", "Reach a reference or a score"
-    target, rows, points = _bar("At least as good as"), _rows(), _points()
+    target, rows, points = BarField("At least as good as"), _rows(), _points()
     within_noise = _within_noise("Also count an entry that isn’t clearly worse")
 
     def shown(self, keys: Keys) -> Keys:
         return super().shown(keys) | {"target": _typed(keys["reference"] or keys["score"])}
-
-    def clean_target(self) -> Bar:
-        return self.bar("target")
 
     def keys_given(self) -> Keys:
         keys = super().keys_given()
@@ -123,16 +125,10 @@ class ReachForm(BarForm):
 
 class ScaleForm(BarForm):
     kind, title = "scale", "Points that grow with the score"
-    start, to, rows, points = _bar("None at"), _bar("All at"), _rows(), _points()
+    start, to, rows, points = BarField("None at"), BarField("All at"), _rows(), _points()
 
     def shown(self, keys: Keys) -> Keys:
         return super().shown(keys) | {"start": _typed(keys["from"]), "to": _typed(keys["to"])}
-
-    def clean_start(self) -> Bar:
-        return self.bar("start")
-
-    def clean_to(self) -> Bar:
-        return self.bar("to")
 
     def keys_given(self) -> Keys:
         keys = super().keys_given()
