@@ -113,7 +113,9 @@ def final_board(
         if final.public_rank and row.rank:
             row.rank_change = final.public_rank - row.rank
         if gap := gap_of.get(row.key):
-            row.gap, row.gap_se = gap.gap, gap.se
+            # Blocks that chance divided share any lucky spell, so it makes no gap.
+            widening = final.private.widening if final.private and config.public_first else 1.0
+            row.gap, row.gap_se = gap.gap, gap.se * widening
             if gap.over_tuned and not differ:
                 row.flags.append(flags.over_tuned(gap.gap, gap.se, config.unit))
     return Board(board_flags, board.rows)

@@ -193,9 +193,9 @@ def errors_persist(widening: float) -> Flag:
     """The board's flag for a split by time whose standard errors are so many times as wide."""
     return Flag(
         "errors_persist",
-        "The training rows suggest that errors last from one time to the next, so a whole period "
-        f"can be lucky. To allow for that, standard errors here are {widening:.1f} times as wide.",
-        "Ranges of ranks allow for it too. A longer period tells forecasts apart better.",
+        f"A whole period can be lucky, so standard errors here are {widening:.1f} times as wide.",
+        "That allows for errors that last from one time to the next, as far as the training rows "
+        "suggest. So do the ranges of ranks. A longer period tells forecasts apart better.",
     )
 
 

@@ -10,8 +10,8 @@ from scipy import stats
 from benchmarks.forecasts import ar1, rates, simulated, split_by_time, table_of
 from scoring.grading.boards import TalliedBoard
 from scoring.grading.clearly_worse import clearly_worse
-from scoring.inference.boards import ranked
-from scoring.inference.entries import BoardConfig, Entry
+from scoring.inference.boards import final_board, ranked
+from scoring.inference.entries import BoardConfig, Entry, FinalEntry
 from scoring.inference.pairs import compare
 from scoring.inference.persistence import Persistence, widening
 from scoring.inference.pooling import pooled
@@ -122,6 +122,16 @@ def test_blocks_of_one_and_two_days_hide_no_steady_lead():
     graded = TalliedBoard.of({1: a, 2: b, 3: c}, {"bar": a}, 1)
     assert graded.within_noise("bar").tolist() == [True, False, False]
     assert graded.best_ranks[1] == 2
+
+
+def test_the_gap_between_two_periods_is_widened_too(split):
+    config, errors = BoardConfig(split.metric, "time block", 0, public_first=True), []
+    for own in (split, replace(split, persistence=None)):
+        scored = own.hidden().evaluate(predicted := np.full(60, 22.0))
+        entry = Entry(1, "", sketch(predicted), scored.public)
+        board = final_board([FinalEntry(entry, scored.private, scored.overall)], [], config)
+        errors.append(board.rows[0].gap_se)
+    assert errors[0] == pytest.approx(split.hidden().private.widening * errors[1]) != errors[1]
 
 
 def test_a_ladder_is_as_easy_to_climb(split):
