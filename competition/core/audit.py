@@ -6,7 +6,7 @@ from datetime import datetime
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.db.models import Model, QuerySet
 
-from competition.core.models import AuditEntry, subject_of
+from competition.core.models import AuditEntry, ChangedValue, subject_of
 from competition.core.web import when
 
 
@@ -27,7 +27,7 @@ def record(
         subject=subject_of(subject),
         text=text,
         changes=[
-            {"what": what, "old": _in_words(old), "new": _in_words(new)}
+            ChangedValue(what=what, old=_in_words(old), new=_in_words(new))
             for what, (old, new) in (changes or {}).items()
             if old != new
         ],
@@ -43,7 +43,10 @@ def redact(entries: Iterable[AuditEntry], clean: Callable[[str], str]) -> None:
     """Pass every text of these entries through `clean`, their old and new values included."""
     for entry in entries:
         text = clean(entry.text)
-        changes = [{key: clean(value) for key, value in one.items()} for one in entry.changes]
+        changes = [
+            ChangedValue(what=clean(one["what"]), old=clean(one["old"]), new=clean(one["new"]))
+            for one in entry.changes
+        ]
         if (text, changes) != (entry.text, entry.changes):
             entry.text, entry.changes = text, changes
             entry.save(update_fields=["text", "changes"])

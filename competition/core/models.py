@@ -1,10 +1,11 @@
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 from django.conf import settings
 from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from competition.core.shapes import json_field
 from competition.core.sql import change
 
 # Sent on commit, with `pk`. `site/signals.py` lists what it starts.
@@ -34,7 +35,7 @@ class Claimable(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
     lease_until = models.DateTimeField(null=True)
     received_at = models.DateTimeField(default=timezone.now)
-    problems = models.JSONField(default=list)
+    problems = json_field(list[str], default=list)
 
     class Meta:
         abstract = True
@@ -78,13 +79,21 @@ class WebProcess(models.Model):
     answered_until = models.DateTimeField()  # it has answered every write that arrived before
 
 
+class ChangedValue(TypedDict):
+    """In words, as pages show them."""
+
+    what: str
+    old: str
+    new: str
+
+
 class AuditEntry(models.Model):
     subject = models.CharField(max_length=60, db_index=True)
     actor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )
     text = models.TextField()
-    changes = models.JSONField(default=list)  # each has "what", "old" and "new", as text
+    changes = json_field(list[ChangedValue], default=list)
     at = models.DateTimeField(auto_now_add=True)
 
     @property

@@ -26,14 +26,25 @@ class Body(Schema):
     model_config = ConfigDict(extra="forbid")
 
 
+def json_field(shape: type[Value], **options: Any) -> Value:
+    """A JSON column whose `shape` has only JSON's own types, so that nothing is converted."""
+    return cast(Value, models.JSONField(**options))
+
+
 def shape_field(shape: type[Value], **options: Any) -> Value:
-    """A JSON column that Python reads and writes as `shape`."""
-    return cast(Value, _ShapeField(shape, **options))
+    """A JSON column that Python reads and writes as `shape`. A default is given as it is stored."""
+    return cast(Value, ShapeField(shape, **options))
 
 
-class _ShapeField(models.JSONField):
-    def __init__(self, shape: type, **options: Any) -> None:
+def optional_shape_field(shape: type[Value], **options: Any) -> Value | None:
+    """As `shape_field`, with None for NULL and `{}`. It is stored as NULL where that is allowed."""
+    return cast(Value, ShapeField(shape, optional=True, **options))
+
+
+class ShapeField(models.JSONField):
+    def __init__(self, shape: type, *, optional: bool = False, **options: Any) -> None:
         self.adapter: TypeAdapter[Any] = TypeAdapter(shape)
+        self.optional = optional
         super().__init__(**options)
 
     def deconstruct(self) -> Any:
@@ -44,8 +55,18 @@ class _ShapeField(models.JSONField):
     def clone(self) -> Any:
         return models.JSONField(**self.deconstruct()[3])
 
+    def get_default(self) -> Any:
+        return self.adapter.validate_python(super().get_default()) if self.has_default() else None
+
+    def read(self, text: str) -> Any:
+        return None if self.optional and text == "{}" else self.adapter.validate_json(text)
+
     def from_db_value(self, value: str | None, expression: Any, connection: Any) -> Any:
-        return None if value is None else self.adapter.validate_json(value)
+        return None if value is None else self.read(value)
 
     def get_db_prep_save(self, value: Any, connection: Any) -> Any:
-        return super().get_db_prep_save(self.adapter.dump_python(value, mode="json"), connection)
+        if value is None:
+            value = {} if self.optional and not self.null else None
+        elif not hasattr(value, "as_sql"):  # an expression, such as `bulk_update` writes
+            value = self.adapter.dump_python(value, mode="json")
+        return super().get_db_prep_save(value, connection)

@@ -10,6 +10,8 @@ from typing import Any, Generic, TypeVar
 
 from django.db import connection, models
 
+from competition.core.shapes import ShapeField
+
 Value = int | str | None
 Row = TypeVar("Row", bound=models.Model)
 _TIME: "models.DateTimeField[datetime, datetime]" = models.DateTimeField()
@@ -43,7 +45,9 @@ class Columns(Generic[Row]):
         fields = [one for one in model._meta.fields if not only or one.name in only]
         self.model, self.names = model, [one.attname for one in fields]
         self.sql = ", ".join(f"{alias}.{one.column}" for one in fields)
-        self.readers = [_READERS.get(type(one)) for one in fields]
+        self.readers = [
+            one.read if isinstance(one, ShapeField) else _READERS.get(type(one)) for one in fields
+        ]
 
     def read(self, row: Iterator[Any]) -> Row:
         """From a row's next values, which leaves those of a further model."""

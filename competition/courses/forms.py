@@ -10,8 +10,8 @@ from django.contrib.auth.password_validation import validate_password
 
 from competition.core.errors import Refusal
 from competition.courses.actions.courses import time_zones
-from competition.courses.models import Course
-from competition.courses.rosters import ColumnMapping, Sheet
+from competition.courses.models import ColumnMapping, Course
+from competition.courses.rosters import Sheet
 
 # Keeps a phone from capitalizing or correcting what is typed.
 VERBATIM = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}

@@ -7,21 +7,22 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import combinations
 
 from competition.core.errors import Refusal
-from competition.courses.rosters import GROUPS, IDS, ColumnMapping, Student, key_of, plain, settled
+from competition.courses.models import ColumnMapping, RosterRow
+from competition.courses.rosters import GROUPS, IDS, key_of, plain, settled
 
-Clues = Callable[[Student], Iterable[Hashable]]
-Check = Callable[[Student, Student], bool]
+Clues = Callable[[RosterRow], Iterable[Hashable]]
+Check = Callable[[RosterRow, RosterRow], bool]
 
 
 def match_upload(
-    seats: Sequence[Student], rows: Sequence[Student], mapping: ColumnMapping
+    seats: Sequence[RosterRow], rows: Sequence[RosterRow], mapping: ColumnMapping
 ) -> dict[int, int]:
     """For each row of a later upload that already has a seat, the place of that seat.
 
     The mapping's key finds most. Where it has changed, as an address does, another ID does.
     """
 
-    def key(student: Student) -> list[str]:
+    def key(student: RosterRow) -> list[str]:
         return [key_of(student.cells, mapping)]
 
     found = _match(
@@ -44,7 +45,7 @@ def match_upload(
     return found
 
 
-def match_former(former: Sequence[Student], seats: Sequence[Student]) -> dict[int, int]:
+def match_former(former: Sequence[RosterRow], seats: Sequence[RosterRow]) -> dict[int, int]:
     """For each seat of a new roster, the place of the same student's row in the removed one.
 
     The two may come from different systems, which put the same ID under different headers.
@@ -73,7 +74,7 @@ def lookalikes(names: Sequence[str], others: Sequence[str]) -> list[tuple[int, i
 
 
 def _match(
-    old: Sequence[Student], new: Sequence[Student], *rounds: tuple[Clues, Check]
+    old: Sequence[RosterRow], new: Sequence[RosterRow], *rounds: tuple[Clues, Check]
 ) -> dict[int, int]:
     """Each round pairs those who are left, by a clue that only one of each side has."""
     found: dict[int, int] = {}
@@ -92,7 +93,7 @@ def _match(
     return found
 
 
-def _sole_holders(students: Sequence[Student], clues: Clues) -> dict[Hashable, int]:
+def _sole_holders(students: Sequence[RosterRow], clues: Clues) -> dict[Hashable, int]:
     holders = defaultdict(set)
     for place, student in enumerate(students):
         for clue in clues(student):
@@ -100,16 +101,16 @@ def _sole_holders(students: Sequence[Student], clues: Clues) -> dict[Hashable, i
     return {clue: min(places) for clue, places in holders.items() if len(places) == 1}
 
 
-def _ids(student: Student) -> dict[str, str]:
+def _ids(student: RosterRow) -> dict[str, str]:
     cells = {plain(column): settled(cell) for column, cell in student.cells.items() if cell}
     return {column: cell for column, cell in cells.items() if column in IDS}
 
 
-def _id_values(student: Student) -> Iterable[str]:
+def _id_values(student: RosterRow) -> Iterable[str]:
     return _ids(student).values()
 
 
-def _details(student: Student) -> list[str]:
+def _details(student: RosterRow) -> list[str]:
     """Every cell that may be an ID, under a header in any language."""
     return [
         settled(cell)
@@ -118,21 +119,21 @@ def _details(student: Student) -> list[str]:
     ]
 
 
-def _differing(one: Student, other: Student) -> bool:
+def _differing(one: RosterRow, other: RosterRow) -> bool:
     """Whether an ID that both have is not the same."""
     theirs = _ids(other)
     return any(theirs.get(column, cell) != cell for column, cell in _ids(one).items())
 
 
-def _same_name(one: Student, other: Student) -> bool:
+def _same_name(one: RosterRow, other: RosterRow) -> bool:
     return words_of(one.name) == words_of(other.name)
 
 
-def _similar_name(one: Student, other: Student) -> bool:
+def _similar_name(one: RosterRow, other: RosterRow) -> bool:
     return bool(words_of(one.name) & words_of(other.name))
 
 
-def _anyone(one: Student, other: Student) -> bool:
+def _anyone(one: RosterRow, other: RosterRow) -> bool:
     return True
 
 
@@ -146,7 +147,7 @@ def _word_pairs(name: str) -> Iterable[tuple[str, ...]]:
     return combinations(words, min(2, len(words))) if words else [(name,)]
 
 
-def _clash(row: Student, seat: Student, what: str) -> Refusal:
+def _clash(row: RosterRow, seat: RosterRow, what: str) -> Refusal:
     return Refusal(
         f"“{row.name}” has the {what} that “{seat.name}” has on the roster, but they don't seem "
         "to be one student. Correct the file, or remove that seat first."

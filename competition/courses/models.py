@@ -1,10 +1,12 @@
 import secrets
+from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
 from competition.core.models import Revised
+from competition.core.shapes import json_field, optional_shape_field, shape_field
 
 
 class User(AbstractUser):
@@ -43,14 +45,29 @@ class SignInLink(models.Model):
     token_digest = models.CharField(max_length=64, default="")
 
 
+@dataclass(frozen=True)
+class ColumnMapping:
+    """Which columns of a roster's file are read. It is empty while there is no roster."""
+
+    name: list[str] = field(default_factory=list)  # one column, or the first name and the last
+    key: str = ""  # what tells students apart; "" where only their names do
+    identity: list[str] = field(default_factory=list)  # for gradebooks: these two, and any others
+
+
+@dataclass(frozen=True)
+class RosterRow:
+    name: str
+    cells: dict[str, str]  # under the identity columns that the file has
+
+
 class Course(Revised):
     slug = models.SlugField(max_length=60, unique=True)
     name = models.CharField(max_length=200)
     time_zone = models.CharField(max_length=64, default="UTC")
     join_code = models.CharField(max_length=20, unique=True)
     joining_open = models.BooleanField(default=True)
-    roster_columns = models.JSONField(default=list)  # the identity columns; empty with no roster
-    roster_mapping = models.JSONField(default=dict)  # a `rosters.ColumnMapping`
+    roster_columns = json_field(list[str], default=list)  # identity columns; empty with no roster
+    roster_mapping = shape_field(ColumnMapping, default=dict)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -64,7 +81,7 @@ class Membership(models.Model):
     alias = models.CharField(max_length=40)
     alias_look = models.CharField(max_length=64, null=True)  # noqa: DJ001 (see aliases.look_of)
     removed = models.BooleanField(default=False)
-    former_seat = models.JSONField(null=True)  # on a removed roster: a `rosters.Student`
+    former_seat = optional_shape_field(RosterRow, null=True)  # on a roster that was removed
 
     class Meta:
         constraints = [
@@ -90,7 +107,7 @@ class Seat(models.Model):
 
     course = models.ForeignKey(Course, models.CASCADE, related_name="seats")
     name = models.CharField(max_length=150)
-    identity = models.JSONField()  # the cells under the course's `roster_columns`, in that order
+    identity = json_field(list[str])  # the cells under the course's `roster_columns`, in order
     membership = models.OneToOneField(Membership, models.SET_NULL, null=True, related_name="seat")
     # In its personal link. Kept readable for mail merges: it opens nothing once it is claimed.
     key = models.CharField(max_length=32, unique=True, default=new_seat_key)
@@ -100,4 +117,4 @@ class Seat(models.Model):
     def id_cell(self) -> str:
         """Its cell in the column that tells students apart."""
         course = self.course
-        return str(self.identity[course.roster_columns.index(course.roster_mapping["key"])])
+        return self.identity[course.roster_columns.index(course.roster_mapping.key)]

@@ -32,5 +32,5 @@ def likely_owners(course: Course, seats: Iterable[Seat]) -> list[tuple[Membershi
     """Students without a seat, removed ones too, each with any of these that bears their name."""
     seats = [seat for seat in seats if not seat.owner_is_new]
     people = list(course.memberships.filter(is_organizer=False, seat=None).select_related("user"))
-    names = [one.former_seat["name"] if one.former_seat else one.user.name for one in people]
+    names = [one.former_seat.name if one.former_seat else one.user.name for one in people]
     return [(people[a], seats[b]) for a, b in lookalikes(names, [seat.name for seat in seats])]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from competition.core.errors import Refusal
+from competition.courses.models import ColumnMapping, RosterRow
 from competition.courses.names import tidy
 from scoring import tables
 
@@ -42,19 +43,6 @@ class Sheet:
 
     def find_all(self, *headers: str) -> list[str]:
         return list(filter(None, map(self.find, headers)))
-
-
-@dataclass(frozen=True)
-class ColumnMapping:
-    name: list[str]  # one column, or the first name and the last
-    key: str  # what tells students apart; "" where only their names do
-    identity: list[str]  # what a gradebook hands back: these two, and any others
-
-
-@dataclass(frozen=True)
-class Student:
-    name: str
-    cells: dict[str, str]  # under the identity columns that the file has
 
 
 def read_sheet(data: bytes) -> Sheet:
@@ -97,7 +85,7 @@ def guess_mapping(sheet: Sheet) -> tuple[ColumnMapping, bool]:
     return ColumnMapping(name or keys[:1], key, identity), sure and bool(name or key)
 
 
-def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, Student]:
+def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, RosterRow]:
     """Each student once, under the form of the key by which a later upload finds them again."""
     places = {column: found for column in mapping.identity if (found := sheet.find(column))}
     places |= {column: column for column in mapping.identity if column in sheet.columns}
@@ -107,7 +95,7 @@ def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, Student]:
             "Upload it in the same form as before, or remove the roster first: "
             "students get their seats back on the next one."
         )
-    students: dict[str, Student] = {}
+    students: dict[str, RosterRow] = {}
     for row in sheet.rows:
         cells = {column: row[place] for column, place in places.items()}
         if _is_nobody(cells, mapping):
@@ -165,7 +153,7 @@ def _is_nobody(cells: dict[str, str], mapping: ColumnMapping) -> bool:
     return not key and name in ("", "pointspossible")
 
 
-def _student(cells: dict[str, str], mapping: ColumnMapping) -> Student:
+def _student(cells: dict[str, str], mapping: ColumnMapping) -> RosterRow:
     name = tidy(_name(cells, mapping) or cells[mapping.key], "A name on the roster", 150)
     for column, cell in cells.items():
         if len(cell) > 1_000:
@@ -177,4 +165,4 @@ def _student(cells: dict[str, str], mapping: ColumnMapping) -> Student:
             )
     if mapping.key and not cells[mapping.key]:
         raise Refusal(f"“{name}” has no {mapping.key}. Fill it in, or delete that row.")
-    return Student(name, cells)
+    return RosterRow(name, cells)

@@ -1,6 +1,5 @@
 """What the debrief's parts hold. With no arguments, each is a part that isn't stored yet."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from competition.core.shapes import Shape
@@ -20,11 +19,6 @@ from scoring.inference.tally import Score
 MOST_OUTCOMES = 8  # that have slides of their own
 
 GroupScores = dict[int, list[GroupScore]]  # by an entry's key on the board
-
-
-def score_of(stored: Mapping[str, float]) -> Score:
-    """From a result's JSON, which may hold each outcome's scores too."""
-    return Score(stored["score"], stored["se"], int(stored["n"]))
 
 
 class ReferencesPart(Shape):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from competition.debrief.content import Choice, MethodsPart, TeamSettings, score_of
+from competition.debrief.content import Choice, MethodsPart, TeamSettings
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
@@ -24,14 +24,14 @@ from scoring.inference.tally import Score, Tally
 from scoring.refits import RefitEntry, implausible
 
 
-class Sent(NamedTuple):
+class ScoredSubmission(NamedTuple):
     id: int
     settings: Settings
     repeat_of: int | None
     days_late: int
     withheld: bool
     public: Score | None
-    overall: float
+    overall: Score
 
 
 class MethodsReview:
@@ -50,7 +50,9 @@ class MethodsReview:
         for team in all_teams(self.solution):
             sent, refits = self._sent(team), self._plausible_refits(team)
             by_refits = compare_settings(trial for _, trial in refits)
-            by_sent = compare_settings(Trial(one.settings, self.sign * one.overall) for one in sent)
+            by_sent = compare_settings(
+                Trial(one.settings, self.sign * one.overall.score) for one in sent
+            )
             for name in sorted({*by_refits, *by_sent}):
                 own = TeamSettings(by_refits.get(name), by_sent.get(name))
                 found.settings.setdefault(name, []).append(own)
@@ -62,17 +64,14 @@ class MethodsReview:
             found.cv_over_board = choosing.difference(finals["cv"], finals["board"])
         return found
 
-    def _sent(self, team: Contender) -> list[Sent]:
+    def _sent(self, team: Contender) -> list[ScoredSubmission]:
         """With repeats, since two values that give the same predictions tie."""
         own = Submission.objects.ranked().filter(teams=team.key, excluded_because="")
         results = Result.objects.filter(solution=self.solution, submission__in=own)
         names = ("id", "settings", "repeat_of", "days_late", "withheld")
         fields = (f"submission__{name}" for name in names)
-        rows = results.order_by("submission").values_list("public_score", "overall_score", *fields)
-        sent = [
-            Sent._make((*rest, score_of(public) if public else None, whole["score"]))
-            for public, whole, *rest in rows
-        ]
+        rows = results.order_by("submission").values_list(*fields, "public_score", "overall_score")
+        sent = [ScoredSubmission._make(row) for row in rows]
         kept = {None, *(one.id for one in sent)}
         return [one for one in sent if one.repeat_of in kept]
 
@@ -94,7 +93,9 @@ class MethodsReview:
             if one.id not in doubted
         ]
 
-    def _choice(self, team: Contender, sent: list[Sent], refits: list[Candidate]) -> Choice | None:
+    def _choice(
+        self, team: Contender, sent: list[ScoredSubmission], refits: list[Candidate]
+    ) -> Choice | None:
         days = {one.days_late for one in sent if one.id == team.summary.entry}
         options = [one for one in sent if one.days_late in days and not one.repeat_of]
         if not options:

@@ -15,7 +15,6 @@ from competition.debrief.content import (
     OutcomeDetails,
     PairPart,
     ReferencesPart,
-    score_of,
 )
 from competition.debrief.parts import Asked, ask_for
 from competition.definition.access import CompetitionAccess
@@ -153,13 +152,9 @@ class Debrief:
         # As a join, SQLite would start from the results of the whole class.
         results = Result.objects.filter(solution=self.solution, submission__in=looks)
         scores = results.order_by("submission").values_list("public_score", "private_score")
-        return [
-            (score_of(public), score_of(private))
-            for public, private in scores
-            if public and private
-        ]
+        return [(public, private) for public, private in scores if public and private]
 
-    def scores_on(self, test: str) -> dict[int, Point]:
+    def scores_on(self, test: str) -> dict[int, Score]:
         """On an extra test: each team's latest submission to it."""
         sent = Team.history.through.objects.filter(
             team__competition=self.competition,
@@ -168,4 +163,5 @@ class Debrief:
             submission__excluded_because="",
             submission__results__solution=self.solution,
         ).order_by("submission")
-        return dict(sent.values_list("team", "submission__results__overall_score"))
+        scores = sent.values_list("team", "submission__results__overall_score")
+        return {team: score for team, score in scores if score}

@@ -11,7 +11,6 @@ from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.tasks import bring_up_to_date
-from scoring.spec import Reference
 
 
 def _current_solution(job: Job) -> Solution | None:
@@ -43,8 +42,8 @@ def _resplit(job: Job, report: Callable[[float, str], None]) -> None:
             report(done / wanted, f"Refitting the reference models: split {done} of {wanted}")
 
     split = split_of(solution)
-    stored = solution.referencefits.fitted().values_list("reference", flat=True)
-    references = [Reference.model_validate(reference) for reference in stored]
+    fits = solution.referencefits.fitted().only("solution", "reference")
+    references = [fit.fitted_model for fit in fits]
     content = ReferencesPart(**vars(fit_on_resplits(split, references, progress=progress)))
     report(0.95, "Measuring bias and variance")
     content.bias_variance = bias_variance(split, references)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from django.core.cache import cache
 
-from competition.definition.models import Competition, Solution, StoredSplit
+from competition.definition.models import Competition, Solution, StoredScore, StoredSplit
 from scoring.arrays import Floats, Values
 from scoring.inference.entries import BoardConfig
 from scoring.inference.evaluation import Hidden
@@ -62,20 +62,18 @@ def upload_times(stored: StoredSplit) -> tuple[Floats, Values]:
 
 
 def scored_fields(hidden: Hidden, predicted: Values, *, ladder: bool = False) -> dict[str, Any]:
-    """The fields of a `Scored` row. A part with no outcome yet has an empty score."""
+    """The fields of a `Scored` row. A part with no outcome yet has a tally, but no score."""
     fields: dict[str, Any] = {"sketch": sketch(predicted).astype("<f8").tobytes()}
     parts: dict[str, Tally | None] = vars(hidden.evaluate(predicted))
+    target = cast(Target, hidden.expected.format)
+    by_outcome = discreet_scores(target, hidden, predicted) if hidden.metric.parts else {}
     for part, tally in parts.items():
         if tally:
             # A ladder decides on the public losses' last digits.
-            stored = tally.to_bytes(exact=ladder and part == "public")
-            fields |= {part: stored, f"{part}_score": vars(tally.score) if tally.units else {}}
-    if hidden.metric.parts:
-        target = cast(Target, hidden.expected.format)
-        for part, own in discreet_scores(target, hidden, predicted).items():
-            if score := fields.get(f"{part}_score"):
-                each = {name: [s.score, s.se, s.n] for name, s in own.items()}
-                fields[f"{part}_score"] = {**score, "by_outcome": each}
+            fields[part] = tally.to_bytes(exact=ladder and part == "public")
+        if tally and tally.units:
+            each = {name: (s.score, s.se, s.n) for name, s in by_outcome.get(part, {}).items()}
+            fields[f"{part}_score"] = StoredScore(**vars(tally.score), by_outcome=each)
     return fields
 
 

@@ -1,25 +1,27 @@
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, lru_cache
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 import numpy as np
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
+from pydantic import Field
 
 from competition.core.models import Revised
-from competition.core.shapes import Shape, shape_field
+from competition.core.shapes import Shape, json_field, optional_shape_field, shape_field
 from competition.core.storage import load
 from competition.courses.models import Course
 from scoring import tables
 from scoring.arrays import Floats
+from scoring.inference.tally import Score
 from scoring.leaks import Leak
 from scoring.metrics import Metric
 from scoring.preview.columns import Column
 from scoring.preview.summary import Preview
-from scoring.spec import Rules, Spec
+from scoring.spec import Reference, Rules, Spec
 from scoring.spec.rules import in_zone
 from scoring.splits import Sizes, Split
 from scoring.targets import Target, target_for
@@ -253,9 +255,9 @@ class Solution(WithSplit):
     """A prepared split with its metric. It never changes: a correction makes another."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="solutions")
-    files = models.JSONField()  # stored files, by the name that they are downloaded under
+    files = json_field(dict[str, str])  # stored files, by the name that they are downloaded under
     facts = shape_field(Facts)  # its version is that of `preview` and `leaks` too
-    corrections = models.JSONField(default=dict)  # outcomes, by their row in the table
+    corrections = json_field(dict[str, str], default=dict)  # outcomes, by their row in the table
     preview = shape_field(Preview)  # this and `leaks` come from hidden outcomes
     leaks = shape_field(list[Leak])
     # Which handouts `leaks` takes account of. The two are renewed while it is a draft.
@@ -316,7 +318,7 @@ class KeptRows(WithSplit):
     """
 
     competition = models.OneToOneField(Competition, models.CASCADE, related_name="kept_rows")
-    corrected_rows = models.JSONField(default=list)  # whose outcomes in it aren't the file's
+    corrected_rows = json_field(list[int], default=list)  # whose outcomes in it aren't the file's
 
 
 class UploadedOutcomes(models.Model):
@@ -326,13 +328,23 @@ class UploadedOutcomes(models.Model):
     file = models.CharField(max_length=200)  # Parquet: see `scoring.splits.later`
 
 
+@dataclass(frozen=True)
+class StoredScore(Score):
+    """With each outcome's own score, standard error and rows, where there are several."""
+
+    by_outcome: Annotated[
+        dict[str, tuple[float, float, int]], Field(exclude_if=lambda each: not each)
+    ] = field(default_factory=dict, hash=False)
+
+
 class Scored(models.Model):
     """One set of predictions under one solution: its scores, and tallies to compare it by."""
 
     solution = models.ForeignKey(Solution, models.CASCADE, related_name="%(class)ss")
-    public_score = models.JSONField(null=True)
-    private_score = models.JSONField(null=True)
-    overall_score = models.JSONField()
+    # None where the split lacks the part, or none of its rows has an outcome yet.
+    public_score = optional_shape_field(StoredScore, null=True)
+    private_score = optional_shape_field(StoredScore, null=True)
+    overall_score = optional_shape_field(StoredScore)
     sketch = models.BinaryField()
     public = models.BinaryField(null=True)
     private = models.BinaryField(null=True)
@@ -342,8 +354,19 @@ class Scored(models.Model):
         abstract = True
 
     @staticmethod
-    def read_sketch(stored: Any) -> Floats:
+    def read_sketch(stored: bytes | memoryview) -> Floats:
         return np.frombuffer(stored, "<f8")
+
+
+@dataclass(frozen=True)
+class BenchmarkReference:
+    """What a benchmark has in place of a `Reference`."""
+
+    name: str
+    model: Literal["benchmark"]
+
+
+AnyReference = Reference | BenchmarkReference
 
 
 class Benchmark(models.Model):
@@ -360,8 +383,8 @@ class Benchmark(models.Model):
         ordering = ["pk"]
 
     @property
-    def reference(self) -> dict[str, str]:
-        return {"name": self.name, "model": "benchmark"}
+    def reference(self) -> BenchmarkReference:
+        return BenchmarkReference(self.name, "benchmark")
 
 
 class ReferenceFitQuerySet(models.QuerySet["ReferenceFit"]):
@@ -372,9 +395,9 @@ class ReferenceFitQuerySet(models.QuerySet["ReferenceFit"]):
 
 class ReferenceFit(Scored):
     position = models.PositiveBigIntegerField()
-    reference = models.JSONField()  # a scoring.spec.Reference, or a `Benchmark.reference`
+    reference = shape_field(cast(type[AnyReference], AnyReference))
     predictions_file = models.CharField(max_length=200)
-    extra_scores = models.JSONField(default=dict)  # by extra test
+    extra_scores = shape_field(dict[str, Score], default=dict)  # by extra test
 
     objects = ReferenceFitQuerySet.as_manager()
 
@@ -387,7 +410,13 @@ class ReferenceFit(Scored):
 
     @property
     def name(self) -> str:
-        return str(self.reference["name"])
+        return self.reference.name
+
+    @property
+    def fitted_model(self) -> Reference:
+        """Of one that is `fitted`."""
+        assert isinstance(self.reference, Reference)
+        return self.reference
 
     @property
     def key(self) -> int:

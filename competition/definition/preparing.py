@@ -116,8 +116,8 @@ def build_solution(
             predicted[scored.rows],
             f"the reference “{reference.name}”",
         )
-        on_extra_tests = {
-            test: hidden[test].evaluate(predict_reference(reference, split, test)).overall
+        extra_scores = {
+            test: hidden[test].evaluate(predict_reference(reference, split, test)).overall.score
             for test in tests
         }
         fits.append(
@@ -125,8 +125,8 @@ def build_solution(
                 hidden[""],
                 predicted,
                 position=position,
-                reference=reference.model_dump(),
-                extra_scores={test: vars(tally.score) for test, tally in on_extra_tests.items()},
+                reference=reference,
+                extra_scores=extra_scores,
             )
         )
     fits += score_benchmarks(competition, split, hidden[""], taken=predictions)

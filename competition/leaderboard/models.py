@@ -2,10 +2,13 @@
 
 from django.db import models
 
+from competition.core.shapes import json_field, optional_shape_field
 from competition.courses.models import Membership
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.content import SplitsStandings, Standings
 from competition.submissions.models import Team
+from scoring.inference.flags import Flag
+from scoring.inference.tuning.history import Choice
 
 MAX_REASON = 500
 
@@ -18,14 +21,14 @@ class TeamSummary(models.Model):
     revision = models.BigIntegerField()  # the team's, when this was made
     best = models.BigIntegerField(null=True)  # submission ids
     entry = models.BigIntegerField(null=True)
-    final_entries = models.JSONField(default=list)  # as its team knows them; `entry` is one
+    final_entries = json_field(list[int], default=list)  # as its team knows them; `entry` is one
     first = models.BigIntegerField(null=True)  # unless that is the entry
     early = models.BigIntegerField(null=True)  # its `early_look`
-    choices = models.JSONField(default=list)  # of scoring.inference.tuning.history.Choice
+    choices = json_field(list[Choice], default=list)
     # Its `chosen_losses`. They come from private rows, so the final board fills them in.
     chosen = models.BinaryField(null=True)
     looks = models.IntegerField(default=0)
-    risk = models.JSONField(null=True)
+    risk = optional_shape_field(Flag, null=True)
 
     class Meta:
         constraints = [

@@ -33,7 +33,7 @@ def read_entries(
     results = read_results(solution, entries.values(), *fields)
     fits = solution.referencefits.values("reference", *fields)
     teams = {team: sketched(results[pk]) for team, pk in entries.items() if pk in results}
-    return teams, {fit["reference"]["name"]: sketched(fit) for fit in fits}
+    return teams, {fit["reference"].name: sketched(fit) for fit in fits}
 
 
 def kept_results(

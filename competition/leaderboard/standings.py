@@ -55,7 +55,7 @@ class Summary(NamedTuple):
     first: int | None
     early: int | None
     looks: int
-    risk: dict[str, str] | None
+    risk: Flag | None
 
 
 class Contender(NamedTuple):
@@ -67,8 +67,7 @@ class Contender(NamedTuple):
     summary: Summary
 
     def entry(self, public: Public) -> Entry:
-        risk = Flag(**self.summary.risk) if self.summary.risk else None
-        return Entry(self.key, self.name, *public, self.summary.looks, risk)
+        return Entry(self.key, self.name, *public, self.summary.looks, self.summary.risk)
 
 
 @contextmanager
@@ -193,7 +192,7 @@ def _summarize(
             summary.early = early_look(review.looks, summary.entry)
             summary.choices = review.history.choices(summary.entry)
             summary.looks = review.history.looks
-            summary.risk = vars(review.history.risk) if review.history.risk else None
+            summary.risk = review.history.risk
     TeamSummary.objects.bulk_create(
         summaries.values(),
         update_conflicts=True,
@@ -319,7 +318,8 @@ def _whole(stored: Stored) -> tuple[Public, Tally | None, Tally]:
 
 
 def _with_also(stored: Stored, part: str) -> Tally:
-    return Tally.from_bytes(stored[part], also=stored[f"{part}_score"].get("also"))
+    score = stored[f"{part}_score"]
+    return Tally.from_bytes(stored[part], also=score.also if score else None)
 
 
 def _pair(stored: Stored) -> Pair | None:

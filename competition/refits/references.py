@@ -15,7 +15,6 @@ from competition.definition.models import Solution
 from competition.refits.models import ReferenceRefit, Refit
 from competition.refits.scorer import evaluate
 from scoring.refits import RefitScorer, refit_reference
-from scoring.spec import Reference
 
 JOB = "refit_references"
 RETRY_AFTER = timedelta(minutes=30)
@@ -76,8 +75,7 @@ def refit_missing(solution: Solution, splits: int, report: Callable[[float, str]
         rows = [ReferenceRefit(fit=fit, splits=splits, split_seed=seed) for fit in fits]
         for done, row in enumerate(rows):
             report(done / len(rows), f"Refitting “{row.fit.name}”"[:200])
-            reference = Reference.model_validate(row.fit.reference)
-            evaluate(row, scorer, refit_reference(reference, folds))
+            evaluate(row, scorer, refit_reference(row.fit.fitted_model, folds))
         with transaction.atomic():
             competition = locked(solution.competition)
             if seed in missing_seeds(solution, splits):

@@ -12,8 +12,10 @@ from scoring.metrics import Metric
 def history_chart(points: Sequence[tuple[int, Score]], best: int | None, metric: Metric) -> Chart:
     """`points` are numbered submissions with their public scores; `best` is one such number."""
     rows = [
-        d.with_bar(**vars(score), number=number, tone="accent" if number == best else "muted")
-        for number, score in points
+        d.with_bar(
+            own.score, own.se, n=own.n, number=number, tone="accent" if number == best else "muted"
+        )
+        for number, own in points
     ]
     axis, title = Axis.over_rows(rows), f"Public {metric.label} ± 1 standard error"
     dot, bar = d.dot_and_bar(title, axis, "y", x=d.steps("number", "Submission"), color=d.TONE)

@@ -81,10 +81,11 @@ def best_on_private(solution: Solution, entries: Mapping[int, Sequence[int]]) ->
     rivals = [pk for own in entries.values() if len(own) > 1 for pk in own]
     results = Result.objects.filter(solution=solution, submission__in=rivals)
     losses = {
-        pk: solution.metric.sign * (private or overall).get("score", 0)
+        pk: solution.metric.sign * score.score
         for pk, private, overall in results.values_list(
             "submission", "private_score", "overall_score"
         )
+        if (score := private or overall)
     }
     return {key: min(own, key=lambda pk: losses.get(pk, 0)) for key, own in entries.items()}
 

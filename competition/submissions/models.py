@@ -4,8 +4,10 @@ from typing import Self, TypeVar
 from django.db import models
 
 from competition.core.models import Claimable
+from competition.core.shapes import json_field
 from competition.courses.models import Membership
 from competition.definition.models import Competition, Scored
+from competition.submissions.method_settings import Settings
 
 MAX_METHOD = 1000
 _RANKED = {"practice": False, "test": ""}
@@ -30,15 +32,15 @@ class Upload(Claimable):
     file_size = models.BigIntegerField(default=0)  # 0 once the file is dropped, and from 0.1.0
     file_digest = models.CharField(max_length=64)
     note = models.CharField(max_length=500, blank=True)
-    settings = models.JSONField(default=dict)  # of its method, such as {"k": 5}
+    settings = json_field(Settings, default=dict)  # of its method, such as {"k": 5}
     practice = models.BooleanField(default=False)  # after the reveal, or an organizer's trial
     split_seed = models.BigIntegerField(null=True)  # of its team's own split, under per_team
-    causes = models.JSONField(default=list)
-    hints = models.JSONField(default=list)
+    causes = json_field(list[str], default=list)
+    hints = json_field(list[str], default=list)
     predictions_digest = models.CharField(max_length=64, blank=True)
     excluded_because = models.CharField(max_length=500, blank=True)
     # Where outcomes arrive later: the memberships whose files its team held when it came.
-    earlier_authors = models.JSONField(null=True)
+    earlier_authors: list[int] | None = json_field(list[int], null=True)
 
     class Meta:
         abstract = True
@@ -107,7 +109,7 @@ class Team(models.Model):
     invitation = models.CharField(max_length=20, unique=True, default=new_invitation)
     # A merge unites histories and whoever leaves takes a copy, so neither resets anything.
     history = models.ManyToManyField(Submission, related_name="teams")
-    chosen = models.JSONField(default=list)  # the ids of its final entries, in the order chosen
+    chosen = json_field(list[int], default=list)  # its final entries' ids, in the order chosen
     split_seed = models.BigIntegerField(null=True)  # per_team: set by its first download
     method = models.CharField(max_length=MAX_METHOD, blank=True)  # shown to the class at the reveal
     revision = models.BigIntegerField(default=0)  # counts changes to its history and selection

@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of, outcome_constants, solution_of
-from competition.definition.models import Competition
+from competition.definition.models import Competition, StoredScore
 from competition.submissions.method_settings import Settings, settings_text
 from competition.submissions.models import Result, Submission
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
@@ -20,6 +19,7 @@ PRACTICE_IS_PUBLIC = (
     "Practice is scored on the public rows only, since private scores would give away "
     "outcomes that stay hidden for later classes."
 )
+ScoresByPart = Mapping[str, StoredScore | None]
 FAR_OFF_PRACTICE = "Vastly worse than a constant. Its digits could give outcomes away."
 
 
@@ -75,7 +75,7 @@ def visible_scores(
     return [_visible(access, one, stored.get(one.pk, {})) for one in submissions]
 
 
-def _stored_scores(access: CompetitionAccess, scored: list[int]) -> dict[int, dict[str, Any]]:
+def _stored_scores(access: CompetitionAccess, scored: list[int]) -> dict[int, ScoresByPart]:
     """By submission, and then by part. A part that this person may not see isn't even read."""
     if not scored:
         return {}
@@ -91,19 +91,15 @@ def _stored_scores(access: CompetitionAccess, scored: list[int]) -> dict[int, di
 
 
 def _visible(
-    access: CompetitionAccess, submission: Submission, stored: Mapping[str, Any]
+    access: CompetitionAccess, submission: Submission, stored: ScoresByPart
 ) -> VisibleSubmission:
     competition = access.competition
     # Practice has no limit, and exact scores of files that differ in a row give its outcome.
     public_only = submission.practice and access.practice_is_public
     in_full = access.sees_private and not public_only
-    scores, by_outcome = {}, {}
-    for part, fields in stored.items():
-        if fields and (in_full or part == "public"):
-            by_outcome[part] = fields.pop("by_outcome", {})
-            scores[part] = Score(**fields)
+    scores = {part: score for part, score in stored.items() if in_full or part == "public"}
     withheld = submission.withheld and not access.sees_private
-    public = None if withheld else scores.get("public")
+    public: Score | None = None if withheld else scores.get("public")
     far_off, hints = False, submission.hints
     if public and not in_full:
         config = config_of(solution_of(competition))
@@ -118,10 +114,10 @@ def _visible(
         waits = not submission.test and solution.facts.waits_for("public")
         if too_late := rows_too_late(submission, solution):
             hints = [too_late_hint(too_late, "submission"), *hints]
-    private = "overall" if submission.test else "private"  # every row of an extra test is private
-    by_outcome["private"] = by_outcome.get(private, {})
+    if submission.test:  # every row of an extra test is private
+        scores["private"] = scores.get("overall")
     if not public:
-        by_outcome.pop("public", None)
+        scores["public"] = None
     return VisibleSubmission(
         id=submission.pk,
         status=submission.status,
@@ -130,9 +126,9 @@ def _visible(
         public=public,
         withheld=withheld or far_off,
         far_off=far_off,
-        private=scores.get(private),
+        private=scores.get("private"),
         overall=scores.get("overall"),
-        by_outcome=_outcome_scores(competition, by_outcome, in_full=in_full),
+        by_outcome=_outcome_scores(competition, scores, in_full=in_full),
         no_private_because=PRACTICE_IS_PUBLIC if public_only else "",
         received_at=submission.received_at,
         file_name=submission.file_name,
@@ -149,18 +145,19 @@ def _visible(
 
 
 def _outcome_scores(
-    competition: Competition, stored: Mapping[str, Mapping[str, list[Any]]], *, in_full: bool
+    competition: Competition, stored: ScoresByPart, *, in_full: bool
 ) -> list[OutcomeScores]:
-    """From those that are `stored`, by part and then by outcome.
+    """Each outcome's own, from the scores that are `stored`.
 
     Unless `in_full`, each is rounded, and left out if it is far off by its own constant: a wild
     prediction of an outcome in small units hardly moves the mean, yet spells that outcome.
     """
-    if not any(stored.values()):
+    each = {name: score.by_outcome for name, score in stored.items() if score and score.by_outcome}
+    if not each:
         return []
     solution, found = solution_of(competition), []
     for part in solution.target.parts:
-        own = {name: Score(*scores[part.outcome]) for name, scores in stored.items() if scores}
+        own = {name: Score(*scores[part.outcome]) for name, scores in each.items()}
         if not in_full:
             constant = outcome_constants(solution.stored_split)[part.outcome]
             config = replace(config_of(solution), metric=part.metric, constant=constant)

@@ -29,7 +29,6 @@ from scoring.inference.tally import Tally
 from scoring.inference.tuning.history import beats_ladder
 from scoring.predictions import Predictions
 from scoring.predictions.rereading import digest_of, reread_predictions
-from scoring.spec import Reference
 
 # The scored submission with these predictions that counts for this one's team.
 # CROSS JOIN keeps SQLite from starting with the submissions of the whole class.
@@ -127,7 +126,7 @@ def result_of(submission: Submission, solution: Solution, predictions: Predictio
 def baseline_reference(solution: Solution) -> ReferenceFit | None:
     """The reference model that teams with their own splits are set against."""
     fits = list(solution.referencefits.only("reference", "solution"))
-    learners = [fit for fit in fits if fit.reference["model"] != "constant"]
+    learners = [fit for fit in fits if fit.reference.model != "constant"]
     return next(iter(learners or fits), None)
 
 
@@ -139,7 +138,7 @@ def _baseline(solution: Solution, split_file: str, split_seed: int) -> bytes | N
     if fit is None:
         return None
     split = split_of(solution, split_seed)
-    predicted = predict_reference(Reference.model_validate(fit.reference), split)
+    predicted = predict_reference(fit.fitted_model, split)
     return split.hidden().evaluate(predicted).overall.to_bytes()
 
 

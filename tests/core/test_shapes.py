@@ -1,12 +1,16 @@
 """Stored shapes outlast a release, and the API declares what it answers."""
 
+import json
+
 import pytest
 from pydantic import ValidationError
 
 from competition.core.jobs import perform
 from competition.core.models import Job, subject_of
+from competition.core.sql import change, fetch
 from competition.core.storage import store
 from competition.definition.actions import add_table
+from competition.definition.models import ReferenceFit, StoredScore
 from competition.leaderboard.content import Standings
 from competition.organize.creating.uploads import reading_of
 from competition.site.api import api
@@ -17,6 +21,27 @@ def test_a_shape_of_a_later_version_is_not_misread():
     assert Standings.model_validate_json('{"flags": [], "rows": []}').version == 1
     with pytest.raises(ValidationError, match="version"):
         Standings.model_validate_json('{"flags": [], "rows": [], "version": 2}')
+
+
+@pytest.mark.parametrize(
+    ("stored", "score"),
+    [
+        ({}, None),
+        ({"score": 2.5, "se": 0.5, "n": 9, "also": {}}, StoredScore(2.5, 0.5, 9)),
+        (
+            {"score": 2.5, "se": 0.5, "n": 9, "also": {}, "by_outcome": {"y": [1.0, 0.1, 8]}},
+            StoredScore(2.5, 0.5, 9, by_outcome={"y": (1.0, 0.1, 8)}),
+        ),
+    ],
+)
+def test_a_stored_score_is_read_as_its_type_and_written_back_unchanged(room, stored, score):
+    room.open()
+    change("UPDATE definition_referencefit SET overall_score = %s", json.dumps(stored))
+    fit = ReferenceFit.objects.first()
+    assert fit.overall_score == score
+    fit.save()
+    [(text,)] = fetch("SELECT overall_score FROM definition_referencefit WHERE id = %s", fit.pk)
+    assert json.loads(text) == stored
 
 
 def test_a_kaggle_style_set_queued_by_the_first_release_is_joined_once(room):

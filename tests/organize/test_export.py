@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from django.core.files.storage import default_storage
 
-from competition.courses.models import Seat
+from competition.courses.models import ColumnMapping, Seat
 from competition.definition.models import Handout, Table
 from competition.organize.housekeeping.files import stored_files
 from competition.submissions import teams
@@ -63,7 +63,7 @@ def test_the_export_has_each_submission_s_further_scores(room):
 def test_the_export_has_the_roster_the_teams_and_the_history(room, pair):
     ada, bo, chosen = pair
     room.course.roster_columns = ["ID", "Email"]
-    room.course.roster_mapping = {"key": "ID"}
+    room.course.roster_mapping = ColumnMapping(key="ID")
     room.course.save()
     for name, cells, holder in (("A", ["a1", "a@x.org"], ada.membership), ("C", ["c3", ""], None)):
         Seat.objects.create(course=room.course, name=name, identity=cells, membership=holder)

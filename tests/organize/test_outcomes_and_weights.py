@@ -146,6 +146,8 @@ def test_each_outcomes_quantiles_have_their_own_score_and_slides(room):
     losses = pytest.approx([*own_losses(room, entry, "Private")])
     revealed = ada.get(f"/submissions/{sent['id']}").json()["by_outcome"]
     assert [own["private"]["score"] for own in revealed] == losses
+    answer = ada.get(f"/submissions/{sent['id']}").json()
+    assert set(answer["public"]) == set(answer["private"]) == {"score", "se", "n", "also"}
     slides = slides_of(ada)
     assert [row["score"] for row in slides["outcomes"].chart.rows] == losses
     assert "best on casual" in slides["outcomes"].sentence

@@ -43,7 +43,7 @@ for old in Competition.objects.filter(slug__in=["line", "kinds", "own", "days"])
     pd.testing.assert_frame_equal(rows_of(slug), rows_of(old.slug))
     copy = Competition.objects.get(slug=slug)
     if old.slug == "days":
-        models = {fit.reference["model"] for fit in copy.solution.referencefits.all()}
+        models = {fit.reference.model for fit in copy.solution.referencefits.all()}
         assert models >= {"constant", "linear", "knn", "boosting", "last"}
         sides, first = sides_of(old.slug), old.solution_id
         assert sides_of(slug) == sides

@@ -1,6 +1,6 @@
 """The roster, and every move of a seat: claimed, given, freed, and carried to a new roster."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from django.db import transaction
 
@@ -10,8 +10,16 @@ from competition.courses import queries
 from competition.courses.actions.courses import enrol, lock
 from competition.courses.actions.joining import place_of, require_open
 from competition.courses.matching import match_former, match_upload
-from competition.courses.models import Course, Membership, Seat, User, new_seat_key
-from competition.courses.rosters import LIMITS, ColumnMapping, Sheet, Student, settled, students_in
+from competition.courses.models import (
+    ColumnMapping,
+    Course,
+    Membership,
+    RosterRow,
+    Seat,
+    User,
+    new_seat_key,
+)
+from competition.courses.rosters import LIMITS, Sheet, settled, students_in
 from scoring.wording import count_of
 
 
@@ -41,8 +49,8 @@ def import_roster(*, actor: User, course: Course, sheet: Sheet, mapping: ColumnM
     """Add a seat for each new student. Once there is a roster, its own mapping reads the file."""
     lock(course)
     if course.roster_columns:
-        mapping = ColumnMapping(**course.roster_mapping)
-    course.roster_columns, course.roster_mapping = mapping.identity, asdict(mapping)
+        mapping = course.roster_mapping
+    course.roster_columns, course.roster_mapping = mapping.identity, mapping
     rows, seats = list(students_in(sheet, mapping).values()), list(course.seats.all())
     found = match_upload([_row_of(seat) for seat in seats], rows, mapping)
     if len(seats) + len(rows) - len(found) > LIMITS.rows:
@@ -68,14 +76,14 @@ def import_roster(*, actor: User, course: Course, sheet: Sheet, mapping: ColumnM
     return imported
 
 
-def _row_of(seat: Seat) -> Student:
-    return Student(seat.name, dict(zip(seat.course.roster_columns, seat.identity, strict=True)))
+def _row_of(seat: Seat) -> RosterRow:
+    return RosterRow(seat.name, dict(zip(seat.course.roster_columns, seat.identity, strict=True)))
 
 
 def _reseat(course: Course, new: list[Seat]) -> int:
     """Removed students too, so that no link of the new roster lets them back in."""
     waiting = list(course.memberships.filter(former_seat__isnull=False))
-    former = [Student(**person.former_seat) for person in waiting if person.former_seat]
+    former = [person.former_seat for person in waiting if person.former_seat]
     found = match_former(former, [_row_of(seat) for seat in new])
     for at, place in found.items():
         new[at].membership = waiting[place]
@@ -93,12 +101,12 @@ def remove_roster(*, actor: User, course: Course) -> None:
     """
     lock(course)
     holders = [
-        Membership(pk=seat.membership_id, former_seat=asdict(_row_of(seat)))
+        Membership(pk=seat.membership_id, former_seat=_row_of(seat))
         for seat in course.seats.exclude(membership=None)
     ]
     Membership.objects.bulk_update(holders, ["former_seat"], batch_size=200)
     course.seats.all().delete()
-    course.roster_columns, course.roster_mapping, course.joining_open = [], {}, False
+    course.roster_columns, course.roster_mapping, course.joining_open = [], ColumnMapping(), False
     course.save(update_fields=["roster_columns", "roster_mapping", "joining_open"])
     _log(actor, course, "Removed the roster, and closed joining.")
 

@@ -8,6 +8,7 @@ from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide
+from scoring.inference.tally import Score
 from scoring.splits.sizes import ExtraSizes
 from scoring.wording import count_of, format_number
 
@@ -26,9 +27,9 @@ def extra_tests(debrief: Debrief) -> Iterator[Slide]:
             yield _beside(debrief, test, models, teams, f"elsewhere-{number}")
 
 
-def _row(label: str, main: d.Point | None, other: d.Point) -> d.Point:
-    here = {"main": main["score"], "main_se": main["se"]} if main else {}
-    return {"label": label, **here, "other": other["score"], "other_se": other["se"]}
+def _row(label: str, main: Score | None, other: Score) -> d.Point:
+    here = {"main": main.score, "main_se": main.se} if main else {}
+    return {"label": label, **here, "other": other.score, "other_se": other.se}
 
 
 def _beside(

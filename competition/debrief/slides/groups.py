@@ -31,7 +31,7 @@ def _typical(debrief: Debrief, scores: GroupScores) -> int:
     Failing that, a reference model that does. A constant fails groups as a matter of course.
     """
     teams = [key for key in scores if key > 0]
-    learners = {fit.key for fit in debrief.fits if fit.reference["model"] != "constant"}
+    learners = {fit.key for fit in debrief.fits if fit.reference.model != "constant"}
     for keys in (teams, [key for key in scores if key in learners]):
         failing = [(g.value, key) for key in keys for g in scores[key] if g.mark == "worse"]
         for worst, count in Counter(value for value, _ in failing).most_common(1):

@@ -45,7 +45,8 @@ def path(debrief: Debrief) -> Iterator[Slide]:
         if not same(look[0].score, best[0].score):
             best = min(best, look, key=lambda own: metric.sign * own[0].score)
         for side, own, so_far in zip(SIDES, look, best, strict=True):
-            rows.append({"number": number, "side": side, **vars(own), "kept": so_far.score})
+            score = {"score": own.score, "se": own.se, "n": own.n}
+            rows.append({"number": number, "side": side, **score, "kept": so_far.score})
     axis = Axis.over([(row["score"], row["se"] / 4) for row in rows])
     axis = axis.holding(*(side.score for side in best))
     ticks = {"tickMinStep": 1, "format": "d", "tickCount": min(len(looks), 10), "grid": False}

@@ -88,11 +88,11 @@ class Filling:
     @cached_property
     def matches(self) -> list[Match]:
         course = self.sheet.course
-        kinds, names = id_kinds(course.roster_columns), course.roster_mapping.get("name", [])
+        kinds, names = id_kinds(course.roster_columns), course.roster_mapping.name
         places = [
             place
             for place, column in enumerate(course.roster_columns)
-            if column == course.roster_mapping["key"]
+            if column == course.roster_mapping.key
             or (column not in names and kinds[place] not in GROUPS)
         ]
         students = [
@@ -151,7 +151,7 @@ class Filling:
         return private_download(name, self.content, self.table.encoding.removesuffix("-sig"))
 
     def _people(self) -> list[Person]:
-        table, roster_key = self.table, plain(self.sheet.course.roster_mapping.get("key", ""))
+        table, roster_key = self.table, plain(self.sheet.course.roster_mapping.key)
         places = {*table.places(*IDS, *filter(None, [roster_key])), *table.address_places()}
         places.add(self.system.key_place(table))
         for place in places:

@@ -29,7 +29,7 @@ def reference_names(competition: Competition) -> list[str]:
         first, *others = map(reference_names, [one for one in rounds if one.revealed] or rounds[:1])
         return [name for name in first if all(name in names for names in others)]
     fits = ReferenceFit.objects.filter(solution=competition.solution_id or 0)
-    return [reference["name"] for reference in fits.values_list("reference", flat=True)]
+    return [reference.name for reference in fits.values_list("reference", flat=True)]
 
 
 def applied(competition: Competition, rules: Sequence[Rule]) -> list[AppliedRule]:

@@ -83,7 +83,7 @@ def erase(
     full_names = _names(student)
     names = full_names | _seat_names(own_seats)
     if student.former_seat:
-        names |= _identifiers(student.former_seat["cells"].values())
+        names |= _identifiers(student.former_seat.cells.values())
     own_seats.delete()
     others = _all_names(course.memberships.exclude(pk=student.pk)) | _seat_names(course.seats.all())
 
@@ -122,7 +122,7 @@ def wipe(job: Job) -> None:
 
 def _names(student: Membership) -> set[str]:
     seats = Seat.objects.filter(membership=student)
-    former = [student.former_seat["name"]] if student.former_seat else []
+    former = [student.former_seat.name] if student.former_seat else []
     return {student.user.name, *seats.values_list("name", flat=True), *former}
 
 

@@ -41,9 +41,7 @@ class Benchmarks(BaseModel):
 def shown(benchmark: Benchmark) -> ShownBenchmark:
     fits = benchmarks.fits_of(benchmark).filter(solution=benchmark.competition.solution_id)
     public, private = fits.values_list("public_score", "private_score").first() or (None, None)
-    return ShownBenchmark(
-        id=benchmark.pk, name=benchmark.name, public=public or None, private=private or None
-    )
+    return ShownBenchmark(id=benchmark.pk, name=benchmark.name, public=public, private=private)
 
 
 @router.post("/submissions/{int:id}/benchmark", response=ShownBenchmark)
