@@ -8,14 +8,14 @@ import pyarrow.compute as pc
 
 from scoring.arrays import Bools, Floats
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS
 from scoring.spec.data import MAX_OUTCOMES
 from scoring.splits.weights import WEIGHT_NAMES, usable_weights
 from scoring.tables.cells import Cells, distinct, is_empty, matches, trimmed
-from scoring.tables.files import read_grid
 from scoring.tables.grid import Options, name_key
 from scoring.tables.labels import as_number
-from scoring.tables.limits import TABLE_LIMITS
 from scoring.tables.numbers import plain_numbers, read_numbers
+from scoring.tables.opening import read_grid
 from scoring.targets.several_files import spellings_of
 from scoring.wording import listed, quoted
 

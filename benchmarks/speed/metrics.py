@@ -24,7 +24,7 @@ from scoring.metrics import METRICS
 from scoring.predictions import read_predictions
 from scoring.spec import validate_spec
 from scoring.splits import make_split, write_file
-from scoring.tables import write_csv
+from scoring.tables.writing import write_csv
 
 QUANTILES, WORDS = [0.1, 0.5, 0.9], np.array(["no", "yes"])
 COSTS = {"yes": {"no": 5, "yes": -5}, "no": {"yes": 25}}

@@ -7,7 +7,7 @@ from benchmarks.speed import inputs
 from benchmarks.speed.measure import duration, medians, report
 from benchmarks.speed.site import running_site
 from scoring.spec import Reading
-from scoring.tables import read_and_record
+from scoring.tables.reading import read_and_record
 
 
 def as_workbook(frame):

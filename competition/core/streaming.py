@@ -10,7 +10,7 @@ from django.http import FileResponse
 from competition.core.jobs import freeing_thread
 from competition.core.storage import open_stored, s3_body
 from competition.core.web import BLOCK, download
-from scoring.zips import Entry, write_entries
+from scoring.files.archives import Entry, write_entries
 
 
 def stored_download(name: str, stored: str) -> FileResponse:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from competition.core.errors import Refusal
 from competition.courses.models import ColumnMapping, RosterRow
 from competition.courses.names import tidy
-from scoring import tables
+from scoring.files.limits import Limits
+from scoring.tables.reading import read_cells
 
-LIMITS = tables.Limits(upload_bytes=10**7, unpacked_bytes=5 * 10**7, rows=20_000, columns=1_000)
+LIMITS = Limits(upload_bytes=10**7, unpacked_bytes=5 * 10**7, rows=20_000, columns=1_000)
 
 # Headers without case, spaces or punctuation. The keys are in order of preference.
 CANVAS = ("student", "id", "sisuserid", "sisloginid", "section")
@@ -46,7 +47,7 @@ class Sheet:
 
 
 def read_sheet(data: bytes) -> Sheet:
-    frame = tables.read_cells(data, LIMITS)
+    frame = read_cells(data, LIMITS)
     columns = list(frame.columns)
     rows = frame.to_numpy(dtype=object).tolist()
     sheet = Sheet(columns, [dict(zip(columns, row, strict=True)) for row in rows])

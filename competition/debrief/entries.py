@@ -37,7 +37,7 @@ from scoring.inference.redraws import redraw
 from scoring.inference.tally import Part, Tally, tally
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 from scoring.targets import Target
 from scoring.wording import format_number
 

@@ -22,9 +22,9 @@ from competition.definition.attachments.queries import are_quick_to_search, atta
 from competition.definition.models import Competition, Solution, Table
 from competition.definition.rounds.family import rounds_of
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS
 from scoring.spec import Spec, schedule_problems
 from scoring.spec.rules import in_zone
-from scoring.tables.limits import TABLE_LIMITS
 
 QUICK_FITS, QUICK_ROWS, QUICK_ROUNDS = 30, 100_000, 4
 UNUSED_FOR = timedelta(days=30)  # how long a table that no competition uses is kept

@@ -25,7 +25,7 @@ from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
 from scoring.splits import Split, corrected_by_row, later, make_split, write_file
-from scoring.tables import ReadTable
+from scoring.tables.reading import ReadTable
 from scoring.wording import count_of
 
 Report = Callable[[float, str], None]

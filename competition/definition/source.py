@@ -14,7 +14,7 @@ from scoring.errors import BadInput
 from scoring.spec import Reading, Spec
 from scoring.splits import read_source
 from scoring.splits.kept_rows import as_it_was_made
-from scoring.tables import ReadTable
+from scoring.tables.reading import ReadTable
 
 KEPT = (
     "This competition was made with a release that read the file differently, and keeps the rows "

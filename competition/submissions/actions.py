@@ -30,7 +30,7 @@ from competition.submissions.teams import (
     own_split_seed,
 )
 from scoring.errors import BadInput
-from scoring.tables.files import HEAD_BYTES, refuse_other_kinds
+from scoring.files.kinds import HEAD_BYTES, refuse_other_kinds
 
 exclusion_changed = Signal()  # sent with the lock held, with `competition`, `upload` and `actor`
 

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from scoring.arrays import Bools, Floats, Ints, Values, mean
 from scoring.inference.ranking import LEVEL, TIE
 from scoring.inference.tally import Part, leverage
-from scoring.tables import as_labels, classes_of
+from scoring.tables.labels import as_labels, classes_of
 from scoring.targets import Target
 
 BINS = 5

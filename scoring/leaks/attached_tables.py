@@ -3,7 +3,6 @@
 import io
 import lzma
 import tarfile
-import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,24 +12,23 @@ from typing import IO
 import pandas as pd
 
 from scoring.errors import BadInput, too_large
+from scoring.files.archives import (
+    DAMAGE,
+    MAX_FILES,
+    PackedFile,
+    files_in,
+    is_archive,
+    too_many_files,
+)
+from scoring.files.kinds import HEAD_BYTES, Unopened, refuse_other_kinds
+from scoring.files.limits import TABLE_LIMITS, Limits
 from scoring.spec import Reading
 from scoring.tables.dates import DateOrder
-from scoring.tables.files import (
-    HEAD_BYTES,
-    Unopened,
-    is_small,
-    read_grids,
-    refuse_other_kinds,
-    unpacker_of,
-)
 from scoring.tables.grid import Options
-from scoring.tables.limits import TABLE_LIMITS, Limits
+from scoring.tables.opening import is_small, read_grids
 from scoring.tables.reading import table_of
-from scoring.zips import BOUNDED, DAMAGE, MAX_FILES, open_zip
 
 MAX_DEPTH, MAX_READ = 4, 2_000
-_ZIP = b"PK\x03\x04"
-_OF_A_DOCUMENT = {"[Content_Types].xml", "xl/workbook.xml", "mimetype", "Index/Document.iwa"}
 _DAMAGE = (*DAMAGE, tarfile.TarError, lzma.LZMAError, OSError)
 
 
@@ -59,10 +57,16 @@ class Listing:
     sizes: set[int] = field(default_factory=set)
     files: list[Packed] = field(default_factory=list)
 
+    def add(self, file: PackedFile, place: tuple[str, ...]) -> None:
+        """Record a file if it has one of the sizes."""
+        if file.size and file.size in self.sizes:
+            crc = zlib.crc32(file.open().read()) if file.crc is None else file.crc  # a tar has none
+            self.files.append(Packed(place, file.size, crc))
+
 
 def is_quick_to_search(data: bytes) -> bool:
     """Whether a request can afford `contents_of` for a small file."""
-    return not (data.startswith(_ZIP) or unpacker_of(data) or _is_tar(data)) and is_small(data)
+    return not is_archive(data) and is_small(data)
 
 
 def contents_of(
@@ -88,7 +92,8 @@ class _Search:
     read: int = 0
 
     def within(self, file: IO[bytes], place: tuple[str, ...], depth: int = 0) -> Iterator[Content]:
-        head = file.read(HEAD_BYTES)
+        if not (head := file.read(HEAD_BYTES)):
+            return
         try:
             refuse_other_kinds(head)
         except BadInput as error:
@@ -103,16 +108,18 @@ class _Search:
             file = io.BytesIO(data)
         file.seek(0)
         try:
-            members = self._members_of(file, head, place)
-            for name, member in members or ():
+            members = files_in(file)
+            for member in members or ():
                 self.members += 1
                 if self.members > MAX_FILES:
-                    raise _too_many()
-                with member:
-                    yield from self.within(member, (*place, name) if name else place, depth + 1)
-        except BadInput:
-            raise
-        except _DAMAGE:
+                    raise too_many_files()
+                inside = (*place, member.name) if member.name else place
+                self.listing.add(member, inside)
+                with member.open() as opened:
+                    yield from self.within(opened, inside, depth + 1)
+        except _DAMAGE as error:
+            if isinstance(error, BadInput) and "too large" in error.causes:
+                raise
             problem = "The archive is damaged, oddly compressed or protected by a password."
             yield Content(place, problem=problem)
             return
@@ -133,49 +140,6 @@ class _Search:
             with suppress(BadInput):  # it has no rows
                 table = table_of(grid, Reading(), date_order=self.date_order).frame
                 yield Content((*place, *filter(None, grid.sheets[:1])), table)
-
-    def _members_of(
-        self, file: IO[bytes], head: bytes, place: tuple[str, ...]
-    ) -> Iterator[tuple[str, IO[bytes]]] | None:
-        """None unless it is an archive. A workbook is none."""
-        if unpack := unpacker_of(head):
-            return iter([("", unpack(file))])
-        if _is_tar(head):
-            return self._in_tar(tarfile.TarFile(fileobj=file), place)
-        if not head.startswith(_ZIP):
-            return None
-        archive = open_zip(file, _too_many())
-        if _OF_A_DOCUMENT.intersection(archive.namelist()):
-            return None
-        members = [member for member in archive.infolist() if member.file_size]
-        self.listing.files += [
-            Packed((*place, member.filename), member.file_size, member.CRC)
-            for member in members[:MAX_FILES]
-            if member.file_size in self.listing.sizes
-        ]
-        if any(member.compress_type not in BOUNDED for member in members):
-            raise zipfile.BadZipFile
-        return ((member.filename, archive.open(member)) for member in members)
-
-    def _in_tar(
-        self, tar: tarfile.TarFile, place: tuple[str, ...]
-    ) -> Iterator[tuple[str, IO[bytes]]]:
-        for member in tar:
-            if member.isfile() and (own := tar.extractfile(member)):
-                # A tar has no checksums. A sparse member may be far larger than the tar.
-                if member.size and member.size in self.listing.sizes and not member.issparse():
-                    crc = zlib.crc32(own.read())
-                    self.listing.files.append(Packed((*place, member.name), member.size, crc))
-                    own.seek(0)
-                yield member.name, own
-
-
-def _too_many() -> BadInput:
-    return too_large(f"It holds more than {MAX_FILES:,} files.")
-
-
-def _is_tar(head: bytes) -> bool:
-    return head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]
 
 
 def _unless_no_table(place: tuple[str, ...], error: BadInput) -> Iterator[Content]:

@@ -14,7 +14,7 @@ from scoring.leaks.leak import Leak, quoted_names
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TEST, TRAIN, USAGE, file_name, tests_of
 from scoring.splits.selecting import kept_columns
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 from scoring.wording import format_share, joined
 
 KIND = "already_given_out"

@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from scoring.arrays import Bools, Values
-from scoring.tables import as_labels
 from scoring.tables.grid import name_key
+from scoring.tables.labels import as_labels
 
 MISSING = np.uint64(0)
 MAX_STARTS, MAX_CANDIDATES, MAX_KEY_COLUMNS = 8, 8, 24

@@ -15,7 +15,7 @@ from scoring.leaks.order import LIKENESS, new_ids
 from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, ROW, TRAIN, USAGE
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 from scoring.wording import quoted
 
 # An extension says nothing that a model should learn. A size may: busy pictures are larger.

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from scoring.arrays import Bools
+from scoring.files.limits import TABLE_LIMITS, Limits
 from scoring.predictions.format import PredictionFormat
 from scoring.predictions.ids import IdIndex
 from scoring.tables.cells import Cells, cells_of
 from scoring.tables.grid import name_key
-from scoring.tables.limits import TABLE_LIMITS, Limits
 
 CELL_BYTES = 64  # a float at full length, in UTF-16 or in a workbook's XML
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.arrays import Bools, Ints
-from scoring.errors import BadInput
+from scoring.errors import BadInput, empty_file
 from scoring.predictions.expected import Expected
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.problems import Problems
@@ -18,7 +18,7 @@ def fields_of(grid: Grid, expected: Expected) -> list[Field]:
     if not headed:
         grid.use_header_as_data()
     if not grid.rows:
-        raise BadInput("The file has a header but no rows.", causes=("empty file",))
+        raise empty_file("The file has a header but no rows.")
     fields: list[Field] = []
     first: dict[str, Cells] = {}
     for place, (name, cells) in enumerate(

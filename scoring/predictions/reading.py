@@ -12,8 +12,8 @@ from scoring.predictions.fields import Field
 from scoring.predictions.layout import check_ids, fields_of, find_ids
 from scoring.predictions.problems import Problems
 from scoring.predictions.values import PredictionFile
-from scoring.tables.files import read_grid
 from scoring.tables.grid import Grid, Options, name_key
+from scoring.tables.opening import read_grid
 
 FEWEST_FOR_HINTS, SAMPLE = 5, 2_000  # rows; a sample is enough to tell a scale
 

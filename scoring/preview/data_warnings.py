@@ -15,7 +15,7 @@ from scoring.spec import Spec
 from scoring.splits import Split
 from scoring.splits.layout import IGNORED, USAGE
 from scoring.splits.truth import class_truth
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 from scoring.wording import count_of, format_number, format_share, joined
 
 MISSING_CODE = re.compile(r"-(1|9+|200|7{2,}|8{2,}|32768)|98|9{2,}[78]?|-?9{2,}\.9+")

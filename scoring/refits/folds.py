@@ -13,12 +13,13 @@ import pandas as pd
 
 from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS
 from scoring.splits import Split
 from scoring.splits.later import added_rows
 from scoring.splits.layout import ID, UNCORRECTED, UNIT
 from scoring.splits.strategies import block_count, strata_of, time_ranks, unit_codes
-from scoring.tables import TABLE_LIMITS, write_csv
 from scoring.tables.grid import name_key
+from scoring.tables.writing import write_csv
 
 FOLDS, REPEATS = 5, 4
 MANY_ROWS = 20_000  # training rows, past which one repeat is evidence enough

@@ -16,8 +16,8 @@ from scoring.refits.folds import CHECK, Folds
 from scoring.spec.rules import MAX_REFITS
 from scoring.splits.layout import ID, IGNORED
 from scoring.tables.cells import Cells, distinct
-from scoring.tables.files import read_grid
 from scoring.tables.grid import Options, name_key
+from scoring.tables.opening import read_grid
 from scoring.wording import SHOWN, count_of, listed, quoted
 
 _NUMBER = re.compile(r"(?i)\s*(?:(?:split|fold)[\s_.]*)?(\d{1,6})(?:[.,]0*)?\s*")

@@ -11,8 +11,8 @@ from typing import IO
 from unicodedata import normalize
 
 from scoring.errors import BadInput, too_large
+from scoring.files.archives import BOUNDED, DAMAGE, MAX_FILES, open_zip, too_many_files
 from scoring.wording import quoted
-from scoring.zips import BOUNDED, DAMAGE, MAX_FILES, open_zip
 
 MAX_ZIP_BYTES, MAX_UNPACKED_BYTES = 25 * 10**8, 5 * 10**9
 ZIP_LIMIT = f"{MAX_ZIP_BYTES / 1e9:g} GB"
@@ -51,7 +51,7 @@ class Archive:
         """Raises BadInput unless `file` is a zip that is safe to read."""
         size = file.seek(0, io.SEEK_END)
         try:
-            self._zip = open_zip(file, _too_many())
+            self._zip = open_zip(file)
         except BadInput:
             raise
         except DAMAGE:
@@ -63,7 +63,7 @@ class Archive:
         if not self.members:
             raise BadInput("The zip holds no files.")
         if len(self.members) > MAX_FILES:
-            raise _too_many()
+            raise too_many_files()
         self._most_unpacked = min(MAX_UNPACKED_BYTES, max(HARMLESS_BYTES, MAX_RATIO * size))
         self.check_unpacked(self.members)
 
@@ -98,10 +98,6 @@ def shared_folders(paths: Sequence[Parts]) -> int:
     levels = enumerate(zip(*(parts[:-1] for parts in paths), strict=False))
     fewest = min((len(parts[:-1]) for parts in paths), default=0)
     return next((depth for depth, names in levels if len(set(names)) > 1), fewest)
-
-
-def _too_many() -> BadInput:
-    return too_large(f"The zip holds more files than the limit of {MAX_FILES:,}.")
 
 
 def _checked(info: zipfile.ZipInfo) -> Member:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from scoring.errors import BadInput
 from scoring.row_files.archive import MAX_DEPTH, Archive, Member, parts_of, shared_folders
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 from scoring.wording import count_of, listed, quoted
 
 ROWS_TRIED = 200  # to tell which column names the files

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS
 from scoring.row_files.archive import Archive, Member, Parts, shared_folders
-from scoring.tables import TABLE_LIMITS, write_csv
+from scoring.tables.writing import write_csv
 from scoring.wording import listed, quoted
 
 TABLES = {".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".dta", ".sav", ".rds", ".arff"}

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import IO
 
 from scoring.errors import BadInput
+from scoring.files.archives import Entry, write_entries
 from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID
 from scoring.wording import quoted
-from scoring.zips import Entry, write_entries
 
 _COMPRESSED = re.compile(
     r"\.(jpe?g|png|gif|webp|heic|mp[34]|m4a|ogg|flac|gz|zip|npz|pdf|[a-z]{3}x)$"

@@ -7,7 +7,7 @@ from scoring.arrays import Ints
 from scoring.errors import BadInput
 from scoring.splits.layout import FILE, ID, USAGE, USAGE_NAMES, file_name, tests_of
 from scoring.splits.split import Split
-from scoring.tables import write_csv
+from scoring.tables.writing import write_csv
 
 
 def write_file(split: Split, name: str) -> bytes:

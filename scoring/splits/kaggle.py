@@ -8,8 +8,9 @@ from pandas.api.types import is_numeric_dtype
 
 from scoring.errors import BadInput
 from scoring.splits.weights import WEIGHT_NAMES
-from scoring.tables import as_labels, read_table
 from scoring.tables.grid import name_key
+from scoring.tables.labels import as_labels
+from scoring.tables.reading import read_table
 
 USAGE = "Usage"
 ROW_WEIGHT = "Row weight"

@@ -19,7 +19,7 @@ from scoring.splits.making import make_split
 from scoring.splits.persistence import with_persistence
 from scoring.splits.rng import opaque_ids
 from scoring.splits.split import Split
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 
 
 def filled(table: pd.DataFrame, uploaded: pd.DataFrame | None) -> pd.DataFrame:

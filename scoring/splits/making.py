@@ -29,7 +29,8 @@ from scoring.splits.selecting import check_columns, kept_columns, rows_where
 from scoring.splits.split import Split
 from scoring.splits.strategies import design_for, stated_usage, time_ranks, unit_codes
 from scoring.splits.times import follow, span_of, time_ids, times_of
-from scoring.tables import ReadTable, as_labels, read_and_record
+from scoring.tables.labels import as_labels
+from scoring.tables.reading import ReadTable, read_and_record
 from scoring.targets import target_for
 
 

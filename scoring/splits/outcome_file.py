@@ -14,10 +14,10 @@ from scoring.predictions.layout import some_ids
 from scoring.spec import Reading
 from scoring.splits import Split
 from scoring.splits.layout import ROW, UPLOADED, USAGE
-from scoring.tables import read_and_record
 from scoring.tables.cells import MISSING, Cells, matches
 from scoring.tables.dates import DateOrder, whole_readings
 from scoring.tables.grid import name_key
+from scoring.tables.reading import read_and_record
 from scoring.targets import Target
 from scoring.wording import SHOWN, listed, quoted
 

@@ -11,7 +11,8 @@ from scoring.arrays import Bools
 from scoring.errors import BadInput
 from scoring.spec import Cell, Spec, Where
 from scoring.splits.layout import PREFIX
-from scoring.tables import ambiguous_dates, as_labels
+from scoring.tables.dates import ambiguous_dates
+from scoring.tables.labels import as_labels
 
 
 def _kept(spec: Spec) -> Iterator[tuple[str, str]]:

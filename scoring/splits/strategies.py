@@ -14,7 +14,7 @@ from scoring.errors import BadInput
 from scoring.spec import Spec
 from scoring.splits.layout import EITHER, IGNORED, PRIVATE, PUBLIC, TRAIN
 from scoring.splits.times import past_the_cut, span_of, times_of
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 
 MAX_STRATA = 20  # numbers with more values than this are cut into tenths
 # Long blocks outlast the likeness of neighbouring rows; many blocks steady the standard error.

@@ -11,7 +11,7 @@ from scoring.arrays import Bools
 from scoring.errors import BadInput
 from scoring.spec import Spec, SplitDesign
 from scoring.spec.moments import Moment, stretch_of
-from scoring.tables import as_labels
+from scoring.tables.labels import as_labels
 
 DAY = pd.Timedelta(days=1)
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}

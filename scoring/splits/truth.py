@@ -8,7 +8,7 @@ import pandas as pd
 from scoring.arrays import Floats, Values
 from scoring.splits.layout import IGNORED, PRIVATE, PUBLIC, TEST, USAGE
 from scoring.splits.split import Split
-from scoring.tables import class_codes, classes_of
+from scoring.tables.labels import class_codes, classes_of
 
 
 @dataclass(frozen=True)

@@ -67,11 +67,8 @@ def whole_readings(cells: Cells) -> dict[DateOrder, Values]:
         del whole["month_first"]
     # 2008-09 and 2009-10, with no other month among them, are spans of two years.
     seasons = {f"{year:02}-{year + 1:02}" for year in range(12)}
-    return (
-        {}
-        if {text[2:].replace("/", "-") for text in cells.unique()[:13].to_pylist()} <= seasons
-        else whole
-    )
+    different = {text[2:].replace("/", "-") for text in cells.unique()[:13].to_pylist()}
+    return {} if different <= seasons else whole
 
 
 def ambiguous_dates(frame: pd.DataFrame) -> list[str]:

@@ -13,9 +13,9 @@ import pyarrow as pa
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, open_csv, read_csv
 
 from scoring.errors import BadInput, empty_file, unreadable
+from scoring.files.limits import Limits
 from scoring.tables.cells import Cells, cells_of, holds, matches
 from scoring.tables.grid import Grid, Options, Row, extent, find_header, gather
-from scoring.tables.limits import Limits
 from scoring.wording import count_of, quoted
 
 # A tie goes to the earlier one: decimal commas stand inside the cells of the first two.

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from scoring.errors import BadInput, empty_file, unreadable
+from scoring.files.limits import Limits
 from scoring.spec import Reading
 from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, is_empty, trimmed
-from scoring.tables.limits import Limits
 from scoring.wording import count_of, quoted
 
 Row = Sequence[str]
@@ -175,5 +175,5 @@ def gather(header: Row, batches: Iterable[list[Cells]], options: Options) -> Gri
         pieces.append([cells.filter(~blank) for cells in columns] if blank.any() else columns)
         kept, seen = kept + len(pieces[-1][0]), seen + len(blank)
         options.limits.check_shape(kept, len(header))
-    notes = [f"Left out {count_of(seen - kept, 'row')} with no cell filled."] * (seen > kept)
+    notes = [f"Left out {count_of(seen - kept, 'row')} with no cell filled."] if seen > kept else []
     return Grid(list(header), [pa.concat_arrays(p) for p in zip(*pieces, strict=True)], notes=notes)

@@ -8,7 +8,7 @@ from datetime import datetime
 import pandas as pd
 
 from scoring.arrays import Ints
-from scoring.tables.formats import cell_text
+from scoring.tables.workbooks import cell_text
 
 
 def as_number(label: str) -> float | None:

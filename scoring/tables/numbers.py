@@ -16,10 +16,10 @@ Mark = Literal[".", ","]
 
 TWO_THREADS_FROM = 100_000  # cells
 _FLOAT = pa.float64()
-_NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
-_GROUPED = {
-    ",": r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$",
-    ".": r"^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$",
+# A number under each decimal mark. The other mark may group its thousands.
+_WRITTEN = {
+    ".": r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[1-9]\d{0,2}(,\d{3})+(\.\d*)?|inf(inity)?)$",
+    ",": r"(?i)^[-+]?((\d+,?\d*|,\d+)(e[-+]?\d+)?|[1-9]\d{0,2}(\.\d{3})+(,\d*)?|inf(inity)?)$",
 }
 # Letters that call for a tidying, what it looks for, and what it leaves.
 _TIDYINGS = (
@@ -59,11 +59,9 @@ def read_numbers(
         scale[matches(cells, "%$")] = 100
         cells = pc.replace_substring_regex(cells, r"\pZ?%$", "")
     mark = decimal_mark(cells) or mark or decimal_mark(cells, separator, insist=True)
-    thousands = "." if mark == "," else ","
-    readable = matches(cells, f"{_GROUPED[thousands]}|^[^{thousands}]*$")
-    cells = pc.replace_substring(pc.replace_substring(cells, thousands, ""), ",", ".")
-    numbers = pc.if_else(readable & matches(cells, _NUMBER), cells, "nan").cast(_FLOAT)
-    return np.asarray(np.asarray(numbers) / scale)
+    cells = pc.if_else(matches(cells, _WRITTEN[mark or "."]), cells, "nan")
+    cells = pc.replace_substring(cells, "." if mark == "," else ",", "")
+    return np.asarray(np.asarray(pc.replace_substring(cells, ",", ".").cast(_FLOAT)) / scale)
 
 
 def looks_numeric(cells: Cells) -> Bools:
@@ -79,12 +77,12 @@ def decimal_mark(
     Given the file's separator, a thousands mark counts too: beside 17, 4,500 can't mean 4.5.
     With `insist`, cells that could be read both ways raise BadInput.
     """
-    either = matches(cells := _tidied(cells), r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
-    points = matches(cells, rf"^[-+]?\d*\.\d*([eE][-+]?\d+)?$|{_GROUPED[',']}") & ~either
-    commas = matches(cells, rf"^[-+]?\d*,\d+([eE][-+]?\d+)?$|{_GROUPED['.']}") & ~either
-    if points.any() or commas.any():
-        return "." if points.sum() >= commas.sum() else ","
-    comma, point = (holds(unclear := cells.filter(either), b","), holds(unclear, b"."))
+    cells = _tidied(cells)
+    by_points, by_commas = (matches(cells, pattern) for pattern in _WRITTEN.values())
+    if (by_points != by_commas).any():
+        return "." if by_points.sum() >= by_commas.sum() else ","
+    unclear = cells.filter(by_points & matches(cells, "[.,]"))
+    comma, point = holds(unclear, b","), holds(unclear, b".")
     if separator is None or not (comma or (point and separator == ";")):
         return None
     short = matches(cells, r"^[-+]?\d{1,3}$").any()

@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scoring.errors import BadInput
+from scoring.errors import BadInput, empty_file
+from scoring.files.limits import TABLE_LIMITS, Limits
 from scoring.spec import Reading
 from scoring.tables.cells import (
     GLANCE,
@@ -25,10 +26,9 @@ from scoring.tables.cells import (
     trimmed,
 )
 from scoring.tables.dates import DateOrder
-from scoring.tables.files import read_grid
 from scoring.tables.grid import GAP, Grid, Options, is_value, lacks_header
-from scoring.tables.limits import TABLE_LIMITS, Limits
 from scoring.tables.numbers import Mark, decimal_mark, looks_numeric, read_numbers
+from scoring.tables.opening import read_grid
 from scoring.tables.type_inference import ColumnReader, are_choices
 from scoring.wording import count_of, listed, quoted
 
@@ -81,7 +81,7 @@ def table_of(
     grid.header[0] = re.sub(r"^# (?!of )", "", grid.header[0])  # as numpy writes a header
     _name_columns(grid, reading)
     if not grid.columns or not grid.rows:
-        raise BadInput("The table has a header but no rows.", causes=("empty file",))
+        raise empty_file("The table has a header but no rows.")
     if not reading.keep_all_rows and header_row is not None and len(grid.columns) > 1:
         _trim_rows(grid)
     typed, file_mark = reading.model_copy(update={"types": types}), cache(partial(_file_mark, grid))

@@ -52,9 +52,7 @@ class ColumnReader:
         if not present and matches(cells, "(?i)^(none|missing)$").any():
             return self._text(cells, present)
         try:
-            values = (
-                None if stated == "date" else self._numbers(present, stated, present is not cells)
-            )
+            values = None if stated == "date" else self._numbers(present, stated, missing)
         except BadInput as error:
             self.notes.append("the decimal mark is unclear, so the column is text")
             self.undecided = f"{error} Set reading.decimal, or make the column text."
@@ -81,11 +79,11 @@ class ColumnReader:
             self.notes.append(f"{listed([*map(quoted, sorted(codes))])} {verb} as missing")
         return missing
 
-    def _numbers(self, cells: Cells, stated: str | None, has_gaps: bool) -> Values | None:
+    def _numbers(self, cells: Cells, stated: str | None, missing: Bools) -> Values | None:
         if not stated and _has_leading_zeros(cells):
             self.notes.append("numbers with leading zeros stay text")
             return None
-        whole = None if has_gaps or holds(cells, b"xX.") else plain_numbers(cells, pa.int64())
+        whole = None if missing.any() or holds(cells, b"xX.") else plain_numbers(cells, pa.int64())
         if whole is not None:
             return whole
         if (values := self._written_numbers(cells, stated) if cells else np.empty(0)) is None:
@@ -101,8 +99,9 @@ class ColumnReader:
         """Numbers as people write them. Only with semicolons may 1.234 follow another column."""
         separator, mark, plain = self.grid.separator, self.reading.decimal, plain_numbers(cells)
         if plain is not None and not (mark or separator == ";"):
-            if separator == "\t" and not decimal_mark(cells[:GLANCE]) and self.file_mark() == ",":
-                self.notes += ["the point is a decimal mark (reading.decimal)"] * holds(cells, b".")
+            could_group = separator == "\t" and holds(cells, b".")
+            if could_group and not decimal_mark(cells[:GLANCE]) and self.file_mark() == ",":
+                self.notes.append("the point is a decimal mark (reading.decimal)")
             return plain
         if plain is not None and decimal_mark(cells[:GLANCE]):
             return plain
@@ -115,10 +114,8 @@ class ColumnReader:
             self.notes.append("values with commas are lists of choices, not decimals")
             return None
         if not stated and not (numeric := looks_numeric(signed)).all():
-            word = quoted(cells[int(numeric.argmin())].as_py())
-            self.notes += [f"{word} is no number, so the column is text"] * int(
-                numeric.mean() > 0.8
-            )
+            if numeric.mean() > 0.8:
+                self.notes.append(f"{_first(cells, ~numeric)} is no number, so the column is text")
             return None
         if not mark and (separator == ";" or holds(cells, b",")):
             mark = decimal_mark(cells, separator) or self.file_mark()
@@ -127,8 +124,8 @@ class ColumnReader:
         if not stated and np.isnan(values).any():
             return None
         odd = ~matches(cells, r"^-?[\d.]+$") if plain is None else values != plain
-        for row in np.flatnonzero(odd & np.isfinite(values))[:1]:
-            self.notes.append(f"{quoted(cells[row].as_py())} is read as {values[row]:.15g}")
+        if (odd := odd & np.isfinite(values)).any():
+            self.notes.append(f"{_first(cells, odd)} is read as {values[odd][0]:.15g}")
         return values
 
     def _forced_dates(self, cells: Cells, stated: str | None) -> dict[DateOrder, Values]:
@@ -155,9 +152,7 @@ class ColumnReader:
             codes = 2 * matches(different, "^[A-Z]{2,5}$").sum() > len(words) > 2 * words.sum()
             is_label = (codes or missing.any()) and not self.grid.quotes_text
             if (na := matches(cells, "^(NA|N/A|n/a)$")).any() and is_label:
-                self.notes.append(
-                    f"{quoted(cells[int(na.argmax())].as_py())} is a label, not a gap"
-                )
+                self.notes.append(f"{_first(cells, na)} is a label, not a gap")
             gaps = matches(cells, "^(#N/A|<NA>|NaN|nan|NULL)$") | (na & (not is_label))
             missing = self._noted_gaps(cells, missing | gaps)
         return _as_text(cells, missing)
@@ -169,6 +164,10 @@ def are_choices(cells: Cells) -> bool:
         return False
     lists = [text.split(",") for text in cells.unique()[:1000].to_pylist()]
     return all(len(set(parts)) == len(parts) for parts in lists)
+
+
+def _first(cells: Cells, which: Bools) -> str:
+    return quoted(cells[int(which.argmax())].as_py())
 
 
 def _as_text(cells: Cells, missing: Bools) -> Typed:

@@ -18,10 +18,9 @@ from scoring.errors import BadInput
 from scoring.metrics import OutcomeProfile
 from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.spec import Spec
-from scoring.tables import as_labels, class_codes, classes_of
 from scoring.tables.cells import MISSING, Cells, distinct, matches
-from scoring.tables.formats import cell_text
-from scoring.tables.labels import as_number, in_natural_order
+from scoring.tables.labels import as_labels, as_number, class_codes, classes_of, in_natural_order
+from scoring.tables.workbooks import cell_text
 from scoring.targets.target import Bar, Target
 
 MAX_CLASSES = 200

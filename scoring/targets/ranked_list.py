@@ -16,8 +16,8 @@ from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
-from scoring.tables import as_labels
 from scoring.tables.cells import Cells, cells_of, is_empty
+from scoring.tables.labels import as_labels
 from scoring.targets.class_outcomes import boosted_classifier
 from scoring.targets.label_lists import LabelLists, most_voted
 from scoring.targets.target import Bar, Target, Wording

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scoring.files.limits import TABLE_LIMITS
 from scoring.leaks import attached
 from scoring.leaks.attached_tables import contents_of
 from scoring.spec import validate_spec
 from scoring.splits import make_split, write_file
-from scoring.tables import TABLE_LIMITS, read_table
+from scoring.tables.reading import read_table
 from tests.support.tables import as_csv, definition, zipped
 
 ROWS = 400

@@ -1,7 +1,7 @@
 from dataclasses import astuple
 
 from scoring.preview.columns import describe_columns
-from scoring.tables import read_table
+from scoring.tables.reading import read_table
 
 
 def test_each_column_is_described_by_its_kind_gaps_and_examples():

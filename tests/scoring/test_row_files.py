@@ -84,7 +84,7 @@ def test_unsafe_zips_are_refused_by_their_directory(monkeypatch):
     encrypted = bytearray(zipped({"a": b"a"}))
     encrypted[encrypted.index(b"PK\x01\x02") + 8] |= 1
     monkeypatch.setattr(limits, "HARMLESS_BYTES", 10**5)
-    monkeypatch.setattr("scoring.zips.MAX_DIRECTORY_BYTES", 1_000)
+    monkeypatch.setattr("scoring.files.archives.MAX_DIRECTORY_BYTES", 1_000)
     for problem, content in [
         *(("outside", zipped({name: b""})) for name in ("a/../../b", "/b", "C:\\b", "..\\b")),
         ("symbolic link", zipped({link: b"elsewhere"})),

@@ -16,7 +16,7 @@ from competition.definition.models import Attachment, Competition
 from competition.definition.rounds.family import rounds_after, rounds_of
 from scoring.leaks import Leak, attached
 from scoring.leaks.attached_tables import is_quick_to_search
-from scoring.tables.files import SMALL
+from scoring.tables.opening import SMALL
 
 CHECK = "check_attachment"  # the kind of job
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from competition.core.errors import Refusal
 from competition.core.web import inert
 from competition.courses.rosters import FIRST_NAMES, IDS, LAST_NAMES, plain
-from scoring.tables import Limits
-from scoring.tables.files import read_grid
+from scoring.files.limits import Limits
 from scoring.tables.grid import Options
+from scoring.tables.opening import read_grid
 
 LIMITS = Limits(upload_bytes=10**7, unpacked_bytes=10**7, rows=20_000, columns=1_000)
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")

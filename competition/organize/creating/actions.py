@@ -14,7 +14,7 @@ from competition.definition.states import solution_seen
 from competition.organize.creating.suggestions import free_slug
 from scoring.examples import EXAMPLES
 from scoring.spec import validate_spec
-from scoring.tables import write_csv
+from scoring.tables.writing import write_csv
 
 
 def create_example(*, actor: User, course: Course, name: str) -> Competition:

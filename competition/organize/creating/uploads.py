@@ -23,14 +23,18 @@ from competition.definition.models import Competition, RowFiles, Table
 from competition.definition.row_files import Upload, attach, files_of, opened, store_zip
 from competition.definition.source import keep_typed, with_kept_rows
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS
 from scoring.preview.columns import Column, describe_columns
 from scoring.row_files.matching import naming_column
 from scoring.row_files.own_table import is_one_table, table_of
 from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
 from scoring.splits.kaggle import combine
 from scoring.splits.selecting import check_columns
-from scoring.tables import TABLE_LIMITS, ReadTable, as_labels, is_small, read_and_record, write_csv
 from scoring.tables.grid import WhichSheet
+from scoring.tables.labels import as_labels
+from scoring.tables.opening import is_small
+from scoring.tables.reading import ReadTable, read_and_record
+from scoring.tables.writing import write_csv
 from scoring.wording import count_of
 
 KAGGLE_ROLES = ("train", "test", "solution")

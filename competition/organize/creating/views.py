@@ -37,9 +37,9 @@ from competition.organize.creating.reading import ReadingForm
 from competition.organize.creating.wording import MODELS, in_form_words
 from scoring.errors import BadInput
 from scoring.examples import EXAMPLES
+from scoring.files.limits import TABLE_LIMITS
 from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT
 from scoring.spec import write_spec
-from scoring.tables import TABLE_LIMITS
 
 RECENT_TABLES = 5
 CHOICES = {

@@ -22,7 +22,7 @@ from competition.submissions.queries import visible_scores
 from competition.submissions.tasks import score
 from scoring.arrays import Floats, Ints
 from scoring.splits.layout import file_name, tests_of
-from scoring.tables import write_csv
+from scoring.tables.writing import write_csv
 
 SEED = 2007
 

@@ -19,7 +19,7 @@ from competition.definition.access import CompetitionAccess, access_to, for_orga
 from competition.definition.api import Described, describe
 from competition.definition.rounds.family import require_no_rounds
 from competition.organize.running.rescoring import RescoreArguments, queue_rescore, ready_to_rescore
-from scoring.tables import is_small
+from scoring.tables.opening import is_small
 
 router = Router()
 

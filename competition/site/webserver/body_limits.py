@@ -16,8 +16,8 @@ from competition.refits.actions import size_limit
 from competition.site.api import NO_TOKEN, too_much_besides_files
 from competition.submissions.actions import upload_too_large
 from competition.submissions.hand_ins import actions as hand_ins
+from scoring.files.limits import TABLE_LIMITS
 from scoring.row_files.archive import MAX_ZIP_BYTES, ZIP_LIMIT
-from scoring.tables.limits import TABLE_LIMITS
 
 ANYONE = 2**16  # enough for every form that needs no sign-in
 FORM = 2**16  # what a form adds to its file

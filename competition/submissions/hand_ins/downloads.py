@@ -14,7 +14,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.submissions.hand_ins.queries import hand_in_for, open_hand_in, work_of_class
 from competition.submissions.models import HandIn
-from scoring.zips import Entry
+from scoring.files.archives import Entry
 
 
 def hand_in_file(access: CompetitionAccess, pk: int) -> FileResponse:

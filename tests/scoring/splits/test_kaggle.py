@@ -3,7 +3,7 @@ import pytest
 from scoring.errors import BadInput
 from scoring.splits import make_split, read_source, write_file
 from scoring.splits.kaggle import combine
-from scoring.tables import write_csv
+from scoring.tables.writing import write_csv
 from tests.scoring.definitions import dealt, define
 
 TRAIN = b"Id,size,room,price\n001,5,12,50\n002,6,14,61\n003,7,15,72\n"

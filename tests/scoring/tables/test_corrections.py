@@ -5,7 +5,7 @@ import pytest
 
 from scoring.errors import BadInput
 from scoring.spec import Reading
-from scoring.tables import read_and_record
+from scoring.tables.reading import read_and_record
 
 
 def read(text, **corrections):

@@ -1,6 +1,7 @@
 import contextlib
 import gzip
 import io
+import tarfile
 import zipfile
 from dataclasses import replace
 
@@ -13,10 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS, Limits
 from scoring.predictions import read_predictions
 from scoring.preview.columns import describe_columns
 from scoring.spec import Reading
-from scoring.tables import TABLE_LIMITS, Limits, delimited, read_and_record, read_cells, read_table
+from scoring.tables import delimited
+from scoring.tables.reading import read_and_record, read_cells, read_table
 from tests.scoring.definitions import expect
 
 SMALL = Limits(upload_bytes=100_000, unpacked_bytes=1_000_000, rows=1_000, columns=10)
@@ -27,6 +30,13 @@ def zipped(members):
     with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in members.items():
             archive.writestr(name, data)
+    return saved.getvalue()
+
+
+def tarred(data):
+    with tarfile.open(fileobj=(saved := io.BytesIO()), mode="w:gz") as archive:
+        (member := tarfile.TarInfo("p.csv")).size = len(data)
+        archive.addfile(member, io.BytesIO(data))
     return saved.getvalue()
 
 
@@ -59,6 +69,7 @@ FORMS = {
     "csv": CSV,
     "gzip": gzip.compress(CSV, mtime=0),
     "zip from a Mac": zipped({"a/": "", "a/p.csv": CSV, "__MACOSX/a/._p.csv": "\0"}),
+    "tar.gz": tarred(CSV),
     "xlsx": workbook(CELLS),
     "zipped xlsx": zipped({"p.xlsx": workbook(CELLS)}),
     "Parquet": parquet(id=[1, 2], y=[0.5, 0.25]),
@@ -74,6 +85,7 @@ TOO_LARGE = {
     "columns": (b"a," * 11 + b"\n", "limit of 10"),
     "gzip": (gzip.compress(b"1" * 2_000_000), "Unpacked"),
     "zip": (zipped({"a": b"1" * 2_000_000}), "Unpacked"),
+    "tar.gz": (tarred(b"1" * 2_000_000), "Unpacked"),
     "Parquet rows": (parquet(a=[0] * 1_001), "limit of 1,000"),
     "Parquet text": (parquet(a=["x" * 5_000] * 1_000), "Unpacked"),
     "Parquet lists": (parquet(a=[["x" * 5_000]] * 1_000), "Unpacked"),

@@ -9,8 +9,10 @@ import pytest
 import rdata
 
 from scoring.errors import BadInput
+from scoring.files.limits import Limits
 from scoring.spec import Reading
-from scoring.tables import Limits, is_small, read_and_record, read_table
+from scoring.tables.opening import is_small
+from scoring.tables.reading import read_and_record, read_table
 
 SMALL = Limits(upload_bytes=200_000, unpacked_bytes=1_000_000, rows=1_000, columns=10)
 FRAME = pd.DataFrame({"x": [1.5, None, 3.25], "kind": ["né", "b c", "né"]})

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from scoring.errors import BadInput
-from scoring.tables import ambiguous_dates, read_cells, read_table
+from scoring.tables.dates import ambiguous_dates
+from scoring.tables.reading import read_cells, read_table
 
 CLEAN = (
     "name,day,price,count\nZoë,2024-01-31,1263.5,1200\nLi,2024-02-01,-72.25,3\nAl,2024-03-05,,17\n"
@@ -99,6 +100,7 @@ def test_a_workbook_is_read_past_its_margins_title_and_notes_sheet():
         (["12%", "7,5 %"], [0.12, 0.075]),
         (["1.5", "Inf", "?"], [1.5, None, None]),
         (["1,234", "5,678"], [1.234, 5.678]),
+        (["1,234", ".", "0,5"], [1.234, None, 0.5]),
         (["1.5", "about 2"], ["1.5", "about 2"]),
         (["EU", "NA", "AS"], ["EU", "NA", "AS"]),
         (["male", "NA", "female"], ["male", None, "female"]),

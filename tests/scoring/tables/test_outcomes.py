@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from scoring.tables import as_labels, class_codes, classes_of
+from scoring.tables.labels import as_labels, class_codes, classes_of
 
 
 def test_a_label_has_one_spelling_and_a_gap_stays_a_gap():

@@ -6,7 +6,8 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoring.tables import read_table, write_csv
+from scoring.tables.reading import read_table
+from scoring.tables.writing import write_csv
 
 WORDS = [
     "oak",

@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoring.tables import write_csv
+from scoring.tables.writing import write_csv
 
 
 def test_each_type_is_written_plainly():
