@@ -73,7 +73,9 @@ def split_rows(
     if separator == " " and header[0] == "#":  # as numpy starts a header
         header = header[1:]
     quotes_text = lines[ends[at] - 1].startswith('"')
-    if quotes_text and _has_row_names(header, rows[at + 1 :], under):
+    # Among commas, an unquoted field too many may be the rest of a number.
+    is_clear = separator != "," or (quotes_text and "".join(under[:1]).startswith('"'))
+    if is_clear and _has_row_names(header, rows[at + 1 :]):
         header = ["", *header]
     body, width, grid = memoryview(text)[start:], len(header), None
     if separator != " " and f'{separator} "' not in "".join(under):  # Arrow skips no spaces
@@ -101,7 +103,7 @@ def _top_lines(text: bytes, options: Options) -> list[str]:
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
 
-    def odd_rows(separator: str) -> int:
+    def odd_rows(separator: str, lines: list[str] = lines) -> int:
         spaced = (line.replace("\t", " ").strip() for line in lines)
         with suppress(csv.Error):
             rows = _rows(spaced if separator == " " else lines, separator)
@@ -112,7 +114,8 @@ def _find_separator(lines: list[str]) -> str:
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))
     by_spaces = (_ALIGNED_NUMBERS if "\t" in last else _SPACED_VALUES).search(last)
-    if by_spaces and not re.search("[,;|]", last) and odd_rows(" ") <= min(2, len(lines) // 2):
+    body = lines[20:] if len(lines) > 40 else lines  # a description may come first
+    if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
         return " "
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
     fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
@@ -123,10 +126,10 @@ def _find_separator(lines: list[str]) -> str:
     return (dialect and dialect.delimiter) or fewest
 
 
-def _has_row_names(header: Row, rows: tuple[Row, ...], lines: list[str]) -> bool:
-    """R's write.table starts each row with a quoted name that the header has no field for."""
+def _has_row_names(header: Row, rows: tuple[Row, ...]) -> bool:
+    """R's write.table starts each row with a name that the header has no field for."""
     longer = all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
-    return longer and lines[0].startswith('"') and len({row[0] for row in rows}) == len(rows)
+    return longer and len({row[0] for row in rows}) == len(rows)
 
 
 def _lines(text: bytes | memoryview) -> Iterator[str]:

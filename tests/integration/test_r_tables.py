@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.tables import read_table
+from scoring.tables.reading import read_table
 from tests.support.services import program
 
 pytestmark = pytest.mark.integration
@@ -29,6 +29,7 @@ for (name in Sys.glob("*.json")) {
   write.csv2(d, paste0(name, ".csv2"), row.names = FALSE)
   write.table(d, paste0(name, ".txt"))
   write.table(d, paste0(name, ".tsv"), sep = "\\t", row.names = FALSE)
+  write.table(d, paste0(name, ".bare"), sep = "\\t", quote = FALSE)
   if (nchar(name) > 6 || name > "3") next  # each of these is read in a child process
   saveRDS(d, paste0(name, ".rds"))
   save(d, file = paste0(name, ".rda"), compress = "bzip2")
@@ -56,7 +57,7 @@ def test_whatever_r_writes_comes_back_the_same(tmp_path):
         frame.to_json(tmp_path / f"{seed}.json", orient="records", date_format="iso")
     subprocess.run([program("Rscript"), "-e", SCRIPT], cwd=tmp_path, check=True)
     written = list(tmp_path.glob("*.json.*"))
-    assert len(written) == 4 * len(frames) + 2 * 3
+    assert len(written) == 5 * len(frames) + 2 * 3
     for path in written:
         assert_same(path, frames[int(path.name.partition(".")[0])])
 

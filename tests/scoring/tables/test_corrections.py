@@ -86,6 +86,20 @@ def test_the_separator_and_the_lack_of_a_header_can_be_stated():
     }
 
 
+@pytest.mark.parametrize("separator", [" ", "\t", ";"])
+def test_a_header_without_a_field_for_the_row_names_reads_as_in_r(separator):
+    columns, _ = read("x y\noak 1 2.5\nfir 3 4.5\n".replace(" ", separator))
+    assert columns == {"column_1": ["oak", "fir"], "x": [1, 3], "y": [2.5, 4.5]}
+
+
+def test_a_description_with_commas_above_columns_between_spaces_is_left_out():
+    about = "Rain, wind and sun, by month\nin tenths, rounded; 1960 to 1964\nfrom the office\n\n"
+    text = about + "rain   wind\n" + "".join(f"{n}    {2 * n}\n" for n in range(60))
+    columns, notes = read(text)
+    assert columns == {"rain": [*range(60)], "wind": [*range(0, 120, 2)]}
+    assert "Left out 3 rows above it" in notes
+
+
 def test_bare_quotes_between_tabs_are_text():
     columns, _ = read('kind\ttext\na\t"So" she said\nb\t"open\nc\tend\n')
     assert columns["text"] == ['"So" she said', '"open', "end"]
