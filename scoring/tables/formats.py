@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scoring.errors import unreadable
+from scoring.errors import BadInput, unreadable
 from scoring.tables.cells import Cells
 from scoring.tables.workbooks import Sheet, cell_text
 from scoring.wording import quoted
@@ -78,9 +78,13 @@ def read_json(text: bytes) -> dict[str, Sheet]:
     ]
     if len(tables) == 1:
         found, names, parts = tables[0], found.get("columns"), []
+    no_table = unreadable("This JSON file holds no table. Give one record for each row.")
     if not all(isinstance(part, dict | list) for part in parts or found):
-        raise unreadable("This JSON file holds no table. Give a list of records, one for each row.")
-    sheet = _as_text(pd.DataFrame(found, columns=names, dtype=object))
+        raise no_table
+    try:
+        sheet = _as_text(pd.DataFrame(found, columns=names, dtype=object))
+    except (ValueError, TypeError) as error:  # lists of several lengths, or beside single values
+        raise error if isinstance(error, BadInput) else no_table from None
     if not (parts or names) and isinstance(found[0], list):  # the first list may be a header
         as_csv = pa.table(sheet.cells).to_pandas().to_csv(index=False, header=False)
         sheet = sheet._replace(cells=as_csv.encode())

@@ -71,6 +71,12 @@ def test_each_format_gives_its_values_and_labels_under_the_same_limits(form, tmp
         read_table(saved(tmp_path, lambda path: WRITERS[form](long, path)), limits=SMALL)
 
 
+@pytest.mark.parametrize("data", [b'{"a": [1, 2], "b": [1]}', b'[{"a": [1]}, {"a": "x"}]'])
+def test_json_that_is_no_table_is_not_called_damaged(data):
+    with pytest.raises(BadInput, match="holds no table"):
+        read_table(data)
+
+
 def test_one_of_several_data_frames_is_chosen(tmp_path):
     frames = {"a": FRAME[["x"]], "b": FRAME[["x"]] * 2}
     data = saved(tmp_path, lambda path: rdata.write_rda(path, frames))
