@@ -49,9 +49,10 @@ def redraw(
         shares.append((np.histogram(ahead + 0.5, ends)[0] / DRAWS).tolist())
     first = lowest(losses)
     alone = first[:, :leading] & (first.sum(axis=1, keepdims=True) == 1)
+    ever_first = np.asarray(first.any(axis=0)).tolist()
     bands = [(start + 1, end) for start, end in pairwise(ends.tolist())]
     boards = [_top(drawn) for drawn in losses[:BOARDS]]
-    return Redraws(bands, shares, alone.mean(axis=0).tolist(), first.any(axis=0).tolist(), boards)
+    return Redraws(bands, shares, alone.mean(axis=0).tolist(), ever_first, boards)
 
 
 def _top(losses: Floats) -> list[tuple[int, int]]:

@@ -49,13 +49,14 @@ def with_persistence(split: Split) -> Split:
     inputs = rows[spec.data.inputs].select_dtypes(["number", "bool"]).iloc[:, :MOST_INPUTS]
     found = [MODELS[0]]
     for name in spec.data.outcomes:
-        known = read[rows[name].iloc[read].notna()]
+        known: Ints = read[rows[name].iloc[read].notna().to_numpy()]
         outcome = rows[name].iloc[known]
         if outcome.nunique() < 2:
             continue
         if not is_numeric_dtype(outcome):
             outcome = outcome.isin(outcome.mode()[:1])
-        values = pd.concat([outcome, inputs.iloc[known]], axis=1, ignore_index=True).astype(float)
+        values = inputs.iloc[known].astype(float)
+        values.insert(0, name, outcome.astype(float), allow_duplicates=True)
         means = _by_time(values, timeline.series[known], times[known] // step)
         steps = pd.Series(timeline.steps[known]).groupby(times[known] // step).mean().to_numpy()
         terms = trend_terms(steps, len(steps), timeline.cycles)
@@ -73,7 +74,8 @@ def _by_time(values: pd.DataFrame, series: Ints, times: Ints) -> Floats:
     own = pd.Series(times).groupby(series)
     lasting = own.transform("max") - own.transform("min") > np.ptp(times) / 2
     values = values - values.groupby(np.where(lasting, series, -1)).transform("mean")
-    return np.nan_to_num(values.groupby(times).mean().to_numpy(), posinf=0, neginf=0)
+    means: Floats = values.groupby(times).mean().to_numpy()
+    return np.nan_to_num(means, posinf=0, neginf=0)
 
 
 def _fitted(series: Floats, regressors: Floats, block: float) -> Persistence:
