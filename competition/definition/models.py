@@ -23,7 +23,7 @@ from scoring.preview.summary import Preview
 from scoring.spec import Reference, Rules, Spec
 from scoring.spec.rules import in_zone
 from scoring.splits import Sizes, Split
-from scoring.tables import opening
+from scoring.tables.opening import SMALL, is_small
 from scoring.targets import Target, target_for
 
 AUDIENCES = {"class": "For the class", "after_reveal": "For the class, after the reveal"}
@@ -86,7 +86,7 @@ class Table(models.Model):
     def is_small(self) -> bool:
         """Whether it is so little work that a request can do it."""
         alone = not RowFiles.objects.filter(table=self).exists()
-        return self.size < 400_000 and alone and opening.is_small(load(self.file))
+        return self.size <= SMALL.upload_bytes and alone and is_small(load(self.file))
 
 
 class TypedTable(models.Model):

@@ -74,6 +74,7 @@ def read_grids(data: bytes, options: Options, *, every_sheet: bool = True) -> li
 def is_small(data: bytes) -> bool:
     """Whether a file is delimited text, small once unpacked, and so safe to read in a request."""
     try:
+        SMALL.check_upload(len(data))
         plain = _unpacked(data, SMALL)
         is_text = not (re.match(_PARQUET, plain) or first_match(_FORMATS | _TEXT_FORMATS, plain))
         return is_text and bool(read_grid(data, Options(SMALL)))

@@ -1,6 +1,7 @@
 """Over-tuning: one team's path, and every team's gap."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from competition.core import drawing as d
 from competition.core.axis import Axis
@@ -40,7 +41,8 @@ def path(debrief: Debrief) -> Iterator[Slide]:
     team, looks, metric = menu.chosen, debrief.looks_of(menu.chosen), debrief.metric
     if not looks:
         return
-    rows, best = [], looks[0]
+    rows: list[dict[str, Any]] = []
+    best = looks[0]
     for number, look in enumerate(looks, 1):
         if not same(look[0].score, best[0].score):
             best = min(best, look, key=lambda own: metric.sign * own[0].score)

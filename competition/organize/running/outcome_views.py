@@ -30,7 +30,7 @@ def upload_outcomes(*, access: CompetitionAccess, upload: IO[bytes]) -> Job:
     _require_waiting(access)
     data = upload.read()
     file = store("tables", data)
-    small = len(data) < 400_000 and is_small(data)
+    small = is_small(data)
     with transaction.atomic():
         competition = ready_to_rescore(access.competition)
         # What the class can't see yet has none of its predictions to make late.

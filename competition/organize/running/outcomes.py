@@ -45,7 +45,7 @@ class NewSplit:
     @cached_property
     def corrections(self) -> dict[str, str]:
         """All that still hold."""
-        return later.not_superseded(self.old.corrections | self.corrected, self.uploaded)
+        return later.not_superseded({**self.old.corrections, **self.corrected}, self.uploaded)
 
 
 def with_corrections(old: Solution, split: Split, outcomes: Mapping[str, str]) -> NewSplit:
