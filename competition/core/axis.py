@@ -12,7 +12,7 @@ ROOMS = (6, 13, 28)  # characters; board.css shows the labels that the axis has 
 
 
 @dataclass(frozen=True)
-class Mark:
+class AxisMark:
     """What core/axis_mark.html draws of a score. Positions are in percent of the axis's length."""
 
     at: float
@@ -92,7 +92,7 @@ class Axis:
 
     def mark(
         self, score: float, se: float, baseline: float | None, by_split: Sequence[float | None] = ()
-    ) -> Mark:
+    ) -> AxisMark:
         """A split's dot has the same height in every row."""
         known = [(split, x) for split, x in enumerate(by_split) if x is not None]
         dots = (
@@ -101,7 +101,7 @@ class Axis:
             if not self.beyond(x)
         )
         sides = [self.beyond(x) for _, x in known]
-        return Mark(
+        return AxisMark(
             at=self.percent(score),
             beyond={1: "right", -1: "left"}.get(self.beyond(score)),
             low=self.percent(score - se),

@@ -6,7 +6,7 @@ from competition.core.shapes import Body
 from competition.core.sql import Columns
 from competition.courses import actions
 from competition.courses.access import user_of
-from competition.courses.keys import digest_of
+from competition.courses.keys import hash_secret
 from competition.courses.models import Course, User
 from competition.courses.rate_limits import guess_course
 
@@ -17,7 +17,7 @@ _HOLDER = "FROM courses_user holder JOIN courses_apitoken ON user_id = holder.id
 
 class BearerToken(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        digest = digest_of(token.strip())
+        digest = hash_secret(token.strip())
         for user in _USER.fetch(_HOLDER, digest):
             request.user, user.acting_token = user, digest
             return user

@@ -13,7 +13,7 @@ def new_secret() -> str:
     return secrets.token_hex(20)  # hex: no mail program or shell takes part of it for punctuation
 
 
-def digest_of(secret: str) -> str:
+def hash_secret(secret: str) -> str:
     """What is stored in a secret's place. Random secrets need neither salt nor a slow hash."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 

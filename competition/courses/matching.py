@@ -8,7 +8,7 @@ from itertools import combinations
 
 from competition.core.errors import Refusal
 from competition.courses.models import ColumnMapping, RosterRow
-from competition.courses.rosters import GROUPS, IDS, key_of, plain, settled
+from competition.courses.rosters import GROUPS, IDS, plain, settled, student_key
 
 Clues = Callable[[RosterRow], Iterable[Hashable]]
 Check = Callable[[RosterRow, RosterRow], bool]
@@ -23,7 +23,7 @@ def match_upload(
     """
 
     def key(student: RosterRow) -> list[str]:
-        return [key_of(student.cells, mapping)]
+        return [student_key(student.cells, mapping)]
 
     found = _match(
         seats,
@@ -55,7 +55,7 @@ def match_former(former: Sequence[RosterRow], seats: Sequence[RosterRow]) -> dic
         seats,
         (_details, _same_name),
         (_id_values, _similar_name),
-        (lambda one: [words_of(one.name)], lambda old, new: not _differing(old, new)),
+        (lambda one: [name_words(one.name)], lambda old, new: not _differing(old, new)),
     )
 
 
@@ -69,7 +69,8 @@ def lookalikes(names: Sequence[str], others: Sequence[str]) -> list[tuple[int, i
         (at, place)
         for at, name in enumerate(names)
         for place in sorted({place for pair in _word_pairs(name) for place in index[pair]})
-        if words_of(name) <= words_of(others[place]) or words_of(name) >= words_of(others[place])
+        if name_words(name) <= name_words(others[place])
+        or name_words(name) >= name_words(others[place])
     ]
 
 
@@ -115,7 +116,7 @@ def _details(student: RosterRow) -> list[str]:
     return [
         settled(cell)
         for column, cell in student.cells.items()
-        if plain(column) not in GROUPS and not words_of(cell) <= words_of(student.name)
+        if plain(column) not in GROUPS and not name_words(cell) <= name_words(student.name)
     ]
 
 
@@ -126,24 +127,24 @@ def _differing(one: RosterRow, other: RosterRow) -> bool:
 
 
 def _same_name(one: RosterRow, other: RosterRow) -> bool:
-    return words_of(one.name) == words_of(other.name)
+    return name_words(one.name) == name_words(other.name)
 
 
 def _similar_name(one: RosterRow, other: RosterRow) -> bool:
-    return bool(words_of(one.name) & words_of(other.name))
+    return bool(name_words(one.name) & name_words(other.name))
 
 
 def _anyone(one: RosterRow, other: RosterRow) -> bool:
     return True
 
 
-def words_of(name: str) -> frozenset[str]:
+def name_words(name: str) -> frozenset[str]:
     letters = unicodedata.normalize("NFKD", name.casefold())
     return frozenset(re.findall(r"\w+", re.sub("[\u0300-\u036f'’]", "", letters)))
 
 
 def _word_pairs(name: str) -> Iterable[tuple[str, ...]]:
-    words = sorted(words_of(name))[:8]
+    words = sorted(name_words(name))[:8]
     return combinations(words, min(2, len(words))) if words else [(name,)]
 
 

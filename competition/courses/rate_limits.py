@@ -11,7 +11,7 @@ from django.http import HttpRequest
 
 from competition.core.errors import NotFound, TooMany
 from competition.courses.actions.joining import course_with_code
-from competition.courses.keys import code_in, digest_of
+from competition.courses.keys import code_in, hash_secret
 from competition.courses.models import Course
 
 WINDOW_MINUTES = 10
@@ -53,7 +53,7 @@ class Guess:
         return address
 
     def _known(self) -> str:
-        return f"known:{self.kind}:{self._address()}:{digest_of(self.target)}"
+        return f"known:{self.kind}:{self._address()}:{hash_secret(self.target)}"
 
     def _limits(self) -> dict[str, int]:
         stem = f"wrong:{self.kind}:{int(time.time() // (60 * WINDOW_MINUTES))}"

@@ -102,7 +102,7 @@ def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, RosterRow]:
         if _is_nobody(cells, mapping):
             continue
         student = _student(cells, mapping)
-        first = students.setdefault(key_of(cells, mapping), student)
+        first = students.setdefault(student_key(cells, mapping), student)
         if first is not student and not mapping.key:
             raise Refusal(
                 f"“{student.name}” is there twice. Add a column that tells students apart, "
@@ -118,7 +118,7 @@ def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, RosterRow]:
     return students
 
 
-def key_of(cells: dict[str, str], mapping: ColumnMapping) -> str:
+def student_key(cells: dict[str, str], mapping: ColumnMapping) -> str:
     return settled(cells[mapping.key] if mapping.key else _name(cells, mapping))
 
 

@@ -59,7 +59,7 @@ def _reviewed(solution: Solution) -> bool:
     current = solution.snapshots.filter(version__gte=solution.competition.version)
     for snapshot in current.filter(kind=Snapshot.Kind.FINAL):
         key = parts.class_key(snapshot.standings)
-        if parts.stored(solution, parts.CLASS, key).exists():
+        if parts.stored_part(solution, parts.CLASS, key).exists():
             return True
         parts.start_once(solution.competition, parts.CLASS, key)
     return False

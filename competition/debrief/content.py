@@ -106,13 +106,13 @@ class TeamSettings:
 
 
 @dataclass(frozen=True)
-class Choice:
+class FinalChoice:
     way: Way
     passed_over: float | None  # the private score of the entry that the other way favoured
 
 
 class MethodsPart(Shape):
     settings: dict[str, list[TeamSettings]] = {}  # by name
-    choices: dict[int, Choice] = {}  # by team
+    choices: dict[int, FinalChoice] = {}  # by team
     means: dict[Way, Score] = {}  # of the final entries' private scores
     cv_over_board: Difference | None = None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from competition.debrief.content import Choice, MethodsPart, TeamSettings
+from competition.debrief.content import FinalChoice, MethodsPart, TeamSettings
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
@@ -95,7 +95,7 @@ class MethodsReview:
 
     def _choice(
         self, team: Contender, sent: list[ScoredSubmission], refits: list[Candidate]
-    ) -> Choice | None:
+    ) -> FinalChoice | None:
         days = {one.days_late for one in sent if one.id == team.summary.entry}
         options = [one for one in sent if one.days_late in days and not one.repeat_of]
         if not options:
@@ -113,7 +113,7 @@ class MethodsReview:
         if not (way := choosing.way_of(team.summary.final_entries, by_cv, by_board)):
             return None
         other = {"cv": by_board, "board": by_cv}.get(way)
-        return Choice(way, self._private(other[0]).score.score if other else None)
+        return FinalChoice(way, self._private(other[0]).score.score if other else None)
 
     def _private(self, submission: int) -> Tally:
         results = Result.objects.filter(solution=self.solution, submission=submission)

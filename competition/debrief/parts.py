@@ -68,7 +68,7 @@ def opening_pair(standings: Standings) -> list[int]:
     return [row.key for row in rows[:1] + others[:1]]
 
 
-def stored(solution: Solution, kind: str, key: str = "") -> QuerySet[DebriefPart]:
+def stored_part(solution: Solution, kind: str, key: str = "") -> QuerySet[DebriefPart]:
     return DebriefPart.objects.filter(solution=solution, kind=kind, key=key)
 
 
@@ -85,7 +85,7 @@ def keep(solution: Solution, kind: str, key: str, content: Shape) -> None:
 def ask_for(
     solution: Solution, kind: str, shape: type[Content], key: str = "", *, quick: bool = False
 ) -> Asked[Content]:
-    found = stored(solution, kind, key).values_list("content", flat=True)
+    found = stored_part(solution, kind, key).values_list("content", flat=True)
     if content := found.first():
         return Asked(shape.model_validate_json(content))
     job = start_once(solution.competition, kind, key, quick=quick)
@@ -122,7 +122,7 @@ def ask_for_methods(solution: Solution, competition: Competition) -> Asked[Metho
 
 
 def start_resplits(solution: Solution, kind: str = REFERENCES) -> None:
-    if not stored(solution, REFERENCES).exists():
+    if not stored_part(solution, REFERENCES).exists():
         start_once(solution.competition, kind)
 
 

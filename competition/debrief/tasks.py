@@ -30,7 +30,7 @@ def resplit_references(job: Job) -> None:
 
 def _resplit(job: Job, report: Callable[[float, str], None]) -> None:
     solution = _current_solution(job)
-    if solution is None or parts.stored(solution, parts.REFERENCES).exists():
+    if solution is None or parts.stored_part(solution, parts.REFERENCES).exists():
         return
     # scikit-learn takes a second to import.
     from scoring.debrief.bayes_error import error_rates
@@ -58,7 +58,7 @@ def review_class(job: Job) -> None:
     bring_up_to_date(solution.competition_id)
     standings = solution.snapshots.get(kind=Snapshot.Kind.FINAL).standings
     key = parts.class_key(standings)
-    if parts.stored(solution, parts.CLASS, key).exists():
+    if parts.stored_part(solution, parts.CLASS, key).exists():
         return
     review = ClassReview(solution, parts.final_entries(standings))
     content = review.content(job)
@@ -73,7 +73,7 @@ def review_methods(job: Job) -> None:
     if solution is None:
         return
     key = str(solution.competition.version)  # read first, so that a change meanwhile outdates it
-    if not parts.stored(solution, parts.METHODS, key).exists():
+    if not parts.stored_part(solution, parts.METHODS, key).exists():
         parts.keep(solution, parts.METHODS, key, MethodsReview(solution).content())
 
 

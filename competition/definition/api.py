@@ -18,7 +18,7 @@ from competition.definition.folds import FOLDS_FILE, refit_splits
 from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition, Solution, State
 from competition.definition.parts import DefinitionPart, four_parts
-from competition.definition.rounds.family import ListedRound, listed
+from competition.definition.rounds.family import ListedRound, listed_rounds
 from scoring.errors import BadInput
 from scoring.spec import MAX_SPEC_BYTES, Rules, Scoring, SplitDesign, Unit, read_spec, write_spec
 from scoring.splits import Sizes
@@ -97,7 +97,7 @@ def create_competition(
     )
     try:
         if files:
-            row_files.attach(row_files.store_zip(files), table)
+            row_files.add_to_table(row_files.store_zip(files), table)
         competition, job = actions.create_competition(actor=user, table=table, spec=definition)
         if wait_for(job).status != "done":
             competition.delete()
@@ -229,7 +229,7 @@ def describe(access: CompetitionAccess) -> Described:
     )
     answer.round_of = competition.whole.slug if competition.whole else None
     if competition.has_rounds:
-        answer.rounds, answer.files = listed(competition), []
+        answer.rounds, answer.files = listed_rounds(competition), []
     elif solution := competition.solution:
         facts, answer.parts = solution.facts, four_parts(solution)
         answer.sizes = facts.sizes

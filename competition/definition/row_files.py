@@ -49,7 +49,7 @@ def store_zip(upload: Upload) -> RowFiles:
     return RowFiles(name=(upload.name or "")[:200], file=store("tables", upload), size=size)
 
 
-def attach(files: RowFiles, table: Table) -> None:
+def add_to_table(files: RowFiles, table: Table) -> None:
     files.pk, files.table = None, table
     files.save(force_insert=True)
 
@@ -61,7 +61,7 @@ def copy_table(table: Table, course: Course, other_files: RowFiles | None = None
     copy.pk, copy.course = None, course
     copy.save(force_insert=True)
     if files := other_files or files_of(table):
-        attach(files, copy)
+        add_to_table(files, copy)
     return copy
 
 

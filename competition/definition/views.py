@@ -7,7 +7,7 @@ from competition.courses.models import Membership
 from competition.definition.access import PREVIEW, CompetitionAccess, for_class, for_organizers
 from competition.definition.models import Competition
 from competition.definition.parts import four_parts, rules_in_words
-from competition.definition.rounds.family import listed
+from competition.definition.rounds.family import listed_rounds
 
 
 def _competitions_for(membership: Membership) -> dict[Competition, list[Competition]]:
@@ -46,7 +46,11 @@ def overview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if solution is None:
         return redirect("dashboard", competition.slug)
     if competition.has_rounds:
-        whole = {"access": access, "parts": four_parts(solution), "rounds": listed(competition)}
+        whole = {
+            "access": access,
+            "parts": four_parts(solution),
+            "rounds": listed_rounds(competition),
+        }
         return render(request, "definition/rounds.html", whole)
     columns = [
         vars(column)

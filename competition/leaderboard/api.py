@@ -10,7 +10,7 @@ from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import access_to
 from competition.leaderboard.gradebooks import api as gradebooks
-from competition.leaderboard.gradebooks.files import FileForm, competition_file
+from competition.leaderboard.gradebooks.files import FileForm, competition_gradebook
 from competition.leaderboard.grades import api as grades_api
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 from scoring.inference.boards import BoardRow
@@ -96,7 +96,7 @@ def leaderboard(
 @router.get("/competitions/{slug}/grades.csv", openapi_extra=FILE_ANSWER)
 def grades(request: HttpRequest, slug: str, form: FileForm = "full") -> HttpResponseBase:
     """For organizers: a row for each enrolled student. `form` can name a system to import into."""
-    return competition_file(access_to(user_of(request), slug, organizer=True), form)
+    return competition_gradebook(access_to(user_of(request), slug, organizer=True), form)
 
 
 def _row(view: BoardView, place: int) -> Any:

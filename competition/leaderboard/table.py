@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.template.loader import get_template
 from django.utils.safestring import SafeString
 
-from competition.core.axis import Axis, Mark
+from competition.core.axis import Axis, AxisMark
 from competition.core.templatetags.holdout import also as further_score
 from competition.definition.access import CompetitionAccess
 from competition.definition.folds import refit_splits
@@ -150,7 +150,7 @@ def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) ->
     return SafeString(view.standings.once(key, render))
 
 
-def _mark(row: BoardRow, axis: Axis) -> Mark | None:
+def _mark(row: BoardRow, axis: Axis) -> AxisMark | None:
     if row.score is None:
         return None
     return axis.mark(row.score, row.se or 0.0, row.baseline, vars(row).get("split_scores", ()))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from competition.core.axis import Axis, Mark
+from competition.core.axis import Axis, AxisMark
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
@@ -32,22 +32,22 @@ class Method:
     row: MethodRow
     refit: VisibleRefit | None
     submission: OwnSubmission | None
-    mark: Mark
+    mark: AxisMark
     tally: Tally
 
     @property
-    def behind_best(self) -> "Difference | None":
-        return Difference(self.row.versus_best) if self.row.versus_best else None
+    def behind_best(self) -> "DifferenceInWords | None":
+        return DifferenceInWords(self.row.versus_best) if self.row.versus_best else None
 
     @property
-    def versus_references(self) -> list[tuple[str, "Difference"]]:
+    def versus_references(self) -> list[tuple[str, "DifferenceInWords"]]:
         """The strongest reference first."""
         leads = sorted(self.row.versus_references.items(), key=lambda named: named[1].lead)
-        return [(name, Difference(lead)) for name, lead in leads]
+        return [(name, DifferenceInWords(lead)) for name, lead in leads]
 
 
 @dataclass(frozen=True)
-class Difference:
+class DifferenceInWords:
     """A paired difference, in words."""
 
     lead: Lead
@@ -75,7 +75,7 @@ def _method_name(sent: VisibleRefit | Submission) -> str:
     return words or sent.file_name or "No name"
 
 
-def compare(
+def compare_methods(
     access: CompetitionAccess,
     refits: Sequence[VisibleRefit],
     submissions: Mapping[int, OwnSubmission],

@@ -28,7 +28,7 @@ PRACTICE_IS_NOT_HIDDEN = (
 FAR_OFF_HIDDEN = (
     "On the hidden rows it is vastly worse than a constant. Its digits could give outcomes away."
 )
-Scores = tuple[CrossValidated, Revealed | None]
+RefitScores = tuple[CrossValidated, Revealed | None]
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[V
 
 def scores_of(
     solution: Solution, refits: Collection[int], *, revealed: bool = False
-) -> dict[int, Scores]:
+) -> dict[int, RefitScores]:
     """By refit. Without `revealed`, nothing is read that depends on a hidden outcome."""
     results = RefitResult.objects.filter(solution=solution, refit__in=refits)
     return {pk: _parsed(*data) for pk, *data in results.values_list("refit", *_columns(revealed))}
@@ -121,7 +121,7 @@ def _columns(revealed: bool) -> list[str]:
     return ["cv", "revealed"] if revealed else ["cv"]
 
 
-def _parsed(cv: bytes, revealed: bytes | None = None) -> Scores:
+def _parsed(cv: bytes, revealed: bytes | None = None) -> RefitScores:
     return CrossValidated.from_bytes(cv), Revealed.from_bytes(revealed) if revealed else None
 
 

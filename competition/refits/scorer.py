@@ -38,7 +38,7 @@ def _reader_and_scorer(
     return RefitReader(folds), RefitScorer(folds)
 
 
-def read_refit(refit: Refit, solution: Solution) -> Predictions:
+def refit_predictions(refit: Refit, solution: Solution) -> Predictions:
     """Raises `BadInput` or `Damaged`."""
     reader, _ = _reader_and_scorer(solution, solution.split_file, refit.splits, refit.split_seed)
     with open_upload(refit) as file:
@@ -66,7 +66,7 @@ def result_of(refit: Refit, solution: Solution, predictions: Predictions) -> Ref
             solution,
             values,
             sent,
-            lambda one: read_refit(one, solution),
+            lambda one: refit_predictions(one, solution),
             scorer.folds.checks,
         )
     evaluate(result, scorer, values)
@@ -78,7 +78,7 @@ def score_refit(pk: int) -> None:
     for refit in Refit.objects.filter(pk=pk).select_related("competition"):
         solution = solution_of(refit.competition)
         try:
-            predictions = read_refit(refit, solution)
+            predictions = refit_predictions(refit, solution)
         except (BadInput, Damaged) as error:
             settle_unread(refit, error)
         else:

@@ -10,7 +10,7 @@ from competition.definition.access import CompetitionAccess, for_class
 from competition.definition.folds import refit_splits
 from competition.refits import actions
 from competition.refits.curves import curves
-from competition.refits.methods import against_the_best, compare, numbered_submissions
+from competition.refits.methods import against_the_best, compare_methods, numbered_submissions
 from competition.refits.models import Refit
 from competition.refits.queries import (
     candidates_of,
@@ -21,7 +21,7 @@ from competition.refits.queries import (
 from competition.refits.references import request_references
 from competition.submissions.access import upload_in
 from competition.submissions.files import open_upload
-from competition.submissions.starters.columns import columns_of
+from competition.submissions.starters.columns import handed_out_columns
 from competition.submissions.teams import team_of
 
 ROWS_SHOWN = 200
@@ -47,7 +47,7 @@ def _methods(access: CompetitionAccess) -> dict[str, object]:
     context: dict[str, object] = {
         "splits": splits,
         "facts": solution.facts,
-        "split_column": columns_of(solution).split_column,
+        "split_column": handed_out_columns(solution).split_column,
         "metric": competition.metric,
         "counts": actions.counts_at(competition, access, timezone.now()),
     }
@@ -58,7 +58,7 @@ def _methods(access: CompetitionAccess) -> dict[str, object]:
     # Asked first, so that a job which ends meanwhile costs one more poll, and is not missed.
     refitting = bool(scored) and request_references(solution, splits)
     submissions = numbered_submissions(solution, team)
-    methods, axis = compare(access, scored, submissions, splits, sent[-1].split_seed)
+    methods, axis = compare_methods(access, scored, submissions, splits, sent[-1].split_seed)
     own = [method for method in methods if method.refit]
     finals = [one.id for one in submissions.values() if one.final]
     choices = [one for pk, one in submissions.items() if one.selectable and pk == one.id]

@@ -23,18 +23,18 @@ for app in ("courses", "definition", "submissions", "refits", "leaderboard", "de
 
 
 @api.exception_handler(AuthenticationError)
-def unknown_token(request: HttpRequest, error: Any) -> HttpResponse:
+def answer_unknown_token(request: HttpRequest, error: Any) -> HttpResponse:
     return refuse(request, 401, NO_TOKEN)
 
 
 @api.exception_handler(HttpError)
-def unreadable(request: HttpRequest, error: Any) -> HttpResponse:
+def answer_unreadable(request: HttpRequest, error: Any) -> HttpResponse:
     reason = f"The body must be JSON: {error.__cause__}." if error.__cause__ else str(error)
     return refuse(request, error.status_code, reason)
 
 
 @api.exception_handler(RequestDataTooBig)
-def too_large(request: HttpRequest, error: Any) -> HttpResponse:
+def answer_too_large(request: HttpRequest, error: Any) -> HttpResponse:
     return refuse(request, 413, str(too_much_besides_files()))
 
 
@@ -44,7 +44,7 @@ def too_much_besides_files() -> TooLarge:
 
 
 @api.exception_handler(ValidationError)
-def malformed(request: HttpRequest, error: Any) -> HttpResponse:
+def answer_malformed(request: HttpRequest, error: Any) -> HttpResponse:
     return refuse(request, 422, " ".join(map(_sentence, error.errors[:30])))
 
 

@@ -24,7 +24,7 @@ JOBS = {
     "prepare": ("slow", "competition.definition.preparing.prepare"),
     "check_leaks": ("slow", "competition.definition.handouts.check_leaks"),
     "check_attachment": ("slow", "competition.definition.attachments.checking.check_attachment"),
-    "read_table": ("slow", "competition.organize.creating.uploads.read_columns"),
+    "read_table": ("slow", "competition.organize.creating.uploads.read_uploaded_table"),
     "rescore": ("slow", "competition.organize.running.rescoring.rescore"),
     "delete": ("slow", "competition.organize.running.deleting.delete_competition"),
     "wipe": ("slow", "competition.organize.records.erasure.wipe"),

@@ -13,7 +13,7 @@ from competition.submissions.hand_ins import api as hand_ins
 from competition.submissions.models import Submission
 from competition.submissions.queries import VisibleSubmission, own_submissions, visible_scores
 from competition.submissions.reviews import review_teams
-from competition.submissions.starters.columns import Columns, columns_of
+from competition.submissions.starters.columns import HandedOutColumns, handed_out_columns
 from competition.submissions.teams import team_of
 
 router = Router()
@@ -37,10 +37,10 @@ def read_file(request: HttpRequest, slug: str, name: str, team: str = "") -> Htt
     return competition_file(access_to(user_of(request), slug), name, team)
 
 
-@router.get("/competitions/{slug}/columns", response=Columns)
-def read_columns(request: HttpRequest, slug: str) -> Columns:
+@router.get("/competitions/{slug}/columns", response=HandedOutColumns)
+def read_columns(request: HttpRequest, slug: str) -> HandedOutColumns:
     """What the columns of train.csv hold, and which columns a file of predictions needs."""
-    return columns_of(access_to(user_of(request), slug).solution)
+    return handed_out_columns(access_to(user_of(request), slug).solution)
 
 
 @router.post("/competitions/{slug}/submissions", response={202: VisibleSubmission})

@@ -11,7 +11,7 @@ import numpy as np
 from scoring.arrays import Floats
 from scoring.inference.ranking import lowest, win_shares
 
-Number = int | float
+SettingValue = int | float
 
 
 class Trial(NamedTuple):
@@ -26,12 +26,12 @@ class Trial(NamedTuple):
 class TriedValues:
     """One team's values of one setting."""
 
-    tried: list[Number]
-    best: list[Number]  # several, if they tie
+    tried: list[SettingValue]
+    best: list[SettingValue]  # several, if they tie
     wins: list[float]  # of its splits, for each value tried. Empty for submissions.
 
 
-def numeric(settings: Mapping[str, object]) -> dict[str, Number]:
+def numeric(settings: Mapping[str, object]) -> dict[str, SettingValue]:
     """The settings that are numbers. True and false are none."""
     return {
         name: value
@@ -42,14 +42,14 @@ def numeric(settings: Mapping[str, object]) -> dict[str, Number]:
 
 def compare_settings(trials: Iterable[Trial]) -> dict[str, TriedValues]:
     """By name. A value stands by its best trial, whatever that one's other settings."""
-    found: dict[str, dict[Number, Trial]] = defaultdict(dict)
+    found: dict[str, dict[SettingValue, Trial]] = defaultdict(dict)
     for trial in sorted(trials, key=lambda trial: trial.loss):
         for name, value in numeric(trial.settings).items():
             found[name].setdefault(value, trial)
     return {name: _compare(by_value) for name, by_value in found.items()}
 
 
-def _compare(by_value: Mapping[Number, Trial]) -> TriedValues:
+def _compare(by_value: Mapping[SettingValue, Trial]) -> TriedValues:
     tried = sorted(by_value)
     trials = [by_value[value] for value in tried]
     best = list(compress(tried, lowest(np.array([trial.loss for trial in trials]))))

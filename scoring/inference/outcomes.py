@@ -11,7 +11,7 @@ from scoring.inference.evaluation import Hidden
 from scoring.inference.tally import Part, Score, score_own
 from scoring.targets import Target
 
-Scores = dict[str, Score]  # by outcome
+ScoresByOutcome = dict[str, Score]  # by outcome
 
 
 def by_outcome(
@@ -27,7 +27,9 @@ def by_outcome(
             yield member, replace(part.only(known), outcome=outcome), own
 
 
-def own_scores(target: Target, part: Part, predicted: Values, fewest_units: int = 1) -> Scores:
+def own_scores(
+    target: Target, part: Part, predicted: Values, fewest_units: int = 1
+) -> ScoresByOutcome:
     """Each outcome's score, or none if any rests on too few units.
 
     Leaving out only that one wouldn't do, since the mean and the others would give it back.
@@ -40,7 +42,9 @@ def own_scores(target: Target, part: Part, predicted: Values, fewest_units: int 
     return scores
 
 
-def discreet_scores(target: Target, hidden: Hidden, predicted: Values) -> dict[str, Scores]:
+def discreet_scores(
+    target: Target, hidden: Hidden, predicted: Values
+) -> dict[str, ScoresByOutcome]:
     """The `own_scores` of the parts public, private and overall, as far as they tell no outcome.
 
     Any two parts give the third. But what is public never depends on the private rows.

@@ -15,7 +15,7 @@ from scoring.preview.series import Series, series_of
 from scoring.references import predict_reference, references_for, subsample_of
 from scoring.spec import Reference
 from scoring.splits import Sizes, Split
-from scoring.targets.target import Bar
+from scoring.targets.target import HistogramBar
 from scoring.wording import count_of, format_number
 
 CONTENDERS = 3  # the best references, whose differences stand in for those between good teams
@@ -41,12 +41,14 @@ class Resolution:
 class Preview:
     sizes: Sizes
     unit_name: str
-    outcomes: list[Bar]
+    outcomes: list[HistogramBar]
     references: list[ReferenceScores]
     resolution: Resolution
     warnings: list[DataWarning] = field(default_factory=list)
     read_as: list[str] = field(default_factory=list)  # how the table's file was read
-    further_outcomes: list[tuple[str, list[Bar]]] = field(default_factory=list)  # after the first
+    further_outcomes: list[tuple[str, list[HistogramBar]]] = field(
+        default_factory=list
+    )  # after the first
     series: Series | None = None  # of a split by time
 
 
@@ -70,7 +72,7 @@ def preview(split: Split, predictions: Mapping[str, Values]) -> Preview:
     )
 
 
-def _bars(split: Split) -> list[Bar]:
+def _bars(split: Split) -> list[HistogramBar]:
     training, hidden = map(split.outcomes, (split.training_positions, split.scored_positions))
     return split.target.distribution(training, hidden)
 

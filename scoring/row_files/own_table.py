@@ -22,7 +22,7 @@ def is_one_table(archive: Archive) -> bool:
     return len(paths) == 1 or not paths.isdisjoint(["xl/workbook.xml", "mimetype"])
 
 
-def table_of(archive: Archive) -> tuple[str | None, bytes]:
+def table_in_zip(archive: Archive) -> tuple[str | None, bytes]:
     """The table's name in the zip, if it was there, and its bytes. Raises BadInput without one."""
     top = shared_folders([member.parts for member in archive.members])
     tables = [member for member in archive.members if member.extension in TABLES]

@@ -16,7 +16,7 @@ MAX_RULES, MAX_BANDS, MAX_POINTS = 50, 20, 1000
 Points = Annotated[float, Field(ge=0, le=MAX_POINTS)]
 Rows = Literal["private", "public", "overall", "splits"]
 Bar = str | float  # a reference model's name, or a score
-Score = Annotated[float, Field(ge=-1e30, le=1e30)]
+BoundedScore = Annotated[float, Field(ge=-1e30, le=1e30)]
 NO_SCORES_PER_TEAM = (
     "Each team has its own split, so one team's training rows are another's hidden ones, and "
     "their scores can't fairly be compared. Points can be given only for taking part."
@@ -61,7 +61,7 @@ class ByBar(ByScore):
 class Reach(ByBar):
     kind: Literal["reach"]
     reference: Name | None = None
-    score: Score | None = None
+    score: BoundedScore | None = None
     within_noise: bool = False
 
     @model_validator(mode="after")
@@ -78,8 +78,8 @@ class Reach(ByBar):
 class Scale(ByBar):
     model_config = ConfigDict(serialize_by_alias=True)
     kind: Literal["scale"]
-    start: Name | Score = Field(alias="from")
-    to: Name | Score
+    start: Name | BoundedScore = Field(alias="from")
+    to: Name | BoundedScore
 
     @model_validator(mode="after")
     def two_ends(self) -> Self:

@@ -21,7 +21,7 @@ from scoring.spec import Spec
 from scoring.tables.cells import MISSING, Cells, distinct, matches
 from scoring.tables.labels import as_labels, as_number, class_codes, classes_of, in_natural_order
 from scoring.tables.workbooks import cell_text
-from scoring.targets.target import Bar, Target
+from scoring.targets.target import HistogramBar, Target
 
 MAX_CLASSES = 200
 
@@ -113,14 +113,18 @@ class ClassTarget(Target):
         outcome = np.array([codes.get(label, -1) for label in labels])[rows]
         return replace(self._with_classes(classes), partial=not self.classes), outcome, outcome < 0
 
-    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+    def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:
         labels = [*self.classes, "(not in training)"]  # where the code -1 lands
         known, unseen = (
             np.bincount(codes % len(labels), minlength=len(labels)) / len(codes)
             for codes in (training, hidden)
         )
         shares = zip(labels, known.tolist(), unseen.tolist(), strict=True)
-        return [Bar(label, None, None, one, other) for label, one, other in shares if one or other]
+        return [
+            HistogramBar(label, None, None, one, other)
+            for label, one, other in shares
+            if one or other
+        ]
 
     def as_categories(self, outcome: Values) -> Ints:
         return outcome

@@ -14,7 +14,7 @@ from scoring.metrics import OutcomeProfile
 from scoring.spec import Spec
 from scoring.tables.cells import Cells
 from scoring.tables.numbers import read_numbers
-from scoring.targets.target import Bar, Target
+from scoring.targets.target import HistogramBar, Target
 
 
 class NumericTarget(Target):
@@ -64,7 +64,7 @@ class NumericTarget(Target):
         outcome = read_numbers(cells, separator)
         return self, outcome, ~(np.abs(outcome) <= LARGEST)
 
-    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+    def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:
         bins = min(40, max(8, 2 * math.isqrt(len(hidden))))
         edges = _edges(np.concatenate([training, hidden]), bins)
         known, unseen = (
@@ -72,7 +72,7 @@ class NumericTarget(Target):
             for values in (training, hidden)
         )
         rows = np.column_stack([edges[:-1], edges[1:], known, unseen]).tolist()
-        return [Bar(f"{row[0]:,.10g} to {row[1]:,.10g}", *row) for row in rows]
+        return [HistogramBar(f"{row[0]:,.10g} to {row[1]:,.10g}", *row) for row in rows]
 
     def as_amounts(self, outcome: Values) -> Floats:
         return outcome

@@ -20,7 +20,7 @@ from scoring.tables.cells import Cells, cells_of, is_empty
 from scoring.tables.labels import as_labels
 from scoring.targets.class_outcomes import boosted_classifier
 from scoring.targets.label_lists import LabelLists, most_voted
-from scoring.targets.target import Bar, Target, Wording
+from scoring.targets.target import HistogramBar, Target, Wording
 from scoring.wording import count_of, format_number, listed, quoted
 
 MAX_LABELS = 1_000  # in one outcome
@@ -108,7 +108,7 @@ class RankedList(Target):
         known = replace(self, training=pd.Series(pd.array(lists.labels, dtype="str")))
         return known, lists.as_sets(), is_empty(cells)
 
-    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+    def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:
         """The commonest labels, each with the share of the rows that have it."""
         common = _commonest(training, training != 0, BARS)
 
@@ -116,7 +116,8 @@ class RankedList(Target):
             return float((side == code).sum() / len(side))
 
         return [
-            Bar(self._known[c], None, None, share(training, c), share(hidden, c)) for c in common
+            HistogramBar(self._known[c], None, None, share(training, c), share(hidden, c))
+            for c in common
         ]
 
     def as_categories(self, outcome: Values) -> Ints:

@@ -24,7 +24,7 @@ from scoring.spec import Spec
 from scoring.tables.cells import MISSING, Cells, cells_of, matches
 from scoring.targets.ranked_list import MAX_CELLS
 from scoring.targets.several_files import columns_for, named_hints, read_each
-from scoring.targets.target import Bar, Target, Wording
+from scoring.targets.target import HistogramBar, Target, Wording
 from scoring.wording import abridged, joined
 
 
@@ -139,7 +139,7 @@ class Several(Target):
             unusable |= faulty & ~gaps
         return self.of(self.metric, learned), _joined_outcomes(learned, columns), unusable
 
-    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+    def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:
         """That of the first outcome."""
         part, _, known = next(self.each_outcome(training))
         _, _, unseen = next(self.each_outcome(hidden))

@@ -22,7 +22,7 @@ from scoring.tables.cells import Cells
 
 
 @dataclass(frozen=True)
-class Bar:
+class HistogramBar:
     """A bin or a class, with its share of the training rows and of the hidden rows."""
 
     label: str
@@ -119,7 +119,7 @@ class Target(PredictionFormat):
         """From a solution file: the target, the encoded outcomes, and which are unusable."""
 
     @abstractmethod
-    def distribution(self, training: Values, hidden: Values) -> list[Bar]:
+    def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:
         """The preview's bars."""
 
     def as_amounts(self, outcome: Values) -> Floats | None:

@@ -15,7 +15,7 @@ from scoring.leaks import row_files as leaks
 from scoring.row_files import archive as limits
 from scoring.row_files.archive import Archive
 from scoring.row_files.matching import match
-from scoring.row_files.own_table import table_of
+from scoring.row_files.own_table import table_in_zip
 from scoring.row_files.student_zips import with_file_names, write_zip
 from scoring.row_files.thumbnails import thumbnails
 from scoring.spec import validate_spec
@@ -104,16 +104,16 @@ def test_unsafe_zips_are_refused_by_their_directory(monkeypatch):
 
 def test_folders_make_a_table():
     names = ["x/train/cat/1.csv", "x/val/dog/more/1.csv", "x/test/dog/1.csv", "x/test/9.csv"]
-    assert table_of(opened(["README", *names]))[1].decode().split() == [
+    assert table_in_zip(opened(["README", *names]))[1].decode().split() == [
         "file,label,part",
         "x/test/dog/1.csv,dog,Test",
         "x/train/cat/1.csv,cat,Train",
         "x/val/dog/more/1.csv,dog,Train",
     ]
-    assert table_of(opened([*names, "x/all.csv"])) == ("all.csv", b"x/all.csv")
+    assert table_in_zip(opened([*names, "x/all.csv"])) == ("all.csv", b"x/all.csv")
     for problem, names in {"neither": ["a/1", "a/2"], "several": ["a.csv", "b.csv"]}.items():
         with pytest.raises(BadInput, match=problem):
-            table_of(opened(names))
+            table_in_zip(opened(names))
 
 
 def test_a_students_zip_depends_only_on_the_new_names_and_the_bytes():

@@ -12,7 +12,7 @@ from competition.core.audit import record
 from competition.core.errors import Conflict, NotFound, Refusal
 from competition.courses.access import why_not_sign_in_as
 from competition.courses.actions.revoking import end_link_access, revoke_access
-from competition.courses.keys import digest_of, new_secret
+from competition.courses.keys import hash_secret, new_secret
 from competition.courses.models import ApiToken, Course, Membership, SignInLink, User
 from competition.courses.names import free_usernames, tidy
 
@@ -76,7 +76,7 @@ def hand_over(*, users: Sequence[User], may_create_courses: bool) -> list[tuple[
 def _new_tokens(users: Sequence[User], label: str) -> list[str]:
     tokens = [f"hold_{new_secret()}" for _ in users]
     ApiToken.objects.bulk_create(
-        ApiToken(user=user, digest=digest_of(token), label=label)
+        ApiToken(user=user, digest=hash_secret(token), label=label)
         for user, token in zip(users, tokens, strict=True)
     )
     return tokens
@@ -86,11 +86,11 @@ def _new_links(users: Sequence[User], issuer: User | None, tokens: Sequence[str]
     """Each replaces its account's earlier links, which may have gone astray."""
     SignInLink.objects.filter(user__in=users).delete()
     keys, expires_at = [new_secret() for _ in users], timezone.now() + LINK_LIFE
-    digests = [digest_of(token) for token in tokens] or [""] * len(users)
+    digests = [hash_secret(token) for token in tokens] or [""] * len(users)
     SignInLink.objects.bulk_create(
         SignInLink(
             user=user,
-            digest=digest_of(key),
+            digest=hash_secret(key),
             expires_at=expires_at,
             issuer=issuer,
             token_digest=token,
@@ -137,7 +137,7 @@ def issue_link_for_student(*, actor: User, student: Membership) -> str:
 
 def live_link(key: str) -> SignInLink:
     """The sign-in link with this key. A used, expired or no longer permitted one is refused."""
-    links = SignInLink.objects.filter(digest=digest_of(key), expires_at__gt=timezone.now())
+    links = SignInLink.objects.filter(digest=hash_secret(key), expires_at__gt=timezone.now())
     link = links.select_related("user", "issuer").first()
     # Asked again, since the account may have come to hold more since the link was made.
     if link is None or (link.issuer and why_not_sign_in_as(link.issuer, link.user)):

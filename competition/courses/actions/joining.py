@@ -9,7 +9,7 @@ from django.utils import timezone
 from competition.core.audit import record
 from competition.core.errors import Forbidden, NotFound
 from competition.courses.actions.courses import enrol, lock
-from competition.courses.keys import code_in, digest_of, new_secret
+from competition.courses.keys import code_in, hash_secret, new_secret
 from competition.courses.models import Course, Membership, OrganizerInvitation, User
 
 INVITATION_LIFE = timedelta(days=7)
@@ -68,7 +68,7 @@ def invite_organizer(*, actor: Membership) -> str:
     key = new_secret()
     OrganizerInvitation.objects.filter(issuer=actor).delete()
     OrganizerInvitation.objects.create(
-        issuer=actor, digest=digest_of(key), expires_at=timezone.now() + INVITATION_LIFE
+        issuer=actor, digest=hash_secret(key), expires_at=timezone.now() + INVITATION_LIFE
     )
     record(actor=actor.user, subject=actor.course, text="Made an invitation for an organizer.")
     return reverse("join_as_organizer", args=[key])
@@ -77,7 +77,7 @@ def invite_organizer(*, actor: Membership) -> str:
 def live_invitation(key: str) -> OrganizerInvitation:
     """The organizer's invitation with this key. A used or expired one is refused."""
     invitation = OrganizerInvitation.objects.filter(
-        digest=digest_of(key),
+        digest=hash_secret(key),
         expires_at__gt=timezone.now(),
         issuer__is_organizer=True,
         issuer__removed=False,

@@ -14,7 +14,7 @@ from competition.courses.forms import SearchForm
 from competition.courses.models import Membership
 
 
-def listing(
+def search_context(
     request: HttpRequest, membership: Membership, find: Callable[..., Any]
 ) -> dict[str, Any]:
     """The context of a course's page that lists what `find(course, search)` gives."""

@@ -12,7 +12,7 @@ from competition.courses.access import membership_in, person_in, user_of, why_no
 from competition.courses.actions import accounts, joining, people, seats
 from competition.courses.forms import AliasForm, SeatForm, refusals_on
 from competition.courses.models import Membership
-from competition.courses.views.pages import listing, not_repeated, show_once
+from competition.courses.views.pages import not_repeated, search_context, show_once
 
 
 @form_page
@@ -33,7 +33,7 @@ def alias(request: HttpRequest, slug: str) -> HttpResponse:
 def everyone(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     course = membership.course
-    context = listing(request, membership, queries.people_of) | {
+    context = search_context(request, membership, queries.people_of) | {
         "students": queries.students_of(course).count(),
         "unclaimed": queries.free_seats(course).count(),
         "link": public_url(reverse("join_with", args=[course.join_code]), request),

@@ -16,7 +16,7 @@ from competition.courses import queries, rosters
 from competition.courses.access import membership_in, user_of
 from competition.courses.actions import seats
 from competition.courses.forms import MappingForm
-from competition.courses.views.pages import listing
+from competition.courses.views.pages import search_context
 from scoring.wording import count_of
 
 
@@ -25,7 +25,7 @@ from scoring.wording import count_of
 def roster(request: HttpRequest, slug: str) -> HttpResponse:
     membership = membership_in(user_of(request), slug, organizer=True)
     course = membership.course
-    context = listing(request, membership, queries.free_seats) | {
+    context = search_context(request, membership, queries.free_seats) | {
         "site": public_url("", request),
         "seats": course.seats.count(),
         "claimed": course.seats.exclude(membership=None).count(),

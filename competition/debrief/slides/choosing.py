@@ -6,7 +6,7 @@ from itertools import zip_longest
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import MUTED, Chart
-from competition.debrief.content import Choice, MethodsPart
+from competition.debrief.content import FinalChoice, MethodsPart
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, same
 from competition.leaderboard.content import ScoredRow
@@ -20,7 +20,7 @@ WAYS: dict[Way, tuple[str, str]] = {  # their words, and tones
     "both": ("both", "ink"),
     "neither": ("neither", "muted"),
 }
-Chosen = list[tuple[ScoredRow, Choice]]
+Chosen = list[tuple[ScoredRow, FinalChoice]]
 
 
 def choosing(debrief: Debrief) -> Iterator[Slide]:

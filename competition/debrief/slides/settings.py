@@ -10,7 +10,7 @@ from competition.core.charts import ACCENT, WARNING, Chart
 from competition.debrief.content import TeamSettings
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide
-from scoring.debrief.best_settings import Number, TriedValues
+from scoring.debrief.best_settings import SettingValue, TriedValues
 from scoring.wording import abridged, count_of, format_share
 
 MOST_SETTINGS = 3
@@ -40,12 +40,12 @@ def _compared(teams: list[TeamSettings]) -> Compared:
     return {series: own for series, own in found.items() if own and supported}
 
 
-def _leaders(counts: Counter[Number]) -> list[Number]:
+def _leaders(counts: Counter[SettingValue]) -> list[SettingValue]:
     most = max(counts.values())
     return sorted(value for value, teams in counts.items() if teams == most)
 
 
-def _verdict(series: str, name: str, counts: Counter[Number], teams: int) -> str:
+def _verdict(series: str, name: str, counts: Counter[SettingValue], teams: int) -> str:
     top = _leaders(counts)
     values = f"{name} = {abridged([str(value) for value in top])}"
     whom = f"{counts[top[0]]:,} of {count_of(teams, 'team')}"
@@ -61,7 +61,7 @@ def _slide(key: str, name: str, compared: Compared) -> Slide:
         for value, share in zip(team.tried, team.wins, strict=False):
             wins[value].append(share)
     values = sorted({value for own in tried.values() for value in own})
-    all_best, all_tried = (sum(own.values(), Counter[Number]()) for own in (best, tried))
+    all_best, all_tried = (sum(own.values(), Counter[SettingValue]()) for own in (best, tried))
     named = {value for own in best.values() for value in _leaders(own)[:6]}
     wanted = sorted(values, key=lambda v: (v not in named, -all_best[v], -all_tried[v]))
     rows: list[d.Point] = []

@@ -17,8 +17,8 @@ from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.attachments.queries import (
     CHECK,
     are_quick_to_search,
+    attachment_key,
     attachment_named,
-    key_of,
     standing_of,
 )
 from competition.definition.models import AUDIENCES, Attachment, Competition
@@ -43,7 +43,9 @@ def attach(
         raise Refusal(f"“{name}” is empty.")
     if upload.size > MOST_BYTES:
         raise TooLarge(f"“{name}” is too large. {LIMITS}")
-    attachment = Attachment(name=name, key=key_of(name), size=upload.size, audience=audience)
+    attachment = Attachment(
+        name=name, key=attachment_key(name), size=upload.size, audience=audience
+    )
     attachment.file = store("attachments", upload)
     with deleted_if_refused(attachment.file):
         return attachment, _add(actor, competition, attachment)
@@ -103,7 +105,7 @@ def check_again(competition: Competition) -> None:
         # A new extra test may have taken its name.
         while _is_reserved(competition, one.name) or sum(a.key == one.key for a in attachments) > 1:
             one.name = safe_name(f"attached_{one.name}")
-            one.key = key_of(one.name)
+            one.key = attachment_key(one.name)
         one.checked, one.leaks, one.accepted = False, [], False
         one.save()
         _start_check(one)
@@ -121,8 +123,10 @@ def check_corrected(competition: Competition) -> None:
 
 def _is_reserved(competition: Competition, name: str) -> bool:
     tests = competition.spec.extra_tests
-    own = {key_of(f"{part}_{test.name}.csv") for part in ("test", "solution") for test in tests}
-    return key_of(name) in own or bool(_OWN.fullmatch(key_of(name)))
+    own = {
+        attachment_key(f"{part}_{test.name}.csv") for part in ("test", "solution") for test in tests
+    }
+    return attachment_key(name) in own or bool(_OWN.fullmatch(attachment_key(name)))
 
 
 def _start_check(attachment: Attachment) -> Job | None:

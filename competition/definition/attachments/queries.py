@@ -35,7 +35,7 @@ class AttachmentStanding:
         return etag_of((self.attachment.pk, [leak.message for leak in self.leaks]))
 
 
-def key_of(name: str) -> str:
+def attachment_key(name: str) -> str:
     """Names that differ only in letter case are one file on Windows and macOS."""
     return safe_name(name).casefold()
 
@@ -64,7 +64,7 @@ def standing_of(attachment: Attachment) -> AttachmentStanding:
 
 
 def attachment_named(competition: Competition, name: str) -> Attachment:
-    for attachment in competition.attachments.filter(key=key_of(name)):
+    for attachment in competition.attachments.filter(key=attachment_key(name)):
         return attachment
     raise NotFound(f"This competition has no attachment called “{name[:60]}”.")
 
@@ -110,7 +110,7 @@ def attachment_file(access: CompetitionAccess, name: str) -> FileResponse:
     """For a name that is none of Holdout's own files."""
     attachments = attachments_for(access)
     for attachment in attachments:
-        if attachment.key == key_of(name):
+        if attachment.key == attachment_key(name):
             return opaque(stored_download(attachment.name, attachment.file))
     names = [*access.files, *(attachment.name for attachment in attachments)]
     raise NotFound(f"This competition's files are {', '.join(names)}.")

@@ -44,7 +44,7 @@ def rounds_of(whole: Competition) -> list[Competition]:
     return [found[one.name] for one in whole.spec.rounds if one.name in found]
 
 
-def listed(whole: Competition) -> list[ListedRound]:
+def listed_rounds(whole: Competition) -> list[ListedRound]:
     return [
         ListedRound(
             one.round_name,

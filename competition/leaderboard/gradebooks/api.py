@@ -10,7 +10,7 @@ from competition.courses.access import membership_in, user_of
 from competition.courses.class_list import identity_columns
 from competition.definition.access import access_to
 from competition.leaderboard.gradebooks.files import FileForm, sheet_file
-from competition.leaderboard.gradebooks.filling import MOST_POINTS, Choices, Filling, Report
+from competition.leaderboard.gradebooks.filling import MOST_POINTS, Choices, Filling, FillReport
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
 
 router = Router()
@@ -50,10 +50,10 @@ class CourseGrades:
     rows: list[StudentGrades]
 
 
-@router.post("/competitions/{slug}/gradebook/preview", response=Report)
+@router.post("/competitions/{slug}/gradebook/preview", response=FillReport)
 def preview_gradebook(
     request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
-) -> Report:
+) -> FillReport:
     """For organizers: whom the rows of a system's gradebook match, and what they would get."""
     return Filling(_competition(request, slug), file).fill(options.choices())
 
@@ -95,10 +95,10 @@ def course_grades_file(
     return sheet_file(_course(request, slug), form, total=total)
 
 
-@router.post("/courses/{slug}/gradebook/preview", response=Report)
+@router.post("/courses/{slug}/gradebook/preview", response=FillReport)
 def preview_course_gradebook(
     request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
-) -> Report:
+) -> FillReport:
     """As for a competition, with the course's total."""
     return Filling(_course(request, slug), file).fill(options.choices())
 

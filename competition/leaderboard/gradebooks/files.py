@@ -28,7 +28,7 @@ class ImportFile:
     left_out: list[str]  # students whom the importer couldn't find for certain
 
 
-def competition_file(access: CompetitionAccess, form: FileForm) -> FileResponse:
+def competition_gradebook(access: CompetitionAccess, form: FileForm) -> FileResponse:
     return grades_file(access) if form == "full" else sheet_file(competition_sheet(access), form)
 
 

@@ -55,7 +55,7 @@ class RowReport:
 
 
 @dataclass(frozen=True)
-class Report:
+class FillReport:
     system: str
     columns: list[str]  # those that take points
     column: str  # the one that is filled; empty while there is a problem
@@ -113,7 +113,7 @@ class Filling:
         ]
         return found[0] if len(found) == 1 else ""
 
-    def fill(self, choices: Choices) -> Report:
+    def fill(self, choices: Choices) -> FillReport:
         """Call it once: it changes the table."""
         notes, problem, advice, header = list(self.table.notes), "", "", ""
         try:
@@ -132,7 +132,7 @@ class Filling:
             problem, rows = str(refusal), self._report_rows(None, None, accept_likely=False)
         named = {place for match in self.matches for place in match.students}
         absent = [one for place, one in enumerate(self.sheet.students) if place not in named]
-        return Report(
+        return FillReport(
             system=self.system.name,
             columns=list(self.columns),
             column=header,

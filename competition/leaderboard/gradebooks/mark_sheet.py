@@ -8,7 +8,7 @@ from competition.courses.class_list import Enrolled, class_list
 from competition.courses.models import Course, Membership
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import read_gradebook
-from competition.leaderboard.grades.files import file_name
+from competition.leaderboard.grades.files import grades_file_name
 from scoring.grading.marks import round_points
 from scoring.spec.grading import NO_SCORES_PER_TEAM
 
@@ -44,7 +44,7 @@ class MarkSheet:
             )
 
     def file_name(self, kind: str, extension: str = "csv") -> str:
-        return file_name(self.total.slug, kind, bool(self.total.provisional), extension)
+        return grades_file_name(self.total.slug, kind, bool(self.total.provisional), extension)
 
 
 def _item(access: CompetitionAccess, title: str) -> Item:

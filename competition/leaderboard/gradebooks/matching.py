@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from competition.courses.matching import lookalikes, words_of
+from competition.courses.matching import lookalikes, name_words
 from competition.courses.rosters import is_canvas, plain, settled
 
 Status = Literal["matched", "likely", "ambiguous", "unmatched"]
@@ -71,7 +71,7 @@ def _match(row: Person, students: Sequence[Person], by_id: list[int], by_name: l
         return Match("ambiguous", same_id, "Its IDs belong to different students.")
     if same_id:
         student = students[same_id[0]]
-        shares_a_word = not row.name or words_of(row.name) & words_of(student.name)
+        shares_a_word = not row.name or name_words(row.name) & name_words(student.name)
         if _differ(row, student) and by_name != same_id:
             return Match("ambiguous", same_id, "One ID is the same, and another isn't.")
         if not shares_a_word and student.name.casefold() not in student.ids.values():

@@ -16,7 +16,7 @@ from competition.definition.access import CompetitionAccess, for_organizers
 from competition.leaderboard.gradebooks.files import (
     FileForm,
     ImportFile,
-    competition_file,
+    competition_gradebook,
     import_file,
     sheet_file,
 )
@@ -40,7 +40,7 @@ class Offer:
 @require_safe
 @for_organizers
 def file(request: HttpRequest, access: CompetitionAccess) -> HttpResponseBase:
-    return competition_file(access, _form(request))
+    return competition_gradebook(access, _form(request))
 
 
 @form_page

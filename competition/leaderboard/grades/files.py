@@ -31,11 +31,11 @@ OWN_SPLITS = {
 
 def grades_file(access: CompetitionAccess) -> FileResponse:
     book = read_gradebook(access)
-    name = file_name(book.competition.slug, "grades", bool(book.provisional + book.problems))
+    name = grades_file_name(book.competition.slug, "grades", bool(book.provisional + book.problems))
     return private_download(name, for_excel(_full(book)))
 
 
-def file_name(slug: str, kind: str, provisional: bool, extension: str = "csv") -> str:
+def grades_file_name(slug: str, kind: str, provisional: bool, extension: str = "csv") -> str:
     return f"{slug}-{kind}{'-provisional' * provisional}.{extension}"
 
 

@@ -11,11 +11,11 @@ from competition.core.time_charts import cuts, time_axis
 from scoring.metrics import Metric
 from scoring.preview.series import Series
 from scoring.preview.summary import ReferenceScores
-from scoring.targets.target import Bar
+from scoring.targets.target import HistogramBar
 from scoring.wording import format_score
 
 
-def outcomes_chart(bars: Sequence[Bar], outcome: str, place: int = 0) -> Chart:
+def outcomes_chart(bars: Sequence[HistogramBar], outcome: str, place: int = 0) -> Chart:
     parts = ["Training", "Hidden"]
     rows = [
         {**vars(bar), "Training": 100 * bar.training, "Hidden": 100 * bar.hidden} for bar in bars

@@ -20,13 +20,13 @@ from competition.courses.models import Course
 from competition.definition.actions import PrepareArguments, add_table, unfinished_split
 from competition.definition.changes import Definition
 from competition.definition.models import Competition, RowFiles, Table
-from competition.definition.row_files import Upload, attach, files_of, opened, store_zip
+from competition.definition.row_files import Upload, add_to_table, files_of, opened, store_zip
 from competition.definition.source import keep_typed, with_kept_rows
 from scoring.errors import BadInput
 from scoring.files.limits import TABLE_LIMITS
 from scoring.preview.columns import Column, describe_columns
 from scoring.row_files.matching import naming_column
-from scoring.row_files.own_table import is_one_table, table_of
+from scoring.row_files.own_table import is_one_table, table_in_zip
 from scoring.spec import MAX_SPEC_BYTES, Reading, read_spec, validate_spec
 from scoring.splits.kaggle import combine
 from scoring.splits.selecting import check_columns
@@ -90,7 +90,7 @@ def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
     if zipped and dropped == [zipped] and not chosen:
         own = store_zip(zipped)
         table = Table.objects.create(course=course, name=own.name, file=own.file, size=own.size)
-        attach(own, table)
+        add_to_table(own, table)
     else:
         first, *others = chosen or _in_order([file for file in dropped if file is not zipped])
         size = sum(file.size or 0 for file in (first, *others))
@@ -99,7 +99,7 @@ def take_upload(*, course: Course, files: MultiValueDict[str, Upload]) -> Table:
         rest = [store("tables", file) for file in others]
         table = add_table(course=course, name=first.name or "", content=first, size=size)
         if row_files:
-            attach(row_files, table)
+            add_to_table(row_files, table)
     start_reading(table, Reading(**(fields or {}).get("reading", {})), fields=fields, rest=rest)
     return table
 
@@ -191,7 +191,7 @@ def _first_reading(table: Table, earlier: Job | None) -> Job:
     return start_reading(table, Reading(), fields=known.fields)
 
 
-def read_columns(job: Job) -> None:
+def read_uploaded_table(job: Job) -> None:
     """The job's result is a `Found`, unless no correction could make the file readable."""
     asked, table = ReadArguments.of(job), job.subject_in(Table)
     if table is None or (job.result and asked.rest):  # an earlier try has joined the files
@@ -272,7 +272,7 @@ def _find_table_in_zip(table: Table) -> None:
             files.delete()
             TABLE_LIMITS.check_upload(table.size)
             return
-        name, content = table_of(archive)
+        name, content = table_in_zip(archive)
     table.name = (name or f"{PurePath(files.name).stem}.csv")[-200:]
     table.file, table.size = store("tables", content), len(content)
     table.save()

@@ -30,7 +30,7 @@ from competition.definition.editing import redefine
 from competition.definition.handouts import start_leak_check
 from competition.definition.models import Competition, Table
 from competition.definition.parts import four_parts, rules_in_words
-from competition.definition.rounds.family import listed, why_it_waits
+from competition.definition.rounds.family import listed_rounds, why_it_waits
 from competition.organize.creating import actions, charts, revising, suggestions, uploads
 from competition.organize.creating.forms import DefinitionForm
 from competition.organize.creating.reading import ReadingForm
@@ -222,7 +222,7 @@ def preview(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         seen=states.preview_version(solution),
         leaks=[replace(leak, message=in_form_words(leak.message)) for leak in solution.leaks],
         fixed=revising.only_wording(competition),
-        rounds=listed(competition),
+        rounds=listed_rounds(competition),
         waits=not competition.published and why_it_waits(competition),
         parts=four_parts(solution),
         rules=rules_in_words(competition),

@@ -11,7 +11,7 @@ from django.core.files.base import ContentFile
 from competition.core.storage import load
 from competition.definition.access import CompetitionAccess
 from competition.definition.folds import folds_of, refit_splits
-from competition.organize.demo.methods import Method
+from competition.organize.demo.methods import DemoMethod
 from competition.refits.actions import make_final, send_refit
 from competition.refits.models import Refit
 from competition.refits.queries import scores_of
@@ -45,7 +45,7 @@ class Downloads:
         self.inputs = pd.get_dummies(rows[list(data.inputs)]).to_numpy(float)
         self.checked = folds_of(solution, refit_splits(access.competition)).checked
 
-    def fit_predict(self, method: Method, fit: Ints, rows: Ints) -> Floats:
+    def fit_predict(self, method: DemoMethod, fit: Ints, rows: Ints) -> Floats:
         inputs = self.inputs if method.with_category else self.inputs[:, :1]
         return np.asarray(method.model.fit(inputs[fit], self.outcomes[fit]).predict(inputs[rows]))
 
@@ -58,7 +58,7 @@ class SimulatedTeam:
     def __init__(self, access: CompetitionAccess, downloads: Downloads) -> None:
         self.access, self.data = access, downloads
 
-    def follow(self, plan: list[Method], by_cross_validation: bool = False) -> None:
+    def follow(self, plan: list[DemoMethod], by_cross_validation: bool = False) -> None:
         """Submit and refit each method. Left alone, the final entry is the best on the board."""
         refits = [self.refit(method, self.submit(method)) for method in plan]
         if by_cross_validation:
@@ -67,7 +67,7 @@ class SimulatedTeam:
             make_final(access=self.access, refit=best)
         self._describe(f"We tried: {'; '.join(method.note for method in plan)}.")
 
-    def climb(self, start: Method, looks: int) -> None:
+    def climb(self, start: DemoMethod, looks: int) -> None:
         """Over-tuning. Nudges are no method, so they have no refit."""
         rng, rows = np.random.default_rng(SEED), self.data.tests[""]
         best = self.data.fit_predict(start, self.data.training, rows)
@@ -80,11 +80,11 @@ class SimulatedTeam:
             f"{start.note}. Then we nudged it at random, and kept each nudge that helped."
         )
 
-    def submit(self, method: Method, test: str = "") -> Submission:
+    def submit(self, method: DemoMethod, test: str = "") -> Submission:
         predicted = self.data.fit_predict(method, self.data.training, self.data.tests[test])
         return self._send(predicted, method.note, test, method.settings)
 
-    def refit(self, method: Method, submission: Submission) -> Refit:
+    def refit(self, method: DemoMethod, submission: Submission) -> Refit:
         data = self.data
         asked = [np.concatenate([checked, data.tests[""]]) for checked in data.checked]
         predicted = [

@@ -37,7 +37,7 @@ class Attachments(BaseModel):
     rows: list[ShownAttachment]
 
 
-def shown(attachment: Attachment) -> ShownAttachment:
+def shown_attachment(attachment: Attachment) -> ShownAttachment:
     standing = standing_of(attachment)
     return ShownAttachment(
         **{key: getattr(attachment, key) for key in ("name", "size", "audience", "uploaded_at")},
@@ -66,14 +66,14 @@ def attach(
 def list_attachments(request: HttpRequest, slug: str) -> Attachments:
     """For organizers: every attachment, with its status and its leaks."""
     competition = access_to(user_of(request), slug, organizer=True).competition
-    return Attachments(rows=[shown(one) for one in competition.attachments.all()])
+    return Attachments(rows=[shown_attachment(one) for one in competition.attachments.all()])
 
 
 @router.get("/competitions/{slug}/attachments/{name}", response=ShownAttachment)
 def read_attachment(request: HttpRequest, slug: str, name: str) -> ShownAttachment:
     """For organizers: one attachment's status and leaks."""
     competition = access_to(user_of(request), slug, organizer=True).competition
-    return shown(attachment_named(competition, name))
+    return shown_attachment(attachment_named(competition, name))
 
 
 @router.delete("/competitions/{slug}/attachments/{name}", response={204: None})

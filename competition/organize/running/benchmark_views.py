@@ -38,7 +38,7 @@ class Benchmarks(BaseModel):
     rows: list[ShownBenchmark]
 
 
-def shown(benchmark: Benchmark) -> ShownBenchmark:
+def shown_benchmark(benchmark: Benchmark) -> ShownBenchmark:
     fits = benchmarks.fits_of(benchmark).filter(solution=benchmark.competition.solution_id)
     public, private = fits.values_list("public_score", "private_score").first() or (None, None)
     return ShownBenchmark(id=benchmark.pk, name=benchmark.name, public=public, private=private)
@@ -49,21 +49,21 @@ def add_benchmark(request: HttpRequest, id: int, body: Named) -> ShownBenchmark:
     """Make an organizer's submission a reference model."""
     access, submission = upload_for(user_of(request), Submission, id)
     access_to(access.user, access.competition.slug, organizer=True)
-    return shown(benchmarks.add(actor=access.user, submission=submission, name=body.name))
+    return shown_benchmark(benchmarks.add(actor=access.user, submission=submission, name=body.name))
 
 
 @router.get("/competitions/{slug}/benchmarks", response=Benchmarks)
 def list_benchmarks(request: HttpRequest, slug: str) -> Benchmarks:
     """For organizers: every benchmark."""
     competition = access_to(user_of(request), slug, organizer=True).competition
-    return Benchmarks(rows=[shown(one) for one in competition.benchmarks.all()])
+    return Benchmarks(rows=[shown_benchmark(one) for one in competition.benchmarks.all()])
 
 
 @router.post("/competitions/{slug}/benchmarks/{int:id}", response=ShownBenchmark)
 def rename_benchmark(request: HttpRequest, slug: str, id: int, body: Named) -> ShownBenchmark:
     """Change its name on the boards."""
     access = access_to(user_of(request), slug, organizer=True)
-    return shown(
+    return shown_benchmark(
         benchmarks.rename(actor=access.user, competition=access.competition, pk=id, name=body.name)
     )
 
@@ -86,7 +86,7 @@ def page(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     latest = benchmarks.trials(competition).order_by("-pk")[:TRIALS_SHOWN]
     context = {
         "access": access,
-        "benchmarks": [shown(one) for one in competition.benchmarks.all()],
+        "benchmarks": [shown_benchmark(one) for one in competition.benchmarks.all()],
         "trials": visible_scores(access, list(latest)),
         "why_not": benchmarks.PER_TEAM if competition.per_team else "",
         "max_name": benchmarks.MAX_NAME,

@@ -90,4 +90,6 @@ def submissions_under(new: Solution) -> RescoredUploads:
 def refits_under(new: Solution) -> RescoredUploads:
     scored = new.competition.sent_refits.filter(status="scored")
     missing = scored.exclude(refit_results__solution=new).order_by("split_seed", "pk")
-    return RescoredUploads(new, scored, missing, refit_scorer.read_refit, refit_scorer.result_of)
+    return RescoredUploads(
+        new, scored, missing, refit_scorer.refit_predictions, refit_scorer.result_of
+    )

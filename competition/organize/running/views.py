@@ -13,7 +13,7 @@ from competition.courses.access import membership_in
 from competition.definition import states
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.definition.late_period import accepts_late
-from competition.definition.rounds.family import listed, rounds_of, why_it_waits
+from competition.definition.rounds.family import listed_rounds, rounds_of, why_it_waits
 from competition.organize.running import actions, queries
 from competition.organize.running.forms import CloneForm, ExtensionForm, RescoreForm
 from competition.organize.running.rescoring import RescoreArguments, start_rescore
@@ -29,7 +29,11 @@ def dashboard(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
     if competition.has_rounds:
         current = next((one for one in rounds_of(competition) if not one.revealed), None)
         held = current if current and not current.published else None
-        waiting = {"rounds": listed(competition), "held": held, "why": held and why_it_waits(held)}
+        waiting = {
+            "rounds": listed_rounds(competition),
+            "held": held,
+            "why": held and why_it_waits(held),
+        }
         return render(request, "organize/rounds.html", {"access": access, **waiting})
     context = {
         "access": access,

@@ -63,7 +63,7 @@ def _limit_for(user: User, request: HttpRequest) -> BodyLimit:
         most, too_large = size_limit(access_to(user, slug))
         return BodyLimit(max(most, WRONG_FILE) + FORM, too_large)
     if name == "hand_in" and access_to(user, slug).competition.rules.hand_in:
-        return BodyLimit(hand_ins.MOST_BYTES + FORM, hand_ins.too_large())
+        return BodyLimit(hand_ins.MOST_BYTES + FORM, hand_ins.hand_in_too_large())
     if name == "submit":
         most = access_to(user, slug).solution.facts.upload_bytes
         return BodyLimit(max(most, WRONG_FILE) + FORM, upload_too_large(most))

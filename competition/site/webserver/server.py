@@ -33,7 +33,7 @@ NO_ROOM = "The server is receiving too much at once, so this was not taken. Try 
 log = logging.getLogger(__name__)
 
 
-class Pool(ThreadedTaskDispatcher):  # type: ignore[misc]
+class ThreadPool(ThreadedTaskDispatcher):  # type: ignore[misc]
     def __init__(self, size: int) -> None:
         super().__init__()
         self.size, self.resizing = 0, threading.Lock()
@@ -55,7 +55,10 @@ class Server(TcpWSGIServer):  # type: ignore[misc]
 
     def __init__(self, application: Any, listener: socket.socket, **options: Any) -> None:
         adjustments = Adjustments(sockets=[listener], **options)
-        self.pool, self.screening = Pool(adjustments.threads), ThreadPoolExecutor(1, "screening")
+        self.pool, self.screening = (
+            ThreadPool(adjustments.threads),
+            ThreadPoolExecutor(1, "screening"),
+        )
         # Threads start no request while the loop reads, or they would slow it and its stamps.
         self.between_reads = threading.Event()
         self.answered_until = self.ticked_at = timezone.now()

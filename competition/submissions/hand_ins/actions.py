@@ -22,7 +22,7 @@ MOST_BYTES = 100 * 10**6
 A_DAY, BYTES_A_DAY = 50, 10**9  # for a person, in 24 hours
 
 
-def too_large() -> TooLarge:
+def hand_in_too_large() -> TooLarge:
     """The refusal of a file over `MOST_BYTES`."""
     return TooLarge(
         f"A hand-in can be {MOST_BYTES // 10**6} MB at most. Leave out data and fitted models."
@@ -37,7 +37,7 @@ def hand_in(*, access: CompetitionAccess, upload: "File[bytes]", kind: str) -> H
         raise Conflict("Hand-ins are for students, and you organize this course.")
     kind = _kind_asked_for(access.competition, kind)
     if upload.size > MOST_BYTES:
-        raise too_large()
+        raise hand_in_too_large()
     if not upload.size:
         raise Refusal("That file is empty, so nothing was handed in.")
     new = HandIn(

@@ -11,7 +11,7 @@ from scoring.refits.folds import split_column_beside
 from scoring.targets import Target
 from scoring.targets.several_files import columns_for
 
-Kind = Literal["number", "date", "category", "text", "class", "numbered class"]
+ColumnKind = Literal["number", "date", "category", "text", "class", "numbered class"]
 
 
 class OutcomeColumns(BaseModel):
@@ -20,9 +20,9 @@ class OutcomeColumns(BaseModel):
     classes: list[int] | list[str]
 
 
-class Columns(BaseModel):
+class HandedOutColumns(BaseModel):
     id: str
-    kinds: dict[str, Kind]  # of train.csv's other columns, and of an id that is the time
+    kinds: dict[str, ColumnKind]  # of train.csv's other columns, and of an id that is the time
     outcomes: list[OutcomeColumns]
     score: str  # its label
     files_column: str | None  # names each row's file
@@ -31,13 +31,13 @@ class Columns(BaseModel):
     split_column: str  # of a refit's file
 
 
-def columns_of(solution: Solution) -> Columns:
+def handed_out_columns(solution: Solution) -> HandedOutColumns:
     spec, parts = solution.spec, solution.target.parts
-    kinds: dict[str, Kind] = {column.name: column.kind for column in solution.facts.columns}
+    kinds: dict[str, ColumnKind] = {column.name: column.kind for column in solution.facts.columns}
     kinds |= {part.outcome: _kind(part) for part in parts}
     handed_out = [*spec.data.inputs, *spec.data.train_only, *spec.data.outcomes]
     as_text = None if spec.id_is_time else spec.id_column
-    return Columns(
+    return HandedOutColumns(
         id=spec.id_column,
         kinds={name: kinds[name] for name in handed_out if name != as_text},
         outcomes=[
@@ -63,7 +63,7 @@ def typed_classes(part: Target) -> list[int] | list[str]:
     return [int(label) for label in classes] if whole else classes
 
 
-def _kind(part: Target) -> Kind:
+def _kind(part: Target) -> ColumnKind:
     if classes := typed_classes(part):
         return "numbered class" if isinstance(classes[0], int) else "class"
     return "text" if part.lists else "number"

@@ -19,7 +19,7 @@ MOVE_ON, GO_BACK = 0.1, 1.0  # in logs of squared distance; set by simulation
 
 
 @dataclass(frozen=True)
-class Changes:
+class PredictionChanges:
     """Each array has a row for each submission. The first is its own parent."""
 
     points: Floats  # its sketch's sums, between which distances are those between predictions

@@ -10,7 +10,7 @@ from scipy.special import chdtri, stdtr
 from scoring.arrays import Bools, Floats
 from scoring.inference import flags
 from scoring.inference.flags import Flag
-from scoring.inference.tuning.changes import FEWEST, Changes
+from scoring.inference.tuning.changes import FEWEST, PredictionChanges
 
 CLEAR = 3.0  # standard errors; about a larger gain or loss, everyone agrees with the board
 SLIPS = np.array([0.001, 0.05, 0.1, 0.15])  # how often a follower may go against the board
@@ -37,7 +37,9 @@ def gains_in_se(new: Floats, old: Floats, sizes: Floats) -> Floats:
     return np.where(real, totals / np.where(real, errors, 1), 0.0)
 
 
-def keeps_what_gained(changes: Changes, gains: Floats, *, ties: bool = False) -> Flag | None:
+def keeps_what_gained(
+    changes: PredictionChanges, gains: Floats, *, ties: bool = False
+) -> Flag | None:
     """`tuning_risk` if a team kept just the changes that improved its public score.
 
     `gains` are in standard errors. On the m changes whose gain or loss is under `CLEAR`, the log
@@ -57,7 +59,7 @@ def keeps_what_gained(changes: Changes, gains: Floats, *, ties: bool = False) ->
     return None
 
 
-def keeps_what_was_shown(changes: Changes, gains: Floats) -> Flag | None:
+def keeps_what_was_shown(changes: PredictionChanges, gains: Floats) -> Flag | None:
     """`tuning_risk` under a ladder, where `gains` is negative for a score that was withheld.
 
     The team keeps just the changes that were shown, and those are as few and as slight as luck
@@ -93,7 +95,7 @@ def _fit(residuals: Floats) -> float:
     return float(-(squares / variance + len(residuals) * np.log(variance)) / 2)
 
 
-def blends_what_gained(changes: Changes, gains: Floats, best: int) -> Flag | None:
+def blends_what_gained(changes: PredictionChanges, gains: Floats, best: int) -> Flag | None:
     """`tuning_risk` if the best entry mixes earlier probes by weights that follow their gains.
 
     The weights come from least squares. Their Spearman correlation r with the m probes' gains is

@@ -17,7 +17,7 @@ from scoring.inference.extremes import is_far_off
 from scoring.inference.flags import Flag
 from scoring.inference.ranking import TIE, ceiling, clearly_ahead, paired
 from scoring.inference.tally import Tally, mean_and_se
-from scoring.inference.tuning.changes import FEWEST, Changes
+from scoring.inference.tuning.changes import FEWEST, PredictionChanges
 from scoring.inference.tuning.following import (
     blends_what_gained,
     gains_in_se,
@@ -122,11 +122,11 @@ class History:
         return next((at for at, look in enumerate(self._compared) if look.id == look_id), 0)
 
     @cached_property
-    def _changes(self) -> Changes | None:
+    def _changes(self) -> PredictionChanges | None:
         if len(self.usable) <= FEWEST:
             return None
         sketches = [look.sketch for look in self._compared]
-        return Changes.of(sketches, labels=self.config.metric.of_labels)
+        return PredictionChanges.of(sketches, labels=self.config.metric.of_labels)
 
     def _ladder_gains(self) -> Floats:
         """A ladder sets each score against the last one shown, and a withheld one is not read."""

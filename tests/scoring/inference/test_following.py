@@ -8,7 +8,7 @@ from benchmarks.simulated_worlds import World
 from scoring.inference.boards import final_board
 from scoring.inference.ranking import resamples
 from scoring.inference.similarity import sketch
-from scoring.inference.tuning.changes import Changes
+from scoring.inference.tuning.changes import PredictionChanges
 from scoring.inference.tuning.following import gains_in_se
 from scoring.inference.tuning.history import MOST_COMPARED, review_history
 from scoring.inference.tuning.selection_bias import flattery
@@ -27,7 +27,7 @@ def test_a_parent_is_the_nearest_earlier_submission_even_beside_a_wild_one():
     files = 1e6 + np.random.default_rng(0).normal(size=(30, 40)).cumsum(axis=0)[::-1] / 100
     files = np.random.default_rng(1).permutation(files)
     files[4, 0] = 1e30
-    changes = Changes.of([sketch(file) for file in files])
+    changes = PredictionChanges.of([sketch(file) for file in files])
     nearest = [cdist(files[[at]], files[:at]).argmin() for at in range(5, 30)]
     assert changes.parents[5:].tolist() == nearest
     assert changes.kept[nearest].all() and not changes.kept[4]
@@ -36,8 +36,8 @@ def test_a_parent_is_the_nearest_earlier_submission_even_beside_a_wild_one():
 def test_among_labels_a_sibling_that_flips_the_same_rows_is_not_taken_for_a_parent():
     flips = [[], [0, 1], [0, 1, 2], [3], [2, 4], [5, 6, 7], [5, 6, 7, 0], [5, 6, 7, 3], [5, 6, 7]]
     sketches = [sketch(np.isin(np.arange(40), rows).astype(int)) for rows in flips]
-    assert Changes.of(sketches).parents[2] == 1
-    changes = Changes.of(sketches, labels=True)
+    assert PredictionChanges.of(sketches).parents[2] == 1
+    changes = PredictionChanges.of(sketches, labels=True)
     assert changes.parents.tolist() == [0, 0, 0, 0, 0, 0, 5, 5, 5]
     assert np.flatnonzero(changes.fresh & changes.traceable).tolist() == [1, 2, 3, 4, 5, 6]
 
