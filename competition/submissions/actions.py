@@ -170,12 +170,15 @@ def exclude(*, actor: User, upload: Upload, reason: str) -> None:
     competition = locked(upload.competition)
     if isinstance(upload, Submission):
         upload = upload.repeat_of or upload
-    upload.excluded_because = reason = reason.strip()[:MAX_NOTE]
+    upload.refresh_from_db(fields=["excluded_because"])
+    reason = reason.strip()[:MAX_NOTE]
+    changes = {"Reason": (upload.excluded_because, reason)} if upload.excluded_because else {}
+    upload.excluded_because = reason
     upload.save(update_fields=["excluded_because"])
     mark_changed(competition, upload.teams.all())
     exclusion_changed.send(type(upload), competition=competition, upload=upload, actor=actor)
     did = f"Excluded {upload.label}: {reason}" if reason else f"Restored {upload.label}."
-    audit.record(actor=actor, subject=competition, text=did)
+    audit.record(actor=actor, subject=competition, text=did, changes=changes)
 
 
 @transaction.atomic

@@ -53,12 +53,14 @@ def extend(*, actor: User, competition: Competition, student: Membership, until:
         raise Conflict(f"{student.user} is no longer a student of this course.")
     if until <= max(timezone.now(), competition.deadline or timezone.now()):
         raise Refusal("An extension must end in the future, and after the deadline.")
+    earlier = Extension.objects.filter(competition=competition, membership=student).first()
     Extension.objects.update_or_create(
         competition=competition, membership=student, defaults={"until": until}
     )
     excuse_late_work(competition)
     text = f"Gave {student.alias} an extension until {when(until)}."
-    audit.record(actor=actor, subject=competition, text=text)
+    changes = {"Extension": (earlier.until, until)} if earlier else {}
+    audit.record(actor=actor, subject=competition, text=text, changes=changes)
 
 
 def excuse_late_work(competition: Competition, **_: object) -> None:
@@ -79,8 +81,10 @@ def excuse_late_work(competition: Competition, **_: object) -> None:
 def end_extension(*, actor: User, competition: Competition, student: Membership) -> None:
     """End a student's extension now, if it is running."""
     own = running_extensions(locked(competition)).filter(membership=student)
-    if own.update(until=timezone.now()):
-        audit.record(actor=actor, subject=competition, text=f"Ended {student.alias}'s extension.")
+    if running := own.first():
+        own.update(until=(now := timezone.now()))
+        text, changes = f"Ended {student.alias}'s extension.", {"Extension": (running.until, now)}
+        audit.record(actor=actor, subject=competition, text=text, changes=changes)
 
 
 @transaction.atomic

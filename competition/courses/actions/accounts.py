@@ -174,10 +174,11 @@ def _spent() -> NotFound:
 @transaction.atomic
 def rename(*, user: User, name: str) -> None:
     """Change the user's name, and record that in each of their courses."""
-    user.name = tidy(name, "A name", 150)
+    old, user.name = user.name, tidy(name, "A name", 150)
     user.save(update_fields=["name"])
+    changes = {"Name": (old, user.name)}
     for course in Course.objects.filter(memberships__user=user).order_by("pk"):
-        record(actor=user, subject=course, text="Changed their name.")
+        record(actor=user, subject=course, text="Changed their name.", changes=changes)
 
 
 @transaction.atomic
@@ -189,7 +190,8 @@ def set_sign_in(
         raise Conflict(f"The user name “{username}” is taken.")
     if user.has_usable_password():
         user.tokens.exclude(digest=spared_token).delete()
+    changes = {"User name": (user.username, username)}
     user.username, user.password = username, password_hash
     user.password_by_link |= user.opened_by_organizer and not knew_password
     user.save(update_fields=["username", "password", "password_by_link"])
-    record(actor=user, subject=user, text="Set the user name and password.")
+    record(actor=user, subject=user, text="Set the user name and password.", changes=changes)

@@ -68,16 +68,22 @@ def create_course(*, actor: User, slug: str, name: str, time_zone: str = "UTC") 
 @transaction.atomic
 def edit_course(*, actor: User, course: Course, name: str, time_zone: str) -> None:
     """Set a course's name and time zone."""
-    course.name, course.time_zone = tidy(name, "A course's name", 200), _zone(time_zone)
+    lock(course)
+    name, time_zone = tidy(name, "A course's name", 200), _zone(time_zone)
+    changes = {"Name": (course.name, name), "Time zone": (course.time_zone, time_zone)}
+    course.name, course.time_zone = name, time_zone
     course.save(update_fields=["name", "time_zone"])
     text = f"Set the name to “{course.name}” and the time zone to {course.time_zone}."
-    record(actor=actor, subject=course, text=text)
+    record(actor=actor, subject=course, text=text, changes=changes)
     course.touch()
 
 
 @transaction.atomic
 def set_joining(*, actor: User, course: Course, is_open: bool) -> None:
     """Open or close a course to new students."""
+    lock(course)
+    if course.joining_open == is_open:
+        return
     course.joining_open = is_open
     course.save(update_fields=["joining_open"])
     record(actor=actor, subject=course, text="Opened joining." if is_open else "Closed joining.")

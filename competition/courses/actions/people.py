@@ -29,9 +29,10 @@ def set_role(*, actor: User, person: Membership, is_organizer: bool) -> None:
         raise Conflict(f"Restore {person.user} first.")
     if not is_organizer:
         _check_another_organizer(person)
-    person.is_organizer = is_organizer
-    role = "an organizer" if is_organizer else "a student"
-    _save(actor, person, f"Made {person.alias} {role}.", "is_organizer")
+    if person.is_organizer != is_organizer:
+        person.is_organizer = is_organizer
+        role = "an organizer" if is_organizer else "a student"
+        _save(actor, person, f"Made {person.alias} {role}.", "is_organizer")
 
 
 @transaction.atomic
@@ -39,8 +40,10 @@ def remove(*, actor: User, person: Membership) -> None:
     """Take a person out of a course. Their work stays, and no code or link lets them back in."""
     _lock(person)
     _check_another_organizer(person)
+    changes = {"Organizer": (person.is_organizer, False)}
     person.removed, person.is_organizer = True, False
-    _save(actor, person, f"Removed {person.alias}.", "removed", "is_organizer")
+    person.save(update_fields=["removed", "is_organizer"])
+    record(actor=actor, subject=person.course, text=f"Removed {person.alias}.", changes=changes)
 
 
 @transaction.atomic

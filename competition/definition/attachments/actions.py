@@ -57,10 +57,14 @@ def _add(actor: User, competition: Competition, attachment: Attachment) -> Job |
     sizes = list(competition.attachments.exclude(key=attachment.key).values_list("size", flat=True))
     if len(sizes) >= MOST_ATTACHMENTS or sum(sizes) + attachment.size > MOST_BYTES_IN_ALL:
         raise TooLarge(f"There is no room for “{attachment.name}”. {LIMITS}")
-    replaced, _ = competition.attachments.filter(key=attachment.key).delete()
+    changes = {}
+    if replaced := competition.attachments.filter(key=attachment.key).first():
+        changes["Audience"] = (AUDIENCES[replaced.audience], AUDIENCES[attachment.audience])
+        replaced.delete()
     attachment.save()
     did, audience = "Replaced" if replaced else "Attached", AUDIENCES[attachment.audience].lower()
-    audit.record(actor=actor, subject=competition, text=f"{did} “{attachment.name}”: {audience}.")
+    text = f"{did} “{attachment.name}”: {audience}."
+    audit.record(actor=actor, subject=competition, text=text, changes=changes)
     return _start_check(attachment)
 
 
