@@ -21,3 +21,8 @@ LARGEST = 1e30
 def mean(values: Floats, weights: Floats | None = None) -> float:
     """The mean, weighted if there are weights."""
     return float(values.mean() if weights is None else weights @ values / weights.sum())
+
+
+def with_weight(values: Values, weights: Floats | None) -> Values:
+    """Those of the rows that count: all, or the ones whose weight is above 0."""
+    return values if weights is None else values[weights > 0]

@@ -97,7 +97,9 @@ class Breakdown:
         self.cell_group, self.cell_unit = np.divmod(cells, span)
         self.units = np.bincount(self.cell_group)
         self.weights = None if part.weights is None else part.weights[order]
-        self.defined = np.array([self._is_defined(rows) for rows in self.slices])
+        self.defined = np.array(
+            [self.metric.can_score(self.outcome[rows], self._weights(rows)) for rows in self.slices]
+        )
         self.effective = self.units  # how many units of equal weight a group is worth
         self.leverage, self.widening = np.ones(len(cells)), part.widening
         if self.weights is not None:
@@ -112,11 +114,6 @@ class Breakdown:
 
     def _weights(self, rows: slice) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
-
-    def _is_defined(self, rows: slice) -> bool:
-        outcome, weights = self.outcome[rows], self._weights(rows)
-        counted = outcome if weights is None else outcome[weights > 0]
-        return bool(len(counted)) and self.metric.defined_on(counted)
 
     def scores(self, predicted: Values) -> list[GroupScore]:
         """Each group's score, cluster-robust standard error, mean error and mark."""

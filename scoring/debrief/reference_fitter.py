@@ -38,8 +38,7 @@ class ReferenceFitter:
 
     def can_score(self, rows: Ints) -> bool:
         """Whether the metric is defined on those of the rows that have a weight."""
-        counted = rows if self.weights is None else rows[self.weights[rows] > 0]
-        return len(counted) > 0 and self.target.metric.defined_on(self.outcome[counted])
+        return self.target.metric.can_score(self.outcome[rows], self._weights(rows))
 
     def score(self, rows: Ints, predicted: Values) -> float:
         """The score of predictions for these rows."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from scoring.arrays import Floats, Ints, Values
+from scoring.arrays import Floats, Ints, Values, with_weight
 from scoring.metrics.class_keys import ClassOrder, PositiveClass, second_is_common
 from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
 from scoring.metrics.rare_classes import allowing_for_few, has_two_classes
@@ -88,7 +88,7 @@ class Linearized:
         cells = np.multiply(outcome, size, dtype=np.intp)
         cells += predicted
         cells += size + 1
-        counted = cells if weights is None else cells[weights > 0]
+        counted = with_weight(cells, weights)
         counts = np.bincount(counted, minlength=size * size).reshape(size, size)
         totals = counts if weights is None else np.bincount(cells, weights, size * size)
         shares = totals.reshape(size, size) / totals.sum()

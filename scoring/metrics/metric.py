@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from scoring.arrays import Bools, Floats, Values, mean
+from scoring.arrays import Bools, Floats, Values, mean, with_weight
 from scoring.metrics.fitting import LeastSquares
 
 RowValues = Callable[[Values, Values], Floats]
@@ -120,6 +120,11 @@ class Metric:
     def arguments(self) -> Mapping[str, Any]:
         """Its parameters, as its function takes them."""
         return self.parameters.arguments(self.classes)
+
+    def can_score(self, outcome: Values, weights: Floats | None = None) -> bool:
+        """Whether some of these rows have a weight, and it is defined on those."""
+        counted = with_weight(outcome, weights)
+        return len(counted) > 0 and self.defined_on(counted)
 
     def row_values(
         self, outcome: Values, predicted: Values, weights: Floats | None = None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.arrays import Floats, Values, mean
+from scoring.arrays import Floats, Values, mean, with_weight
 from scoring.metrics.fitting import LeastAbsolute
 from scoring.metrics.metric import Metric
 
@@ -34,7 +34,7 @@ def r2_values(outcome: Values, predicted: Values, weights: Floats | None = None)
     """
     losses = squared_errors(outcome, predicted)
     spread = squared_errors(outcome, np.asarray(mean(outcome, weights)))
-    counted = outcome if weights is None else outcome[weights > 0]
+    counted = with_weight(outcome, weights)
     if counted.min() == counted.max():  # rounding can leave equal outcomes a tiny variance
         return np.full(len(outcome), float(not mean(losses, weights)))
     variance = mean(spread, weights)

@@ -6,7 +6,7 @@ from itertools import accumulate, compress, pairwise
 
 import numpy as np
 
-from scoring.arrays import Floats, Ints, Values, mean
+from scoring.arrays import Floats, Ints, Values, mean, with_weight
 from scoring.inference.tally import Part, Tally, tally_own
 from scoring.metrics import Metric
 
@@ -53,11 +53,11 @@ class SplitRows:
         ]
 
     def _is_defined(self, own: slice) -> bool:
-        metric, outcome = self._metric, self._outcome[own]
-        counted = outcome if self._weights is None else outcome[self._weights[own] > 0]
-        if not (len(counted) and metric.linearized):
+        metric, weights = self._metric, None if self._weights is None else self._weights[own]
+        counted = with_weight(self._outcome[own], weights)
+        if not metric.linearized:
             return len(counted) > 0
-        return metric.defined_on(counted) and not metric.check(counted, metric.classes, "")
+        return metric.can_score(counted) and not metric.check(counted, metric.classes, "")
 
     def average(self, predicted: Values) -> tuple[Floats, Floats]:
         """A value for each of `rows`, whose weighted mean is the score; and each split's score."""
