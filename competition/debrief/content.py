@@ -1,5 +1,6 @@
 """What the debrief's parts hold. With no arguments, each is a part that isn't stored yet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from competition.core.shapes import Shape
@@ -13,6 +14,7 @@ from scoring.debrief.crowd import Tier
 from scoring.debrief.forecasts import Forecasts
 from scoring.debrief.groups import GroupScore
 from scoring.debrief.resplits import OnResplits
+from scoring.inference.pairs import Comparison
 from scoring.inference.redraws import Redraws
 from scoring.inference.tally import Score
 
@@ -29,17 +31,11 @@ class ReferencesPart(Shape):
     error_rates: ErrorRates | None = None
 
 
-class PairPart(Shape):
-    """A `Comparison` whose units have names, or the problem that prevented one."""
+class PairPart(Shape, Comparison[str]):
+    """A comparison whose units have names, or the problem that prevented one."""
 
+    drivers: Sequence[tuple[str, float]] = ()  # pydantic doesn't fill in a dataclass's `Key`
     problem: str = ""
-    lead: float = 0
-    se: float = 0
-    margin: float = 0
-    clear: bool = False
-    units: int = 0
-    drivers: list[tuple[str, float]] = []
-    sides: list[tuple[int, float]] = []
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Is A really better than B? Their paired difference, and the units that it comes from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -10,27 +12,28 @@ from scoring.inference.tally import Part, mean_and_se, tally
 from scoring.metrics import Metric
 
 DRIVERS = 6
+Key = TypeVar("Key")  # what stands for a unit
 
 
 @dataclass(frozen=True)
-class Comparison:
-    lead: float  # positive where A scores better
-    se: float
-    margin: float  # half the width of the lead's t interval
-    clear: bool
-    units: int
-    # The units that move the lead most: a row of each, and the unit's part of the lead.
-    drivers: list[tuple[int, float]]
+class Comparison(Generic[Key]):
+    lead: float = 0  # positive where A scores better
+    se: float = 0
+    margin: float = 0  # half the width of the lead's t interval
+    clear: bool = False
+    units: int = 0
+    # The units that move the lead most, and each one's part of it.
+    drivers: Sequence[tuple[Key, float]] = ()
     # The units that count for A, then those for B: how many, and their part of the lead.
-    sides: list[tuple[int, float]]
+    sides: Sequence[tuple[int, float]] = ()
 
 
-def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison:
+def compare(metric: Metric, part: Part, a: Values, b: Values) -> Comparison[int]:
     """The lead of predictions `a` over `b` on `part`, and the units that it comes from.
 
     The lead is the mean paired difference of losses. Its 95% interval is lead ± t · se, with the
     standard error of `mean_and_se`, widened as the part's are, and one degree of freedom fewer than
-    there are units.
+    there are units. Each unit is given by one of its rows.
     """
     of_a, of_b = (metric.row_values(part.outcome, p[part.rows], part.weights) for p in (a, b))
     by_row = metric.sign * (of_b - of_a)
