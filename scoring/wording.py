@@ -44,18 +44,15 @@ def joined(words: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def abridged(words: Sequence[str], conjunction: str = "and") -> str:
-    """As `joined`, but more than six are cut to "a, b, c and 4 more"."""
-    shown = [*words[:3], f"{len(words) - 3:,} more"] if len(words) > 6 else words
-    return joined(shown, conjunction)
+def listed(items: Sequence[str], conjunction: str = "and", *, total: int = 0) -> str:
+    """As `joined`, but a long list is cut to "a, b, c, d, e and 4 more".
 
-
-def listed(items: Sequence[str], total: int = 0) -> str:
-    """The first few items, and how many more of `total` there are."""
-    shown = list(items[:SHOWN])
-    if more := max(total, len(items)) - len(shown):
-        shown.append(f"{more:,} more")
-    return joined(shown)
+    Where `items` are only the first of many, `total` is how many there are.
+    """
+    total = max(total, len(items))
+    shown = items if total <= SHOWN + 1 else items[:SHOWN]  # "1 more" would save nothing
+    more = [f"{total - len(shown):,} more"] if total > len(shown) else []
+    return joined([*shown, *more], conjunction)
 
 
 def quoted(text: str) -> str:

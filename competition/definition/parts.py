@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from competition.core.web import when
 from competition.definition.late_period import late_cost
 from competition.definition.models import Competition, Solution
-from scoring.wording import abridged, count_of, joined, plural
+from scoring.wording import count_of, joined, listed, plural
 
 FEEDBACK = {
     "score": "Each submission shows its score on the public rows.",
@@ -43,7 +43,7 @@ def _unit(solution: Solution) -> DefinitionPart:
 def _inputs_and_outcome(solution: Solution) -> DefinitionPart:
     data, instruction = solution.spec.data, solution.target.wording.instruction
     given = ["each row's file"] * bool(data.files) + data.inputs
-    detail = f"From {abridged(given)}." if given else NO_INPUTS
+    detail = f"From {listed(given)}." if given else NO_INPUTS
     detail = f"{detail} {instruction}".strip()
     return DefinitionPart("Inputs and outcome", f"Predict {data.outcome_name}", detail)
 

@@ -13,7 +13,7 @@ from competition.submissions.method_settings import settings_text
 from scoring.debrief.best_settings import numeric
 from scoring.metrics import Metric
 from scoring.refits import lead
-from scoring.wording import abridged
+from scoring.wording import listed
 
 MOST_CURVES = 4
 WIDE_RANGE = 20  # the largest value over the smallest, past which the axis is logarithmic
@@ -54,7 +54,7 @@ def _sentence(name: str, points: Sequence[tuple[float, str, Method]]) -> str:
     close = sorted({x for x, _, one in points if _standing(one, points[0][2]) == CLOSE} - {best})
     if not close:
         return f"{text}. Every other value is clearly worse."
-    return f"{text}. Within noise of it: {abridged([f'{value:g}' for value in close])}."
+    return f"{text}. Within noise of it: {listed([f'{value:g}' for value in close])}."
 
 
 def _chart(

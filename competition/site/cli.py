@@ -42,7 +42,7 @@ def score(arguments: list[str]) -> None:
     from scoring.errors import BadInput
     from scoring.metrics import METRICS
     from scoring.offline import score_asked, score_files
-    from scoring.wording import abridged, count_of, format_score
+    from scoring.wording import count_of, format_score, listed
 
     parser = argparse.ArgumentParser("holdout score", description="Score a file of predictions.")
     parser.add_argument(
@@ -73,11 +73,11 @@ def score(arguments: list[str]) -> None:
     asked = score_asked(definition, options.metric)
     if unused := result.get("unused"):
         print(
-            f"Not used from the solution: {abridged(unused)}. To score several outcomes or by "
+            f"Not used from the solution: {listed(unused)}. To score several outcomes or by "
             "weights, name them in a --definition."
         )
     outcomes = result.get("outcomes", ())
-    of = f" over {abridged(outcomes)}" if outcomes else ""
+    of = f" over {listed(outcomes)}" if outcomes else ""
     weighted = f", weighted by {result['weight']}," if "weight" in result else ""
     print(f"{asked.bound(outcomes).label}{of}{weighted} ± 1 standard error")
     for name, part in parts.items():

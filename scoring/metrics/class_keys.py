@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 
 from scoring.errors import BadInput
 from scoring.metrics.metric import OutcomeProfile, Parameters
-from scoring.wording import abridged, joined
+from scoring.wording import joined, listed
 
 LARGEST_COST = 1e12
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
@@ -33,7 +33,7 @@ def _code(name: str, classes: Sequence[str]) -> int | None:
 
 
 def _unknown(key: str, name: str, classes: Sequence[str]) -> BadInput:
-    return BadInput(f"score.{key} names “{name}”, but the classes are {abridged(classes)}.")
+    return BadInput(f"score.{key} names “{name}”, but the classes are {listed(classes)}.")
 
 
 class PositiveClass(Parameters):
@@ -48,7 +48,7 @@ class PositiveClass(Parameters):
         """The positive class's code."""
         if self.positive is None:
             if classes and len(classes) != 2:
-                raise BadInput(f"Set score.positive to one of {abridged(classes, 'or')}.")
+                raise BadInput(f"Set score.positive to one of {listed(classes, 'or')}.")
             return {}
         if (code := _code(self.positive, classes)) is None:
             raise _unknown("positive", self.positive, classes)
@@ -94,7 +94,7 @@ class ClassOrder(Parameters):
         if not self.order:
             if not _in_order(classes):
                 raise BadInput(
-                    f"The classes {abridged(classes)} have no evident order. "
+                    f"The classes {listed(classes)} have no evident order. "
                     "List them from lowest to highest in score.order."
                 )
             return {}

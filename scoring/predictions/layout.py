@@ -152,4 +152,4 @@ def some_ids(ids: Cells, which: Bools) -> str:
     """How many ids `which` marks, with the first few."""
     rows = np.flatnonzero(which)
     examples = [quoted(text.strip()) for text in ids.take(rows[:SHOWN]).to_pylist()]
-    return f"{count_of(len(rows), 'id')} ({listed(examples, len(rows))})"
+    return f"{count_of(len(rows), 'id')} ({listed(examples, total=len(rows))})"

@@ -47,5 +47,6 @@ class Problems:
             examples.append(f"{quoted(value) if value else 'nothing'} in row {row + 1:,}{which}")
         has = "has" if count == 1 else "have"
         self.add(
-            cause, f"{count_of(count, 'row')} {has} {fault}: {listed(examples, count)}. {advice}"
+            cause,
+            f"{count_of(count, 'row')} {has} {fault}: {listed(examples, total=count)}. {advice}",
         )

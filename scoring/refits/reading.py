@@ -137,7 +137,7 @@ class RefitReader:
             problems.add(
                 "missing splits",
                 f"The file lacks {len(numbers)} of the {count_of(len(absent), 'split')} "
-                f"({listed(numbers[:SHOWN], len(numbers))}). Fit your method on each split in "
+                f"({listed(numbers)}). Fit your method on each split in "
                 "folds.csv, and put all the predictions in one file.",
             )
         missing = np.append((counts == 0) & self._required, False)[self._places] & ~absent[:, None]
@@ -178,7 +178,7 @@ class RefitReader:
             problems.add(
                 "unknown ids",
                 f"The file has {count_of(len(strangers), 'id')} "
-                f"({listed(examples, len(strangers))}) in neither folds.csv nor test.csv. "
+                f"({listed(examples, total=len(strangers))}) in neither folds.csv nor test.csv. "
                 f"Copy the column {quoted(self._expected.id_column)} as it is.",
             )
 
@@ -189,4 +189,4 @@ class RefitReader:
             f"{quoted(self._expected.ids[row].as_py())} in split {number + 1}"
             for number, row in zip(splits[:SHOWN].tolist(), rows[:SHOWN].tolist(), strict=True)
         ]
-        return f"{count_of(len(rows), 'prediction')} ({listed(examples, len(rows))})"
+        return f"{count_of(len(rows), 'prediction')} ({listed(examples, total=len(rows))})"

@@ -104,4 +104,4 @@ def _paths(members: Iterable[Member]) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    return listed([*map(quoted, names[:3])], len(names))
+    return listed([*map(quoted, names[:3])], total=len(names))

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from scoring.spec.moments import Moment
 from scoring.spec.section import SLUG_OF_ANY_CASE, Name, Names, Section, Where, repeats
-from scoring.wording import abridged
+from scoring.wording import listed
 
 MAX_OUTCOMES = 50
 
@@ -56,7 +56,7 @@ class Data(Section):
     @property
     def outcome_name(self) -> str:
         """For sentences: the outcome's name, or a short list of several."""
-        return abridged(self.outcomes)
+        return listed(self.outcomes)
 
 
 class Unit(Section):

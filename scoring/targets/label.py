@@ -11,7 +11,7 @@ from scoring.predictions.values import PredictionFile
 from scoring.tables.cells import Cells, distinct
 from scoring.targets.class_outcomes import ClassTarget
 from scoring.targets.target import Wording
-from scoring.wording import abridged, listed, quoted
+from scoring.wording import listed, quoted
 
 COMMONEST = "Commonest class"
 
@@ -24,7 +24,7 @@ class Label(ClassTarget):
         return Wording(
             COMMONEST if self.metric.likeliest_is_best else "Best single class",
             "Logistic regression",
-            instruction=self._with_keys(f"Give a class: {abridged(self.classes, 'or')}."),
+            instruction=self._with_keys(f"Give a class: {listed(self.classes, 'or')}."),
             crowd="vote",
             crowd_note=" A tied vote goes to the first class in order.",
             miss="Share of entries that were wrong",

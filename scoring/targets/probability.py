@@ -22,7 +22,7 @@ from scoring.tables.labels import as_number
 from scoring.tables.numbers import looks_numeric, read_numbers
 from scoring.targets.class_outcomes import ClassTarget
 from scoring.targets.target import Wording
-from scoring.wording import abridged, format_share, listed, quoted
+from scoring.wording import format_share, listed, quoted
 
 _BEFORE_CLASS = re.compile(r"(?i)(?<!\d)[ .]|[_(\[=]|^(pred|proba?|p|class|x)(?=\d)")
 _CHANCE = r"^\W*(0|1|1[.,]0*|0?[.,]\d*)\W*$"
@@ -41,7 +41,7 @@ class Probability(ClassTarget):
 
     @property
     def wording(self) -> Wording:
-        instruction = f"Give a probability for each of {abridged(self.classes)}."
+        instruction = f"Give a probability for each of {listed(self.classes)}."
         if len(self.classes) == 2:
             anything = ", or any number that grows with it" * self._takes_any_number
             instruction = f"Give the probability that it is {self.classes[self.asked]}{anything}."

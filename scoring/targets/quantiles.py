@@ -8,7 +8,7 @@ from scoring.predictions.fields import Field
 from scoring.predictions.values import PredictionFile
 from scoring.targets.ranges import RangeTarget, names_level
 from scoring.targets.target import Promise, Wording
-from scoring.wording import abridged, count_of
+from scoring.wording import count_of, listed
 
 
 class Quantiles(RangeTarget):
@@ -26,7 +26,7 @@ class Quantiles(RangeTarget):
     def wording(self) -> Wording:
         if len(self.levels) == 1:
             return self._wording("Training quantile", f"Give its {self.levels[0]:.10g} quantile.")
-        instruction = f"Give a column for each quantile: {abridged(self.columns)}."
+        instruction = f"Give a column for each quantile: {listed(self.columns)}."
         return self._wording("Training quantiles", instruction)
 
     def read(self, file: PredictionFile) -> Values:

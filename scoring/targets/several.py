@@ -25,7 +25,7 @@ from scoring.tables.cells import MISSING, Cells, cells_of, matches
 from scoring.targets.ranked_list import MAX_CELLS
 from scoring.targets.several_files import columns_for, named_hints, read_each
 from scoring.targets.target import HistogramBar, Target, Wording
-from scoring.wording import abridged, joined
+from scoring.wording import joined, listed
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,7 +37,7 @@ class Several(Target):
     @classmethod
     def of(cls, metric: Metric, targets: Sequence[Target]) -> Self:
         """`metric` is the mean of the targets' own."""
-        names = abridged([part.outcome for part in targets])
+        names = listed([part.outcome for part in targets])
         several = cls(names, metric=metric, targets=tuple(targets))
 
         def mean_of(metric: Metric, own: Sequence[Metric]) -> Metric:
@@ -62,7 +62,7 @@ class Several(Target):
         alike: dict[str, list[str]] = {}
         for part, own in zip(self.parts, words, strict=True):
             alike.setdefault(own.instruction or "Give a number.", []).append(part.outcome)
-        how = [f"For {abridged(names)}, {say[0].lower()}{say[1:]}" for say, names in alike.items()]
+        how = [f"For {listed(names)}, {say[0].lower()}{say[1:]}" for say, names in alike.items()]
         if wide := [part for part in self.parts if len(part.columns) > 1]:
             how.append(f"Start those names with the outcome's, as in {columns_for(wide[0])[0]}.")
         return Wording(

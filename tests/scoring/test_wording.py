@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.wording import count_of, format_number, format_score, plural
+from scoring.wording import count_of, format_number, format_score, listed, plural
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,9 @@ def test_a_number_has_three_significant_digits(number, expected):
 )
 def test_a_score_is_shown_to_the_third_digit_of_its_standard_error(score, se, expected):
     assert format_score(score, se) == expected
+
+
+def test_a_long_list_is_cut_only_where_that_saves_something():
+    assert listed([*"123456"], "or") == "1, 2, 3, 4, 5 or 6"
+    assert listed([*"1234567"], "or") == "1, 2, 3, 4, 5 or 2 more"
+    assert listed([*"12345"], total=6) == "1, 2, 3, 4, 5 and 1 more"

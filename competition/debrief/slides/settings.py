@@ -11,7 +11,7 @@ from competition.debrief.content import TeamSettings
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide
 from scoring.debrief.best_settings import SettingValue, TriedValues
-from scoring.wording import abridged, count_of, format_share
+from scoring.wording import count_of, format_share, listed
 
 MOST_SETTINGS = 3
 REFITS, SUBMISSIONS = "Across splits", "On one split"
@@ -47,7 +47,7 @@ def _leaders(counts: Counter[SettingValue]) -> list[SettingValue]:
 
 def _verdict(series: str, name: str, counts: Counter[SettingValue], teams: int) -> str:
     top = _leaders(counts)
-    values = f"{name} = {abridged([str(value) for value in top])}"
+    values = f"{name} = {listed([str(value) for value in top])}"
     whom = f"{counts[top[0]]:,} of {count_of(teams, 'team')}"
     whom = whom if teams > 1 else "the one team that compared values"
     return f"{series}, {values} {'were each' if top[1:] else 'was'} best for {whom}."

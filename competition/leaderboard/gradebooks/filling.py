@@ -24,7 +24,7 @@ from competition.leaderboard.gradebooks.matching import (
 from competition.leaderboard.gradebooks.systems import system_of
 from competition.leaderboard.gradebooks.systems.system import GradeColumn, number_in
 from competition.leaderboard.gradebooks.table import LIMITS, read_export
-from scoring.wording import abridged, count_of
+from scoring.wording import count_of, listed
 
 MOST_POINTS = 100_000
 
@@ -182,7 +182,7 @@ class Filling:
         ]
         headers = [header.strip().casefold() for header in self.table.header]
         if len(found) > 1 or headers.count(name.casefold()) > 1:
-            named = abridged([f"“{self.table.header[column.place]}”" for column in found] or [name])
+            named = listed([f"“{self.table.header[column.place]}”" for column in found] or [name])
             raise Refusal(f"Several columns have that name ({named}). Choose or export just one.")
         if found:
             return found[0], choices.out_of or self._full_marks_in(found[0]), False

@@ -11,7 +11,7 @@ from competition.definition.models import Competition
 from competition.organize.creating.lists import outcomes_in
 from scoring.metrics.usual import has_rare_class, unitless_metric, usual_metric
 from scoring.preview.columns import Column
-from scoring.wording import abridged
+from scoring.wording import listed
 
 ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|row[\W_]?names?|unnamed.*)$)|[a-z]I[dD]$"
@@ -119,7 +119,7 @@ def suggest(
     title, metric = name, metric_for(outcome) if outcome else usual_metric(None, is_amount=True)
     each = {column.name: averaged_metric_for(column) for column in given}
     if len(each) > 1:
-        title, metric = abridged(list(each)), each[name]
+        title, metric = listed(list(each)), each[name]
     # A plain random split can leave the public rows with none of a rare class.
     is_rare = outcome and outcome.distinct == 2 and has_rare_class(outcome.profile)
     design: dict[str, Any] = {"kind": "stratified"} if is_rare else {}

@@ -50,7 +50,7 @@ from scoring.errors import BadInput
 from scoring.metrics import METRICS, metrics_for
 from scoring.spec import Scoring, Spec, outcome_problems, validate_score
 from scoring.splits import check_scorable
-from scoring.wording import abridged, joined
+from scoring.wording import joined, listed
 
 Report = Callable[[float, str], None]
 MAX_CORRECTIONS = 10_000
@@ -235,8 +235,8 @@ class _Rescore:
             if old.competition.received and now.columns != was.columns:
                 of = f" for “{now.outcome}”" * (now is not split.target)
                 raise Conflict(
-                    f"That score takes the columns {abridged(now.columns)}{of}, and the class's "
-                    f"files have {abridged(was.columns)}."
+                    f"That score takes the columns {listed(now.columns)}{of}, and the class's "
+                    f"files have {listed(was.columns)}."
                 )
         self.new = build_solution(
             old.competition,
@@ -292,7 +292,7 @@ class _Rescore:
 
 def _notice(change: NewSplit) -> str:
     old, new = change.old.spec, change.split.spec
-    reasons = " and ".join(filter(None, [*_score_changes(old, new), change.reason]))
+    reasons = joined([*filter(None, [*_score_changes(old, new), change.reason])])
     notice = f"Everything was scored again on {when(timezone.now())}: {reasons}."
     if change.alters_training:
         notice += " Download train.csv again."
