@@ -1,15 +1,18 @@
+from collections.abc import Callable
 from typing import TypedDict, TypeVar
 
 from django.conf import settings
 from django.db import models, transaction
 from django.dispatch import Signal
 from django.utils import timezone
+from pydantic import JsonValue
 
 from competition.core.shapes import json_field
 from competition.core.sql import change
 
 # Sent on commit, with `pk`. `site/signals.py` lists what it starts.
 changed = Signal()
+Report = Callable[[float, str], None]  # a job's progress from 0 to 1, and the step that it is at
 Row = TypeVar("Row", bound=models.Model)
 
 
@@ -50,8 +53,9 @@ class Job(Claimable):
 
     kind = models.CharField(max_length=30)
     subject = models.CharField(max_length=60, db_index=True)
-    arguments = models.JSONField(default=dict)  # a jobs.Arguments
-    result = models.JSONField(null=True)  # a Shape, from a job whose work has no other row
+    arguments = json_field(dict[str, JsonValue], default=dict)  # read with its kind's `Arguments`
+    # Its kind's own `Shape`, from a job whose work has no other row.
+    result: dict[str, JsonValue] | None = json_field(dict[str, JsonValue], null=True)
     progress = models.FloatField(default=0)
     step = models.CharField(max_length=200, default="Waiting for a worker")
 

@@ -1,8 +1,6 @@
 """The debrief's jobs. `ahead` starts them, or else the first person who asks for a part."""
 
-from collections.abc import Callable
-
-from competition.core.models import Job
+from competition.core.models import Job, Report
 from competition.debrief import parts
 from competition.debrief.content import ReferencesPart
 from competition.debrief.entries import ClassReview, compare_entries
@@ -28,7 +26,7 @@ def resplit_references(job: Job) -> None:
     _resplit(job, job.report)
 
 
-def _resplit(job: Job, report: Callable[[float, str], None]) -> None:
+def _resplit(job: Job, report: Report) -> None:
     solution = _current_solution(job)
     if solution is None or parts.stored_part(solution, parts.REFERENCES).exists():
         return

@@ -2,7 +2,7 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import IO, Any, TypeAlias, cast
@@ -13,6 +13,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from competition.core.errors import Refusal, TooLarge
+from competition.core.models import Report
 from competition.core.storage import open_stored, store
 from competition.courses.models import Course
 from competition.definition.models import RowFiles, Table
@@ -97,9 +98,7 @@ class DividedFiles:
     notes: list[str] = field(default_factory=list)
 
 
-def divide_files(
-    table: Table, frame: pd.DataFrame, split: Split, report: Callable[[float, str], None]
-) -> DividedFiles:
+def divide_files(table: Table, frame: pd.DataFrame, split: Split, report: Report) -> DividedFiles:
     """Store the students' zips for a split that was made from `frame`."""
     if not (column := split.spec.data.files):
         return DividedFiles(split)

@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from ninja import Router
@@ -99,7 +99,7 @@ def grades(request: HttpRequest, slug: str, form: FileForm = "full") -> HttpResp
     return competition_gradebook(access_to(user_of(request), slug, organizer=True), form)
 
 
-def _row(view: BoardView, place: int) -> Any:
+def _row(view: BoardView, place: int) -> ShownRow | ShownSplitsRow:
     row, mine = view.standings.rows[place], place == view.own
     members = view.standings.members.get(row.key, []) if view.organizer else None
     key = (place, mine, view.organizer)

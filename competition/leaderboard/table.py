@@ -1,5 +1,6 @@
 """A board as an HTML table. Each row is rendered once for a snapshot, then only joined."""
 
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from django.http import HttpRequest
@@ -141,7 +142,12 @@ def _row(
     return _once(view, (place, layout, mine, view.organizer, len(columns)), "row", context)
 
 
-def _once(view: BoardView, key: tuple[Any, ...], template: str, context: Any) -> SafeString:
+def _once(
+    view: BoardView,
+    key: tuple[Hashable, ...],
+    template: str,
+    context: Callable[[], dict[str, Any]],
+) -> SafeString:
     def render() -> str:
         folder = "leaderboard/splits" if view.name == "splits" else "leaderboard"
         html = get_template(f"{folder}/{template}.html").render(context())

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypedDict
 
 from django import forms
 from django.forms import BoundField
@@ -127,7 +127,28 @@ def _fits(metric: Metric, outcome: OutcomeProfile) -> bool:
     return TARGETS[metric.predicts].suits(outcome) and metric.suits(outcome)
 
 
-def _advice(outcome: OutcomeProfile) -> dict[str, Any]:
+class Advice(TypedDict):
+    """On one outcome."""
+
+    fit: list[str]  # the metrics that suit it
+    cautions: dict[str, str]  # by metric
+    classes: list[str]
+    rarest: str
+
+
+class MetricGuide(TypedDict):
+    when: str
+    kind: str
+    beside: list[str]
+
+
+class Guide(TypedDict):
+    metrics: dict[str, MetricGuide]
+    outcomes: dict[str, int]  # each one's place in `advice`
+    advice: list[Advice]
+
+
+def _advice(outcome: OutcomeProfile) -> Advice:
     return {
         "fit": [name for name, metric in METRICS.items() if _fits(metric, outcome)],
         "cautions": {name: text for name, m in METRICS.items() if (text := m.caution(outcome))},
@@ -205,7 +226,7 @@ class ScoreQuestion:
         return [(one, self.form[self.prefix + one.key]) for one in self.parameters]
 
     @property
-    def guide(self) -> dict[str, Any]:
+    def guide(self) -> Guide:
         """For the page's script. Outcomes that get the same advice share one copy of it."""
         places: dict[str, int] = {}
         outcomes = {
@@ -214,7 +235,7 @@ class ScoreQuestion:
             if profile
         }
         metrics = {
-            name: {"when": m.when, "kind": m.predicts, "beside": _readable_as(m.predicts)}
+            name: MetricGuide(when=m.when, kind=m.predicts, beside=_readable_as(m.predicts))
             for name, m in METRICS.items()
         }
         return {"metrics": metrics, "outcomes": outcomes, "advice": [*map(json.loads, places)]}

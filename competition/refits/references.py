@@ -1,6 +1,5 @@
 """The reference models, refitted on the same splits as the class's methods, by a job."""
 
-from collections.abc import Callable
 from datetime import timedelta
 
 from django.db import transaction
@@ -8,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from competition.core.jobs import Arguments, start_job
-from competition.core.models import Job, subject_of
+from competition.core.models import Job, Report, subject_of
 from competition.definition.actions import locked
 from competition.definition.folds import folds_of
 from competition.definition.models import Solution
@@ -65,7 +64,7 @@ def refit_references(job: Job) -> None:
         refit_missing(solution, asked.splits, job.report)
 
 
-def refit_missing(solution: Solution, splits: int, report: Callable[[float, str], None]) -> None:
+def refit_missing(solution: Solution, splits: int, report: Report) -> None:
     """One split's references are stored together, so that a board has all of them or none."""
     fits = list(solution.referencefits.fitted().only("solution", "reference"))
     while seeds := missing_seeds(solution, splits):

@@ -166,7 +166,7 @@ def reading_of(table: Table, chosen: str = "", competition: Competition | None =
     job = job or _first_reading(table, jobs.first())
     job.refresh_from_db()
     table.refresh_from_db()
-    if job.result and (found := Found(**job.result)).columns:
+    if job.result and (found := Found.model_validate(job.result)).columns:
         table.rows, table.columns = found.rows, found.columns
     return job
 
@@ -187,7 +187,7 @@ def _first_reading(table: Table, earlier: Job | None) -> Job:
     if earlier.status != "done":
         return earlier
     # Its result has those of a Kaggle-style set that it joined.
-    known = Found(**earlier.result) if earlier.result else ReadArguments.of(earlier)
+    known = Found.model_validate(earlier.result) if earlier.result else ReadArguments.of(earlier)
     return start_reading(table, Reading(), fields=known.fields)
 
 

@@ -11,13 +11,13 @@ import os
 import re
 import shutil
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TypedDict
 
 from django.conf import settings
 from django.core.files import File
@@ -43,6 +43,12 @@ REMADE_BY_MIGRATING = {"contenttypes.contenttype", "auth.permission"}
 FILE_MEMBER = re.compile(f"files/({STORED_NAME.pattern})")
 
 
+class Manifest(TypedDict):
+    format: int
+    migrations: Sequence[Sequence[str]]  # each one's app and name
+    secret: str
+
+
 def back_up(path: Path) -> list[str]:
     """Returns a sentence for each damaged file, which the archive is then without."""
     if path.exists():
@@ -55,7 +61,7 @@ def back_up(path: Path) -> list[str]:
     try:
         draft.touch(mode=0o600)
         with files_kept(), zipfile.ZipFile(draft, "w") as archive:
-            manifest = {"format": FORMAT, "migrations": migrations, "secret": settings.SECRET_KEY}
+            manifest = Manifest(format=FORMAT, migrations=migrations, secret=settings.SECRET_KEY)
             archive.writestr("manifest.json", json.dumps(manifest))
             with _one_moment():
                 models = _models(executor, migrations)
@@ -74,7 +80,7 @@ def restore(path: Path) -> None:
     _require_unused()
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read("manifest.json"))
+            manifest: Manifest = json.loads(archive.read("manifest.json"))
             if damaged := archive.testzip():  # before any of it replaces a good file in the store
                 raise ValueError(f"{damaged} is damaged")
             models = _rebuild_schema(manifest)
@@ -113,8 +119,8 @@ def _one_moment() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _models(executor: MigrationExecutor, migrations: list[Any]) -> list[type[Model]]:
-    graph, nodes = executor.loader.graph, [tuple(node) for node in migrations]
+def _models(executor: MigrationExecutor, migrations: Sequence[Sequence[str]]) -> list[type[Model]]:
+    graph, nodes = executor.loader.graph, [(app, name) for app, name in migrations]
     if unknown := sorted({app for app, name in nodes if (app, name) not in graph.nodes}):
         raise Refusal(
             "These data are from a later release, or need campus sign-in's settings "
@@ -132,7 +138,7 @@ def _write_rows(archive: zipfile.ZipFile, model: type[Model]) -> None:
             lines.write(json.dumps(row, default=_as_text).encode() + b"\n")
 
 
-def _as_text(value: Any) -> str:
+def _as_text(value: datetime | bytes | memoryview) -> str:
     return value.isoformat() if isinstance(value, datetime) else base64.b64encode(value).decode()
 
 
@@ -176,12 +182,12 @@ def _require_unused() -> None:
                 )
 
 
-def _rebuild_schema(manifest: dict[str, Any]) -> list[type[Model]]:
+def _rebuild_schema(manifest: Manifest) -> list[type[Model]]:
     if manifest["format"] > FORMAT:
         raise Refusal("This backup is from a later release. Upgrade Holdout first.")
     executor = MigrationExecutor(connection)
     models = _models(executor, manifest["migrations"])
-    wanted, graph = {tuple(node) for node in manifest["migrations"]}, executor.loader.graph
+    wanted, graph = {(app, name) for app, name in manifest["migrations"]}, executor.loader.graph
     applied = set(executor.loader.applied_migrations)
     order = list(
         dict.fromkeys(node for leaf in graph.leaf_nodes() for node in graph.forwards_plan(leaf))

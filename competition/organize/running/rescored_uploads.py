@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Model, QuerySet
 
 from competition.core.errors import Conflict
+from competition.core.models import Report
 from competition.core.storage import Damaged
 from competition.definition.hidden import solution_of
 from competition.definition.models import Solution
@@ -43,7 +44,7 @@ class RescoredUploads:
     result_of: Callable[[Any, Solution, Predictions], Model]
     damaged: dict[int, str] = field(default_factory=dict)  # why a file couldn't be read again
 
-    def score_missing(self, report: Callable[[float, str], None]) -> list[int]:
+    def score_missing(self, report: Report) -> list[int]:
         """Returns those that it tried."""
         waiting = [upload for upload in self.missing.all() if upload.pk not in self.damaged]
         for start in range(0, len(waiting), BATCH):

@@ -5,7 +5,7 @@ A round's new outcomes reach the later rounds that have opened in the same job a
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from competition.core import audit
 from competition.core.discarding import discard
 from competition.core.errors import Conflict, Refusal
 from competition.core.jobs import Arguments, start_job
-from competition.core.models import Job
+from competition.core.models import Job, Report
 from competition.core.storage import load
 from competition.core.web import when
 from competition.courses.models import User
@@ -52,7 +52,6 @@ from scoring.spec import Scoring, Spec, outcome_problems, validate_score
 from scoring.splits import check_scorable
 from scoring.wording import joined, listed
 
-Report = Callable[[float, str], None]
 MAX_CORRECTIONS = 10_000
 
 
