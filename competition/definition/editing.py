@@ -9,7 +9,6 @@ from django.utils.crypto import salted_hmac
 
 from competition.core import audit
 from competition.core.errors import Conflict, Refusal
-from competition.core.jobs import latest_job
 from competition.core.models import Job
 from competition.core.web import etag_of, when
 from competition.courses.models import User
@@ -28,7 +27,12 @@ from competition.definition.changes import (
 )
 from competition.definition.handouts import require_safe_to_share
 from competition.definition.models import Competition, Solution, Table, UploadedOutcomes
-from competition.definition.rounds.family import latest_corrections, naming_round, rounds_of
+from competition.definition.rounds.family import (
+    is_being_rescored,
+    latest_corrections,
+    naming_round,
+    rounds_of,
+)
 from scoring.spec import Reading, Spec, validate_spec
 
 SETTLED = (*SCHEDULE, "rules.final_entries")  # by the reveal
@@ -172,7 +176,7 @@ def _require_allowed(
                 f"Nothing was saved: changing {', '.join(keys)} would lose the {lost} outcomes. "
                 "Make a new competition from the table."
             )
-    if new_split and (rescore := latest_job("rescore", competition)) and rescore.queued:
+    if new_split and is_being_rescored(competition):
         raise Conflict("Nothing was saved: a new split would undo the rescore that is running.")
     if competition.revealed and (moved := [key for key in SETTLED if key in changes]):
         raise Conflict(f"Nothing was saved: {', '.join(moved)} can't change after the reveal.")

@@ -7,13 +7,12 @@ from itertools import compress
 
 from django.utils import timezone
 
-from competition.core.jobs import latest_job
 from competition.courses.class_list import Enrolled, class_list, identity_columns
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import solution_of
 from competition.definition.late_period import accepts_late
 from competition.definition.models import Competition, Solution
-from competition.definition.rounds.family import rounds_of
+from competition.definition.rounds.family import is_being_rescored, rounds_of
 from competition.leaderboard.grades.cutoffs import board_of, cutoffs_for
 from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
 from competition.leaderboard.models import Release
@@ -162,13 +161,25 @@ def _reached(solution: Solution, final: BoardView) -> dict[int, set[str]]:
 
 def why_provisional(competition: Competition) -> list[str]:
     """Why its grades may still change."""
+    reasons = _unsettled(competition)
+    if is_being_rescored(competition):
+        of_rounds = competition.whole_id or competition.has_rounds
+        reasons.append(
+            "A rescore is running, which may reach any round."
+            if of_rounds
+            else "Every submission is being scored again."
+        )
+    return reasons
+
+
+def _unsettled(competition: Competition) -> list[str]:
     if rounds := rounds_of(competition):
         left = sum(not one.revealed for one in rounds)
         return [f"{count_of(left, 'round')} still to be revealed."] * bool(left) + [
             f"In {one.round_name}: {why}"
             for one in rounds
             if one.revealed
-            for why in why_provisional(one)
+            for why in _unsettled(one)
         ]
     ranked = competition.submissions.ranked()
     reasons = []
@@ -192,6 +203,4 @@ def why_provisional(competition: Competition) -> list[str]:
     later = competition.spec.split.outcomes_later and competition.solution_id
     if later and (missing := solution_of(competition).facts.missing_outcomes):
         reasons.append(f"{count_of(missing, 'hidden row')} without an outcome so far, left out.")
-    if (rescoring := latest_job("rescore", competition)) and rescoring.queued:
-        reasons.append("Every submission is being scored again.")
     return reasons

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 
 from competition.core import audit
 from competition.core.errors import Conflict, NotFound, Refusal
-from competition.core.jobs import latest_job
 from competition.core.storage import store
 from competition.courses.aliases import skeleton
 from competition.courses.models import User
@@ -17,6 +16,7 @@ from competition.definition.actions import locked, require_no_split_in_progress
 from competition.definition.benchmarks import score_benchmark, task_digest
 from competition.definition.hidden import hidden_of, solution_of, split_of
 from competition.definition.models import FIRST_BENCHMARK, Benchmark, Competition, ReferenceFit
+from competition.definition.rounds.family import is_being_rescored
 from competition.leaderboard.grades.actions import rename_reference, rules_naming
 from competition.submissions.files import open_upload
 from competition.submissions.models import Submission
@@ -111,7 +111,7 @@ def _settled(competition: Competition) -> Competition:
     """Locked, and with no solution being built, which would miss the change."""
     competition = locked(competition)
     require_no_split_in_progress(competition)
-    if (rescore := latest_job("rescore", competition)) and rescore.queued:
+    if is_being_rescored(competition):
         raise Conflict("A rescore is running. Wait for it to end.")
     return competition
 
