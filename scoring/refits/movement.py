@@ -20,18 +20,14 @@ def movement(target: Target, predicted: Values, splits: int) -> float | None:
     if splits < 2:
         return None
     by_split = next(target.apart(predicted)).reshape(splits, -1)
-    if _are_labels(target):
+    if target.parts[0].gives_labels:
         return float((by_split[1:] != by_split[:-1]).mean())
     return float(np.sqrt((by_split - by_split[0]).var(axis=0, ddof=1).mean()))
 
 
 def movement_label(target: Target) -> str:
     """What `movement` is, as an axis or a column is headed."""
-    outcome = target.parts[0].outcome
-    if _are_labels(target):
-        return f"Share of the labels for {outcome} that change between refits"
-    return f"SD of a row's prediction of {outcome} between refits"
-
-
-def _are_labels(target: Target) -> bool:
-    return target.parts[0].lists or target.parts[0].metric.of_labels
+    first = target.parts[0]
+    if first.gives_labels:
+        return f"Share of the labels for {first.outcome} that change between refits"
+    return f"SD of a row's prediction of {first.outcome} between refits"

@@ -18,6 +18,7 @@ COMMONEST = "Commonest class"
 
 class Label(ClassTarget):
     title = "A class"
+    gives_labels = True
 
     @property
     def wording(self) -> Wording:

@@ -34,6 +34,7 @@ CANDIDATES = 4  # times k: the labels that a running vote keeps for each row
 
 class RankedList(Target):
     title = "A ranked list"
+    gives_labels = True
     lists = True
     neighbors = 25
 

@@ -68,6 +68,7 @@ class Target(PredictionFormat):
 
     title: ClassVar[str]  # of its metrics, on the form
     has_bias_and_variance: ClassVar[bool] = False  # a prediction is one guess at a number
+    gives_labels: ClassVar[bool] = False  # two predictions are equal or not, at no distance
     lists: ClassVar[bool] = False  # an outcome can be several values in one cell
     outcome_type: ClassVar[type] = np.int64  # of its encoded outcomes
     neighbors: ClassVar[int] = 5  # of the default nearest-neighbor reference
