@@ -44,7 +44,8 @@ class Rules(Section):
     opens: Start = None
     closes: Deadline = None
     late_until: Deadline = None
-    late_penalty: float = Field(0, ge=0, le=100)  # percent of the points, for each day begun
+    # Percent of the points, for each day begun. At 0 those days are free tries on the private rows.
+    late_penalty: float = Field(10, ge=0, le=100)
     reveals: Start = None
     feedback: Feedback = "score"
     share_solution: bool = False

@@ -143,6 +143,7 @@ def test_late_work_is_marked_and_takes_the_place_of_nothing(room, clock):
 def test_a_reveal_can_end_late_work(room, clock):
     clock("2030-03-02T09:00+00:00")
     room.open(rules={"closes": "2030-03-01", "late_until": "2030-03-04"})
+    assert Competition.objects.get().rules.late_penalty == 10  # or each day is a free try
     assert "End late work" in room.organizer.pages.get("/c/line/manage/").text
     assert room.organizer.post("/competitions/line/reveal?end_extensions=true").status_code == 200
     ada = room.student("ada")

@@ -221,7 +221,8 @@ class DefinitionForm(forms.Form):
         return str(slug)
 
     def clean_rules_late_penalty(self) -> float:
-        return float(self.cleaned_data["rules_late_penalty"] or 0)
+        given = self.cleaned_data["rules_late_penalty"]
+        return Rules().late_penalty if given is None else float(given)
 
     def clean_rules_final_entries(self) -> int:
         return int(self.cleaned_data["rules_final_entries"] or 1)
