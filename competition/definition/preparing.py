@@ -144,7 +144,7 @@ def build_solution(
             periods=split.periods,
             scored=split.scored_sizes if spec.split.outcomes_later else None,
             uploads=later.uploads_in(split),
-            added_rows=int(later.added_rows(split.frame).sum()),
+            added_rows=int(split.added.sum()),
             classes=list(split.target.classes),
             classes_by_outcome={
                 part.outcome: list(part.classes)

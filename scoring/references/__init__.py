@@ -29,7 +29,7 @@ def _for_inputs(spec: Spec, split: Split) -> list[Reference]:
     words = split.target.wording
     if not spec.data.inputs:
         return [Reference(name=words.constant, model="constant")]
-    k = max(1, min(split.target.neighbors, len(split.training_positions) // 2))
+    k = max(1, min(split.target.neighbors, len(split.first_training_positions) // 2))
     return [
         Reference(name=words.constant, model="constant"),
         Reference(name=words.linear, model="linear"),
@@ -41,7 +41,7 @@ def _for_inputs(spec: Spec, split: Split) -> list[Reference]:
 def _for_forecasts(spec: Spec, split: Split) -> list[Reference]:
     """With a line and boosting, if there are inputs beside the time and the series."""
     words, timeline = split.target.wording, split.timeline
-    seasons = 1 < timeline.season <= np.ptp(timeline.steps[split.training_positions]) + 1
+    seasons = 1 < timeline.season <= np.ptp(timeline.steps[split.first_training_positions]) + 1
     models = {words.constant: "constant", "Last value": "last"}
     if seasons:
         models["Same time a season ago"] = "seasonal"
@@ -61,12 +61,16 @@ def _named_for_metric(reference: Reference, metric: Metric) -> Reference:
 def subsample_of(reference: Reference, split: Split) -> int | None:
     """How many training rows the model is fitted on, where that is not all of them."""
     most = MAX_ROWS.get(reference.model)
-    return most if most and most < len(split.training_positions) else None
+    return most if most and most < len(split.first_training_positions) else None
 
 
 def predict_reference(reference: Reference, split: Split, test: str = "") -> Values:
-    """Fit a reference model on the training rows, and predict the main or an extra `test`."""
-    return predict_rows(reference, split, split.training_positions, split.test_positions(test))
+    """Fit a reference model on the training rows, and predict the main or an extra `test`.
+
+    Rows that came after the opening are left out, so that the bar doesn't move for early entries.
+    """
+    training = split.first_training_positions
+    return predict_rows(reference, split, training, split.test_positions(test))
 
 
 def predict_rows(reference: Reference, split: Split, training: Ints, targets: Ints) -> Values:

@@ -15,7 +15,6 @@ from scoring.arrays import Ints, Values
 from scoring.errors import BadInput
 from scoring.files.limits import TABLE_LIMITS
 from scoring.splits import Split
-from scoring.splits.later import added_rows
 from scoring.splits.layout import ID, UNCORRECTED, UNIT
 from scoring.splits.strategies import block_count, strata_of, time_ranks, unit_codes
 from scoring.tables.grid import name_key
@@ -53,9 +52,9 @@ class Folds:
     def of(cls, split: Split, asked: int | None) -> Self:
         """Those that `rules.refits` asks for. Raises BadInput if there can be none."""
         training, spec = split.training, split.spec
-        if (added := added_rows(split.frame)).any():  # in no fold, so that earlier refits still fit
+        if (added := split.added).any():  # in no fold, so that earlier refits still fit
             first = cls.of(replace(split, frame=split.frame[~added]), asked)
-            own = ~added_rows(training)
+            own = ~added[split.training_positions]
             roles = np.full((first.count, len(own)), UNUSED, np.int8)
             draws = np.zeros(len(own), np.intp)
             roles[:, own], draws[own] = first.roles, first.draws

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from scoring.arrays import Bools
 from scoring.splits.checks import check_scorable
 from scoring.splits.layout import ADDED, ID, IGNORED, ROW, SIDE, TEST, UPLOADED, USAGE
 from scoring.splits.making import make_split
@@ -61,17 +60,12 @@ def with_training_rows(
     if spec.data.id is None:
         ids = opaque_ids(len(frame) + len(rows), seed)
         rows[ID] = ids[~ids.isin(frame[ID])].array[: len(rows)]
-    parts = [frame.assign(**{ADDED: frame.get(ADDED, False)}), rows.assign(**{ADDED: True})]
+    parts = [frame.assign(**{ADDED: split.added}), rows.assign(**{ADDED: True})]
     for part, name in product(parts, spec.data.outcomes):
         part[name] = split.target.written(part[name])
     frame = pd.concat(parts).sort_values([TEST, ROW], ignore_index=True)
     check_scorable(split := replace(split, frame=frame, left_out=split.left_out - len(rows)))
     return with_persistence(split)
-
-
-def added_rows(rows: pd.DataFrame) -> Bools:
-    """Mark those of a split's rows that `with_training_rows` added."""
-    return rows[ADDED].to_numpy(bool) if ADDED in rows else np.zeros(len(rows), bool)
 
 
 def not_superseded(corrections: Mapping[str, str], uploaded: pd.DataFrame | None) -> dict[str, str]:

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from scoring.arrays import Conversion, Floats, Ints, Values
+from scoring.arrays import Bools, Conversion, Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.inference.evaluation import Hidden
 from scoring.inference.persistence import Persistence
@@ -21,6 +21,7 @@ from scoring.metrics.fitting import LeastSquares
 from scoring.predictions import Expected
 from scoring.spec import Spec
 from scoring.splits.layout import (
+    ADDED,
     ID,
     IGNORED,
     PLACE,
@@ -143,6 +144,17 @@ class Split:
     def training_positions(self) -> Ints:
         """Where in `frame` the training rows are."""
         return np.flatnonzero(self.frame[USAGE].to_numpy() == TRAIN)
+
+    @property
+    def added(self) -> Bools:
+        """Marks the rows of `frame` that a round gained for training after it had opened."""
+        frame = self.frame
+        return frame[ADDED].to_numpy(bool) if ADDED in frame else np.zeros(len(frame), bool)
+
+    @cached_property
+    def first_training_positions(self) -> Ints:
+        """Without the `added` rows: those that every submission could learn from."""
+        return self.training_positions[~self.added[self.training_positions]]
 
     def test_positions(self, test: str = "") -> Ints:
         """Where in `frame` the rows to predict are, in the order of the predictions."""

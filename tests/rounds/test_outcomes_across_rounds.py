@@ -6,10 +6,12 @@ import zipfile
 import pandas as pd
 import pytest
 
+from competition.core.errors import Conflict
 from competition.definition.models import Competition, Table
 from competition.definition.rounds.opening import open_due_rounds
+from competition.leaderboard.grades.book import why_provisional
 from competition.organize.housekeeping.tidying import unused_solutions
-from competition.organize.running import rescoring
+from competition.organize.running import benchmarks, rescoring
 from competition.organize.running.rescoring import start_rescore
 from scoring.errors import BadInput
 from tests.rounds.test_rounds import SALES, call, sales
@@ -68,6 +70,11 @@ def test_a_rescore_in_one_round_holds_up_the_others_and_the_next_opening(room, m
         patched.setattr(Table, "is_small", property(lambda _: False))
         start_rescore(actor=room.organizer.user, competition=first, score={}, outcomes=outcomes)
     assert "running already" in correct(room, "line-b", 5).json()["detail"]
+    second = Competition.objects.get(slug="line-b")
+    for one in (second, second.whole):
+        assert sum("A rescore is running" in why for why in why_provisional(one)) == 1
+    with pytest.raises(Conflict, match="A rescore is running"):
+        benchmarks.rename(actor=room.organizer.user, competition=second, pk=1, name="Forest")
     reveal(room, "line-b")
     assert Competition.objects.get(slug="line-c").state == "draft"
     work()
@@ -140,11 +147,29 @@ def test_an_open_round_trains_on_late_outcomes_and_keeps_its_entries(room, monke
     reveal(room, "line-b")
     usage = room.organizer.download("solution.csv", "line-b")[["id", "Usage"]]
     private = test.merge(usage).query("Usage == 'Private'").merge(table, on=["date", "store"])
-    last = private.store.map(known.groupby("store").sold.last())
+    at_first = table[table.date <= "2012-03-31"]  # so the bar stays where Ann saw it
+    last = private.store.map(at_first.groupby("store").sold.last())
     scores = {row["team"]: row["score"] for row in ann.board("final", "line-b")["rows"]}
     for team, predicted in (("Last", last), (ann.membership.alias, 99)):
         errors = (private.sold - predicted).abs() * private.weight
         assert scores[team] == pytest.approx(errors.sum() / private.weight.sum())
+
+
+def test_late_rows_change_neither_the_default_references_nor_their_scores(room):
+    table, fields = sales().query("date > '2012-03-27'"), definition(**LATER)
+    del fields["references"]
+    first = table.assign(sold=table.sold.mask(table.date.between("2012-04-01", "2012-04-12")))
+    assert room.organizer.post("/competitions", competition_files(first, fields)).status_code == 201
+    reveal(room, "line-a")
+
+    def references():
+        rows = room.organizer.board("final", "line-b")["rows"]
+        return {row["team"]: row["score"] for row in rows}
+
+    before = references()
+    upload(room, "line-a", table)  # the training rows now span a week, and so a season
+    assert room.organizer.download("train.csv", "line-b").date.max() == "2012-04-12"
+    assert "Trend" in before and references() == pytest.approx(before)
 
 
 def test_a_closed_round_keeps_the_training_rows_that_its_class_had(room):
