@@ -15,7 +15,7 @@ from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, open_csv, rea
 from scoring.errors import BadInput, empty_file, unreadable
 from scoring.files.limits import Limits
 from scoring.tables.cells import Cells, cells_of, holds, matches
-from scoring.tables.grid import Grid, Options, Row, extent, find_header, gather
+from scoring.tables.grid import Grid, Options, Row, extent, find_header, gather, name_key
 from scoring.wording import count_of, quoted
 
 # A tie goes to the earlier one: decimal commas stand inside the cells of the first two.
@@ -73,10 +73,13 @@ def split_rows(
     if separator == " " and header[0] == "#":  # as numpy starts a header
         header = header[1:]
     quotes_text = lines[ends[at] - 1].startswith('"')
-    # Among commas, an unquoted field too many may be the rest of a number.
-    is_clear = separator != "," or (quotes_text and "".join(under[:1]).startswith('"'))
-    if is_clear and _has_row_names(header, rows[at + 1 :]):
+    is_quoted = quotes_text and "".join(under[:1]).startswith('"')
+    # Without R's quotes, a field too many may be the rest of a number, or another prediction.
+    named = not options.names or any(name_key(name) in options.names for name in header)
+    may_be_bare = separator != "," and options.bare_row_names and named
+    if (is_quoted or may_be_bare) and _has_row_names(header, rows[at + 1 :], is_quoted):
         header = ["", *header]
+        notes.append("The header has one name too few, so each row starts with its name, as in R.")
     body, width, grid = memoryview(text)[start:], len(header), None
     if separator != " " and f'{separator} "' not in "".join(under):  # Arrow skips no spaces
         with suppress(pa.ArrowInvalid):
@@ -126,10 +129,13 @@ def _find_separator(lines: list[str]) -> str:
     return (dialect and dialect.delimiter) or fewest
 
 
-def _has_row_names(header: Row, rows: tuple[Row, ...]) -> bool:
+def _has_row_names(header: Row, rows: tuple[Row, ...], is_quoted: bool) -> bool:
     """R's write.table starts each row with a name that the header has no field for."""
-    longer = all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
-    return longer and len({row[0] for row in rows}) == len(rows)
+    if {len(row) for row in rows if row} != {len(header) + 1}:
+        return False
+    # A last field that only some rows fill may be a remark beside the table.
+    filled = (any if is_quoted else all)(row[-1].strip() for row in rows if row)
+    return filled and len(names := [row[0] for row in rows if row]) == len(set(names))
 
 
 def _lines(text: bytes | memoryview) -> Iterator[str]:

@@ -29,6 +29,7 @@ class Options:
     limits: Limits
     reading: Reading = field(default_factory=Reading)
     names: Collection[str] = ()  # keys of column names, by which the header is known
+    bare_row_names: bool = True  # whether a header that is one name short may mean row names
 
     @property
     def top_rows(self) -> int:
@@ -126,7 +127,8 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
     for place, at in enumerate(used[1:-1][:9], 1):
         titles, row, below = used[:place], rows[at], [rows[n] for n in used[place + 1 :]]
         has_gaps = any(GAP.match(cell.strip()) for cell in row if cell)
-        if has_gaps or (any(map(is_value, row)) and not values_are_names(row, below)):
+        numbered = (row[0], below[0][0]) == ("1", "2")  # R's row names, under a shorter header
+        if has_gaps or numbered or (any(map(is_value, row)) and not values_are_names(row, below)):
             continue
         narrower, apart = all(ends[n] < ends[at] for n in titles), at - titles[-1] > 1
         odd = all(len(rows[n]) != len(row) or rows[n][0].startswith("#") for n in titles)

@@ -113,7 +113,7 @@ def read_table(data: bytes, reading: Reading | None = None, **options: Any) -> p
 
 def read_cells(data: bytes, limits: Limits = TABLE_LIMITS) -> pd.DataFrame:
     """A table in which every cell is text, and "" where it is empty."""
-    _name_columns(grid := read_grid(data, Options(limits)), Reading())
+    _name_columns(grid := read_grid(data, Options(limits, bare_row_names=False)), Reading())
     columns = zip(grid.header, grid.columns, strict=True)
     return pd.DataFrame({name: pd.array(cells, dtype="str") for name, cells in columns})
 

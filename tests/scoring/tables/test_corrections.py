@@ -5,7 +5,7 @@ import pytest
 
 from scoring.errors import BadInput
 from scoring.spec import Reading
-from scoring.tables.reading import read_and_record
+from scoring.tables.reading import read_and_record, read_cells
 
 
 def read(text, **corrections):
@@ -88,8 +88,25 @@ def test_the_separator_and_the_lack_of_a_header_can_be_stated():
 
 @pytest.mark.parametrize("separator", [" ", "\t", ";"])
 def test_a_header_without_a_field_for_the_row_names_reads_as_in_r(separator):
-    columns, _ = read("x y\noak 1 2.5\nfir 3 4.5\n".replace(" ", separator))
+    columns, notes = read("x y\noak 1 2.5\nfir 3 4.5\n\n".replace(" ", separator))
     assert columns == {"column_1": ["oak", "fir"], "x": [1, 3], "y": [2.5, 4.5]}
+    assert "one name too few" in notes
+
+
+def test_a_first_row_of_r_s_that_counts_up_is_no_header():
+    columns, _ = read('"x" "y"\n"1" 2 3\n"2" 4 5\n"3" 7 9\n')
+    assert columns == {"column_1": [1, 2, 3], "x": [2, 4, 7], "y": [3, 5, 9]}
+
+
+def test_a_remark_or_a_blank_beside_the_table_shifts_no_column():
+    assert read("x;y\n1;5;\xa0\n3;4;\xa0\n")[0] == {"x": [1, 3], "y": [5, 4]}
+    with pytest.raises(BadInput, match="Row 2 has 3 fields"):
+        read("x;y\n1,5;2;\n2,5;4;check this\n3,5;7;\n")
+
+
+def test_a_roster_with_a_field_too_many_is_refused():
+    with pytest.raises(BadInput, match="Row 1 has 3 fields"):
+        read_cells(b"Username;Name\nal;Lee;Ann\nbo;Ng;Bo\n")
 
 
 def test_a_description_with_commas_above_columns_between_spaces_is_left_out():
