@@ -41,6 +41,9 @@ def suggested(**columns):
         ({"price": A, "x": A + 1, "y": B, "z": C}, "price", ["x", "y", "z"]),
         ({"power": A, "weight": B, "name": NAMES}, "", ["power", "weight"]),
         ({"side": SIDE, "age": A, "vote": KIND}, "", ["side", "age", "vote"]),
+        ({"a": A, "b": B, "c": C, "d": -A, "a_sq": A**2}, "", ["a", "b", "c", "d", "a_sq"]),
+        ({"a": A, "b": B, "c": C, "d": -A, "kind": KIND}, "kind", ["a", "b", "c", "d"]),
+        ({"a": A, "b": B, "c": C, "d": -A, "column_5": A**2}, "column_5", ["a", "b", "c", "d"]),
         ({"Sales": A, "Price": B, "side": SIDE}, "", ["Sales", "Price", "side"]),
     ],
 )

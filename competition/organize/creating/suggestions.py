@@ -20,8 +20,8 @@ ID_NAME = re.compile(
 MAYBE_ID_NAME = re.compile(r"(?i)(id|(^|[\W_])(no|nr|number|code|key))\.?$")
 OUTCOME_NAME = re.compile(r"(?i)y|target|label|outcome|response")
 USUAL_OUTCOME_NAME = re.compile(
-    r"(?i)(sale[\W_]?)?price|sales|salary|wages?|mpg|survived|default|churn|attrition|spam|fraud"
-    r"|diagnosis|species|quality|class"
+    r"(?i)(sale[\W_]?)?price|sales|medv|salary|wages?|mpg|survived|default|churn|attrition|spam"
+    r"|fraud|diagnosis|species|quality|class"
 )
 CLASS_NAME = re.compile(r"(?i)label|class|species|digit|category|type")
 TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|quarter|month|week|day|date|time|timestamp)$")
@@ -187,10 +187,12 @@ def _likely_outcome(columns: Sequence[Column], rows: int) -> Column | None:
     plausible = [column for column in possible if not why_not_an_input(column, rows)]
     if len(plausible) < 2:
         return next(iter(plausible), None)
-    # Last place means something after measurements, but not in a survey's mixed columns.
+    # Last place means something after measurements, but not in a survey's mixed columns. Among
+    # many numbers it is most often a derived input, unless the file has no names to go by.
     *others, last = plausible
     after_numbers = len(others) == 1 or all(column.kind == "number" for column in others)
-    return last if last == filled[-1] and after_numbers else None
+    stands_out = len(others) <= 3 or last.kind == "category" or last.name.startswith("column_")
+    return last if last == filled[-1] and after_numbers and stands_out else None
 
 
 def _likely_inputs(columns: Sequence[Column], rows: int) -> list[Column]:
