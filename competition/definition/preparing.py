@@ -1,12 +1,12 @@
 """From a table and a definition to a solution: the split, its files and its reference models."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
 
-from competition.core.models import Job
+from competition.core.models import Job, Report
 from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition import actions
@@ -27,8 +27,6 @@ from scoring.spec import Spec
 from scoring.splits import Split, corrected_by_row, later, make_split, write_file
 from scoring.tables.reading import ReadTable
 from scoring.wording import count_of
-
-Report = Callable[[float, str], None]
 
 
 def prepare(job: Job) -> None:
