@@ -11,7 +11,7 @@ from django.contrib.auth.password_validation import validate_password
 from competition.core.errors import Refusal
 from competition.courses.actions.courses import time_zones
 from competition.courses.models import ColumnMapping, Course
-from competition.courses.rosters import Sheet
+from competition.courses.rosters import RosterSheet
 
 # Keeps a phone from capitalizing or correcting what is typed.
 VERBATIM = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
@@ -155,7 +155,7 @@ class MappingForm(forms.Form):
     )
     others = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
 
-    def __init__(self, data: Any, sheet: Sheet, guess: ColumnMapping) -> None:
+    def __init__(self, data: Any, sheet: RosterSheet, guess: ColumnMapping) -> None:
         initial = dict(zip(("first", "last"), guess.name, strict=False))
         super().__init__(data, initial={**initial, "key": guess.key, "others": guess.identity})
         self.sheet = sheet

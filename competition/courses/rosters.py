@@ -33,7 +33,7 @@ ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+")
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RosterSheet:
     columns: list[str]
     rows: list[dict[str, str]]
 
@@ -46,11 +46,11 @@ class Sheet:
         return list(filter(None, map(self.find, headers)))
 
 
-def read_sheet(data: bytes) -> Sheet:
+def read_sheet(data: bytes) -> RosterSheet:
     frame = read_cells(data, LIMITS)
     columns = list(frame.columns)
     rows = frame.to_numpy(dtype=object).tolist()
-    sheet = Sheet(columns, [dict(zip(columns, row, strict=True)) for row in rows])
+    sheet = RosterSheet(columns, [dict(zip(columns, row, strict=True)) for row in rows])
     lone_stranger = len(columns) == 1 and not sheet.find(*WHOLE_NAMES, *KEYS)
     if lone_stranger or any(re.fullmatch(r"\S+@\S+\.\w+|\d{4,}", c[:200]) for c in columns[:5]):
         raise Refusal(
@@ -69,7 +69,7 @@ def is_canvas(columns: Sequence[str]) -> bool:
     return has_names and "id" in headers and not headers.isdisjoint(CANVAS[2:])
 
 
-def guess_mapping(sheet: Sheet) -> tuple[ColumnMapping, bool]:
+def guess_mapping(sheet: RosterSheet) -> tuple[ColumnMapping, bool]:
     """The likeliest mapping, and whether it is sure enough to use without asking."""
     if is_canvas(sheet.columns) and sheet.find("student"):
         return ColumnMapping(
@@ -86,7 +86,7 @@ def guess_mapping(sheet: Sheet) -> tuple[ColumnMapping, bool]:
     return ColumnMapping(name or keys[:1], key, identity), sure and bool(name or key)
 
 
-def students_in(sheet: Sheet, mapping: ColumnMapping) -> dict[str, RosterRow]:
+def students_in(sheet: RosterSheet, mapping: ColumnMapping) -> dict[str, RosterRow]:
     """Each student once, under the form of the key by which a later upload finds them again."""
     places = {column: found for column in mapping.identity if (found := sheet.find(column))}
     places |= {column: column for column in mapping.identity if column in sheet.columns}

@@ -19,7 +19,7 @@ from competition.courses.models import (
     User,
     new_seat_key,
 )
-from competition.courses.rosters import LIMITS, Sheet, settled, students_in
+from competition.courses.rosters import LIMITS, RosterSheet, settled, students_in
 from scoring.wording import count_of
 
 
@@ -45,7 +45,9 @@ class Imported:
 
 
 @transaction.atomic
-def import_roster(*, actor: User, course: Course, sheet: Sheet, mapping: ColumnMapping) -> Imported:
+def import_roster(
+    *, actor: User, course: Course, sheet: RosterSheet, mapping: ColumnMapping
+) -> Imported:
     """Add a seat for each new student. Once there is a roster, its own mapping reads the file."""
     lock(course)
     if course.roster_columns:
