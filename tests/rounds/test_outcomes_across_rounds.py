@@ -15,6 +15,7 @@ from competition.organize.running import benchmarks, rescoring
 from competition.organize.running.rescoring import start_rescore
 from scoring.errors import BadInput
 from tests.rounds.test_rounds import SALES, call, sales
+from tests.support.html_forms import entries
 from tests.support.tables import as_csv, competition_files, definition, named
 from tests.support.worker import work
 
@@ -228,3 +229,14 @@ def test_no_round_hides_a_row_of_an_extra_test_that_an_earlier_one_revealed(room
     assert (
         "In round “b”: In extra_tests, “once” has no row after 2012-04-12" in made.json()["detail"]
     )
+
+
+def test_the_form_keeps_an_extra_tests_cut_while_the_split_is_by_time(room):
+    west = {"name": "west", "where": {"store": "w"}, "after": "2012-05-31"}
+    data = SALES["data"] | {"where": {"store": "n"}}
+    room.open(sales(), **SALES | {"data": data, "extra_tests": [west], "rounds": []})
+    pages, edit = room.organizer.pages, "/c/line/manage/edit/"
+    for change, first in (({"test_wanted": "s"}, "06-01"), ({"split_kind": "random"}, "01-01")):
+        assert pages.post(edit, entries(pages.get(edit)) | change).status_code == 302
+        rows = room.organizer.download("test_west.csv")
+        assert (set(rows.store), rows.date.min()) == ({"s"}, f"2012-{first}")

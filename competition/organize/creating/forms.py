@@ -300,8 +300,11 @@ class DefinitionForm(forms.Form):
         changed = {kind for kind, lines in self.lines.items() if lines != self.first_lines[kind]}
         if "where" in changed:
             fields["data"]["where"] = lists.where_from(self.lines["where"], self.columns)
+        cuts = {test["name"]: test.get("after") for test in fields.get("extra_tests", ())}
         if "test" in changed:
             fields["extra_tests"] = lists.tests_from(self.lines["test"], self.columns)
+        for test in fields.get("extra_tests", ()):  # the form has no field for it
+            test["after"] = cuts.get(test["name"]) if fields["split"]["kind"] == "time" else None
         if (wanted := self.cleaned_data["reference_set"]) != "own":
             fields["references"] = None if wanted == "default" else []
         elif "reference" in changed or not fields.get("references"):
