@@ -108,7 +108,7 @@ class Connection(HTTPChannel):  # type: ignore[misc]
             try:
                 data = self.socket.recv(self.adj.recv_bytes)
             except BlockingIOError:
-                break
+                return
             except OSError:
                 data = b""
             if not data or (self.discard_until and self.discard_until < time.monotonic()):
@@ -117,11 +117,10 @@ class Connection(HTTPChannel):  # type: ignore[misc]
             self.last_activity = time.time()
             if not self.discard_until:
                 self.received(data)
-                self._check_size(patience=READ_AHEAD)
+                self._check_size()
                 self.server.count_received(len(data))
             if len(data) < self.adj.recv_bytes or not self.readable():
-                break
-        self._check_size()
+                return
 
     def send(self, data: bytes, do_close: bool = True) -> int:
         self.last_sent_at, self.sending = timezone.now(), True
@@ -130,18 +129,13 @@ class Connection(HTTPChannel):  # type: ignore[misc]
         finally:
             self.sending = False
 
-    def _check_size(self, patience: int = 0) -> None:
-        """No limit is looked up in the first `patience` bytes, since the rest may be here too."""
+    def _check_size(self) -> None:
         request = self.request
         if request is None or self.requests:
             return
         if request.limit and request.size > request.limit.size:
             self.refuse(request.limit.refusal)
-        elif (
-            request.needs_limit
-            and not request.screened_at
-            and request.body_bytes_received >= patience
-        ):
+        elif request.needs_limit and not request.screened_at:
             request.screened_at = last_byte_at(self.socket)
             self.server.screen(self._headers(), lambda limit: self._set_limit(request, limit))
 
