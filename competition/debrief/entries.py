@@ -37,6 +37,7 @@ from scoring.inference.redraws import redraw
 from scoring.inference.tally import Part, Tally, tally
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
+from scoring.splits.times import time_ids
 from scoring.tables.labels import as_labels
 from scoring.targets import Target
 from scoring.wording import format_number
@@ -67,8 +68,12 @@ def _predictions(solution: Solution, source: int) -> Values:
 
 
 def _unit_names(split: Split, rows: list[int]) -> list[str]:
-    """By the unit's own name if it has one, else by a few inputs, which say more than an id."""
+    """By a block's time or a unit's own name, else by a few inputs, which say more than an id."""
     spec, found = split.spec, split.frame.iloc[rows]
+    if split.in_blocks:
+        times = time_ids(found, spec)
+        prefix = "" if found[str(spec.split.column)].dtype.kind == "M" else f"{spec.split.column} "
+        return [f"the time around {prefix}{time}" for time in times]
     column = spec.unit.column
     names = as_labels(found[column or ID]).str[:60].tolist()
     if (
@@ -79,7 +84,7 @@ def _unit_names(split: Split, rows: list[int]) -> list[str]:
         names = [f"({', '.join(own)})" for own in inputs]
     if not column or found[column].dtype.kind in "iuf":
         names = [f"{spec.unit.name} {name}" for name in names]
-    return [f"the time around {name}" for name in names] if split.in_blocks else names
+    return names
 
 
 def _described(values: pd.Series) -> list[str]:

@@ -215,14 +215,14 @@ HOUSE_PRICES = Example(
 
 BREAD_SALES = Example(
     "How much bread will sell?",
-    "Forecast three bakeries' next 12 weeks. Feedback covers only the first six.",
+    "Forecast three bakeries' next 20 weeks. Feedback covers only the first ten.",
     tables.bread_sales,
     description=(
         "Forecast how many `loaves` each `shop` sells on each `date`. The sales are simulated.\n\n"
         "Plot each shop's sales first. Can you beat the same day of the last week, and then a "
-        "trend with seasons? The board scores the first six weeks and the result is decided on "
-        "the six after them, so test your method as it will be judged: stop the training rows "
-        "early, and forecast 12 weeks ahead."
+        "trend with seasons? The board scores the first ten weeks and the result is decided on "
+        "the ten after them, so test your method as it will be judged: stop the training rows "
+        "early, and forecast 20 weeks ahead."
     ),
     data={
         "outcome": "loaves",
@@ -232,7 +232,8 @@ BREAD_SALES = Example(
     },
     unit={"name": "shop", "column": "shop"},
     score={"metric": "mae"},
-    split={"kind": "time", "column": "date", "last": "12 weeks"},
+    # Each block is then a whole week, so that no weekend passes for noise.
+    split={"kind": "time", "column": "date", "last": "20 weeks"},
 )
 
 BREAD_ROUNDS = Example(

@@ -1,10 +1,7 @@
 """Errors that last from one time to the next, and how much they widen a standard error."""
 
+import math
 from typing import NamedTuple, Self
-
-import numpy as np
-
-from scoring.arrays import Floats
 
 
 class Persistence(NamedTuple):
@@ -18,16 +15,20 @@ class Persistence(NamedTuple):
         return type(self)(self.strength * share, self.reach * share)
 
 
+def variance_of_sum(persistence: Persistence | None, rows: float) -> float:
+    """Of the errors of so many consecutive rows, where a row's own noise has the variance 1."""
+    strength, reach = persistence or (0.0, 1.0)
+    return rows + strength * (rows + reach * math.expm1(-rows / reach))
+
+
 def widening(persistence: Persistence | None, blocks: int, rows: float) -> float:
     """What to multiply a standard error by, where it takes blocks of time as independent.
 
-    If a sum over r rows has the variance V(r), then for B blocks with N rows in all it is
+    With V for `variance_of_sum`, on B blocks with N rows in all, it is
 
         sqrt((B - 1) · V(N) / (B² · V(N / B) - V(N)))
     """
     if not persistence or not persistence.strength or blocks < 2:
         return 1.0
-    strength, reach = persistence
-    lengths: Floats = np.array([rows, rows / blocks])
-    whole, block = lengths + strength * (lengths + reach * np.expm1(-lengths / reach))
-    return float(np.sqrt((blocks - 1) * whole / (blocks**2 * block - whole)))
+    whole, block = (variance_of_sum(persistence, length) for length in (rows, rows / blocks))
+    return math.sqrt((blocks - 1) * whole / (blocks**2 * block - whole))

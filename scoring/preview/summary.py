@@ -8,6 +8,7 @@ from statistics import median
 
 from scoring.arrays import Values
 from scoring.inference.evaluation import Evaluation
+from scoring.inference.persistence import variance_of_sum
 from scoring.inference.ranking import paired
 from scoring.inference.tally import Score, Tally
 from scoring.preview.data_warnings import DataWarning, find_warnings
@@ -89,7 +90,7 @@ def _two_digits(x: float) -> str:
 
 
 def _resolution(split: Split, tallies: list[Tally]) -> Resolution:
-    """The least clear gap: 2 · se · sqrt(hidden / public units), at the median paired se."""
+    """The least clear gap on the public rows: two of the references' median paired se."""
     sizes, metric = split.sizes, split.metric
     public, hidden = sizes.public.units, tallies[0].units
     opening = f"With {count_of(public, f'public {split.unit_name}')}"
@@ -102,11 +103,17 @@ def _resolution(split: Split, tallies: list[Tally]) -> Resolution:
         return Resolution(
             f"{opening}, the references' errors don't vary, so noise can't be gauged."
         )
-    # Measured on all hidden rows, which is steadier, and scaled to the public ones.
-    gap = 2 * se * math.sqrt(hidden / public)
+
+    def gap_on(share: float) -> float:
+        """Measured on all hidden rows, which is steadier, and scaled to a share of them."""
+        rows, persistence = tallies[0].score.n, tallies[0].persistence
+        part, whole = (variance_of_sum(persistence, own) for own in (share * rows, rows))
+        return 2 * se * math.sqrt(part / whole) / share
+
+    gap = gap_on(public / hidden)
     sentence = f"{opening}, gaps under about {_two_digits(gap)} in {metric.label} are noise"
     more = int(float(f"{min(hidden, sizes.training.units // 3):.1g}"))
-    smaller = gap * math.sqrt(hidden / (hidden + more))
+    smaller = gap_on(public / hidden * (1 + more / hidden))
     if _two_digits(smaller) == _two_digits(gap):
         return Resolution(f"{sentence}, and too few training rows are left to hide more.", gap)
     sentence += f"; hiding {more:,} more would make that {_two_digits(smaller)}."

@@ -15,11 +15,11 @@ from scoring.arrays import Floats, Ints
 from scoring.inference.persistence import Persistence, widening
 from scoring.splits.layout import TEST, TRAIN, UNIT, USAGE
 from scoring.splits.split import Split
-from scoring.splits.strategies import FEWEST_BLOCKS, time_ranks, unit_codes
+from scoring.splits.strategies import FEWEST_BLOCKS, codes_of, time_ranks, unit_codes
 from scoring.splits.timeline import trend_terms
 
 LATEST_BLOCKS, MOST_POINTS = 2000, 4000  # how much of a long history is read, and how finely
-MOST_INPUTS, POINTS_PER_INPUT = 30, 10
+MOST_INPUTS, MOST_CATEGORIES, POINTS_PER_INPUT = 30, 8, 10
 # The candidates, with their reach in blocks. The first is independence.
 MODELS = [
     Persistence(0.0, 1.0),
@@ -33,9 +33,9 @@ CAUTION = 0.8  # the posterior chance that the widening is enough
 def with_persistence(split: Split) -> Split:
     """The split with the `Persistence` of what a regression leaves of its training outcomes.
 
-    The outcomes are averaged by time, and regressed on a trend with seasons and on the numeric
-    inputs. Classes count as whether a row has the commonest. Of several outcomes, the most
-    persistent decides.
+    The outcomes are averaged by time, and regressed on a trend with seasons, the inputs and their
+    squares. Classes and lists count as whether a row has the commonest. Of several outcomes, the
+    most persistent decides.
     """
     if not split.in_blocks:
         return split
@@ -45,36 +45,57 @@ def with_persistence(split: Split) -> Split:
     blocks = rows[UNIT][hidden].nunique()
     block_times, block_rows = (np.ptp(times[hidden]) + 1) / blocks, hidden.sum() / blocks
     read = np.flatnonzero(~hidden & (times[hidden].min() - times <= LATEST_BLOCKS * block_times))
+    if (weights := split.weights(read)) is not None and weights.any():
+        read = read[weights > 0]
     step = np.ptp(times[read]) // MOST_POINTS + 1
-    inputs = rows[spec.data.inputs].select_dtypes(["number", "bool"]).iloc[:, :MOST_INPUTS]
-    found = [MODELS[0]]
-    for name in spec.data.outcomes:
-        known: Ints = read[rows[name].iloc[read].notna().to_numpy()]
-        outcome = rows[name].iloc[known]
-        if outcome.nunique() < 2:
+    inputs, found = _inputs(split, read), [MODELS[0]]
+    # The target reads the outcomes: their column's type can turn on a private one.
+    for target, known, outcome in split.target.each_outcome(split.outcomes(read)):
+        if not known.any() or target.is_uniform(outcome):
             continue
-        if not is_numeric_dtype(outcome):
-            outcome = outcome.isin(outcome.mode()[:1])
-        values = inputs.iloc[known].astype(float)
-        values.insert(0, name, outcome.astype(float), allow_duplicates=True)
-        means = _by_time(values, timeline.series[known], times[known] // step)
-        steps = pd.Series(timeline.steps[known]).groupby(times[known] // step).mean().to_numpy()
+        if (amounts := target.as_amounts(outcome)) is None:
+            classes = pd.Series(target.as_categories(outcome))
+            amounts = classes.isin(classes.mode()[:1]).to_numpy(float)
+        own, points = read[known], times[read[known]] // step
+        means = _by_time(np.column_stack([amounts, inputs[known]]), timeline.series[own], points)
+        steps = pd.Series(timeline.steps[own]).groupby(points).mean().to_numpy()
         terms = trend_terms(steps, len(steps), timeline.cycles)
-        given = means[:, 1 : 1 + len(means) // POINTS_PER_INPUT]
+        given = _scaled(means[:, 1:])
+        given = np.column_stack([given, given**2])[:, : len(means) // POINTS_PER_INPUT]
         found.append(_fitted(means[:, 0], np.column_stack([terms, given]), block_times / step))
     strength, reach = max(found, key=_typical_widening)
     return replace(split, persistence=Persistence(float(strength), float(reach * block_rows)))
 
 
-def _by_time(values: pd.DataFrame, series: Ints, times: Ints) -> Floats:
+def _inputs(split: Split, positions: Ints) -> Floats:
+    """Numbers as they are, and indicators of a few categories, such as rain or a promotion."""
+    allowed_for = {split.spec.split.column, *split.timeline.named_by}
+    names = [name for name in split.spec.data.inputs if name not in allowed_for]
+    columns = [np.empty((len(positions), 0))]
+    for _, column in split.frame[names[:MOST_INPUTS]].iloc[positions].items():
+        if is_numeric_dtype(column):
+            columns.append(column.to_numpy(float, na_value=np.nan))
+        elif (codes := codes_of(column)).max() < MOST_CATEGORIES:
+            columns.append(codes[:, None] == np.arange(1, codes.max() + 1))
+    return np.column_stack(columns)[:, :MOST_INPUTS]
+
+
+def _scaled(columns: Floats) -> Floats:
+    """Those that aren't all 0, with a largest size of 1."""
+    sizes = np.abs(columns).max(axis=0, initial=0)
+    return np.asarray(columns[:, sizes > 0] / sizes[sizes > 0])
+
+
+def _by_time(values: Floats, series: Ints, times: Ints) -> Floats:
     """Each time's means, from each series' own level, so that a gap in one is no change of level.
 
     Short series, such as visits, share a level: one of their own would take the drift with it.
     """
     own = pd.Series(times).groupby(series)
     lasting = own.transform("max") - own.transform("min") > np.ptp(times) / 2
-    values = values - values.groupby(np.where(lasting, series, -1)).transform("mean")
-    means: Floats = values.groupby(times).mean().to_numpy()
+    table = pd.DataFrame(values)
+    table -= table.groupby(np.where(lasting, series, -1)).transform("mean")
+    means: Floats = table.groupby(times).mean().to_numpy()
     return np.nan_to_num(means, posinf=0, neginf=0)
 
 
@@ -87,12 +108,16 @@ def _fitted(series: Floats, regressors: Floats, block: float) -> Persistence:
     from scipy.fft import dct  # here, since reading a split and scoring load no scipy
     from scipy.linalg import orth
 
-    count, sizes = len(series), np.abs(regressors).max(axis=0, initial=0)
+    count = len(series)
     if not series.any():
         return MODELS[0]
-    basis = orth(np.column_stack([np.ones(count), regressors[:, sizes > 0] / sizes[sizes > 0]]))
+    basis = orth(np.column_stack([np.ones(count), _scaled(regressors)]))
     series = series / np.abs(series).max()
     residuals = series - basis @ (basis.T @ series)
+    # A holiday or a typing error would pass for noise, and drown the drift of all other times.
+    limit = 2 * np.quantile(np.abs(residuals), 0.9)
+    residuals = residuals.clip(-limit, limit)
+    residuals -= basis @ (basis.T @ residuals)
     left = 1 - np.square(dct(basis, norm="ortho", axis=0)).sum(axis=1)
     cosines = np.flatnonzero(left[: int(count / block)] > 0.5)
     power = dct(residuals, norm="ortho")[cosines] ** 2 / left[cosines]

@@ -168,7 +168,7 @@ def test_panels_that_do_not_apply_are_left_out(room, noises, sections, names, sa
 @pytest.mark.parametrize(
     ("split", "unit"),
     [
-        ({"kind": "time", "column": "day", "hidden": 0.4}, "the time around row (x "),
+        ({"kind": "time", "column": "day", "hidden": 0.4}, "the time around day "),
         ({"kind": "column", "column": "use"}, "row (x "),
     ],
 )

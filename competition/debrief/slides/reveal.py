@@ -253,7 +253,9 @@ def another_winner(debrief: Debrief) -> Iterator[Slide]:
         f"Each draw takes {debrief.final_units} with replacement. Teams that tie all have the "
         "better rank. Shading is per rank. A share of draws is not the probability of being best."
     )
-    if debrief.solution.spec.split.kind == "time":
+    if any(flag.kind == "errors_persist" for flag in debrief.board.standings.flags):
+        method += " A whole period can be lucky, so each draw's luck is enlarged to match."
+    elif debrief.solution.spec.split.kind == "time":
         method += " Every draw is from this one period: another period could differ by more."
     boards: RedrawnBoards = {
         "names": [team.team for team in teams],

@@ -19,6 +19,7 @@ from scoring.inference.ranking import clearly_ahead, paired, resampled_losses, s
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally, tally
 from scoring.inference.tuning.history import beats_ladder
+from scoring.preview.summary import preview
 from scoring.refits import Folds, RefitScorer
 from scoring.splits import Split, corrected
 from scoring.splits.layout import ID
@@ -134,6 +135,16 @@ def test_the_gap_between_two_periods_is_widened_too(split):
     assert errors[0] == pytest.approx(split.hidden().private.widening * errors[1]) != errors[1]
 
 
+def test_the_preview_gauges_the_public_periods_noise_and_promises_little_from_hiding_more():
+    split, errors = split_by_time(sales(0.95), 60), ar1(0.95, np.random.default_rng(0), 60, 20_000)
+    predicted = {"low": np.full(60, 22.0), "high": np.full(60, 23.0)}
+    found = preview(split, predicted).resolution
+    _, se = paired(*(split.hidden().evaluate(own).overall for own in predicted.values()))
+    half, whole = (errors[:, :days].mean(axis=1).std() for days in (30, 60))
+    assert found.gap == pytest.approx(2 * se * half / whole, rel=0.06)
+    assert found.gap_with_more == pytest.approx(2 * se)
+
+
 def test_a_ladder_is_as_easy_to_climb(split):
     part, *predicted = with_lead(split, 1.1)
     assert beats_ladder(*(tally(split.metric, part, own) for own in predicted))
@@ -174,10 +185,36 @@ def test_it_is_stored_and_what_was_stored_without_it_keeps_its_errors(split):
 
 def test_a_corrected_training_outcome_is_taken_into_account(split):
     table = sales(0.8)
-    right, table.loc[100, "y"] = table.loc[100, "y"], 99999
+    right = table["y"][100:200].copy()
+    table.loc[right.index, "y"] += 9
     mistyped = split_by_time(table, 60)
     assert mistyped.persistence != split.persistence
-    assert corrected(mistyped, {mistyped.frame[ID][100]: right}).persistence == split.persistence
+    fixed = corrected(mistyped, dict(zip(mistyped.frame[ID][100:200], right, strict=True)))
+    assert fixed.persistence == split.persistence
+
+
+def test_numbered_classes_count_as_classes_whatever_a_private_outcome_is():
+    table = sales(0.9)
+    codes = np.digitize(table["y"] - table["mean"], [-0.6, 0.3])
+    data, labels = {"inputs": ["t"]}, np.array([5, 1, 9])[codes]
+    numbered, named = (
+        split_of(table.assign(y=y), data, "accuracy", split=BY_TIME)
+        for y in (labels, [*map(str, labels[:-1]), "other"])
+    )
+    fixed = corrected(numbered, {numbered.frame[ID][599]: 1})
+    assert numbered.persistence == named.persistence == fixed.persistence
+    assert fixed.persistence.strength
+
+
+def test_a_holiday_or_rows_of_no_weight_hide_no_drift():
+    table = sales(0.9)
+    usual = private_widening(table)
+    closed = table.assign(y=table["y"].mask(table.index % 200 == 50, -50))
+    assert private_widening(closed) == pytest.approx(usual, rel=0.2) and usual > 2.5
+    table["w"] = (table.index % 6 > 0).astype(int)
+    table["y"] *= table["w"]
+    split = split_of(table, {"inputs": ["t"], "weight": "w"}, split=BY_TIME)
+    assert split.hidden().private.widening == pytest.approx(usual, rel=0.2)
 
 
 def test_blocks_dealt_at_random_are_widened_less(split):
@@ -190,10 +227,23 @@ def test_other_splits_are_never_widened():
     assert split_of(sales(0.95), {"inputs": ["t"]}).persistence is None
 
 
-def test_what_an_input_explains_is_no_error():
-    table = sales(0).assign(warmth=ar1(0.9, np.random.default_rng(1), 600)[0])
-    table["y"] += 2 * table["warmth"]
-    assert private_widening(table) > 2 and private_widening(table, ["t", "warmth"]) < 1.1
+WARMTH = ar1(0.9, np.random.default_rng(1), 600)[0]
+
+
+@pytest.mark.parametrize(
+    ("given", "effect"),
+    [
+        (WARMTH, WARMTH),
+        (WARMTH, WARMTH**2),
+        (np.where(WARMTH > 0, "sun", "rain"), 2 * (WARMTH > 0)),
+    ],
+    ids=["line", "curve", "words"],
+)
+def test_what_an_input_explains_is_no_error(given, effect):
+    table = sales(0).assign(weather=given, lasted=pd.Timedelta(hours=1))
+    table["y"] += 2 * effect
+    assert private_widening(table) > 1.7
+    assert private_widening(table, ["t", "weather", "lasted"]) < 1.1
 
 
 def test_a_shop_that_closes_for_a_while_is_no_drift():
