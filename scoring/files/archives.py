@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import re
 import stat
@@ -12,10 +13,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import islice
+from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple, cast
 
-from scoring.errors import BadInput, too_large
+from scoring.errors import BadInput, too_large, unreadable
 from scoring.files.kinds import DOCUMENT_MEMBERS, HEAD_BYTES, Unopened, first_match
+from scoring.files.limits import Limits
+from scoring.wording import listed, quoted
 
 MAX_FILES = 100_000
 MAX_DIRECTORY_BYTES = 4 * 10**7  # room for MAX_FILES, and for the twin that macOS adds to each
@@ -28,7 +33,7 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-_TAR = rb"(?s)(?=.{0,256}\0).{257}ustar[\0 ]"
+TAR = rb"(?s)(?=.{0,256}\0).{257}ustar[\0 ]"
 _UNIX = 3
 
 
@@ -41,7 +46,7 @@ class PackedFile(NamedTuple):
 
 def is_archive(head: bytes) -> bool:
     """Whether a file starts as a zip, tar, gzip, bzip2 or xz file does."""
-    return any(re.match(start, head) for start in (ZIP, _TAR, *_COMPRESSIONS))
+    return any(re.match(start, head) for start in (ZIP, TAR, *_COMPRESSIONS))
 
 
 def files_in(file: IO[bytes]) -> Iterable[PackedFile] | None:
@@ -50,7 +55,7 @@ def files_in(file: IO[bytes]) -> Iterable[PackedFile] | None:
     file.seek(0)
     if decompress := first_match(_COMPRESSIONS, head):
         return [PackedFile(partial(decompress, file))]
-    if re.match(_TAR, head):
+    if re.match(TAR, head):
         tar = tarfile.TarFile(fileobj=file)
         return (
             # A sparse file may be far larger than its tar, so its size is not to be trusted.
@@ -68,6 +73,18 @@ def files_in(file: IO[bytes]) -> Iterable[PackedFile] | None:
     if DOCUMENT_MEMBERS.intersection(archive.namelist()):
         return None
     return (PackedFile(partial(archive.open, f), f.filename, f.file_size, f.CRC) for f in files)
+
+
+def only_file(data: bytes, limits: Limits) -> bytes | None:
+    """An archive's one file, up to a byte past the limit. None if `data` is no archive."""
+    if (packed := files_in(io.BytesIO(data))) is None:
+        return None
+    files = [f for f in islice(packed, MAX_FILES) if PurePosixPath(f.name).name[:1] != "."]
+    if len(files) != 1:
+        held = listed([quoted(file.name) for file in files]) or "none"
+        raise unreadable(f"An archive must hold exactly one file, and this one holds {held}.")
+    limits.check_unpacked(files[0].size)
+    return cast(bytes, files[0].open().read(limits.unpacked_bytes + 1))
 
 
 def too_many_files() -> BadInput:

@@ -37,7 +37,7 @@ def open_in_child(function: Callable[[bytes], Result], data: bytes, limits: Limi
                         stopped = True
                         one.kill()
     if child.returncode == 1 and not stopped:
-        raise ChildProcessError(function.__name__)
+        raise ChildProcessError(function)
     # Any other failure is memory that couldn't be had.
     limits.check_unpacked(memory if child.returncode else len(output.result()[0]))
     if isinstance(result := pickle.loads(output.result()[0]), BadInput):

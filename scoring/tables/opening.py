@@ -4,13 +4,13 @@ import io
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
-from pathlib import PurePosixPath
 
 import charset_normalizer
 
 from scoring.errors import BadInput, empty_file, unreadable
-from scoring.files.archives import MAX_FILES, ZIP, files_in, open_zip
+from scoring.files.archives import TAR, ZIP, only_file, open_zip
 from scoring.files.child_process import open_in_child
 from scoring.files.kinds import Unopened, first_match, refuse_other_documents, refuse_other_kinds
 from scoring.files.limits import Limits
@@ -83,19 +83,17 @@ def is_small(data: bytes) -> bool:
 
 
 def _unpacked(data: bytes, limits: Limits) -> bytes:
+    unpack = partial(only_file, limits=limits)
     for _ in range(3):  # two layers, since R's files are compressed already when they are zipped
         limits.check_unpacked(len(data))
-        if (packed := files_in(io.BytesIO(data))) is None:
+        # Before Python 3.11.10, the time to parse a tar's header grows with its square.
+        inner = open_in_child(unpack, data, limits) if re.match(TAR, data) else unpack(data)
+        if inner is None:
             if re.match(ZIP, data):
                 refuse_other_documents(document := open_zip(io.BytesIO(data)))
                 limits.check_unpacked(sum(part.file_size for part in document.infolist()))
             return data
-        files = [f for f in islice(packed, MAX_FILES) if PurePosixPath(f.name).name[:1] != "."]
-        if len(files) != 1:
-            held = listed([quoted(file.name) for file in files]) or "none"
-            raise unreadable(f"An archive must hold exactly one file, and this one holds {held}.")
-        limits.check_unpacked(files[0].size)
-        refuse_other_kinds(data := files[0].open().read(limits.unpacked_bytes + 1))
+        refuse_other_kinds(data := inner)
     raise unreadable("The file is an archive inside an archive. Upload the table itself.")
 
 

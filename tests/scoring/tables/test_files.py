@@ -106,6 +106,11 @@ def test_a_file_past_a_limit_is_refused_with_that_limit(form):
     assert refusal.value.causes == ["too large"]
 
 
+def test_a_tar_s_headers_are_parsed_where_their_time_is_limited(monkeypatch):
+    monkeypatch.delattr(tarfile, "TarFile")  # the child has its own
+    assert len(read_table(FORMS["tar.gz"])) == 2
+
+
 def test_a_large_text_is_read_in_pieces_up_to_the_limit(monkeypatch):
     monkeypatch.setattr(delimited, "WHOLE_BYTES", 10)
     data = b"a,b\n" + b"1,2\n" * 300_000 + b",\n"
