@@ -1,11 +1,13 @@
 """Opening a file in a child process, where a small file that expands without bound does no harm."""
 
+import os
 import pickle
 import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from threading import Thread
 from typing import TypeVar, cast
 
 import psutil
@@ -25,7 +27,7 @@ def open_in_child(function: Callable[[bytes], Result], data: bytes, limits: Limi
     """
     memory, seconds = LIBRARY_BYTES + 2 * limits.unpacked_bytes, 10 + limits.unpacked_bytes / 2e6
     # -P: a scoring.py of the organizer's, in the working folder, must not stand in for ours.
-    command = [sys.executable, "-P", "-m", __name__]
+    command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
     pipe = subprocess.PIPE
     child = psutil.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
     with child, ThreadPoolExecutor(1) as pool:
@@ -45,7 +47,14 @@ def open_in_child(function: Callable[[bytes], Result], data: bytes, limits: Limi
     return cast(Result, result)
 
 
+def _end_with(parent: psutil.Process) -> None:
+    """Only the parent enforces the limits, so the child must not outlive it."""
+    parent.wait()
+    os._exit(1)
+
+
 if __name__ == "__main__":
+    Thread(target=_end_with, args=[psutil.Process(int(sys.argv[1]))], daemon=True).start()
     function, data = pickle.load(sys.stdin.buffer)
     try:
         result = function(data)

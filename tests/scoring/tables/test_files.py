@@ -1,12 +1,14 @@
 import contextlib
 import gzip
 import io
+import sys
 import tarfile
 import zipfile
 from dataclasses import replace
 
 import openpyxl
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -21,6 +23,7 @@ from scoring.spec import Reading
 from scoring.tables import delimited
 from scoring.tables.reading import read_and_record, read_cells, read_table
 from tests.scoring.definitions import expect
+from tests.support.server import eventually
 
 SMALL = Limits(upload_bytes=100_000, unpacked_bytes=1_000_000, rows=1_000, columns=10)
 CSV = b"id,y\n1,0.5\n2,0.25\n"
@@ -109,6 +112,25 @@ def test_a_file_past_a_limit_is_refused_with_that_limit(form):
 def test_a_tar_s_headers_are_parsed_where_their_time_is_limited(monkeypatch):
     monkeypatch.delattr(tarfile, "TarFile")  # the child has its own
     assert len(read_table(FORMS["tar.gz"])) == 2
+
+
+def test_the_child_ends_with_its_parent():
+    script = (
+        "import time\nfrom scoring.files import child_process, limits\n"
+        "child_process.open_in_child(time.sleep, 60, limits.TABLE_LIMITS)"
+    )
+    with psutil.Popen([sys.executable, "-c", script]) as parent:
+        [child] = eventually(parent.children)
+        eventually(lambda: child.num_threads() > 1, seconds=30)
+        parent.kill()
+
+    def has_ended():
+        try:
+            return child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(has_ended, seconds=10)
 
 
 def test_a_large_text_is_read_in_pieces_up_to_the_limit(monkeypatch):
