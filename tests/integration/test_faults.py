@@ -1,7 +1,8 @@
 import signal
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -19,6 +20,21 @@ def hook(event, arguments):
     path, mode = (*arguments, None, None)[:2]
     if event == "open" and mode == "r" and "submissions" in str(path) and os.path.isfile(path):
         if "files" in str(path) and os.path.getsize(path) == {POISON_SIZE}:
+            os.kill(os.getpid(), 9)
+sys.addaudithook(hook)
+"""
+# The worker waits for the file "go", so that a queue builds up, and dies at its sixth reading.
+CRASH_IN_A_BATCH = """
+import os, sys, time
+readings = []
+def hook(event, arguments):
+    path, mode = (*arguments, None, None)[:2]
+    if event == "open" and mode == "r" and "files/uploads/" in str(path):
+        while not os.path.exists("go"):
+            time.sleep(0.05)
+        readings.append(path)
+        if len(readings) == 6 and not os.path.exists("crashed"):
+            os.mkdir("crashed")
             os.kill(os.getpid(), 9)
 sys.addaudithook(hook)
 """
@@ -49,6 +65,31 @@ def test_a_file_that_kills_its_worker_stops_the_server_once_and_then_fails(tmp_p
         [poison] = ada.get("/competitions/line/submissions").json()["rows"]
         assert ada.settled(poison["id"])["status"] == "failed"
         assert ada.submit(predictions)["status"] == "scored"
+
+
+def test_a_crash_amid_a_batch_loses_none_of_its_uploads(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(CRASH_IN_A_BATCH)
+    server = Server(tmp_path)
+    server.env["PYTHONPATH"] = str(tmp_path)
+    with server:
+        [organizer] = server.add("teacher", organizer=True)
+        students = server.add(*(f"student{n}" for n in range(14)))
+        organizer.create_course(students)
+        organizer.open()
+        test, truth = students[0].download("test.csv"), organizer.download("solution.csv")
+        expected = {}
+        for seed, student in enumerate(students):
+            predictions = line_predictions(test, noise=1, seed=seed)
+            both = truth.query("Usage == 'Public'").merge(predictions, on="id")
+            expected[student.upload(predictions).json()["id"]] = ((both.y_x - both.y_y) ** 2).mean()
+        (tmp_path / "go").touch()
+        assert server.process.wait(60) == -signal.SIGKILL
+        with closing(sqlite3.connect(tmp_path / "data" / "holdout.sqlite3")) as database:
+            claimed = "SELECT id FROM submissions_submission WHERE status = 'queued' AND tries = 1"
+            assert len(database.execute(claimed).fetchall()) > 5  # some read, none committed
+        server.start()
+        for pk, score in expected.items():
+            assert organizer.settled(pk)["public"]["score"] == pytest.approx(score)
 
 
 def test_a_rescore_and_a_reveal_amid_uploads_never_show_a_mixed_board(tmp_path):
