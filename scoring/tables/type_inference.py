@@ -40,8 +40,7 @@ class ColumnReader:
         stated = self.reading.types.get(self.name)
         if codes := cells_of(self.reading.missing_in(self.name)):
             mark = self.reading.decimal or "."
-            numbers = read_numbers(pa.concat_arrays([codes, cells]), mark=mark)
-            coded = np.isin(numbers[len(codes) :], numbers[: len(codes)])
+            coded = np.isin(read_numbers(cells, mark=mark), read_numbers(codes, mark=mark))
             coded |= np.asarray(pc.is_in(cells, codes))
             cells = pc.if_else(self._noted_gaps(cells, coded), "", cells)
         if stated == "text":

@@ -117,6 +117,13 @@ def test_a_description_with_commas_above_columns_between_spaces_is_left_out():
     assert "Left out 3 rows above it" in notes
 
 
+@pytest.mark.parametrize("code", ["-99.9", "-99,9"])
+@pytest.mark.parametrize("mark", ".,")
+def test_a_missing_code_matches_under_either_decimal_mark(code, mark):
+    columns, _ = read("x;y\n1;2.5\n2;-99.90\n3;4.25\n".replace(".", mark), missing=[code])
+    assert columns["y"] == [2.5, None, 4.25]
+
+
 def test_bare_quotes_between_tabs_are_text():
     columns, _ = read('kind\ttext\na\t"So" she said\nb\t"open\nc\tend\n')
     assert columns["text"] == ['"So" she said', '"open', "end"]
