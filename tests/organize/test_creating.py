@@ -281,7 +281,7 @@ def test_a_large_table_shows_progress_and_cannot_open_meanwhile(room):
 
 def test_five_hundred_columns_go_through(room):
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 500)).round(2)).add_prefix("v")
-    draft(room, wide, reference_set="none")
+    draft(room, wide.rename(columns={"v499": "y"}), reference_set="none")
     assert len(stored().solution.spec.data.inputs) == 499
 
 
