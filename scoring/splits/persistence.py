@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from scoring.arrays import Floats, Ints
+from scoring.arrays import Floats, Ints, Values
 from scoring.inference.persistence import Persistence, widening
 from scoring.splits.layout import TEST, TRAIN, UNIT, USAGE
 from scoring.splits.split import Split
@@ -55,7 +55,7 @@ def with_persistence(split: Split) -> Split:
             continue
         if (amounts := target.as_amounts(outcome)) is None:
             classes = pd.Series(target.as_categories(outcome))
-            amounts = classes.isin(classes.mode()[:1]).to_numpy(float)
+            amounts = np.asarray(classes.isin(classes.mode()[:1]), np.float64)
         own, points = read[known], times[read[known]] // step
         means = _by_time(np.column_stack([amounts, inputs[known]]), timeline.series[own], points)
         steps = pd.Series(timeline.steps[own]).groupby(points).mean().to_numpy()
@@ -71,7 +71,7 @@ def _inputs(split: Split, positions: Ints) -> Floats:
     """Numbers as they are, and indicators of a few categories, such as rain or a promotion."""
     allowed_for = {split.spec.split.column, *split.timeline.named_by}
     names = [name for name in split.spec.data.inputs if name not in allowed_for]
-    columns = [np.empty((len(positions), 0))]
+    columns: list[Values] = [np.empty((len(positions), 0))]
     for _, column in split.frame[names[:MOST_INPUTS]].iloc[positions].items():
         if is_numeric_dtype(column):
             columns.append(column.to_numpy(float, na_value=np.nan))
