@@ -9,6 +9,7 @@ ROWS = 60
 rng = np.random.default_rng(0)
 AMOUNTS = [rng.normal(50, 9, ROWS).round(1) for _ in range(3)]
 A, B, C = AMOUNTS
+MANY = {"a": A, "b": B, "c": C, "d": -A, "e": -B}
 KIND, SIDE = rng.choice(["junk", "fine"], ROWS), rng.choice(["east", "west"], ROWS)
 NAMES = [f"Model {n}" for n in range(ROWS)]
 CODES = rng.permutation(ROWS) * 37 + 5_000_000
@@ -41,9 +42,9 @@ def suggested(**columns):
         ({"price": A, "x": A + 1, "y": B, "z": C}, "price", ["x", "y", "z"]),
         ({"power": A, "weight": B, "name": NAMES}, "", ["power", "weight"]),
         ({"side": SIDE, "age": A, "vote": KIND}, "", ["side", "age", "vote"]),
-        ({"a": A, "b": B, "c": C, "d": -A, "a_sq": A**2}, "", ["a", "b", "c", "d", "a_sq"]),
-        ({"a": A, "b": B, "c": C, "d": -A, "kind": KIND}, "kind", ["a", "b", "c", "d"]),
-        ({"a": A, "b": B, "c": C, "d": -A, "column_5": A**2}, "column_5", ["a", "b", "c", "d"]),
+        (MANY | {"a_sq": A**2}, "", [*MANY, "a_sq"]),
+        (MANY | {"kind": KIND}, "kind", [*MANY]),
+        (MANY | {"column_5": A**2}, "column_5", [*MANY]),
         ({"Sales": A, "Price": B, "side": SIDE}, "", ["Sales", "Price", "side"]),
     ],
 )

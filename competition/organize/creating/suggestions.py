@@ -191,7 +191,7 @@ def _likely_outcome(columns: Sequence[Column], rows: int) -> Column | None:
     # many numbers it is most often a derived input, unless the file has no names to go by.
     *others, last = plausible
     after_numbers = len(others) == 1 or all(column.kind == "number" for column in others)
-    stands_out = len(others) <= 3 or last.kind == "category" or last.name.startswith("column_")
+    stands_out = len(others) <= 4 or last.kind == "category" or last.name.startswith("column_")
     return last if last == filled[-1] and after_numbers and stands_out else None
 
 
