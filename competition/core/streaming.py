@@ -10,7 +10,7 @@ from django.http import FileResponse
 from competition.core.jobs import freeing_thread
 from competition.core.storage import open_stored, s3_body
 from competition.core.web import BLOCK, download
-from scoring.files.archives import Entry, write_entries
+from scoring.files.archives import ZipEntry, write_entries
 
 
 def stored_download(name: str, stored: str) -> FileResponse:
@@ -24,7 +24,7 @@ def stored_download(name: str, stored: str) -> FileResponse:
     return response
 
 
-def zip_download(name: str, entries: Iterable[Entry]) -> FileResponse:
+def zip_download(name: str, entries: Iterable[ZipEntry]) -> FileResponse:
     """Deflate them: some readers can't find the end of a plain member whose size comes after it."""
 
     def chunks() -> Iterator[bytes]:

@@ -114,7 +114,7 @@ class _SmallReads:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ZipEntry:
     """A file for a new zip. It has nothing of an original but its bytes."""
 
     path: str
@@ -124,7 +124,7 @@ class Entry:
     date: datetime | None = None  # or else 1980
 
 
-def write_entries(sink: IO[bytes], entries: Iterable[Entry]) -> Iterator[None]:
+def write_entries(sink: IO[bytes], entries: Iterable[ZipEntry]) -> Iterator[None]:
     """Write a zip. It pauses after each chunk, so that what `sink` has got can be sent on."""
     with zipfile.ZipFile(sink, "w") as archive:
         for entry in entries:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import IO
 
 from scoring.errors import BadInput
-from scoring.files.archives import Entry, write_entries
+from scoring.files.archives import ZipEntry, write_entries
 from scoring.row_files.archive import Archive, Member
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID
@@ -48,10 +48,10 @@ def write_zip(
 ) -> None:
     """Copy members under their new names, in the order of those. `written` is told of each."""
 
-    def entries() -> Iterator[Entry]:
+    def entries() -> Iterator[ZipEntry]:
         for name, member in sorted(members.items()):
             deflated = not _COMPRESSED.search(member.extension)
-            yield Entry(name, archive.chunks(member), member.size, deflated)
+            yield ZipEntry(name, archive.chunks(member), member.size, deflated)
             written(member)
 
     for _ in write_entries(sink, entries()):

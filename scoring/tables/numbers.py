@@ -12,7 +12,7 @@ from scoring.errors import BadInput
 from scoring.tables.cells import GLANCE, Cells, holds, matches, trimmed
 from scoring.wording import quoted
 
-Mark = Literal[".", ","]
+DecimalMark = Literal[".", ","]
 
 TWO_THREADS_FROM = 100_000  # cells
 _FLOAT = pa.float64()
@@ -45,7 +45,7 @@ def plain_numbers(cells: Cells, kind: pa.DataType = _FLOAT) -> Values | None:
 
 
 def read_numbers(
-    cells: Cells, separator: str = "", *, percents: bool = False, mark: Mark | None = None
+    cells: Cells, separator: str = "", *, percents: bool = False, mark: DecimalMark | None = None
 ) -> Floats:
     """The cells as numbers, or NaN. `mark` is the decimal mark, if the cells don't show it."""
     plain = plain_numbers(cells)
@@ -71,7 +71,7 @@ def looks_numeric(cells: Cells) -> Bools:
 
 def decimal_mark(
     cells: Cells, separator: str | None = None, *, insist: bool = False
-) -> Mark | None:
+) -> DecimalMark | None:
     """The mark that most cells prove: 1,5 and 1.234,5 do, and 1,234 does not.
 
     Given the file's separator, a thousands mark counts too: beside 17, 4,500 can't mean 4.5.

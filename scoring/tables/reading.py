@@ -27,7 +27,7 @@ from scoring.tables.cells import (
 )
 from scoring.tables.dates import DateOrder
 from scoring.tables.grid import GAP, Grid, Options, is_value, lacks_header
-from scoring.tables.numbers import Mark, decimal_mark, looks_numeric, read_numbers
+from scoring.tables.numbers import DecimalMark, decimal_mark, looks_numeric, read_numbers
 from scoring.tables.opening import read_grid
 from scoring.tables.type_inference import ColumnReader, are_choices
 from scoring.wording import count_of, listed, quoted
@@ -197,7 +197,7 @@ def _starts_with_unit(cells: Cells) -> bool:
     return is_word and len(under) > 0 and bool(looks_numeric(under).all())
 
 
-def _file_mark(grid: Grid) -> Mark | None:
+def _file_mark(grid: Grid) -> DecimalMark | None:
     """The decimal mark that the file's columns show, for one that doesn't show its own."""
     tops = [cells[:GLANCE] for cells in grid.columns if not are_choices(cells[:GLANCE])]
     marks = (decimal_mark(top, grid.separator) for top in tops)

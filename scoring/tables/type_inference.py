@@ -16,7 +16,13 @@ from scoring.spec import Reading
 from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, holds, is_empty, matches
 from scoring.tables.dates import DateOrder, date_readings, whole_readings
 from scoring.tables.grid import Grid
-from scoring.tables.numbers import Mark, decimal_mark, looks_numeric, plain_numbers, read_numbers
+from scoring.tables.numbers import (
+    DecimalMark,
+    decimal_mark,
+    looks_numeric,
+    plain_numbers,
+    read_numbers,
+)
 from scoring.wording import listed, quoted
 
 Typed: TypeAlias = Values | pd.api.extensions.ExtensionArray
@@ -31,7 +37,7 @@ class ColumnReader:
     grid: Grid
     reading: Reading
     date_order: DateOrder | None
-    file_mark: Callable[[], Mark | None]
+    file_mark: Callable[[], DecimalMark | None]
     notes: list[str] = field(default_factory=list)
     undecided: str = ""  # why the column can't be used as it is
 

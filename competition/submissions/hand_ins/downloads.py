@@ -14,7 +14,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.models import Competition
 from competition.submissions.hand_ins.queries import hand_in_for, open_hand_in, work_of_class
 from competition.submissions.models import HandIn
-from scoring.files.archives import Entry
+from scoring.files.archives import ZipEntry
 
 
 def hand_in_file(access: CompetitionAccess, pk: int) -> FileResponse:
@@ -37,11 +37,11 @@ def hand_ins_zip(competition: Competition) -> FileResponse:
     return zip_download("hand-ins.zip", _entries(paths, competition.course.zone))
 
 
-def _entries(paths: dict[str, HandIn], zone: tzinfo) -> Iterator[Entry]:
+def _entries(paths: dict[str, HandIn], zone: tzinfo) -> Iterator[ZipEntry]:
     for path, hand_in in paths.items():
         date = hand_in.received_at.astimezone(zone)
         try:
-            yield Entry(path, chunks_of(open_hand_in(hand_in)), date=date)
+            yield ZipEntry(path, chunks_of(open_hand_in(hand_in)), date=date)
         except Damaged as error:
             why = f"{error} If the team has just replaced it, download the zip again.\n"
-            yield Entry(f"{path}.MISSING.txt", [why.encode()], date=date)
+            yield ZipEntry(f"{path}.MISSING.txt", [why.encode()], date=date)
