@@ -80,6 +80,7 @@ def test_a_class_joins_by_code_and_then_by_roster(site, browser):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_campus_sign_in_finds_an_account_by_its_subject_alone(site, provider, browser):
     page = open_page(browser)
 

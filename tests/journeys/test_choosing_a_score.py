@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import sign_in
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def payments():

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import open_page, sign_in
 from tests.support.tables import line_predictions, line_table
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 SLIDES = """
     reveal ranks pair path gaps resplits flexibility-1 bias-variance groups-1 hardest crowd
     elsewhere-1

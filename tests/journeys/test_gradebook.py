@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.browser import sign_in
 from tests.support.tables import line_predictions
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 EXPORT = """\
 Student,ID,SIS Login ID,Section,Lab 2 (8)

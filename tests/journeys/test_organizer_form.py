@@ -95,6 +95,7 @@ def test_a_panel_is_filtered_to_one_year_and_split_by_its_unit(start, student):
     assert (rules["daily_limit"], rules["share_solution"]) == (0, True)
 
 
+@pytest.mark.slow
 def test_hourly_counts_are_split_by_time_and_lose_the_inputs_that_sum_to_them(start, student):
     page = start("hours", hourly_counts())
     page.get_by_label("Hide units").select_option("time")
@@ -106,6 +107,7 @@ def test_hourly_counts_are_split_by_time_and_lose_the_inputs_that_sum_to_them(st
     assert train.day.max() < test.day.min()
 
 
+@pytest.mark.slow
 def test_a_date_and_an_amount_become_a_forecast_of_the_last_months(start):
     days = pd.date_range("2022-01-01", "2023-11-30")
     sales = np.random.default_rng(3).poisson(50 + 20 * (days.day_of_week > 4))
@@ -125,6 +127,7 @@ def test_a_date_and_an_amount_become_a_forecast_of_the_last_months(start):
     expect(hidden).to_contain_text("(2023-10-01 to")
 
 
+@pytest.mark.slow
 def test_classes_with_missing_outcomes_and_no_id_get_ids_and_a_score_for_classes(start, student):
     page = start("birds", birds())
     page.get_by_label("Outcome", exact=True).select_option("mass")
@@ -138,6 +141,7 @@ def test_classes_with_missing_outcomes_and_no_id_get_ids_and_a_score_for_classes
     assert list(test.columns) == ["id", "beak", "mass", "year", "species"]
 
 
+@pytest.mark.slow
 def test_a_file_past_the_limit_is_refused_before_it_is_sent(start, tmp_path):
     page = start("huge", birds())
     page.go_back()
@@ -150,6 +154,7 @@ def test_a_file_past_the_limit_is_refused_before_it_is_sent(start, tmp_path):
     assert "POST" not in methods
 
 
+@pytest.mark.slow
 def test_going_back_from_the_preview_keeps_the_draft_and_its_inputs(start):
     page = start("back", birds())
     page.get_by_label("Outcome", exact=True).select_option("mass")
@@ -167,6 +172,7 @@ def test_going_back_from_the_preview_keeps_the_draft_and_its_inputs(start):
         assert [box.get_attribute("value") for box in ticked.all()] == inputs
 
 
+@pytest.mark.slow
 def test_reading_the_table_again_keeps_the_answers_that_were_changed(start):
     page = start("again", birds())
     page.select_option("[name=data_outcome]", "mass")
@@ -187,6 +193,7 @@ def test_reading_the_table_again_keeps_the_answers_that_were_changed(start):
     assert page.errors == []
 
 
+@pytest.mark.slow
 def test_further_outcomes_get_scores_that_suit_them_and_leave_the_inputs(start, student):
     page = start("ward", ward_table())
     page.select_option("#id_data_outcome", "lactate")

@@ -30,7 +30,7 @@ def test_each_writer_renews_the_standings_and_one_that_forgets_is_caught(room, a
         lambda: people.change_alias(**by, person=ada.membership, alias=None),
         lambda: teams.rename(access=ada.access(), name="Slopes"),
         lambda: final_entries.select(access=ada.access(), submission=worse),
-        lambda: actions.exclude(**by, submission=best, reason="Late."),
+        lambda: actions.exclude(**by, upload=best, reason="Late."),
         lambda: people.remove(**by, person=ada.membership),
         lambda: people.restore(**by, person=ada.membership),
         lambda: people.set_role(**by, person=ada.membership, is_organizer=True),
