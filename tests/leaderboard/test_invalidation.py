@@ -4,6 +4,7 @@ import pytest
 
 from competition.core.models import Revised, changed
 from competition.courses.actions import accounts, people
+from competition.courses.models import Membership
 from competition.definition.models import Competition
 from competition.leaderboard.tasks import request_rebuild, stale_competitions
 from competition.site.worker import sweep
@@ -25,6 +26,11 @@ def ada(room):
 def test_each_writer_renews_the_standings_and_one_that_forgets_is_caught(room, ada, monkeypatch):
     by = {"actor": room.organizer.user}
     best, worse = Submission.objects.order_by("pk")
+
+    def promote():  # from a student each time, since the same role again changes nothing
+        Membership.objects.filter(pk=ada.membership.pk).update(is_organizer=False)
+        people.set_role(**by, person=ada.membership, is_organizer=True)
+
     for write in (
         lambda: accounts.rename(user=ada.user, name="Ada L"),
         lambda: people.change_alias(**by, person=ada.membership, alias=None),
@@ -33,7 +39,7 @@ def test_each_writer_renews_the_standings_and_one_that_forgets_is_caught(room, a
         lambda: actions.exclude(**by, upload=best, reason="Late."),
         lambda: people.remove(**by, person=ada.membership),
         lambda: people.restore(**by, person=ada.membership),
-        lambda: people.set_role(**by, person=ada.membership, is_organizer=True),
+        promote,
     ):
         with monkeypatch.context() as forgetting:
             forgetting.setattr(Revised, "touch", lambda self: None)
