@@ -4,7 +4,6 @@ import io
 import math
 import re
 from collections.abc import Callable
-from functools import partial
 from itertools import islice
 
 import charset_normalizer
@@ -83,12 +82,11 @@ def is_small(data: bytes) -> bool:
 
 
 def _unpacked(data: bytes, limits: Limits) -> bytes:
-    unpack = partial(only_file, limits=limits)
     for _ in range(3):  # two layers, since R's files are compressed already when they are zipped
         limits.check_unpacked(len(data))
-        # Before Python 3.11.10, the time to parse a tar's header grows with its square.
-        inner = open_in_child(unpack, data, limits) if re.match(TAR, data) else unpack(data)
-        if inner is None:
+        if re.match(TAR, data):  # before Python 3.11.10, a crafted header takes minutes to parse
+            raise unreadable("The file is a tar archive. Upload the table itself, or a zip of it.")
+        if (inner := only_file(data, limits)) is None:
             if re.match(ZIP, data):
                 refuse_other_documents(document := open_zip(io.BytesIO(data)))
                 limits.check_unpacked(sum(part.file_size for part in document.infolist()))

@@ -72,7 +72,6 @@ FORMS = {
     "csv": CSV,
     "gzip": gzip.compress(CSV, mtime=0),
     "zip from a Mac": zipped({"a/": "", "a/p.csv": CSV, "__MACOSX/a/._p.csv": "\0"}),
-    "tar.gz": tarred(CSV),
     "xlsx": workbook(CELLS),
     "zipped xlsx": zipped({"p.xlsx": workbook(CELLS)}),
     "Parquet": parquet(id=[1, 2], y=[0.5, 0.25]),
@@ -88,7 +87,6 @@ TOO_LARGE = {
     "columns": (b"a," * 11 + b"\n", "limit of 10"),
     "gzip": (gzip.compress(b"1" * 2_000_000), "Unpacked"),
     "zip": (zipped({"a": b"1" * 2_000_000}), "Unpacked"),
-    "tar.gz": (tarred(b"1" * 2_000_000), "Unpacked"),
     "Parquet rows": (parquet(a=[0] * 1_001), "limit of 1,000"),
     "Parquet text": (parquet(a=["x" * 5_000] * 1_000), "Unpacked"),
     "Parquet lists": (parquet(a=[["x" * 5_000]] * 1_000), "Unpacked"),
@@ -107,11 +105,6 @@ def test_a_file_past_a_limit_is_refused_with_that_limit(form):
     with pytest.raises(BadInput, match=mention) as refusal:
         read_table(data, limits=SMALL)
     assert refusal.value.causes == ["too large"]
-
-
-def test_a_tar_s_headers_are_parsed_where_their_time_is_limited(monkeypatch):
-    monkeypatch.delattr(tarfile, "TarFile")  # the child has its own
-    assert len(read_table(FORMS["tar.gz"])) == 2
 
 
 def test_the_child_ends_with_its_parent():
@@ -169,10 +162,11 @@ def test_a_hidden_sheet_is_left_out_and_said_unless_it_is_chosen():
         (gzip.compress(CSV)[:-9], "damaged"),
         (workbook(CELLS, CELLS), "sheets “Sheet1” and “Sheet2”"),
         (b"%PDF-1.7", "a PDF"),
+        (tarred(CSV), "a tar archive"),
         (b"\x89PNG\r\n\x1a\n\0\0", "a picture"),
         (b"\1\2\0\0", "isn't a table"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_is_not_one_table_says_what_it_is(data, mention):
     with pytest.raises(BadInput, match=mention):
