@@ -8,7 +8,7 @@ from itertools import islice
 
 import charset_normalizer
 
-from scoring.errors import BadInput, empty_file, unreadable
+from scoring.errors import BadInput, empty_file, too_large, unreadable
 from scoring.files.archives import TAR, ZIP, only_file, open_zip
 from scoring.files.child_process import open_in_child
 from scoring.files.kinds import Unopened, first_match, refuse_other_documents, refuse_other_kinds
@@ -23,6 +23,7 @@ from scoring.wording import listed, quoted
 Sheets = dict[str, Sheet]
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+MAX_MEMBERS = 2_000
 SMALL = Limits(upload_bytes=400_000, unpacked_bytes=10**6, rows=50_000, columns=600)
 _PARQUET = rb"(?s)PAR1.{0,20000}?\0"
 _FORMATS: dict[bytes, Callable[[bytes], Sheets]] = {
@@ -84,6 +85,8 @@ def is_small(data: bytes) -> bool:
 def _unpacked(data: bytes, limits: Limits) -> bytes:
     for _ in range(3):  # two layers, since R's files are compressed already when they are zipped
         limits.check_unpacked(len(data))
+        if re.match(ZIP, data) and data.count(b"PK\x01\x02") > MAX_MEMBERS:  # before it is listed
+            raise too_large(f"The archive holds more files than the limit of {MAX_MEMBERS:,}.")
         if re.match(TAR, data):  # before Python 3.11.10, a crafted header takes minutes to parse
             raise unreadable("The file is a tar archive. Upload the table itself, or a zip of it.")
         if (inner := only_file(data, limits)) is None:

@@ -87,6 +87,10 @@ TOO_LARGE = {
     "columns": (b"a," * 11 + b"\n", "limit of 10"),
     "gzip": (gzip.compress(b"1" * 2_000_000), "Unpacked"),
     "zip": (zipped({"a": b"1" * 2_000_000}), "Unpacked"),
+    "zip members": (
+        gzip.compress(zipped({f".{n}": "" for n in range(2_000)} | {"a": CSV})),
+        "2,000",
+    ),
     "Parquet rows": (parquet(a=[0] * 1_001), "limit of 1,000"),
     "Parquet text": (parquet(a=["x" * 5_000] * 1_000), "Unpacked"),
     "Parquet lists": (parquet(a=[["x" * 5_000]] * 1_000), "Unpacked"),
