@@ -117,14 +117,15 @@ def _find_separator(lines: list[str]) -> str:
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))
     by_spaces = (_ALIGNED_NUMBERS if "\t" in last else _SPACED_VALUES).search(last)
-    body = lines[20:] if len(lines) > 40 else lines  # a description may come first
+    breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
+    body = lines[max(breaks, default=20 * (len(lines) > 40)) :]  # a description may come first
     if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
         return " "
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
     fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
     if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):
         return fewest
-    sample = "".join(line[:200].rstrip() + "\n" for line in lines)
+    sample = "".join(line[:200].rstrip() + "\n" for line in body)
     dialect = clevercsv.Sniffer().sniff(sample, present)
     return (dialect and dialect.delimiter) or fewest
 

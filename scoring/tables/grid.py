@@ -16,7 +16,7 @@ from scoring.tables.cells import GLANCE, MISSING, Cells, cells_of, is_empty, tri
 from scoring.wording import count_of, quoted
 
 Row = Sequence[str]
-TOP_ROWS = 60  # the header is among these, unless the organizer says where it is
+TOP_ROWS = 100  # the header is among these, unless the organizer says where it is
 GAP = re.compile(MISSING)
 _VALUE = re.compile(r"[\s\[$€£]*[-+−]?[.,]?\d[\d.,:/eE+\- ]*[\s\]%]*|\s*(NA|NaN|nan)\s*")
 _PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}( 00:00:00)?|\d\d?/\d\d?/\d\d(\d\d)?")
@@ -120,6 +120,8 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
     is_plain = len({len(rows[n]) for n in used}) == 1 and filled[used[0]] == max(ends.values()) > 2
     if max(filled.values()) == 1 or (is_plain and not rows[used[0]][0].startswith("#")):
         return used[0]
+    if start := _under_description(rows, used):
+        return start
     # One cell alone is a title, unless it is the name beside an unnamed index.
     narrow = mode(reversed(filled.values())) <= 2
     used = [n for n in used if filled[n] > 1 or (narrow and ends[n] > 1)] or used
@@ -140,6 +142,20 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
         if (narrower or odd or apart) and is_full and heads:
             return at
     return used[0]
+
+
+def _under_description(rows: Sequence[Row], used: list[int]) -> int:
+    """Where even rows with numbers start, under comments or under prose and an empty row. Or 0."""
+    breaks = [(a, b) for a, b in pairwise(used) if b > a + 1 or rows[a][0].startswith("#")]
+    for last, start in breaks[-1:]:
+        first, *below = (rows[n] for n in used if n >= start)
+        is_table = all(len(row) == len(first) and any(map(is_value, row)) for row in below)
+        alike = [len(rows[n]) == len(first) for n in used if n <= last]
+        if is_table and min(len(below), len(alike)) > 2 and 3 * sum(alike) < len(alike):
+            could_head = len(rows[last]) - (rows[last][0] == "#") == len(first)
+            is_data = any(map(is_value, first)) and not values_are_names(first, below)
+            return last if could_head and is_data else start
+    return 0
 
 
 def lacks_header(grid: Grid) -> bool:

@@ -117,6 +117,31 @@ def test_a_description_with_commas_above_columns_between_spaces_is_left_out():
     assert "Left out 3 rows above it" in notes
 
 
+@pytest.mark.parametrize("separator", [" ", ",", "\t"])
+@pytest.mark.parametrize("lines", [3, 25, 70])
+@pytest.mark.parametrize(
+    "form", ["{about}\n{header}", "{comments}{header}", "{comments}# {header}"]
+)
+def test_a_long_description_is_left_out(form, lines, separator):
+    prose = ["Rain and wind as they were measured, day by day", "Ask the office for more", "Thanks"]
+    about = [f"{prose[n % 3]}\n" for n in range(lines)]
+    top = form.format(
+        about="".join(about),
+        comments="# ".join(["", *about]),
+        header=f"day{separator}rain{separator}wind",
+    )
+    rows = "".join(separator.join([str(n), f"{n}.5", "7"]) + "\n" for n in range(12))
+    columns, notes = read(f"{top}\n{rows}")
+    assert columns == {"day": [*range(12)], "rain": [n + 0.5 for n in range(12)], "wind": [7] * 12}
+    assert f"Left out {lines} rows above it" in notes
+
+
+@pytest.mark.parametrize("between", ["\n", "#3,0\n"])
+def test_a_table_s_first_rows_are_no_description(between):
+    text = "a,b\n" + "1,\n" * 5 + between + "2,3\n" * 5
+    assert read(text)[0]["b"][:5] == [None] * 5
+
+
 @pytest.mark.parametrize("code", ["-99.9", "-99,9"])
 @pytest.mark.parametrize("mark", ".,")
 def test_a_missing_code_matches_under_either_decimal_mark(code, mark):
