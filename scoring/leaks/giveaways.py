@@ -18,7 +18,7 @@ from scoring.references.features import finite_numbers
 from scoring.spec import Spec
 
 MAX_ROWS, MAX_FEATURES, MAX_LEVELS = 4_000, 200, 12
-FEWEST_ROWS = 20
+FEWEST_ROWS, FEWEST_AMOUNTS = 20, 5
 FEWEST_ROWS_FOR_CLASS_RULES = 500  # on fewer, honest classifiers are often perfect
 TOLERANCE = 0.05  # of the outcome's usual distance from its median, in nine rows of ten
 NEARLY = 0.2  # of the outcome's size and spread, for what a near sum leaves over
@@ -144,6 +144,8 @@ def _classes_follow(ordered: Values) -> bool:
 
 
 def _numbers_follow(ordered: Values) -> bool:
+    if len(np.unique(ordered)) < FEWEST_AMOUNTS:  # a strong input often hits one of so few exactly
+        return _classes_follow(ordered)
     rising = np.sort(ordered)
     guesses = (rising, rising[::-1], np.roll(ordered, 1))
     return any(_same_numbers(guess, ordered) for guess in guesses)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 
 from scoring.examples import EXAMPLES
 from scoring.leaks import earlier, find_leaks
@@ -48,6 +49,13 @@ def test_a_copy_of_the_outcome_is_found_in_disguise(copy):
 def test_an_input_that_settles_the_class_is_found(clue):
     table, data = points().assign(w=clue), {"outcome": "label", "inputs": ["x", "w"]}
     assert found(table, data, "accuracy") == [("input_gives_outcome", ["w"])]
+
+
+def test_a_strong_input_is_no_leak_where_numbered_classes_are_taken_as_amounts():
+    iris = load_iris()
+    table = pd.DataFrame({"x": iris.data[:, 3], "y": iris.target, "w": 10 - iris.target})
+    assert "input_gives_outcome" not in dict(found(table, {"inputs": ["x"]}))
+    assert dict(found(table, {"inputs": ["x", "w"]}))["input_gives_outcome"] == ["w"]
 
 
 @pytest.mark.parametrize(
