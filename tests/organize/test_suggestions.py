@@ -56,3 +56,7 @@ def test_numbered_classes_are_classes():
     digits = rng.integers(0, 10, ROWS)
     assert suggested(ink=A, label=digits)["score"] == {"metric": "accuracy"}
     assert suggested(ink=A, visits=digits)["score"] == {"metric": "mse"}
+    for name in ("target", "column_2"):
+        assert suggested(ink=A, **{name: digits})["score"] == {"metric": "accuracy"}
+        assert suggested(ink=A, **{name: digits + 0.5})["score"] == {"metric": "mse"}
+        assert suggested(ink=A, **{name: B.round()})["score"] == {"metric": "mse"}

@@ -24,6 +24,7 @@ USUAL_OUTCOME_NAME = re.compile(
     r"|fraud|diagnosis|species|quality|class"
 )
 CLASS_NAME = re.compile(r"(?i)label|class|species|digit|category|type")
+MAYBE_CLASS_NAME = re.compile(r"(?i)target|column_\d+")  # as scikit-learn and headerless files have
 TIME_NAME = re.compile(r"(?i)(^|[\W_])(year|quarter|month|week|day|date|time|timestamp)$")
 FEWEST_TIMES = 10  # for a forecast to be suggested
 USAGES = {"train", "test", "public", "private", "ignored"}
@@ -84,8 +85,10 @@ def averaged_metric_for(column: Column) -> str:
 
 
 def _is_amount(column: Column) -> bool:
-    numbered_classes = CLASS_NAME.fullmatch(column.name) and column.distinct <= 50
-    return column.kind == "number" and column.distinct > 2 and not numbered_classes
+    """With few different numbers, and a name that allows it, they stand for classes."""
+    are_codes = MAYBE_CLASS_NAME.fullmatch(column.name) and all(map(str.isdecimal, column.examples))
+    most_classes = 50 if CLASS_NAME.fullmatch(column.name) else 10 if are_codes else 2
+    return column.kind == "number" and column.distinct > most_classes
 
 
 def is_time(column: Column) -> bool:
