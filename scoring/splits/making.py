@@ -1,6 +1,7 @@
 """Making a split from a table, a definition and a seed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -44,8 +45,11 @@ def read_source(
     id_column = None if spec.id_is_time else spec.data.id
     as_text, date_order = [*filter(None, [id_column, spec.data.files])], spec.data.date_order
     read = partial(read_and_record, data, spec.reading, date_order=date_order)
-    known = None if as_text or date_order else read_before(spec.reading)
-    table = known or read(text_columns=as_text)
+    known = None if date_order else read_before(spec.reading)
+    if known and set(as_text) <= set(known.as_written):
+        table = replace(known, frame=known.frame.astype(dict.fromkeys(as_text, "str")))
+    else:
+        table = read(text_columns=as_text)
     for part in target_for(spec.metric, spec.data.outcome).parts:
         if part.lists and part.outcome in table.frame.select_dtypes("number"):
             # “101 202” is then two labels, and not a number with a space after its thousands.

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
@@ -47,6 +47,9 @@ class ReadTable:
     header_row: int | None  # 0 if there is none; None in a format that stores names apart
     separator: str
     sheets: list[str]
+    as_written: list[str] = field(
+        default_factory=list
+    )  # columns that give their cells back as text
 
 
 def read_and_record(
@@ -85,10 +88,12 @@ def table_of(
     if not reading.keep_all_rows and header_row is not None and len(grid.columns) > 1:
         _trim_rows(grid)
     typed, file_mark = reading.model_copy(update={"types": types}), cache(partial(_file_mark, grid))
-    columns, undecided, decisions = {}, {}, defaultdict(list)
+    columns, undecided, decisions, as_written = {}, {}, defaultdict(list), []
     for name, cells in zip(grid.header, grid.columns, strict=True):
         reader = ColumnReader(name, grid, typed, date_order, file_mark)
         columns[name] = reader.read(cells)
+        if reader.is_as_written(cells, columns[name]):
+            as_written.append(name)
         for what in reader.notes:
             decisions[what].append(quoted(name))
         if reader.undecided:
@@ -100,7 +105,7 @@ def table_of(
         notes.insert(0, f"The corrections for {listed(absent)} match no column, and do nothing.")
     if len(notes) > MAX_NOTES:
         notes[MAX_NOTES:] = [f"And {count_of(len(notes) - MAX_NOTES, 'more note')} of this kind."]
-    return ReadTable(frame, notes, undecided, header_row, grid.separator, grid.sheets)
+    return ReadTable(frame, notes, undecided, header_row, grid.separator, grid.sheets, as_written)
 
 
 def read_table(data: bytes, reading: Reading | None = None, **options: Any) -> pd.DataFrame:

@@ -78,6 +78,12 @@ class ColumnReader:
         self._noted_gaps(cells, pd.isna(values))
         return np.array(values)
 
+    def is_as_written(self, cells: Cells, values: Typed) -> bool:
+        """Whether what `read` gave is, as text, what it would give for a column of type text."""
+        is_whole = values.dtype.kind == "i" and self.name not in self.reading.types
+        digits = is_whole and pc.all(pc.ascii_is_decimal(cells)).as_py()
+        return not self.notes and (digits or values.dtype == "str")
+
     def _noted_gaps(self, cells: Cells, missing: Bools) -> Bools:
         if missing.any() and (codes := set(cells.filter(missing).unique()[:50].to_pylist()) - {""}):
             verb = "counts" if len(codes) == 1 else "count"

@@ -95,6 +95,9 @@ ODD = pd.DataFrame(
     {
         "__index_level_0__": range(200),
         "code": [f"{n}.0" for n in range(200)],
+        "number": range(200, 0, -1),
+        "name": [f"n{n}" for n in range(200)],
+        "padded": [f"{n:03}" for n in range(200)],
         "zip": ["01234", "NA", "", "Ünïcode\nlines"] * 50,
         "gaps": ["1", "", "-0.0", "1e300"] * 50,
         "empty": "",
@@ -126,7 +129,14 @@ def assert_reads_as_its_file(competition):
 
 @pytest.mark.parametrize(
     ("answers", "again"),
-    [({}, 0), ({"data_id": "code"}, 1), ({"data_date_order": "month_first"}, 1)],
+    [
+        ({}, 0),
+        ({"data_id": "number"}, 0),
+        ({"data_id": "name"}, 0),
+        ({"data_id": "code"}, 1),
+        ({"data_id": "padded"}, 1),
+        ({"data_date_order": "month_first"}, 1),
+    ],
 )
 def test_the_split_reads_the_file_again_only_if_an_answer_changes_how(room, parses, answers, again):
     send(room, upload(room, ODD_CSV), data_outcome="y", inputs=["x"], **answers)
