@@ -1,28 +1,17 @@
 from dataclasses import dataclass
-from typing import Annotated
 
 from django.http import HttpRequest, HttpResponseBase
-from ninja import File, Form, Router, Schema, UploadedFile
-from pydantic import Field
+from ninja import File, Form, Router, UploadedFile
 
 from competition.core.shapes import FILE_ANSWER
 from competition.courses.access import membership_in, user_of
 from competition.courses.class_list import identity_columns
 from competition.definition.access import access_to
 from competition.leaderboard.gradebooks.files import FileForm, sheet_file
-from competition.leaderboard.gradebooks.filling import MOST_POINTS, Choices, Filling, FillReport
+from competition.leaderboard.gradebooks.filling import Choices, Filling, FillReport
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
 
 router = Router()
-
-
-class FillOptions(Schema):
-    column: Annotated[str, Field(max_length=1000)] = ""
-    out_of: Annotated[float, Field(ge=0.01, le=MOST_POINTS)] | None = None
-    accept_likely: bool = False
-
-    def choices(self) -> Choices:
-        return Choices(self.column, self.out_of, self.accept_likely)
 
 
 @dataclass
@@ -52,18 +41,18 @@ class CourseGrades:
 
 @router.post("/competitions/{slug}/gradebook/preview", response=FillReport)
 def preview_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
 ) -> FillReport:
     """For organizers: whom the rows of a system's gradebook match, and what they would get."""
-    return Filling(_competition(request, slug), file).fill(options.choices())
+    return Filling(_competition(request, slug), file).fill(options)
 
 
 @router.post("/competitions/{slug}/gradebook", openapi_extra=FILE_ANSWER)
 def fill_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
 ) -> HttpResponseBase:
     """For organizers: that gradebook, with one column filled."""
-    return Filling(_competition(request, slug), file).download(options.choices())
+    return Filling(_competition(request, slug), file).download(options)
 
 
 @router.get("/courses/{slug}/grades", response=CourseGrades)
@@ -97,18 +86,18 @@ def course_grades_file(
 
 @router.post("/courses/{slug}/gradebook/preview", response=FillReport)
 def preview_course_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
 ) -> FillReport:
     """As for a competition, with the course's total."""
-    return Filling(_course(request, slug), file).fill(options.choices())
+    return Filling(_course(request, slug), file).fill(options)
 
 
 @router.post("/courses/{slug}/gradebook", openapi_extra=FILE_ANSWER)
 def fill_course_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
 ) -> HttpResponseBase:
     """As for a competition, with the course's total."""
-    return Filling(_course(request, slug), file).download(options.choices())
+    return Filling(_course(request, slug), file).download(options)
 
 
 def _competition(request: HttpRequest, slug: str) -> MarkSheet:

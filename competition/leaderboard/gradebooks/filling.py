@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import FileResponse
+from ninja import Schema
+from pydantic import Field
 
 from competition.core.errors import Conflict, Refusal
 from competition.core.web import private_download
@@ -29,10 +31,11 @@ from scoring.wording import count_of, listed
 MOST_POINTS = 100_000
 
 
-@dataclass(frozen=True)
-class Choices:
-    column: str = ""  # a header, an item's title, or the name of a new column
-    out_of: float | None = None  # what full marks are worth in that column
+class Choices(Schema):
+    # A header, an item's title, or the name of a new column.
+    column: Annotated[str, Field(max_length=1000)] = ""
+    # What full marks are worth in that column.
+    out_of: Annotated[float, Field(ge=0.01, le=MOST_POINTS)] | None = None
     accept_likely: bool = False
 
 

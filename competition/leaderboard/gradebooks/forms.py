@@ -38,4 +38,6 @@ class FillForm(forms.Form):
     def choices(self) -> Choices:
         given = self.cleaned_data
         column = given["column"] or given.get("name", "")
-        return Choices(column, float(given["out_of"] or 0) or None, given["accept_likely"])
+        return Choices.model_construct(  # the form has checked them, by its own bounds
+            column=column, out_of=float(given["out_of"] or 0), accept_likely=given["accept_likely"]
+        )

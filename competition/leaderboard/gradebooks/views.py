@@ -1,6 +1,5 @@
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import cast, get_args
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -15,7 +14,6 @@ from competition.courses.access import membership_in, user_of
 from competition.definition.access import CompetitionAccess, for_organizers
 from competition.leaderboard.gradebooks.files import (
     FileForm,
-    ImportFile,
     competition_gradebook,
     import_file,
     sheet_file,
@@ -24,17 +22,9 @@ from competition.leaderboard.gradebooks.filling import Choices, Filling
 from competition.leaderboard.gradebooks.forms import FillForm
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
 from competition.leaderboard.gradebooks.systems import SYSTEMS
-from competition.leaderboard.gradebooks.systems.system import System
 from scoring.errors import BadInput
 
 DOUBTFUL_FIRST = ("ambiguous", "likely", "unmatched", "excused", "matched")
-
-
-@dataclass(frozen=True)
-class Offer:
-    system: System
-    file: ImportFile | None
-    why_not: str = ""
 
 
 @require_safe
@@ -92,12 +82,12 @@ def _export(
     sheet.require_points()
     if request.method == "POST":
         return _fill(request, sheet)
-    offers = []
+    offers: list[dict[str, object]] = []
     for system in SYSTEMS.values():
         try:
-            offers.append(Offer(system, import_file(sheet, system)))
+            offers.append({"system": system, "file": import_file(sheet, system)})
         except Conflict as why:
-            offers.append(Offer(system, None, str(why)))
+            offers.append({"system": system, "why_not": str(why)})
     context = {**context, "sheet": sheet, "offers": offers}
     return render(request, "leaderboard/gradebooks/export.html", context)
 
