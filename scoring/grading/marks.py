@@ -1,5 +1,6 @@
 """Each team's points under each rule."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Bools, Floats, Ints
+from scoring.arrays import Floats
 from scoring.grading.boards import GradedBoard
 from scoring.spec.grading import ByScore, Rank, Reach, Rows, Rule, Scale, Submitted
+
+BARS = 10  # of the spread of marks
 
 
 class Sent(NamedTuple):
@@ -55,6 +58,15 @@ class Mark:
         return float(board.sign * board.losses[place]), int(board.ranks[place])
 
 
+@dataclass(frozen=True)
+class Share:
+    """The students whose marks lie from `low` to `high`."""
+
+    low: float
+    high: float
+    students: int
+
+
 def round_points(points: float) -> float:
     """To two decimals: 5 rather than 5.0, and 0.3 for 0.1 + 0.2."""
     points = round(points, 2)
@@ -64,6 +76,19 @@ def round_points(points: float) -> float:
 def possible(rules: Sequence[Rule]) -> float:
     """Full marks."""
     return round_points(sum(round_points(rule.points) for rule in rules))
+
+
+def spread_of(points: Sequence[float], full_marks: float) -> list[Share]:
+    """Best first. Many different marks are put in equal steps."""
+    if len(counts := Counter(points)) <= BARS:
+        return [Share(mark, mark, counts[mark]) for mark in sorted(counts, reverse=True)]
+    # In hundredths, so that no mark lies between two steps or in both.
+    hundredths = np.rint(np.array(points) * 100)
+    edges = np.unique(np.rint(np.linspace(0, max(hundredths.max(), full_marks * 100), BARS + 1)))
+    highs = [*(edges[1:-1] - 1).tolist(), edges[-1].item()]
+    steps = zip(edges.tolist(), highs, np.histogram(hundredths, edges)[0].tolist(), strict=False)
+    shares = [Share(round_points(low / 100), round_points(high / 100), n) for low, high, n in steps]
+    return shares[::-1]
 
 
 def marks(rules: Sequence[Rule], cutoffs: Sequence[Cutoff]) -> dict[int, Mark]:
@@ -110,26 +135,20 @@ def points_on(rule: Reach | Scale | Rank, board: GradedBoard) -> Floats:
     """What each team on the board earns under a rule."""
     match rule:
         case Reach():
-            return np.where(_passed(rule, board), rule.points, 0.0)
+            close = board.within_noise(rule.bars[0]) if rule.within_noise else None
+            passed = board.reached(rule.bars[0]) | (False if close is None else close)
+            return np.where(passed, rule.points, 0.0)
         case Scale():
             (start, _), (end, _) = board.bar(rule.start), board.bar(rule.to)
             span = np.inf if is_all_or_nothing(rule, board) else start - end
             share = np.clip((start - board.team_losses) / span, 0, 1)
             return rule.points * np.where(board.reached(rule.to), 1.0, share)
         case Rank():
-            places = np.searchsorted([band.through for band in rule.bands], _ranks(rule, board))
+            ranks = board.best_ranks if rule.within_noise else board.ranks
+            places = np.searchsorted([band.through for band in rule.bands], ranks)
             return np.array([*(band.points for band in rule.bands), 0.0])[places]
-
-
-def _passed(rule: Reach, board: GradedBoard) -> Bools:
-    close = board.within_noise(rule.bars[0]) if rule.within_noise else None
-    return board.reached(rule.bars[0]) | (False if close is None else close)
 
 
 def is_all_or_nothing(rule: Scale, board: GradedBoard) -> bool:
     """Whether a scale's far end has turned out no better than its near one."""
     return board.bar(rule.to)[0] >= board.bar(rule.start)[0]
-
-
-def _ranks(rule: Rank, board: GradedBoard) -> Ints:
-    return board.best_ranks if rule.within_noise else board.ranks

@@ -10,9 +10,9 @@ from competition.definition.access import CompetitionAccess, access_to
 from competition.leaderboard.grades import actions
 from competition.leaderboard.grades.book import Adjusted, Gradebook, read_gradebook
 from competition.leaderboard.grades.own import OwnGrading, own_grading
-from competition.leaderboard.grades.preview import Share, luck_of, spread_of
 from competition.leaderboard.grades.rules import AppliedRule
 from competition.leaderboard.models import MAX_REASON
+from scoring.grading.marks import Share
 from scoring.grading.redraws import Luck
 
 router = Router(by_alias=True)
@@ -57,17 +57,9 @@ class ClassMarks(Schema):
     spread: list[Share]
     rows: list[StudentMark] = Field(validation_alias="grades")
 
-    @staticmethod
-    def resolve_spread(book: Gradebook) -> list[Share]:
-        return spread_of(book)
-
 
 class TriedMarks(ClassMarks):
     redrawn: Luck | None
-
-    @staticmethod
-    def resolve_redrawn(book: Gradebook) -> Luck | None:
-        return luck_of(book)
 
 
 @router.get("/competitions/{slug}/grading", response=OwnGrading)

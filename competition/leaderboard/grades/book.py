@@ -1,13 +1,14 @@
 """Every enrolled student, set beside their team's row on the final board and their points."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 
 from django.utils import timezone
 
-from competition.courses.class_list import Enrolled, class_list, identity_columns
+from competition.courses.class_list import Enrolled, class_list
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import solution_of
 from competition.definition.late_period import accepts_late
@@ -20,7 +21,8 @@ from competition.leaderboard.queries import BoardView, read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.deadlines import running_extensions
 from competition.submissions.models import TeamMember
-from scoring.grading.marks import Cutoff, Mark, marks, possible, round_points
+from scoring.grading.marks import Cutoff, Mark, Share, marks, possible, round_points, spread_of
+from scoring.grading.redraws import Luck, luck
 from scoring.grading.sentences import caution
 from scoring.inference.boards import BoardRow
 from scoring.spec.grading import ByScore, Rule
@@ -61,7 +63,6 @@ class Grade(Enrolled):
 @dataclass(frozen=True)
 class Gradebook:
     competition: Competition
-    identity_columns: list[str]
     references: dict[str, BoardRow]  # by name, in the definition's order
     rules: list[AppliedRule]
     cutoffs: list[Cutoff]  # none where there are no points
@@ -90,6 +91,19 @@ class Gradebook:
     def goes_by_score(self) -> bool:
         return any(cutoff.boards for cutoff in self.cutoffs)
 
+    @cached_property
+    def spread(self) -> list[Share]:
+        points = [grade.points for grade in self.grades if grade.points is not None]
+        return spread_of(points, self.possible)
+
+    @cached_property
+    def redrawn(self) -> Luck | None:
+        """How much of the marks is luck. None where no mark depends on a score."""
+        if not self.goes_by_score:
+            return None
+        sizes = Counter(grade.key for grade in self.grades)
+        return luck([one.rule for one in self.rules], self.cutoffs, sizes, self.competition.seed)
+
     @property
     def has_saved_rules(self) -> bool:
         return self.rules == applied(self.competition, self.competition.spec.grading)
@@ -101,7 +115,7 @@ class Gradebook:
 
 def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = None) -> Gradebook:
     """Under the saved rules, unless others are `tried`."""
-    competition, course = access.competition, access.competition.course
+    competition = access.competition
     # Asked first, so that a submission scored meanwhile is either counted or announced.
     reasons = why_provisional(competition)
     bring_up_to_date(competition.pk)
@@ -118,7 +132,7 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
     places = TeamMember.objects.filter(competition=competition)
     team_of = final.standings.row_keys or dict(places.values_list("membership", "team"))
     grades = []
-    for student in class_list(course):
+    for student in class_list(competition.course):
         team, adjustments = team_of.get(student.membership, 0), by_hand[student.membership]
         mark = by_team.get(team)
         grade = Grade(
@@ -134,8 +148,7 @@ def read_gradebook(access: CompetitionAccess, tried: Sequence[Rule] | None = Non
             points=total_of(mark, adjustments) if rules else None,
         )
         grades.append(grade)
-    columns = identity_columns(course)
-    return Gradebook(competition, columns, references, shown, cutoffs, grades, reasons)
+    return Gradebook(competition, references, shown, cutoffs, grades, reasons)
 
 
 def is_released(competition: Competition) -> bool:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from django.http import FileResponse
 
 from competition.core.web import private_download, spreadsheet
+from competition.courses.class_list import identity_columns
 from competition.definition.access import CompetitionAccess
 from competition.leaderboard.grades.book import Grade, Gradebook, read_gradebook
 from scoring.inference.boards import BoardRow
@@ -46,13 +47,13 @@ def for_excel(content: bytes) -> bytes:
 
 def _full(book: Gradebook) -> bytes:
     fields = OWN_SPLITS if book.competition.per_team else RANKED
-    has_roster = bool(book.competition.course.roster_columns)
+    course = book.competition.course
     also = book.competition.spec.score.also_metrics
     adjusted = any(grade.adjustments for grade in book.grades)
 
     def cells(grade: Grade) -> dict[str, object]:
         row = grade.row or BoardRow(0, "")
-        found: dict[str, object] = {"Name": grade.name} if has_roster else {}
+        found: dict[str, object] = {"Name": grade.name} if course.roster_columns else {}
         found |= {"Alias": grade.alias, "Team": grade.team, "Status": grade.status}
         found |= {header: getattr(row, field) for header, field in fields.items()}
         for metric in also:
@@ -77,15 +78,16 @@ def _full(book: Gradebook) -> bytes:
             found["Adjusted because"] = "; ".join(one.reason for one in grade.adjustments)
         return found
 
-    taken = {column.casefold() for column in book.identity_columns}
+    columns = identity_columns(course)
+    taken = {column.casefold() for column in columns}
     own = cells(Grade("", None))
     header = [f"{name} (Holdout)" if name.casefold() in taken else name for name in own]
-    nobody = [""] * len(book.identity_columns)
+    nobody = [""] * len(columns)
     rows = (
         [*(grade.identity or nobody), *map(_spelled, cells(grade).values())]
         for grade in book.grades
     )
-    return spreadsheet([*book.identity_columns, *header], rows)
+    return spreadsheet([*columns, *header], rows)
 
 
 def _spelled(cell: object) -> object:

@@ -7,7 +7,7 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import solution_of
 from competition.leaderboard.grades.book import Adjusted, is_released, total_of, why_provisional
 from competition.leaderboard.grades.cutoffs import cutoffs_for, sent_by_team
-from competition.leaderboard.grades.rules import applied, problems_of
+from competition.leaderboard.grades.rules import AppliedRule, applied, problems_of
 from competition.leaderboard.queries import BoardName, read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.submissions.teams import team_of
@@ -24,10 +24,7 @@ class Earned:
 
 
 @dataclass
-class OwnRule:
-    rule: Rule
-    sentence: str
-    problem: str
+class OwnRule(AppliedRule):
     standing: Earned | None = None  # had the public board been the graded one
     earned: Earned | None = None  # once the marks are released
 

@@ -17,7 +17,7 @@ from scoring.spec.grading import ByBar, ByScore, Rule, Submitted
 from scoring.spec.rules import in_zone
 
 
-@dataclass(frozen=True)
+@dataclass
 class AppliedRule:
     rule: Rule
     sentence: str

@@ -10,7 +10,6 @@ from competition.leaderboard.grades import actions
 from competition.leaderboard.grades.book import read_gradebook
 from competition.leaderboard.grades.forms import AdjustmentForm, RulesEditor
 from competition.leaderboard.grades.own import own_grading
-from competition.leaderboard.grades.preview import luck_of, spread_of
 from scoring.spec.grading import NO_SCORES_PER_TEAM
 
 
@@ -41,8 +40,7 @@ def grades(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
         "editor": editor,
         "seen": seen,
         "unsaved": not book.has_saved_rules,
-        "spread": spread_of(book),
-        "luck": luck_of(book) if {"redraw", "preview"} & request.POST.keys() else None,
+        "luck": book.redrawn if {"redraw", "preview"} & request.POST.keys() else None,
         "adjustment": AdjustmentForm(),
         "adjusted": [grade for grade in book.grades if grade.adjustments],
         "listed": page_of(request, book.grades),
