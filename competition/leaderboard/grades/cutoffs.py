@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from django.db.models import QuerySet
+
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.content import SplitsStandings, Standings
 from competition.leaderboard.models import SPLITS_KINDS
@@ -46,7 +48,8 @@ def cutoffs_for(
     ranked = any(isinstance(rule, Rank) and rule.rows == "private" for rule in rules)
     version = (solution.split_file, competition.version)
     if competition.has_rounds:
-        sent = _sent_by_row(competition, teams)
+        scored = Submission.objects.on_board().filter(competition__in=pooled_rounds(competition))
+        sent = _sent(scored, "teams__members__membership", teams)  # a row's key is a student's
         late = {one.days_late for own in sent.values() for one in own} - {0}
     else:
         sent = sent_by_team(competition, team)
@@ -86,23 +89,15 @@ def _entries_by_day(
 
 def sent_by_team(competition: Competition, team: int | None = None) -> dict[int, list[Sent]]:
     """Each team's scored submissions, without repeats and excluded ones."""
-    scored = competition.submissions.on_board()
-    held = scored.filter(teams__isnull=False) if team is None else scored.filter(teams=team)
     keys = competition.teams.values_list("pk", flat=True) if team is None else [team]
+    return _sent(competition.submissions.on_board(), "teams", list(keys))
+
+
+def _sent(scored: QuerySet[Submission], holder: str, keys: Sequence[int]) -> dict[int, list[Sent]]:
+    """For each of `keys`, which are values of the field `holder`."""
     sent: dict[int, list[Sent]] = {key: [] for key in keys}  # a refit alone can earn points
-    for key, at, days_late in held.values_list("teams", "received_at", "days_late"):
-        sent.setdefault(key, []).append(Sent(at, days_late))
-    return sent
-
-
-def _sent_by_row(whole: Competition, keys: Sequence[int]) -> dict[int, list[Sent]]:
-    """The same for the rows of an overall board, in the rounds that it pools."""
-    scored = Submission.objects.on_board().filter(
-        competition__in=pooled_rounds(whole), teams__members__membership__in=keys
-    )
-    sent: dict[int, list[Sent]] = {key: [] for key in keys}
-    fields = ("teams__members__membership", "received_at", "days_late")
-    for key, at, days_late in scored.values_list(*fields):
+    held = scored.filter(**{f"{holder}__in": keys})
+    for key, at, days_late in held.values_list(holder, "received_at", "days_late"):
         sent[key].append(Sent(at, days_late))
     return sent
 
