@@ -1,8 +1,7 @@
 """Reading a board: one small query says which snapshot, and its parsed form is kept in memory."""
 
-import threading
-from collections import OrderedDict
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Literal
 
 from competition.core.errors import NotFound
@@ -20,7 +19,6 @@ from competition.refits.references import request_references
 from scoring.refits.feedback import row_as_feedback
 
 BoardName = Literal["public", "final", "splits"]
-KEPT = 16
 _HEAD = """
     SELECT version, settled, digest, team_id FROM leaderboard_snapshot
     LEFT JOIN submissions_teammember ON competition_id = %s AND membership_id = %s
@@ -29,9 +27,6 @@ _REFITS_WAITING = """
     SELECT revision, (SELECT COUNT(*) FROM refits_refit
         WHERE status = 'queued' AND competition_id = own.id AND NOT practice)
     FROM definition_competition own WHERE id = %s"""
-
-_kept: OrderedDict[str, Standings] = OrderedDict()
-_keeping = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -72,19 +67,23 @@ def read_board(access: CompetitionAccess, name: BoardName) -> BoardView:
             bring_up_to_date(competition.pk)
         head = fetch(_HEAD, *asked)
     version, settled, digest, team = head[0]
-    standings = _kept.get(digest)
-    if standings is None:
-        snapshot = Snapshot.objects.get(solution=competition.solution_id, kind=kind)
-        version, settled, digest = snapshot.version, snapshot.settled, snapshot.digest
-        standings = _keep(digest, snapshot.standings)
+    try:
+        standings = _parsed(competition.solution_id, kind, digest)
+    except Snapshot.DoesNotExist:  # it has been rebuilt between the two queries
+        return read_board(access, name)
     pending = max(competition.received - settled, int(version < competition.version))
     if isinstance(standings, SplitsStandings):
         pending = _pending_refits(access, standings, version)
         if access.practice_is_public:
             digest += "-rounded"
-            standings = _kept.get(digest) or _keep(digest, _rounded(access, standings))
+            standings = standings.once("rounded", partial(_rounded, access, standings))
     place = standings.place_of.get(standings.row_keys.get(access.membership.pk, team or 0))
     return BoardView(name, digest, standings, pending, place, access.organizer)
+
+
+@lru_cache(maxsize=16)
+def _parsed(solution: int, kind: str, digest: str) -> Standings:
+    return Snapshot.objects.get(solution=solution, kind=kind, digest=digest).standings
 
 
 def _rounded(access: CompetitionAccess, standings: SplitsStandings) -> SplitsStandings:
@@ -102,11 +101,3 @@ def _pending_refits(access: CompetitionAccess, standings: SplitsStandings, versi
     for revision, waiting in fetch(_REFITS_WAITING, access.competition.pk):
         return max(int(waiting), int(version < revision + access.competition.course.revision))
     return 0
-
-
-def _keep(digest: str, standings: Standings) -> Standings:
-    with _keeping:
-        _kept[digest] = standings
-        if len(_kept) > KEPT:
-            _kept.popitem(last=False)
-    return standings
