@@ -9,6 +9,7 @@ from competition.core.shapes import FILE_ANSWER, Omittable
 from competition.core.web import unless_unchanged
 from competition.courses.access import user_of
 from competition.definition.access import access_to
+from competition.leaderboard.content import RoundResult
 from competition.leaderboard.gradebooks import api as gradebooks
 from competition.leaderboard.gradebooks.files import FileForm, competition_gradebook
 from competition.leaderboard.grades import api as grades_api
@@ -37,13 +38,9 @@ class ShownSplitsRow(ShownRow, SplitsRow):
     """`submissions` counts the team's refits."""
 
 
-class ShownRound(BaseModel):
-    name: str
-    slug: str
-    winners: list[str]
-    score: float | None
-    se: float | None
-    could_be_first: int
+@dataclass(frozen=True)
+class ShownRound(RoundResult):
+    keys: Annotated[list[int], Field(exclude=True)]
 
 
 class BoardPage(BaseModel):

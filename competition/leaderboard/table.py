@@ -13,7 +13,6 @@ from competition.definition.access import CompetitionAccess
 from competition.definition.folds import refit_splits
 from competition.leaderboard.queries import BoardView
 from scoring.inference.boards import BoardRow
-from scoring.metrics import Metric
 
 PAGE = 100
 # Which of a team's submissions stands on a board: on the public one, by the kind of feedback.
@@ -48,32 +47,31 @@ def board_context(
     layout, also = _layout(access, view), competition.spec.score.also_metrics
     if view.name == "splits" or competition.has_rounds:
         also = ()
-    wins = not competition.per_team  # one team's first split is not another's
-    columns = () if layout == "blind" else also[:most_columns] or _also_columns(layout, also)
-    rows = [_row(view, place, layout, also, columns, wins) for place in places]
-    return {
-        "access": access,
-        "view": view,
+    # Where there is no room for columns, further scores stand under the ranked one.
+    has_room = layout in ("public", "own_splits") and len(also) <= 2
+    columns = () if layout == "blind" else also[:most_columns] or (also if has_room else ())
+    table = {
         "layout": layout,
-        "waits": _waits(access, view),
         "metric": competition.metric,
         "also": also,
+        "also_columns": columns,
+        "wins": not competition.per_team,  # one team's first split is not another's
+        "revealed": competition.revealed,
+    }
+    rows = [_row(view, place, table) for place in places]
+    return {
+        **table,
+        "access": access,
+        "view": view,
+        "waits": _waits(access, view),
         "head": _once(
             view,
             ("head", layout, competition.metric.label, columns, competition.revealed),
             "head",
-            lambda: {
-                "layout": layout,
-                "metric": competition.metric,
-                "also_columns": columns,
-                "ticks": standings.axis.labels_by_room,
-                "revealed": competition.revealed,
-                "wins": wins,
-            },
+            lambda: {**table, "ticks": standings.axis.labels_by_room},
         ),
         "rows": SafeString("".join(rows)),
         "flags": standings.flags,
-        "wins": wins,
         "has_refits": bool(refit_splits(competition)),
         "shown_by": SHOWN_BY[competition.rules.feedback if view.name == "public" else view.name],
         "earlier": max(offset - limit, 0) if offset else None,
@@ -107,30 +105,17 @@ def _layout(access: CompetitionAccess, view: BoardView) -> str:
     return "final" if view.name == "final" and rows and not same_rows else "public"
 
 
-def _also_columns(layout: str, also: tuple[Metric, ...]) -> tuple[Metric, ...]:
-    """Where there is no room for columns, further scores stand under the ranked one."""
-    return also if layout in ("public", "own_splits") and len(also) <= 2 else ()
-
-
-def _row(
-    view: BoardView,
-    place: int,
-    layout: str,
-    also: tuple[Metric, ...],
-    columns: tuple[Metric, ...],
-    wins: bool,
-) -> str:
-    standings, mine = view.standings, place == view.own
+def _row(view: BoardView, place: int, table: dict[str, Any]) -> str:
+    """`table` is what all its rows have in common."""
+    standings, mine, columns = view.standings, place == view.own, table["also_columns"]
 
     def context() -> dict[str, Any]:
         row = standings.rows[place]
         return {
+            **table,
             "row": row,
-            "layout": layout,
             "mine": mine,
             "won": standings.won_by(row),
-            "wins": wins,
-            "also": also,
             # Where one wraps, its standard error gets the second line.
             "further": [further_score(row, one).replace("± ", "±\xa0") for one in columns],
             "members": standings.members.get(row.key) if view.organizer else None,
@@ -139,7 +124,7 @@ def _row(
             "mark": _mark(row, standings.axis),
         }
 
-    return _once(view, (place, layout, mine, view.organizer, len(columns)), "row", context)
+    return _once(view, (place, table["layout"], mine, view.organizer, len(columns)), "row", context)
 
 
 def _once(
