@@ -16,8 +16,7 @@ from competition.definition.rounds.family import rounds_of
 from competition.leaderboard.content import RoundResult, Standings
 from competition.leaderboard.models import Snapshot
 from competition.leaderboard.results import read_entries
-from competition.submissions.models import TeamMember
-from competition.submissions.teams import name_of
+from competition.submissions.teams import name_of, student_places
 from scoring.inference import flags
 from scoring.inference.boards import BoardRow, ranked
 from scoring.inference.entries import Entry, Sketched
@@ -88,11 +87,7 @@ class Pool:
     @cached_property
     def students(self) -> dict[Path, list[int]]:
         """Their memberships in order. The first is the row's key."""
-        places = TeamMember.objects.filter(
-            competition__in=[one.competition for one in self.rounds],
-            membership__removed=False,
-            membership__is_organizer=False,
-        )
+        places = student_places(*(one.competition for one in self.rounds))
         teams, students = defaultdict(set), defaultdict(list)
         for member, team in places.order_by("membership").values_list("membership", "team"):
             teams[member].add(team)

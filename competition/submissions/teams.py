@@ -49,6 +49,12 @@ def members_of(team: Team) -> list[Membership]:
     return list(Membership.objects.filter(places__team=team, removed=False).order_by("pk"))
 
 
+def student_places(*competitions: Competition) -> QuerySet[TeamMember]:
+    """Who is in which team, without organizers and those who were removed from the course."""
+    students = {"membership__removed": False, "membership__is_organizer": False}
+    return TeamMember.objects.filter(competition__in=competitions, **students)
+
+
 def name_of(own_name: str, aliases: Iterable[str]) -> str:
     """A team's own name, or else its members' aliases."""
     return own_name or " & ".join(aliases)
@@ -106,11 +112,8 @@ def invite(*, access: CompetitionAccess) -> None:
 
 def invited_team(access: CompetitionAccess, invitation: str) -> Team:
     """The team with this invitation. It must have a student: organizers know the solution."""
-    team = access.competition.teams.filter(
-        invitation=invitation,
-        members__membership__removed=False,
-        members__membership__is_organizer=False,
-    ).first()
+    students = student_places(access.competition)
+    team = access.competition.teams.filter(invitation=invitation, members__in=students).first()
     if team is None:
         raise NotFound("This invitation is no longer valid. Ask the team for a new link.")
     return team
