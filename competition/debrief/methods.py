@@ -7,7 +7,8 @@ from competition.debrief.content import FinalChoice, MethodsPart, TeamSettings
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
-from competition.leaderboard.standings import Contender, all_teams
+from competition.leaderboard.models import Contender
+from competition.leaderboard.standings import all_teams
 from competition.refits.models import Refit
 from competition.refits.queries import (
     Candidate,

@@ -1,5 +1,7 @@
 """Summaries and snapshots, which the uploads and the split can always rebuild; and grades."""
 
+from typing import NamedTuple
+
 from django.db import models
 
 from competition.core.shapes import json_field, optional_shape_field
@@ -7,6 +9,7 @@ from competition.courses.models import Membership
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.content import SplitsStandings, Standings
 from competition.submissions.models import Team
+from scoring.inference.entries import Entry, Sketched
 from scoring.inference.flags import Flag
 from scoring.inference.tuning.history import Choice
 
@@ -34,6 +37,31 @@ class TeamSummary(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["solution", "team"], name="one_summary_each")
         ]
+
+
+class Summary(NamedTuple):
+    """What the boards need of a `TeamSummary`. Thousands of models take too long to make."""
+
+    revision: int
+    best: int
+    entry: int
+    final_entries: list[int]
+    first: int | None
+    early: int | None
+    looks: int
+    risk: Flag | None
+
+
+class Contender(NamedTuple):
+    """A team. It is on the submissions' boards if its summary has looks."""
+
+    key: int
+    name: str
+    members: list[str]
+    summary: Summary
+
+    def entry(self, public: Sketched) -> Entry:
+        return Entry(self.key, self.name, *public, self.summary.looks, self.summary.risk)
 
 
 class Snapshot(models.Model):

@@ -1,6 +1,6 @@
 """The board across splits, built from one refit for each team."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from competition.definition.hidden import config_of
 from competition.definition.models import Solution
 from competition.leaderboard.content import SplitsStandings
+from competition.leaderboard.models import Contender
 from competition.refits.queries import (
     baselines_among,
     candidates_of,
@@ -20,13 +21,6 @@ from scoring.inference.flags import outcomes_missing
 from scoring.refits import RefitEntry, SplitsBoard, revealed_board, splits_board
 
 
-class NamedTeam(NamedTuple):
-    key: int
-    name: str
-    members: list[str]
-    final_entries: Collection[int]
-
-
 class _Shown(NamedTuple):
     team: int
     name: str
@@ -36,13 +30,13 @@ class _Shown(NamedTuple):
 
 
 def splits_standings(
-    solution: Solution, splits: int, teams: Iterable[NamedTeam]
+    solution: Solution, splits: int, teams: Iterable[Contender]
 ) -> SplitsStandings:
     """Until the reveal, it reads nothing that depends on a hidden outcome."""
     candidates, shown, members = candidates_of(solution), [], {}
     for team in teams:
         if own := candidates.get(team.key):
-            refit = standing_refit(own, team.final_entries)
+            refit = standing_refit(own, team.summary.final_entries)
             shown.append(_Shown(team.key, team.name, refit.id, refit.split_seed, len(own)))
             members[team.key] = team.members
     if missing := frozenset(missing_seeds(solution, splits)):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -18,10 +18,10 @@ from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Competition, Scored, Side, Solution
 from competition.leaderboard.content import Standings
-from competition.leaderboard.models import SPLITS_KINDS, Snapshot, TeamSummary
+from competition.leaderboard.models import SPLITS_KINDS, Contender, Snapshot, Summary, TeamSummary
 from competition.leaderboard.overall import overall_standings, pooled_rounds
 from competition.leaderboard.results import Stored, kept_results, read_results
-from competition.leaderboard.splits import NamedTeam, splits_standings
+from competition.leaderboard.splits import splits_standings
 from competition.refits.models import RefitResult
 from competition.submissions.final_entries import best_on_private
 from competition.submissions.models import Submission, TeamMember
@@ -31,8 +31,7 @@ from competition.submissions.teams import name_of
 from scoring.arrays import Floats
 from scoring.inference import boards, flags
 from scoring.inference.boards import Board
-from scoring.inference.entries import Entry, FinalEntry
-from scoring.inference.flags import Flag
+from scoring.inference.entries import Entry, FinalEntry, Sketched
 from scoring.inference.notices import Notice, notices
 from scoring.inference.tally import Tally
 from scoring.inference.tuning.history import early_look
@@ -42,32 +41,6 @@ PUBLIC_FIELDS = ("sketch", "public", "public_score")
 PRIVATE_FIELDS = ("private", "private_score", "overall", "overall_score")
 SIDES = ("public", "private")
 CHOICES = ("choices", "chosen")
-Public = tuple[Floats, Tally]  # a sketch and the public tally
-
-
-class Summary(NamedTuple):
-    """What the boards need of a `TeamSummary`. Thousands of models take too long to make."""
-
-    revision: int
-    best: int
-    entry: int
-    final_entries: list[int]
-    first: int | None
-    early: int | None
-    looks: int
-    risk: Flag | None
-
-
-class Contender(NamedTuple):
-    """A team. It is on the submissions' boards if its summary has looks."""
-
-    key: int
-    name: str
-    members: list[str]
-    summary: Summary
-
-    def entry(self, public: Public) -> Entry:
-        return Entry(self.key, self.name, *public, self.summary.looks, self.summary.risk)
 
 
 @contextmanager
@@ -125,8 +98,7 @@ def build_standings(solution: Solution, *, final: bool = True, start_splits: boo
     if not final:
         return
     if (competition.has_splits or start_splits) and (splits := refit_splits(competition)):
-        named = (NamedTeam(t.key, t.name, t.members, t.summary.final_entries) for t in everyone)
-        keep(SPLITS_KINDS[competition.revealed], splits_standings(solution, splits, named))
+        keep(SPLITS_KINDS[competition.revealed], splits_standings(solution, splits, everyone))
         if not competition.has_splits:  # a worker may be building a later version without it
             competition.touch()
     entries = {team.key: team.summary.entry for team in teams}
@@ -304,15 +276,15 @@ def _references(solution: Solution, fields: tuple[str, ...]) -> list[tuple[Entry
     ]
 
 
-def _public(stored: Stored) -> Public:
+def _public(stored: Stored) -> Sketched:
     return Scored.read_sketch(stored["sketch"]), _with_also(stored, "public")
 
 
-def _with_baseline(stored: Stored) -> tuple[Public, Tally | None]:
+def _with_baseline(stored: Stored) -> tuple[Sketched, Tally | None]:
     return _public(stored), _tally(stored["baseline"])
 
 
-def _whole(stored: Stored) -> tuple[Public, Tally | None, Tally]:
+def _whole(stored: Stored) -> tuple[Sketched, Tally | None, Tally]:
     private = _with_also(stored, "private") if stored["private"] else None
     return _public(stored), private, _with_also(stored, "overall")
 
