@@ -13,7 +13,7 @@ from competition.definition.hidden import config_of, solution_of
 from competition.definition.models import Solution
 from competition.refits.models import Refit, RefitResult
 from competition.refits.references import stored_references
-from competition.submissions.queries import VisibleUpload
+from competition.submissions.queries import VisibleUpload, upload_fields
 from competition.submissions.scorer import baseline_reference
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
@@ -62,13 +62,10 @@ def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[V
             found = scores_as_feedback(*found, config_of(solution_of(access.competition)))
             why_not = "" if found else FAR_OFF_HIDDEN
         too_late = rows_too_late(refit, solution_of(access.competition)) if cv else 0
+        hints = [too_late_hint(too_late, "refit")] * bool(too_late) + refit.hints
         shown.append(
             VisibleRefit(
-                id=refit.pk,
-                status=refit.status,
-                problems=refit.problems,
-                hints=[too_late_hint(too_late, "refit")] * bool(too_late) + refit.hints,
-                settings=refit.settings,
+                **upload_fields(refit, hints),
                 cv=cv.tally.score if cv else None,
                 split_scores=cv.split_scores if cv else [],
                 split_sd=cv.split_sd if cv else None,
@@ -76,11 +73,6 @@ def visible_refits(access: CompetitionAccess, refits: Sequence[Refit]) -> list[V
                 overall=found[1] if found else None,
                 no_hidden_because=why_not,
                 submission=refit.submission_id,
-                received_at=refit.received_at,
-                file_name=refit.file_name,
-                note=refit.note,
-                practice=refit.practice,
-                excluded_because=refit.excluded_because,
             )
         )
     return shown

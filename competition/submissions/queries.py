@@ -1,14 +1,15 @@
 """Submissions as their viewer may see them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from typing import Any
 
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import config_of, outcome_constants, solution_of
 from competition.definition.models import Competition, StoredScore
 from competition.submissions.method_settings import Settings, settings_text
-from competition.submissions.models import Result, Submission
+from competition.submissions.models import Result, Submission, Upload
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.boards import also_as_feedback
@@ -67,6 +68,11 @@ class VisibleSubmission(VisibleUpload):
     rows_too_late: int  # whose outcomes had been uploaded when it came
 
 
+def upload_fields(upload: Upload, hints: list[str]) -> dict[str, Any]:
+    """Those of a `VisibleUpload`: the row's own, but with these `hints`."""
+    return {one.name: getattr(upload, one.name) for one in fields(VisibleUpload)} | {"hints": hints}
+
+
 def visible_scores(
     access: CompetitionAccess, submissions: Sequence[Submission]
 ) -> list[VisibleSubmission]:
@@ -119,10 +125,7 @@ def _visible(
     if not public:
         scores["public"] = None
     return VisibleSubmission(
-        id=submission.pk,
-        status=submission.status,
-        problems=submission.problems,
-        hints=hints,
+        **upload_fields(submission, hints),
         public=public,
         withheld=withheld or far_off,
         far_off=far_off,
@@ -130,15 +133,9 @@ def _visible(
         overall=scores.get("overall"),
         by_outcome=_outcome_scores(competition, scores, in_full=in_full),
         no_private_because=PRACTICE_IS_PUBLIC if public_only else "",
-        received_at=submission.received_at,
-        file_name=submission.file_name,
-        note=submission.note,
-        settings=submission.settings,
         test=submission.test,
-        practice=submission.practice,
         days_late=submission.days_late,
         repeat_of=submission.repeat_of_id,
-        excluded_because=submission.excluded_because,
         waits_for_outcomes=waits,
         rows_too_late=too_late,
     )
