@@ -9,7 +9,6 @@ from competition.courses.models import Membership
 from competition.definition.models import Competition, Solution
 from competition.leaderboard.content import SplitsStandings, Standings
 from competition.submissions.models import Team
-from scoring.inference.entries import Entry, Sketched
 from scoring.inference.flags import Flag
 from scoring.inference.tuning.history import Choice
 
@@ -59,9 +58,6 @@ class Contender(NamedTuple):
     name: str
     members: list[str]
     summary: Summary
-
-    def entry(self, public: Sketched) -> Entry:
-        return Entry(self.key, self.name, *public, self.summary.looks, self.summary.risk)
 
 
 class Snapshot(models.Model):

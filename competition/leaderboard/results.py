@@ -1,16 +1,32 @@
 """The results that the boards were last built from, kept in memory: a new score changes few."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self
 
 from competition.definition.models import Scored, Solution
 from competition.submissions.models import Result
+from scoring.arrays import Floats
 from scoring.inference.entries import Sketched
 from scoring.inference.tally import Tally
 
-Parsed = TypeVar("Parsed")
 Stored = Mapping[str, Any]
+TALLIES = ("public", "private", "overall", "baseline")
+
+
+class Parsed(NamedTuple):
+    """Those columns of a result that were read."""
+
+    sketch: Floats
+    tallies: dict[str, Tally]  # by column, without any that the split lacks
+
+    @classmethod
+    def of(cls, stored: Stored) -> Self:
+        tallies = {}
+        for part in filter(stored.get, TALLIES):
+            score = stored.get(f"{part}_score")
+            tallies[part] = Tally.from_bytes(stored[part], also=score.also if score else None)
+        return cls(Scored.read_sketch(stored.get("sketch", b"")), tallies)
 
 
 def read_results(solution: Solution, submissions: Iterable[Any], *fields: str) -> dict[int, Stored]:
@@ -37,22 +53,19 @@ def read_entries(
 
 
 def kept_results(
-    solution: Solution,
-    submissions: Iterable[int | None],
-    fields: tuple[str, ...],
-    parse: Callable[[Stored], Parsed],
+    solution: Solution, submissions: Iterable[int | None], *fields: str
 ) -> dict[int, Parsed]:
-    """By submission. Only those are read that the last call with this `parse` did not ask for."""
+    """By submission. Only those are read that the last call for these fields did not ask for."""
     kept, wanted = _kept(solution.split_file), set(filter(None, submissions))
-    before: dict[int, Parsed] = kept.get(parse, {})
+    before = kept.get(fields, {})
     found = {pk: before[pk] for pk in wanted & before.keys()}
     for pk, stored in read_results(solution, wanted - found.keys(), *fields).items():
-        found[pk] = parse(stored)
-    kept[parse] = found  # replaced whole, so that threads need no lock
+        found[pk] = Parsed.of(stored)
+    kept[fields] = found  # replaced whole, so that threads need no lock
     return found
 
 
 @lru_cache(maxsize=4)
-def _kept(split_file: str) -> dict[object, dict[int, Any]]:
+def _kept(split_file: str) -> dict[tuple[str, ...], dict[int, Parsed]]:
     """A solution's results never change, and no other solution has its file's name."""
     return {}

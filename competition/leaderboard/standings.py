@@ -16,22 +16,22 @@ from django.db.models import Count, Exists, Max, Q
 
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of, solution_of
-from competition.definition.models import Competition, Scored, Side, Solution
+from competition.definition.models import Competition, Side, Solution
 from competition.leaderboard.content import Standings
 from competition.leaderboard.models import SPLITS_KINDS, Contender, Snapshot, Summary, TeamSummary
 from competition.leaderboard.overall import overall_standings, pooled_rounds
-from competition.leaderboard.results import Stored, kept_results, read_results
+from competition.leaderboard.results import Parsed, kept_results, read_results
 from competition.leaderboard.splits import splits_standings
 from competition.refits.models import RefitResult
 from competition.submissions.final_entries import best_on_private
-from competition.submissions.models import Submission, TeamMember
+from competition.submissions.models import Submission
 from competition.submissions.reviews import review_teams
 from competition.submissions.scorer import baseline_reference
-from competition.submissions.teams import name_of
+from competition.submissions.teams import name_of, student_places
 from scoring.arrays import Floats
 from scoring.inference import boards, flags
 from scoring.inference.boards import Board
-from scoring.inference.entries import Entry, FinalEntry, Sketched
+from scoring.inference.entries import Entry, FinalEntry
 from scoring.inference.notices import Notice, notices
 from scoring.inference.tally import Tally
 from scoring.inference.tuning.history import early_look
@@ -117,11 +117,7 @@ def build_standings(solution: Solution, *, final: bool = True, start_splits: boo
 
 def all_teams(solution: Solution) -> list[Contender]:
     """Reads again only the histories that changed since they were last summed up."""
-    places = TeamMember.objects.filter(
-        competition=solution.competition_id,
-        membership__removed=False,
-        membership__is_organizer=False,
-    ).order_by("team", "membership")
+    places = student_places(solution.competition).order_by("team", "membership")
     teams, aliases, names = {}, defaultdict(list), defaultdict(list)
     for key, own_name, revision, chosen, alias, name in places.values_list(
         "team",
@@ -177,14 +173,14 @@ def _summarize(
 def _public_board(solution: Solution, teams: list[Contender], shown: dict[int, Any]) -> Board:
     """`shown` names a submission for each team. This reads no private row."""
     config = config_of(solution)
-    stored = kept_results(solution, shown.values(), (*PUBLIC_FIELDS, "baseline"), _with_baseline)
-    entries = [team.entry(stored[shown[team.key]][0]) for team in teams]
+    stored = kept_results(solution, shown.values(), *PUBLIC_FIELDS, "baseline")
+    entries = [_entry(team, stored[shown[team.key]]) for team in teams]
     if solution.competition.per_team:
-        baselines = (stored[shown[team.key]][1] for team in teams)
+        baselines = (stored[shown[team.key]].tallies.get("baseline") for team in teams)
         reference = baseline_reference(solution)
         pairs = list(zip(entries, baselines, strict=True))
         return boards.own_split_board(pairs, reference.name if reference else None, config)
-    references = [entry for entry, _ in _references(solution, PUBLIC_FIELDS)]
+    references = [entry for entry, _ in _references(solution, *PUBLIC_FIELDS)]
     return boards.public_board(entries, references, config)
 
 
@@ -227,17 +223,17 @@ def _final_board(
 ) -> tuple[Board, list[Notice]]:
     config, ranks = config_of(solution), {row.key: row.rank for row in public.rows}
     entries = [team.summary.entry for team in teams]
-    stored = kept_results(solution, entries, PUBLIC_FIELDS + PRIVATE_FIELDS, _whole)
+    stored = kept_results(solution, entries, *PUBLIC_FIELDS, *PRIVATE_FIELDS)
     starts = [pk for team in teams for pk in (team.summary.first, team.summary.early)]
-    pairs = kept_results(solution, starts, SIDES, _pair)
+    pairs = _pairs(kept_results(solution, starts, *SIDES))
     chosen, finals = _chosen(solution), []
     for team in teams:
-        own, private, overall = stored[team.summary.entry]
+        own = stored[team.summary.entry]
         finals.append(
             FinalEntry(
-                team.entry(own),
-                private,
-                overall,
+                _entry(team, own),
+                own.tallies.get("private"),
+                own.tallies["overall"],
                 first=pairs.get(team.summary.first or 0),
                 early=pairs.get(team.summary.early or 0),
                 public_rank=ranks[team.key],
@@ -245,8 +241,8 @@ def _final_board(
             )
         )
     references = [
-        FinalEntry(entry, *_whole(fit)[1:])
-        for entry, fit in _references(solution, PUBLIC_FIELDS + PRIVATE_FIELDS)
+        FinalEntry(entry, tallies.get("private"), tallies["overall"])
+        for entry, tallies in _references(solution, *PUBLIC_FIELDS, *PRIVATE_FIELDS)
     ]
     return boards.final_board(finals, references, config), notices(finals, references, config)
 
@@ -260,7 +256,7 @@ def _chosen(solution: Solution) -> dict[int, Floats]:
         "team", "revision", "choices"
     ):
         looks = read_results(solution, {pk for choice in choices for pk in choice[:2]}, *SIDES)
-        pairs = {pk: pair for pk, stored in looks.items() if (pair := _pair(stored))}
+        pairs = _pairs({pk: Parsed.of(stored) for pk, stored in looks.items()})
         losses = chosen_losses(choices, pairs, config)
         data = b"" if losses is None else losses.astype("<f2").tobytes()
         choosers.filter(team=team, revision=revision).update(chosen=data)
@@ -268,40 +264,21 @@ def _chosen(solution: Solution) -> dict[int, Floats]:
     return {team: np.frombuffer(data, "<f2").astype(float) for team, data in stored if data}
 
 
-def _references(solution: Solution, fields: tuple[str, ...]) -> list[tuple[Entry, Stored]]:
-    fits = solution.referencefits.only("solution", "position", "reference", *fields)
-    return [
-        (Entry(fit.key, fit.name, *_public(vars(fit)), benchmark=fit.is_benchmark), vars(fit))
-        for fit in fits
-    ]
+def _entry(team: Contender, result: Parsed) -> Entry:
+    public, summary = result.tallies["public"], team.summary
+    return Entry(team.key, team.name, result.sketch, public, summary.looks, summary.risk)
 
 
-def _public(stored: Stored) -> Sketched:
-    return Scored.read_sketch(stored["sketch"]), _with_also(stored, "public")
+def _references(solution: Solution, *fields: str) -> Iterator[tuple[Entry, dict[str, Tally]]]:
+    for fit in solution.referencefits.only("solution", "position", "reference", *fields):
+        sketch, own = Parsed.of(vars(fit))
+        yield Entry(fit.key, fit.name, sketch, own["public"], benchmark=fit.is_benchmark), own
 
 
-def _with_baseline(stored: Stored) -> tuple[Sketched, Tally | None]:
-    return _public(stored), _tally(stored["baseline"])
-
-
-def _whole(stored: Stored) -> tuple[Sketched, Tally | None, Tally]:
-    private = _with_also(stored, "private") if stored["private"] else None
-    return _public(stored), private, _with_also(stored, "overall")
-
-
-def _with_also(stored: Stored, part: str) -> Tally:
-    score = stored[f"{part}_score"]
-    return Tally.from_bytes(stored[part], also=score.also if score else None)
-
-
-def _pair(stored: Stored) -> Pair | None:
-    """None where there are no private rows."""
-    private = _tally(stored["private"])
-    return (Tally.from_bytes(stored["public"]), private) if private else None
-
-
-def _tally(data: bytes | None) -> Tally | None:
-    return Tally.from_bytes(data) if data else None
+def _pairs(results: Mapping[int, Parsed]) -> dict[int, Pair]:
+    """There are none where no row is private."""
+    each = ((pk, result.tallies) for pk, result in results.items())
+    return {pk: (own["public"], own["private"]) for pk, own in each if "private" in own}
 
 
 def _keep(
