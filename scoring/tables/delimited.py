@@ -120,7 +120,8 @@ def _find_separator(lines: list[str]) -> str:
     breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
     body = lines[max(breaks, default=20 * (len(lines) > 40)) :]  # a description may come first
     if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
-        return " "
+        # Where the header fits the tabs alone, the spaces stand inside cells, as in lists.
+        return "\t" if not odd_rows("\t") and odd_rows(" ", [lines[0], last]) else " "
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
     fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
     if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):

@@ -29,6 +29,7 @@ CELLS = {
     "three decimals": st.integers(1_000, 9_999).map(lambda n: n / 1000),
     "words": st.sampled_from(WORDS),
     "choices": st.sampled_from(["1,3", "2,3", "1,2,4", "3,1"]),
+    "lists": st.sampled_from(["12 7 31", "4 5 60"]),
     "codes": st.integers(0, 999).map("0{:04}".format),
     "dates": st.dates(pd.Timestamp("1900-01-01").date(), pd.Timestamp("2100").date()).map(
         pd.Timestamp
@@ -71,3 +72,8 @@ def test_each_column_of_a_plain_csv_reads_as_it_would_alone(frame):
     whole = values(read_table(frame.to_csv().encode()))
     for name in frame:
         assert values(read_table(frame[[name]].to_csv().encode()))[name] == whole[name]
+
+
+def test_lists_of_numbers_between_tabs_stay_lists():
+    frame = pd.DataFrame({"user": [1, 2, 3], "items": ["12 7 31", "4 5 60", "8 9 1"]})
+    assert values(read_table(frame.to_csv(index=False, sep="\t").encode())) == values(frame)
