@@ -26,6 +26,7 @@ WHOLE_BYTES = 2**27
 _PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf|[\r\n])*+(?:"?sep=([\t -~])"?[,;\t]*[\r\n]+)?', re.I)
 _FOOTER = re.compile(rb"(?<=[\r\n])(```|\x1a)\s*\Z")  # a code fence, or the end mark of DOS
 _LINE = re.compile(rb"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
+_QUOTED_NAMES = re.compile(r'"[^"]*+"([\t;,| ])"[^"]*+"(?:\1"[^"]*+")*+')
 _SPACED_VALUES = re.compile(r' [-+]?[\d.]+(e[-+]?\d+)?$|\d [-\d.]+ | ""')
 _ALIGNED_NUMBERS = re.compile(r"(^|\s)[-\d.?]++( [-\d.?]++ |  +)[-\d.?]")
 
@@ -114,14 +115,16 @@ def _find_separator(lines: list[str]) -> str:
                 return len(widths) - widths.count(usual)
         return len(lines)
 
+    if names := _QUOTED_NAMES.fullmatch(lines[0].rstrip()):
+        return names[1]
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))
     by_spaces = (_ALIGNED_NUMBERS if "\t" in last else _SPACED_VALUES).search(last)
     breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
     body = lines[max(breaks, default=20 * (len(lines) > 40)) :]  # a description may come first
     if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
-        # Where the header fits the tabs alone, the spaces stand inside cells, as in lists.
-        return "\t" if not odd_rows("\t") and odd_rows(" ", [lines[0], last]) else " "
+        # Where only the tabs fit every row, the spaces stand inside cells, as in lists.
+        return "\t" if not odd_rows("\t") and odd_rows(" ") else " "
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
     fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
     if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):

@@ -55,6 +55,7 @@ WRITERS = [
     lambda frame: frame.to_csv(index=False).encode(),
     lambda frame: frame.to_csv(index=False, sep="\t").encode(),
     lambda frame: frame.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode(),
+    lambda frame: frame.to_csv(index=False, sep=" ", quoting=csv.QUOTE_NONNUMERIC).encode(),
     lambda frame: frame.to_parquet(),
     write_csv,
 ]
