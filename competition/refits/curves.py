@@ -31,7 +31,7 @@ def curves(methods: Sequence[Method], metric: Metric) -> Iterator[Curve]:
     """`methods` are in order, from the best down. Implausibly good ones are left out."""
     points: dict[str, list[tuple[float, str, Method]]] = defaultdict(list)
     for method in methods:
-        settings = method.refit.settings if method.refit and not method.row.flags else {}
+        settings = method.refit.settings if method.refit and not method.flags else {}
         for name, value in numeric(settings).items():
             others = settings_text({key: settings[key] for key in settings if key != name})
             points[name].append((value, others, method))
@@ -43,7 +43,9 @@ def curves(methods: Sequence[Method], metric: Metric) -> Iterator[Curve]:
 
 
 def _standing(method: Method, best: Method) -> str:
-    return BEST if method is best else WORSE if lead(best.tally, method.tally).clear else CLOSE
+    if method is best:
+        return BEST
+    return WORSE if lead(best.cv.tally, method.cv.tally).clear else CLOSE
 
 
 def _sentence(name: str, points: Sequence[tuple[float, str, Method]]) -> str:
@@ -61,12 +63,10 @@ def _chart(
     key: str, name: str, points: Sequence[tuple[float, str, Method]], metric: Metric
 ) -> Chart:
     best = points[0][2]
-    rows = [
-        d.with_bar(
-            m.row.score.score, m.row.score.se, value=x, others=rest, standing=_standing(m, best)
-        )
-        for x, rest, m in sorted(points, key=lambda point: point[:2])
-    ]
+    rows = []
+    for value, others, method in sorted(points, key=lambda point: point[:2]):
+        own, standing = method.cv.tally.score, _standing(method, best)
+        rows.append(d.with_bar(own.score, own.se, value=value, others=others, standing=standing))
     # A line joins methods that differ in this setting alone.
     repeated = {others for (_, others), n in Counter(p[:2] for p in points).items() if n > 1}
     joined = [row for row in rows if row["others"] not in repeated]

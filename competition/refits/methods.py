@@ -11,9 +11,8 @@ from competition.refits.queries import VisibleRefit, references_of, scores_of
 from competition.submissions.method_settings import settings_text
 from competition.submissions.models import Submission, Team
 from competition.submissions.reviews import review_teams
-from scoring.inference.tally import Tally
-from scoring.refits import Lead, MethodRow, RefitEntry, side_by_side
-from scoring.wording import count_of, format_score
+from scoring.refits import MethodRow, RefitEntry, side_by_side
+from scoring.wording import count_of
 
 
 @dataclass(frozen=True)
@@ -26,48 +25,12 @@ class OwnSubmission:
 
 
 @dataclass(frozen=True)
-class Method:
+class Method(MethodRow):
     """A row of the table: a refit, or a reference model."""
 
-    row: MethodRow
     refit: VisibleRefit | None
     submission: OwnSubmission | None
     mark: AxisMark
-    tally: Tally
-
-    @property
-    def behind_best(self) -> "DifferenceInWords | None":
-        return DifferenceInWords(self.row.versus_best) if self.row.versus_best else None
-
-    @property
-    def versus_references(self) -> list[tuple[str, "DifferenceInWords"]]:
-        """The strongest reference first."""
-        leads = sorted(self.row.versus_references.items(), key=lambda named: named[1].lead)
-        return [(name, DifferenceInWords(lead)) for name, lead in leads]
-
-
-@dataclass(frozen=True)
-class DifferenceInWords:
-    """A paired difference, in words."""
-
-    lead: Lead
-
-    @property
-    def size(self) -> str:
-        if not self.lead.lead:
-            return "the same"
-        side = "better" if self.lead.lead > 0 else "worse"
-        return f"{format_score(abs(self.lead.lead), self.lead.se)} {side}"
-
-    @property
-    def verdict(self) -> str:
-        if not self.lead.clear:
-            return "within noise"
-        return "clearly better" if self.lead.lead > 0 else "clearly worse"
-
-    @property
-    def tone(self) -> str:
-        return ("good" if self.lead.lead > 0 else "warning") if self.lead.clear else ""
 
 
 def _method_name(sent: VisibleRefit | Submission) -> str:
@@ -88,19 +51,16 @@ def compare_methods(
     entries = [RefitEntry(pk, _method_name(by_id[pk]), cv) for pk, (cv, _) in scores.items()]
     references = references_of(solution, splits, [split_seed]).get(split_seed, [])
     rows = side_by_side(entries, references, config_of(solution))
-    axis = Axis.over_rows([vars(row.score) | {"split_scores": row.split_scores} for row in rows])
-    tallies = {entry.key: entry.cv.tally for entry in (*entries, *references)}
-    named = {refit.id: submissions.get(refit.submission or 0) for refit in refits}
-    return [
-        Method(
-            row,
-            by_id.get(row.key),
-            named.get(row.key),
-            axis.mark(row.score.score, row.score.se, None, row.split_scores),
-            tallies[row.key],
-        )
-        for row in rows
-    ], axis
+    axis = Axis.over_rows(
+        [vars(row.cv.tally.score) | {"split_scores": row.cv.split_scores} for row in rows]
+    )
+    methods = []
+    for row in rows:
+        refit, score = by_id.get(row.key), row.cv.tally.score
+        named = submissions.get(refit.submission or 0) if refit else None
+        mark = axis.mark(score.score, score.se, None, row.cv.split_scores)
+        methods.append(Method(**vars(row), refit=refit, submission=named, mark=mark))
+    return methods, axis
 
 
 def numbered_submissions(solution: Solution, team: Team) -> dict[int, OwnSubmission]:
@@ -117,7 +77,7 @@ def numbered_submissions(solution: Solution, team: Team) -> dict[int, OwnSubmiss
 
 def against_the_best(others: Collection[Method]) -> str:
     """How many of a team's other methods the best is clearly ahead of."""
-    leads = [one.row.versus_best for one in others if one.row.versus_best and not one.row.flags]
+    leads = [one.versus_best for one in others if one.versus_best and not one.flags]
     if not leads:
         return ""
     clear = sum(lead.clear for lead in leads)

@@ -68,7 +68,7 @@ def _methods(access: CompetitionAccess) -> dict[str, object]:
         "unscored": [refit for refit in reversed(shown[:-1]) if not refit.cv],
         "left_out": len(sent) - len(shown),
         "methods": methods if own else [],
-        "best": next((method for method in own if method.row.best), None),
+        "best": next((method for method in own if method.best), None),
         "others": against_the_best(own),
         "ticks": axis.labels_by_room,
         "curves": list(curves(own, competition.metric)),

@@ -175,9 +175,12 @@ def test_a_students_methods_are_paired_by_unit(contest):
     test = stats.ttest_rel(*(np.bincount(checked, own) / 2 for own in losses))
     found = rows[2].versus_best
     low, high = test.confidence_interval()
-    assert (found.lead, found.margin) == pytest.approx(((low + high) / 2, 1.2 * (high - low) / 2))
+    margin = stats.t.ppf(0.975, test.df) * found.se
+    assert (found.lead, margin) == pytest.approx(((low + high) / 2, (high - low) / 2))
     assert found.clear
-    assert rows[2].versus_references["mean"].lead > 0 == rows[1].versus_references["line"].lead
+    nearest, line = dict(rows[2].versus_references), dict(rows[1].versus_references)
+    assert nearest["mean"].lead > 0 == line["line"].lead
+    assert list(nearest) == ["line", "mean"]
     assert kinds(rows[4]) == ["implausibly_good"]
 
 
