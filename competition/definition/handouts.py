@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
@@ -19,12 +19,11 @@ from competition.courses.models import Membership
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import is_quick_to_prepare, locked
 from competition.definition.attachments.queries import attached_to_others
-from competition.definition.hidden import split_of
+from competition.definition.hidden import solution_of, split_of
 from competition.definition.models import Competition, Handout, Solution, StoredSplit
 from competition.definition.row_files import hidden_files
 from competition.definition.source import source_of
 from scoring.leaks import Leak, attached, earlier
-from scoring.leaks.attached_files import HiddenFiles
 from scoring.leaks.checked_rows import CheckedRows
 from scoring.spec import Spec
 from scoring.splits import Split
@@ -58,9 +57,8 @@ class _Source:
 
     title: str | None  # None for the competition that is being checked
     split: StoredSplit
-    names: set[str] = field(default_factory=set)
+    names: set[str]
     running: bool = False
-    files: Mapping[str, str] = field(default_factory=dict)  # as in `Solution.files`
 
 
 class Handouts:
@@ -70,7 +68,7 @@ class Handouts:
         self.shares_solution = competition.rules.share_solution
         self.sources: dict[object, dict[str, _Source]] = defaultdict(dict)  # by competition, file
         self.attachments = attached_to_others(competition)
-        self._running: list[_Source] = []  # whatever their columns
+        self.running: list[Competition] = []  # those yet to be revealed, whatever their columns
         organizers = competition.course.memberships.filter(is_organizer=True).values("user")
         courses = Membership.objects.filter(user__in=organizers, is_organizer=True).values("course")
         columns = set(kept_columns(spec))
@@ -89,10 +87,9 @@ class Handouts:
                 shared = other.rules.share_solution
                 names = set(solution.files if shared else solution.facts.student_files)
                 running = not other.revealed and not other.per_team
-                source = _Source(other.title, solution.stored_split, names, running, solution.files)
-                add(other.pk, source)
+                add(other.pk, _Source(other.title, solution.stored_split, names, running))
                 if running:
-                    self._running.append(source)
+                    self.running.append(other)
         for handout in Handout.objects.filter(course__in=courses).order_by("-pk"):
             title = None if handout.competition_id == competition.pk else handout.title
             source = _Source(title, handout.stored_split, {handout.name})
@@ -138,13 +135,6 @@ class Handouts:
                 for leak in [leak for leak in leaks if leak.kind == attached.OWN][:1]:
                     yield Leak(earlier.KIND, leak.message, [])
 
-    def running(self) -> Iterator[tuple[str | None, Split]]:
-        return ((source.title, source.split.read()) for source in self._running)
-
-    def running_files(self) -> Iterator[tuple[str | None, HiddenFiles]]:
-        for source in self._running:
-            yield from ((source.title, files) for files in hidden_files(source.files))
-
 
 def leaks_are_current(solution: Solution) -> bool:
     return solution.checked_against == Handouts.of(solution).version
@@ -182,10 +172,10 @@ def check_leaks(job: Job) -> None:
 
 def require_safe_to_share(solution: Solution) -> None:
     """Refuse to share a solution that holds the hidden outcomes of a running competition."""
-    for title, other in Handouts.of(solution).running():
-        split = split_of(solution)
-        if count := earlier.outcomes_given_away(split, split.solution_files, other):
+    for other in Handouts.of(solution).running:
+        split, theirs = split_of(solution), split_of(solution_of(other))
+        if count := earlier.outcomes_given_away(split, split.solution_files, theirs):
             raise Conflict(
-                f"Sharing the hidden outcomes would give out {count:,} of those of “{title}”. "
-                "Share them once that is revealed."
+                f"Sharing the hidden outcomes would give out {count:,} of those of "
+                f"“{other.title}”. Share them once that is revealed."
             )

@@ -1,7 +1,5 @@
 """The job that looks for hidden outcomes in an attachment."""
 
-from itertools import chain
-
 from django.db import transaction
 
 from competition.core.models import Job
@@ -29,13 +27,12 @@ def check_attachment(job: Job) -> None:
     if attachment is None or (solution := attachment.competition.solution) is None:
         return
     job.report(0.1, f"Looking for hidden outcomes in “{attachment.name}”")
-    later = _rounds_at_risk(attachment)
-    handouts = Handouts.of(solution)
-    others = chain(handouts.running(), ((one.title, split_of(solution_of(one))) for one in later))
-    files = [*((None, own) for own in hidden_files(solution.files)), *handouts.running_files()]
-    files += [(one.title, own) for one in later for own in hidden_files(solution_of(one).files)]
+    others = [*Handouts.of(solution).running, *_rounds_at_risk(attachment)]
+    splits = ((one.title, split_of(solution_of(one))) for one in others)
+    ours = [(None, own) for own in hidden_files(solution.files)]
+    theirs = [(one.title, own) for one in others for own in hidden_files(solution_of(one).files)]
     with open_stored(attachment.file) as file:
-        leaks = attached.find(file, split_of(solution), others, row_files=files)
+        leaks = attached.find(file, split_of(solution), splits, row_files=[*ours, *theirs])
     with transaction.atomic():
         locked(attachment.competition)
         if not Job.objects.filter(pk=job.pk).exists():  # deleted for the check that replaces it
