@@ -68,9 +68,6 @@ def _unfit_parts(split: Split, whole: Split) -> Iterator[Unfit]:
             continue
         rows = np.flatnonzero(chosen & (split.frame[USAGE] != IGNORED))
         outcome, weights = split.outcomes(rows), split.weights(rows)
-        if not len(rows):
-            yield Unfit(f"no value in {name}")
-            continue
         if weights is not None and not weights.all():
             # A row of weight 0 must be one that can be scored, but can't make a score defined.
             if unfit := metric.check(outcome, metric.classes, name):

@@ -109,12 +109,6 @@ def at_random(units: Ints, spec: Spec, strata: Ints | None = None) -> Design:
     return Design(units, assign)
 
 
-def stratified(rows: pd.DataFrame, units: Ints, spec: Spec) -> Design:
-    """The design that hides units in proportion from strata of a column or the first outcome."""
-    column = rows[spec.split.column or spec.data.outcomes[0]]
-    return at_random(units, spec, strata_of(column, units))
-
-
 def strata_of(column: pd.Series, units: Ints) -> Ints:
     """Each unit's stratum: its commonest value or, of many numbers, its mean's tenth."""
     if is_numeric_dtype(column) and column.nunique() > MAX_STRATA:
@@ -246,7 +240,8 @@ def design_for(rows: pd.DataFrame, spec: Spec) -> Design:
         case "random" | "per_team":
             return at_random(units, spec)
         case "stratified":
-            return stratified(rows, units, spec)
+            column = rows[spec.split.column or spec.data.outcomes[0]]
+            return at_random(units, spec, strata_of(column, units))
         case "time":
             return by_time(rows, units, spec)
         case "column":
