@@ -1,9 +1,6 @@
 """A number for each row."""
 
-import math
-from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -20,29 +17,22 @@ from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec
 from scoring.targets.numeric_outcomes import NumericTarget
 from scoring.targets.target import Wording
-from scoring.wording import count_of, decimals_of, format_number, format_to
+from scoring.wording import count_of
 
 EXAMPLES = 17  # training rows
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
 class Number(NumericTarget):
-    training_rows: pd.DataFrame | None = None
-
     title = "A number"
     has_bias_and_variance = True
 
     @property
     def wording(self) -> Wording:
-        miss = f"Mean miss of the entries' average, in {self.outcome}"
-        return Wording(self.metric.centre_name, "Straight line", miss=miss)
+        return Wording(self.metric.centre_name, "Straight line", miss=self._miss)
 
     @property
     def source_columns(self) -> list[str]:
         return list(dict.fromkeys([self.outcome, *self.metric.columns]))
-
-    def learn(self, training: pd.DataFrame) -> Self:
-        return replace(super().learn(training), training_rows=training)
 
     def check(self, rows: pd.DataFrame, spec: Spec) -> None:
         super().check(rows, spec)
@@ -52,9 +42,9 @@ class Number(NumericTarget):
                 raise BadInput(f"{subject}, which must hold numbers, within ±1e30.")
             if empty := int((column.isna() & rows[self.outcome].notna()).sum()):
                 raise BadInput(f"{subject}, which is empty in {count_of(empty, 'row')}.")
-        if self.metric.undefined is not None and self.training_rows is not None:
+        if self.metric.undefined is not None and self.training is not None:
             outcome = self.encode(rows[rows[self.outcome].notna()])
-            constant = self.constant(self.encode(self.training_rows))
+            constant = self.constant(self.encode(self.training))
             require_defined(
                 self.metric, outcome, np.full(len(outcome), constant), "the best constant"
             )
@@ -65,9 +55,9 @@ class Number(NumericTarget):
     @cached_property
     def _examples(self) -> Values:
         """Training rows to try predictions on: the median outcome, then the least to the most."""
-        if self.training_rows is None:
+        if self.training is None:
             return np.empty(0)
-        outcome = self.encode(self.training_rows)
+        outcome = self.encode(self.training)
         places = np.append(0.5, np.linspace(0, 1, EXAMPLES - 1)) * (len(outcome) - 1)
         rows: Ints = np.argsort(np.asarray(outcome), kind="stable")[places.astype(np.intp)]
         return outcome[rows]
@@ -85,16 +75,11 @@ class Number(NumericTarget):
     def from_last_column(self, numbers: Floats) -> Values:
         return numbers
 
-    @cached_property
-    def _summary(self) -> list[float]:
-        """Of the training outcomes: the least, the 5th and 95th percentiles, the mean and SD."""
-        if self.training is None:
-            return []
-        outcome = self.written(self.training).to_numpy()
-        return [*np.quantile(outcome, [0, 0.05, 0.95]).tolist(), outcome.mean(), outcome.std()]
+    def point(self, predicted: Values) -> Values:
+        return predicted
 
     def hints(self, sample: Values) -> list[str]:
-        return self._undefined_hints(sample) + self._scale_hints(sample)
+        return self._undefined_hints(sample) + super().hints(sample)
 
     def _undefined_hints(self, sample: Values) -> list[str]:
         """Nothing may say that a hidden row's loss is undefined, so training rows stand in."""
@@ -110,33 +95,6 @@ class Number(NumericTarget):
             for at in np.flatnonzero(self.metric.row_values(outcome, tried) == mark)[:1]
         ]
 
-    def _scale_hints(self, sample: Values) -> list[str]:
-        """Predictions that seem to be on another scale than the training outcomes."""
-        if not self._summary:
-            return []
-        least, bottom, top, mean, sd = self._summary
-        low, middle, high = np.sort(sample)[[len(sample) * n // 10 for n in (1, 5, 9)]].tolist()
-        within = bottom <= middle <= top
-        if (within and high - low > sd / 10) or abs(middle - mean) <= sd / 2:
-            return []
-        ranges = (
-            f"Most of your predictions lie between {low:,.4g} and {high:,.4g}, and most training "
-            f"outcomes between {bottom:,.4g} and {top:,.4g}."
-        )
-        if low < 0 < high and high - low < 6 and abs(middle) < 1:
-            return [f"{ranges} If you standardized the outcome, transform the predictions back."]
-        if least >= 0 and high < mean:
-            log = math.log if bottom > 0 else math.log1p
-            for scale, undo, start, end in (
-                ("a log scale", "exp() or 10^", log(bottom) / math.log(10), log(top)),
-                ("a square-root scale", "squaring", math.sqrt(bottom), math.sqrt(top)),
-            ):
-                if start <= middle <= end:
-                    return [f"{ranges} If your model is on {scale}, transform back with {undo}."]
-        if within:
-            return []
-        return [f"{ranges} Check their units, and that the file has the right column."]
-
     def constant(self, outcome: Values, name: str = "") -> Values:
         # A stored “Training mean” stays the mean when it is refitted, whatever the metric.
         if name in CENTRE_NAMES and name != self.metric.centre_name:
@@ -149,26 +107,3 @@ class Number(NumericTarget):
     def fit(self, x: Floats, outcome: Values, boosting: Boosting | None) -> Model:
         model = self.metric.fitting.fit(self.metric, x, outcome, boosting)
         return lambda x: np.nan_to_num(model(x)).clip(-LARGEST, LARGEST)
-
-    def residuals(self, outcome: Values, predicted: Values) -> Floats:
-        return np.asarray(outcome - predicted, np.float64)
-
-    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
-        return predicted, outcome
-
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        every = ""
-        if entries > 1 and not low <= actual <= high:
-            every = f", and all were too {'high' if low > actual else 'low'}"
-        said, was = _told_apart(mean, actual)
-        return f"{who} said {said}{' on average' * (entries > 1)}. It was {was}{every}."
-
-
-def _told_apart(a: float, b: float) -> tuple[str, str]:
-    """With three significant digits, or as many more as show their difference."""
-    decimals = decimals_of(a - b) - 1
-    if decimals <= decimals_of(b):
-        return format_number(a), format_number(b)
-    return format_to(a, decimals), format_to(b, decimals)

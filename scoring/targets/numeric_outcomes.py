@@ -2,7 +2,8 @@
 
 import math
 from contextlib import suppress
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from scoring.spec import Spec
 from scoring.tables.cells import Cells
 from scoring.tables.numbers import read_numbers
 from scoring.targets.target import HistogramBar, Target
+from scoring.wording import decimals_of, format_number, format_to
 
 
 class NumericTarget(Target):
@@ -81,6 +83,69 @@ class NumericTarget(Target):
         """Spearman's rank correlation."""
         return np.asarray((_standard_ranks(other)[orders] * _standard_ranks(one)).mean(axis=1))
 
+    # Where a prediction holds a best guess at the outcome
+
+    def point(self, predicted: Values) -> Values | None:
+        """That guess for each row, or None."""
+        return None
+
+    @cached_property
+    def _summary(self) -> list[float]:
+        """Of the training outcomes: the least, the 5th and 95th percentiles, the mean and SD."""
+        if self.training is None:
+            return []
+        outcome = self.written(self.training[self.outcome]).to_numpy()
+        return [*np.quantile(outcome, [0, 0.05, 0.95]).tolist(), outcome.mean(), outcome.std()]
+
+    def hints(self, sample: Values) -> list[str]:
+        """Predictions that seem to be on another scale than the training outcomes."""
+        point = self.point(sample)
+        if point is None or not self._summary:
+            return []
+        least, bottom, top, mean, sd = self._summary
+        low, middle, high = np.sort(point)[[len(point) * n // 10 for n in (1, 5, 9)]].tolist()
+        within = bottom <= middle <= top
+        if (within and high - low > sd / 10) or abs(middle - mean) <= sd / 2:
+            return []
+        ranges = (
+            f"Most of your predictions lie between {low:,.4g} and {high:,.4g}, and most training "
+            f"outcomes between {bottom:,.4g} and {top:,.4g}."
+        )
+        if low < 0 < high and high - low < 6 and abs(middle) < 1:
+            return [f"{ranges} If you standardized the outcome, transform the predictions back."]
+        if least >= 0 and high < mean:
+            log = math.log if bottom > 0 else math.log1p
+            for scale, undo, start, end in (
+                ("a log scale", "exp() or 10^", log(bottom) / math.log(10), log(top)),
+                ("a square-root scale", "squaring", math.sqrt(bottom), math.sqrt(top)),
+            ):
+                if start <= middle <= end:
+                    return [f"{ranges} If your model is on {scale}, transform back with {undo}."]
+        if within:
+            return []
+        return [f"{ranges} Check their units, and that the file has the right column."]
+
+    def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
+        point = self.point(predicted)
+        return None if point is None else np.asarray(outcome - point, np.float64)
+
+    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values] | None:
+        point = self.point(predicted)
+        return None if point is None else (point, outcome)
+
+    @property
+    def _miss(self) -> str:
+        return f"Mean miss of the entries' average, in {self.outcome}"
+
+    def describe_miss(
+        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
+    ) -> str:
+        every = ""
+        if entries > 1 and not low <= actual <= high:
+            every = f", and all were too {'high' if low > actual else 'low'}"
+        said, was = _told_apart(mean, actual)
+        return f"{who} said {said}{' on average' * (entries > 1)}. It was {was}{every}."
+
 
 def _edges(values: Floats, bins: int) -> Floats:
     """Round edges, 1, 2 or 5 times a power of ten apart."""
@@ -96,3 +161,11 @@ def _edges(values: Floats, bins: int) -> Floats:
 def _standard_ranks(values: Values) -> Floats:
     ranks = pd.Series(values).rank().to_numpy(np.float64)
     return np.asarray((ranks - ranks.mean()) / ranks.std())
+
+
+def _told_apart(a: float, b: float) -> tuple[str, str]:
+    """With three significant digits, or as many more as show their difference."""
+    decimals = decimals_of(a - b) - 1
+    if decimals <= decimals_of(b):
+        return format_number(a), format_number(b)
+    return format_to(a, decimals), format_to(b, decimals)

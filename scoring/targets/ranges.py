@@ -3,8 +3,6 @@
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +12,6 @@ from scoring.metrics.quantile_regression import Boosting, Model, fit_quantiles
 from scoring.predictions.choosing import candidates
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile
-from scoring.targets.number import Number
 from scoring.targets.numeric_outcomes import NumericTarget
 from scoring.targets.target import Wording
 from scoring.wording import listed, quoted
@@ -49,7 +46,7 @@ class RangeTarget(NumericTarget):
         return [str(level) for level in self.cells(np.array(self.levels))]
 
     def _wording(self, constant: str, instruction: str) -> Wording:
-        return Wording(constant, "Linear model", instruction, miss=self._point.wording.miss)
+        return Wording(constant, "Linear model", instruction, miss=self._miss)
 
     def _fields(
         self, file: PredictionFile, matching: Callable[[int], list[Field]], example: str
@@ -79,34 +76,13 @@ class RangeTarget(NumericTarget):
 
     # The middle column, where there is one, is an ordinary prediction of a number.
 
-    @cached_property
-    def _point(self) -> Number:
-        return Number(self.outcome, metric=self.metric, training=self.training)
-
-    def _middle(self, predicted: Values) -> Values | None:
+    def point(self, predicted: Values) -> Values | None:
         return predicted[:, self.levels.index(0.5)] if 0.5 in self.levels else None
 
     def conversions(self) -> Mapping[str, Conversion]:
         if 0.5 not in self.levels:
             return {}
         return {"number": lambda predicted: predicted[:, self.levels.index(0.5)]}
-
-    def hints(self, sample: Values) -> list[str]:
-        middle = self._middle(sample)
-        return [] if middle is None else self._point.hints(middle)
-
-    def residuals(self, outcome: Values, predicted: Values) -> Floats | None:
-        middle = self._middle(predicted)
-        return None if middle is None else self._point.residuals(outcome, middle)
-
-    def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values] | None:
-        middle = self._middle(predicted)
-        return None if middle is None else self._point.answers(outcome, middle)
-
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        return self._point.describe_miss(who, entries, actual, mean, low, high)
 
     # Reference models. The interval score is a sum of pinball losses, so one fit serves both.
 

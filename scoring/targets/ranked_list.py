@@ -1,6 +1,5 @@
 """Up to k labels for each row, the likeliest first. An outcome is one label, or a list of them."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -65,7 +64,9 @@ class RankedList(Target):
     @cached_property
     def _known(self) -> pd.Series:
         """The training rows' labels, by their codes."""
-        lists = _lists(pd.Series([], dtype="str") if self.training is None else self.training)
+        if self.training is None:
+            return pd.Series([], dtype="str")
+        lists = _lists(self.training[self.outcome])
         labels = pd.Series(pd.array(lists.labels, dtype="str"), index=lists.codes)
         return labels[~labels.index.duplicated()]
 
@@ -106,7 +107,8 @@ class RankedList(Target):
     ) -> tuple[Self, Values, Bools]:
         self._require_room(lists := LabelLists.of(cells))
         # Its labels must be known, or one such as “None” would be taken for a missing prediction.
-        known = replace(self, training=pd.Series(pd.array(lists.labels, dtype="str")))
+        labels = pd.array(lists.labels, dtype="str")
+        known = self.learn(pd.DataFrame({self.outcome: labels}))
         return known, lists.as_sets(), is_empty(cells)
 
     def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:

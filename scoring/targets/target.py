@@ -64,7 +64,7 @@ class Target(PredictionFormat):
     """A kind of prediction, bound to a metric and to what it learned from the training rows."""
 
     metric: Metric
-    training: pd.Series | None = None  # the training rows' outcomes
+    training: pd.DataFrame | None = None  # its `source_columns` in the training rows
 
     title: ClassVar[str]  # of its metrics, on the form
     has_bias_and_variance: ClassVar[bool] = False  # a prediction is one guess at a number
@@ -91,7 +91,7 @@ class Target(PredictionFormat):
 
     def learn(self, training: pd.DataFrame) -> Self:
         """Bound to what these rows say of the outcome. It refuses nothing: `check` does."""
-        return replace(self, training=training[self.outcome])
+        return replace(self, training=training)
 
     @abstractmethod
     def check(self, rows: pd.DataFrame, spec: Spec) -> None:
