@@ -1,15 +1,15 @@
 """Scoring a file against a solution file, with no server: `holdout score`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NotRequired, TypedDict, cast
 
 import numpy as np
-import pyarrow as pa
 
 from scoring.arrays import Bools, Conversion, Floats, Values
 from scoring.errors import BadInput
+from scoring.files.limits import TABLE_LIMITS
 from scoring.inference.evaluation import Hidden
 from scoring.inference.outcomes import own_scores
 from scoring.inference.tally import Also, Part
@@ -18,9 +18,15 @@ from scoring.metrics.columns import with_columns
 from scoring.predictions import Expected, read_predictions
 from scoring.solution_file import SolutionFile, read_solution_file
 from scoring.spec import Scoring, Spec, outcome_problems, read_toml, validate_score
-from scoring.tables.numbers import read_numbers
+from scoring.spec.data import MAX_OUTCOMES
+from scoring.splits.weights import WEIGHT_NAMES, usable_weights
+from scoring.tables.cells import Cells, trimmed
+from scoring.tables.grid import Options, name_key
+from scoring.tables.numbers import plain_numbers
+from scoring.tables.opening import read_grid
 from scoring.targets import Target, target_for
 from scoring.targets.class_outcomes import MoreClasses
+from scoring.targets.several_files import spellings_of
 from scoring.wording import listed, quoted
 
 
@@ -68,13 +74,13 @@ def score_files(
     outcomes = _outcomes(file, named, asked, predictions)
     if problems := list(outcome_problems(outcomes, asked) if len(outcomes) > 1 else ()):
         raise BadInput(*problems)
-    found = file.weight_column([*outcomes, *asked.columns])
+    found = _weight_column(file, [*outcomes, *asked.columns])
     if weight:
         weight = weight if weight in file.columns else found or weight
     elif not named and set(file.columns) <= {*outcomes, *asked.columns, found}:
         weight = found  # among other inputs, it may well be a car's or a person's
     with _in_the_solution():
-        scorer = _Scorer(file, outcomes, file.weights(weight) if weight else None)
+        scorer = _Scorer(file, outcomes, _weights(file, weight) if weight else None)
     scores = scorer.scores(predictions, asked)
     if len(outcomes) > 1:
         scores["outcomes"] = outcomes
@@ -106,10 +112,49 @@ def _outcomes(
     if len(named) > 1 or (named and named[0] in file.columns):
         return named
     first, *others = file.columns
-    unpredicted = (file.weight_column([first]), *asked.columns)
+    unpredicted = (_weight_column(file, [first]), *asked.columns)
     others = [name for name in others if name not in unpredicted]
-    several = others and not named and file.are_predicted(others, predictions)
+    several = others and not named and _are_predicted(file, others, predictions)
     return [first, *others] if several else [first]
+
+
+def _are_predicted(file: SolutionFile, names: Sequence[str], predictions: bytes) -> bool:
+    """Whether a file has columns for all these, and not just copies of the solution's inputs."""
+    grid = read_grid(predictions, Options(TABLE_LIMITS))
+    theirs = {name_key(n): trimmed(c) for n, c in zip(grid.header, grid.columns, strict=True)}
+    if len(names) < MAX_OUTCOMES and all(
+        sum(bool(spelling.search(column[:500])) for column in grid.header) > 1
+        for spelling in map(spellings_of, names)
+    ):
+        return True  # several columns for each, as quantiles and intervals have
+    if not all(name_key(name) in theirs for name in names):
+        return False
+    return not all(_same_values(file.columns[name], theirs[name_key(name)]) for name in names)
+
+
+def _same_values(one: Cells, other: Cells) -> bool:
+    """In any order, and however the numbers are written."""
+    first, second = plain_numbers(one), plain_numbers(other)
+    if first is None or second is None:
+        return bool(one.sort().equals(other.sort()))
+    return len(first) == len(second) and np.allclose(np.sort(first), np.sort(second), atol=0)
+
+
+def _weight_column(file: SolutionFile, outcomes: Collection[str]) -> str | None:
+    """The last column that is named like weights and is no outcome."""
+    names = [name for name in file.columns if name not in outcomes]
+    return next((name for name in names[::-1] if name_key(name) in WEIGHT_NAMES), None)
+
+
+def _weights(file: SolutionFile, name: str) -> Floats:
+    """That column's numbers. An ignored row needs none."""
+    weights = file.numbers(name)
+    for row in np.flatnonzero(~usable_weights(weights) & ~file.ignored)[:1]:
+        raise BadInput(
+            f"The weight of id {quoted(file.ids[row].as_py())} is "
+            f"{quoted(file.columns[name][row].as_py())}, but must be 0 or from 1e-30 to 1e30."
+        )
+    return weights
 
 
 @contextmanager
@@ -173,8 +218,7 @@ class _Scorer:
             target = target_for(score.bound(), names[0], self.more_classes.get(names[0], ()))
         else:
             target = target_for(score.bound(names), names, self.more_classes)
-        cells = pa.concat_arrays(columns) if len(names) > 1 else columns[0]
-        target, outcome, unusable = target.read_solution(cells, file.separator, file.ignored)
+        target, outcome, unusable = target.read_solution(file)
         for row in np.flatnonzero(unusable & ~file.ignored)[:1]:
             found = listed([quoted(own[row].as_py()) for own in columns])
             raise BadInput(
@@ -196,7 +240,7 @@ class _Scorer:
 
 def _numbers(file: SolutionFile, names: Sequence[str]) -> dict[str, Floats]:
     """The columns that a formula reads."""
-    columns = {name: read_numbers(file.column(name), file.separator) for name in names}
+    columns = {name: file.numbers(name) for name in names}
     for name, numbers in columns.items():
         if not np.isfinite(numbers[~file.ignored]).all():
             raise BadInput(f"The score reads {quoted(name)}, which needs a number in every row.")

@@ -1,6 +1,5 @@
 """A solution file's columns: the id, the outcomes, and any weights and Usage."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +8,11 @@ import pyarrow.compute as pc
 from scoring.arrays import Bools, Floats
 from scoring.errors import BadInput
 from scoring.files.limits import TABLE_LIMITS
-from scoring.spec.data import MAX_OUTCOMES
-from scoring.splits.weights import WEIGHT_NAMES, usable_weights
 from scoring.tables.cells import Cells, distinct, is_empty, matches, trimmed
 from scoring.tables.grid import Options, name_key
 from scoring.tables.labels import as_number
 from scoring.tables.numbers import plain_numbers, read_numbers
 from scoring.tables.opening import read_grid
-from scoring.targets.several_files import spellings_of
 from scoring.wording import listed, quoted
 
 USAGES = ("public", "private", "ignored")
@@ -37,33 +33,9 @@ class SolutionFile:
             raise BadInput(f"It has no column {quoted(name)}.")
         return self.columns[name]
 
-    def weight_column(self, outcomes: Collection[str]) -> str | None:
-        """The last column that is named like weights and is no outcome."""
-        names = [name for name in self.columns if name not in outcomes]
-        return next((name for name in names[::-1] if name_key(name) in WEIGHT_NAMES), None)
-
-    def weights(self, name: str) -> Floats:
-        """That column's numbers. An ignored row needs none."""
-        weights = read_numbers(self.column(name), self.separator)
-        for row in np.flatnonzero(~usable_weights(weights) & ~self.ignored)[:1]:
-            raise BadInput(
-                f"The weight of id {quoted(self.ids[row].as_py())} is "
-                f"{quoted(self.columns[name][row].as_py())}, but must be 0 or from 1e-30 to 1e30."
-            )
-        return weights
-
-    def are_predicted(self, names: Sequence[str], predictions: bytes) -> bool:
-        """Whether a file has columns for all these, and not just copies of this one's inputs."""
-        grid = read_grid(predictions, Options(TABLE_LIMITS))
-        theirs = {name_key(n): trimmed(c) for n, c in zip(grid.header, grid.columns, strict=True)}
-        if len(names) < MAX_OUTCOMES and all(
-            sum(bool(spelling.search(column[:500])) for column in grid.header) > 1
-            for spelling in map(spellings_of, names)
-        ):
-            return True  # several columns for each, as quantiles and intervals have
-        if not all(name_key(name) in theirs for name in names):
-            return False
-        return not all(_same_values(self.columns[name], theirs[name_key(name)]) for name in names)
+    def numbers(self, name: str) -> Floats:
+        """That column as numbers, with NaN for a cell that holds none."""
+        return read_numbers(self.column(name), self.separator)
 
 
 def read_solution_file(data: bytes) -> SolutionFile:
@@ -90,14 +62,6 @@ def read_solution_file(data: bytes) -> SolutionFile:
     for name, cells in others:
         by_name.setdefault(name, cells)
     return SolutionFile(id_column or "id", ids, by_name, grid.separator, marked, ignored)
-
-
-def _same_values(one: Cells, other: Cells) -> bool:
-    """In any order, and however the numbers are written."""
-    first, second = plain_numbers(one), plain_numbers(other)
-    if first is None or second is None:
-        return bool(one.sort().equals(other.sort()))
-    return len(first) == len(second) and np.allclose(np.sort(first), np.sort(second), atol=0)
 
 
 def _require_distinct(ids: Cells) -> None:

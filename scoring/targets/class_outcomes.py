@@ -17,8 +17,9 @@ from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.metrics import OutcomeProfile
 from scoring.metrics.quantile_regression import Boosting, Model
+from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
-from scoring.tables.cells import MISSING, Cells, distinct, matches
+from scoring.tables.cells import MISSING, distinct, matches
 from scoring.tables.labels import as_labels, as_number, class_codes, classes_of, in_natural_order
 from scoring.tables.workbooks import cell_text
 from scoring.targets.target import HistogramBar, Target
@@ -92,16 +93,14 @@ class ClassTarget(Target):
             raise ValueError(f"one of {', '.join(self.classes[:20])}")
         return self.classes[code]
 
-    def read_solution(
-        self, cells: Cells, separator: str, ignored: Bools
-    ) -> tuple[Self, Values, Bools]:
-        different, rows = distinct(cells)
+    def read_solution(self, file: SolutionFile) -> tuple[Self, Values, Bools]:
+        different, rows = distinct(file.column(self.outcome))
         labels: list[str] = different.to_pylist()
         gaps = matches(different, MISSING)
         numbers = [as_number(label) for label in labels]
         if all(gap or number is not None for gap, number in zip(gaps, numbers, strict=True)):
             labels = ["" if number is None else cell_text(number) for number in numbers]
-        scored = np.bincount(rows[~ignored], minlength=len(labels)) > 0
+        scored = np.bincount(rows[~file.ignored], minlength=len(labels)) > 0
         used = np.flatnonzero(scored | ~gaps)
         found = {labels[place] for place in used} - {""}
         keys = set(map(_label_key, found))

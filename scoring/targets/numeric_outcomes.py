@@ -12,9 +12,8 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from scoring.arrays import LARGEST, Bools, Floats, Ints, Values
 from scoring.errors import BadInput
 from scoring.metrics import OutcomeProfile
+from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
-from scoring.tables.cells import Cells
-from scoring.tables.numbers import read_numbers
 from scoring.targets.target import HistogramBar, Target
 from scoring.wording import decimals_of, format_number, format_to
 
@@ -60,10 +59,8 @@ class NumericTarget(Target):
                 return number
         raise ValueError("a finite number")
 
-    def read_solution(
-        self, cells: Cells, separator: str, ignored: Bools
-    ) -> tuple[Self, Values, Bools]:
-        outcome = read_numbers(cells, separator)
+    def read_solution(self, file: SolutionFile) -> tuple[Self, Values, Bools]:
+        outcome = file.numbers(self.outcome)
         return self, outcome, ~(np.abs(outcome) <= LARGEST)
 
     def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:

@@ -15,8 +15,9 @@ from scoring.metrics.probabilities import probability_of_outcome
 from scoring.predictions.choosing import candidates, prediction_field
 from scoring.predictions.fields import Field
 from scoring.predictions.values import PredictionFile
+from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
-from scoring.tables.cells import GLANCE, Cells, matches
+from scoring.tables.cells import GLANCE, matches
 from scoring.tables.grid import name_key
 from scoring.tables.labels import as_number
 from scoring.tables.numbers import looks_numeric, read_numbers
@@ -86,13 +87,11 @@ class Probability(ClassTarget):
                 f"“{spec.id_column}”. Rename it."
             )
 
-    def read_solution(
-        self, cells: Cells, separator: str, ignored: Bools
-    ) -> tuple[Self, Values, Bools]:
-        target, outcome, unusable = super().read_solution(cells, separator, ignored)
+    def read_solution(self, file: SolutionFile) -> tuple[Self, Values, Bools]:
+        target, outcome, unusable = super().read_solution(file)
         for pair in _PAIRS if len(target.classes) == 1 else ():
             if target.classes[0].lower() in pair:
-                return replace(self, classes=tuple(pair)).read_solution(cells, separator, ignored)
+                return replace(self, classes=tuple(pair)).read_solution(file)
         return target, outcome, unusable
 
     def is_header(self, first_row: list[str]) -> bool:

@@ -14,6 +14,7 @@ from scoring.metrics.lists import average_precisions
 from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
+from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
 from scoring.tables.cells import Cells, cells_of, is_empty
 from scoring.tables.labels import as_labels
@@ -102,9 +103,8 @@ class RankedList(Target):
             raise ValueError("one or more labels, separated by spaces")
         return labels
 
-    def read_solution(
-        self, cells: Cells, separator: str, ignored: Bools
-    ) -> tuple[Self, Values, Bools]:
+    def read_solution(self, file: SolutionFile) -> tuple[Self, Values, Bools]:
+        cells = file.column(self.outcome)
         self._require_room(lists := LabelLists.of(cells))
         # Its labels must be known, or one such as “None” would be taken for a missing prediction.
         labels = pd.array(lists.labels, dtype="str")

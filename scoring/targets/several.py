@@ -20,8 +20,9 @@ from scoring.errors import BadInput
 from scoring.metrics import Metric, Unfit
 from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.values import PredictionFile
+from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
-from scoring.tables.cells import MISSING, Cells, cells_of, matches
+from scoring.tables.cells import MISSING, cells_of, matches
 from scoring.targets.ranked_list import MAX_CELLS
 from scoring.targets.several_files import columns_for, named_hints, read_each
 from scoring.targets.target import HistogramBar, Target, Wording
@@ -124,16 +125,11 @@ class Several(Target):
     def corrections(self, text: str) -> Mapping[str, Any]:
         return dict(zip(self.source_columns, self.correction(text), strict=True))
 
-    def read_solution(
-        self, cells: Cells, separator: str, ignored: Bools
-    ) -> tuple[Self, Values, Bools]:
-        """`cells` holds the outcomes' columns end to end."""
-        rows, learned, columns = len(ignored), [], []
-        unusable = np.zeros(rows, np.bool_)
-        for place, part in enumerate(self.parts):
-            own = cells[place * rows : (place + 1) * rows]
-            gaps = matches(own, MISSING)
-            target, outcome, faulty = part.read_solution(own, separator, ignored | gaps)
+    def read_solution(self, file: SolutionFile) -> tuple[Self, Values, Bools]:
+        learned, columns, unusable = [], [], np.zeros(len(file.ids), np.bool_)
+        for part in self.parts:
+            gaps = matches(file.column(part.outcome), MISSING)
+            target, outcome, faulty = part.read_solution(replace(file, ignored=file.ignored | gaps))
             learned.append(target)
             columns.append((outcome, gaps))
             unusable |= faulty & ~gaps

@@ -17,8 +17,8 @@ from scoring.errors import BadInput
 from scoring.metrics import Metric, OutcomeProfile
 from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.format import PredictionFormat
+from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
-from scoring.tables.cells import Cells
 
 
 @dataclass(frozen=True)
@@ -114,10 +114,8 @@ class Target(PredictionFormat):
         return {self.outcome: self.correction(text)}
 
     @abstractmethod
-    def read_solution(
-        self, cells: Cells, separator: str, ignored: Bools
-    ) -> tuple[Self, Values, Bools]:
-        """From a solution file: the target, the encoded outcomes, and which are unusable."""
+    def read_solution(self, file: SolutionFile) -> tuple[Self, Values, Bools]:
+        """The target that has learned from it, the encoded outcomes, and which are unusable."""
 
     @abstractmethod
     def distribution(self, training: Values, hidden: Values) -> list[HistogramBar]:
