@@ -12,7 +12,7 @@ import numpy as np
 
 from scoring.arrays import Floats, Ints, Values, with_weight
 from scoring.metrics.class_keys import ClassOrder, PositiveClass, second_is_common
-from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
+from scoring.metrics.metric import HIDE_MORE, Metric, Unfit, UpToOne
 from scoring.metrics.rare_classes import allowing_for_few, has_two_classes
 
 MatrixScore = Callable[..., tuple[float, Floats]]
@@ -97,7 +97,7 @@ class Linearized:
         return np.asarray((score + (influence - (influence * shares).sum())).take(cells))
 
 
-class ConfusionMetric(Metric):
+class ConfusionMetric(UpToOne):
     function: Linearized
 
     @property
@@ -141,9 +141,6 @@ def _metric(formula: MatrixScore, label: str, meaning: str, when: str, **more: A
         meaning,
         "label",
         Linearized(formula),
-        higher_is_better=True,
-        capped=True,
-        bounded=True,
         likeliest_is_best=False,
         defined_on=has_two_classes,
         when=when,

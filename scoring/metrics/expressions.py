@@ -16,11 +16,6 @@ MAX_CHARACTERS, MAX_TERMS = 500, 100
 
 Term = Callable[[Mapping[str, Any]], Any]  # from the values of names to an array or a number
 
-
-def _as_number(comparison: np.ufunc) -> Callable[..., Any]:
-    return lambda left, right: comparison(left, right).astype(np.float64)
-
-
 OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -29,12 +24,12 @@ OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
     ast.Pow: np.power,
     ast.USub: np.negative,
     ast.UAdd: np.positive,
-    ast.Lt: _as_number(np.less),
-    ast.LtE: _as_number(np.less_equal),
-    ast.Gt: _as_number(np.greater),
-    ast.GtE: _as_number(np.greater_equal),
-    ast.Eq: _as_number(np.equal),
-    ast.NotEq: _as_number(np.not_equal),
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
 }
 # Each with its number of arguments, or None for two or more.
 FUNCTIONS: dict[str, tuple[Callable[..., Any], int | None]] = {
@@ -96,7 +91,8 @@ def parse(text: str) -> Expression:
                 return lambda values: values[name]
         operation, operands = _operation(node)
         terms = [term(operand) for operand in operands]
-        return lambda values: operation(*(each(values) for each in terms))
+        # As floats, so that comparisons can be added and subtracted.
+        return lambda values: np.asarray(operation(*(each(values) for each in terms)), np.float64)
 
     whole = term(tree)
     return Expression(tuple(names), whole)

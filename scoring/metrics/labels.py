@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.arrays import Floats, Values
-from scoring.metrics.metric import Metric, OutcomeProfile
+from scoring.metrics.metric import OutcomeProfile, UpToOne
 from scoring.wording import format_share
 
 DOMINANT = 0.9  # of the rows
@@ -27,15 +27,12 @@ def _one_class_dominates(outcome: OutcomeProfile) -> str:
 
 
 METRICS = (
-    Metric(
+    UpToOne(
         "accuracy",
         "accuracy",
         "share of labels that are right",
         "label",
         hits,
-        higher_is_better=True,
-        capped=True,
-        bounded=True,
         when="When no class is rare, and every mistake costs the same.",
         caution=_one_class_dominates,
     ),

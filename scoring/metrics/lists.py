@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from scoring.arrays import Floats, Values
-from scoring.metrics.metric import Metric, OutcomeProfile, Parameters
+from scoring.metrics.metric import OutcomeProfile, Parameters, UpToOne
 from scoring.wording import count_of
 
 
@@ -51,15 +51,12 @@ def _has_labels_to_rank(outcome: OutcomeProfile) -> bool:
 
 
 METRICS = (
-    Metric(
+    UpToOne(
         "map_at_k",
         "MAP@k",
         "mean average precision of the first k labels",
         "ranked_list",
         average_precisions,
-        higher_is_better=True,
-        capped=True,
-        bounded=True,
         takes=ListLength,
         when="For recommendations, or several guesses: a right label earns more the earlier it is.",
         suits=_has_labels_to_rank,

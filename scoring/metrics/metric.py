@@ -223,3 +223,12 @@ class Metric:
         0 or 1, Wilson's interval of one standard error reaches about as far: 1 / (n + 1).
         """
         return 0.0 if math.isclose(score, self.sure_score) else self.stake / units
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpToOne(Metric):
+    """A share or a correlation, such as accuracy: 1 is best, and no row can move it far."""
+
+    higher_is_better: bool = True
+    capped: bool = True
+    bounded: bool = True

@@ -11,7 +11,7 @@ import numpy as np
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.metrics.class_keys import PositiveOfTwo, second_is_common
-from scoring.metrics.metric import HIDE_MORE, Metric, Unfit
+from scoring.metrics.metric import HIDE_MORE, Unfit, UpToOne
 from scoring.metrics.rare_classes import (
     has_two_classes,
     in_perfect_order,
@@ -162,29 +162,23 @@ def _check_average_precision(outcome: Values, classes: Sequence[str], rows: str)
 
 
 METRICS = (
-    Metric(
+    UpToOne(
         "auc",
         "AUC",
         "area under the ROC curve",
         "probability",
         auc_values,
-        higher_is_better=True,
-        capped=True,
-        bounded=True,
         order_only=True,
         check=lambda *arguments: _check("AUC", *arguments),
         defined_on=has_two_classes,
         when="When the order of the rows matters, and no threshold is fixed.",
     ),
-    Metric(
+    UpToOne(
         "average_precision",
         "average precision",
         "area under the precision-recall curve",
         "probability",
         average_precision_values,
-        higher_is_better=True,
-        capped=True,
-        bounded=True,
         order_only=True,
         check=_check_average_precision,
         defined_on=has_two_classes,

@@ -32,22 +32,16 @@ def brier_losses(outcome: Values, predicted: Values) -> Floats:
     return losses / 2 if classes == 2 else losses
 
 
-class LogLoss(Metric):
+class ProperScore(Metric):
     @property
     def sure_score(self) -> float:
-        """ln k, for the same probability of each of k classes."""
-        return float(np.log(max(len(self.classes), 2)))
-
-
-class BrierScore(Metric):
-    @property
-    def sure_score(self) -> float:
-        """1 − 1 / k, for the same probability of each of k classes, and halved for two."""
-        return 1 - 1 / len(self.classes) if len(self.classes) > 2 else 0.25
+        """That of giving each of k classes the probability 1 / k, which has a log loss of ln k."""
+        count = max(len(self.classes), 2)
+        return float(self.values(np.zeros(1, np.intp), np.full((1, count), 1 / count))[0])
 
 
 METRICS = (
-    LogLoss(
+    ProperScore(
         "log_loss",
         "log loss",
         "mean negative log of the probability given to the true class",
@@ -56,7 +50,7 @@ METRICS = (
         capped=True,
         when="When the probabilities must be honest, and a confident mistake should cost dearly.",
     ),
-    BrierScore(
+    ProperScore(
         "brier",
         "Brier score",
         "mean squared error of the probabilities",

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from scoring.arrays import Floats, Values
-from scoring.metrics.metric import Metric, Parameters
+from scoring.metrics.metric import Metric, Parameters, UpToOne
 from scoring.wording import format_number
 
 LOWER, POINT, UPPER = range(3)
@@ -83,15 +83,8 @@ def widths(outcome: Values, predicted: Values) -> Floats:
     return np.asarray(predicted[:, UPPER] - predicted[:, LOWER])
 
 
-COVERAGE = Metric(
-    "coverage",
-    "coverage",
-    "share of outcomes within their intervals",
-    "interval",
-    covered,
-    higher_is_better=True,
-    capped=True,
-    bounded=True,
+COVERAGE = UpToOne(
+    "coverage", "coverage", "share of outcomes within their intervals", "interval", covered
 )
 WIDTH = Metric("width", "width", "mean width of the intervals", "interval", widths)
 
