@@ -12,6 +12,8 @@ Bools = NDArray[np.bool_]
 # Outcomes and predictions, as their target encodes them. The first axis is the row.
 Values = NDArray[Any]
 Conversion = Callable[[Values], Values]  # of predictions, to the kind that another metric takes
+Model = Callable[[Floats], Values]  # from features to predictions
+Boosting = dict[str, Any]  # scikit-learn's settings for boosted trees
 
 # The bound on outcomes and predictions, within which sums of squared errors and their squares stay
 # finite. It is fixed, so that a rejection says nothing about hidden outcomes.

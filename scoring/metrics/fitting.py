@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from scoring.arrays import LARGEST, Floats, Values
+from scoring.arrays import LARGEST, Boosting, Floats, Model, Values
 from scoring.metrics.columns import columns_of, with_columns
-from scoring.metrics.quantile_regression import Boosting, Model, fit_quantiles
+from scoring.metrics.quantile_regression import fit_quantiles
 
 if TYPE_CHECKING:
     from scoring.metrics.metric import Metric

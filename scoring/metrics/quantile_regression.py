@@ -1,14 +1,10 @@
 """Models of several quantiles at once, for the reference models."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.arrays import Floats, Values
-
-Model = Callable[[Floats], Values]  # from features to predictions
-Boosting = dict[str, Any]  # scikit-learn's settings for boosted trees
+from scoring.arrays import Boosting, Floats, Model, Values
 
 SMOOTHING = 0.02  # of the mean absolute residual
 ROWS_BEYOND = 5  # a quantile, in each leaf of a tree

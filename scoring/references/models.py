@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from scoring.arrays import Floats, Ints, Values
-from scoring.metrics.quantile_regression import Model
+from scoring.arrays import Floats, Ints, Model, Values
 from scoring.references.features import Features, Inputs
 from scoring.spec import Reference
 from scoring.splits.weights import repeated

@@ -13,10 +13,9 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.arrays import Bools, Boosting, Floats, Ints, Model, Values
 from scoring.errors import BadInput
 from scoring.metrics import OutcomeProfile
-from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
 from scoring.tables.cells import MISSING, distinct, matches

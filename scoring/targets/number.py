@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from scoring.arrays import LARGEST, Floats, Ints, Values
+from scoring.arrays import LARGEST, Boosting, Floats, Ints, Model, Values
 from scoring.errors import BadInput
 from scoring.metrics import CENTRE_NAMES
 from scoring.metrics.columns import with_columns
 from scoring.metrics.formula import require_defined
-from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.spec import Spec

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from scoring.arrays import LARGEST, Conversion, Floats, Values
+from scoring.arrays import LARGEST, Boosting, Conversion, Floats, Model, Values
 from scoring.errors import BadInput
-from scoring.metrics.quantile_regression import Boosting, Model, fit_quantiles
+from scoring.metrics.quantile_regression import fit_quantiles
 from scoring.predictions.choosing import candidates
 from scoring.predictions.fields import Field, differ
 from scoring.predictions.values import PredictionFile

@@ -8,10 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_string_dtype
 
-from scoring.arrays import Bools, Floats, Ints, Values
+from scoring.arrays import Bools, Boosting, Floats, Ints, Model, Values
 from scoring.errors import BadInput
 from scoring.metrics.lists import average_precisions
-from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.solution_file import SolutionFile

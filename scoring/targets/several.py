@@ -15,10 +15,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Conversion, Floats, Values, mean
+from scoring.arrays import Bools, Boosting, Conversion, Floats, Model, Values, mean
 from scoring.errors import BadInput
 from scoring.metrics import Metric, Unfit
-from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.values import PredictionFile
 from scoring.solution_file import SolutionFile
 from scoring.spec import Spec

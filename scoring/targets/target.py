@@ -12,10 +12,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from scoring.arrays import Bools, Conversion, Floats, Ints, Values
+from scoring.arrays import Bools, Boosting, Conversion, Floats, Ints, Model, Values
 from scoring.errors import BadInput
 from scoring.metrics import Metric, OutcomeProfile
-from scoring.metrics.quantile_regression import Boosting, Model
 from scoring.predictions.format import PredictionFormat
 from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
