@@ -17,6 +17,7 @@ from scoring.debrief.resplits import OnResplits
 from scoring.inference.pairs import Comparison
 from scoring.inference.redraws import Redraws
 from scoring.inference.tally import Score
+from scoring.targets.target import AnsweredRow
 
 MOST_OUTCOMES = 8  # that have slides of their own
 
@@ -36,17 +37,6 @@ class PairPart(Shape, Comparison[str]):
 
     drivers: Sequence[tuple[str, float]] = ()  # pydantic doesn't fill in a dataclass's `Key`
     problem: str = ""
-
-
-@dataclass(frozen=True)
-class AnsweredRow:
-    """A `ClassAnswer`, beside the row's outcome."""
-
-    actual: float | str
-    mean: float
-    low: float
-    high: float
-    entries: int
 
 
 @dataclass(frozen=True)

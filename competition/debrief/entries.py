@@ -15,7 +15,6 @@ from competition.core.models import Job
 from competition.core.storage import Damaged, load, open_stored
 from competition.debrief.content import (
     MOST_OUTCOMES,
-    AnsweredRow,
     ClassPart,
     HardestRow,
     OutcomeDetails,
@@ -39,7 +38,7 @@ from scoring.splits import Split
 from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.splits.times import time_ids
 from scoring.tables.labels import as_labels
-from scoring.targets import Target
+from scoring.targets.target import AnsweredRow, Target
 from scoring.wording import format_number
 
 INPUTS_NAMED = 3

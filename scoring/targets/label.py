@@ -10,7 +10,7 @@ from scoring.predictions.choosing import prediction_field
 from scoring.predictions.values import PredictionFile
 from scoring.tables.cells import Cells, distinct
 from scoring.targets.class_outcomes import ClassTarget
-from scoring.targets.target import Wording
+from scoring.targets.target import AnsweredRow, Wording
 from scoring.wording import listed, quoted
 
 COMMONEST = "Commonest class"
@@ -94,9 +94,7 @@ class Label(ClassTarget):
     def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
         return predicted == outcome, np.ones(len(outcome))
 
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        right = round(mean * entries)
+    def describe_miss(self, who: str, row: AnsweredRow) -> str:
+        right = round(row.mean * row.entries)
         said = f"{f'{right:,}' if right else 'none'} of {who} said so"
-        return f"it was “{actual}”, and {said if entries > 1 else f'{who} missed it'}."
+        return f"it was “{row.actual}”, and {said if row.entries > 1 else f'{who} missed it'}."

@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from scoring.errors import BadInput
 from scoring.metrics import OutcomeProfile
 from scoring.solution_file import SolutionFile
 from scoring.spec import Spec
-from scoring.targets.target import HistogramBar, Target
+from scoring.targets.target import AnsweredRow, HistogramBar, Target
 from scoring.wording import decimals_of, format_number, format_to
 
 
@@ -134,14 +134,12 @@ class NumericTarget(Target):
     def _miss(self) -> str:
         return f"Mean miss of the entries' average, in {self.outcome}"
 
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        every = ""
-        if entries > 1 and not low <= actual <= high:
-            every = f", and all were too {'high' if low > actual else 'low'}"
-        said, was = _told_apart(mean, actual)
-        return f"{who} said {said}{' on average' * (entries > 1)}. It was {was}{every}."
+    def describe_miss(self, who: str, row: AnsweredRow) -> str:
+        actual, every = float(row.actual), ""
+        if row.entries > 1 and not row.low <= actual <= row.high:
+            every = f", and all were too {'high' if row.low > actual else 'low'}"
+        said, was = _told_apart(row.mean, actual)
+        return f"{who} said {said}{' on average' * (row.entries > 1)}. It was {was}{every}."
 
 
 def _edges(values: Floats, bins: int) -> Floats:

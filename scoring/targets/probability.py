@@ -22,7 +22,7 @@ from scoring.tables.grid import name_key
 from scoring.tables.labels import as_number
 from scoring.tables.numbers import looks_numeric, read_numbers
 from scoring.targets.class_outcomes import ClassTarget
-from scoring.targets.target import Wording
+from scoring.targets.target import AnsweredRow, Wording
 from scoring.wording import format_share, listed, quoted
 
 _BEFORE_CLASS = re.compile(r"(?i)(?<!\d)[ .]|[_(\[=]|^(pred|proba?|p|class|x)(?=\d)")
@@ -271,11 +271,9 @@ class Probability(ClassTarget):
             return None
         return probability_of_outcome(outcome, predicted), np.ones(len(outcome))
 
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        belief = f"{format_share(mean)}{' on average' * (entries > 1)}"
-        return f"it was “{actual}”, and {who} gave that a probability of {belief}."
+    def describe_miss(self, who: str, row: AnsweredRow) -> str:
+        belief = f"{format_share(row.mean)}{' on average' * (row.entries > 1)}"
+        return f"it was “{row.actual}”, and {who} gave that a probability of {belief}."
 
 
 def _within_0_and_1(numbers: Floats) -> bool:

@@ -19,7 +19,7 @@ from scoring.tables.cells import Cells, cells_of, is_empty
 from scoring.tables.labels import as_labels
 from scoring.targets.class_outcomes import boosted_classifier
 from scoring.targets.label_lists import LabelLists, most_voted
-from scoring.targets.target import HistogramBar, Target, Wording
+from scoring.targets.target import AnsweredRow, HistogramBar, Target, Wording
 from scoring.wording import count_of, format_number, listed, quoted
 
 MAX_LABELS = 1_000  # in one outcome
@@ -237,14 +237,12 @@ class RankedList(Target):
     def answers(self, outcome: Values, predicted: Values) -> tuple[Values, Values]:
         return average_precisions(outcome, predicted, self.k), np.ones(len(outcome))
 
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        if high:
-            said = f"{who} had an average precision of {format_number(mean)}"
+    def describe_miss(self, who: str, row: AnsweredRow) -> str:
+        if row.high:
+            said = f"{who} had an average precision of {format_number(row.mean)}"
         else:
             said = f"{who} listed nothing right"
-        return f"it was {quoted(actual)}, and {said}."
+        return f"it was {quoted(str(row.actual))}, and {said}."
 
 
 def _lists(outcomes: pd.Series) -> LabelLists:

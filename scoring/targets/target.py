@@ -46,6 +46,17 @@ class Promise:
 
 
 @dataclass(frozen=True)
+class AnsweredRow:
+    """A row's outcome, with the mean and range of the entries' `answers` for it."""
+
+    actual: float | str
+    mean: float
+    low: float
+    high: float
+    entries: int
+
+
+@dataclass(frozen=True)
 class Wording:
     """What pages call the things that differ from kind to kind."""
 
@@ -235,8 +246,6 @@ class Target(PredictionFormat):
         """For each row, what an entry said as one number, and what a perfect one would say."""
         return None
 
-    def describe_miss(
-        self, who: str, entries: int, actual: Any, mean: float, low: float, high: float
-    ) -> str:
-        """What `who` said of a row: the mean and range of their `answers`. It ends a sentence."""
+    def describe_miss(self, who: str, row: AnsweredRow) -> str:
+        """What `who` said of a row. It ends a sentence."""
         return f"{who} missed it most."

@@ -8,7 +8,7 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.debrief.content import AnsweredRow, HardestRow
+from competition.debrief.content import HardestRow
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide, damaged, scored, unnamed
@@ -16,6 +16,7 @@ from competition.leaderboard.content import ScoredRow
 from scoring.debrief.crowd import SAMPLE, Tier
 from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
+from scoring.targets.target import AnsweredRow
 from scoring.wording import count_of, format_share, joined, plural
 
 
@@ -63,8 +64,7 @@ def _hardest_unit(debrief: Debrief, unit: HardestRow) -> str:
     # Under per_team, only some teams had this row hidden.
     hidden_from = " that predicted it" * debrief.competition.per_team
     who = f"the {entries:,} entries{hidden_from}" if entries > 1 else f"the one entry{hidden_from}"
-    said = unit.actual, unit.mean, unit.low, unit.high
-    return f"{opening} {debrief.target.describe_miss(who, entries, *said)}"
+    return f"{opening} {debrief.target.describe_miss(who, unit)}"
 
 
 def _in_tiers(debrief: Debrief, tiers: list[Tier]) -> tuple[str, Chart]:
