@@ -11,9 +11,10 @@ from django.utils import timezone
 from pydantic import Field
 
 from competition.core.models import Revised
-from competition.core.shapes import Shape, json_field, optional_shape_field, shape_field
+from competition.core.shapes import json_field, optional_shape_field, shape_field
 from competition.core.storage import load
 from competition.courses.models import Course
+from competition.definition.facts import Facts
 from scoring.arrays import Floats
 from scoring.inference.tally import Score
 from scoring.leaks import Leak
@@ -22,13 +23,12 @@ from scoring.preview.columns import Column
 from scoring.preview.summary import Preview
 from scoring.spec import Reference, Rules, Spec
 from scoring.spec.rules import in_zone
-from scoring.splits import Sizes, Split
+from scoring.splits import Split
 from scoring.tables.opening import SMALL, is_small
 from scoring.targets import Target, target_for
 
 AUDIENCES = {"class": "For the class", "after_reveal": "For the class, after the reveal"}
 State = Literal["draft", "scheduled", "open", "closed", "revealed"]
-Side = Literal["public", "private", "hidden"]
 FIRST_BENCHMARK = 100  # of the positions among reference models; a benchmark adds its own key
 
 
@@ -203,52 +203,6 @@ class Competition(Revised):
         if self.closed_at or (self.deadline and self.deadline <= now):
             return "closed"
         return "scheduled" if self.opens and now < self.opens else "open"
-
-
-class Facts(Shape):
-    """What the class may know of a split."""
-
-    sizes: Sizes
-    unit: str
-    classes: list[str]
-    student_files: list[str]
-    prediction_columns: list[str]
-    upload_bytes: int
-    columns: list[Column]
-    classes_by_outcome: dict[str, list[str]] = {}  # with several, in place of `classes`
-    periods: tuple[str, str] | None = None  # public and private, where the public one comes first
-    scored: Sizes | None = None  # with split.outcomes_later: of the rows that have an outcome
-    uploads: list[tuple[float, int]] = []  # when outcomes first came, and of how many rows
-    added_rows: int = 0  # of a round's training rows, those that came after it had opened
-
-    @property
-    def scored_sizes(self) -> Sizes:
-        return self.scored or self.sizes
-
-    def rows_of(self, side: Side) -> tuple[int, int]:
-        """How many rows have no outcome, and how many there are. With no private rows, the
-        public ones decide."""
-        names = ["public", "private"] if side == "hidden" else [side]
-        if not self.sizes.private.rows:
-            names = ["public"]
-        known, rows = (
-            sum(getattr(sizes, name).rows for name in names)
-            for sizes in (self.scored_sizes, self.sizes)
-        )
-        return rows - known, rows
-
-    def waits_for(self, side: Side) -> bool:
-        """Whether none of those rows has an outcome. Their tallies are then empty."""
-        missing, rows = self.rows_of(side)
-        return missing == rows
-
-    @property
-    def missing_outcomes(self) -> int:
-        return self.rows_of("hidden")[0]
-
-    @property
-    def has_no_results(self) -> bool:
-        return self.waits_for("private")
 
 
 class Solution(WithSplit):

@@ -11,16 +11,16 @@ from competition.core.storage import store
 from competition.courses.models import User
 from competition.definition import actions
 from competition.definition.benchmarks import fit_of, score_benchmarks
+from competition.definition.facts import Facts
 from competition.definition.handouts import Handouts
 from competition.definition.hidden import config_of
-from competition.definition.models import Competition, Facts, ReferenceFit, Solution, Table
+from competition.definition.models import Competition, ReferenceFit, Solution, Table
 from competition.definition.rounds.preparing import adopt_with_rounds, check_rounds, prepare_rounds
 from competition.definition.row_files import divide_files
 from competition.definition.source import source_of
 from competition.definition.uploaded_outcomes import uploaded_for
 from scoring.leaks import find_leaks
 from scoring.metrics.formula import require_defined
-from scoring.preview.columns import describe_columns
 from scoring.preview.summary import preview
 from scoring.references import predict_reference, references_for
 from scoring.spec import Spec
@@ -130,30 +130,12 @@ def build_solution(
     fits += score_benchmarks(competition, split, hidden[""], taken=predictions)
     report(0.85, "Writing the files")
     names = [*split.student_files, *split.solution_files]
-    shown = [*spec.data.inputs, *spec.data.train_only]
     solution = Solution(
         competition=competition,
         definition=actions.definition_of(spec),
         split_file=store("splits", split.to_parquet()),
         files={name: zips.get(name) or store("splits", write_file(split, name)) for name in names},
-        facts=Facts(
-            sizes=split.sizes,
-            unit=split.unit_name,
-            periods=split.periods,
-            scored=split.scored_sizes if spec.split.outcomes_later else None,
-            uploads=later.uploads_in(split),
-            added_rows=int(split.added.sum()),
-            classes=list(split.target.classes),
-            classes_by_outcome={
-                part.outcome: list(part.classes)
-                for part in split.target.parts
-                if part is not split.target
-            },
-            student_files=split.student_files,
-            prediction_columns=split.target.columns,
-            upload_bytes=max(test.expected.limits.upload_bytes for test in hidden.values()),
-            columns=describe_columns(split.training[shown]),
-        ),
+        facts=Facts.of(split, max(test.expected.limits.upload_bytes for test in hidden.values())),
         preview=replace(preview(split, predictions), read_as=read_as),
         **fields,
     )

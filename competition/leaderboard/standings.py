@@ -14,9 +14,10 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Count, Exists, Max, Q
 
+from competition.definition.facts import Side
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import config_of, solution_of
-from competition.definition.models import Competition, Side, Solution
+from competition.definition.models import Competition, Solution
 from competition.leaderboard.content import Standings
 from competition.leaderboard.models import SPLITS_KINDS, Contender, Snapshot, Summary, TeamSummary
 from competition.leaderboard.overall import overall_standings, pooled_rounds

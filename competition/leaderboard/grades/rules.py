@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from competition.core.web import when
+from competition.definition.facts import Side
 from competition.definition.folds import refit_splits
 from competition.definition.hidden import solution_of
-from competition.definition.models import Competition, ReferenceFit, Side
+from competition.definition.models import Competition, ReferenceFit
 from competition.definition.rounds.family import rounds_of
 from competition.refits.references import missing_seeds, request_references
 from scoring.grading.sentences import sentence
