@@ -13,7 +13,7 @@ from competition.definition.rounds.opening import open_next_round
 from competition.definition.states import opened, opening, rules_changed
 from competition.leaderboard.invalidation import ON_THE_BOARDS, mark_stale
 from competition.leaderboard.tasks import request_course_rebuilds, request_rebuild
-from competition.organize.housekeeping.files import FILE_FIELDS, discard_files_of
+from competition.organize.housekeeping.files import WITH_FILES, discard_files_of
 from competition.organize.running.deleting import delete_readings
 from competition.organize.running.exclusions import rescore_stand_ins
 from competition.refits import receivers as refits
@@ -43,5 +43,5 @@ def connect_apps() -> None:
     for model in ON_THE_BOARDS:
         post_save.connect(mark_stale, model)
     post_delete.connect(delete_readings, Table)
-    for model in FILE_FIELDS:
+    for model in WITH_FILES:
         post_delete.connect(discard_files_of, model)

@@ -1,8 +1,10 @@
 """Which rows name stored files. A file goes when the last row that names it is deleted."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from django.apps import apps
 from django.db import transaction
 from django.db.models import CharField, FileField, JSONField, Model, TextField
 from django.db.models.functions import Cast
@@ -14,44 +16,30 @@ from competition.definition.models import (
     Benchmark,
     Handout,
     KeptRows,
-    ReferenceFit,
     RowFiles,
     Solution,
     Table,
-    TypedTable,
-    UploadedOutcomes,
 )
-from competition.refits.models import Refit
-from competition.submissions.models import HandIn, Submission
 
-FILE_FIELDS: dict[type[Model], tuple[str, ...]] = {
-    Table: ("file",),
-    TypedTable: ("file",),
-    RowFiles: ("file",),
-    Solution: ("split_file", "files"),
-    Handout: ("split_file",),
-    KeptRows: ("split_file",),
-    UploadedOutcomes: ("file",),
-    ReferenceFit: ("predictions_file",),
-    Benchmark: ("file",),
-    Submission: ("file",),
-    Attachment: ("file",),
-    HandIn: ("file",),
-    Refit: ("file",),
-}
-# These rows can share the file in their first field: a clone has its original's table, and a
+
+def file_fields(model: type[Model]) -> list[str]:
+    """A column that names stored files is called `file`, `files` or `…_file`."""
+    names = (field.name for field in model._meta.concrete_fields)
+    return [name for name in names if re.fullmatch(r"files?|\w+_file", name)]
+
+
+WITH_FILES = [model for model in apps.get_models() if file_fields(model)]
+# These rows can share the file in their first such column: a clone has its original's table, and a
 # handout its solution's split.
 SHARING = (Table, Attachment, RowFiles, Solution, Handout, KeptRows, Benchmark)
 
 
-def stored_files(models: Iterable[type[Model]] = FILE_FIELDS) -> set[str]:
+def stored_files(models: Iterable[type[Model]] = WITH_FILES) -> set[str]:
     """Those that belong to a row, and so must exist. `models` may be an earlier release's."""
-    labels = {model._meta.label for model in models}
     return {
         name
-        for model, fields in FILE_FIELDS.items()
-        if model._meta.label in labels
-        for values in model._default_manager.values_list(*fields)
+        for model in filter(file_fields, models)
+        for values in model._default_manager.values_list(*file_fields(model))
         for name in _names(values)
     }
 
@@ -59,8 +47,7 @@ def stored_files(models: Iterable[type[Model]] = FILE_FIELDS) -> set[str]:
 def mentioned_files(models: Iterable[type[Model]]) -> set[str]:
     """Whatever looks like a stored file's name, in any text or JSON.
 
-    This needs no list of fields, so it also finds a job's arguments, and a field that is missing
-    from FILE_FIELDS.
+    So it also finds those in a job's arguments, and in a column that `file_fields` doesn't know.
     """
     names = set()
     for model in models:
@@ -79,12 +66,12 @@ def _names(values: tuple[Any, ...]) -> Iterator[str]:
 
 
 def discard_files_of(sender: type[Model], instance: Model, **_: Any) -> None:
-    names = set(_names(tuple(getattr(instance, field) for field in FILE_FIELDS[sender])))
+    names = set(_names(tuple(getattr(instance, field) for field in file_fields(sender))))
 
     def delete() -> None:
         if sender in SHARING:
             for model in SHARING:
-                field = FILE_FIELDS[model][0]
+                field = file_fields(model)[0]
                 sharing = model._default_manager.filter(**{f"{field}__in": list(names)})
                 names.difference_update(sharing.values_list(field, flat=True))
         if isinstance(instance, Solution):  # a rescore keeps the zips of the rows' files
