@@ -5,20 +5,24 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import sys
 import uuid
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import IO, Any, cast
+from zipfile import ZipFile
 
 import pyarrow as pa
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from competition.core.errors import Conflict, is_outage
+from competition.core.errors import Conflict, Refusal, is_outage
 
 STORED_NAME = re.compile(r"[a-z]+/[0-9a-f]{32}")
 # The files in this folder, and no others, are kept as Zstandard frames.
 COMPRESSED = "uploads"
+Opener = Callable[[], IO[bytes]]
 
 
 class Damaged(Conflict):
@@ -97,17 +101,6 @@ def open_stored(name: str, digest: str = "") -> IO[bytes]:
     return cast(IO[bytes], file)
 
 
-def s3_body(file: IO[bytes]) -> tuple[IO[bytes], int] | None:
-    """For an unread file from `open_stored` that is in S3: its bytes as they arrive, and its size.
-
-    Reading the file itself would first copy all of it to this machine.
-    """
-    if (remote := getattr(file, "obj", None)) is None:
-        return None
-    answer = remote.get()
-    return answer["Body"], answer["ContentLength"]
-
-
 def _decompressed(frame: bytes) -> bytes:
     try:
         data: bytes = pa.CompressedInputStream(pa.BufferReader(frame), "zstd").read()
@@ -119,3 +112,17 @@ def _decompressed(frame: bytes) -> bytes:
 def load(name: str) -> bytes:
     with open_stored(name) as file:
         return file.read()
+
+
+def copy_into(archive: ZipFile, folder: str, files: Mapping[str, Opener]) -> dict[str, str]:
+    """Returns why each file was left out that is damaged, or no longer kept."""
+    absent = {}
+    for name, opener in files.items():
+        try:
+            source = opener()
+        except Refusal as error:
+            absent[name] = str(error)
+            continue
+        with source, archive.open(f"{folder}/{name}", "w", force_zip64=True) as member:
+            shutil.copyfileobj(source, member, 2**20)
+    return absent

@@ -8,7 +8,7 @@ from django.db import connection
 from django.http import FileResponse
 
 from competition.core.jobs import freeing_thread
-from competition.core.storage import open_stored, s3_body
+from competition.core.storage import open_stored
 from competition.core.web import BLOCK, download
 from scoring.files.archives import ZipEntry, write_entries
 
@@ -16,11 +16,11 @@ from scoring.files.archives import ZipEntry, write_entries
 def stored_download(name: str, stored: str) -> FileResponse:
     """A file on the disk is left to the web server's loop, and one in S3 is passed on."""
     file = open_stored(stored)
-    if not (remote := s3_body(file)):
+    if (in_s3 := getattr(file, "obj", None)) is None:
         return download(name, file)
-    body, size = remote
-    response = _sent_in_chunks(name, chunks_of(body))
-    response["Content-Length"] = size
+    answer = in_s3.get()  # to read `file` would first copy all of it to this machine
+    response = _sent_in_chunks(name, chunks_of(answer["Body"]))
+    response["Content-Length"] = answer["ContentLength"]
     return response
 
 

@@ -164,15 +164,15 @@ def test_a_file_deleted_during_a_backup_is_in_it_and_is_swept_afterwards(
     ada, monkeypatch, tmp_path
 ):
     ada.submit(sent := as_csv(line_predictions(ada.download("test.csv"))))
-    name, write_files = Submission.objects.get().file, backup._write_files
+    name, copy_into = Submission.objects.get().file, backup.copy_into
     age(name)
 
-    def after_a_deletion(archive, files):
+    def after_a_deletion(*arguments):
         Submission.objects.get().delete()
         sweep_orphans()
-        return write_files(archive, files)
+        return copy_into(*arguments)
 
-    monkeypatch.setattr(backup, "_write_files", after_a_deletion)
+    monkeypatch.setattr(backup, "copy_into", after_a_deletion)
     assert backup.back_up(tmp_path / "all.zip") == []
     assert zipfile.ZipFile(tmp_path / "all.zip").read(f"files/{name}") == sent
     sweep_orphans()

@@ -9,15 +9,14 @@ import io
 import json
 import os
 import re
-import shutil
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, TypedDict
+from typing import TypedDict
 
 from django.conf import settings
 from django.core.files import File
@@ -30,7 +29,7 @@ from django.db.models import Model
 
 from competition.core.discarding import files_kept
 from competition.core.errors import Refusal
-from competition.core.storage import STORED_NAME, Damaged, flush, open_stored, store_as
+from competition.core.storage import STORED_NAME, Opener, copy_into, flush, open_stored, store_as
 from competition.organize.housekeeping.files import mentioned_files, stored_files
 from competition.refits.models import Refit
 from competition.submissions.files import open_upload
@@ -38,7 +37,6 @@ from competition.submissions.models import Submission, Upload
 
 FORMAT = 1
 BATCH = 200
-Opener = Callable[[], IO[bytes]]
 REMADE_BY_MIGRATING = {"contenttypes.contenttype", "auth.permission"}
 FILE_MEMBER = re.compile(f"files/({STORED_NAME.pattern})")
 
@@ -68,12 +66,12 @@ def back_up(path: Path) -> list[str]:
                 for model in models:
                     _write_rows(archive, model)
                 files = _files_of(models)
-            damaged = list(_write_files(archive, files))
+            damaged = copy_into(archive, "files", files)
         flush(draft)
         flush(draft.rename(path))
     finally:
         draft.unlink(missing_ok=True)
-    return damaged
+    return list(damaged.values())
 
 
 def restore(path: Path) -> None:
@@ -152,17 +150,6 @@ def _files_of(models: list[type[Model]]) -> dict[str, Opener]:
             uploads += kind.objects.exclude(file="").only("file", "file_digest")
     openers: dict[str, Opener] = {name: partial(open_stored, name) for name in sorted(names)}
     return openers | {upload.file: partial(open_upload, upload) for upload in uploads}
-
-
-def _write_files(archive: zipfile.ZipFile, files: dict[str, Opener]) -> Iterator[str]:
-    for name, opener in files.items():
-        try:
-            source = opener()
-        except Damaged as error:
-            yield str(error)
-            continue
-        with source, archive.open(f"files/{name}", "w", force_zip64=True) as member:
-            shutil.copyfileobj(source, member, 2**20)
 
 
 def _require_unused() -> None:

@@ -13,7 +13,7 @@ from competition.core.web import spreadsheet
 from competition.courses.models import Course
 from competition.definition.access import CompetitionAccess
 from competition.definition.hidden import split_of
-from competition.definition.models import Competition, Solution
+from competition.definition.models import Benchmark, Competition, Solution
 from competition.leaderboard.queries import read_board
 from competition.leaderboard.tasks import bring_up_to_date
 from competition.refits.models import Refit
@@ -24,6 +24,8 @@ from competition.submissions.teams import name_of
 from scoring.inference.tally import Score
 from scoring.spec.grading import Reach
 from scoring.splits.layout import ID, UPLOADED
+
+FOLDERS = {Submission: "submissions", Refit: "refits", HandIn: "hand_ins", Benchmark: "benchmarks"}
 
 
 def course_tables(course: Course) -> dict[str, bytes]:
@@ -56,13 +58,32 @@ def competition_tables(competition: Competition) -> dict[str, bytes]:
     adjustments = competition.adjustments.values_list("membership", "points", "reason")
     reaching = (rule for rule in competition.spec.grading if isinstance(rule, Reach))
     points = ([rule.reference, rule.points] for rule in reaching if rule.reference)
-    return {
+    tables = {
         "audit_trail.csv": _trail(competition),
         "posts.csv": spreadsheet(["time", "alias", "text", "hidden", "person"], posts),
         "extensions.csv": spreadsheet(["person", "until"], extensions),
         "adjustments.csv": spreadsheet(["person", "points", "reason"], adjustments),
         "points.csv": spreadsheet(["reference", "points"], points),
     }
+    if benchmarks := [[path_of(one), one.name] for one in competition.benchmarks.all()]:
+        tables["benchmarks.csv"] = spreadsheet(["file", "name"], benchmarks)
+    if attached := competition.attachments.values_list("name", "audience", "uploaded_at"):
+        tables["attachments.csv"] = spreadsheet(["name", "audience", "uploaded"], attached)
+    if hand_ins := list(competition.hand_ins.prefetch_related("teams")):
+        tables["hand_ins.csv"] = _hand_ins_table(hand_ins)
+    return tables
+
+
+def _hand_ins_table(hand_ins: list[HandIn]) -> bytes:
+    """One that was replaced has no file."""
+    rows = (
+        [
+            *(one.file and path_of(one), one.kind, one.author_id, one.received_at),
+            *(one.file_name, " ".join(str(team.pk) for team in one.teams.all())),
+        ]
+        for one in hand_ins
+    )
+    return spreadsheet(["file", "kind", "person", "received", "sent_as", "teams"], rows)
 
 
 def team_tables(access: CompetitionAccess) -> dict[str, bytes]:
@@ -147,30 +168,8 @@ def outcome_uploads_table(solution: Solution) -> bytes:
     return spreadsheet(["id", "uploaded"], times)
 
 
-def path_of(upload: Upload) -> str:
-    return f"{upload._meta.model_name}s/{upload.pk}{extension_of(upload.file_name)}"
-
-
-def assignment_tables(competition: Competition) -> dict[str, bytes]:
-    """Those of attachments and hand-ins, where there are any. A replaced hand-in has no file."""
-    tables = {}
-    if attached := competition.attachments.values_list("name", "audience", "uploaded_at"):
-        tables["attachments.csv"] = spreadsheet(["name", "audience", "uploaded"], attached)
-    rows = [
-        [
-            *(one.file and path_of_hand_in(one), one.kind, one.author_id, one.received_at),
-            *(one.file_name, " ".join(str(team.pk) for team in one.teams.all())),
-        ]
-        for one in competition.hand_ins.prefetch_related("teams")
-    ]
-    if rows:
-        header = ["file", "kind", "person", "received", "sent_as", "teams"]
-        tables["hand_ins.csv"] = spreadsheet(header, rows)
-    return tables
-
-
-def path_of_hand_in(hand_in: HandIn) -> str:
-    return f"hand_ins/{hand_in.pk}{extension_of(hand_in.file_name)}"
+def path_of(row: Upload | HandIn | Benchmark) -> str:
+    return f"{FOLDERS[type(row)]}/{row.pk}{extension_of(row.file_name)}"
 
 
 def extension_of(name: str) -> str:
