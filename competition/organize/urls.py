@@ -2,13 +2,10 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from competition.organize.creating import views as creating
 from competition.organize.records import views as records
-from competition.organize.running import (
-    attachment_views,
-    benchmark_views,
-    outcome_views,
-    upload_views,
-    views,
-)
+from competition.organize.running import attachment_views, benchmark_views, outcome_views, views
+from competition.organize.running.upload_views import all_uploads, review
+from competition.refits.models import Refit
+from competition.submissions.models import Submission
 
 managing = [
     path("", views.dashboard, name="dashboard"),
@@ -17,10 +14,10 @@ managing = [
     path("competition.toml", creating.export, name="export_definition"),
     path("state/", views.change_state, name="change_state"),
     path("extension/", views.extension, name="extension"),
-    path("submissions/", upload_views.all_submissions, name="all_submissions"),
-    path("submissions/<int:pk>/", upload_views.review_submission, name="review_submission"),
-    path("refits/", upload_views.all_refits, name="all_refits"),
-    path("refits/<int:pk>/", upload_views.review_refit, name="review_refit"),
+    path("submissions/", all_uploads, {"kind": Submission}, name="all_submissions"),
+    path("submissions/<int:pk>/", review, {"kind": Submission}, name="review_submission"),
+    path("refits/", all_uploads, {"kind": Refit}, name="all_refits"),
+    path("refits/<int:pk>/", review, {"kind": Refit}, name="review_refit"),
     path("attachments/", attachment_views.page, name="attachments"),
     path("benchmarks/", benchmark_views.page, name="benchmarks"),
     path("outcomes/", outcome_views.page, name="outcomes"),

@@ -1,9 +1,8 @@
 """The lists of every submission and every refit, where organizers exclude and restore them."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -22,29 +21,17 @@ from competition.submissions.queries import visible_scores
 from competition.submissions.tasks import score
 
 STATUSES = ("scored", "queued", "rejected", "failed", "excluded")
+VISIBLE: dict[type[Upload], Any] = {Submission: visible_scores, Refit: visible_refits}
+SCORED_BY = {Submission: score, Refit: score_refits}
 
 
 @require_safe
 @for_organizers
-def all_submissions(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
-    context = _listed(request, access, access.competition.submissions.all(), visible_scores)
-    return render(request, "organize/submissions.html", context)
-
-
-@require_safe
-@for_organizers
-def all_refits(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
-    context = _listed(request, access, access.competition.sent_refits.all(), visible_refits)
-    return render(request, "organize/refits.html", context)
-
-
-def _listed(
-    request: HttpRequest,
-    access: CompetitionAccess,
-    uploads: QuerySet[Any],
-    visible: Callable[[CompetitionAccess, list[Any]], Sequence[object]],
-) -> dict[str, object]:
+def all_uploads(
+    request: HttpRequest, access: CompetitionAccess, kind: type[Submission | Refit]
+) -> HttpResponse:
     status, who = request.GET.get("status", ""), request.GET.get("who", "").strip()
+    uploads = kind.objects.filter(competition=access.competition)
     found = uploads.select_related("author__user").order_by("-pk")
     if status == "excluded":
         found = found.exclude(excluded_because="")
@@ -53,31 +40,23 @@ def _listed(
     if who:
         found = found.filter(Q(author__user__name__icontains=who) | Q(author__alias__icontains=who))
     page = page_of(request, found, 50)
-    rows = zip(page, visible(access, list(page)), strict=True) if page else ()
-    return {"access": access, "page": page, "rows": rows, "statuses": STATUSES}
+    rows = zip(page, VISIBLE[kind](access, list(page)), strict=True) if page else ()
+    context = {"access": access, "page": page, "rows": rows, "statuses": STATUSES}
+    return render(request, f"organize/{kind._meta.model_name}s.html", context)
 
 
 @require_POST
 @for_organizers
-def review_submission(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    return _review(request, access, upload_in(access, Submission, pk), score)
-
-
-@require_POST
-@for_organizers
-def review_refit(request: HttpRequest, access: CompetitionAccess, pk: int) -> HttpResponse:
-    return _review(request, access, upload_in(access, Refit, pk), score_refits)
-
-
-def _review(
-    request: HttpRequest, access: CompetitionAccess, upload: Upload, task: object
+def review(
+    request: HttpRequest, access: CompetitionAccess, kind: type[Upload], pk: int
 ) -> HttpResponse:
+    upload = upload_in(access, kind, pk)
     reason = request.POST.get("reason", "").replace("\0", "")
     if "again" in request.POST:
-        score_again(actor=access.user, upload=upload, task=task)
+        score_again(actor=access.user, upload=upload, task=SCORED_BY[kind])
     elif reason.strip() or "restore" in request.POST:
         exclude(actor=access.user, upload=upload, reason=reason)
     else:
         raise Refusal("Give the reason for excluding it. The team will see that.")
-    listing = "all_refits" if isinstance(upload, Refit) else "all_submissions"
+    listing = "all_refits" if kind is Refit else "all_submissions"
     return redirect(reverse(listing, args=[access.competition.slug], query=request.GET))
