@@ -3,13 +3,14 @@
 import gc
 import logging
 import os
+import signal
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import partial
-from typing import Any
 
 from celery.signals import task_prerun
 from celery.worker import WorkController
@@ -37,11 +38,19 @@ SWEEP_SECONDS = 1.0
 NAME = f"{socket.gethostname()}:{os.getpid()}"
 
 log = logging.getLogger(__name__)
+task_prerun.connect(close_old_connections)  # those that are broken
 
 
-@task_prerun.connect
-def drop_broken_connections(**_: Any) -> None:
-    close_old_connections()
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    """Ctrl-C or SIGTERM ends the block quietly. No job's child process outlasts it."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        queue.stop_children()
 
 
 def start_workers() -> None:

@@ -1,6 +1,4 @@
-import signal
 from argparse import ArgumentParser
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -8,14 +6,13 @@ from django.conf import settings
 from django.core.files import locks
 from django.core.management import BaseCommand, CommandError
 
-from competition.core import queue
 from competition.core.web import public_url
 from competition.courses.actions import create_user, issue_sign_in_link
 from competition.courses.models import ApiToken, User
 from competition.definition.models import Competition
 from competition.site import addresses, servers
 from competition.site.upgrade import migrate
-from competition.site.worker import start_workers, take_back_claims
+from competition.site.worker import start_workers, take_back_claims, until_stopped
 from scoring.errors import BadInput
 from scoring.spec import validate_score
 
@@ -32,16 +29,8 @@ class Command(BaseCommand):
             "--processes", type=int, default=1, help="web processes; needs a broker"
         )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, signal.default_int_handler)
-        try:
-            with suppress(KeyboardInterrupt):
-                self.serve(options["host"], options["port"], options["demo"], options["processes"])
-        finally:
-            queue.stop_children()
-
-    def serve(self, host: str, port: int, demo: bool, processes: int) -> None:
+    @until_stopped()
+    def handle(self, *, host: str, port: int, demo: bool, processes: int, **_: Any) -> None:
         embedded = not settings.BROKER_URL
         if embedded and processes > 1:
             raise CommandError("Several processes need HOLDOUT_BROKER_URL and `holdout worker`.")

@@ -1,8 +1,6 @@
-import signal
 import socket
 import time
 from argparse import ArgumentParser
-from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -11,7 +9,7 @@ from django.db import OperationalError, connection
 
 from competition.core import queue
 from competition.site.upgrade import is_current
-from competition.site.worker import start_workers
+from competition.site.worker import start_workers, until_stopped
 
 
 class Command(BaseCommand):
@@ -36,9 +34,7 @@ class Command(BaseCommand):
             raise CommandError(
                 "Set HOLDOUT_BROKER_URL. Without one, `holdout serve` is the worker."
             )
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, signal.default_int_handler)
-        with suppress(KeyboardInterrupt):
+        with until_stopped():
             while not _database_ready():
                 self.stderr.write("Waiting for `holdout serve` to prepare the database.")
                 time.sleep(2)
@@ -47,7 +43,6 @@ class Command(BaseCommand):
             self.stdout.flush()
             while True:
                 time.sleep(60)
-        queue.stop_children()
 
 
 def _database_ready() -> bool:
