@@ -1,7 +1,5 @@
 """The roster, and every move of a seat: claimed, given, freed, and carried to a new roster."""
 
-from dataclasses import dataclass
-
 from django.db import transaction
 
 from competition.core.audit import record
@@ -23,32 +21,14 @@ from competition.courses.rosters import LIMITS, RosterSheet, settled, students_i
 from scoring.wording import count_of
 
 
-@dataclass(frozen=True)
-class Imported:
-    added: int
-    kept: int
-    updated: int  # of those kept
-    absent: int  # on the roster but not in the file
-    reseated: int  # who held a seat on a roster that was removed
-
-    def __str__(self) -> str:
-        sentences = [f"Added {count_of(self.added, 'seat')} to the roster."]
-        if self.reseated:
-            sentences.append(f"{count_of(self.reseated, 'student')} got their seat back.")
-        if self.kept:
-            sentences.append(f"It already had {count_of(self.kept, 'student')} of this file.")
-        if self.updated:
-            sentences.append(f"The details of {count_of(self.updated, 'student')} are updated.")
-        if self.absent:
-            sentences.append(f"It keeps {count_of(self.absent, 'student')} whom this file lacks.")
-        return " ".join(sentences)
-
-
 @transaction.atomic
 def import_roster(
     *, actor: User, course: Course, sheet: RosterSheet, mapping: ColumnMapping
-) -> Imported:
-    """Add a seat for each new student. Once there is a roster, its own mapping reads the file."""
+) -> str:
+    """Add a seat for each new student, and return what changed, in words.
+
+    Once there is a roster, its own mapping reads the file.
+    """
     lock(course)
     if course.roster_columns:
         mapping = course.roster_mapping
@@ -73,9 +53,16 @@ def import_roster(
     Seat.objects.bulk_create(new)
     Seat.objects.bulk_update(changed, ["name", "identity"], batch_size=200)
     course.save(update_fields=["roster_columns", "roster_mapping"])
-    imported = Imported(len(new), len(found), len(changed), len(seats) - len(found), reseated)
-    _log(actor, course, str(imported))
-    return imported
+    students = {
+        "{} got their seat back.": reseated,
+        "It already had {} of this file.": len(found),
+        "The details of {} are updated.": len(changed),
+        "It keeps {} whom this file lacks.": len(seats) - len(found),
+    }
+    further = (said.format(count_of(n, "student")) for said, n in students.items() if n)
+    summary = " ".join([f"Added {count_of(len(new), 'seat')} to the roster.", *further])
+    _log(actor, course, summary)
+    return summary
 
 
 def _row_of(seat: Seat) -> RosterRow:

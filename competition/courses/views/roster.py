@@ -50,10 +50,10 @@ def upload_roster(request: HttpRequest, slug: str) -> HttpResponse:
             context = {"form": form, "columns": ascii(sheet.columns), "file": file}
             return render(request, "courses/mapping.html", context)
         mapping = form.mapping()
-    imported = seats.import_roster(
+    summary = seats.import_roster(
         actor=membership.user, course=course, sheet=sheet, mapping=mapping
     )
-    messages.success(request, str(imported))
+    messages.success(request, summary)
     page = reverse("roster", args=[slug])
     return HttpResponseClientRedirect(page) if "HX-Request" in request.headers else redirect(page)
 

@@ -220,13 +220,6 @@ class DefinitionForm(forms.Form):
             raise forms.ValidationError(f"The slug “{slug}” is taken. “{free}” is free.")
         return str(slug)
 
-    def clean_rules_late_penalty(self) -> float:
-        given = self.cleaned_data["rules_late_penalty"]
-        return Rules().late_penalty if given is None else float(given)
-
-    def clean_rules_final_entries(self) -> int:
-        return int(self.cleaned_data["rules_final_entries"] or 1)
-
     def clean(self) -> None:
         if self.errors:
             return
@@ -256,6 +249,8 @@ class DefinitionForm(forms.Form):
             value = self.cleaned_data[name]
             chosen = isinstance(self.fields[name], forms.ChoiceField)
             (fields[section] if section else fields)[key] = (value or None) if chosen else value
+        # A rule that was emptied goes back to its default.
+        fields["rules"] = {key: rule for key, rule in fields["rules"].items() if rule is not None}
         fields["course"] = self.table.course.slug
         kept = self.editing.slug if self.editing else None
         fields["slug"] = self.cleaned_data["slug"] or kept or suggestions.free_slug(fields["title"])

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from django.core import signing
-from django.http import QueryDict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from competition.core.errors import Refusal
 from competition.core.models import Job
-from competition.core.web import when
+from competition.core.web import done, when
 from competition.definition.access import CompetitionAccess
 from competition.definition.actions import PrepareArguments, definition_of, split_is_fixed
 from competition.definition.changes import (
@@ -35,13 +36,6 @@ class FormPage:
     problems: list[str] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Saved:
-    slug: str
-    new_split: bool
-    message: str
-
-
 def only_wording(competition: Competition) -> bool:
     """Whether its split is past changing, or is for its whole to change."""
     return bool(competition.whole_id) or split_is_fixed(competition)
@@ -62,9 +56,11 @@ def form_for(competition: Competition, failed: Job | None, reading: Definition) 
     return _page(competition, start, list(map(in_form_words, failed.problems)) if failed else [])
 
 
-def save(access: CompetitionAccess, data: QueryDict, reading: Definition) -> Saved | FormPage:
-    """Save all of the form, or none of it and give the form back with the reason."""
-    competition = access.competition
+def save(
+    request: HttpRequest, access: CompetitionAccess, reading: Definition
+) -> HttpResponse | FormPage:
+    """Save all of the form and move on, or none of it and give the form back with the reason."""
+    competition, data = access.competition, request.POST
     shown = data.get("shown") or _signed(competition)
     try:
         base, version = signing.loads(shown, salt=SALT)
@@ -86,7 +82,9 @@ def save(access: CompetitionAccess, data: QueryDict, reading: Definition) -> Sav
             return _brought_up_to_date(current, base, form, str(refusal))
         form.add_refusal(refusal)
         return FormPage(form, shown)
-    return Saved(form.spec.slug, job is not None, _saved_message(competition))
+    if job:
+        return redirect("preview_competition", form.spec.slug)
+    return done(request, _saved_message(competition), "dashboard", form.spec.slug)
 
 
 def _brought_up_to_date(

@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from competition.core.errors import Conflict, NotFound, Refusal
 from competition.core.jobs import wait_for
 from competition.core.models import Job
-from competition.core.web import done, download, form_page
+from competition.core.web import download, form_page
 from competition.courses.access import membership_in, user_of
 from competition.courses.models import Membership
 from competition.definition import states
@@ -182,14 +182,13 @@ def edit(request: HttpRequest, access: CompetitionAccess) -> HttpResponse:
             return _page(request, "edit", access=access, table=table, panel=panel)
         # Without one in the address, the form keeps the reading that it was shown with.
         reading = {"reading": panel.reading.model_dump()} if "reading" in request.GET or job else {}
+    page: revising.FormPage | HttpResponse
     if not posted or "read_again" in request.POST:
         page = revising.form_for(competition, None if fixed else job, reading)
-    elif isinstance(saved := revising.save(access, request.POST, reading), revising.Saved):
-        if saved.new_split:
-            return redirect("preview_competition", saved.slug)
-        return done(request, saved.message, "dashboard", saved.slug)
     else:
-        page = saved
+        page = revising.save(request, access, reading)
+    if isinstance(page, HttpResponse):
+        return page
     parts = four_parts(access.solution) if page.form.fixed and competition.solution_id else []
     context = {"table": table, "parts": parts, "panel": None if page.form.fixed else panel}
     return _page(request, "edit", access=access, **context, **vars(page), **CHOICES)

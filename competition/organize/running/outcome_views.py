@@ -27,7 +27,11 @@ router = Router()
 def upload_outcomes(*, access: CompetitionAccess, upload: IO[bytes]) -> Job:
     """Start the rescore that reads a file of outcomes, and scores everything on them."""
     require_no_rounds(access.competition)
-    _require_waiting(access)
+    if not access.competition.spec.split.outcomes_later:
+        raise Conflict(
+            "This competition waits for no outcomes, as split.outcomes_later is off. "
+            "To change an outcome, rescore it."
+        )
     data = upload.read()
     file = store("tables", data)
     small = is_small(data)
@@ -36,14 +40,6 @@ def upload_outcomes(*, access: CompetitionAccess, upload: IO[bytes]) -> Job:
         # What the class can't see yet has none of its predictions to make late.
         at = arrived_at().timestamp() if competition.published else None
         return queue_rescore(access.user, competition, small=small, upload=file, uploaded_at=at)
-
-
-def _require_waiting(access: CompetitionAccess) -> None:
-    if not access.competition.spec.split.outcomes_later:
-        raise Conflict(
-            "This competition waits for no outcomes, as split.outcomes_later is off. "
-            "To change an outcome, rescore it."
-        )
 
 
 @router.post("/competitions/{slug}/outcomes", response=Described)

@@ -19,17 +19,6 @@ from scoring.predictions import Predictions
 from scoring.wording import count_of
 
 BATCH = 100
-READ = (
-    "competition",
-    "file",
-    "file_digest",
-    "predictions_digest",
-    "test",
-    "split_seed",
-    "practice",
-    "received_at",
-    "earlier_authors",
-)
 FEW_DAMAGED = 5  # more, and most of the class's, is a store that has gone and may come back
 
 
@@ -84,7 +73,7 @@ class RescoredUploads:
 
 def submissions_under(new: Solution) -> RescoredUploads:
     scored = new.competition.submissions.filter(status="scored")
-    missing = scored.exclude(results__solution=new).only(*READ).order_by("test", "split_seed", "pk")
+    missing = scored.exclude(results__solution=new).order_by("test", "split_seed", "pk")
     return RescoredUploads(new, scored, missing, scorer.predictions_of, scorer.result_of)
 
 
