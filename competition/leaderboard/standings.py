@@ -148,9 +148,9 @@ def all_teams(solution: Solution) -> list[Contender]:
 def _summarize(
     solution: Solution, teams: Mapping[int, tuple[int, list[int]]]
 ) -> dict[int, Summary]:
-    reviews, summaries = review_teams(solution, list(teams)), {}
-    places = solution.competition.rules.final_entries
-    finals = {key: review.final_entries(teams[key][1], places) for key, review in reviews.items()}
+    by_day = review_teams(solution, {key: chosen for key, (_, chosen) in teams.items()})
+    reviews, summaries = {key: days[0] for key, days in by_day.items()}, {}
+    finals = {key: review.final_entries for key, review in reviews.items()}
     entries = best_on_private(solution, finals)  # which only the final board uses
     for key, (revision, _) in teams.items():
         summary = summaries[key] = TeamSummary(team_id=key, solution=solution, revision=revision)

@@ -10,7 +10,7 @@ from competition.definition.models import Solution
 from competition.refits.queries import VisibleRefit, references_of, scores_of
 from competition.submissions.method_settings import settings_text
 from competition.submissions.models import Submission, Team
-from competition.submissions.reviews import review_teams
+from competition.submissions.reviews import review_team
 from scoring.refits import MethodRow, RefitEntry, side_by_side
 from scoring.wording import count_of
 
@@ -65,9 +65,8 @@ def compare_methods(
 
 def numbered_submissions(solution: Solution, team: Team) -> dict[int, OwnSubmission]:
     """The team's, by id. A repeat stands for the submission that it repeats."""
-    review, rules = review_teams(solution, [team.pk]).get(team.pk), solution.competition.rules
-    finals = review.final_entries(team.chosen, rules.final_entries) if review else []
-    looks, found = set(review.looks if review else ()), dict[int, OwnSubmission]()
+    days, found = review_team(solution, team), dict[int, OwnSubmission]()
+    finals, looks = (days[0].final_entries, set(days[0].looks)) if days else ([], set())
     for number, one in enumerate(team.history.order_by("pk"), 1):
         found[one.pk] = found.get(one.repeat_of_id or 0) or OwnSubmission(
             one.pk, number, _method_name(one), one.pk in finals, one.pk in looks

@@ -12,7 +12,7 @@ from competition.submissions.downloads import competition_file
 from competition.submissions.hand_ins import api as hand_ins
 from competition.submissions.models import Submission
 from competition.submissions.queries import VisibleSubmission, own_submissions, visible_scores
-from competition.submissions.reviews import review_teams
+from competition.submissions.reviews import review_team
 from competition.submissions.starters.columns import HandedOutColumns, handed_out_columns
 from competition.submissions.teams import team_of
 
@@ -63,13 +63,10 @@ def list_submissions(request: HttpRequest, slug: str) -> Submissions:
     """Your team's submissions, oldest first, and its final entries."""
     access = access_to(user_of(request), slug)
     access.require_started()
-    team = team_of(access)
     rows = visible_scores(access, own_submissions(access))
-    chosen, entries, places = [], [], access.competition.rules.final_entries
-    if team and (review := review_teams(access.solution, [team.pk]).get(team.pk)):
-        for day in review.days:
-            chosen += day.chosen(team.chosen, places)
-            entries += day.final_entries(team.chosen, places)
+    days = review_team(access.solution, team_of(access))
+    chosen = [pk for day in days for pk in day.chosen]
+    entries = [pk for day in days for pk in day.final_entries]
     selected = next(iter(chosen), None)
     return Submissions(rows=rows, selected=selected, chosen=chosen, final_entries=entries)
 

@@ -92,11 +92,9 @@ def best_on_private(solution: Solution, entries: Mapping[int, Sequence[int]]) ->
 
 def entries_by_day(solution: Solution) -> dict[int, dict[int, int]]:
     """By team, and then by days late (0 is on time): the entry that counts of what it sent then."""
-    competition = solution.competition
-    choices: dict[int, list[int]] = dict(competition.teams.values_list("pk", "chosen"))
-    teams, places, found = list(choices), competition.rules.final_entries, {}
-    for start in range(0, len(teams), BATCH):
-        for team, review in review_teams(solution, teams[start : start + BATCH]).items():
-            days = {day.days_late: day.final_entries(choices[team], places) for day in review.days}
-            found[team] = best_on_private(solution, days)
+    choices, found = list(solution.competition.teams.values_list("pk", "chosen")), {}
+    for start in range(0, len(choices), BATCH):
+        for team, days in review_teams(solution, dict(choices[start : start + BATCH])).items():
+            entries = {day.days_late: day.final_entries for day in days}
+            found[team] = best_on_private(solution, entries)
     return found

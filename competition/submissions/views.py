@@ -18,7 +18,7 @@ from competition.submissions.downloads import competition_file
 from competition.submissions.files import open_upload
 from competition.submissions.models import Submission
 from competition.submissions.queries import own_submissions, scored_at_once, visible_scores
-from competition.submissions.reviews import review_teams
+from competition.submissions.reviews import review_team
 from competition.submissions.teams import download_would_fix, members_of, team_of
 
 ROWS_SHOWN = 200
@@ -70,25 +70,24 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
     solution, competition, team = access.solution, access.competition, team_of(access)
     submissions = own_submissions(access)
     numbers = {submission.pk: number for number, submission in enumerate(submissions, 1)}
-    review = review_teams(solution, [team.pk]).get(team.pk) if team else None
-    days, verdicts = (review.days, review.history.verdicts) if review else ((), {})
+    days, places = review_team(solution, team), competition.rules.final_entries
+    history = days[0].history if days else None
     looks = {pk for day in days for pk in day.looks}
-    choices, places = team.chosen if team else [], competition.rules.final_entries
-    entries = {day.days_late: day.final_entries(choices, places) for day in days}
+    entries = {day.days_late: day.final_entries for day in days}
     counting = final_entries.best_on_private(solution, entries) if access.sees_private else {}
     late = lateness_of(competition, access.membership, timezone.now())
-    chosen = {day.days_late: day.chosen(choices, places) for day in days}
+    chosen = {day.days_late: day.chosen for day in days}
     has_room = places == 1 or len(chosen.get(late.days, ())) < places
     shown = visible_scores(access, submissions[-ROWS_SHOWN:])
     points = [(numbers[row.id], row.public) for row in shown if row.public and row.id in looks]
-    best = numbers.get(review.history.best) if review else None
+    best = numbers.get(history.best) if history else None
     return {
         "rows": [
             {
                 "shown": row,
                 "number": numbers[row.id],
                 "repeats": numbers.get(row.repeat_of or 0),
-                "verdict": verdicts.get(row.id),
+                "verdict": history and history.verdicts.get(row.id),
                 "selectable": late.accepted and row.id in looks and row.days_late == late.days,
                 "entry": row.id in entries.get(row.days_late, ()),
                 "chosen": row.id in chosen.get(row.days_late, ()),
@@ -106,9 +105,9 @@ def _history(access: CompetitionAccess) -> dict[str, Any]:
         "late_cost": late_cost(competition, late.days),
         "late_until": competition.late_until,
         "off_board": competition.rules.feedback == "ladder"
-        and any(own.withheld for own in submissions if review and own.pk == review.history.best),
-        "risk": review and review.history.risk,
-        "advice": review.history.advice if review else [],
+        and any(own.withheld for own in submissions if history and own.pk == history.best),
+        "risk": history and history.risk,
+        "advice": history.advice if history else [],
         "chart": history_chart(points, best, solution.metric) if len(points) > 1 else None,
         "may_submit": late.accepted or competition.revealed or access.membership.is_organizer,
         "facts": solution.facts,

@@ -14,7 +14,7 @@ from django.utils import timezone
 from competition.definition.models import Competition
 from competition.submissions import teams
 from competition.submissions.deadlines import reveal_on_schedule
-from competition.submissions.reviews import review_teams
+from competition.submissions.reviews import review_team
 from tests.support.classroom import Classroom, work
 from tests.support.futures import FUTURE, LOAD, PUBLIC_DAYS, forecast, open_future, upload
 from tests.support.gradebooks import post_rules
@@ -222,8 +222,8 @@ def test_nobody_follows_a_board_whose_outcomes_came_after_their_predictions():
         ada.submit(tried)
         best = min(best, tried, key=lambda said: error(said, PUBLIC).expected)
     upload(room, PUBLIC)
-    solution, team = Competition.objects.get().solution, teams.team_of(ada.access()).pk
-    history = review_teams(solution, [team])[team].history
+    solution, team = Competition.objects.get().solution, teams.team_of(ada.access())
+    history = review_team(solution, team)[0].history
     assert replace(history, could_tune=True).risk
     assert row_of(room, ada, "public")["flags"] == []
 
