@@ -8,7 +8,7 @@ from competition.courses.access import membership_in, user_of
 from competition.courses.class_list import identity_columns
 from competition.definition.access import access_to
 from competition.leaderboard.gradebooks.files import FileForm, sheet_file
-from competition.leaderboard.gradebooks.filling import Choices, Filling, FillReport
+from competition.leaderboard.gradebooks.filling import Filling, FillOptions, FillReport
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
 
 router = Router()
@@ -41,7 +41,7 @@ class CourseGrades:
 
 @router.post("/competitions/{slug}/gradebook/preview", response=FillReport)
 def preview_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> FillReport:
     """For organizers: whom the rows of a system's gradebook match, and what they would get."""
     return Filling(_competition(request, slug), file).fill(options)
@@ -49,7 +49,7 @@ def preview_gradebook(
 
 @router.post("/competitions/{slug}/gradebook", openapi_extra=FILE_ANSWER)
 def fill_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> HttpResponseBase:
     """For organizers: that gradebook, with one column filled."""
     return Filling(_competition(request, slug), file).download(options)
@@ -86,7 +86,7 @@ def course_grades_file(
 
 @router.post("/courses/{slug}/gradebook/preview", response=FillReport)
 def preview_course_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> FillReport:
     """As for a competition, with the course's total."""
     return Filling(_course(request, slug), file).fill(options)
@@ -94,7 +94,7 @@ def preview_course_gradebook(
 
 @router.post("/courses/{slug}/gradebook", openapi_extra=FILE_ANSWER)
 def fill_course_gradebook(
-    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[Choices]
+    request: HttpRequest, slug: str, file: File[UploadedFile], options: Form[FillOptions]
 ) -> HttpResponseBase:
     """As for a competition, with the course's total."""
     return Filling(_course(request, slug), file).download(options)

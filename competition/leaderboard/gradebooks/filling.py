@@ -31,7 +31,7 @@ from scoring.wording import count_of, listed
 MOST_POINTS = 100_000
 
 
-class Choices(Schema):
+class FillOptions(Schema):
     # A header, an item's title, or the name of a new column.
     column: Annotated[str, Field(max_length=1000)] = ""
     # What full marks are worth in that column.
@@ -116,7 +116,7 @@ class Filling:
         ]
         return found[0] if len(found) == 1 else ""
 
-    def fill(self, choices: Choices) -> FillReport:
+    def fill(self, choices: FillOptions) -> FillReport:
         """Call it once: it changes the table."""
         notes, problem, advice, header = list(self.table.notes), "", "", ""
         try:
@@ -147,7 +147,7 @@ class Filling:
             not_in_file=[self._with_points(one) for one in absent],
         )
 
-    def download(self, choices: Choices) -> FileResponse:
+    def download(self, choices: FillOptions) -> FileResponse:
         if problem := self.fill(choices).problem:
             raise Conflict(problem)
         name = self.sheet.file_name(self.system.name.lower(), self.system.extension(self.table))
@@ -172,7 +172,7 @@ class Filling:
             for row in self.rows
         ]
 
-    def _column_for(self, choices: Choices) -> tuple[GradeColumn, float, bool]:
+    def _column_for(self, choices: FillOptions) -> tuple[GradeColumn, float, bool]:
         """The column, added if need be; what full marks are worth in it; and whether it is new."""
         name, possible = choices.column.strip() or self.suggested_column(), self.item.possible
         if not name:

@@ -2,7 +2,7 @@ from django import forms
 from django.http import QueryDict
 
 from competition.core.web import etag_of
-from competition.leaderboard.gradebooks.filling import MOST_POINTS, Choices, Filling
+from competition.leaderboard.gradebooks.filling import MOST_POINTS, Filling, FillOptions
 
 
 class FillForm(forms.Form):
@@ -35,9 +35,9 @@ class FillForm(forms.Form):
         if not filling.system.creates_columns or self.data.get("column"):
             del self.fields["name"]
 
-    def choices(self) -> Choices:
+    def choices(self) -> FillOptions:
         given = self.cleaned_data
         column = given["column"] or given.get("name", "")
-        return Choices.model_construct(  # the form has checked them, by its own bounds
+        return FillOptions.model_construct(  # the form has checked them, by its own bounds
             column=column, out_of=float(given["out_of"] or 0), accept_likely=given["accept_likely"]
         )

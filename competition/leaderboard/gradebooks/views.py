@@ -18,7 +18,7 @@ from competition.leaderboard.gradebooks.files import (
     import_file,
     sheet_file,
 )
-from competition.leaderboard.gradebooks.filling import Choices, Filling
+from competition.leaderboard.gradebooks.filling import Filling, FillOptions
 from competition.leaderboard.gradebooks.forms import FillForm
 from competition.leaderboard.gradebooks.mark_sheet import MarkSheet, competition_sheet, course_sheet
 from competition.leaderboard.gradebooks.systems import SYSTEMS
@@ -110,7 +110,7 @@ def _fill(request: HttpRequest, sheet: MarkSheet) -> HttpResponseBase:
                 "The file, the class or a choice changed after the preview. Upload again."
             )
         return filling.download(form.choices())
-    report = filling.fill(form.choices() if form.is_valid() else Choices())
+    report = filling.fill(form.choices() if form.is_valid() else FillOptions())
     rows = sorted(report.rows, key=lambda row: DOUBTFUL_FIRST.index(row.status))
     context = {
         "file": file,
