@@ -3,7 +3,6 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from zipfile import BadZipFile
 
@@ -21,8 +20,9 @@ from competition.debrief.content import (
     PairPart,
 )
 from competition.definition.hidden import config_of, hidden_of, split_of
-from competition.definition.models import Scored, Solution
-from competition.submissions.models import Result, Submission
+from competition.definition.models import Solution
+from competition.leaderboard.results import read_entries
+from competition.submissions.models import Submission
 from competition.submissions.scorer import counted, predictions_of
 from scoring.arrays import Values
 from scoring.debrief.coverage import Coverage, coverage_of
@@ -33,7 +33,7 @@ from scoring.debrief.groups import Breakdown, Grouping
 from scoring.inference.outcomes import by_outcome, discreet_scores
 from scoring.inference.pairs import compare
 from scoring.inference.redraws import redraw
-from scoring.inference.tally import Part, Tally, tally
+from scoring.inference.tally import Part, tally
 from scoring.splits import Split
 from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.splits.times import time_ids
@@ -91,16 +91,6 @@ def _described(values: pd.Series) -> list[str]:
         return as_labels(values).fillna(f"no {values.name}").str[:30].tolist()
     shown = values.map(format_number, "ignore") if values.dtype.kind == "f" else as_labels(values)
     return [f"no {values.name}" if pd.isna(value) else f"{values.name} {value}" for value in shown]
-
-
-@dataclass(frozen=True)
-class ReviewedEntry:
-    key: int  # on the board
-    source: int
-    split_seed: int | None
-    sketch: bytes
-    final: Tally  # on the rows that the final board scores
-    overall: Tally
 
 
 def _coverages(target: Target, part: Part, predicted: Values) -> list[Coverage]:
@@ -167,23 +157,17 @@ class ClassReview:
 
     def __init__(self, solution: Solution, entries: dict[int, int]) -> None:
         """`entries` gives each team's final submission, in the board's order."""
-        self.solution, self.split = solution, split_of(solution)
+        self.solution, self.entries, self.split = solution, entries, split_of(solution)
         self.paired = not solution.competition.per_team
-        results = Result.objects.filter(solution=solution, submission__in=entries.values())
-        fields = ("submission", "submission__split_seed", "sketch", "private", "overall")
-        found = {
-            pk: (seed, bytes(sketch), Tally.from_bytes(private or whole), Tally.from_bytes(whole))
-            for pk, seed, sketch, private, whole in results.values_list(*fields)
-        }
-        self.teams = [ReviewedEntry(key, pk, *found[pk]) for key, pk in entries.items()]
         rows = self.split.frame[self.split.frame[TEST] == 0]
         self.groupings = {name: Grouping.of(rows[name]) for name in solution.spec.data.groups}
         self.common = HiddenRows(self.split, self.groupings)
 
     def content(self, job: Job) -> ClassPart:
         target, common = self.split.target, self.common
-        left_out = far_behind([team.overall for team in self.teams]) if self.teams else []
-        tame = {team.key for team, out in zip(self.teams, left_out, strict=True) if not out}
+        overall, _ = read_entries(self.solution, self.entries, "overall")
+        left_out = far_behind([own for _, own in overall.values()]) if overall else []
+        tame = {key for key, out in zip(overall, left_out, strict=True) if not out}
         found = ClassPart(
             groups=[(column, {}) for column in self.groupings],
             pooled_groups={column: {} for column in self.groupings},
@@ -216,20 +200,22 @@ class ClassReview:
         joint = None if total is None or entries < 2 else target.combined(total, entries)
         if joint is not None:
             found.crowd = tally(target.metric, common.final, joint).score
-        if self.paired and len(self.teams) > 1 and self.teams[0].final.units > 1:
-            sketches = [Scored.read_sketch(team.sketch) for team in self.teams]
-            finals, config = [team.final for team in self.teams], config_of(self.solution)
-            found.redraws = redraw(finals, sketches, config, MOST_ROWS)
+        if self.paired and len(self.entries) > 1 and len(common.final.unit_sizes) > 1:
+            final, _ = read_entries(self.solution, self.entries, "private")
+            sketches, tallies = zip(*final.values(), strict=True)
+            found.redraws = redraw(tallies, sketches, config_of(self.solution), MOST_ROWS)
         return found
 
     def _entries(self, job: Job) -> Iterator[tuple[int, HiddenRows, int]]:
-        for done, team in enumerate(self.teams):
+        sent, count = Submission.objects.filter(pk__in=self.entries.values()), len(self.entries)
+        seeds = dict(sent.values_list("pk", "split_seed"))
+        for done, (key, submission) in enumerate(self.entries.items()):
             if done % 5 == 0:
-                job.report(done / len(self.teams), f"Reading entry {done + 1} of {len(self.teams)}")
+                job.report(done / count, f"Reading entry {done + 1} of {count}")
             rows = self.common
-            if team.split_seed is not None:
-                rows = HiddenRows(self.split.resplit(team.split_seed), self.groupings)
-            yield team.key, rows, team.source
+            if (seed := seeds[submission]) is not None:
+                rows = HiddenRows(self.split.resplit(seed), self.groupings)
+            yield key, rows, submission
         for fit in self.solution.referencefits.only("solution", "position"):
             yield fit.key, self.common, fit.key
 
