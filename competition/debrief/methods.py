@@ -10,19 +10,14 @@ from competition.definition.models import Solution
 from competition.leaderboard.models import Contender
 from competition.leaderboard.standings import all_teams
 from competition.refits.models import Refit
-from competition.refits.queries import (
-    Candidate,
-    baselines_among,
-    candidates_of,
-    references_of,
-    scores_of,
-)
+from competition.refits.queries import baselines_among, candidates_of, references_of, scores_of
 from competition.submissions.method_settings import Settings
 from competition.submissions.models import Result, Submission
 from scoring.debrief import choosing
 from scoring.debrief.best_settings import Trial, compare_settings
 from scoring.inference.tally import Score, Tally
 from scoring.refits import RefitEntry, implausible
+from scoring.refits.results import Candidate
 
 
 class ScoredSubmission(NamedTuple):
@@ -101,8 +96,7 @@ class MethodsReview:
         options = [one for one in sent if one.days_late in days and not one.repeat_of]
         if not options:
             return None
-        validated = [choosing.Validated(one.submission, one.loss) for one in refits]
-        by_cv = choosing.favourites(validated, {one.id for one in options})
+        by_cv = choosing.favourites(refits, {one.id for one in options})
         shown = {
             one.id: self.sign * one.public.rounded().score
             for one in options

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from django.db.models import Q
 from django.db.models.functions import Coalesce
@@ -20,6 +19,7 @@ from competition.submissions.teams import team_of
 from scoring.inference.tally import Score
 from scoring.refits import CrossValidated, RefitEntry, Revealed
 from scoring.refits.feedback import scores_as_feedback
+from scoring.refits.results import Candidate
 
 PRACTICE_IS_NOT_HIDDEN = (
     "Practice is scored on the training rows only, since scores on hidden rows would give away "
@@ -115,15 +115,6 @@ def _columns(revealed: bool) -> list[str]:
 
 def _parsed(cv: bytes, revealed: bytes | None = None) -> RefitScores:
     return CrossValidated.from_bytes(cv), Revealed.from_bytes(revealed) if revealed else None
-
-
-class Candidate(NamedTuple):
-    """A refit that could stand for its team."""
-
-    id: int
-    loss: float
-    submission: int | None  # the one that counts, where the refit names a repeat of it
-    split_seed: int | None
 
 
 def candidates_of(solution: Solution, team: int | None = None) -> Mapping[int, list[Candidate]]:

@@ -3,21 +3,15 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from scoring.inference.ranking import lowest, t_quantile
 from scoring.inference.tally import Score, Tally, mean_and_se
+from scoring.refits.results import Candidate
 
 Way = Literal["cv", "board", "both", "neither"]
-
-
-class Validated(NamedTuple):
-    """A refit."""
-
-    submission: int | None
-    loss: float
 
 
 @dataclass(frozen=True)
@@ -27,7 +21,7 @@ class Difference:
     margin: float  # half the width of its 95% interval
 
 
-def favourites(refits: Sequence[Validated], submitted: Collection[int]) -> list[int]:
+def favourites(refits: Sequence[Candidate], submitted: Collection[int]) -> list[int]:
     """The submissions that cross-validation favours, if it had two methods to compare.
 
     Refits are oldest first. A team with fewer than two refitted submissions chose what to submit,

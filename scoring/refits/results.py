@@ -5,7 +5,7 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -88,6 +88,15 @@ class RefitEntry:
     revealed: Revealed | None = None
     baseline: "RefitEntry | None" = None  # a reference on the team's own folds, if it has its own
     refits: int = 0
+
+
+class Candidate(NamedTuple):
+    """A refit that could stand for its team."""
+
+    id: int
+    loss: float
+    submission: int | None  # the one that counts, where the refit names a repeat of it
+    split_seed: int | None
 
 
 def _pack(arrays: Sequence[Floats], numbers: Sequence[float], tallies: Sequence[Tally]) -> bytes:

@@ -11,7 +11,8 @@ from competition.debrief import parts
 from competition.refits.models import Refit
 from competition.submissions.actions import exclude
 from scoring.debrief.best_settings import Trial, compare_settings
-from scoring.debrief.choosing import Validated, board_favourites, favourites, way_of
+from scoring.debrief.choosing import board_favourites, favourites, way_of
+from scoring.refits.results import Candidate
 from scoring.wording import format_number, format_score, format_share
 from tests.support.classroom import work
 from tests.support.finished import answer_to, reveal, slides_of
@@ -141,8 +142,9 @@ def test_ties_and_teams_with_little_to_compare():
     [found] = compare_settings(trials).values()
     assert (found.best, found.wins) == ([1, 2], [0.25, 0.75])
     # It submitted only the best of its refits, or only a worse one.
-    assert favourites([Validated(None, 2), Validated(7, 1)], {7}) == [7]
-    assert favourites([Validated(None, 0), Validated(7, 1)], {7}) == []
-    assert favourites([Validated(7, 1)], {7, 8}) == board_favourites({7: 1.0}) == []
+    sent = Candidate(id=2, loss=1, submission=7, split_seed=None)
+    assert favourites([Candidate(1, 2, None, None), sent], {7}) == [7]
+    assert favourites([Candidate(1, 0, None, None), sent], {7}) == []
+    assert favourites([sent], {7, 8}) == board_favourites({7: 1.0}) == []
     assert way_of([7], [7], board_favourites({7: 1.0, 8: 1.0})) == "both"
     assert (way_of([9], [7], [8]), way_of([7], [], [])) == ("neither", None)
