@@ -85,6 +85,8 @@ def keep(solution: Solution, kind: str, key: str, content: Shape) -> None:
 def ask_for(
     solution: Solution, kind: str, shape: type[Content], key: str = "", *, quick: bool = False
 ) -> Asked[Content]:
+    if solution.facts.has_no_results:  # there is nothing to compute yet
+        return Asked(shape())
     found = stored_part(solution, kind, key).values_list("content", flat=True)
     if content := found.first():
         return Asked(shape.model_validate_json(content))

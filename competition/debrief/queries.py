@@ -70,20 +70,14 @@ class Debrief:
 
     @cached_property
     def of_class(self) -> Asked[ClassPart]:
-        if self.waits:
-            return Asked(ClassPart())
         return ask_for(self.solution, parts.CLASS, ClassPart, parts.class_key(self.board.standings))
 
     @cached_property
     def of_references(self) -> Asked[ReferencesPart]:
-        if self.waits:
-            return Asked(ReferencesPart())
         return ask_for(self.solution, parts.REFERENCES, ReferencesPart)
 
     @cached_property
     def of_methods(self) -> Asked[MethodsPart]:
-        if self.waits:
-            return Asked(MethodsPart())
         return parts.ask_for_methods(self.solution, self.competition)
 
     @cached_property
