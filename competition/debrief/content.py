@@ -10,7 +10,7 @@ from scoring.debrief.bias_variance import BiasVariance
 from scoring.debrief.choosing import Difference, Way
 from scoring.debrief.class_tables import ClassDetails
 from scoring.debrief.coverage import Coverage
-from scoring.debrief.crowd import Tier
+from scoring.debrief.crowd import HardUnit, Tier
 from scoring.debrief.forecasts import Forecasts
 from scoring.debrief.groups import GroupScore
 from scoring.debrief.resplits import OnResplits
@@ -39,16 +39,6 @@ class PairPart(Shape, Comparison[str]):
     problem: str = ""
 
 
-@dataclass(frozen=True)
-class HardestRow(AnsweredRow):
-    """The worst row of a `HardUnit`."""
-
-    unit: str
-    rows: int
-    miss: float
-    equals: int
-
-
 @dataclass
 class OutcomeDetails:
     """Of one of several outcomes, by an entry's key on the board."""
@@ -63,7 +53,7 @@ class ClassPart(Shape):
     pooled_groups: dict[str, GroupScores] = {}  # where those would give outcomes away
     left_out: int = 0
     damaged: list[int] = []
-    hardest: list[HardestRow] = []
+    hardest: list[HardUnit] = []
     pictures: list[str] = []  # of those rows' files, as data: addresses; "" for any other file
     tiers: list[Tier] = []
     sample: list[AnsweredRow] = []

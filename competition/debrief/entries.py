@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from zipfile import BadZipFile
 
@@ -12,13 +13,7 @@ import pandas as pd
 from competition.core.drawing import MOST_ROWS
 from competition.core.models import Job
 from competition.core.storage import Damaged, load, open_stored
-from competition.debrief.content import (
-    MOST_OUTCOMES,
-    ClassPart,
-    HardestRow,
-    OutcomeDetails,
-    PairPart,
-)
+from competition.debrief.content import MOST_OUTCOMES, ClassPart, OutcomeDetails, PairPart
 from competition.definition.hidden import config_of, hidden_of, split_of
 from competition.definition.models import Solution
 from competition.leaderboard.results import read_entries
@@ -26,7 +21,7 @@ from competition.submissions.models import Submission
 from competition.submissions.scorer import counted, predictions_of
 from scoring.arrays import Values
 from scoring.debrief.coverage import Coverage, coverage_of
-from scoring.debrief.crowd import ClassAnswer, Misses, far_behind
+from scoring.debrief.crowd import Misses, far_behind
 from scoring.debrief.disclosure import FEWEST_UNITS, discreet_groupings
 from scoring.debrief.forecasts import ForecastReview
 from scoring.debrief.groups import Breakdown, Grouping
@@ -38,7 +33,7 @@ from scoring.splits import Split
 from scoring.splits.layout import FILE, ID, PRIVATE, TEST, UNIT, USAGE
 from scoring.splits.times import time_ids
 from scoring.tables.labels import as_labels
-from scoring.targets.target import AnsweredRow, Target
+from scoring.targets import Target
 from scoring.wording import format_number
 
 INPUTS_NAMED = 3
@@ -220,16 +215,14 @@ class ClassReview:
             yield fit.key, self.common, fit.key
 
     def _add_hardest(self, found: ClassPart, misses: Misses) -> None:
-        units = self.split.frame[UNIT].to_numpy(np.intp)
-        hardest = misses.hardest(units)
-        rows = [unit.worst.row for unit in hardest]
-        names, answers = _unit_names(self.split, rows), self._answered([u.worst for u in hardest])
-        found.hardest = [
-            HardestRow(**vars(answer), unit=name, rows=one.rows, miss=one.miss, equals=one.equals)
-            for one, answer, name in zip(hardest, answers, names, strict=True)
-        ]
-        found.pictures, found.tiers = self._pictures(rows), misses.tiers(units)
-        found.sample = self._answered(misses.sample())
+        frame, target = self.split.frame, self.split.target
+        units = frame[UNIT].to_numpy(np.intp)
+        actual = target.written(frame[target.outcome]).tolist()
+        hardest = misses.hardest(units, actual)
+        named = zip(hardest.values(), _unit_names(self.split, list(hardest)), strict=True)
+        found.hardest = [replace(unit, unit=name) for unit, name in named]
+        found.pictures, found.tiers = self._pictures(list(hardest)), misses.tiers(units)
+        found.sample = misses.sample(actual)
 
     def _pictures(self, rows: list[int]) -> list[str]:
         if not self.split.spec.data.files:
@@ -241,12 +234,3 @@ class ClassReview:
                 return thumbnails(file, self.split.frame[FILE].iloc[rows].tolist())
         except (Damaged, BadZipFile):  # the slide does without
             return []
-
-    def _answered(self, answers: list[ClassAnswer]) -> list[AnsweredRow]:
-        outcome = self.split.frame[self.split.target.outcome].iloc[[one.row for one in answers]]
-        return [
-            AnsweredRow(actual, one.mean, one.low, one.high, one.entries)
-            for one, actual in zip(
-                answers, self.split.target.written(outcome).tolist(), strict=True
-            )
-        ]

@@ -9,6 +9,7 @@ from scoring.arrays import Floats, Ints, Values
 from scoring.debrief.disclosure import FEWEST_UNITS
 from scoring.inference.ranking import TIE, ceiling
 from scoring.inference.tally import Tally
+from scoring.targets.target import AnsweredRow
 
 HARDEST, SAMPLE, TIERS = 5, 300, 5
 
@@ -20,22 +21,13 @@ def far_behind(tallies: Sequence[Tally]) -> list[bool]:
 
 
 @dataclass(frozen=True)
-class ClassAnswer:
-    """What the class said of one row: a number, or how much belief it gave the true class."""
+class HardUnit(AnsweredRow):
+    """With the answers to its worst row."""
 
-    row: int
-    mean: float
-    low: float
-    high: float
-    entries: int  # that predicted it
-
-
-@dataclass(frozen=True)
-class HardUnit:
-    worst: ClassAnswer  # its worst row
     rows: int
     miss: float  # the mean over its rows
     equals: int  # other units that were missed by just as much
+    unit: str = ""  # its name
 
 
 @dataclass(frozen=True)
@@ -62,19 +54,20 @@ class Misses:
         self.low[rows] = np.minimum(self.low[rows], said)
         self.high[rows] = np.maximum(self.high[rows], said)
 
-    def hardest(self, units: Ints) -> list[HardUnit]:
-        """The units that the class's mean missed by most. `units` has each row's."""
+    def hardest(self, units: Ints, actual: Sequence[float | str]) -> dict[int, HardUnit]:
+        """The units that the class's mean missed by most, each under its worst row.
+
+        `units` has each row's unit, and `actual` its outcome as it is written.
+        """
         rows, misses, own, by_unit = self._by_unit(units)
-        return [
-            HardUnit(
-                self._answer(rows[np.argmax(misses * (own == unit))]),
-                int((own == unit).sum()),
-                float(by_unit[unit]),
-                int(np.isclose(by_unit, by_unit[unit], rtol=TIE, atol=0).sum()) - 1,
-            )
-            for unit in np.argsort(-by_unit, kind="stable")[:HARDEST]
-            if by_unit[unit]
-        ]
+        found = {}
+        for unit in np.argsort(-by_unit, kind="stable")[:HARDEST]:
+            if miss := float(by_unit[unit]):
+                worst, size = int(rows[np.argmax(misses * (own == unit))]), int((own == unit).sum())
+                equals = int(np.isclose(by_unit, miss, rtol=TIE, atol=0).sum()) - 1
+                answer = self._answer(worst, actual)
+                found[worst] = HardUnit(**vars(answer), rows=size, miss=miss, equals=equals)
+        return found
 
     def tiers(self, units: Ints) -> list[Tier]:
         """The units in parts of equal size, hardest first, each too large to speak of any one."""
@@ -90,11 +83,11 @@ class Misses:
         own = np.unique(units[rows], return_inverse=True)[1]
         return rows, misses, own, np.bincount(own, misses) / np.bincount(own)
 
-    def sample(self) -> list[ClassAnswer]:
+    def sample(self, actual: Sequence[float | str]) -> list[AnsweredRow]:
         """The same rows each time, in an order that says nothing of which they are."""
         rows = np.random.default_rng(0).permutation(np.flatnonzero(self.entries))
-        return [self._answer(row) for row in rows[:SAMPLE]]
+        return [self._answer(row, actual) for row in rows[:SAMPLE]]
 
-    def _answer(self, row: int) -> ClassAnswer:
+    def _answer(self, row: int, actual: Sequence[float | str]) -> AnsweredRow:
         entries, low, high = int(self.entries[row]), float(self.low[row]), float(self.high[row])
-        return ClassAnswer(int(row), float(self.total[row] / entries), low, high, entries)
+        return AnsweredRow(actual[row], float(self.total[row] / entries), low, high, entries)

@@ -8,12 +8,11 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from competition.core import drawing as d
 from competition.core.axis import Axis
 from competition.core.charts import ACCENT, WARNING, Chart
-from competition.debrief.content import HardestRow
 from competition.debrief.queries import Debrief
 from competition.debrief.slides.reveal import final_scores
 from competition.debrief.slides.slide import Slide, damaged, scored, unnamed
 from competition.leaderboard.content import ScoredRow
-from scoring.debrief.crowd import SAMPLE, Tier
+from scoring.debrief.crowd import SAMPLE, HardUnit, Tier
 from scoring.inference.ranking import TIE
 from scoring.tables.labels import in_natural_order
 from scoring.targets.target import AnsweredRow
@@ -55,7 +54,7 @@ def hardest(debrief: Debrief) -> Iterator[Slide]:
     )
 
 
-def _hardest_unit(debrief: Debrief, unit: HardestRow) -> str:
+def _hardest_unit(debrief: Debrief, unit: HardUnit) -> str:
     opening = f"The hardest was {unit.unit}"
     if unit.equals:
         opening += f", level with {count_of(unit.equals, 'other')}"
@@ -92,14 +91,14 @@ def _in_tiers(debrief: Debrief, tiers: list[Tier]) -> tuple[str, Chart]:
     return sentence, Chart("hardest", label, spec, columns, lines.rows)
 
 
-def _apart_from(hardest: list[HardestRow], sample: list[AnsweredRow]) -> list[d.Point]:
+def _apart_from(hardest: list[HardUnit], sample: list[AnsweredRow]) -> list[d.Point]:
     """The sample's rows, less one for each that is named."""
     rest = Counter((row.actual, row.mean) for row in sample)
     rest.subtract((row.actual, row.mean) for row in hardest)
     return [{"actual": actual, "mean": mean} for actual, mean in rest.elements()]
 
 
-def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
+def _scatter(debrief: Debrief, hardest: list[HardUnit], sample: list[AnsweredRow]) -> Chart:
     outcome = debrief.solution.spec.data.outcome
     rest = _apart_from(hardest, sample)
     rows = [*map(vars, hardest), *rest]
@@ -131,7 +130,7 @@ def _scatter(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredR
     return Chart("hardest", label, spec, columns, rows)
 
 
-def _tags(hardest: list[HardestRow], axis: Axis) -> list[d.Point]:
+def _tags(hardest: list[HardUnit], axis: Axis) -> list[d.Point]:
     rows = sorted(hardest, key=lambda row: row.mean)
     gap = (axis.high - axis.low) / len(rows)  # each name may need several lines
     ends = axis.low + gap / 2, axis.high - gap / 2
@@ -139,7 +138,7 @@ def _tags(hardest: list[HardestRow], axis: Axis) -> list[d.Point]:
     return [{**vars(row), "at": at, "y": heights[at]} for at, row in enumerate(rows)]
 
 
-def _beliefs(debrief: Debrief, hardest: list[HardestRow], sample: list[AnsweredRow]) -> Chart:
+def _beliefs(debrief: Debrief, hardest: list[HardUnit], sample: list[AnsweredRow]) -> Chart:
     """A line for each of the hardest units, then one for each actual class that fits."""
     title = debrief.target.wording.belief
     rows = [*map(vars, hardest), *_apart_from(hardest, sample)]

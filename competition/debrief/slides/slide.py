@@ -11,9 +11,9 @@ from competition.core.charts import Chart
 from competition.core.drawing import MOST_BEHIND, Point
 from competition.core.errors import Refusal
 from competition.core.models import Job
-from competition.debrief.content import HardestRow
 from competition.debrief.queries import Debrief
 from competition.leaderboard.content import ScoredRow
+from scoring.debrief.crowd import HardUnit
 from scoring.debrief.groups import GroupScore
 from scoring.inference.boards import BoardRow
 from scoring.wording import count_of, format_number, format_score, joined
@@ -65,7 +65,7 @@ class Slide:
     method: str  # how to read the chart, in small print
     menus: list[Menu] = field(default_factory=list)
     notes: list[tuple[ScoredRow, str]] = field(default_factory=list)  # teams' own words
-    pictures: list[tuple[str, HardestRow]] = field(default_factory=list)  # as data: addresses
+    pictures: list[tuple[str, HardUnit]] = field(default_factory=list)  # as data: addresses
     boards: RedrawnBoards | None = None
     all_rows: Callable[[], Iterable[Point]] | None = None  # where the chart holds only some
 

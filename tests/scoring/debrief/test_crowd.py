@@ -1,6 +1,6 @@
 import numpy as np
 
-from scoring.debrief.crowd import SAMPLE, ClassAnswer, HardUnit, Misses, Tier
+from scoring.debrief.crowd import SAMPLE, HardUnit, Misses, Tier
 from tests.scoring.definitions import target_of
 
 
@@ -15,9 +15,9 @@ def test_a_unit_is_as_hard_as_its_mean_row_among_the_entries_that_predicted_it()
     misses, outcome = Misses(5), np.zeros(4)
     misses.add(np.arange(4), np.array([9.0, 0, 5, 6]), outcome)
     misses.add(np.array([3]), np.array([8.0]), outcome[:1])
-    assert misses.hardest(np.array([0, 0, 1, 1, 2])) == [
-        HardUnit(ClassAnswer(3, 7, 6, 8, entries=2), rows=2, miss=6, equals=0),
-        HardUnit(ClassAnswer(0, 9, 9, 9, entries=1), rows=2, miss=4.5, equals=0),
+    assert list(misses.hardest(np.array([0, 0, 1, 1, 2]), [*"abcde"]).items()) == [
+        (3, HardUnit("d", 7, 6, 8, entries=2, rows=2, miss=6, equals=0)),
+        (0, HardUnit("a", 9, 9, 9, entries=1, rows=2, miss=4.5, equals=0)),
     ]
 
 
@@ -25,10 +25,8 @@ def test_of_classes_the_hardest_row_is_the_one_whose_truth_got_least_belief():
     misses = Misses(2)
     chances = np.array([[0.25, 0.75], [0.5, 0.5]])
     misses.add(np.arange(2), *target_of("probability", "ab").answers(np.array([1, 0]), chances))
-    assert [(unit.worst.row, unit.worst.mean) for unit in misses.hardest(np.arange(2))] == [
-        (1, 0.5),
-        (0, 0.75),
-    ]
+    hardest = misses.hardest(np.arange(2), ["b", "a"])
+    assert [(row, unit.mean) for row, unit in hardest.items()] == [(1, 0.5), (0, 0.75)]
 
 
 def test_a_tier_has_at_least_five_units():
@@ -41,4 +39,4 @@ def test_a_tier_has_at_least_five_units():
 def test_the_sample_is_bounded():
     misses, rows = Misses(5000), np.arange(5000)
     misses.add(rows, np.ones(5000), np.zeros(5000))
-    assert len({guess.row for guess in misses.sample()}) == SAMPLE
+    assert len({guess.actual for guess in misses.sample(rows.tolist())}) == SAMPLE
