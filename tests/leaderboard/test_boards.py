@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from competition.leaderboard import standings
+from competition.leaderboard import queries, standings
 from tests.support.classroom import work
 from tests.support.tables import line_predictions, line_table
 
@@ -131,3 +131,20 @@ def test_only_the_changed_team_s_history_is_read_again(room, monkeypatch):
     monkeypatch.setattr(standings, "review_teams", watched)
     students[2].submit(line_predictions(test))
     assert len(read) == 1
+
+
+def test_a_board_that_is_rebuilt_while_it_is_read_is_read_again(room, monkeypatch):
+    room.open()
+    students, test = fill(room, 2)
+    before, late, fetch = students[0].board()["total"], room.student("late"), queries.fetch
+    queries._parsed.cache_clear()
+
+    def overtaken(*arguments):
+        head = fetch(*arguments)
+        monkeypatch.setattr(queries, "fetch", fetch)
+        late.submit(line_predictions(test))
+        return head
+
+    monkeypatch.setattr(queries, "fetch", overtaken)
+    view = queries.read_board(students[0].access(), "public")
+    assert len(view.standings.rows) == before + 1
