@@ -48,6 +48,18 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A second click would make a second account or competition. With data-once="20", a form that has
+// had no answer for 20 seconds can be sent again.
+for (const form of document.querySelectorAll("form[data-once]")) {
+  form.addEventListener("submit", (event) => {
+    if (form.ariaBusy) return event.preventDefault();
+    form.ariaBusy = "true";
+    if (form.dataset.once) setTimeout(() => (form.ariaBusy = null), form.dataset.once * 1000);
+  });
+  // Going back can bring the page as it was sent, which is out of date by now.
+  addEventListener("pageshow", ({ persisted }) => persisted && form.ariaBusy && location.replace(location.pathname));
+}
+
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit-on-change]")) target.form.requestSubmit();
 });

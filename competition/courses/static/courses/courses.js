@@ -3,14 +3,5 @@ const zones = document.querySelector("[data-own-zone] [name=time_zone]");
 const own = Intl.DateTimeFormat().resolvedOptions().timeZone;
 if (zones && [...zones.options].some(({ value }) => value === own)) zones.value = own;
 
-// A second tap on a slow network would make a second account, or find its link used up.
-for (const form of document.querySelectorAll("form[data-once]")) {
-  const button = form.querySelector("button");
-  form.addEventListener("submit", () => {
-    button.disabled = true;
-    setTimeout(() => (button.disabled = false), 20_000);
-  });
-}
-
 // Choosing a file again after mending it counts as a change only if the first choice is forgotten.
 document.querySelector(".dropzone input")?.addEventListener("click", ({ target }) => (target.value = ""));

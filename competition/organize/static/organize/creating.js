@@ -19,13 +19,6 @@ for (const upload of document.querySelectorAll("[data-most-bytes]")) {
   upload.addEventListener("htmx:afterRequest", () => (bar.hidden = true));
 }
 
-// A second click would make a second competition.
-for (const once of document.querySelectorAll("[data-once]")) {
-  once.addEventListener("submit", (event) => (once.ariaBusy ? event.preventDefault() : (once.ariaBusy = "true")));
-  // Going back can bring the page as it was sent, which is out of date by now.
-  addEventListener("pageshow", ({ persisted }) => persisted && once.ariaBusy && location.replace(location.pathname));
-}
-
 const form = document.getElementById("definition");
 const field = (name) => document.getElementById(`id_${name}`);
 const rows = new Map([...document.querySelectorAll("#columns tbody tr")].map((row) => [row.dataset.name, row]));
