@@ -3,7 +3,8 @@
     python -m benchmarks.forecasts [--runs 400] [--bikes hour.csv]
 
 Two forecasts lie 0.3 standard deviations of the errors above and below the true mean, so under MSE
-they are equally good. `hour.csv` is that of UCI's Bike Sharing data.
+they are equally good. `hour.csv` is that of UCI's Bike Sharing data. The second table sets other
+pairs against each other, with the whole widening and with the pair's own.
 """
 
 import argparse
@@ -18,10 +19,13 @@ from numpy.random import Generator
 from scipy.signal import lfilter
 
 from scoring.arrays import Floats
+from scoring.grading.boards import TalliedBoard
 from scoring.inference.boards import ranked
 from scoring.inference.entries import BoardConfig, Entry
+from scoring.inference.ranking import clearly_ahead
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally, tally
+from scoring.metrics import METRICS
 from scoring.spec import validate_spec
 from scoring.splits import Split, make_split
 from scoring.splits.timeline import trend_terms
@@ -55,10 +59,10 @@ ERRORS: dict[str, Errors] = {
 }
 
 
-def table_of(errors: Floats) -> pd.DataFrame:
-    """Daily sales with a trend and a busy weekend."""
+def table_of(errors: Floats, growth: float = 1.0) -> pd.DataFrame:
+    """Daily sales with a trend and a busy weekend. They also grow by a factor over the table."""
     shop, day = np.indices(errors.shape).reshape(2, -1)
-    mean = 20 + 5 * shop + day / 200 + 2 * (day % 7 > 4)
+    mean = 20 * growth ** (day / errors.shape[1]) + 5 * shop + day / 200 + 2 * (day % 7 > 4)
     date = pd.Timestamp("2021-01-04") + pd.to_timedelta(day, "D")
     return pd.DataFrame({"t": date, "shop": shop, "mean": mean, "y": mean + errors.ravel()})
 
@@ -100,8 +104,51 @@ def rates(tables: Iterable[pd.DataFrame], hidden_times: int, **design: str) -> R
     return Rates._make([*np.mean(shares, axis=1), np.median(widening)])
 
 
-def simulated(errors: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
-    return (table_of(ERRORS[errors](np.random.default_rng(run), days)) for run in range(runs))
+def pairs(rng: Generator, rows: pd.DataFrame, metric: str) -> dict[str, tuple[Floats | float, ...]]:
+    """What two forecasts add to the true mean. The first four are equally good."""
+    errors, (noise, daily) = (rows["y"] - rows["mean"]).to_numpy(), rng.normal(size=(2, len(rows)))
+    week = np.where(pd.to_datetime(rows["t"]).dt.day_of_week > 4, 5, -2) / np.sqrt(
+        10
+    )  # its sd is 1
+    missed = 0.798 if metric == "mae" else 0.954  # with noise of 0.3, this loses as the errors do
+    return {
+        "high, low": (APART, -APART),
+        "high, noisy": (1, noise * (1.067 if metric == "mae" else 1)),  # as for normal errors
+        "weekends high, low": (APART * week, -APART * week),
+        "high but follows the errors, true": (errors + missed + 0.3 * noise, 0),
+        "true, noisy": (0, np.sqrt(8) * noise),
+        "true, constant": (0, 1 + np.sqrt(3.5) * (week + daily)),
+        "true, weekends off": (0, 2 * week),
+        "true, weekends off and high": (0, 2 * week + 1),
+    }
+
+
+def told_apart(
+    tables: Iterable[pd.DataFrame], hidden_times: int, metrics: Iterable[str]
+) -> pd.DataFrame:
+    """How often one of each of the `pairs` is clearly ahead, and the second is not within noise."""
+    found, rng = [], np.random.default_rng(0)
+    for table in tables:
+        split = split_by_time(table, hidden_times)
+        part, rows = split.hidden().private, split.test_rows()
+        assert part
+        for metric in metrics:
+            for name, added in pairs(rng, rows, metric).items():
+                own = [tally(METRICS[metric], part, rows["mean"].to_numpy() + off) for off in added]
+                whole = [replace(one, profile=np.zeros(0)) for one in own]
+                found.append([metric, name, *_verdicts(*whole), *_verdicts(*own)])
+    columns = ["metric", "pair", "clear, whole", "graded, whole", "clear", "graded"]
+    return pd.DataFrame(found, columns=columns).groupby(columns[:2], sort=False).mean()
+
+
+def _verdicts(a: Tally, b: Tally) -> tuple[bool, bool]:
+    graded = TalliedBoard.of({1: (sketch(np.ones(1)), b)}, {"a": (sketch(np.zeros(1)), a)}, 1)
+    return clearly_ahead(a, b) or clearly_ahead(b, a), not graded.within_noise("a")[0]
+
+
+def simulated(errors: str, days: int, runs: int, growth: float = 1.0) -> Iterator[pd.DataFrame]:
+    rngs = map(np.random.default_rng, range(runs))
+    return (table_of(ERRORS[errors](rng, days), growth) for rng in rngs)
 
 
 def rentals(path: str, days: int, runs: int) -> Iterator[pd.DataFrame]:
@@ -120,6 +167,8 @@ def main() -> None:
     parser.add_argument("--bikes")
     options = parser.parse_args()
     sources = {name: partial(simulated, name) for name in ERRORS}
+    for name in ("independent", "AR(1), 0.8"):
+        sources[f"{name}, tenfold growth"] = partial(simulated, name, growth=10)
     if options.bikes:
         sources["daily bike rentals"] = partial(rentals, options.bikes)
     print("Errors | Training, hidden | Held, unwidened | Held | Power, unwidened | Power | Widened")
@@ -128,6 +177,9 @@ def main() -> None:
             found = rates(tables(training + hidden, options.runs), hidden)
             shares = (f"{share:.1%}" for share in found[:4])
             print(name, f"{training}, {hidden}", *shares, f"{found.widening:.1f}", sep=" | ")
+    for name in filter(sources.__contains__, ["AR(1), 0.8", "AR(1), 0.95", "daily bike rentals"]):
+        shares = told_apart(sources[name](731, options.runs), 60, ["mse", "rmse", "mae"])
+        print(name, (100 * shares).round().to_string(), sep="\n")
 
 
 if __name__ == "__main__":

@@ -13,16 +13,19 @@ from scoring.arrays import Bools, Floats, Ints
 from scoring.grading.clearly_worse import clearly_worse, teams_clearly_ahead
 from scoring.inference.boards import BoardRow
 from scoring.inference.entries import Sketched
+from scoring.inference.persistence import further, pair_widenings
 from scoring.inference.ranking import (
     LEVEL,
     TIE,
     beyond_noise,
     ceiling_of,
+    compared,
     evened,
     rank_ranges,
     ranks_of,
 )
 from scoring.inference.similarity import ROUNDING, originals
+from scoring.inference.tally import profiles_of
 from scoring.spec.grading import Bar
 
 
@@ -124,6 +127,8 @@ class TalliedBoard(GradedBoard):
     floors: Floats
     units: int
     widening: float
+    rooted: bool
+    profiles: Floats
     same: Ints  # a number that entries with the same predictions share
     ranked_as: Ints  # for each team, the best team with the same predictions
 
@@ -146,6 +151,8 @@ class TalliedBoard(GradedBoard):
             floors=np.array([tally.floor for tally in tallies]),
             units=tallies[0].units,
             widening=tallies[0].widening,
+            rooted=tallies[0].rooted,
+            profiles=profiles_of(tallies),
             same=np.roll(_originals([*references.values(), *own]), -len(references)),
             ranked_as=_originals(own),
         )
@@ -160,13 +167,18 @@ class TalliedBoard(GradedBoard):
     def within_noise(self, bar: Bar) -> Bools:
         """Against a number, it is a one-sample test. As in `clearly_ahead`, a wild entry fails."""
         (loss, se), teams = self.bar(bar), slice(len(self.teams))
-        sums = (
-            self.sums[self.place_of_reference(bar)] if isinstance(bar, str) else loss * self.sizes
-        )
+        sums, profile = loss * self.sizes, np.zeros(0)
+        if isinstance(bar, str):
+            place = self.place_of_reference(bar)
+            sums, profile = self.sums[place], self.profiles[place]
         wild = self.floors[teams] > ceiling_of(loss, se, self.units)
-        excess, widening = self.sums[teams] - sums, self.widening
-        worse = beyond_noise(evened(excess, self.sizes, widening), LEVEL, widening)
+        excess = self._compared(self.sums[teams]) - self._compared(sums)
+        widening = pair_widenings(self.widening, profile[None], self.profiles[teams])[0]
+        worse = beyond_noise(evened(excess, self.sizes, self.widening), LEVEL, widening)
         return ~(worse | clearly_worse(self._for_caps(excess), LEVEL, widening) | wild)
+
+    def _compared(self, sums: Floats) -> Floats:
+        return compared(sums, self.sizes, self.widening, self.rooted)
 
     def _for_caps(self, sums: Floats) -> Floats:
         """In place of `evened`, through which one spoiled block would move all the others."""
@@ -182,11 +194,14 @@ class TalliedBoard(GradedBoard):
         distinct, groups, copies = self._distinct
         level = LEVEL / max(len(distinct) - 1, 1)
         ceilings = ceiling_of(self.losses[distinct], self.ses[distinct], self.units, level)
-        sums, order = self.sums[distinct], np.argsort(self.losses[distinct])
-        even = evened(sums, self.sizes, self.widening)
-        best = rank_ranges(even, copies, self.floors[distinct], ceilings, self.widening)[0]
+        sums, order = self._compared(self.sums[distinct]), np.argsort(self.losses[distinct])
+        widening, profiles = self.widening, self.profiles[distinct]
+        even = evened(sums, self.sizes, widening)
+        best = rank_ranges(even, copies, self.floors[distinct], ceilings, widening, profiles)[0]
         # One spoiled row widens a range, and must not buy a better band.
-        ahead = teams_clearly_ahead(self._for_caps(sums[order]), copies[order], self.widening)
+        ahead = teams_clearly_ahead(
+            self._for_caps(sums[order]), copies[order], widening, profiles[order]
+        )
         best[order] = np.maximum(best[order], 1 + ahead)
         return best[groups]
 
@@ -205,8 +220,9 @@ class TalliedBoard(GradedBoard):
         sums, sizes = self.sums.take(picks, axis=1), self.sizes[picks]
         losses = sums.sum(axis=1) / sizes.sum()
         if self.widening > 1:
-            further = (self.widening - 1) * (losses - self.losses)
-            losses, sums = losses + further, sums + further[:, None] * sizes
+            leader = int(self.losses.argmin())
+            more = further(losses - self.losses, self.widening, self.profiles, leader)
+            losses, sums = losses + more, sums + more[:, None] * sizes
         spread = np.linalg.norm(sums - losses[:, None] * sizes, axis=1)
         ses = self.widening * spread * math.sqrt(blocks / max(blocks - 1, 1)) / sizes.sum()
         # A third of the draws leave out any one row, which must not redeem a wild entry.

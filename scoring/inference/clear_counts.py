@@ -7,13 +7,19 @@ unclear by the mildest, so only the few between are kept for the steps.
 import numpy as np
 
 from scoring.arrays import Floats, Ints, Values
+from scoring.inference.persistence import CANCELLING, pair_widenings
 
 CHUNK = 64  # entries compared with the others at once, which then fit in the processor's cache
-CANCELLING = 1e-12  # added to a sum of squares, this share keeps it positive where terms cancel
 
 
 def clear_counts(
-    sums: Floats, copies: Ints, floors: Floats, ceilings: Floats, bars: Floats
+    sums: Floats,
+    copies: Ints,
+    floors: Floats,
+    ceilings: Floats,
+    bars: Floats,
+    widening: float,
+    profiles: Floats,
 ) -> tuple[Ints, Ints]:
     """For each entry, the numbers of teams that are clearly better and clearly worse.
 
@@ -22,6 +28,8 @@ def clear_counts(
     worse, and with k of those claims open, sum(d) / sqrt(sum(d²)) must pass `bars[k]`, where d is
     the pair's difference by block. This is the step-down procedure of Holm (1979), "A simple
     sequentially rejective multiple test procedure".
+
+    The bars allow for the whole `widening`. Where a pair's is less, the spread of d is shrunk.
     """
     count, order = len(sums), np.argsort(sums.sum(axis=1))
     sums, copies, floors, ceilings = sums[order], copies[order], floors[order], ceilings[order]
@@ -44,6 +52,10 @@ def clear_counts(
         strength = totals[rest] - totals[own, None]
         strength *= strength
         strength /= left[own] @ right[rest].T
+        if profiles.size:
+            pairs = pair_widenings(widening, profiles[order[own]], profiles[order[rest]])
+            shrunk = np.square(pairs / widening)
+            strength /= shrunk + (1 - shrunk) * strength / sums.shape[1]
         if far[own].any():
             strength[floors[rest] > ceilings[own, None]] = np.inf
         strength[:, :CHUNK] = np.triu(strength[:, :CHUNK], 1)

@@ -195,7 +195,8 @@ def errors_persist(widening: float) -> Flag:
         "errors_persist",
         f"A whole period can be lucky, so standard errors here are {widening:.1f} times as wide.",
         "That allows for errors that last from one time to the next, as far as the training rows "
-        "suggest. So do the ranges of ranks. A longer period tells forecasts apart better.",
+        "suggest. Ranges of ranks are widened by up to as much. A longer period tells forecasts "
+        "apart better.",
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scoring.inference.persistence import widening
-from scoring.inference.tally import Score, Tally, floor_of, mean_and_se
+from scoring.inference.tally import Score, Tally, floor_of, mean_and_se, unrooted
 from scoring.metrics import Metric
 
 
@@ -21,14 +21,11 @@ def pooled(metric: Metric, tallies: Sequence[Tally], weights: Sequence[float]) -
     if len(tallies) == 1:
         return tallies[0]
     counts = [len(tally.sizes) for tally in tallies]
-    sums = np.concatenate([tally.sums for tally in tallies])
+    sums = np.concatenate([unrooted(t.sums, t.sizes) if metric.rooted else t.sums for t in tallies])
     sizes = np.concatenate([tally.sizes for tally in tallies])
     losses = np.array([tally.loss for tally in tallies])
     rows, shares = np.array([tally.score.n for tally in tallies]), np.divide(weights, sum(weights))
-    if metric.rooted:  # a row's value is (root + its loss / root) / 2
-        roots = np.repeat(losses, counts)
-        sums, losses = (2 * sums - roots * sizes) * roots, losses**2
-    loss = float(shares @ losses)
+    loss = float(shares @ (losses**2 if metric.rooted else losses))
     deviations = (sums - loss * sizes) * np.repeat(shares * rows.sum() / rows, counts)
     if metric.rooted and loss:
         loss = math.sqrt(loss)
@@ -40,4 +37,5 @@ def pooled(metric: Metric, tallies: Sequence[Tally], weights: Sequence[float]) -
         unseen = [t.score.se or metric.unseen_se(t.score.score, t.units) for t in tallies]
         se = float(shares**2 @ unseen)
     score = Score(metric.sign * loss + 0.0, se, int(rows.sum()))
-    return Tally(score, units, 0.0, sums, sizes, floor_of(metric, score.score), 0.0, persistence)
+    floor = floor_of(metric, score.score)
+    return Tally(score, units, 0.0, sums, sizes, floor, 0.0, persistence, metric.rooted)

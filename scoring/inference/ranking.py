@@ -9,7 +9,8 @@ from scipy.special import stdtrit
 
 from scoring.arrays import Bools, Floats, Ints
 from scoring.inference.clear_counts import clear_counts
-from scoring.inference.tally import Tally, mean_and_se
+from scoring.inference.persistence import further, pair_widenings
+from scoring.inference.tally import Tally, mean_and_se, profiles_of, unrooted
 
 LEVEL = 0.05  # the chance that a team's range misses its true rank
 DRAWS = 1000
@@ -27,7 +28,30 @@ class Standing(NamedTuple):
 def paired(a: Tally, b: Tally) -> tuple[float, float]:
     """The mean loss difference a - b, and its standard error, from differences by block."""
     difference, se = mean_and_se(a.sums - b.sums, a.sizes)
-    return difference, se * a.widening
+    if a.rooted and a.widening > 1 and se:  # √x - √y = (x - y) / (√x + √y)
+        se = mean_and_se(np.subtract(*_compared([a, b])), a.sizes)[1] / (a.loss + b.loss)
+    return difference, se * widening_of(a, b)
+
+
+def compared(sums: Floats, sizes: Floats, widening: float, rooted: bool) -> Floats:
+    """The sums by block that pairs are tested on. Where errors persist, roots are squared.
+
+    Once a drift has put two forecasts on one side of the outcomes, the gap between their roots
+    hardly varies, and so would seem sure. That between the squares varies with the drift.
+    """
+    return unrooted(sums, sizes) if rooted and widening > 1 else sums
+
+
+def _compared(tallies: Sequence[Tally]) -> Floats:
+    one = tallies[0]
+    return compared(np.array([own.sums for own in tallies]), one.sizes, one.widening, one.rooted)
+
+
+def widening_of(a: Tally, b: Tally) -> float:
+    """Of the standard error of their difference, for errors that persist."""
+    if not a.profile.size:
+        return a.widening
+    return float(pair_widenings(a.widening, a.profile[None], b.profile[None])[0, 0])
 
 
 @lru_cache(maxsize=4)  # a competition's boards are rebuilt many times from one seed
@@ -45,8 +69,9 @@ def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
     counts = resamples(len(sizes), seed, draws)
     losses: Floats = counts @ np.array([tally.sums for tally in tallies]).T
     losses /= (counts @ sizes)[:, None]
-    if (widening := tallies[0].widening) > 1:  # blocks drawn one by one vary too little
-        losses += (widening - 1) * (losses - [tally.loss for tally in tallies])
+    if (widening := tallies[0].widening) > 1:
+        actual = np.array([tally.loss for tally in tallies])
+        losses += further(losses - actual, widening, profiles_of(tallies), int(actual.argmin()))
     return losses
 
 
@@ -77,8 +102,8 @@ def clearly_ahead(a: Tally, b: Tally, level: float = LEVEL) -> bool:
     It also does if `b`'s floor is above `a`'s ceiling: one huge loss inflates the standard error as
     much as the difference, so the t-test alone would miss it.
     """
-    leads = evened(b.sums - a.sums, a.sizes, a.widening)
-    return bool(beyond_noise(leads, level, a.widening)) or b.floor > ceiling(a, level)
+    leads = evened(np.subtract(*_compared([b, a])), a.sizes, a.widening)
+    return bool(beyond_noise(leads, level, widening_of(a, b))) or b.floor > ceiling(a, level)
 
 
 def evened(sums: Floats, sizes: Floats, widening: float) -> Floats:
@@ -92,14 +117,14 @@ def evened(sums: Floats, sizes: Floats, widening: float) -> Floats:
     return np.asarray(sums + means * (sizes.mean() - sizes))
 
 
-def beyond_noise(leads: Floats, level: float = LEVEL, widening: float = 1.0) -> Bools:
+def beyond_noise(leads: Floats, level: float = LEVEL, widening: float | Floats = 1.0) -> Bools:
     """Whether differences by block (the last axis) are above 0 in a t-test at that level."""
     size = np.sqrt(np.einsum("...i,...i->...", leads, leads))
     bar = critical_ratio(level / 2, leads.shape[-1], widening)
     return np.asarray(leads.sum(axis=-1) > bar * size)
 
 
-def critical_ratio(level: float | Floats, blocks: int, widening: float = 1.0) -> Floats:
+def critical_ratio(level: float | Floats, blocks: int, widening: float | Floats = 1.0) -> Floats:
     """What sum(d) / sqrt(sum(d²)) must pass in a one-sided paired t-test of the differences d.
 
     That ratio is at most sqrt(blocks). The bar is put out of its reach where even a win on every
@@ -123,8 +148,8 @@ def standings(tallies: Sequence[Tally], copies: Ints, seed: int) -> list[Standin
     floors = np.array([tally.floor for tally in tallies])
     ceilings = np.array([ceiling(tally, LEVEL / max(len(tallies) - 1, 1)) for tally in tallies])
     sizes, widening = tallies[0].sizes, tallies[0].widening
-    sums = evened(np.array([tally.sums for tally in tallies]), sizes, widening)
-    low, high = rank_ranges(sums, copies, floors, ceilings, widening)
+    sums = evened(_compared(tallies), sizes, widening)
+    low, high = rank_ranges(sums, copies, floors, ceilings, widening, profiles_of(tallies))
     # A third of the resamples leave out any one row, which must not put a wild entry first.
     sane = np.flatnonzero(floors <= ceilings.min()).tolist()
     shares = np.zeros(len(tallies))
@@ -141,12 +166,12 @@ def ranks_of(losses: Floats, copies: Ints) -> Ints:
 
 
 def rank_ranges(
-    sums: Floats, copies: Ints, floors: Floats, ceilings: Floats, widening: float = 1.0
+    sums: Floats, copies: Ints, floors: Floats, ceilings: Floats, widening: float, profiles: Floats
 ) -> tuple[Ints, Ints]:
     """The best and the worst rank that each row of losses by block could hold."""
     levels = LEVEL / np.maximum(np.arange(2.0 * len(sums)), 1)
     bars = critical_ratio(levels, sums.shape[1], widening)
-    better, worse = clear_counts(sums, copies, floors, ceilings, bars)
+    better, worse = clear_counts(sums, copies, floors, ceilings, bars, widening, profiles)
     return 1 + better, copies.sum() - worse
 
 

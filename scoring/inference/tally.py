@@ -1,6 +1,7 @@
 """A score with its standard error, and the losses by block that comparisons need."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal, Self
@@ -9,8 +10,9 @@ import numpy as np
 
 from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.inference import packing
-from scoring.inference.persistence import Persistence, widening
+from scoring.inference.persistence import Persistence, error_profile, widening
 from scoring.metrics import Metric, RowValues
+from scoring.metrics.numbers import absolute_errors, squared_errors
 from scoring.wording import decimals_of
 
 # Past this many units they are folded into random blocks, so a tally's size is bounded.
@@ -149,6 +151,8 @@ class Tally:
     floor: float = -math.inf  # the true `loss` is at least this, 19 times in 20
     least: float = 0.0  # the `Metric.least_loss` of these rows
     persistence: Persistence | None = None
+    rooted: bool = False  # as its metric is
+    profile: Floats = field(default_factory=lambda: np.zeros(0))  # see `_profile`
 
     @property
     def widening(self) -> float:
@@ -169,19 +173,19 @@ class Tally:
             error = packing.ROUNDING_ERROR * math.sqrt(sums @ sums) / score.n
             sums = packing.rounded(sums) if error < UNSEEN * score.se else sums
         head = [score.score, score.se, score.n, self.units, self.top_share, self.floor, self.loss]
-        head += [self.least, *(self.persistence or ())]
-        return packing.pack([np.array(head), sums, self.sizes])
+        head += [self.least, self.rooted, *(self.persistence or ())]
+        return packing.pack([np.array(head), sums, self.sizes, self.profile])
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview, also: Also | None = None) -> Self:
         """From `to_bytes`, which leaves out `also`, or from the plain floats of release 0.1.0."""
         if bytes(data[: len(packing.MARK)]) == packing.MARK:
-            head, sums, sizes = packing.unpack(data)
+            head, sums, sizes, *profile = packing.unpack(data)
         else:
             numbers = np.frombuffer(data, "<f8")
-            head, (sums, sizes) = numbers[:6], numbers[6:].reshape(2, -1)
+            head, (sums, sizes), profile = numbers[:6], numbers[6:].reshape(2, -1), []
         score, se, n, units, top_share, floor, *added = head.tolist()
-        loss, least, *persistence = added or (None, 0.0)
+        loss, least, rooted, *persistence = added or (None, 0.0, False)
         tally = cls(
             Score(score, se, int(n), also or {}),
             int(units),
@@ -191,6 +195,8 @@ class Tally:
             floor,
             least,
             Persistence(*persistence) if persistence else None,
+            bool(rooted),
+            *(own.copy() for own in profile),
         )
         if loss is not None:
             vars(tally)["loss"] = loss  # a sum of rounded sums would break ties
@@ -201,6 +207,15 @@ class Tally:
 def _shared(sizes: bytes) -> Floats:
     """A part's tallies all have the same sizes, so one array serves thousands."""
     return np.frombuffer(sizes, "<f8")
+
+
+def unrooted(sums: Floats, sizes: Floats) -> Floats:
+    """From a root's sums by block (the last axis), those of the losses under it.
+
+    A row's value is (root + its loss / root) / 2.
+    """
+    root = sums.sum(axis=-1, keepdims=True) / sizes.sum()
+    return np.asarray((2 * sums - root * sizes) * root)
 
 
 def leverage(of_rows: Floats, of_weight: Floats) -> Floats:
@@ -276,9 +291,28 @@ def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
         top_share = _top_share(sums if part.weights is None else by_unit(metric.row_values))
     by_block = metric.sign * part.block_sums(sums)
     floor, least = floor_of(metric, mean), metric.least_loss(part.outcome, part.weights)
-    return Tally(
-        score, len(sums), top_share, by_block, part.block_sizes, floor, least, part.persistence
-    )
+    lasting = part.persistence, metric.rooted, _profile(metric, part, own)
+    return Tally(score, len(sums), top_share, by_block, part.block_sizes, floor, least, *lasting)
+
+
+def _profile(metric: Metric, part: Part, own: Values) -> Floats:
+    """The `error_profile`, or nothing where every pair needs the part's whole widening.
+
+    That is so of several series, which can each drift their own way, and of losses that count some
+    rows' errors more than others'.
+    """
+    plain = (metric.row_losses or metric.function) in (squared_errors, absolute_errors)
+    persistence = part.persistence
+    if plain and persistence and persistence.noise and part.weights is None and part.widening > 1:
+        return error_profile(persistence, part.outcome, own, part.units)
+    return np.zeros(0)
+
+
+def profiles_of(tallies: Sequence[Tally]) -> Floats:
+    """A row for each. They are all empty if one is."""
+    if all(tally.profile.size for tally in tallies):
+        return np.array([tally.profile for tally in tallies])
+    return np.zeros((len(tallies), 0))
 
 
 def _sums_by(groups: Ints, values: Floats) -> Floats:

@@ -5,7 +5,8 @@ like a better forecast. The training rows hold many such months.
 """
 
 from dataclasses import replace
-from itertools import product
+from itertools import product, starmap
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,19 +24,28 @@ MOST_INPUTS, MOST_CATEGORIES, POINTS_PER_INPUT = 30, 8, 10
 # The candidates, with their reach in blocks. The first is independence.
 MODELS = [
     Persistence(0.0, 1.0),
-    *map(Persistence._make, product(np.geomspace(0.5, 2000, 20), np.geomspace(0.25, 30, 16))),
+    *starmap(Persistence, product(np.geomspace(0.5, 2000, 20), np.geomspace(0.25, 30, 16))),
 ]
 # These two were set by simulation, for 95% coverage at little cost where errors are independent.
 INDEPENDENT = 0.8  # the prior chance
 CAUTION = 0.8  # the posterior chance that the widening is enough
+# A trend is curved if a polynomial explains so many times what the drift around it would. This too
+# was set by simulation: a curve that is fitted to any slow swing takes the drift with it.
+DEGREE, CURVED, FEWEST_COSINES = 6, 15, 20
+
+
+class _Fit(NamedTuple):
+    model: Persistence
+    unexplained: float  # the residuals' sum of squares
+    by_drift: float  # what one more slow term would explain of that by chance
 
 
 def with_persistence(split: Split) -> Split:
     """The split with the `Persistence` of what a regression leaves of its training outcomes.
 
     The outcomes are averaged by time, and regressed on a trend with seasons, the inputs and their
-    squares. Classes and lists count as whether a row has the commonest. Of several outcomes, the
-    most persistent decides.
+    squares. The trend is a line unless it is clearly curved. Classes and lists count as whether a
+    row has the commonest. Of several outcomes, the most persistent decides.
     """
     if not split.in_blocks:
         return split
@@ -62,9 +72,20 @@ def with_persistence(split: Split) -> Split:
         terms = trend_terms(steps, len(steps), timeline.cycles)
         given = _scaled(means[:, 1:])
         given = np.column_stack([given, given**2])[:, : len(means) // POINTS_PER_INPUT]
-        found.append(_fitted(means[:, 0], np.column_stack([terms, given]), block_times / step))
-    strength, reach = max(found, key=_typical_widening)
-    return replace(split, persistence=Persistence(float(strength), float(reach * block_rows)))
+        curve = np.vander(2 * (steps - steps.min()) / (np.ptp(steps) or 1) - 1, DEGREE + 1)
+        straight, curved = (
+            _fitted(means[:, 0], np.column_stack([terms, given, *more]), block_times / step)
+            for more in ([], [curve])
+        )
+        explained = (straight.unexplained - curved.unexplained) / (DEGREE - 1)
+        found.append((curved if explained > CURVED * curved.by_drift else straight).model)
+    strength, reach, noise = max(found, key=_typical_widening)
+    # A few times may be there twice, as when the clocks go back.
+    one_series = len(np.unique(timeline.steps[read])) > 0.99 * len(read)
+    measured = Persistence(
+        float(strength), float(reach * block_rows), float(noise * step * one_series)
+    )
+    return replace(split, persistence=measured)
 
 
 def _inputs(split: Split, positions: Ints) -> Floats:
@@ -99,7 +120,7 @@ def _by_time(values: Floats, series: Ints, times: Ints) -> Floats:
     return np.nan_to_num(means, posinf=0, neginf=0)
 
 
-def _fitted(series: Floats, regressors: Floats, block: float) -> Persistence:
+def _fitted(series: Floats, regressors: Floats, block: float) -> _Fit:
     """The likeliest of the `MODELS` that widen enough, for a series with `block` points a block.
 
     The likelihood is Whittle's, on the residuals' cosines that are slower than a block. Each is
@@ -109,11 +130,11 @@ def _fitted(series: Floats, regressors: Floats, block: float) -> Persistence:
     from scipy.linalg import orth
 
     count = len(series)
-    if not series.any():
-        return MODELS[0]
     basis = orth(np.column_stack([np.ones(count), _scaled(regressors)]))
-    series = series / np.abs(series).max()
+    scale = np.abs(series).max() or 1
+    series = series / scale
     residuals = series - basis @ (basis.T @ series)
+    unexplained = float(residuals @ residuals)
     # A holiday or a typing error would pass for noise, and drown the drift of all other times.
     limit = 2 * np.quantile(np.abs(residuals), 0.9)
     residuals = residuals.clip(-limit, limit)
@@ -121,15 +142,20 @@ def _fitted(series: Floats, regressors: Floats, block: float) -> Persistence:
     left = 1 - np.square(dct(basis, norm="ortho", axis=0)).sum(axis=1)
     cosines = np.flatnonzero(left[: int(count / block)] > 0.5)
     power = dct(residuals, norm="ortho")[cosines] ** 2 / left[cosines]
+    unknown = np.inf if len(cosines) < FEWEST_COSINES else 0.0
     if power.sum() < 1e-18:  # nothing but rounding is left
-        return MODELS[0]
-    strength, reach = np.array(MODELS).T[:, :, None]
-    spectra = 1 + strength / (1 + (np.pi * cosines * block / count * reach) ** 2)
+        return _Fit(MODELS[0], unexplained, unknown)
+    strength, reach, _ = np.array(MODELS).T[:, :, None]
+    rates = np.pi * np.append(DEGREE / 2, cosines) * block / count
+    at_curve, spectra = np.hsplit(1 + strength / (1 + (rates * reach) ** 2), [1])
     fit = -(np.log(spectra).sum(axis=1) + len(power) * np.log((power / spectra).sum(axis=1))) / 2
     posterior = np.exp(fit - fit.max())
     posterior[0] *= INDEPENDENT / (1 - INDEPENDENT) * (len(MODELS) - 1)
     enough = np.quantile(_WIDENINGS, CAUTION, weights=posterior, method="inverted_cdf")
-    return MODELS[np.where(enough <= _WIDENINGS, posterior, 0).argmax()]
+    best = np.where(enough <= _WIDENINGS, posterior, 0).argmax()
+    noise = np.mean(power / spectra[best])
+    model = MODELS[best]._replace(noise=noise * scale**2)
+    return _Fit(model, unexplained, unknown or noise * at_curve[best, 0])
 
 
 def _typical_widening(model: Persistence) -> float:

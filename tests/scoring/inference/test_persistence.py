@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.forecasts import ar1, rates, simulated, split_by_time, table_of
+from benchmarks.forecasts import ar1, rates, simulated, split_by_time, table_of, told_apart
 from scoring.grading.boards import TalliedBoard
 from scoring.grading.clearly_worse import clearly_worse
 from scoring.inference.boards import final_board, ranked
@@ -19,6 +19,7 @@ from scoring.inference.ranking import clearly_ahead, paired, resampled_losses, s
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally, tally
 from scoring.inference.tuning.history import beats_ladder
+from scoring.metrics import METRICS
 from scoring.preview.summary import preview
 from scoring.refits import Folds, RefitScorer
 from scoring.splits import Split, corrected
@@ -45,6 +46,8 @@ def private_widening(table, inputs=("t",), outcome="y", metric="mse", **sections
 def with_lead(split, t):
     """Predictions whose squared errors differ by t standard errors of independent blocks."""
     part = split.hidden().private
+    # As for several series, where every pair has the whole widening.
+    part = replace(part, persistence=part.persistence._replace(noise=0))
     steps = np.resize([1.0, -1.0, 0.5, -0.5, 0.0], 10)
     excess = (steps + t * stats.sem(steps))[part.units]
     outcome = split.test_rows()["y"].to_numpy()
@@ -92,6 +95,147 @@ def test_scores_pairs_ranks_and_grades_agree_on_what_is_clear(split, share):
     graded = TalliedBoard.of({1: first, 2: second}, {"bar": first}, 1)
     assert graded.within_noise("bar").tolist() == [True, share < 1]
     assert graded.best_ranks.tolist() == [1, 1 + (share > 1)]
+
+
+def forecasts(split, shift=0.0, weekend=0.0, noise=0.0):
+    """The true mean, and one that is off."""
+    rows = split.test_rows()
+    mean, busy = rows["mean"].to_numpy(), pd.to_datetime(rows["t"]).dt.day_of_week.to_numpy() > 4
+    noise *= np.random.default_rng(0).normal(size=len(rows))
+    return mean, mean + shift + weekend * (busy - 2 / 7) + noise
+
+
+def pairs_se(part, a, b):
+    """The formula of docs/statistics.md, row by row."""
+    a, b = (part.outcome - own[part.rows] for own in (a, b))
+    whole, of_a, of_b = (
+        pd.Series(x).groupby(part.units).mean().sem() for x in (b * b - a * a, a, b)
+    )
+    (strength, reach, noise), rows, blocks = (
+        part.persistence,
+        np.arange(len(a)),
+        len(part.unit_sizes),
+    )
+    drift = strength / (2 * reach) * np.exp(-np.abs(rows[:, None] - rows) / reach)
+    of_means = noise * (np.eye(len(a)) + drift).reshape(blocks, -1, blocks, len(a) // blocks).mean(
+        (1, 3)
+    )
+    usual = (np.trace(of_means) - of_means.sum() / blocks) / (blocks - 1) / blocks
+    lasting = 4 * max(min(of_a, of_b) ** 2, usual / 2) * (np.mean(a - b) ** 2 + np.var(a - b) / 2)
+    return np.sqrt(whole**2 + (part.widening**2 - 1) * min(whole**2, lasting))
+
+
+@pytest.mark.parametrize(
+    ("off", "narrower"), [({"shift": 0.5}, False), ({"weekend": 6}, True), ({"noise": 3}, True)]
+)
+def test_a_pair_is_widened_by_what_can_last_of_its_difference(split, off, narrower):
+    part, predicted = split.hidden().private, forecasts(split, **off)
+    a, b = (Tally.from_bytes(tally(split.metric, part, own).to_bytes()) for own in predicted)
+    expected = pairs_se(part, *predicted)
+    assert paired(a, b)[1] == pytest.approx(expected) == compare(split.metric, part, *predicted).se
+    whole = part.widening * stats.sem((a.sums - b.sums) / 3)
+    assert expected < 0.7 * whole if narrower else expected == pytest.approx(whole)
+    gaps = np.diff(resampled_losses([a, b], 0, 1000))
+    graded = TalliedBoard.of({1: (sketch(predicted[1]), b)}, {"bar": (sketch(predicted[0]), a)}, 1)
+    for drawn in (gaps, [np.diff(graded.redrawn([draw]).losses) for draw in range(500)]):
+        assert np.std(drawn) == pytest.approx(expected * np.sqrt(0.9), rel=0.1)
+
+
+def test_ranks_and_grades_follow_each_pairs_own_widening(split, monkeypatch):
+    monkeypatch.setattr("scoring.inference.clear_counts.CHUNK", 2)
+    part, rng = split.hidden().private, np.random.default_rng(0)
+    predicted = [forecasts(split, *rng.normal(0, [1, 4, 2]) * (k % 3))[1] for k in range(60)]
+    leads = []
+    for own in np.reshape(predicted, (-1, 3, 60)):
+        tallies = [replace(tally(split.metric, part, p), floor=0) for p in own]  # none is wild
+        entries = {key: (sketch(own[key]), tallies[key]) for key in range(3)}
+        graded = TalliedBoard.of(entries, {"bar": entries[0]}, 1)
+        for one, standing in enumerate(standings(tallies, np.ones(3, int), 0)):
+            rivals = [other for other in range(3) if other != one]
+            t = [
+                (tallies[one].loss - tallies[r].loss) / pairs_se(part, *own[[one, r]])
+                for r in rivals
+            ]
+            bars = stats.t.isf(0.05 / np.array([4, 3]), 9)  # Holm's steps
+            clear = np.sort(np.abs(t))[::-1] > bars
+            found = np.array(t)[np.argsort(-np.abs(t))][clear.cumprod() > 0]
+            assert (
+                standing.rank_low
+                == 1 + (found > 0).sum()
+                <= graded.best_ranks[graded.place_of[one]]
+            )
+            assert standing.rank_high == 3 - (found < 0).sum()
+            if one and t[0] > stats.t.isf(0.025, 9):
+                assert not graded.within_noise("bar")[graded.place_of[one]]
+            leads += list(found)
+    assert 20 < len(leads) < 100
+
+
+def test_under_a_drift_a_clear_lead_shows_and_a_shift_buys_no_place_within_noise():
+    found = told_apart(simulated("AR(1), 0.8", 400, 40), 60, ["mse"]).loc["mse"]
+    assert found["clear"].iloc[:4].mean() < 0.08
+    assert found["clear, whole"]["true, constant"] < 0.2 < 0.5 < found["clear"]["true, constant"]
+    assert found["graded"]["true, weekends off and high"] > 0.6
+
+
+def test_a_period_that_drifted_past_both_forecasts_proves_no_more_under_a_root(split):
+    part, rmse = split.hidden().private, METRICS["rmse"]
+    mean, _ = forecasts(split)
+    low, high = mean + 3.7, mean + 4.3
+    a, b = (Tally.from_bytes(tally(rmse, part, own).to_bytes()) for own in (low, high))
+    roots = [np.sqrt(np.mean((part.outcome - own[part.rows]) ** 2)) for own in (low, high)]
+    expected = pairs_se(part, low, high) / sum(roots)
+    assert paired(a, b)[1] == pytest.approx(expected) == compare(rmse, part, low, high).se
+    assert expected > 5 * part.widening * stats.sem((a.sums - b.sums) / 3)
+    found = told_apart(simulated("AR(1), 0.95", 400, 15), 60, ["mse", "rmse"])
+    assert found.loc["rmse"].iloc[0].equals(found.loc["mse"].iloc[0])
+
+
+def test_a_forecast_that_follows_the_drift_does_not_hide_its_rivals(split):
+    part, (mean, _) = split.hidden().private, forecasts(split)
+    follows = split.test_rows()["y"].to_numpy() + 0.5
+    a, b = (tally(split.metric, part, own) for own in (follows, mean))
+    assert paired(a, b)[1] == pytest.approx(pairs_se(part, follows, mean), rel=0.02)
+    assert paired(a, b)[1] > 1.3 * stats.sem((a.sums - b.sums) / 3)
+
+
+@pytest.mark.parametrize("days", [1500, 9000])  # the longer is read three days at a time
+def test_the_noise_is_measured_for_a_row(days):
+    rng = np.random.default_rng(0)
+    table = table_of(ar1(0.97, rng, days) + 2 * ar1(0, rng, days))
+    assert split_by_time(table, 100).persistence.noise == pytest.approx(4, rel=0.2)
+
+
+def test_a_long_period_is_folded_with_little_error():
+    split = split_by_time(sales(0.95, 3000), 900)
+    part, predicted = split.hidden().private, forecasts(split, noise=30)
+    a, b = (tally(split.metric, part, own) for own in predicted)
+    assert paired(a, b)[1] == pytest.approx(pairs_se(part, *predicted), rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("shops", "metric", "weight"), [(2, "mse", False), (1, "mape", False), (1, "mse", True)]
+)
+def test_several_series_weights_and_other_scores_keep_the_whole_widening(shops, metric, weight):
+    split = split_by_time(sales(0.9, shops=shops), 60)
+    part = split.hidden().private
+    part = replace(part, weights=np.linspace(1, 2, 30)) if weight else part
+    a, b = (tally(METRICS[metric], part, own) for own in forecasts(split, weekend=6))
+    whole = part.widening * stats.sem((a.sums - b.sums) / a.sizes)
+    assert part.widening > 2 and paired(a, b)[1] == pytest.approx(whole)
+
+
+@pytest.mark.parametrize(("likeness", "least", "most"), [(0, 1, 1), (0.8, 1.8, 2.8)])
+def test_growth_is_no_drift_and_hides_none(likeness, least, most):
+    errors = ar1(likeness, np.random.default_rng(0), 600)
+    assert least <= private_widening(table_of(errors, growth=10)) <= most  # 2.1 for the true drift
+
+
+def test_slow_swings_seldom_pass_for_a_curve(monkeypatch):
+    tables = [sales(0.95, 200, seed=seed) for seed in range(10)]
+    found = [private_widening(table) for table in tables]
+    monkeypatch.setattr("scoring.splits.persistence.CURVED", 1e30)
+    assert found == [private_widening(table) for table in tables]
 
 
 def test_redraws_vary_as_the_standard_error_says(split):
