@@ -17,8 +17,10 @@ from scoring.inference.boards import BoardRow, ranked
 from scoring.inference.entries import BoardConfig, Entry
 from scoring.inference.similarity import sketch
 from scoring.inference.tally import Tally
-from scoring.refits import Folds, RefitEntry, RefitScorer, revealed_board, splits_board
-from scoring.refits.folds import FIT
+from scoring.refits.boards import revealed_board, splits_board
+from scoring.refits.folds import FIT, Folds
+from scoring.refits.results import RefitEntry
+from scoring.refits.scorer import RefitScorer
 from scoring.spec import validate_spec
 from scoring.splits import make_split
 

@@ -13,15 +13,11 @@ from benchmarks.speed.measure import medians, report
 from scoring.inference.boards import public_board
 from scoring.inference.entries import BoardConfig, Entry
 from scoring.references import references_for
-from scoring.refits import (
-    Folds,
-    RefitEntry,
-    RefitReader,
-    RefitScorer,
-    refit_reference,
-    revealed_board,
-    splits_board,
-)
+from scoring.refits.boards import revealed_board, splits_board
+from scoring.refits.folds import Folds
+from scoring.refits.reading import RefitReader
+from scoring.refits.results import RefitEntry
+from scoring.refits.scorer import RefitScorer, refit_reference
 from scoring.spec import validate_spec
 from scoring.splits import make_split, write_file
 

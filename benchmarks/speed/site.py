@@ -126,7 +126,7 @@ class Site:
         from competition.definition.models import Competition
         from competition.refits.models import Refit, RefitResult
         from competition.refits.scorer import evaluate
-        from scoring.refits import RefitScorer, refit_reference
+        from scoring.refits.scorer import RefitScorer, refit_reference
         from scoring.spec import Reference
 
         competition = Competition.objects.get(slug=slug)

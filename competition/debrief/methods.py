@@ -16,8 +16,8 @@ from competition.submissions.models import Result, Submission
 from scoring.debrief import choosing
 from scoring.debrief.best_settings import Trial, compare_settings
 from scoring.inference.tally import Score, Tally
-from scoring.refits import RefitEntry, implausible
-from scoring.refits.results import Candidate
+from scoring.refits.honesty import implausible
+from scoring.refits.results import Candidate, RefitEntry
 
 
 class ScoredSubmission(NamedTuple):

@@ -25,7 +25,7 @@ from competition.leaderboard.content import ScoredRow, SplitsStandings
 from competition.leaderboard.queries import BoardView, read_board
 from competition.submissions.models import Result, Submission, Team
 from scoring.inference.tally import Score
-from scoring.refits import SplitsRow
+from scoring.refits.boards import SplitsRow
 from scoring.targets import Target
 from scoring.wording import count_of
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from competition.definition.hidden import solution_of
 from competition.definition.models import Competition, Solution, StoredSplit
-from scoring.refits import Folds, refit_count
+from scoring.refits.folds import Folds, refit_count
 
 FOLDS_FILE = "folds.csv"
 

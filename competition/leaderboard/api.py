@@ -16,7 +16,7 @@ from competition.leaderboard.grades import api as grades_api
 from competition.leaderboard.queries import BoardName, BoardView, read_board
 from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
-from scoring.refits import SplitsRow
+from scoring.refits.boards import SplitsRow
 
 router = Router()
 router.add_router("", gradebooks.router)

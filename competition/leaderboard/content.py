@@ -10,7 +10,7 @@ from competition.core.shapes import Shape
 from scoring.inference.boards import BoardRow
 from scoring.inference.flags import Flag
 from scoring.inference.notices import Notice
-from scoring.refits import SplitsRow
+from scoring.refits.boards import SplitsRow
 
 Rendered = TypeVar("Rendered")
 

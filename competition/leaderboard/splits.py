@@ -18,7 +18,8 @@ from competition.refits.queries import (
 )
 from competition.refits.references import missing_seeds, request_references
 from scoring.inference.flags import outcomes_missing
-from scoring.refits import RefitEntry, SplitsBoard, revealed_board, splits_board
+from scoring.refits.boards import SplitsBoard, revealed_board, splits_board
+from scoring.refits.results import RefitEntry
 
 
 class _Shown(NamedTuple):

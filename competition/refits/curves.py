@@ -12,7 +12,7 @@ from competition.refits.methods import Method
 from competition.submissions.method_settings import settings_text
 from scoring.debrief.best_settings import numeric
 from scoring.metrics import Metric
-from scoring.refits import lead
+from scoring.refits.methods import lead
 from scoring.wording import listed
 
 MOST_CURVES = 4

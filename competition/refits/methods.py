@@ -11,7 +11,8 @@ from competition.refits.queries import VisibleRefit, references_of, scores_of
 from competition.submissions.method_settings import settings_text
 from competition.submissions.models import Submission, Team
 from competition.submissions.reviews import review_team
-from scoring.refits import MethodRow, RefitEntry, side_by_side
+from scoring.refits.methods import MethodRow, side_by_side
+from scoring.refits.results import RefitEntry
 from scoring.wording import count_of
 
 

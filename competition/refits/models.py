@@ -35,8 +35,8 @@ class Evaluated(models.Model):
     """Predictions on every split, scored. Only `revealed` depends on hidden outcomes."""
 
     loss = models.FloatField()  # cross-validated
-    cv = models.BinaryField()  # a scoring.refits.CrossValidated
-    revealed = models.BinaryField()  # a scoring.refits.Revealed
+    cv = models.BinaryField()  # a scoring.refits.results.CrossValidated
+    revealed = models.BinaryField()  # a scoring.refits.results.Revealed
 
     class Meta:
         abstract = True

@@ -17,9 +17,8 @@ from competition.submissions.scorer import baseline_reference
 from competition.submissions.stand_ins import rows_too_late, too_late_hint
 from competition.submissions.teams import team_of
 from scoring.inference.tally import Score
-from scoring.refits import CrossValidated, RefitEntry, Revealed
 from scoring.refits.feedback import scores_as_feedback
-from scoring.refits.results import Candidate
+from scoring.refits.results import Candidate, CrossValidated, RefitEntry, Revealed
 
 PRACTICE_IS_NOT_HIDDEN = (
     "Practice is scored on the training rows only, since scores on hidden rows would give away "

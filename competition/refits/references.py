@@ -13,7 +13,7 @@ from competition.definition.folds import folds_of
 from competition.definition.models import Solution
 from competition.refits.models import ReferenceRefit, Refit
 from competition.refits.scorer import evaluate
-from scoring.refits import RefitScorer, refit_reference
+from scoring.refits.scorer import RefitScorer, refit_reference
 
 JOB = "refit_references"
 RETRY_AFTER = timedelta(minutes=30)

@@ -18,7 +18,8 @@ from scoring.arrays import Values
 from scoring.errors import BadInput
 from scoring.predictions import Predictions
 from scoring.predictions.rereading import digest_of
-from scoring.refits import RefitReader, RefitScorer
+from scoring.refits.reading import RefitReader
+from scoring.refits.scorer import RefitScorer
 
 
 def largest_refit(solution: Solution, splits: int) -> int:

@@ -10,7 +10,8 @@ from competition.debrief.queries import Debrief
 from competition.debrief.slides.slide import Slide, best_of, naming, same, subject
 from competition.leaderboard.content import axis_of
 from scoring.inference.ranking import TIE
-from scoring.refits import MOVEMENT_NOTE, SplitsRow, movement_label
+from scoring.refits.boards import SplitsRow
+from scoring.refits.movement import MOVEMENT_NOTE, movement_label
 from scoring.wording import count_of, format_number, format_share, plural
 
 

@@ -18,8 +18,8 @@ from competition.submissions.models import Submission
 from scoring.grading.boards import TalliedBoard
 from scoring.grading.marks import Cutoff, Sent
 from scoring.inference.entries import Sketched
-from scoring.refits import CrossValidated, Revealed
 from scoring.refits.averaging import for_comparing
+from scoring.refits.results import CrossValidated, Revealed
 from scoring.spec.grading import ByScore, Rank, Rows, Rule
 
 

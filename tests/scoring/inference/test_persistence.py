@@ -21,7 +21,8 @@ from scoring.inference.tally import Tally, tally
 from scoring.inference.tuning.history import beats_ladder
 from scoring.metrics import METRICS
 from scoring.preview.summary import preview
-from scoring.refits import Folds, RefitScorer
+from scoring.refits.folds import Folds
+from scoring.refits.scorer import RefitScorer
 from scoring.splits import Split, corrected
 from scoring.splits.layout import ID
 from tests.scoring.definitions import split_of

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from scoring.errors import BadInput
-from scoring.refits import Folds, refit_count
+from scoring.refits.folds import Folds, refit_count
 from scoring.splits import Split, corrected
 from scoring.splits.layout import ID, TRAIN, USAGE
 from tests.scoring.definitions import define, download, points, split_of

@@ -6,16 +6,12 @@ from scipy import stats
 
 from benchmarks.refits import flag_rates, ordering
 from scoring.inference.entries import BoardConfig
-from scoring.refits import (
-    Folds,
-    RefitEntry,
-    RefitScorer,
-    implausible,
-    refit_reference,
-    revealed_board,
-    side_by_side,
-    splits_board,
-)
+from scoring.refits.boards import revealed_board, splits_board
+from scoring.refits.folds import Folds
+from scoring.refits.honesty import implausible
+from scoring.refits.methods import side_by_side
+from scoring.refits.results import RefitEntry
+from scoring.refits.scorer import RefitScorer, refit_reference
 from scoring.spec import Reference
 from tests.scoring.cases import CASES, shops
 from tests.scoring.definitions import points, split_of

@@ -6,7 +6,8 @@ import pytest
 
 from scoring.errors import BadInput
 from scoring.predictions import read_predictions
-from scoring.refits import Folds, RefitReader
+from scoring.refits.folds import Folds
+from scoring.refits.reading import RefitReader
 from tests.scoring.definitions import download, points, split_of
 from tests.scoring.refit_files import refit_frame
 

@@ -9,15 +9,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_score
 
-from scoring.refits import (
-    CrossValidated,
-    Folds,
-    RefitReader,
-    RefitScorer,
-    Revealed,
-    movement_label,
-    refit_reference,
-)
+from scoring.refits.folds import Folds
+from scoring.refits.movement import movement_label
+from scoring.refits.reading import RefitReader
+from scoring.refits.results import CrossValidated, Revealed
+from scoring.refits.scorer import RefitScorer, refit_reference
 from scoring.spec import Reference
 from scoring.splits.layout import ID, TRAIN, USAGE
 from tests.scoring.cases import CASES, shops
