@@ -35,7 +35,9 @@ class Method(MethodRow):
 
 
 def _method_name(sent: VisibleRefit | Submission) -> str:
-    words = " · ".join(filter(None, (sent.note, settings_text(sent.settings))))
+    settings = settings_text(sent.settings)
+    repeated = f" {sent.note}".endswith(f" {settings}")
+    words = " · ".join(filter(None, (sent.note, "" if repeated else settings)))
     return words or sent.file_name or "No name"
 
 

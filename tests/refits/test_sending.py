@@ -152,3 +152,14 @@ def test_the_class_s_refits_fix_the_splits_and_follow_their_teams(room):
     assert teacher.post("/competitions/line/rescore", **body).status_code == 200
     after = ada.get(f"/refits/{sent[0]}").json()["cv"]["score"]
     assert after == pytest.approx((checked.y_x - checked.y_y).abs().mean())
+
+
+def test_a_method_s_name_gives_its_settings_once(room):
+    room.open()
+    ada = room.student("ada")
+    refit(ada, refitted(ada.download, nearest(5)), settings="k = 5", note="near, k = 5")
+    refit(ada, refitted(ada.download, nearest(3)), settings="k = 3", note="peak = 3")
+    page = ada.pages.get("/c/line/refits/").text
+    assert "peak = 3 · k = 3" in page
+    assert "near, k = 5" in page
+    assert "k = 5 · k = 5" not in page
