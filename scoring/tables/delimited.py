@@ -107,6 +107,9 @@ def _top_lines(text: bytes, options: Options) -> list[str]:
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
 
+    while lines[10:] and lines[0][0] == lines[1][0] == "#":  # the last comment may be the header
+        lines = lines[1:]
+
     def odd_rows(separator: str, lines: list[str] = lines) -> int:
         spaced = (line.replace("\t", " ").strip() for line in lines)
         with suppress(csv.Error):
@@ -115,23 +118,28 @@ def _find_separator(lines: list[str]) -> str:
                 return len(widths) - widths.count(usual)
         return len(lines)
 
-    if names := _QUOTED_NAMES.fullmatch(lines[0].rstrip()):
-        return names[1]
+    # A description may come first. An empty line or a comment can end it, or stand anywhere else.
+    breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
+    bodies = [lines[20:] if len(lines) > 40 else lines, *(lines[at:] for at in breaks[-1:])]
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))
     by_spaces = (_ALIGNED_NUMBERS if "\t" in last else _SPACED_VALUES).search(last)
-    breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
-    body = lines[max(breaks, default=20 * (len(lines) > 40)) :]  # a description may come first
-    if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
-        # Where only the tabs fit every row, the spaces stand inside cells, as in lists.
-        return "\t" if not odd_rows("\t") and odd_rows(" ") else " "
+    for body in bodies if by_spaces and not re.search("[,;|]", last) else ():
+        if odd_rows(" ", body) <= min(2, len(body) // 2):
+            # Where only the tabs fit every row, the spaces stand inside cells, as in lists.
+            return "\t" if not odd_rows("\t") and odd_rows(" ") else " "
+    if (names := _QUOTED_NAMES.fullmatch(lines[0].rstrip())) and odd_rows(names[1]) < len(lines):
+        return names[1]
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
-    fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
-    if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):
-        return fewest
-    sample = "".join(line[:200].rstrip() + "\n" for line in body)
+    if len(present) < 2:
+        return "".join(present) or ","
+    for body in (lines, bodies[-1]):
+        odd = {separator: odd_rows(separator, body) for separator in present}
+        if 5 * min(odd.values()) < len(body):
+            return min(odd, key=odd.__getitem__)
+    sample = "".join(line[:200].rstrip() + "\n" for line in bodies[0])
     dialect = clevercsv.Sniffer().sniff(sample, present)
-    return (dialect and dialect.delimiter) or fewest
+    return (dialect and dialect.delimiter) or min(present, key=odd_rows)
 
 
 def _has_row_names(header: Row, rows: tuple[Row, ...], is_quoted: bool) -> bool:

@@ -150,12 +150,20 @@ def _under_description(rows: Sequence[Row], used: list[int]) -> int:
     for last, start in breaks[-1:]:
         first, *below = (rows[n] for n in used if n >= start)
         is_table = all(len(row) == len(first) and any(map(is_value, row)) for row in below)
-        alike = [len(rows[n]) == len(first) for n in used if n <= last]
-        if is_table and min(len(below), len(alike)) > 2 and 3 * sum(alike) < len(alike):
+        above = [rows[n] for n in used if n <= last]
+        if is_table and min(len(below), len(above)) > 2 and _is_description(above, len(first)):
             could_head = len(rows[last]) - (rows[last][0] == "#") == len(first)
             is_data = any(map(is_value, first)) and not values_are_names(first, below)
             return last if could_head and is_data else start
     return 0
+
+
+def _is_description(rows: Sequence[Row], width: int) -> bool:
+    """Whether rows are comments or prose, and no table: neither of `width` nor of their own."""
+    usual, fits = mode(map(len, rows)), [len(row) == width for row in rows]
+    in_table = [len(row) > 1 and (len(row) == usual or any(map(is_value, row))) for row in rows]
+    is_prose = 2 * sum(in_table) < len(rows) and not (all(in_table[-3:]) or all(fits[-2:]))
+    return 3 * sum(fits) < len(rows) and (is_prose or all(row[0].startswith("#") for row in rows))
 
 
 def lacks_header(grid: Grid) -> bool:

@@ -47,9 +47,7 @@ class ReadTable:
     header_row: int | None  # 0 if there is none; None in a format that stores names apart
     separator: str
     sheets: list[str]
-    as_written: list[str] = field(
-        default_factory=list
-    )  # columns that give their cells back as text
+    as_written: list[str] = field(default_factory=list)  # columns whose cells can be had back
 
 
 def read_and_record(

@@ -142,6 +142,51 @@ def test_a_table_s_first_rows_are_no_description(between):
     assert read(text)[0]["b"][:5] == [None] * 5
 
 
+@pytest.mark.parametrize("about", ["", "Measured by the office\n" * 30 + "\n"])
+def test_a_summary_under_the_table_does_not_take_its_place(about):
+    rows = "".join(f"{n},{n}.5,7\n" for n in range(8))
+    columns, _ = read(f"{about}day,rain,wind\n{rows}\nMean,4\nSD,2.4\nMin,0.5\nMax,7.5\n")
+    assert columns["rain"][:8] == [n + 0.5 for n in range(8)]
+
+
+def test_counts_under_a_roster_do_not_take_its_place():
+    people = "".join(f"{name},Li,{name}@x.edu\n" for name in ("Al", "Bo", "Cy"))
+    roster = read_cells(f"First,Last,Email\n{people}\nA,1\nB,1\nC,1\nAll,3\n".encode())
+    assert roster["Email"].tolist()[:3] == ["Al@x.edu", "Bo@x.edu", "Cy@x.edu"]
+
+
+def test_short_rows_above_an_empty_one_are_no_description():
+    columns, _ = read("a,b,c\n" + "1,2\n" * 5 + "\n" + "3,9,5\n" * 5)
+    assert columns["c"] == [None] * 5 + [5] * 5
+
+
+def test_a_row_of_units_between_comments_and_an_empty_row_is_no_header():
+    columns, _ = read("# By the office\n" * 9 + "rain,wind,sun\nmm,kn,h\n\n" + "1,9,3\n" * 5)
+    assert columns == {"rain": [1] * 5, "wind": [9] * 5, "sun": [3] * 5}
+
+
+def test_an_empty_line_inside_a_description_is_not_its_end():
+    about = "Rain\n\n" + "Measured at noon\nby the office of the harbor\nThanks\n" * 3
+    columns, _ = read(about + "rain wind\n" + "2.5 7\n" * 60, header=12)
+    assert columns == {"rain": [2.5] * 60, "wind": [7] * 60}
+
+
+def test_commas_in_comments_do_not_choose_the_separator():
+    columns, _ = read("# Rain, by day\n" * 15 + "day;rain;wind\n" + "1;2,5;7\n" * 70)
+    assert columns == {"day": [1] * 70, "rain": [2.5] * 70, "wind": [7] * 70}
+
+
+def test_notes_under_the_table_do_not_choose_the_separator():
+    notes = "\n" + "Measured at noon, by the office\nAsk for more\nThanks to all\n" * 4
+    columns, _ = read("day\train\n" + "1\t2.5\n" * 30 + notes)
+    assert columns == {"day": [1] * 30, "rain": [2.5] * 30}
+
+
+def test_quoted_names_between_tabs_may_head_columns_between_spaces():
+    columns, _ = read('"mpg"\t"hp"\t"name"\n' + '18.0   130\t"ford torino"\n' * 5)
+    assert columns == {"mpg": [18] * 5, "hp": [130] * 5, "name": ["ford torino"] * 5}
+
+
 @pytest.mark.parametrize("code", ["-99.9", "-99,9"])
 @pytest.mark.parametrize("mark", ".,")
 def test_a_missing_code_matches_under_either_decimal_mark(code, mark):
