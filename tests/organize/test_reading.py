@@ -66,6 +66,18 @@ def test_columns_are_named_and_coded_on_the_form_and_that_stays_in_the_definitio
     assert split_of(competition.solution).frame["x"].dtype == "str"
 
 
+def test_stating_the_layout_that_was_detected_keeps_the_names_typed_beside_it(room):
+    page = upload(room, CSV.partition("\n")[2])
+    named = correct(room, page, header="none", separator="commas", name_0="height")
+    assert entries(named)["reading-name_0"] == ["height"]
+    assert entries(correct(room, named, header="2"))["reading-name_0"] != ["height"]
+
+
+def test_the_form_offers_a_header_under_fifty_comments(room):
+    page = correct(room, upload(room, "# A comment\n" * 50 + "a,b\n" + CSV), header="52")
+    assert "The table starts in row 52." in page.text
+
+
 def test_a_file_that_fails_at_first_shows_its_lines_and_can_be_corrected(room):
     page = upload(room, "one,two\n" * 70 + "a,b,c\n")
     assert "Row 70 has 3 fields" in page.text

@@ -11,8 +11,8 @@ from competition.organize.creating.uploads import Found, ReadArguments
 from competition.organize.creating.wording import in_form_words
 from scoring.spec import Reading
 from scoring.tables.delimited import SEPARATORS
+from scoring.tables.grid import TOP_ROWS
 
-HEADER_ROWS = 30
 DECIMALS = {"": "As detected", ".": "A point: 1,234.5", ",": "A comma: 1.234,5"}
 TYPES = {"number": "Number", "date": "Date", "text": "Text"}
 
@@ -76,7 +76,7 @@ class ReadingForm(forms.Form):
         sheets = {name: name for name in found.sheets}
         self._offer("sheet", sheets, "", needed=len(sheets) > 1 or bool(reading.sheet))
         stated = [reading.header] if isinstance(reading.header, int) else []
-        rows = {str(n): f"Row {n}" for n in sorted({*range(1, HEADER_ROWS + 1), *stated})}
+        rows = {str(n): f"Row {n}" for n in sorted({*range(1, TOP_ROWS + 1), *stated})}
         header = {-1: "", 0: "none"}.get(row or 0, f"row {row}")
         self._offer("header", {"none": "None", **rows}, header, needed=row is not None)
         separators = {words: words.capitalize() for words in SEPARATORS.values()}
@@ -132,8 +132,12 @@ class ReadingForm(forms.Form):
             missing=given["missing"],
             keep_all_rows=given.get("keep_all_rows", False),
         )
-        layout = {"sheet", "header", "separator"}
-        if reading.model_dump(include=layout) != old.model_dump(include=layout):
+        as_read = {
+            "sheet": next(iter(self.found.sheets), ""),
+            "header": self.found.header_row or "none",
+            "separator": self.found.separator,
+        }
+        if any(getattr(reading, key) not in (getattr(old, key), as_read[key]) for key in as_read):
             return reading  # its columns are other ones
         before = [column.name for column in self.found.columns]
         names, types = list(before), {n: old.types[n] for n in before if n in old.types}
