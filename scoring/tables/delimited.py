@@ -106,9 +106,11 @@ def _top_lines(text: bytes, options: Options) -> list[str]:
 
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
-
     while lines[10:] and lines[0][0] == lines[1][0] == "#":  # the last comment may be the header
         lines = lines[1:]
+    # A description may come first. An empty line or a comment can end it, or stand anywhere else.
+    breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
+    lines = lines[: max(breaks, default=0) + 60]  # further down may be notes under the table
 
     def odd_rows(separator: str, lines: list[str] = lines) -> int:
         spaced = (line.replace("\t", " ").strip() for line in lines)
@@ -118,8 +120,6 @@ def _find_separator(lines: list[str]) -> str:
                 return len(widths) - widths.count(usual)
         return len(lines)
 
-    # A description may come first. An empty line or a comment can end it, or stand anywhere else.
-    breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
     bodies = [lines[20:] if len(lines) > 40 else lines, *(lines[at:] for at in breaks[-1:])]
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))

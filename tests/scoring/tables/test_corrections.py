@@ -176,10 +176,16 @@ def test_commas_in_comments_do_not_choose_the_separator():
     assert columns == {"day": [1] * 70, "rain": [2.5] * 70, "wind": [7] * 70}
 
 
-def test_notes_under_the_table_do_not_choose_the_separator():
-    notes = "\n" + "Measured at noon, by the office\nAsk for more\nThanks to all\n" * 4
-    columns, _ = read("day\train\n" + "1\t2.5\n" * 30 + notes)
-    assert columns == {"day": [1] * 30, "rain": [2.5] * 30}
+@pytest.mark.parametrize(
+    ("rows", "notes"),
+    [
+        (30, "Measured at noon, by the office\nAsk for more\nThanks to all\n" * 4),
+        (70, "Source: the office 1998\n"),
+    ],
+)
+def test_notes_under_the_table_do_not_choose_the_separator(rows, notes):
+    columns, _ = read("day\train\n" + "1\t2.5\n" * rows + "\n" + notes)
+    assert columns == {"day": [1] * rows, "rain": [2.5] * rows}
 
 
 def test_quoted_names_between_tabs_may_head_columns_between_spaces():
