@@ -15,7 +15,17 @@ from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, open_csv, rea
 from scoring.errors import BadInput, empty_file, unreadable
 from scoring.files.limits import Limits
 from scoring.tables.cells import Cells, cells_of, holds, matches
-from scoring.tables.grid import Grid, Options, Row, extent, find_header, gather, name_key
+from scoring.tables.grid import (
+    SAMPLE,
+    Grid,
+    Options,
+    Row,
+    extent,
+    find_header,
+    gather,
+    last_comment,
+    name_key,
+)
 from scoring.wording import count_of, quoted
 
 # A tie goes to the earlier one: decimal commas stand inside the cells of the first two.
@@ -26,7 +36,6 @@ WHOLE_BYTES = 2**27
 _PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf|[\r\n])*+(?:"?sep=([\t -~])"?[,;\t]*[\r\n]+)?', re.I)
 _FOOTER = re.compile(rb"(?<=[\r\n])(```|\x1a)\s*\Z")  # a code fence, or the end mark of DOS
 _LINE = re.compile(rb"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
-_QUOTED_NAMES = re.compile(r'"[^"]*+"([\t;,| ])"[^"]*+"(?:\1"[^"]*+")*+')
 _SPACED_VALUES = re.compile(r' [-+]?[\d.]+(e[-+]?\d+)?$|\d [-\d.]+ | ""')
 _ALIGNED_NUMBERS = re.compile(r"(^|\s)[-\d.?]++( [-\d.?]++ |  +)[-\d.?]")
 
@@ -106,11 +115,7 @@ def _top_lines(text: bytes, options: Options) -> list[str]:
 
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
-    while lines[10:] and lines[0][0] == lines[1][0] == "#":  # the last comment may be the header
-        lines = lines[1:]
-    # A description may come first. An empty line or a comment can end it, or stand anywhere else.
-    breaks = [at + 1 for at, line in enumerate(lines[:-10]) if not line.strip() or line[0] == "#"]
-    lines = lines[: max(breaks, default=0) + 60]  # further down may be notes under the table
+    lines = lines[last_comment(lines) :][:SAMPLE]
 
     def odd_rows(separator: str, lines: list[str] = lines) -> int:
         spaced = (line.replace("\t", " ").strip() for line in lines)
@@ -120,26 +125,24 @@ def _find_separator(lines: list[str]) -> str:
                 return len(widths) - widths.count(usual)
         return len(lines)
 
-    bodies = [lines[20:] if len(lines) > 40 else lines, *(lines[at:] for at in breaks[-1:])]
     # Spaces, as write.table and savetxt leave them, but not a list of full names.
     last = re.sub(r'"[^"]*"', '""', next(filter(None, map(str.strip, reversed(lines))), ""))
     by_spaces = (_ALIGNED_NUMBERS if "\t" in last else _SPACED_VALUES).search(last)
-    for body in bodies if by_spaces and not re.search("[,;|]", last) else ():
-        if odd_rows(" ", body) <= min(2, len(body) // 2):
-            # Where only the tabs fit every row, the spaces stand inside cells, as in lists.
-            return "\t" if not odd_rows("\t") and odd_rows(" ") else " "
-    if (names := _QUOTED_NAMES.fullmatch(lines[0].rstrip())) and odd_rows(names[1]) < len(lines):
-        return names[1]
+    body = lines[20:] if len(lines) > 40 else lines  # a description may come first
+    if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
+        # Where only the tabs fit every row, the spaces stand inside cells, as in lists.
+        return "\t" if not odd_rows("\t") and odd_rows(" ") else " "
+    if re.match(r'"[^"]*" "', lines[0]):  # write.table again, whose text may have line breaks
+        unquoted = re.sub(r'"[^"]*"?', "", "".join(lines))
+        if not re.search("[\t,;|]", unquoted):
+            return " "
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
-    if len(present) < 2:
-        return "".join(present) or ","
-    for body in (lines, bodies[-1]):
-        odd = {separator: odd_rows(separator, body) for separator in present}
-        if 5 * min(odd.values()) < len(body):
-            return min(odd, key=odd.__getitem__)
-    sample = "".join(line[:200].rstrip() + "\n" for line in bodies[0])
+    fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
+    if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):
+        return fewest
+    sample = "".join(line[:200].rstrip() + "\n" for line in lines)
     dialect = clevercsv.Sniffer().sniff(sample, present)
-    return (dialect and dialect.delimiter) or min(present, key=odd_rows)
+    return (dialect and dialect.delimiter) or fewest
 
 
 def _has_row_names(header: Row, rows: tuple[Row, ...], is_quoted: bool) -> bool:

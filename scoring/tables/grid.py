@@ -17,7 +17,9 @@ from scoring.wording import count_of, quoted
 
 Row = Sequence[str]
 TOP_ROWS = 100  # the header is among these, unless the organizer says where it is
+SAMPLE = 60  # of those, the rows that guesses go by: further down may be notes under the table
 GAP = re.compile(MISSING)
+_COMMENT = re.compile(r"#(\W|$)")
 _VALUE = re.compile(r"[\s\[$€£]*[-+−]?[.,]?\d[\d.,:/eE+\- ]*[\s\]%]*|\s*(NA|NaN|nan)\s*")
 _PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}( 00:00:00)?|\d\d?/\d\d?/\d\d(\d\d)?")
 
@@ -75,6 +77,11 @@ def is_value(cell: str) -> bool:
     return len(cell) < 50 and _VALUE.fullmatch(cell) is not None
 
 
+def last_comment(starts: Iterable[str]) -> int:
+    """Of rows that start so, the last of the comments at the top, or 0. It may be the header."""
+    return max(0, next((at for at, text in enumerate(starts) if not _COMMENT.match(text)), 0) - 1)
+
+
 def extent(row: Row) -> int:
     """The row's length without the empty cells at its end."""
     return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
@@ -115,13 +122,13 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
     for number in used if names else ():
         if extent(rows[number]) > 1 and any(name_key(cell) in names for cell in rows[number]):
             return number
+    used = used[last_comment(rows[number][0] for number in used) :]
+    used = [number for number in used if number < used[0] + SAMPLE]
     filled = {number: sum(bool(cell.strip()) for cell in rows[number]) for number in used}
     ends = {number: extent(rows[number]) for number in used}
     is_plain = len({len(rows[n]) for n in used}) == 1 and filled[used[0]] == max(ends.values()) > 2
     if max(filled.values()) == 1 or (is_plain and not rows[used[0]][0].startswith("#")):
         return used[0]
-    if start := _under_description(rows, used):
-        return start
     # One cell alone is a title, unless it is the name beside an unnamed index.
     narrow = mode(reversed(filled.values())) <= 2
     used = [n for n in used if filled[n] > 1 or (narrow and ends[n] > 1)] or used
@@ -142,28 +149,6 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
         if (narrower or odd or apart) and is_full and heads:
             return at
     return used[0]
-
-
-def _under_description(rows: Sequence[Row], used: list[int]) -> int:
-    """Where even rows with numbers start, under comments or under prose and an empty row. Or 0."""
-    breaks = [(a, b) for a, b in pairwise(used) if b > a + 1 or rows[a][0].startswith("#")]
-    for last, start in breaks[-1:]:
-        first, *below = (rows[n] for n in used if n >= start)
-        is_table = all(len(row) == len(first) and any(map(is_value, row)) for row in below)
-        above = [rows[n] for n in used if n <= last]
-        if is_table and min(len(below), len(above)) > 2 and _is_description(above, len(first)):
-            could_head = len(rows[last]) - (rows[last][0] == "#") == len(first)
-            is_data = any(map(is_value, first)) and not values_are_names(first, below)
-            return last if could_head and is_data else start
-    return 0
-
-
-def _is_description(rows: Sequence[Row], width: int) -> bool:
-    """Whether rows are comments or prose, and no table: neither of `width` nor of their own."""
-    usual, fits = mode(map(len, rows)), [len(row) == width for row in rows]
-    in_table = [len(row) > 1 and (len(row) == usual or any(map(is_value, row))) for row in rows]
-    is_prose = 2 * sum(in_table) < len(rows) and not (all(in_table[-3:]) or all(fits[-2:]))
-    return 3 * sum(fits) < len(rows) and (is_prose or all(row[0].startswith("#") for row in rows))
 
 
 def lacks_header(grid: Grid) -> bool:

@@ -119,17 +119,11 @@ def test_a_description_with_commas_above_columns_between_spaces_is_left_out():
 
 @pytest.mark.parametrize("separator", [" ", ",", "\t"])
 @pytest.mark.parametrize("lines", [3, 25, 70])
-@pytest.mark.parametrize(
-    "form", ["{about}\n{header}", "{comments}{header}", "{comments}# {header}"]
-)
-def test_a_long_description_is_left_out(form, lines, separator):
+@pytest.mark.parametrize("before_header", ["", "# "])
+def test_comments_above_the_table_are_left_out(before_header, lines, separator):
     prose = ["Rain and wind as they were measured, day by day", "Ask the office for more", "Thanks"]
-    about = [f"{prose[n % 3]}\n" for n in range(lines)]
-    top = form.format(
-        about="".join(about),
-        comments="# ".join(["", *about]),
-        header=f"day{separator}rain{separator}wind",
-    )
+    comments = "".join(f"# {prose[n % 3]}\n" for n in range(lines))
+    top = comments + before_header + separator.join(["day", "rain", "wind"])
     rows = "".join(separator.join([str(n), f"{n}.5", "7"]) + "\n" for n in range(12))
     columns, notes = read(f"{top}\n{rows}")
     assert columns == {"day": [*range(12)], "rain": [n + 0.5 for n in range(12)], "wind": [7] * 12}
