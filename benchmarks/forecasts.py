@@ -50,6 +50,13 @@ def ar1(likeness: float, rng: Generator, days: int, shops: int = 1) -> Floats:
     return np.asarray(lfilter([1], [1, -likeness], shocks))
 
 
+def wandering_slope(rng: Generator, days: int, hidden: int = 60) -> Floats:
+    """Noise on a trend whose slope is a random walk, less the line that it is on at the cut."""
+    slope = np.cumsum(rng.normal(0, 0.003, days))
+    trend = np.cumsum(slope - slope[-hidden - 1])
+    return np.asarray(trend - trend[-hidden - 1] + rng.normal(size=(1, days)))
+
+
 ERRORS: dict[str, Errors] = {
     "independent": partial(ar1, 0),
     "AR(1), 0.5": partial(ar1, 0.5),
@@ -107,9 +114,8 @@ def rates(tables: Iterable[pd.DataFrame], hidden_times: int, **design: str) -> R
 def pairs(rng: Generator, rows: pd.DataFrame, metric: str) -> dict[str, tuple[Floats | float, ...]]:
     """What two forecasts add to the true mean. The first four are equally good."""
     errors, (noise, daily) = (rows["y"] - rows["mean"]).to_numpy(), rng.normal(size=(2, len(rows)))
-    week = np.where(pd.to_datetime(rows["t"]).dt.day_of_week > 4, 5, -2) / np.sqrt(
-        10
-    )  # its sd is 1
+    weekend = pd.to_datetime(rows["t"]).dt.day_of_week > 4
+    week = np.where(weekend, 5, -2) / np.sqrt(10)  # its sd is 1
     missed = 0.798 if metric == "mae" else 0.954  # with noise of 0.3, this loses as the errors do
     return {
         "high, low": (APART, -APART),
@@ -177,6 +183,8 @@ def main() -> None:
             found = rates(tables(training + hidden, options.runs), hidden)
             shares = (f"{share:.1%}" for share in found[:4])
             print(name, f"{training}, {hidden}", *shares, f"{found.widening:.1f}", sep=" | ")
+    rngs = map(np.random.default_rng, range(options.runs))
+    print("wandering slope", rates((table_of(wandering_slope(rng, 731)) for rng in rngs), 60))
     for name in filter(sources.__contains__, ["AR(1), 0.8", "AR(1), 0.95", "daily bike rentals"]):
         shares = told_apart(sources[name](731, options.runs), 60, ["mse", "rmse", "mae"])
         print(name, (100 * shares).round().to_string(), sep="\n")

@@ -13,13 +13,14 @@ from scoring.arrays import Bools, Floats, Ints
 from scoring.grading.clearly_worse import clearly_worse, teams_clearly_ahead
 from scoring.inference.boards import BoardRow
 from scoring.inference.entries import Sketched
-from scoring.inference.persistence import further, pair_widenings
+from scoring.inference.persistence import pair_widenings
 from scoring.inference.ranking import (
     LEVEL,
     TIE,
     beyond_noise,
     ceiling_of,
     compared,
+    drawn_losses,
     evened,
     rank_ranges,
     ranks_of,
@@ -220,9 +221,13 @@ class TalliedBoard(GradedBoard):
         sums, sizes = self.sums.take(picks, axis=1), self.sizes[picks]
         losses = sums.sum(axis=1) / sizes.sum()
         if self.widening > 1:
-            leader = int(self.losses.argmin())
-            more = further(losses - self.losses, self.widening, self.profiles, leader)
-            losses, sums = losses + more, sums + more[:, None] * sizes
+            counts = np.bincount(picks, minlength=blocks).astype(np.float64)
+            drawn = drawn_losses(
+                counts, self.sums, self.sizes, self.widening, self.rooted, self.profiles
+            )
+            if self.rooted:  # it is squared again, which would turn the order of negative ones
+                drawn = np.maximum(drawn, self.floors)
+            losses, sums = drawn, sums + (drawn - losses)[:, None] * sizes
         spread = np.linalg.norm(sums - losses[:, None] * sizes, axis=1)
         ses = self.widening * spread * math.sqrt(blocks / max(blocks - 1, 1)) / sizes.sum()
         # A third of the draws leave out any one row, which must not redeem a wild entry.

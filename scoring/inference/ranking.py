@@ -65,14 +65,27 @@ def resampled_losses(tallies: Sequence[Tally], seed: int, draws: int) -> Floats:
     """Each entry's mean loss (columns) on hidden sets drawn with replacement (rows)."""
     if not tallies:
         return np.empty((draws, 0))
-    sizes = tallies[0].sizes
-    counts = resamples(len(sizes), seed, draws)
-    losses: Floats = counts @ np.array([tally.sums for tally in tallies]).T
-    losses /= (counts @ sizes)[:, None]
-    if (widening := tallies[0].widening) > 1:
-        actual = np.array([tally.loss for tally in tallies])
-        losses += further(losses - actual, widening, profiles_of(tallies), int(actual.argmin()))
-    return losses
+    one, sums = tallies[0], np.array([tally.sums for tally in tallies])
+    counts = resamples(len(one.sizes), seed, draws)
+    return drawn_losses(counts, sums, one.sizes, one.widening, one.rooted, profiles_of(tallies))
+
+
+def drawn_losses(
+    counts: Floats, sums: Floats, sizes: Floats, widening: float, rooted: bool, profiles: Floats
+) -> Floats:
+    """Each row of `sums` as a mean loss, with the blocks drawn so often (the last axis).
+
+    The draws are widened on the scale on which pairs are `compared`. That can take a square below
+    0, so its root keeps the sign, and with it the order.
+    """
+    sums = compared(sums, sizes, widening, rooted)
+    losses: Floats = counts @ sums.T
+    losses /= (counts @ sizes)[..., None]
+    if widening <= 1:
+        return losses
+    actual = sums.sum(axis=1) / sizes.sum()
+    losses += further(losses - actual, widening, profiles, int(actual.argmin()))
+    return np.copysign(np.sqrt(np.abs(losses)), losses) if rooted else losses
 
 
 def ceiling(tally: Tally, level: float = LEVEL) -> float:

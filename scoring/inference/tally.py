@@ -12,7 +12,7 @@ from scoring.arrays import Bools, Floats, Ints, Values
 from scoring.inference import packing
 from scoring.inference.persistence import Persistence, error_profile, widening
 from scoring.metrics import Metric, RowValues
-from scoring.metrics.numbers import absolute_errors, squared_errors
+from scoring.metrics.numbers import squared_errors
 from scoring.wording import decimals_of
 
 # Past this many units they are folded into random blocks, so a tally's size is bounded.
@@ -298,10 +298,10 @@ def tally_own(metric: Metric, part: Part, own: Values) -> Tally:
 def _profile(metric: Metric, part: Part, own: Values) -> Floats:
     """The `error_profile`, or nothing where every pair needs the part's whole widening.
 
-    That is so of several series, which can each drift their own way, and of losses that count some
-    rows' errors more than others'.
+    That is so of several series, which can each drift their own way, and of any loss but the plain
+    squared error. Under MAE or R², more of a gap can persist than the squares suggest.
     """
-    plain = (metric.row_losses or metric.function) in (squared_errors, absolute_errors)
+    plain = (metric.row_losses or metric.function) is squared_errors and not metric.higher_is_better
     persistence = part.persistence
     if plain and persistence and persistence.noise and part.weights is None and part.widening > 1:
         return error_profile(persistence, part.outcome, own, part.units)

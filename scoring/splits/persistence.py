@@ -29,9 +29,11 @@ MODELS = [
 # These two were set by simulation, for 95% coverage at little cost where errors are independent.
 INDEPENDENT = 0.8  # the prior chance
 CAUTION = 0.8  # the posterior chance that the widening is enough
-# A trend is curved if a polynomial explains so many times what the drift around it would. This too
-# was set by simulation: a curve that is fitted to any slow swing takes the drift with it.
-DEGREE, CURVED, FEWEST_COSINES = 6, 15, 20
+# A trend is curved if growth explains so many times what the drift around it would. This too was
+# set by simulation. A freer curve, such as a polynomial, takes a wandering slope for a trend.
+CURVED, FEWEST_COSINES = 400, 20
+RATES = np.linspace(-6, 6, 240)  # of that growth, over the whole history
+CURVE_COSINE = 3  # the drift's power there is what chance would give the curve
 
 
 class _Fit(NamedTuple):
@@ -44,8 +46,8 @@ def with_persistence(split: Split) -> Split:
     """The split with the `Persistence` of what a regression leaves of its training outcomes.
 
     The outcomes are averaged by time, and regressed on a trend with seasons, the inputs and their
-    squares. The trend is a line unless it is clearly curved. Classes and lists count as whether a
-    row has the commonest. Of several outcomes, the most persistent decides.
+    squares. The trend is a line, with exponential growth where that is clear. Classes and lists
+    count as whether a row has the commonest. Of several outcomes, the most persistent decides.
     """
     if not split.in_blocks:
         return split
@@ -72,12 +74,12 @@ def with_persistence(split: Split) -> Split:
         terms = trend_terms(steps, len(steps), timeline.cycles)
         given = _scaled(means[:, 1:])
         given = np.column_stack([given, given**2])[:, : len(means) // POINTS_PER_INPUT]
-        curve = np.vander(2 * (steps - steps.min()) / (np.ptp(steps) or 1) - 1, DEGREE + 1)
+        curve = _growth(means[:, 0], np.column_stack([terms, given]), steps)
         straight, curved = (
             _fitted(means[:, 0], np.column_stack([terms, given, *more]), block_times / step)
             for more in ([], [curve])
         )
-        explained = (straight.unexplained - curved.unexplained) / (DEGREE - 1)
+        explained = (straight.unexplained - curved.unexplained) / 2  # a size and a rate
         found.append((curved if explained > CURVED * curved.by_drift else straight).model)
     strength, reach, noise = max(found, key=_typical_widening)
     # A few times may be there twice, as when the clocks go back.
@@ -120,6 +122,15 @@ def _by_time(values: Floats, series: Ints, times: Ints) -> Floats:
     return np.nan_to_num(means, posinf=0, neginf=0)
 
 
+def _growth(series: Floats, regressors: Floats, steps: Floats) -> Floats:
+    """The exponential curve that explains the most of what the regressors leave."""
+    curves = np.exp(np.outer((steps - steps.min()) / (np.ptp(steps) or 1), RATES))
+    known = np.column_stack([np.ones(len(series)), _scaled(regressors)])
+    left = curves - known @ np.linalg.lstsq(known, curves)[0]
+    explained = np.abs(series @ left) / (np.linalg.norm(left, axis=0) + 1e-9)
+    return np.asarray(curves[:, explained.argmax()])
+
+
 def _fitted(series: Floats, regressors: Floats, block: float) -> _Fit:
     """The likeliest of the `MODELS` that widen enough, for a series with `block` points a block.
 
@@ -146,7 +157,7 @@ def _fitted(series: Floats, regressors: Floats, block: float) -> _Fit:
     if power.sum() < 1e-18:  # nothing but rounding is left
         return _Fit(MODELS[0], unexplained, unknown)
     strength, reach, _ = np.array(MODELS).T[:, :, None]
-    rates = np.pi * np.append(DEGREE / 2, cosines) * block / count
+    rates = np.pi * np.append(CURVE_COSINE, cosines) * block / count
     at_curve, spectra = np.hsplit(1 + strength / (1 + (rates * reach) ** 2), [1])
     fit = -(np.log(spectra).sum(axis=1) + len(power) * np.log((power / spectra).sum(axis=1))) / 2
     posterior = np.exp(fit - fit.max())

@@ -7,7 +7,15 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.forecasts import ar1, rates, simulated, split_by_time, table_of, told_apart
+from benchmarks.forecasts import (
+    ar1,
+    rates,
+    simulated,
+    split_by_time,
+    table_of,
+    told_apart,
+    wandering_slope,
+)
 from scoring.grading.boards import TalliedBoard
 from scoring.grading.clearly_worse import clearly_worse
 from scoring.inference.boards import final_board, ranked
@@ -192,6 +200,21 @@ def test_a_period_that_drifted_past_both_forecasts_proves_no_more_under_a_root(s
     assert found.loc["rmse"].iloc[0].equals(found.loc["mse"].iloc[0])
 
 
+def test_redraws_under_a_root_are_as_unsure_as_its_pairs(split):
+    part, (mean, _) = split.hidden().private, forecasts(split)
+    close = split.test_rows()["y"].to_numpy() - mean
+    predicted = [mean + close[part.rows].mean() + off for off in (0.8, 1.0)]
+    shares = []
+    for metric in ("mse", "rmse"):
+        a, b = (tally(METRICS[metric], part, own) for own in predicted)
+        assert not clearly_ahead(a, b)
+        shares.append([one.first_share for one in standings([a, b], np.ones(2, int), 0)])
+    assert shares[1] == pytest.approx(shares[0]) and shares[1][0] < 0.95
+    graded = TalliedBoard.of({1: (sketch(predicted[0]), a), 2: (sketch(predicted[1]), b)}, {}, 1)
+    first = np.mean([graded.redrawn([draw]).ranks[0] == 1 for draw in range(400)])
+    assert first == pytest.approx(shares[1][0], abs=0.07)
+
+
 def test_a_forecast_that_follows_the_drift_does_not_hide_its_rivals(split):
     part, (mean, _) = split.hidden().private, forecasts(split)
     follows = split.test_rows()["y"].to_numpy() + 0.5
@@ -215,7 +238,8 @@ def test_a_long_period_is_folded_with_little_error():
 
 
 @pytest.mark.parametrize(
-    ("shops", "metric", "weight"), [(2, "mse", False), (1, "mape", False), (1, "mse", True)]
+    ("shops", "metric", "weight"),
+    [(2, "mse", False), (1, "mse", True), *((1, name, False) for name in ("mape", "mae", "r2"))],
 )
 def test_several_series_weights_and_other_scores_keep_the_whole_widening(shops, metric, weight):
     split = split_by_time(sales(0.9, shops=shops), 60)
@@ -230,6 +254,12 @@ def test_several_series_weights_and_other_scores_keep_the_whole_widening(shops, 
 def test_growth_is_no_drift_and_hides_none(likeness, least, most):
     errors = ar1(likeness, np.random.default_rng(0), 600)
     assert least <= private_widening(table_of(errors, growth=10)) <= most  # 2.1 for the true drift
+
+
+def test_a_wandering_slope_is_no_growth():
+    tables = (table_of(wandering_slope(np.random.default_rng(run), 460)) for run in range(40))
+    found = rates(tables, 60)
+    assert found.unwidened < 0.7 and found.held >= 0.9 and found.widening > 2
 
 
 def test_slow_swings_seldom_pass_for_a_curve(monkeypatch):
