@@ -185,8 +185,6 @@ class Tally:
             numbers = np.frombuffer(data, "<f8")
             head, (sums, sizes), profile = numbers[:6], numbers[6:].reshape(2, -1), []
         score, se, n, units, top_share, floor, *added = head.tolist()
-        if len(added) == 4:  # stored with a persistence, before `rooted` was kept
-            added.insert(2, False)
         loss, least, rooted, *persistence = added + [None, 0.0, False][len(added) :]
         tally = cls(
             Score(score, se, int(n), also or {}),

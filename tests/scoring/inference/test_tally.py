@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from scoring.inference import packing
-from scoring.inference.persistence import Persistence
 from scoring.inference.ranking import paired
 from scoring.inference.tally import MAX_BLOCKS, Part, Score, Tally, tally
 from scoring.metrics import METRICS
@@ -74,12 +72,6 @@ def test_sums_that_differ_only_in_their_last_digits_are_not_rounded():
 def test_a_tally_of_the_first_release_is_read():
     stored = Tally.from_bytes(np.array([3, 0.5, 4, 2, 0.75, 0.1, 9, 3, 1, 3], "<f8").tobytes())
     assert (stored.score, stored.loss, list(stored.sizes)) == (Score(3, 0.5, 4), 3, [1, 3])
-
-
-def test_a_tally_with_a_persistence_but_no_word_on_roots_is_read():
-    head = np.array([3, 0.5, 4, 2, 0.75, 0.1, 3, 0, 2.5, 7])
-    stored = Tally.from_bytes(packing.pack([head, np.array([9.0, 3]), np.array([1.0, 3])]))
-    assert (stored.persistence, stored.rooted) == (Persistence(2.5, 7), False)
 
 
 def test_a_tally_survives_storage():
