@@ -15,6 +15,12 @@ from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, open_csv, rea
 from scoring.errors import BadInput, empty_file, unreadable
 from scoring.files.limits import Limits
 from scoring.tables.cells import Cells, cells_of, holds, matches
+from scoring.tables.comments import (
+    MAX_COMMENTS,
+    under_comments,
+    without_closing_comments,
+    without_comments,
+)
 from scoring.tables.grid import (
     SAMPLE,
     Grid,
@@ -23,7 +29,7 @@ from scoring.tables.grid import (
     extent,
     find_header,
     gather,
-    last_comment,
+    is_value,
     name_key,
 )
 from scoring.wording import count_of, quoted
@@ -36,6 +42,8 @@ WHOLE_BYTES = 2**27
 _PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf|[\r\n])*+(?:"?sep=([\t -~])"?[,;\t]*[\r\n]+)?', re.I)
 _FOOTER = re.compile(rb"(?<=[\r\n])(```|\x1a)\s*\Z")  # a code fence, or the end mark of DOS
 _LINE = re.compile(rb"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
+_QUOTED = rb'"(?:[^"]++|"")*+"'
+_CELL_OR_TAB = re.compile(rb"(?<!\S)(%b)|\t" % _QUOTED)
 _SPACED_VALUES = re.compile(r' [-+]?[\d.]+(e[-+]?\d+)?$|\d [-\d.]+ | ""')
 _ALIGNED_NUMBERS = re.compile(r"(^|\s)[-\d.?]++( [-\d.?]++ |  +)[-\d.?]")
 
@@ -47,18 +55,23 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     preamble = next(_PREAMBLE.finditer(text))  # which may be empty
     above, text = preamble[0].count(b"\n"), text[preamble.end() :]
     declared = options.reading.separator or (preamble[1] or b"").decode()
-    separator, quotes = declared or _find_separator(_top_lines(text, options)), True
+    without_footer, at_end = without_closing_comments(text)
+    lines = _top_lines(without_footer, options.top_rows + MAX_COMMENTS * text.startswith(b"#"))
+    separator, quotes = declared or _find_separator(lines), True
     named = SEPARATORS.get(separator, separator)
     notes = [f"Columns are separated by {named}."] if separator != "," else []
-    if separator == " ":
-        text = text.replace(b"\t", b" ")
-    if separator in "\t " and b'"' in text and _bad_quote(text, separator):
-        doubled = text.replace(b'\\"', b'""')  # R's write.table puts a backslash before them
-        if not _bad_quote(doubled, separator):
-            text = doubled
-        elif separator == "\t":
-            quotes = False
-            notes.append("Quotation marks are kept as text, since they don't enclose whole cells.")
+    if not options.reading.keep_all_rows:
+        text, at_end = (without_footer, at_end) if separator == " " else (text, [])
+        text, cut, at_top = without_comments(text, lines, separator, options, above)
+        above, notes = above + cut, notes + at_top + at_end
+    doubled = _with_doubled_quotes(text, separator)
+    if doubled is not text and not _bad_quote(doubled, separator):
+        text = doubled
+    elif separator == "\t" and b'"' in text and _bad_quote(text, separator):
+        quotes = False
+        notes.append("Quotation marks are kept as text, since they don't enclose whole cells.")
+    if separator == " " and b"\t" in text:
+        text = _CELL_OR_TAB.sub(lambda found: found[1] or b" ", text)
     try:
         grid = split_rows(text, separator, options, above, quotes=quotes)
     except csv.Error as error:
@@ -76,18 +89,19 @@ def split_rows(
     text: bytes, separator: str, options: Options, above: int, *, quotes: bool = True
 ) -> Grid:
     """The grid of text whose separator is known. `above` empty rows came before it."""
-    reader = _rows(lines := _top_lines(text, options), separator, quotes)
+    reader = _rows(lines := _top_lines(text, options.top_rows), separator, quotes)
     ends, rows = zip(*((reader.line_num, row) for row in reader), strict=True)  # type: ignore[attr-defined]
     at, notes = find_header(rows, options, above)
     header, under, start = rows[at], lines[ends[at] :], len("".join(lines[: ends[at]]).encode())
-    if separator == " " and header[0] == "#":  # as numpy starts a header
-        header = header[1:]
+    below = rows[at + 1 : -1 if len(lines) == options.top_rows else None]  # it may be cut short
+    if separator == " " and lines[ends[at] - 1].startswith("# "):  # as numpy starts a header
+        header = header if extent(header) in map(extent, below[:1]) else header[1:]
     quotes_text = lines[ends[at] - 1].startswith('"')
     is_quoted = quotes_text and "".join(under[:1]).startswith('"')
     # Without R's quotes, a field too many may be the rest of a number, or another prediction.
     named = not options.names or any(name_key(name) in options.names for name in header)
     may_be_bare = separator != "," and options.bare_row_names and named
-    if (is_quoted or may_be_bare) and _has_row_names(header, rows[at + 1 :], is_quoted):
+    if (is_quoted or may_be_bare) and _has_row_names(header, below, is_quoted):
         header = ["", *header]
         notes.append("The header has one name too few, so each row starts with its name, as in R.")
     body, width, grid = memoryview(text)[start:], len(header), None
@@ -104,8 +118,8 @@ def split_rows(
     return grid
 
 
-def _top_lines(text: bytes, options: Options) -> list[str]:
-    found = islice(_LINE.finditer(text, 0, TOP_BYTES), options.top_rows)
+def _top_lines(text: bytes, count: int) -> list[str]:
+    found = islice(_LINE.finditer(text, 0, TOP_BYTES), count)
     lines = [line[0].decode() for line in found if line.end() < TOP_BYTES]
     if not lines:
         too_long = unreadable("The file's first line is longer than the limit of 2 MB.")
@@ -115,7 +129,8 @@ def _top_lines(text: bytes, options: Options) -> list[str]:
 
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
-    lines = lines[last_comment(lines) :][:SAMPLE]
+    top = "".join(lines[under_comments(lines) :][:SAMPLE]).encode()
+    lines = _top_lines(_with_doubled_quotes(top, "".join(SEPARATORS)), SAMPLE)
 
     def odd_rows(separator: str, lines: list[str] = lines) -> int:
         spaced = (line.replace("\t", " ").strip() for line in lines)
@@ -131,14 +146,21 @@ def _find_separator(lines: list[str]) -> str:
     body = lines[20:] if len(lines) > 40 else lines  # a description may come first
     if by_spaces and not re.search("[,;|]", last) and odd_rows(" ", body) <= min(2, len(body) // 2):
         # Where only the tabs fit every row, the spaces stand inside cells, as in lists.
-        return "\t" if not odd_rows("\t") and odd_rows(" ") else " "
+        in_cells = not odd_rows("\t") and odd_rows(" ")
+        is_note = "\t" not in last and odd_rows("\t") <= min(2, len(lines) // 3)
+        return "\t" if in_cells or is_note else " "
     if re.match(r'"[^"]*" "', lines[0]):  # write.table again, whose text may have line breaks
         unquoted = re.sub(r'"[^"]*"?', "", "".join(lines))
         if not re.search("[\t,;|]", unquoted):
             return " "
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
     fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
-    if len(present) < 2 or 5 * odd_rows(fewest) < len(lines):
+    fits_most = 5 * odd_rows(fewest) < len(lines)
+    if not fits_most and fewest not in lines[0] and not odd_rows(" "):
+        rows = list(filter(None, _rows(map(str.strip, lines[1:]), " ")))
+        if any(all(map(is_value, cells)) for cells in zip(*rows, strict=False)):
+            return " "  # words too, beside a column of numbers
+    if len(present) < 2 or fits_most:
         return fewest
     sample = "".join(line[:200].rstrip() + "\n" for line in lines)
     dialect = clevercsv.Sniffer().sniff(sample, present)
@@ -161,6 +183,16 @@ def _lines(text: bytes | memoryview) -> Iterator[str]:
 def _rows(lines: Iterable[str], separator: str, quotes: bool = True) -> Iterator[list[str]]:
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)  # type: ignore[arg-type]
+
+
+def _with_doubled_quotes(text: bytes, separators: str) -> bytes:
+    """Undoes write.table's backslash before quotation marks, unless it is the end of a cell."""
+    if b"\\" not in text or b'\\"' not in text:  # the search for one letter is far quicker
+        return text
+    inside = rb"[^%b\r\n]" % re.escape(separators.encode())
+    enclosed = re.compile(rb"(?<!%b)%b(?!%b)" % (inside, _QUOTED, inside))
+    doubled = text.replace(b'\\"', b'""')
+    return min(text, doubled, key=lambda version: enclosed.sub(b"", version).count(b'"'))
 
 
 def _bad_quote(text: bytes, separator: str) -> int:

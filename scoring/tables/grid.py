@@ -19,7 +19,6 @@ Row = Sequence[str]
 TOP_ROWS = 100  # the header is among these, unless the organizer says where it is
 SAMPLE = 60  # of those, the rows that guesses go by: further down may be notes under the table
 GAP = re.compile(MISSING)
-_COMMENT = re.compile(r"#(\W|$)")
 _VALUE = re.compile(r"[\s\[$€£]*[-+−]?[.,]?\d[\d.,:/eE+\- ]*[\s\]%]*|\s*(NA|NaN|nan)\s*")
 _PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}( 00:00:00)?|\d\d?/\d\d?/\d\d(\d\d)?")
 
@@ -77,11 +76,6 @@ def is_value(cell: str) -> bool:
     return len(cell) < 50 and _VALUE.fullmatch(cell) is not None
 
 
-def last_comment(starts: Iterable[str]) -> int:
-    """Of rows that start so, the last of the comments at the top, or 0. It may be the header."""
-    return max(0, next((at for at, text in enumerate(starts) if not _COMMENT.match(text)), 0) - 1)
-
-
 def extent(row: Row) -> int:
     """The row's length without the empty cells at its end."""
     return next((place for place in range(len(row), 0, -1) if row[place - 1].strip()), 0)
@@ -122,7 +116,6 @@ def _under_titles(rows: Sequence[Row], used: list[int], names: Collection[str]) 
     for number in used if names else ():
         if extent(rows[number]) > 1 and any(name_key(cell) in names for cell in rows[number]):
             return number
-    used = used[last_comment(rows[number][0] for number in used) :]
     used = [number for number in used if number < used[0] + SAMPLE]
     filled = {number: sum(bool(cell.strip()) for cell in rows[number]) for number in used}
     ends = {number: extent(rows[number]) for number in used}

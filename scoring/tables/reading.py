@@ -79,7 +79,8 @@ def table_of(
         grid.notes.append("The file has no header: its first row is data.")
         grid.use_header_as_data()
         header_row = 0
-    grid.header[0] = re.sub(r"^# (?!of )", "", grid.header[0])  # as numpy writes a header
+    if not any(name.startswith("#") for name in grid.header[1:]):
+        grid.header[0] = re.sub(r"^# (?!of )", "", grid.header[0])  # as numpy writes a header
     _name_columns(grid, reading)
     if not grid.columns or not grid.rows:
         raise empty_file("The table has a header but no rows.")

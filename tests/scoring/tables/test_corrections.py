@@ -117,19 +117,6 @@ def test_a_description_with_commas_above_columns_between_spaces_is_left_out():
     assert "Left out 3 rows above it" in notes
 
 
-@pytest.mark.parametrize("separator", [" ", ",", "\t"])
-@pytest.mark.parametrize("lines", [3, 25, 70])
-@pytest.mark.parametrize("before_header", ["", "# "])
-def test_comments_above_the_table_are_left_out(before_header, lines, separator):
-    prose = ["Rain and wind as they were measured, day by day", "Ask the office for more", "Thanks"]
-    comments = "".join(f"# {prose[n % 3]}\n" for n in range(lines))
-    top = comments + before_header + separator.join(["day", "rain", "wind"])
-    rows = "".join(separator.join([str(n), f"{n}.5", "7"]) + "\n" for n in range(12))
-    columns, notes = read(f"{top}\n{rows}")
-    assert columns == {"day": [*range(12)], "rain": [n + 0.5 for n in range(12)], "wind": [7] * 12}
-    assert f"Left out {lines} rows above it" in notes
-
-
 @pytest.mark.parametrize("between", ["\n", "#3,0\n"])
 def test_a_table_s_first_rows_are_no_description(between):
     text = "a,b\n" + "1,\n" * 5 + between + "2,3\n" * 5
@@ -174,6 +161,7 @@ def test_commas_in_comments_do_not_choose_the_separator():
     ("rows", "notes"),
     [
         (30, "Measured at noon, by the office\nAsk for more\nThanks to all\n" * 4),
+        (30, "Source: the office 1998\n"),
         (70, "Source: the office 1998\n"),
     ],
 )

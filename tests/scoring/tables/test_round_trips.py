@@ -3,6 +3,7 @@
 import csv
 
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -78,3 +79,33 @@ def test_each_column_of_a_plain_csv_reads_as_it_would_alone(frame):
 def test_lists_of_numbers_between_tabs_stay_lists():
     frame = pd.DataFrame({"user": [1, 2, 3], "items": ["12 7 31", "4 5 60", "8 9 1"]})
     assert values(read_table(frame.to_csv(index=False, sep="\t").encode())) == values(frame)
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ",", ";"])
+@pytest.mark.parametrize("rows", [3, 59, 159])
+@pytest.mark.parametrize(
+    "text", ['He said "hi, there"', 'a 12" pipe, bent', 'a pipe of 12", bent', "Hello, you\nbye"]
+)
+def test_text_comes_back_as_write_table_quotes_it(text, rows, separator):
+    cell = text.replace('"', '\\"')
+    lines = ['"y"~"text"', *(f'"{n}"~{n}.5~"{cell}"' for n in range(1, rows + 1))]
+    frame = read_table("\n".join(lines).replace("~", separator).encode())
+    assert frame["text"].tolist() == [text] * rows
+    assert frame["y"].tolist() == [n + 0.5 for n in range(1, rows + 1)]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])
+@pytest.mark.parametrize("last", ["elm", "p;q", "a, b", "a\tb c", "Steps\n# one"])
+def test_text_between_spaces_comes_back_whole(last, quoting):
+    frame = pd.DataFrame({"y": [1.5, 2.5, 3.5], "text": ["oak", last, last]})
+    text = frame.to_csv(index=False, sep=" ", quoting=quoting)
+    assert values(read_table(text.encode())) == values(frame)
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ",", ";"])
+def test_a_cell_may_end_in_a_backslash(separator):
+    frame = pd.DataFrame(
+        {"from": ["C:\\", "a,b\\"], "to": ['{"a": "\\"x\\""}', "D:\\"], "y": [1, 2]}
+    )
+    text = frame.to_csv(index=False, sep=separator, quoting=csv.QUOTE_NONNUMERIC)
+    assert values(read_table(text.encode())) == values(frame)
