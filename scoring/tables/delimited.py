@@ -17,9 +17,10 @@ from scoring.files.limits import Limits
 from scoring.tables.cells import Cells, cells_of, holds, matches
 from scoring.tables.comments import (
     MAX_COMMENTS,
-    under_comments,
-    without_closing_comments,
+    QUOTED,
+    table_lines,
     without_comments,
+    without_later_comments,
 )
 from scoring.tables.grid import (
     SAMPLE,
@@ -42,8 +43,7 @@ WHOLE_BYTES = 2**27
 _PREAMBLE = re.compile(rb'(?:\xef\xbb\xbf|[\r\n])*+(?:"?sep=([\t -~])"?[,;\t]*[\r\n]+)?', re.I)
 _FOOTER = re.compile(rb"(?<=[\r\n])(```|\x1a)\s*\Z")  # a code fence, or the end mark of DOS
 _LINE = re.compile(rb"[^\r\n]*+(?:\r*+\n|\r)|[^\r\n]++")
-_QUOTED = rb'"(?:[^"]++|"")*+"'
-_CELL_OR_TAB = re.compile(rb"(?<!\S)(%b)|\t" % _QUOTED)
+_CELL_OR_TAB = re.compile(rb"(?<!\S)(%b)|\t" % QUOTED)
 _SPACED_VALUES = re.compile(r' [-+]?[\d.]+(e[-+]?\d+)?$|\d [-\d.]+ | ""')
 _ALIGNED_NUMBERS = re.compile(r"(^|\s)[-\d.?]++( [-\d.?]++ |  +)[-\d.?]")
 
@@ -55,21 +55,22 @@ def read_delimited(text: bytes, options: Options) -> Grid:
     preamble = next(_PREAMBLE.finditer(text))  # which may be empty
     above, text = preamble[0].count(b"\n"), text[preamble.end() :]
     declared = options.reading.separator or (preamble[1] or b"").decode()
-    without_footer, at_end = without_closing_comments(text)
-    lines = _top_lines(without_footer, options.top_rows + MAX_COMMENTS * text.startswith(b"#"))
+    lines = _top_lines(text, options.top_rows + MAX_COMMENTS * text.startswith(b"#"))
     separator, quotes = declared or _find_separator(lines), True
     named = SEPARATORS.get(separator, separator)
     notes = [f"Columns are separated by {named}."] if separator != "," else []
     if not options.reading.keep_all_rows:
-        text, at_end = (without_footer, at_end) if separator == " " else (text, [])
         text, cut, at_top = without_comments(text, lines, separator, options, above)
-        above, notes = above + cut, notes + at_top + at_end
+        above, notes = above + cut, notes + at_top
     doubled = _with_doubled_quotes(text, separator)
     if doubled is not text and not _bad_quote(doubled, separator):
         text = doubled
     elif separator == "\t" and b'"' in text and _bad_quote(text, separator):
         quotes = False
         notes.append("Quotation marks are kept as text, since they don't enclose whole cells.")
+    if not options.reading.keep_all_rows:
+        text, later = without_later_comments(text, lines, separator)
+        notes += later
     if separator == " " and b"\t" in text:
         text = _CELL_OR_TAB.sub(lambda found: found[1] or b" ", text)
     try:
@@ -129,7 +130,7 @@ def _top_lines(text: bytes, count: int) -> list[str]:
 
 def _find_separator(lines: list[str]) -> str:
     """The one that gives every row the same fields or, failing that, CleverCSV's choice."""
-    top = "".join(lines[under_comments(lines) :][:SAMPLE]).encode()
+    top = "".join(table_lines(lines)[:SAMPLE]).encode()
     lines = _top_lines(_with_doubled_quotes(top, "".join(SEPARATORS)), SAMPLE)
 
     def odd_rows(separator: str, lines: list[str] = lines) -> int:
@@ -156,7 +157,7 @@ def _find_separator(lines: list[str]) -> str:
     present = [separator for separator in "\t;,|" if any(separator in line for line in lines)]
     fewest = min(present, key=odd_rows) if len(present) > 1 else "".join(present) or ","
     fits_most = 5 * odd_rows(fewest) < len(lines)
-    if not fits_most and fewest not in lines[0] and not odd_rows(" "):
+    if not fits_most and fewest not in re.sub(r'"[^"]*"', "", lines[0]) and not odd_rows(" "):
         rows = list(filter(None, _rows(map(str.strip, lines[1:]), " ")))
         if any(all(map(is_value, cells)) for cells in zip(*rows, strict=False)):
             return " "  # words too, beside a column of numbers
@@ -190,7 +191,7 @@ def _with_doubled_quotes(text: bytes, separators: str) -> bytes:
     if b"\\" not in text or b'\\"' not in text:  # the search for one letter is far quicker
         return text
     inside = rb"[^%b\r\n]" % re.escape(separators.encode())
-    enclosed = re.compile(rb"(?<!%b)%b(?!%b)" % (inside, _QUOTED, inside))
+    enclosed = re.compile(rb"(?<!%b)%b(?!%b)" % (inside, QUOTED, inside))
     doubled = text.replace(b'\\"', b'""')
     return min(text, doubled, key=lambda version: enclosed.sub(b"", version).count(b'"'))
 

@@ -20,7 +20,7 @@ TOP_ROWS = 100  # the header is among these, unless the organizer says where it 
 SAMPLE = 60  # of those, the rows that guesses go by: further down may be notes under the table
 GAP = re.compile(MISSING)
 _VALUE = re.compile(r"[\s\[$€£]*[-+−]?[.,]?\d[\d.,:/eE+\- ]*[\s\]%]*|\s*(NA|NaN|nan)\s*")
-_PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}( 00:00:00)?|\d\d?/\d\d?/\d\d(\d\d)?")
+PERIOD = re.compile(r"(19|20)\d\d([-/]\d\d?){0,2}( 00:00:00)?|\d\d?/\d\d?/\d\d(\d\d)?")
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ def values_are_names(row: Row, below: Sequence[Row]) -> bool:
     places = [place for place, cell in enumerate(row) if is_value(cell)]
     values = [row[place].strip() for place in places]
     under = [other[place] for other in below[:10] for place in places if place < len(other)]
-    if values and all(map(_PERIOD.fullmatch, values)):
-        return 2 * sum(bool(_PERIOD.fullmatch(cell)) for cell in under) < len(under)
+    if values and all(map(PERIOD.fullmatch, values)):
+        return 2 * sum(bool(PERIOD.fullmatch(cell)) for cell in under) < len(under)
     if len(values) < 2 or not all(value.isdecimal() for value in values):
         return False
     steps = {int(second) - int(first) for first, second in pairwise(values)}

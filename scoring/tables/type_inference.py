@@ -54,7 +54,7 @@ class ColumnReader:
         all_numbers = plain_numbers(cells) is not None and not holds(cells, b"nN")
         missing = is_empty(cells) if all_numbers else matches(cells, MISSING)
         present = cells.filter(~missing) if missing.any() else cells
-        if not present and matches(cells, "(?i)^(none|missing)$").any():
+        if not present and matches(cells, r"(?i)^(none|missing|#\w+)$").any():
             return self._text(cells, present)
         try:
             values = None if stated == "date" else self._numbers(present, stated, missing)

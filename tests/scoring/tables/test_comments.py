@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from scoring.errors import BadInput
 from scoring.spec import Reading
 from scoring.tables.reading import read_and_record
 
@@ -89,3 +90,60 @@ def test_a_comment_can_be_stated_to_be_the_header():
 def test_names_and_ids_may_start_with_the_mark(columns, under, separator):
     found, _ = read(pd.DataFrame(columns).to_csv(sep=separator, index=False) + under)
     assert {name: cells[:3] for name, cells in found.items()} == columns
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "\t"])
+@pytest.mark.parametrize("comment", ["seed~42", "9~9.5", "Elevation:~94", "Station: Oslo~Norway"])
+def test_a_comment_as_wide_as_the_table_is_no_row(comment, separator):
+    rows = "1~2.5\n3~4.5\n".replace("~", separator)
+    comment = f"# {comment}\n".replace("~", separator)
+    assert read(f"# x{separator}y\n{comment}{rows}")[0] == {"x": [1, 3], "y": [2.5, 4.5]}
+    assert read(comment * 2 + rows)[0] == {"column_1": [1, 3], "column_2": [2.5, 4.5]}
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "\t"])
+@pytest.mark.parametrize("names", [list(WEATHER), ["rain"]])
+def test_blocks_that_numpy_appends_are_one_table(names, separator):
+    file, header = io.StringIO(), separator.join(names)
+    for block in (WEATHER[names][:5], WEATHER[names][5:]):
+        np.savetxt(file, block, delimiter=separator, header=header, footer='End of "a", at noon')
+    columns, table = read(file.getvalue())
+    assert columns == WEATHER[names].to_dict("list")
+    assert "Left out 3 comments" in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("# Source,Office\n# Year,2021\nplace,2019\nA,2.5\n", {"place": ["A"], "2019": [2.5]}),
+        ("# name, kind\nAl,cat\nBo,dog\n", {"name": ["Al", "Bo"], "kind": ["cat", "dog"]}),
+        ("# x, y, z\n1,2,\n5,4,\n9,6,7\n", {"x": [1, 5, 9], "y": [2, 4, 6]}),
+        ("# of rooms,price,\n1,2,a\n3,4,b\n", {"# of rooms": [1, 3], "column_3": ["a", "b"]}),
+        ('#,"price\n(USD)"\n1,2\n2,4\n', {"#": [1, 2], "price\n(USD)": [2, 4]}),
+        ('# Reviews, of inns\ntext,label\n"good, yes",pos\nbad,neg\n', {"label": ["pos", "neg"]}),
+        ("# Title\ny\n1.5\n2.5\n", {"y": [1.5, 2.5]}),
+        ("#id\tage\n#types\tnumeric\ns1\t3\ns2\t4\n", {"#id": ["s1", "s2"], "age": [3, 4]}),
+    ],
+)
+def test_the_header_is_told_from_the_comments_around_it(text, columns):
+    found, _ = read(text)
+    assert {name: found[name] for name in columns} == columns
+
+
+@pytest.mark.parametrize("top", ["", "# Made today\n"])
+@pytest.mark.parametrize(
+    "cells", [["#cats", "#dogs"], ["#ff0000", "#00ff00"], ["oak", "# of elms"], ["a\n# b\nc", "d"]]
+)
+def test_cells_that_start_with_the_mark_stay_text(cells, top):
+    frame = pd.DataFrame({"tag": cells, "n": [5, 2]})
+    assert read(top + frame.to_csv(index=False))[0] == frame.to_dict("list")
+
+
+def test_a_row_that_starts_like_a_comment_keeps_its_quoted_lines():
+    frame = pd.DataFrame({"#id": ["oak", "# one"], "text": ["c", "a\n#\nb"], "y": [5, 2]})
+    assert read(frame.to_csv(index=False))[0] == frame.to_dict("list")
+
+
+def test_too_many_comments_are_refused():
+    with pytest.raises(BadInput, match="more than 1,000 comments"):
+        read("# some words, here\n" * 1_200 + "x,y\n1,2\n3,4\n")

@@ -97,7 +97,7 @@ def test_text_comes_back_as_write_table_quotes_it(text, rows, separator):
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC])
 @pytest.mark.parametrize("last", ["elm", "p;q", "a, b", "a\tb c", "Steps\n# one"])
 def test_text_between_spaces_comes_back_whole(last, quoting):
-    frame = pd.DataFrame({"y": [1.5, 2.5, 3.5], "text": ["oak", last, last]})
+    frame = pd.DataFrame({"y": [1.5, 2.5, 3.5], "text, as sent": ["oak", last, last]})
     text = frame.to_csv(index=False, sep=" ", quoting=quoting)
     assert values(read_table(text.encode())) == values(frame)
 
