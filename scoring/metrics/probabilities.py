@@ -3,6 +3,8 @@
 An outcome y is a class code, or -1 for a class that the training rows lack.
 """
 
+import math
+
 import numpy as np
 
 from scoring.arrays import Floats, Values
@@ -32,16 +34,22 @@ def brier_losses(outcome: Values, predicted: Values) -> Floats:
     return losses / 2 if classes == 2 else losses
 
 
-class ProperScore(Metric):
+class LogLoss(Metric):
     @property
     def sure_score(self) -> float:
-        """That of giving each of k classes the probability 1 / k, which has a log loss of ln k."""
-        count = max(len(self.classes), 2)
-        return float(self.values(np.zeros(1, np.intp), np.full((1, count), 1 / count))[0])
+        """ln k, from giving each of k classes the probability 1 / k."""
+        return math.log(max(len(self.classes), 2))
+
+
+class BrierScore(Metric):
+    @property
+    def sure_score(self) -> float:
+        """1 − 1 / k, from giving each of k classes the probability 1 / k; halved for two."""
+        return 1 - 1 / len(self.classes) if len(self.classes) > 2 else 0.25
 
 
 METRICS = (
-    ProperScore(
+    LogLoss(
         "log_loss",
         "log loss",
         "mean negative log of the probability given to the true class",
@@ -50,7 +58,7 @@ METRICS = (
         capped=True,
         when="When the probabilities must be honest, and a confident mistake should cost dearly.",
     ),
-    ProperScore(
+    BrierScore(
         "brier",
         "Brier score",
         "mean squared error of the probabilities",

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import brier_score_loss, log_loss, roc_auc_score
 from sklearn.model_selection import cross_val_score
 
+from scoring.inference.tally import Part
+from scoring.refits.averaging import tally_of
 from scoring.refits.folds import Folds
 from scoring.refits.movement import movement_label
 from scoring.refits.reading import RefitReader
@@ -145,3 +147,23 @@ def test_nothing_before_the_reveal_depends_on_a_hidden_outcome_weight_or_predict
         values[folds.checks :] = len(found)
         found.append(RefitScorer(folds).cross_validate(values).to_bytes())
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_rows_that_all_score_the_same_have_a_tally_under_every_metric(name):
+    case = CASES[name][0]
+    split = split_of(shops(case.outcomes, 120), score={"metric": name, **case.keys})
+    part = Part.of(np.arange(40), split.outcomes(split.training_positions), np.arange(1_000))
+    score = tally_of(split.metric, part, np.full(40, 0.125)).score
+    assert (score.score, score.se) == pytest.approx((0.125, split.metric.stake / 40))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(("name", "oracle"), [("log_loss", log_loss), ("brier", brier_score_loss)])
+def test_a_refit_with_even_chances_has_a_sure_score(name, oracle, classes):
+    table = points(120).assign(y=np.resize(["a", "b", "c"][:classes], 120))
+    folds = Folds.of(split_of(table, metric=name), 5)
+    even = np.full_like(refit_reference(NEIGHBORS, folds), 1 / classes)
+    expected, scorer = oracle(range(classes), even[:classes]), RefitScorer(folds)
+    for tally in (scorer.cross_validate(even).tally, scorer.reveal(even).overall):
+        assert (tally.score.score, tally.score.se) == (pytest.approx(expected), 0)
